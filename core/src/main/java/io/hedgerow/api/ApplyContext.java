@@ -1,0 +1,7 @@
+package io.hedgerow.api;
+
+/** What is known about the command being applied; the same on every replica. Only Hedgerow implements this. */
+public interface ApplyContext {
+    /** The command's position in its group: 1 for the first command, and one more for each after it. */
+    long position();
+}

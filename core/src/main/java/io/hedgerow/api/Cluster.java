@@ -1,0 +1,40 @@
+package io.hedgerow.api;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The cluster's membership. Every group has a replica on every member, and follows these changes by itself while it
+ * serves. Each future completes once all groups on this node have followed; its outcome is unknown if they have not by
+ * the call timeout, and the change then goes on in the background.
+ */
+public interface Cluster {
+    /** Derived from the founders' storage ids; zero until the node is {@linkplain Node#ready ready}. */
+    long id();
+
+    /** The members as this node last learned them, in the order in which they were added. */
+    List<Member> members();
+
+    /** The members as of some instant after this call began. */
+    CompletableFuture<List<Member>> freshMembers();
+
+    /**
+     * Lets a node of this name join. It completes without waiting for that node, which copies all state before it
+     * votes.
+     *
+     * @param name empty to admit whichever node advertises the address, under that node's name
+     */
+    CompletableFuture<Member> add(String name, String address, Member.Role role);
+
+    /** Makes a learner a voter. */
+    CompletableFuture<Void> promote(String name);
+
+    /** Removes a member for good. If it is running, it stops and keeps its data. */
+    CompletableFuture<Void> remove(String name);
+
+    /** Lets a new node join, and removes an old member as soon as the new one has. It completes as {@link #add} does. */
+    CompletableFuture<Member> replace(String oldName, String newName, String newAddress);
+
+    /** Records a member's new address. A member that restarts with a new address does this itself. */
+    CompletableFuture<Void> updateAddress(String name, String address);
+}

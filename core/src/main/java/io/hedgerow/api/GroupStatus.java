@@ -1,0 +1,42 @@
+package io.hedgerow.api;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One member's view of a group.
+ *
+ * @param leader the member that leads now or, while none does, the one that would propose first
+ * @param configuration starts at 1, and grows whenever the group's members or protocol change
+ * @param decidedPosition the last position known here to be decided, with none missing before it
+ * @param firstKeptPosition the lowest position that {@link Group#readLog} can return
+ * @param checksum of the history up to {@code decidedPosition}
+ * @param lag for each other member, how many slots it was behind this one when last heard
+ * @param detail why the replica is not {@code SERVING}, and how far it has got; else empty
+ */
+public record GroupStatus(
+        String name,
+        Protocol protocol,
+        State state,
+        String detail,
+        String leader,
+        long configuration,
+        List<String> voters,
+        List<String> learners,
+        long decidedPosition,
+        long appliedPosition,
+        long firstKeptPosition,
+        long snapshotPosition,
+        long checksum,
+        Map<String, Long> lag) {
+    /** What a replica is doing. */
+    public enum State {
+        SERVING,
+        /** Replaying its log or copying state from another member. Calls wait. */
+        CATCHING_UP,
+        /** Some of its storage was damaged. It casts no vote until the group has readmitted it. */
+        REPAIRING,
+        /** Its state machine threw, or its history differs from the others'. Calls are rejected. */
+        HALTED
+    }
+}

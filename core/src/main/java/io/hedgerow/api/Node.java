@@ -1,0 +1,44 @@
+package io.hedgerow.api;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** One running member of a cluster. It is thread-safe, and only {@link #close} blocks. */
+public interface Node extends AutoCloseable {
+    String name();
+
+    /** Completes once this node is a member of a cluster and knows its groups. Earlier calls wait for that. */
+    CompletableFuture<Void> ready();
+
+    /** Creates a QuePaxa group with one state machine, as {@link #createGroup(String, GroupOptions)} does. */
+    default CompletableFuture<Group> createGroup(String name, String machine) {
+        return createGroup(name, GroupOptions.of(machine));
+    }
+
+    /**
+     * Creates a group on every member. If one of this name exists with the same state machines, it is opened as it is,
+     * and without needing a majority.
+     */
+    CompletableFuture<Group> createGroup(String name, GroupOptions options);
+
+    /** Opens an existing group, and never creates one. */
+    CompletableFuture<Group> group(String name);
+
+    /** Deletes a group and its data on every member. Deleting one that does not exist does nothing. */
+    CompletableFuture<Void> deleteGroup(String name);
+
+    /** The names of the groups that this node knows, oldest first. */
+    List<String> groups();
+
+    Cluster cluster();
+
+    /**
+     * Completes when the node has stopped: normally after {@link #close}, and with the cause if it stopped itself, as
+     * it does when it is removed or a sync fails.
+     */
+    CompletableFuture<Void> stopped();
+
+    /** Stops the node, ends every open call, and releases all threads, ports and files. It may be repeated. */
+    @Override
+    void close();
+}

@@ -1,0 +1,54 @@
+package io.hedgerow.api;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+
+/**
+ * The state that Hedgerow keeps identical on every member.
+ *
+ * <p>All methods are called by one of the node's apply threads, one call at a time, so the state needs no lock unless
+ * other threads read it. That thread serves other groups too: do not block on it for long, and never wait there for a
+ * Hedgerow future.
+ *
+ * <p>After a restart the node makes a new instance, restores the latest snapshot into it, and applies the commands that
+ * followed. Side effects outside the state therefore repeat.
+ */
+public interface StateMachine {
+    /**
+     * Applies a command. The new state and the reply must depend only on the old state, the command and the context:
+     * no clock, no randomness, no iteration over a hash table.
+     *
+     * <p>Answer a bad command with a reply that says so. An exception halts this replica of the group, since skipping
+     * the command could make replicas differ.
+     *
+     * @param command read-only, from its position to its limit, and valid only during this call
+     * @param context valid only during this call
+     * @return the reply, which the machine must not change afterwards
+     */
+    byte[] apply(ByteBuffer command, ApplyContext context);
+
+    /**
+     * Answers a query without changing the state. An exception rejects that query alone.
+     *
+     * @param query read-only, from its position to its limit, and valid only during this call
+     */
+    byte[] query(ByteBuffer query);
+
+    /** Returns, quickly, a view of the present state that later commands do not change. */
+    Snapshot snapshot();
+
+    /** Replaces the whole state by what a {@link Snapshot} wrote, perhaps on another member. */
+    void restore(InputStream in) throws IOException;
+
+    /**
+     * For a machine that keeps its own disk: the position of the last command whose effect it has saved. It is asked
+     * once, of a new instance. Commands up to that position are not applied again, and older snapshots not restored.
+     */
+    default long durablePosition() {
+        return 0;
+    }
+
+    /** Called last, when the replica stops or its group is deleted. */
+    default void close() {}
+}

@@ -1,0 +1,20 @@
+package io.hedgerow.internal.consensus;
+
+import io.hedgerow.internal.wire.Encoder;
+
+/**
+ * A protocol's replicated state, such as who leads or the last term: a pure function of the decided prefix. The runtime
+ * folds it on every replica, whether or not a core runs there, and saves it in snapshots.
+ */
+public interface Agreed {
+    /**
+     * Takes in the prefix up to {@code slot}, whose earlier slots since the last call were all {@link Value#EMPTY}.
+     * Replicas cut runs of empty slots differently, so the state at a slot must not depend on where they were cut.
+     */
+    void fold(long slot, Value value);
+
+    /** The voters as of the prefix. Only a protocol that has its own way to change them ever does. */
+    Voters voters();
+
+    void write(Encoder out);
+}

@@ -1,0 +1,39 @@
+package io.hedgerow.internal.env;
+
+import java.io.Closeable;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+/**
+ * The world as a node sees it. Each executor but {@link #callbacks} runs its tasks one at a time and in order, and
+ * drops them once the environment is closed.
+ */
+public interface Environment extends Closeable {
+    /** Owns all protocol state and the sockets. Nothing on it blocks, touches a file or runs user code. */
+    Loop loop();
+
+    /** Appends to the log and syncs it. */
+    Executor logWriter();
+
+    /** Short file work that must not wait behind a snapshot or delay a sync: log reads and snapshot chunks. */
+    Executor fileWorker();
+
+    /** Streams snapshots out of state machines. */
+    Executor snapshotWriter();
+
+    /** Runs a group's state machines. The same group always gets the same executor. */
+    Executor applier(long group);
+
+    /** Completes users' futures. */
+    Callbacks callbacks();
+
+    /** Unpredictable outside the simulator. Used on the loop only, once that runs. */
+    RandomGenerator random();
+
+    /** The node's data directory, which this environment holds exclusively. */
+    Disk disk();
+
+    /** Stops the threads within a bounded time and releases the directory. It may be repeated. */
+    @Override
+    void close();
+}

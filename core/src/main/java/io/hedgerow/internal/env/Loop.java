@@ -1,0 +1,22 @@
+package io.hedgerow.internal.env;
+
+import java.util.concurrent.Executor;
+
+/** A single thread with a clock. */
+public interface Loop extends Executor {
+    /** A task that has been scheduled. */
+    interface Timer {
+        /** Keeps the task from running, if it has not yet. Called on the loop. */
+        void cancel();
+    }
+
+    /** Monotonic, positive, and far from overflowing, so that times compare with {@code <}. For any thread. */
+    long nanoTime();
+
+    /** Runs a task on the loop after a delay. Called on the loop. */
+    Timer schedule(long delayNanos, Runnable task);
+
+    /** Runs a task on the loop, never inside this call, and after the input that is being read now. For any thread. */
+    @Override
+    void execute(Runnable task);
+}

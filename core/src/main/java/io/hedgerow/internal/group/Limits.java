@@ -1,0 +1,40 @@
+package io.hedgerow.internal.group;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * How much a node holds in memory and on disk, and for how long.
+ *
+ * @param memoryBytes what all accepted and unfinished calls may hold together
+ * @param snapshotAfterBytes how much a group logs between snapshots; at least as much as its last snapshot took
+ * @param keepCommands the log is trimmed once it holds more commands than this for every group in its oldest part
+ * @param keepNanos or once that part is older than this
+ * @param keepBytes or once it is larger than this
+ * @param catchUpBytesPerSecond how fast a node fetches snapshots
+ * @param chunkBytes the most that one catch-up message carries, unless a single slot is larger
+ */
+public record Limits(
+        int maxCommandBytes,
+        int maxBatchCommands,
+        int maxBatchBytes,
+        long memoryBytes,
+        long callTimeoutNanos,
+        long snapshotAfterBytes,
+        long keepCommands,
+        long keepNanos,
+        long keepBytes,
+        long catchUpBytesPerSecond,
+        int chunkBytes) {
+    public static final Limits DEFAULT = new Limits(
+            4 << 20,
+            16_384,
+            1 << 20,
+            64 << 20,
+            TimeUnit.SECONDS.toNanos(10),
+            64 << 20,
+            10_000_000,
+            TimeUnit.HOURS.toNanos(72),
+            512 << 20,
+            100 << 20,
+            1 << 20);
+}

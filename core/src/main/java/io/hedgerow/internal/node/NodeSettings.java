@@ -1,0 +1,29 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.consensus.Tuning;
+import io.hedgerow.internal.group.Limits;
+import io.hedgerow.spi.MetricsSink;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * What a node is told when it starts.
+ *
+ * @param peers addresses by name: the founders, this node among them, or for a joiner any members. After the first
+ *     start they only add to the addresses that the node knows.
+ * @param joining whether an empty node only ever joins, and never founds
+ * @param machines by name, what makes a state machine for the group whose name it is given
+ * @param replaceAfterNanos how long a member must be unheard before an empty node of its name takes its place
+ */
+public record NodeSettings(
+        String name,
+        String listenAddress,
+        String advertisedAddress,
+        Map<String, String> peers,
+        boolean joining,
+        Map<String, Function<String, StateMachine>> machines,
+        Limits limits,
+        Tuning tuning,
+        long replaceAfterNanos,
+        MetricsSink metrics) {}

@@ -1,0 +1,5 @@
+/** The entry point, {@link io.hedgerow.Hedgerow}. */
+@NullMarked
+package io.hedgerow;
+
+import org.jspecify.annotations.NullMarked;

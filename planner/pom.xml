@@ -1,0 +1,14 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.hedgerow</groupId>
+    <artifactId>hedgerow-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>hedgerow-planner</artifactId>
+  <description>The queueing model behind the capacity planner.</description>
+
+  <dependencies>
+  </dependencies>
+</project>
