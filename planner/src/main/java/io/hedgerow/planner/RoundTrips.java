@@ -1,0 +1,86 @@
+package io.hedgerow.planner;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Mean round-trip times between named sites, in milliseconds. The diagonal is the round trip within a site. The two
+ * directions of a pair may differ, and a detour may be shorter than the direct route: both are kept as given.
+ *
+ * <p>Immutable. Names are matched without regard to letter case or spaces.
+ */
+public final class RoundTrips {
+    public static final int MAX_SITES = 500;
+    public static final int MAX_MILLIS = 10_000;
+
+    private final SiteNames names = new SiteNames();
+    private final double[][] millis;
+
+    /** Gives the round trip between two sites, by index. */
+    @FunctionalInterface
+    public interface Source {
+        double millis(int from, int to);
+    }
+
+    private RoundTrips(List<String> sites, Source source) {
+        if (sites.isEmpty() || sites.size() > MAX_SITES) {
+            throw new IllegalArgumentException("give 1 to " + MAX_SITES + " sites, not " + sites.size());
+        }
+        sites.forEach(names::add);
+        millis = new double[sites.size()][sites.size()];
+        for (int from = 0; from < millis.length; from++) {
+            for (int to = 0; to < millis.length; to++) {
+                double value = source.millis(from, to);
+                if (!(value >= 0 && value <= MAX_MILLIS)) {
+                    throw new IllegalArgumentException("the round trip from " + sites.get(from) + " to " + sites.get(to)
+                            + " must be 0 to " + MAX_MILLIS + " ms, not " + value);
+                }
+                millis[from][to] = value;
+            }
+        }
+    }
+
+    public static RoundTrips of(List<String> sites, Source source) {
+        return new RoundTrips(sites, source);
+    }
+
+    /**
+     * Reads a CSV file that names the sites in a header and again at the start of each row.
+     *
+     * @throws IOException if the file cannot be read or is not such a matrix; the message names the place and the cause
+     */
+    public static RoundTrips read(Path file) throws IOException {
+        String text = TextFiles.read(file);
+        try {
+            return MatrixReader.read(Sheet.parse(text));
+        } catch (IllegalArgumentException wrong) {
+            throw new IOException(file + ": " + wrong.getMessage(), wrong);
+        }
+    }
+
+    public List<String> sites() {
+        return names.list();
+    }
+
+    public int size() {
+        return millis.length;
+    }
+
+    public double millis(int from, int to) {
+        return millis[from][to];
+    }
+
+    /** Finds a site, or throws an {@link IllegalArgumentException} that suggests the nearest name. */
+    public int indexOf(String site) {
+        return names.indexOf(site);
+    }
+
+    /** The matrix of just these sites, in this order. An unknown or repeated one is refused. */
+    public RoundTrips select(List<String> sites) {
+        int[] chosen = sites.stream().mapToInt(this::indexOf).toArray();
+        return of(
+                Arrays.stream(chosen).mapToObj(sites()::get).toList(), (from, to) -> millis[chosen[from]][chosen[to]]);
+    }
+}
