@@ -16,6 +16,8 @@
       <groupId>io.netty</groupId><artifactId>netty-transport-native-epoll</artifactId>
       <classifier>linux-x86_64</classifier><scope>runtime</scope>
     </dependency>
+    <dependency><groupId>org.jctools</groupId><artifactId>jctools-core</artifactId></dependency>
+    <dependency><groupId>io.netty</groupId><artifactId>netty-pkitesting</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>

@@ -1,0 +1,147 @@
+package io.hedgerow.internal.net;
+
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.spi.Transport.Connection;
+import io.hedgerow.spi.Transport.Receiver;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.util.NetUtil;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One socket. It is handed to its user when it is connected and, with TLS, once the handshake has succeeded. */
+final class NettyConnection extends ChannelInboundHandlerAdapter implements Connection {
+    private static final Logger LOG = LoggerFactory.getLogger(NettyConnection.class);
+    private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final NettyLoop loop;
+    private final Channel channel;
+    private final Function<Connection, Receiver> onOpened;
+    private final Consumer<String> onFailed;
+    private @Nullable Receiver receiver;
+    /** Why the stream is closing; null while it is not. */
+    private @Nullable String reason;
+
+    private String remote = "an unknown address";
+    private long queuedBytes;
+
+    private NettyConnection(
+            NettyLoop loop, Channel channel, Function<Connection, Receiver> onOpened, Consumer<String> onFailed) {
+        this.loop = loop;
+        this.channel = channel;
+        this.onOpened = onOpened;
+        this.onFailed = onFailed;
+    }
+
+    /** Takes over a connected socket that has not been read from. Exactly one of the callbacks follows. */
+    static void start(
+            NettyLoop loop,
+            Channel channel,
+            @Nullable SslHandler tls,
+            Function<Connection, Receiver> onOpened,
+            Consumer<String> onFailed) {
+        NettyConnection connection = new NettyConnection(loop, channel, onOpened, onFailed);
+        if (channel.remoteAddress() instanceof InetSocketAddress address) {
+            connection.remote = NetUtil.toSocketAddressString(address);
+        }
+        channel.pipeline().addLast(connection);
+        // Through the loop, because a send or a close can end the socket, and the user must not be re-entered.
+        channel.closeFuture().addListener(closed -> loop.execute(connection::reportClosed));
+        if (tls != null) channel.pipeline().addFirst(tls);
+        else connection.open();
+        channel.config().setAutoRead(true);
+    }
+
+    @Override
+    public void send(byte[] bytes, int offset, int length) {
+        if (reason != null || !channel.isActive()) return;
+        queuedBytes += length;
+        channel.writeAndFlush(channel.alloc().ioBuffer(length).writeBytes(bytes, offset, length))
+                .addListener(written -> {
+                    queuedBytes -= length;
+                    if (!written.isSuccess()) abort(written.cause());
+                });
+    }
+
+    @Override
+    public long queuedBytes() {
+        return queuedBytes;
+    }
+
+    @Override
+    public String remote() {
+        return remote;
+    }
+
+    @Override
+    public void close() {
+        if (reason != null) return;
+        reason = "closed by this end";
+        Loop.Timer impatience = loop.schedule(LINGER_NANOS, channel::close);
+        channel.closeFuture().addListener(closed -> impatience.cancel());
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (!(event instanceof SslHandshakeCompletionEvent handshake)) return;
+        if (!handshake.isSuccess()) abort(handshake.cause());
+        else if (receiver == null) open();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
+        try {
+            if (receiver != null && reason == null) receiver.received(bytes.nioBuffer());
+        } catch (RuntimeException e) {
+            LOG.error("Cannot handle what {} sent", remote, e);
+            abort(e);
+        } finally {
+            bytes.release();
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        abort(cause);
+    }
+
+    private void open() {
+        receiver = onOpened.apply(this);
+    }
+
+    private void abort(Throwable cause) {
+        if (reason == null) reason = explain(cause);
+        channel.close();
+    }
+
+    private void reportClosed() {
+        if (reason == null) reason = "closed by the other end";
+        if (receiver != null) receiver.closed(reason);
+        else onFailed.accept(reason);
+    }
+
+    private String explain(Throwable failure) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof NotSslRecordException) return "the other end does not use TLS, and this one does";
+            if (cause instanceof SSLException) return "TLS failed: " + cause.getMessage();
+        }
+        if (receiver == null) return "the other end hung up during the TLS handshake, and may not be using TLS";
+        return Objects.requireNonNullElse(failure.getMessage(), "closed by the other end");
+    }
+}

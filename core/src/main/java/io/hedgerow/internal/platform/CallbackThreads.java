@@ -1,0 +1,166 @@
+package io.hedgerow.internal.platform;
+
+import io.hedgerow.internal.env.Callbacks;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs callbacks on one thread, the runner. A watchdog looks in now and then while there is work. If steps are waiting
+ * and the runner is still in the one that it was in last time, it starts a new runner, and the old one ends when its
+ * step returns. Their number has no limit, since a blocked step may be waiting for one behind it.
+ */
+public final class CallbackThreads implements Callbacks {
+    private static final Logger LOG = LoggerFactory.getLogger(CallbackThreads.class);
+    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    /** Where one step blocked, its neighbours are likely to. */
+    private static final long HASTY_LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    /** A runner that is not waiting for anything may merely lack a processor, so it gets longer. */
+    private static final int LOOKS_AT_A_BUSY_RUNNER = 20;
+
+    private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private record Job(int count, IntConsumer step, AtomicInteger started) {
+        /** Returns the index of the next step, or -1 if all have started. */
+        int claim() {
+            int index = started.getAndIncrement();
+            return index < count ? index : -1;
+        }
+
+        void run(int index) {
+            try {
+                step.accept(index);
+            } catch (Throwable e) {
+                LOG.error("A callback failed", e);
+            }
+        }
+    }
+
+    private final String name;
+    private final Queue<Job> jobs = new ConcurrentLinkedQueue<>();
+    private final Set<Thread> runners = ConcurrentHashMap.newKeySet();
+    private final Thread watchdog;
+    private volatile Runner runner;
+    private volatile boolean watchdogAsleep;
+    private volatile boolean closed;
+
+    /** Starts two threads, whose names begin with {@code name}. */
+    public CallbackThreads(String name) {
+        this.name = name;
+        runner = new Runner();
+        watchdog = Threads.create(name + "-watch", this::watch);
+        runner.thread.start();
+        watchdog.start();
+    }
+
+    @Override
+    public void forEach(int count, IntConsumer step) {
+        if (count <= 0) return;
+        Job job = new Job(count, step, new AtomicInteger());
+        if (!closed) {
+            jobs.add(job);
+            Runner current = runner;
+            if (current.asleep) LockSupport.unpark(current.thread);
+            if (watchdogAsleep) LockSupport.unpark(watchdog);
+            if (!closed) return;
+            jobs.remove(job); // the threads may have ended before they could see it
+        }
+        for (int index = job.claim(); index >= 0; index = job.claim()) job.run(index);
+    }
+
+    /** Waits up to two seconds for the steps that were handed over, unless one of them is the caller. */
+    public void close() {
+        closed = true;
+        LockSupport.unpark(runner.thread);
+        LockSupport.unpark(watchdog);
+        if (runners.contains(Thread.currentThread())) return;
+        long deadline = System.nanoTime() + CLOSE_NANOS;
+        Threads.awaitEnd(watchdog, deadline);
+        for (Thread thread : runners) Threads.awaitEnd(thread, deadline);
+    }
+
+    private void watch() {
+        long seen = -1;
+        int looks = 0;
+        long pause = LOOK_NANOS;
+        while (!closed || !jobs.isEmpty()) {
+            LockSupport.parkNanos(this, pause);
+            pause = LOOK_NANOS;
+            Runner current = runner;
+            long progress = current.progress.get();
+            looks = progress == seen ? looks + 1 : 0;
+            seen = progress;
+            if (looks == 0) continue;
+            if (jobs.isEmpty()) {
+                sleepUntilWork();
+                seen = -1;
+            } else if (progress % 2 == 1
+                    && (looks >= LOOKS_AT_A_BUSY_RUNNER || current.thread.getState() != Thread.State.RUNNABLE)) {
+                replaceRunner();
+                seen = 1; // the new runner's first step
+                looks = 0;
+                pause = HASTY_LOOK_NANOS;
+            }
+        }
+    }
+
+    private void sleepUntilWork() {
+        watchdogAsleep = true;
+        if (jobs.isEmpty() && !closed) LockSupport.park(this);
+        watchdogAsleep = false;
+    }
+
+    private void replaceRunner() {
+        Thread replaced = runner.thread;
+        runners.removeIf(thread -> !thread.isAlive());
+        runner = new Runner();
+        runner.thread.start();
+        LockSupport.unpark(replaced); // its step may have returned just now
+    }
+
+    private final class Runner {
+        final Thread thread = Threads.create(name, this::run);
+        /** Grows as each step starts and ends, so it is odd during one. */
+        final AtomicLong progress = new AtomicLong();
+
+        volatile boolean asleep;
+
+        Runner() {
+            runners.add(thread);
+        }
+
+        private void run() {
+            while (runner == this) {
+                boolean lastLook = closed;
+                Job job = jobs.peek();
+                if (job != null) runStep(job);
+                else if (lastLook) return;
+                else sleep();
+            }
+        }
+
+        private void runStep(Job job) {
+            int index = job.claim();
+            if (index < 0 || index == job.count - 1) jobs.remove(job);
+            if (index < 0) return;
+            progress.lazySet(progress.getPlain() + 1);
+            job.run(index);
+            progress.lazySet(progress.getPlain() + 1);
+            Thread.interrupted(); // one callback's interrupt is not meant for the next
+        }
+
+        private void sleep() {
+            asleep = true;
+            if (jobs.isEmpty() && !closed && runner == this) LockSupport.park(this);
+            asleep = false;
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package io.hedgerow.internal.platform;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.env.DiskFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A data directory, held against other processes and other nodes of this one until it is closed. */
+public final class LocalDisk implements Disk, Closeable {
+    private static final String LOCK = "lock";
+    private static final Pattern TOLERATED = Pattern.compile("lock|identity.*|log-.*|snapshot-.*|lost\\+found|\\..*");
+    /** Closing any handle on a file drops the process's lock on it, so a rival in this JVM must not even open it. */
+    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+    private final Path directory;
+    private final FileStore volume;
+    private final LocalFile lock;
+    private final Set<LocalFile> openFiles = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    private LocalDisk(Path directory) throws IOException {
+        this.directory = directory;
+        volume = Files.getFileStore(directory);
+        lock = new LocalFile(directory.resolve(LOCK), file -> {}, CREATE, WRITE);
+    }
+
+    /**
+     * Opens a directory, creating it if need be.
+     *
+     * @throws IOException if it is in use, holds files that are not Hedgerow's, or cannot be written
+     */
+    public static LocalDisk open(Path path) throws IOException {
+        try {
+            createDurably(path.toAbsolutePath());
+            Path directory = path.toRealPath();
+            refuseForeignFiles(directory);
+            return acquire(directory);
+        } catch (AccessDeniedException e) {
+            throw new IOException(
+                    "cannot use the data directory " + path + ": permission denied for " + e.getFile(), e);
+        }
+    }
+
+    private static LocalDisk acquire(Path directory) throws IOException {
+        if (!HELD.add(directory)) throw inUse(directory, "another node in this process");
+        LocalDisk disk;
+        try {
+            disk = new LocalDisk(directory);
+        } catch (IOException e) {
+            HELD.remove(directory);
+            throw e;
+        }
+        try {
+            if (!disk.lock.tryLock()) throw inUse(directory, "another process");
+            return disk;
+        } catch (IOException | RuntimeException e) {
+            disk.close();
+            throw e;
+        }
+    }
+
+    private static IOException inUse(Path directory, String holder) {
+        return new IOException("the data directory " + directory + " is locked: it is in use by " + holder
+                + ". Stop that one, or give each node a directory of its own");
+    }
+
+    private static void createDurably(Path directory) throws IOException {
+        Path parent = directory.getParent();
+        if (parent == null || Files.isDirectory(directory)) return;
+        if (Files.exists(directory)) {
+            throw new IOException("cannot keep data in " + directory + ": it is a file, not a directory");
+        }
+        createDurably(parent);
+        Files.createDirectories(directory);
+        sync(parent);
+    }
+
+    private static void refuseForeignFiles(Path directory) throws IOException {
+        List<String> foreign = names(directory).stream()
+                .filter(name -> !TOLERATED.matcher(name).matches())
+                .limit(5)
+                .toList();
+        if (foreign.isEmpty()) return;
+        String hint = foreign.contains("member") ? " It looks like etcd's, whose format Hedgerow does not read." : "";
+        throw new IOException("the data directory " + directory + " holds files that are not Hedgerow's, such as "
+                + String.join(", ", foreign) + "." + hint + " Nothing was changed: choose an empty directory");
+    }
+
+    private static List<String> names(Path directory) throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.map(file -> file.getFileName().toString()).sorted().toList();
+        }
+    }
+
+    private static void sync(Path directory) throws IOException {
+        try (LocalFile handle = new LocalFile(directory, file -> {}, READ)) {
+            handle.syncWithMetadata();
+        }
+    }
+
+    @Override
+    public List<String> list() throws IOException {
+        return names(directory).stream()
+                .filter(name -> !name.equals(LOCK) && !name.equals("lost+found") && !name.startsWith("."))
+                .toList();
+    }
+
+    @Override
+    public DiskFile open(String name) throws IOException {
+        return track(name, READ, WRITE);
+    }
+
+    @Override
+    public DiskFile create(String name) throws IOException {
+        delete(name); // truncating it would pull the content from under its readers
+        return track(name, CREATE_NEW, READ, WRITE);
+    }
+
+    @Override
+    public void rename(String from, String to) throws IOException {
+        Path target = resolve(to);
+        try {
+            Files.move(resolve(from), target, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            throw LocalFile.classify(target, e);
+        }
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        Files.deleteIfExists(resolve(name));
+    }
+
+    @Override
+    public void syncDirectory() throws IOException {
+        sync(resolve(""));
+    }
+
+    @Override
+    public double usedShare() throws IOException {
+        long used = volume.getTotalSpace() - volume.getUnallocatedSpace();
+        return (double) used / Math.max(1, used + volume.getUsableSpace());
+    }
+
+    @Override
+    public String describe(String name) {
+        return directory.resolve(name).toString();
+    }
+
+    /** Closes every file first, so that a thread that outlives its node cannot write under the next owner. */
+    @Override
+    public synchronized void close() throws IOException {
+        if (closed) return;
+        closed = true;
+        try (lock) {
+            for (LocalFile file : openFiles) file.close();
+        } finally {
+            HELD.remove(directory);
+        }
+    }
+
+    private synchronized LocalFile track(String name, OpenOption... options) throws IOException {
+        LocalFile file = new LocalFile(resolve(name), openFiles::remove, options);
+        openFiles.add(file);
+        return file;
+    }
+
+    private Path resolve(String name) throws IOException {
+        if (closed) throw new IOException("the data directory " + directory + " has been closed");
+        return directory.resolve(name);
+    }
+}

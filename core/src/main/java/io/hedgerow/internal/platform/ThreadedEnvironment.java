@@ -1,0 +1,113 @@
+package io.hedgerow.internal.platform;
+
+import io.hedgerow.internal.env.Callbacks;
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.net.NettyLoop;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node's real surroundings. Its threads, named {@code hedgerow-NODE-JOB}, do not grow in number with its groups. */
+public final class ThreadedEnvironment implements Environment {
+    private static final Logger LOG = LoggerFactory.getLogger(ThreadedEnvironment.class);
+    private static final int APPLIERS =
+            Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors()));
+    private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    private final NettyLoop loop;
+    private final LocalDisk disk;
+    private final RandomGenerator random = new BufferedSecureRandom();
+    private final Worker logWriter;
+    private final Worker fileWorker;
+    private final Worker snapshotWriter;
+    private final List<Worker> appliers;
+    private final CallbackThreads callbacks;
+
+    private ThreadedEnvironment(String prefix, LocalDisk disk, NettyLoop loop) {
+        this.loop = loop;
+        this.disk = disk;
+        logWriter = new Worker(prefix + "log");
+        fileWorker = new Worker(prefix + "files");
+        snapshotWriter = new Worker(prefix + "snapshots");
+        appliers = IntStream.range(0, APPLIERS)
+                .mapToObj(index -> new Worker(prefix + "apply-" + index))
+                .toList();
+        callbacks = new CallbackThreads(prefix + "callbacks");
+    }
+
+    /** Locks the directory and starts the threads. It takes over the loop, and closes it even if this fails. */
+    public static ThreadedEnvironment open(String nodeName, Path dataDir, NettyLoop loop) throws IOException {
+        try {
+            return new ThreadedEnvironment("hedgerow-" + nodeName + "-", LocalDisk.open(dataDir), loop);
+        } catch (IOException | RuntimeException e) {
+            loop.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public Loop loop() {
+        return loop;
+    }
+
+    @Override
+    public Executor logWriter() {
+        return logWriter;
+    }
+
+    @Override
+    public Executor fileWorker() {
+        return fileWorker;
+    }
+
+    @Override
+    public Executor snapshotWriter() {
+        return snapshotWriter;
+    }
+
+    @Override
+    public Executor applier(long group) {
+        return appliers.get(Math.floorMod(group, APPLIERS));
+    }
+
+    @Override
+    public Callbacks callbacks() {
+        return callbacks;
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return random;
+    }
+
+    @Override
+    public Disk disk() {
+        return disk;
+    }
+
+    @Override
+    public void close() {
+        List<Worker> workers = new ArrayList<>(appliers);
+        Collections.addAll(workers, logWriter, fileWorker, snapshotWriter);
+        workers.forEach(Worker::stop);
+        loop.close();
+        long deadline = System.nanoTime() + CLOSE_NANOS;
+        for (Worker worker : workers) worker.awaitEnd(deadline);
+        try {
+            disk.close();
+        } catch (IOException e) {
+            LOG.warn("Cannot release {}", disk.describe(""), e);
+        }
+        callbacks.close();
+    }
+}

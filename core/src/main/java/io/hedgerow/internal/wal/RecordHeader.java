@@ -1,0 +1,62 @@
+package io.hedgerow.internal.wal;
+
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What precedes each payload. A header counts only in the segment whose salt it bears and at the offset that it was
+ * written for, so neither a recycled file's old records nor a user's bytes can pass for one.
+ *
+ * @param syncedBefore every record below this number had been synced when this one was appended
+ */
+record RecordHeader(int offset, int payloadChecksum, long number, long syncedBefore, int length, long group, long tag) {
+    static final int BYTES = 52;
+    static final int ALIGNMENT = 8;
+
+    private static final int SALT_AT = 8;
+
+    /** The space that a record takes, with its header and padding. */
+    static int space(int payloadBytes) {
+        return (BYTES + payloadBytes + ALIGNMENT - 1) & -ALIGNMENT;
+    }
+
+    static int checksum(byte[] bytes, int from, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, from, length);
+        return (int) crc.getValue();
+    }
+
+    /** Returns null unless the buffer holds, at {@code index}, an intact header for this salt and file offset. */
+    static @Nullable RecordHeader parse(ByteBuffer in, int index, long salt, int offset) {
+        if (in.getLong(index + SALT_AT) != salt || in.getInt(index) != ownChecksum(in, index, offset)) return null;
+        return new RecordHeader(
+                offset,
+                in.getInt(index + 4),
+                in.getLong(index + 16),
+                in.getLong(index + 24),
+                in.getInt(index + 32),
+                in.getLong(index + 36),
+                in.getLong(index + 44));
+    }
+
+    void put(ByteBuffer out, long salt) {
+        int index = out.position();
+        out.putInt(0).putInt(payloadChecksum).putLong(salt).putLong(number).putLong(syncedBefore);
+        out.putInt(length).putLong(group).putLong(tag);
+        out.putInt(index, ownChecksum(out, index, offset));
+    }
+
+    /** Where the next record starts. */
+    int end() {
+        return offset + space(length);
+    }
+
+    boolean matches(ByteBuffer payload) {
+        return payloadChecksum == checksum(payload.array(), payload.arrayOffset() + payload.position(), length);
+    }
+
+    private static int ownChecksum(ByteBuffer buffer, int index, int offset) {
+        return checksum(buffer.array(), buffer.arrayOffset() + index + Integer.BYTES, BYTES - Integer.BYTES) ^ offset;
+    }
+}

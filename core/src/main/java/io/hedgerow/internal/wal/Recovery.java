@@ -1,0 +1,145 @@
+package io.hedgerow.internal.wal;
+
+import io.hedgerow.spi.LogStore.Visitor;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the log at start-up, and decides what each flaw means.
+ *
+ * <p>A record is <i>known synced</i> if a later segment exists, or if the newest segment's file header or any record
+ * header in it says so.
+ *
+ * <pre>
+ * Found                                            Known synced   Meaning   Action
+ * intact record                                    yes            -         report it
+ * intact record, with no flaw since the last sync  no             -         report, rewrite and sync it
+ * intact header, bad payload                       yes            damage    report "damaged", go on
+ * bad or absent header                             yes            damage    report "lost", go on at the next header
+ * either of those                                  no             torn      drop it and all after it
+ * a segment missing: oldest, middle or newest      -              damage    report "lost"
+ * the newest segment shorter than allocated        -              damage    keep what remains, report "lost"
+ * bad file header, and some record header intact   -              harmless  rewrite it if it is the newest
+ * bad file header on a newest with no record       -              damage    report "lost"
+ * a segment below the span, or a spare             -              leftover  delete it
+ * an unknown format or name                        -              foreign   refuse, with nothing changed
+ * </pre>
+ *
+ * <p>Damage is left as it is, so every later recovery reports it again until it is discarded. An intact record header
+ * is never overwritten: if a dropped tail holds one, the segment is closed there and the log goes on in a new one.
+ */
+final class Recovery {
+    /**
+     * Where the log goes on.
+     *
+     * @param segment null if the next record needs a new one
+     */
+    record Tail(long next, @Nullable Segment segment, int offset) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+    /** More records than any segment holds: skipping this many avoids reusing the number of a lost one. */
+    private static final long SKIP = 1L << 32;
+
+    private static final int REWRITE_BYTES = 64 << 10;
+
+    private final Catalog catalog;
+    private final Visitor visitor;
+    private final String directory;
+    /** The number after the last record reported. */
+    private long next;
+    /** The offset after that record. */
+    private int offset;
+
+    Recovery(Catalog catalog, Visitor visitor, String directory) {
+        this.catalog = catalog;
+        this.visitor = visitor;
+        this.directory = directory;
+    }
+
+    Tail run() throws IOException {
+        catalog.load();
+        catalog.settle();
+        next = Math.max(1, catalog.oldest());
+        for (Segment segment : catalog.segments().values()) {
+            skipTo(segment.first, "in a missing or damaged file before " + segment);
+            if (segment.first == catalog.newest()) return readNewest(segment);
+            long following = Objects.requireNonNullElse(catalog.segments().higherKey(segment.first), catalog.newest());
+            read(segment, segment.size, Math.min(following, segment.droppedFrom()), Long.MAX_VALUE);
+        }
+        if (catalog.newest() == 0) return new Tail(next, null, 0);
+        return loseTail(
+                "the newest file of the log, " + directory + Segment.digits(catalog.newest()) + "-*, is missing");
+    }
+
+    private Tail readNewest(Segment segment) throws IOException {
+        long syncedBefore = Math.max(segment.first, segment.header == null ? 0 : segment.header.syncedBefore());
+        int written = FileHeader.BYTES;
+        SegmentReader survey = new SegmentReader(segment, segment.size);
+        for (RecordHeader header = survey.next(); header != null; header = survey.next()) {
+            syncedBefore = Math.max(syncedBefore, header.syncedBefore());
+            written = header.end();
+        }
+
+        // What was cut off may have said that all the rest was synced.
+        read(segment, written, segment.droppedFrom(), segment.isTruncated() ? Long.MAX_VALUE : syncedBefore);
+        rewriteFrom(segment, syncedBefore);
+        if (segment.isTruncated()) return loseTail(segment + " has been cut short, to " + segment.size + " bytes");
+        if (segment.header == null && written == FileHeader.BYTES) return loseTail(segment + " has been overwritten");
+
+        boolean closed = offset < written || next < syncedBefore || segment.droppedFrom() != Long.MAX_VALUE;
+        skipTo(syncedBefore, "at the end of " + segment);
+        if (offset < written) LOG.info("Dropped a half-written tail, from {}", segment.describe(next, offset));
+        new FileHeader(segment.size, next, closed).write(segment.file);
+        segment.file.sync();
+        return new Tail(next, closed || next == segment.first ? null : segment, offset);
+    }
+
+    /** Reports the records below {@code endNumber}, and stops at the first flaw that is not known synced. */
+    private void read(Segment segment, int endOffset, long endNumber, long syncedBefore) throws IOException {
+        SegmentReader reader = new SegmentReader(segment, endOffset);
+        offset = FileHeader.BYTES;
+        while (next < endNumber) {
+            RecordHeader header = reader.next();
+            if (header == null || header.number() >= endNumber) return;
+            long number = header.number();
+            if (number > Math.max(next, syncedBefore)) return;
+            ByteBuffer payload = reader.payload(header);
+            if (payload == null && number >= syncedBefore) return;
+
+            if (number > next) skipTo(number, "from byte " + offset + " of " + segment);
+            segment.index(number, header.offset());
+            if (payload != null) visitor.record(number, header.group(), header.tag(), payload);
+            else visitor.damaged(number, header.group(), header.tag(), segment.describe(number, header.offset()));
+            next = number + 1;
+            offset = header.end();
+        }
+    }
+
+    /** After a failed sync Linux keeps the pages in its cache, marked clean: only writing them again saves them. */
+    private void rewriteFrom(Segment segment, long number) throws IOException {
+        int start = segment.offsetOf(number);
+        if (start == 0) return;
+        int end = Math.min(offset, segment.size);
+        ByteBuffer chunk = ByteBuffer.allocate(Math.min(REWRITE_BYTES, end - start));
+        for (int at = start; at < end; at += chunk.capacity()) {
+            segment.file.read(chunk.clear().limit(Math.min(chunk.capacity(), end - at)), at);
+            segment.file.write(chunk.flip(), at);
+        }
+        segment.file.sync();
+    }
+
+    private void skipTo(long number, String where) {
+        if (number <= next) return;
+        visitor.lost("records " + next + " to " + (number - 1) + ", " + where);
+        next = number;
+    }
+
+    private Tail loseTail(String why) {
+        visitor.lost("records from " + next + " on: " + why);
+        return new Tail(catalog.newest() + SKIP, null, 0);
+    }
+}

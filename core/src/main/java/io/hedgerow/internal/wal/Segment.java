@@ -1,0 +1,111 @@
+package io.hedgerow.internal.wal;
+
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.env.DiskFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One file of the log, and where its records lie: four bytes of memory for each. Any thread may read. */
+final class Segment implements Closeable {
+    static final Pattern NAME = Pattern.compile("log-(0\\d{18})-([0-9a-f]{16})");
+
+    final long first;
+    final long salt;
+    final DiskFile file;
+    final int size;
+    /** As it was when the file was opened; null if it was damaged. */
+    final @Nullable FileHeader header;
+
+    private final String description;
+    /** By number, from {@code first}; zero for a record that was lost. */
+    private int[] offsets = new int[16];
+
+    private Segment(long first, long salt, DiskFile file, String description) throws IOException {
+        this.first = first;
+        this.salt = salt;
+        this.file = file;
+        this.description = description;
+        size = (int) Math.min(file.size(), Integer.MAX_VALUE);
+        header = FileHeader.read(file, description);
+    }
+
+    static Segment open(Disk disk, long first, long salt) throws IOException {
+        String name = name(first, salt);
+        DiskFile file = disk.open(name);
+        try {
+            return new Segment(first, salt, file, disk.describe(name));
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
+    }
+
+    static String name(long first, long salt) {
+        return "log-" + digits(first) + "-" + HexFormat.of().toHexDigits(salt);
+    }
+
+    /** Pads a number, so that names sort as their numbers do. */
+    static String digits(long number) {
+        String digits = Long.toString(number);
+        return "0".repeat(19 - digits.length()) + digits;
+    }
+
+    String name() {
+        return name(first, salt);
+    }
+
+    boolean isTruncated() {
+        return size < (header == null ? FileHeader.BYTES : header.capacity());
+    }
+
+    /** The number from which a recovery dropped this file's records, if one did. */
+    long droppedFrom() {
+        // A recycled file keeps the header of its former life, whose numbers are lower.
+        if (header == null || !header.closed() || header.syncedBefore() <= first) return Long.MAX_VALUE;
+        return header.syncedBefore();
+    }
+
+    synchronized void index(long number, int offset) {
+        int slot = Math.toIntExact(number - first);
+        if (slot >= offsets.length) offsets = Arrays.copyOf(offsets, slot + slot / 4 + 1);
+        offsets[slot] = offset;
+    }
+
+    /** Zero if the record is not here. */
+    synchronized int offsetOf(long number) {
+        return number - first < offsets.length ? offsets[(int) (number - first)] : 0;
+    }
+
+    byte[] read(long number) throws IOException {
+        int offset = offsetOf(number);
+        if (offset == 0) throw new IOException("record " + number + " is not in " + this);
+        ByteBuffer bytes = ByteBuffer.allocate(RecordHeader.BYTES);
+        file.read(bytes, offset);
+        RecordHeader found = RecordHeader.parse(bytes, 0, salt, offset);
+        if (found != null && found.number() == number) {
+            ByteBuffer payload = ByteBuffer.allocate(found.length());
+            file.read(payload, (long) offset + RecordHeader.BYTES);
+            if (found.matches(payload.flip())) return payload.array();
+        }
+        throw new IOException(describe(number, offset) + " is damaged");
+    }
+
+    String describe(long number, int offset) {
+        return "record " + number + " at byte " + offset + " of " + this;
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+
+    @Override
+    public String toString() {
+        return description;
+    }
+}

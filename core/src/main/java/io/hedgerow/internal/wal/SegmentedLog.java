@@ -1,0 +1,219 @@
+package io.hedgerow.internal.wal;
+
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.spi.LogStore;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log as a row of preallocated files. A group commit costs one write and one sync.
+ *
+ * <p>Two rules let {@link Recovery} tell a torn tail from damage: a segment is synced to its end before the next one
+ * appears, and every record, like the note made on going idle, says how far the log was synced before it.
+ */
+public final class SegmentedLog implements LogStore {
+    /** The size that segments grow to, unless there is a reason to choose another. */
+    public static final int DEFAULT_SEGMENT_BYTES = 64 << 20;
+
+    private static final int MIN_SEGMENT_BYTES = 1 << 10;
+    private static final int MAX_SEGMENT_BYTES = 1 << 30;
+    private static final int MAX_RECORD_BYTES = 64 << 20;
+    private static final int MAX_BUFFER_BYTES = 1 << 20;
+    private static final int PREPARE_AFTER_BYTES = 512 << 10;
+    private static final byte[] PADDING = new byte[RecordHeader.ALIGNMENT];
+
+    private final String description;
+    private final Catalog catalog;
+    private final Spares spares;
+    private final long secret;
+
+    private @Nullable Segment active;
+    /** What has been appended but not written. It belongs at the offset {@code written}. */
+    private ByteBuffer buffer = ByteBuffer.allocate(MIN_SEGMENT_BYTES);
+
+    private int written;
+    private long next;
+    private long syncedBefore;
+    private long notedBefore;
+    private boolean spareRequested;
+    private boolean usable;
+
+    /** Opens nothing until {@link #recover}. Spare files are made and old ones deleted on {@code background}. */
+    public SegmentedLog(Disk disk, int segmentBytes, Executor background) {
+        this(disk, segmentBytes, background, new SecureRandom().nextLong());
+    }
+
+    /** With the same secret the same calls write the same bytes. Whoever knows it can forge a record header. */
+    public SegmentedLog(Disk disk, int segmentBytes, Executor background, long secret) {
+        if (segmentBytes < MIN_SEGMENT_BYTES || segmentBytes > MAX_SEGMENT_BYTES) {
+            throw new IllegalArgumentException("a segment must hold from 1 KiB to 1 GiB, not " + segmentBytes);
+        }
+        description = disk.describe("log-");
+        catalog = new Catalog(disk);
+        spares = new Spares(disk, segmentBytes, background);
+        this.secret = secret;
+    }
+
+    @Override
+    public long recover(Visitor visitor) throws IOException {
+        Recovery.Tail tail = new Recovery(catalog, visitor, description).run();
+        active = tail.segment();
+        written = tail.offset();
+        next = tail.next();
+        syncedBefore = next;
+        notedBefore = next;
+        usable = true;
+        return next;
+    }
+
+    @Override
+    public void append(long group, long tag, byte[] payload) throws IOException {
+        if (payload.length > MAX_RECORD_BYTES) {
+            throw new IllegalArgumentException("a record of " + payload.length + " bytes is over the limit of 64 MiB");
+        }
+        requireUsable();
+        int space = RecordHeader.space(payload.length);
+        Segment segment = active;
+        if (segment == null || space > segment.size - written - buffer.position()) segment = startSegment(space);
+
+        int offset = written + buffer.position();
+        int checksum = RecordHeader.checksum(payload, 0, payload.length);
+        makeRoom(space);
+        new RecordHeader(offset, checksum, next, syncedBefore, payload.length, group, tag).put(buffer, segment.salt);
+        if (space > MAX_BUFFER_BYTES) {
+            flush();
+            write(segment, ByteBuffer.wrap(payload));
+        } else {
+            buffer.put(payload);
+        }
+        buffer.put(PADDING, 0, space - RecordHeader.BYTES - payload.length);
+        segment.index(next++, offset);
+
+        if (!spareRequested && offset + space > Math.min(segment.size / 2, PREPARE_AFTER_BYTES)) {
+            spareRequested = true;
+            spares.prepare();
+        }
+    }
+
+    @Override
+    public void flush() throws IOException {
+        requireUsable();
+        if (active == null || buffer.position() == 0) return;
+        write(active, buffer.flip());
+        buffer.clear();
+    }
+
+    @Override
+    public void sync() throws IOException {
+        flush();
+        if (active == null || syncedBefore == next) return;
+        try {
+            active.file.sync();
+        } catch (IOException e) {
+            throw fail("sync " + active, e);
+        }
+        syncedBefore = next;
+    }
+
+    @Override
+    public void idle() throws IOException {
+        requireUsable();
+        if (active == null || notedBefore == syncedBefore) return;
+        try {
+            new FileHeader(active.size, syncedBefore, false).write(active.file);
+            active.file.sync();
+        } catch (IOException e) {
+            throw fail("sync " + active, e);
+        }
+        notedBefore = syncedBefore;
+    }
+
+    @Override
+    public byte[] read(long number) throws IOException {
+        Map.Entry<Long, Segment> holder = catalog.segments().floorEntry(number);
+        if (holder == null) throw new IOException("record " + number + " is no longer in " + description + "*");
+        return holder.getValue().read(number);
+    }
+
+    @Override
+    public long nextDiscardPoint() {
+        if (catalog.segments().isEmpty()) return 0;
+        return Objects.requireNonNullElse(
+                catalog.segments().higherKey(catalog.segments().firstKey()), 0L);
+    }
+
+    @Override
+    public void discardBefore(long number) throws IOException {
+        requireUsable();
+        try {
+            for (Segment segment : catalog.removeBefore(number)) spares.reclaim(segment);
+        } catch (IOException e) {
+            throw fail("discard from " + description + "*", e);
+        }
+    }
+
+    /** Leaves out the spare files, of which there are at most three, since discarding does not shrink them. */
+    @Override
+    public long sizeBytes() {
+        return catalog.bytes();
+    }
+
+    /** Notes how far the log is synced, and syncs no more of it. */
+    @Override
+    public void close() throws IOException {
+        spares.close();
+        try (catalog) {
+            if (usable) idle();
+        } finally {
+            usable = false;
+        }
+    }
+
+    private Segment startSegment(int recordSpace) throws IOException {
+        sync();
+        String spare = spares.take(FileHeader.BYTES + recordSpace);
+        try {
+            active = catalog.add(spare, next, new SplittableRandom(secret + next).nextLong() | 1);
+        } catch (IOException e) {
+            throw fail("add a file to " + description + "*", e);
+        }
+        written = FileHeader.BYTES;
+        spareRequested = false;
+        return active;
+    }
+
+    private void makeRoom(int space) throws IOException {
+        if (space <= buffer.remaining()) return;
+        if (buffer.position() + space > MAX_BUFFER_BYTES) flush();
+        if (space > buffer.remaining() && space <= MAX_BUFFER_BYTES) {
+            buffer = ByteBuffer.allocate(Math.min(MAX_BUFFER_BYTES, 2 * (buffer.position() + space)))
+                    .put(buffer.flip());
+        }
+    }
+
+    private void write(Segment segment, ByteBuffer bytes) throws IOException {
+        int length = bytes.remaining();
+        try {
+            segment.file.write(bytes, written);
+        } catch (IOException e) {
+            throw fail("write " + segment, e);
+        }
+        written += length;
+    }
+
+    /** What reached the disk is now unknown, so even a full disk is reported as a failure that cannot be retried. */
+    private IOException fail(String action, IOException cause) {
+        usable = false;
+        return new IOException("cannot " + action + ": " + cause.getMessage(), cause);
+    }
+
+    private void requireUsable() throws IOException {
+        if (!usable) throw new IOException(description + "* has failed, is closed or has not been recovered");
+    }
+}
