@@ -1,0 +1,103 @@
+package io.hedgerow.internal.quepaxa;
+
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Host;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Moves pending batches to whoever can get them decided: to the leader as a rule, and to everybody when it fails. */
+final class Courier {
+    private final Host<Message> host;
+    private final Schedule schedule;
+    private final Peers peers;
+    private final Pool pool;
+    private final Delays delays;
+
+    private long lastLatency;
+    private long pleadedAt;
+    private int pleas;
+
+    Courier(Host<Message> host, Schedule schedule, Peers peers, Pool pool, Delays delays) {
+        this.host = host;
+        this.schedule = schedule;
+        this.peers = peers;
+        this.pool = pool;
+        this.delays = delays;
+    }
+
+    void onForward(Message.Forward forward) {
+        // The sender will learn of the new term, and send them to its leader.
+        if (forward.term() < schedule.term() && peers.head() != host.self()) return;
+        for (Batch batch : forward.batches()) pool.add(batch, host.now()).spread |= forward.spread();
+    }
+
+    void onPlea(long from, Message.Plea plea) {
+        for (Batch batch : plea.batches()) {
+            Pool.Entry entry = pool.add(batch, host.now());
+            entry.spread |= host.tuning().agreeOnIds();
+            if (plea.stranded() && !schedule.isLeaderless()) entry.stranded = from;
+        }
+    }
+
+    void onLearned(Pool.Entry entry, long latency) {
+        pleas = 0;
+        if (entry.own) lastLatency = latency;
+        if (entry.stranded != Host.NOBODY) host.offerCatchUp(entry.stranded);
+    }
+
+    void onNewTerm() {
+        lastLatency = 0;
+        pleas = 0;
+    }
+
+    /** Sends what is new or overdue, and returns when to look again. */
+    long deliver(long now) {
+        Pool.Entry oldest = pool.oldest();
+        if (oldest == null) return Host.NEVER;
+        boolean isHead = peers.head() == host.self();
+        if (isHead && peers.reachesMajority()) return Host.NEVER;
+        boolean stranded = isHead || !peers.reachesHead();
+        while (pool.hasUnsent()) {
+            if (stranded) plead(pool.takeUnsent(entry -> entry.own), true);
+            else forward(pool.takeUnsent(entry -> true));
+        }
+        if (now >= nextPlea(oldest)) {
+            pleadedAt = now;
+            pleas++;
+            plead(pool.oldest(entry -> entry.own), stranded);
+            List<Batch> relayed = pool.oldest(entry -> !entry.own);
+            if (!stranded && !relayed.isEmpty()) {
+                host.send(peers.head(), new Message.Forward(schedule.term(), 0, false, relayed));
+            }
+        }
+        return nextPlea(oldest);
+    }
+
+    private long nextPlea(Pool.Entry oldest) {
+        long again = pleadedAt + Math.max(delays.patience(), delays.beforeResend(pleas));
+        return delays.withGrace(Math.max(oldest.since + delays.patience(), pleadedAt == 0 ? 0 : again));
+    }
+
+    private void forward(List<Batch> batches) {
+        boolean spread = host.tuning().agreeOnIds() && spread(batches);
+        host.send(peers.head(), new Message.Forward(schedule.term(), lastLatency, spread, batches));
+    }
+
+    /** Sends the large bodies around the leader, and ahead of it, so that its link carries only their names. */
+    private boolean spread(List<Batch> batches) {
+        List<Batch> large = new ArrayList<>(0);
+        for (Batch batch : batches) {
+            if (batch.body().length >= Pool.LARGE_BYTES && !pool.wasSpread(batch)) large.add(batch);
+        }
+        if (large.isEmpty()) return false;
+        host.count(Events.SPREAD);
+        peers.sendToOthersBut(peers.head(), new Message.Spread(large));
+        return true;
+    }
+
+    private void plead(List<Batch> batches, boolean stranded) {
+        if (stranded && batches.isEmpty()) return;
+        host.count(Events.PLEA);
+        peers.sendToOthers(new Message.Plea(schedule.term(), host.incarnation(), stranded, batches));
+    }
+}

@@ -1,0 +1,137 @@
+package io.hedgerow.internal.quepaxa;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Tuning;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * How long to wait for others, from what this replica has measured. No result here bears on safety or on liveness:
+ * too short a wait costs messages, and too long a one costs time after a fault.
+ */
+final class Delays {
+    /** Schedulers and garbage collectors stop a healthy process for nearly this long, whatever the network. */
+    static final long FLOOR = TimeUnit.MILLISECONDS.toNanos(30);
+
+    private static final long MIN_STAGGER = TimeUnit.MILLISECONDS.toNanos(3);
+    private static final long MAX_RESEND = TimeUnit.SECONDS.toNanos(1);
+    private static final int MAX_TOLERANCE = 8;
+
+    private final Host<Message> host;
+    private final Peers peers;
+
+    /** One step of a proposer here: the round trip to its nearest majority, with their disks. */
+    private final Estimate step = new Estimate();
+
+    /** From handing a batch to this term's leader until learning it. */
+    private final Estimate service = new Estimate();
+
+    /** From the last progress in another proposer's slot until learning it. */
+    private final Estimate slot = new Estimate();
+
+    private int tolerance = 1;
+    private long graceUntil;
+    private long majorityTrip;
+    private long headTrip;
+    private long tripsExpireAt;
+
+    Delays(Host<Message> host, Peers peers) {
+        this.host = host;
+        this.peers = peers;
+    }
+
+    void stepTook(long nanos, int resends) {
+        // After a loss or an outage the time says little, so it may raise the estimate only by degrees.
+        step.add(resends == 0 ? nanos : Math.min(nanos, 2 * beforeResend(0)));
+    }
+
+    void batchTook(long nanos) {
+        long limit = serviceLimit();
+        service.add(Math.min(nanos, 2 * limit));
+        // The leader outlasted this replica's complaints, so the trouble is more likely here, or everywhere.
+        if (nanos > limit) tolerance = Math.min(2 * tolerance, MAX_TOLERANCE);
+        else if (nanos < limit / 4) tolerance = Math.max(tolerance / 2, 1);
+    }
+
+    void slotTook(long nanos) {
+        slot.add(Math.min(nanos, 2 * slotPatience()));
+    }
+
+    /** This process stood still, so what it is waiting for may be in its own buffers, or have stood still with it. */
+    void onLateAlarm(long alarm) {
+        long now = host.now();
+        if (alarm != graceUntil) graceUntil = now + Math.min(now - alarm, FLOOR / 2);
+    }
+
+    /** Puts off a time for blaming others until this replica has been awake long enough to judge. */
+    long withGrace(long time) {
+        return Math.max(time, graceUntil);
+    }
+
+    void onNewTerm() {
+        service.clear();
+        tolerance = 1;
+        tripsExpireAt = 0;
+    }
+
+    /** The usual time for one step of a proposer here. */
+    long step() {
+        refreshTrips();
+        return Math.max(step.mean(), majorityTrip);
+    }
+
+    /** How long a batch may take before the leader is at fault. */
+    long patience() {
+        long measured = service.isKnown() ? Math.min(service.bound(), serviceLimit()) : serviceLimit();
+        return Math.max(Math.max(FLOOR, measured), host.tuning().hedgingDelayNanos());
+    }
+
+    /** How long a replica of this rank lets a batch wait before it proposes. */
+    long beforeHedge(int rank) {
+        return isFixed() ? fixed(rank) : patience() + stagger(rank);
+    }
+
+    /** How long it lets a slot go without progress. Whoever has a batch at stake should be the first to act. */
+    long beforeHelp(int rank) {
+        return isFixed() ? fixed(rank) : slotPatience() + stagger(rank);
+    }
+
+    /** Time for the proposals of those ahead in rank to show. */
+    long stagger(int rank) {
+        refreshTrips();
+        return (rank - 1) * Math.max(MIN_STAGGER, majorityTrip / 2);
+    }
+
+    long beforeResend(int resends) {
+        long first = Math.max(FLOOR, Math.max(step.bound(), 2 * step()));
+        return Math.max(first, Math.min(first << Math.min(resends, 6), MAX_RESEND));
+    }
+
+    /**
+     * About what it would cost to do the job oneself. Without this limit, a leader that worsens slowly would teach
+     * everybody to wait.
+     */
+    private long serviceLimit() {
+        long step = step();
+        return tolerance * Math.max(FLOOR, headTrip + 3 * step);
+    }
+
+    private long slotPatience() {
+        return Math.max(2 * FLOOR, slot.isKnown() ? Math.max(2 * slot.bound(), 2 * step()) : serviceLimit());
+    }
+
+    private boolean isFixed() {
+        return host.tuning().hedgingDelayNanos() != Tuning.MEASURED;
+    }
+
+    private long fixed(int rank) {
+        return rank * Math.min(host.tuning().hedgingDelayNanos(), Host.NEVER / 4 / Schedule.MAX_VOTERS);
+    }
+
+    private void refreshTrips() {
+        long now = host.now();
+        if (now < tripsExpireAt) return;
+        tripsExpireAt = now + FLOOR;
+        majorityTrip = peers.majorityRoundTrip();
+        headTrip = peers.reachesHead() && peers.head() != host.self() ? host.roundTrip(peers.head()) : 0;
+    }
+}

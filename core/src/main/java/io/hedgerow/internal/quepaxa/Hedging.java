@@ -1,0 +1,175 @@
+package io.hedgerow.internal.quepaxa;
+
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
+import java.util.List;
+
+/**
+ * Decides when this replica proposes, where, and what. The leader does so at once. Anybody else waits by its rank, and
+ * only for progress that matters: on its oldest pending batch, or on the first slot that blocks the prefix. Other
+ * traffic proves nothing, since a leader can be busy and still deaf to one member.
+ */
+final class Hedging {
+    /** Slots unknown here are probably decided elsewhere, and catching up is the cheaper way to learn many. */
+    private static final int MAX_GAPS_AT_ONCE = 32;
+
+    private final Host<Message> host;
+    private final Schedule schedule;
+    private final Peers peers;
+    private final Slots slots;
+    private final Pool pool;
+    private final Proposers proposers;
+    private final Succession succession;
+    private final Delays delays;
+
+    /** The slot of the latest hedge or change of leader from here. One at a time is enough, as it holds all work. */
+    private long bidSlot;
+
+    private int bidsSinceTop;
+    private long rewoundAt;
+    private long learnedAt;
+    private long holdBackUntil;
+
+    Hedging(
+            Host<Message> host,
+            Schedule schedule,
+            Peers peers,
+            Slots slots,
+            Pool pool,
+            Proposers proposers,
+            Succession succession,
+            Delays delays) {
+        this.host = host;
+        this.schedule = schedule;
+        this.peers = peers;
+        this.slots = slots;
+        this.pool = pool;
+        this.proposers = proposers;
+        this.succession = succession;
+        this.delays = delays;
+    }
+
+    /** Looks at another proposer's request before the recorder does. */
+    void observe(Message.Record request) {
+        if (request.priority() == Proposal.TOP && request.step() == Register.FIRST_STEP) bidsSinceTop = 0;
+        Lead lead = Lead.in(request.value().id().note());
+        if (lead == null || lead.term() != schedule.term() || request.slot() <= slots.settled()) return;
+        Slot slot = slots.get(request.slot());
+        // A change of leader is advancing, and a rival one would only slow it down.
+        if (slot == null || slot.register == null || request.step() > slot.register.step()) {
+            holdBackUntil = host.now() + delays.patience();
+        }
+    }
+
+    /** A slot has joined the prefix with this value. */
+    void onSettled(Slot slot, Value value, long now) {
+        if (slot.offered == null) {
+            if (slot.register != null) delays.slotTook(now - slot.progressAt);
+        } else if (peers.leading() && slot.number > rewoundAt && !slot.offered.equals(value)) {
+            // The batches in later slots would overtake the lost ones, so all are proposed again, in order.
+            host.count(Events.SLOT_LOST);
+            rewoundAt = slots.firstUndriven() - 1;
+            pool.rewind();
+        }
+    }
+
+    void onLearned(long now) {
+        learnedAt = now;
+    }
+
+    void onNewTerm() {
+        bidSlot = 0;
+        bidsSinceTop = 0;
+        holdBackUntil = 0;
+        rewoundAt = slots.settled();
+    }
+
+    /** Starts the proposers that are due, and returns when to look again. */
+    long propose(long now) {
+        if (slots.isEmpty() && pool.oldest() == null && succession.motion() == null) return Host.NEVER;
+        if (!peers.reachesMajority()) return Host.NEVER;
+        long bidAt = bidTime();
+        if (now >= bidAt) bid(now);
+        if (peers.leading() && !isBidding()) lead();
+        long helpAt = helpTime();
+        if (now >= helpAt) {
+            host.count(Events.HEDGE);
+            finishOpenSlots();
+            helpAt = helpTime();
+        }
+        // What is due and still not started is waiting for the prefix, which proposers here are already moving.
+        return Math.min(bidAt > now ? bidAt : Host.NEVER, helpAt > now ? helpAt : Host.NEVER);
+    }
+
+    /** The fast path. */
+    private void lead() {
+        while (pool.hasUnsent()) {
+            long number = slots.firstUndriven();
+            if (number > slots.windowEnd()) return;
+            if (!proposers.help(number)) {
+                proposers.offer(number, new Value(Value.NO_NOTE, pool.takeUnsent(entry -> true)));
+            }
+        }
+    }
+
+    private boolean isBidding() {
+        return bidSlot > slots.settled();
+    }
+
+    private long bidTime() {
+        if (isBidding()) return Host.NEVER;
+        if (succession.motion() != null) return 0;
+        Pool.Entry oldest = pool.oldest();
+        if (oldest == null || peers.leading()) return Host.NEVER;
+        if (schedule.isLeaderless()) return 0;
+        if (peers.head() == host.self()) return holdBackUntil;
+        int rank = peers.rank();
+        long wait = peers.reachesHead() ? delays.beforeHedge(rank) : delays.stagger(rank);
+        return delays.withGrace(Math.max(holdBackUntil, oldest.since + wait));
+    }
+
+    /** Proposes pending work, perhaps with a change of leader, in the first free slot, and helps with those before. */
+    private void bid(long now) {
+        long number = slots.firstUndriven();
+        while (number <= slots.windowEnd() && proposers.help(number)) number = slots.firstUndriven();
+        if (number > slots.windowEnd()) return;
+        Lead lead = succession.motion();
+        if (lead == null) {
+            if (peers.head() != host.self()) host.count(Events.HEDGE);
+            if (hasLeaderFailed(now)) lead = succession.claim(now);
+        }
+        bidSlot = number;
+        bidsSinceTop++;
+        List<Batch> work = peers.leading() ? pool.takeUnsent(entry -> true) : pool.oldest(entry -> true);
+        proposers.offer(number, new Value(lead == null ? Value.NO_NOTE : lead.toNote(), work));
+    }
+
+    /** A short fixed delay makes hedges routine, so a hedge alone is no reason to replace the leader. */
+    private boolean hasLeaderFailed(long now) {
+        Pool.Entry oldest = pool.oldest();
+        return peers.head() == host.self()
+                || !peers.reachesHead()
+                || bidsSinceTop >= 2
+                || (oldest != null && now - oldest.since >= delays.patience());
+    }
+
+    private long helpTime() {
+        long number = slots.firstUndriven();
+        Slot next = slots.from(number);
+        if (next == null) return Host.NEVER;
+        long since = next.number == number ? next.progressAt : Math.max(next.progressAt, learnedAt);
+        return delays.withGrace(since + delays.beforeHelp(peers.rank()));
+    }
+
+    /** Nobody may assume that a gap is empty: a proposal there may have been decided. It has to be agreed. */
+    private void finishOpenSlots() {
+        long last = Math.min(slots.highest(), slots.windowEnd());
+        for (long number = slots.firstUndriven(); number <= last; number = slots.firstUndriven()) {
+            if (proposers.help(number)) continue;
+            if (number > slots.settled() + MAX_GAPS_AT_ONCE) return;
+            host.count(Events.GAP_FILLED);
+            proposers.offer(number, Value.EMPTY);
+        }
+    }
+}

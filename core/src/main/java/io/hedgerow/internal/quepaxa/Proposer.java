@@ -1,0 +1,112 @@
+package io.hedgerow.internal.quepaxa;
+
+import io.hedgerow.internal.consensus.InvariantViolation;
+import io.hedgerow.internal.consensus.Value;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The paper's proposer, for one slot, without its messages. At each step it gives its proposal to every recorder, and
+ * acts on the replies of a majority:
+ *
+ * <pre>
+ * phase 0   a fresh random priority for each recorder; adopt the greatest first proposal
+ * phase 1   store that proposal on a majority
+ * phase 2   decide it if it is the greatest that the majority saw in phase 1
+ * phase 3   adopt the greatest that the majority saw in phase 2
+ * </pre>
+ *
+ * In the very first step the leader uses {@link Proposal#TOP} instead of drawing, and whoever finds that first on a
+ * majority decides at once.
+ */
+final class Proposer {
+    enum Outcome {
+        WAITING,
+        NEXT_STEP,
+        CAUGHT_UP,
+        DECIDED
+    }
+
+    private final int majority;
+    private final boolean leads;
+    private long step = Register.FIRST_STEP;
+    private Proposal proposal;
+
+    private long answered;
+    private int tops;
+    private @Nullable Proposal greatest;
+
+    Proposer(Value value, boolean leads, int majority) {
+        this.proposal = new Proposal(0, value);
+        this.leads = leads;
+        this.majority = majority;
+    }
+
+    long step() {
+        return step;
+    }
+
+    /** What it proposes in this step, or has decided. */
+    Value value() {
+        return proposal.value();
+    }
+
+    boolean carriesTop() {
+        return proposal.priority() == Proposal.TOP;
+    }
+
+    boolean awaits(int recorder) {
+        return (answered & (1L << recorder)) == 0;
+    }
+
+    /** The priority to send to one recorder. */
+    long nextPriority(RandomGenerator random) {
+        if (Register.phase(step) != 0) return proposal.priority();
+        // In later rounds the leader draws too: a network that knew the winner could delay it every time.
+        return leads && step == Register.FIRST_STEP ? Proposal.TOP : random.nextLong(1, Proposal.TOP);
+    }
+
+    /**
+     * Takes a recorder's reply to a request of this very step.
+     *
+     * @param answer see {@link Register#answerTo}
+     */
+    Outcome onReply(int recorder, long recorderStep, @Nullable Proposal answer) {
+        if (recorderStep > step) {
+            enter(recorderStep, present(answer));
+            return Outcome.CAUGHT_UP;
+        }
+        if (!awaits(recorder)) return Outcome.WAITING;
+        answered |= 1L << recorder;
+        if (answer != null) {
+            greatest = Proposal.max(greatest, answer);
+            if (answer.priority() == Proposal.TOP) tops++;
+        }
+        return Long.bitCount(answered) < majority ? Outcome.WAITING : finishStep();
+    }
+
+    private Outcome finishStep() {
+        int phase = Register.phase(step);
+        if (step == Register.FIRST_STEP && tops == majority) {
+            proposal = present(greatest);
+            return Outcome.DECIDED;
+        }
+        if (phase == 2 && proposal.equals(present(greatest))) return Outcome.DECIDED;
+        enter(step + 1, phase == 0 || phase == 3 ? present(greatest) : proposal);
+        return Outcome.NEXT_STEP;
+    }
+
+    private void enter(long next, Proposal with) {
+        step = next;
+        proposal = with;
+        answered = 0;
+        tops = 0;
+        greatest = null;
+    }
+
+    /** Somebody finished the step before on a majority, and any two majorities meet. */
+    private Proposal present(@Nullable Proposal reported) {
+        if (reported == null) throw new InvariantViolation("recorders reported no proposal in step", step);
+        return reported;
+    }
+}

@@ -1,0 +1,101 @@
+package io.hedgerow.internal.quepaxa;
+
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * The passive half of a replica: it keeps a {@link Register} for each slot, and takes note of decisions.
+ *
+ * <p>It records a proposal only together with every body, so whatever is decided is durable in full on a majority.
+ */
+final class Recorder {
+    private record Request(long from, Message.Record message) {}
+
+    private final Host<Message> host;
+    private final Slots slots;
+    private final Pool pool;
+
+    /** For each slot, the latest request that overtook a body. It may as well have been slower on the wire. */
+    private final NavigableMap<Long, Request> incomplete = new TreeMap<>();
+
+    Recorder(Host<Message> host, Slots slots, Pool pool) {
+        this.host = host;
+        this.slots = slots;
+        this.pool = pool;
+    }
+
+    void onRecord(long from, Message.Record request) {
+        if (request.slot() <= slots.settled()) {
+            // The register is gone, and a fresh one could help to decide a second value.
+            host.offerCatchUp(from);
+        } else if (!answer(from, request)) {
+            incomplete.put(request.slot(), new Request(from, request));
+            host.count(Events.BODY_NEEDED);
+            host.send(from, new Message.Need(request.slot(), request.step()));
+        }
+    }
+
+    void onDecided(Message.Decided news) {
+        if (news.slot() <= slots.settled()) return;
+        Slot slot = slots.obtain(news.slot());
+        Value value = slot.open(news.value(), pool);
+        if (value != null) {
+            slots.decide(slot, value);
+        } else {
+            slot.announced = news.value();
+            host.catchUp();
+        }
+    }
+
+    /** Tries again whatever was short of bodies. */
+    void onBodies() {
+        if (incomplete.isEmpty()) return;
+        forgetSettled();
+        incomplete.values().removeIf(request -> answer(request.from(), request.message()));
+    }
+
+    void forgetSettled() {
+        if (!incomplete.isEmpty()) incomplete.headMap(slots.settled(), true).clear();
+    }
+
+    /** Returns false, having changed nothing, if a body is missing. */
+    private boolean answer(long from, Message.Record request) {
+        Slot slot = slots.obtain(request.slot());
+        Value value = slot.open(request.value(), pool);
+        if (value != null && slot.announced != null && slot.announced.names(value)) slots.decide(slot, value);
+        if (slot.decided != null) {
+            List<Batch> bodies = request.value().names(slot.decided) ? List.of() : slot.decided.batches();
+            host.send(from, new Message.Decided(slot.number, new Parcel(slot.decided.id(), bodies)));
+            return true;
+        }
+        Register register = slot.register;
+        if (register == null || request.step() >= register.step()) {
+            if (value == null) return false;
+            register = record(slot, request.step(), new Proposal(request.priority(), value));
+        }
+        // Even a reply that changed nothing waits: the write that it reflects may still be on its way to the disk.
+        host.sendWhenDurable(from, reply(request, register));
+        return true;
+    }
+
+    private Register record(Slot slot, long step, Proposal proposal) {
+        Register before = slot.register;
+        Register after = before == null ? Register.of(step, proposal) : before.with(step, proposal);
+        if (before != null && after.step() > before.step()) slot.progressAt = host.now();
+        if (!after.equals(before)) host.store(slot.number, after.toState());
+        slot.register = after;
+        return after;
+    }
+
+    private static Message.Recorded reply(Message.Record request, Register register) {
+        Proposal answer = register.answerTo(request.step());
+        long priority = answer == null ? Message.Recorded.NO_PROPOSAL : answer.priority();
+        Value other = answer == null || request.value().names(answer.value()) ? null : answer.value();
+        return new Message.Recorded(
+                request.slot(), request.step(), request.incarnation(), register.step(), priority, other);
+    }
+}

@@ -1,0 +1,165 @@
+package io.hedgerow.internal.quepaxa;
+
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
+
+/** One member's core. It joins the parts, passes each event to those concerned, and keeps the one timer. */
+final class Replica implements Core<Message> {
+    private final Host<Message> host;
+    private final Schedule schedule;
+    private final Peers peers;
+    private final Slots slots;
+    private final Pool pool = new Pool();
+    private final Delays delays;
+    private final Recorder recorder;
+    private final Proposers proposers;
+    private final Reads reads;
+    private final Courier courier;
+    private final LeaderTuner tuner;
+    private final Succession succession;
+    private final Hedging hedging;
+    private final boolean votes;
+
+    private long term;
+    private long alarm = Host.NEVER;
+
+    Replica(Schedule schedule, Host<Message> host) {
+        this.host = host;
+        this.schedule = schedule;
+        peers = new Peers(host, schedule);
+        slots = new Slots(host, schedule);
+        delays = new Delays(host, peers);
+        recorder = new Recorder(host, slots, pool);
+        proposers = new Proposers(host, peers, slots, pool, recorder, delays);
+        reads = new Reads(host, peers, slots, delays);
+        courier = new Courier(host, schedule, peers, pool, delays);
+        tuner = new LeaderTuner(host, schedule, peers, delays);
+        succession = new Succession(host, schedule, peers, delays, tuner);
+        hedging = new Hedging(host, schedule, peers, slots, pool, proposers, succession, delays);
+        votes = peers.indexOf(host.self()) >= 0;
+        term = schedule.term();
+    }
+
+    @Override
+    public void propose(Batch batch) {
+        pool.add(batch, host.now()).own = true;
+    }
+
+    @Override
+    public void requestRead(long id) {
+        reads.request(id);
+    }
+
+    @Override
+    public void receive(long from, Message message) {
+        if (!votes || peers.indexOf(from) < 0) return;
+        if (message instanceof Message.Record request) {
+            hedging.observe(request);
+            recorder.onRecord(from, request);
+        } else if (message instanceof Message.Recorded reply) {
+            proposers.onRecorded(from, reply);
+        } else if (message instanceof Message.Decided news) {
+            recorder.onDecided(news);
+        } else if (message instanceof Message.Forward forward) {
+            onForward(forward);
+        } else if (message instanceof Message.Spread spread) {
+            for (Batch batch : spread.batches()) pool.addSpare(batch, host.now());
+            recorder.onBodies();
+        } else if (message instanceof Message.Poll poll) {
+            reads.onPoll(from, poll);
+        } else if (message instanceof Message.Polled answer) {
+            reads.onPolled(from, answer);
+        } else if (message instanceof Message.Need need) {
+            proposers.onNeed(from, need);
+        } else if (message instanceof Message.Plea plea) {
+            courier.onPlea(from, plea);
+            succession.onPlea(from, plea);
+            recorder.onBodies();
+        } else if (message instanceof Message.Invite invite) {
+            succession.onInvite(invite);
+        } else if (message instanceof Message.Volunteer offer) {
+            succession.onVolunteer(from, offer);
+        }
+    }
+
+    private void onForward(Message.Forward forward) {
+        courier.onForward(forward);
+        if (forward.term() != term || !peers.leading()) return;
+        for (Batch batch : forward.batches()) tuner.sample(forward.latency(), batch.body().length);
+    }
+
+    @Override
+    public void learned(long number, Value value) {
+        long now = host.now();
+        boolean sameTerm = term == schedule.term();
+        for (Batch batch : value.batches()) {
+            Pool.Entry entry = pool.learned(batch);
+            if (entry == null) continue;
+            courier.onLearned(entry, now - entry.since);
+            if (entry.own && sameTerm) delays.batchTook(now - entry.since);
+            if (entry.own && peers.leading()) tuner.sample(now - entry.since, batch.body().length);
+        }
+        for (Slot slot = slots.pollSettled(); slot != null; slot = slots.pollSettled()) {
+            if (sameTerm) hedging.onSettled(slot, slot.number == number ? value : Value.EMPTY, now);
+        }
+        hedging.onLearned(now);
+        recorder.forgetSettled();
+        if (!sameTerm && votes) beginTerm(now);
+        slots.report();
+    }
+
+    private void beginTerm(long now) {
+        term = schedule.term();
+        pool.restart(now, schedule.leader() == host.self() || schedule.isLeaderless());
+        delays.onNewTerm();
+        courier.onNewTerm();
+        hedging.onNewTerm();
+        tuner.onNewTerm(now);
+        succession.onNewTerm(now);
+    }
+
+    @Override
+    public void wake() {
+        if (alarm < host.now()) delays.onLateAlarm(alarm);
+        alarm = Host.NEVER;
+    }
+
+    @Override
+    public void flush() {
+        slots.report();
+        if (!votes) return;
+        long now = host.now();
+        if (peers.leading()) tuner.review(now);
+        long due = Math.min(courier.deliver(now), hedging.propose(now));
+        due = Math.min(due, proposers.resend(now));
+        due = Math.min(due, reads.poll(now));
+        due = Math.min(due, pool.evict(now));
+        // An alarm that is set too early stays: one spare wake-up is cheaper than moving it for every slot.
+        if (due < alarm || (due == Host.NEVER && alarm != Host.NEVER)) {
+            alarm = due;
+            host.wakeAt(due);
+        }
+    }
+
+    @Override
+    public void reachabilityChanged(long member) {
+        if (!votes || peers.indexOf(member) < 0) return;
+        if (member == peers.head()) pool.rewind();
+        if (host.reachable(member)) {
+            proposers.onReconnected(member);
+            reads.onReconnected(member);
+        }
+    }
+
+    @Override
+    public long leader() {
+        return peers.firstInLine();
+    }
+
+    @Override
+    public void transferLeadership(long target) {
+        host.send(target, new Message.Invite(schedule.term(), Lead.Reason.REQUESTED));
+    }
+}

@@ -1,0 +1,120 @@
+package io.hedgerow.internal.quepaxa;
+
+import io.hedgerow.internal.consensus.Host;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes the {@link Lead} that ends a term. A replica that the leader fails <em>claims</em> its place, in competition
+ * with it. The leader itself moves a change when it knows a better one, or when a majority complains: a slow leader
+ * would otherwise keep winning every slot with {@link Proposal#TOP}.
+ */
+final class Succession {
+    /** A term this many patiences long has spent more time on its takeover than it saved on the fast path. */
+    private static final int SHORT_TERM = 4;
+
+    private static final int SHORT_TERMS_BEFORE_LEADERLESS = 3;
+    private static final int LEADERLESS_PATIENCES = 16;
+
+    private final Host<Message> host;
+    private final Schedule schedule;
+    private final Peers peers;
+    private final Delays delays;
+    private final LeaderTuner tuner;
+
+    /** For each voter, until when its latest complaint counts. */
+    private final long[] complainsUntil;
+
+    private @Nullable Lead motion;
+    private boolean hadLeader;
+    private long shortUntil;
+    private int shortTerms;
+    private long leaderlessUntil;
+    private long bridgingUntil;
+
+    Succession(Host<Message> host, Schedule schedule, Peers peers, Delays delays, LeaderTuner tuner) {
+        this.host = host;
+        this.schedule = schedule;
+        this.peers = peers;
+        this.delays = delays;
+        this.tuner = tuner;
+        this.complainsUntil = new long[peers.size()];
+    }
+
+    /** The change that this replica should propose without delay, if any. */
+    @Nullable
+    Lead motion() {
+        return motion;
+    }
+
+    /** The change to go with a hedge against a failed leader, or nothing while it is better to have none. */
+    @Nullable
+    Lead claim(long now) {
+        if (schedule.isLeaderless() && now < leaderlessUntil) return null;
+        return takeoverBy(host.self(), host.incarnation(), now);
+    }
+
+    void onNewTerm(long now) {
+        boolean takeover = schedule.reason() == Lead.Reason.TAKEOVER;
+        if (hadLeader) shortTerms = takeover && now < shortUntil ? shortTerms + 1 : 0;
+        hadLeader = !schedule.isLeaderless();
+        shortUntil = now + SHORT_TERM * delays.patience();
+        motion = null;
+        Arrays.fill(complainsUntil, 0);
+        if (schedule.isLeaderless()) {
+            host.count(Events.LEADERLESS);
+            int doublings = Math.max(0, Math.min(shortTerms - SHORT_TERMS_BEFORE_LEADERLESS, 4));
+            long pause = (LEADERLESS_PATIENCES * delays.patience()) << doublings;
+            leaderlessUntil = now + pause + host.random().nextLong(pause);
+        } else if (peers.leading()) {
+            host.count(takeover ? Events.TAKEOVER : Events.HANDOVER);
+            if (schedule.reason().isTrial()) host.count(Events.TRIAL);
+        } else if (now < bridgingUntil) {
+            volunteer(Lead.Reason.TAKEOVER);
+        }
+    }
+
+    void onPlea(long from, Message.Plea plea) {
+        if (plea.term() != schedule.term()) return;
+        long now = host.now();
+        if (peers.leading()) {
+            complainsUntil[peers.indexOf(from)] = now + 2 * delays.patience();
+            long complaints =
+                    Arrays.stream(complainsUntil).filter(until -> until > now).count();
+            if (complaints >= peers.majority() && motion == null) motion = takeoverBy(from, plea.incarnation(), now);
+        } else if (plea.stranded() && peers.reachesHead() && peers.head() != host.self()) {
+            // This replica is in touch with both sides of a broken link.
+            bridgingUntil = now + SHORT_TERM * delays.patience();
+            volunteer(Lead.Reason.TAKEOVER);
+        }
+    }
+
+    void onInvite(Message.Invite invite) {
+        if (invite.term() != schedule.term() && invite.reason() != Lead.Reason.REQUESTED) return;
+        if (peers.leading() || !peers.reachesMajority()) return;
+        if (peers.reachesHead() && peers.head() != host.self()) volunteer(invite.reason());
+        else motion = new Lead(schedule.term(), host.self(), host.incarnation(), invite.reason(), 0);
+    }
+
+    void onVolunteer(long from, Message.Volunteer offer) {
+        if (offer.term() != schedule.term() || motion != null) return;
+        boolean welcome = switch (offer.reason()) {
+            case REQUESTED -> true;
+            case TAKEOVER -> offer.reach() > peers.reach();
+            case TRIAL, SURVEY, BEST -> offer.reach() >= peers.reach() && tuner.stillWants(from);
+        };
+        if (welcome) motion = new Lead(schedule.term(), from, offer.incarnation(), offer.reason(), tuner.cost());
+    }
+
+    private void volunteer(Lead.Reason reason) {
+        host.send(peers.head(), new Message.Volunteer(schedule.term(), reason, host.incarnation(), peers.reach()));
+    }
+
+    /** When each new leader is brought down at once, it is quicker to have none for an attacker to aim at. */
+    private Lead takeoverBy(long member, long incarnation, long now) {
+        boolean futile = hadLeader && now < shortUntil && shortTerms + 1 >= SHORT_TERMS_BEFORE_LEADERLESS;
+        return futile
+                ? new Lead(schedule.term(), Host.NOBODY, 0, Lead.Reason.TAKEOVER, 0)
+                : new Lead(schedule.term(), member, incarnation, Lead.Reason.TAKEOVER, 0);
+    }
+}
