@@ -11,5 +11,7 @@
 
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
+    <!-- For the contract tests that users extend. -->
+    <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-api</artifactId><optional>true</optional></dependency>
   </dependencies>
 </project>

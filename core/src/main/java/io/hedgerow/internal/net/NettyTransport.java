@@ -14,6 +14,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
@@ -93,9 +94,12 @@ public final class NettyTransport implements Transport {
             throw new IOException("cannot listen on " + address + ": " + explainBind(bound.cause()), bound.cause());
         }
         track(bound.channel());
-        if (certificates == null && !local.getAddress().isLoopbackAddress()) {
-            LOG.warn("Listening on {} without TLS: anyone who can reach it can read and change all data", address);
-        }
+        if (certificates == null) warnIfExposed(address, local.getAddress());
+    }
+
+    static void warnIfExposed(String address, InetAddress bound) {
+        if (bound.isLoopbackAddress()) return;
+        LOG.warn("Listening on {} without TLS: anyone who can reach it can read and change all data", address);
     }
 
     @Override
