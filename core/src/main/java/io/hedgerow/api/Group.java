@@ -66,7 +66,7 @@ public interface Group {
     /** Changes the protocol while the group serves. No command fails because of it. */
     CompletableFuture<Void> switchProtocol(Protocol protocol);
 
-    /** Asks that the named voter lead, and completes once it does. The protocol may move on again later. */
+    /** Makes the named voter the leader and master of choice, and completes once it leads. The protocol may move on again later. */
     CompletableFuture<Void> transferLeadership(String member);
 
     /** This member's view of the group. It needs no other member. */

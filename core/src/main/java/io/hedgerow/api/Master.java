@@ -31,6 +31,6 @@ public interface Master {
      */
     Runnable onChange(Consumer<Optional<Tenure>> listener);
 
-    /** Makes the named voter master, and keeps it so while it is reachable. Completes once it has the lease. */
+    /** Makes the named voter master, and the leader of choice, and keeps it so while it is reachable. Completes once it has the lease. */
     CompletableFuture<Void> handOver(String member);
 }

@@ -27,6 +27,12 @@ public interface Node extends AutoCloseable {
     /** Deletes a group and its data on every member. Deleting one that does not exist does nothing. */
     CompletableFuture<Void> deleteGroup(String name);
 
+    /**
+     * The way past a command on which a state machine throws everywhere: all replicas pass over it from now on, and
+     * those that halted there start again. Rejected unless this member's replica has halted at that very position.
+     */
+    CompletableFuture<Void> skipCommand(String group, long position);
+
     /** The names of the groups that this node knows, oldest first. */
     List<String> groups();
 

@@ -3,7 +3,7 @@ package io.hedgerow.api;
 /**
  * The answer to a command or a query.
  *
- * @param reply what the state machine returned; the caller owns it
+ * @param reply what the state machine returned; it is not copied, so the caller should not change it
  * @param position the command's position or, for a query, that of the last command that it could see
  */
 public record Result(byte[] reply, long position) {}

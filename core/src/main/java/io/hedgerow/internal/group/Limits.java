@@ -6,8 +6,8 @@ import java.util.concurrent.TimeUnit;
  * How much a node holds in memory and on disk, and for how long.
  *
  * @param memoryBytes what all accepted and unfinished calls may hold together
- * @param snapshotAfterBytes how much a group logs between snapshots; at least as much as its last snapshot took
- * @param keepCommands the log is trimmed once it holds more commands than this for every group in its oldest part
+ * @param snapshotAfterBytes how much a group logs between snapshots; more if its snapshots are large
+ * @param keepCommands the log is trimmed once it would still hold this many commands, of all groups together
  * @param keepNanos or once that part is older than this
  * @param keepBytes or once it is larger than this
  * @param catchUpBytesPerSecond how fast a node fetches snapshots
@@ -37,4 +37,20 @@ public record Limits(
             512 << 20,
             100 << 20,
             1 << 20);
+
+    /** The directory's own commands are not subject to what users choose for theirs. */
+    Limits forDirectory() {
+        return new Limits(
+                DEFAULT.maxCommandBytes,
+                DEFAULT.maxBatchCommands,
+                DEFAULT.maxBatchBytes,
+                memoryBytes,
+                callTimeoutNanos,
+                snapshotAfterBytes,
+                keepCommands,
+                keepNanos,
+                keepBytes,
+                catchUpBytesPerSecond,
+                chunkBytes);
+    }
 }

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.wire;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Collection;
@@ -76,6 +77,14 @@ public final class Encoder {
     public Encoder raw(byte[] value, int offset, int length) {
         reserve(length);
         System.arraycopy(value, offset, bytes, size, length);
+        size += length;
+        return this;
+    }
+
+    /** The next bytes of a buffer, whose position moves past them. */
+    public Encoder raw(ByteBuffer from, int length) {
+        reserve(length);
+        from.get(bytes, size, length);
         size += length;
         return this;
     }

@@ -1,0 +1,284 @@
+package io.hedgerow;
+
+import io.hedgerow.api.Node;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.api.Tls;
+import io.hedgerow.internal.consensus.Tuning;
+import io.hedgerow.internal.group.Limits;
+import io.hedgerow.internal.node.Names;
+import io.hedgerow.internal.node.NodeSettings;
+import io.hedgerow.spi.LogStore;
+import io.hedgerow.spi.MetricsSink;
+import io.hedgerow.spi.Transport;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes one member and starts it. It needs a {@link #dataDir}, and {@link #founders} or {@link #join}; all else has
+ * a safe default. The same description serves the first start and every later one.
+ */
+public final class NodeBuilder {
+    private static final int MAX_COMMAND_BYTES = 16 << 20;
+    private static final int MAX_BATCH_BYTES = 8 << 20;
+    private static final int MAX_BATCH_COMMANDS = 1 << 20;
+    private static final int MAX_FOUNDERS = 64;
+    private static final Duration LONGEST = Duration.ofDays(3650);
+
+    private final String name;
+    private final Map<String, Function<String, StateMachine>> machines = new TreeMap<>();
+    private Map<String, String> peers = Map.of();
+    private boolean joining;
+    private @Nullable Path dataDir;
+    private @Nullable String listen;
+    private @Nullable String advertise;
+    private @Nullable Tls tls;
+    private @Nullable LogStore logStore;
+    private Transport.@Nullable Factory transport;
+    private MetricsSink metrics = MetricsSink.NONE;
+    private int maxCommandBytes = Limits.DEFAULT.maxCommandBytes();
+    private int maxBatchCommands = Limits.DEFAULT.maxBatchCommands();
+    private int maxBatchBytes = Limits.DEFAULT.maxBatchBytes();
+    private long memoryBytes = Limits.DEFAULT.memoryBytes();
+    private long callTimeoutNanos = Limits.DEFAULT.callTimeoutNanos();
+    private long snapshotAfterBytes = Limits.DEFAULT.snapshotAfterBytes();
+    private long keepCommands = Limits.DEFAULT.keepCommands();
+    private long keepNanos = Limits.DEFAULT.keepNanos();
+    private long keepBytes = Limits.DEFAULT.keepBytes();
+    private long catchUpBytesPerSecond = Limits.DEFAULT.catchUpBytesPerSecond();
+    private long hedgingDelayNanos = Tuning.DEFAULT.hedgingDelayNanos();
+    private long electionTimeoutNanos = Tuning.DEFAULT.electionTimeoutNanos();
+    private boolean agreeOnIds = Tuning.DEFAULT.agreeOnIds();
+    private long replaceAfterNanos = TimeUnit.SECONDS.toNanos(3);
+
+    NodeBuilder(String name) {
+        this.name = Names.checkMember(name);
+    }
+
+    /** Where this member alone keeps its identity, log and snapshots. It is created if need be. */
+    public NodeBuilder dataDir(Path directory) {
+        dataDir = directory;
+        return this;
+    }
+
+    /**
+     * The cluster's first members, this one among them, by name and {@code host:port}. A cluster is founded once all of
+     * them are up and empty. A founder that later starts empty joins that cluster again, and never founds a second.
+     */
+    public NodeBuilder founders(Map<String, String> addresses) {
+        if (!addresses.containsKey(name)) {
+            throw new IllegalArgumentException(
+                    "the founders " + new TreeSet<>(addresses.keySet()) + " do not include '" + name + "'");
+        }
+        return peers(addresses, false);
+    }
+
+    /** Some members of a running cluster, to which this one has been or will be {@linkplain Cluster#add added}. */
+    public NodeBuilder join(Map<String, String> addresses) {
+        return peers(addresses, true);
+    }
+
+    /** The {@code host:port} to bind. By default it is the one advertised. */
+    public NodeBuilder listen(String address) {
+        listen = Names.checkAddress(address);
+        return this;
+    }
+
+    /** Where other members reach this one. By default it is its address among the founders, or the one that it binds. */
+    public NodeBuilder advertise(String address) {
+        advertise = Names.checkAddress(address);
+        return this;
+    }
+
+    /** Registers a kind of state machine. Every member must register the kinds that the cluster's groups use. */
+    public NodeBuilder stateMachine(String kind, Supplier<? extends StateMachine> factory) {
+        return stateMachinePerGroup(kind, group -> factory.get());
+    }
+
+    /** Registers a kind of state machine whose factory is given the name of the group. */
+    public NodeBuilder stateMachinePerGroup(String kind, Function<String, ? extends StateMachine> factory) {
+        if (machines.putIfAbsent(Names.checkMachine(kind), factory::apply) != null) {
+            throw new IllegalArgumentException("a state machine is registered as '" + kind + "' already");
+        }
+        return this;
+    }
+
+    /** Has members prove who they are and encrypt all that they send. Without it, whoever reaches the port is trusted. */
+    public NodeBuilder tls(Tls files) {
+        tls = files;
+        return this;
+    }
+
+    public NodeBuilder metrics(MetricsSink sink) {
+        metrics = sink;
+        return this;
+    }
+
+    /** How long a call may take before its future fails; 10 s by default. It plays no part in consensus. */
+    public NodeBuilder callTimeout(Duration timeout) {
+        callTimeoutNanos = nanos("callTimeout", timeout, Duration.ofMillis(1));
+        return this;
+    }
+
+    /**
+     * What unfinished calls may hold together before more are rejected; 64 MiB by default. The node's queues toward the
+     * disk and the state machines are bounded by as much again.
+     */
+    public NodeBuilder memoryBudget(long bytes) {
+        memoryBytes = within("memoryBudget", bytes, 1 << 16, Long.MAX_VALUE / 2);
+        return this;
+    }
+
+    /** The size of the largest command or query; 4 MiB by default and 16 MiB at most. */
+    public NodeBuilder maxCommandBytes(int bytes) {
+        maxCommandBytes = (int) within("maxCommandBytes", bytes, 1, MAX_COMMAND_BYTES);
+        return this;
+    }
+
+    /** The most that one batch holds; 16,384 commands and 1 MiB by default. A larger command travels alone. */
+    public NodeBuilder batchLimits(int commands, int bytes) {
+        maxBatchCommands = (int) within("a batch's commands", commands, 1, MAX_BATCH_COMMANDS);
+        maxBatchBytes = (int) within("a batch's bytes", bytes, 1, MAX_BATCH_BYTES);
+        return this;
+    }
+
+    /** How much a group logs between snapshots; 64 MiB by default, or four times its last snapshot if that is more. */
+    public NodeBuilder snapshotAfterBytes(long bytes) {
+        snapshotAfterBytes = within("snapshotAfterBytes", bytes, 1, Long.MAX_VALUE);
+        return this;
+    }
+
+    /**
+     * The log's oldest part is trimmed when any of these is passed, but never past a durable snapshot. The defaults are
+     * ten million commands, 72 hours and 512 MiB, for all groups together. Age counts from the node's start at most.
+     */
+    public NodeBuilder retention(long commands, Duration age, long bytes) {
+        keepCommands = within("the commands to keep", commands, 0, Long.MAX_VALUE);
+        keepNanos = nanos("the age to keep", age, Duration.ZERO);
+        keepBytes = within("the bytes to keep", bytes, 0, Long.MAX_VALUE);
+        return this;
+    }
+
+    /** How fast this member fetches snapshots from others; 100 MiB a second by default. */
+    public NodeBuilder catchUpBytesPerSecond(long bytes) {
+        catchUpBytesPerSecond = within("catchUpBytesPerSecond", bytes, 1 << 20, Long.MAX_VALUE);
+        return this;
+    }
+
+    /** How long a member must be unheard before an empty node of its name takes its place; 3 s by default. */
+    public NodeBuilder replaceAfter(Duration silence) {
+        replaceAfterNanos = nanos("replaceAfter", silence, Duration.ofSeconds(2));
+        return this;
+    }
+
+    /** Fixes QuePaxa's hedging delay, which it otherwise measures. Any value is safe and live, zero included. */
+    public NodeBuilder hedgingDelay(Duration delay) {
+        hedgingDelayNanos = nanos("hedgingDelay", delay, Duration.ZERO);
+        return this;
+    }
+
+    /** How long Raft, Multi-Paxos and Mencius wait for a silent leader or owner; 1 s by default. */
+    public NodeBuilder electionTimeout(Duration timeout) {
+        electionTimeoutNanos = nanos("electionTimeout", timeout, Duration.ofMillis(1));
+        return this;
+    }
+
+    /** Whether members spread their own large batches so that QuePaxa's leader sends only ids; true by default. */
+    public NodeBuilder agreeOnIds(boolean enabled) {
+        agreeOnIds = enabled;
+        return this;
+    }
+
+    /** Keeps the log in this store, which the node closes, and not in the data directory. */
+    public NodeBuilder logStore(LogStore store) {
+        logStore = store;
+        return this;
+    }
+
+    /** Reaches other members through this transport, and not over TCP. */
+    public NodeBuilder transport(Transport.Factory factory) {
+        transport = factory;
+        return this;
+    }
+
+    /**
+     * Reads the data directory, binds the port and starts the node. It does not wait for other members.
+     *
+     * @throws IOException if the port or the directory is in use, or the directory is not this member's
+     */
+    public Node start() throws IOException {
+        if (dataDir == null) throw new IllegalStateException("'" + name + "' needs a dataDir");
+        if (tls != null && transport != null)
+            throw new IllegalStateException("tls applies only to the built-in transport");
+        return Wiring.start(settings(), dataDir, tls, logStore, transport);
+    }
+
+    private NodeSettings settings() {
+        if (peers.isEmpty()) throw new IllegalStateException("'" + name + "' needs founders, or members to join");
+        String advertised = advertise != null ? advertise : peers.getOrDefault(name, listen);
+        if (advertised == null) throw new IllegalStateException("'" + name + "' needs an address to listen on");
+        if (2L * maxCommandBytes > memoryBytes) {
+            throw new IllegalStateException("the memoryBudget of " + memoryBytes
+                    + " bytes must hold two commands of maxCommandBytes, " + maxCommandBytes);
+        }
+        Limits limits = new Limits(
+                maxCommandBytes,
+                maxBatchCommands,
+                maxBatchBytes,
+                memoryBytes,
+                callTimeoutNanos,
+                snapshotAfterBytes,
+                keepCommands,
+                keepNanos,
+                keepBytes,
+                catchUpBytesPerSecond,
+                Limits.DEFAULT.chunkBytes());
+        return new NodeSettings(
+                name,
+                Objects.requireNonNullElse(listen, advertised),
+                advertised,
+                peers,
+                joining,
+                new TreeMap<>(machines),
+                limits,
+                new Tuning(hedgingDelayNanos, electionTimeoutNanos, agreeOnIds),
+                replaceAfterNanos,
+                metrics);
+    }
+
+    private NodeBuilder peers(Map<String, String> addresses, boolean onlyJoin) {
+        within("the number of members", addresses.size(), 1, MAX_FOUNDERS);
+        addresses.keySet().forEach(Names::checkMember);
+        addresses.values().forEach(Names::checkAddress);
+        if (Set.copyOf(addresses.values()).size() != addresses.size()) {
+            throw new IllegalArgumentException("two members have the same address: " + new TreeMap<>(addresses));
+        }
+        peers = new TreeMap<>(addresses);
+        joining = onlyJoin;
+        return this;
+    }
+
+    private static long nanos(String what, Duration value, Duration least) {
+        if (value.compareTo(least) < 0 || value.compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException(
+                    what + " must be from " + least.toMillis() + " ms to ten years, not " + value);
+        }
+        return value.toNanos();
+    }
+
+    private static long within(String what, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(what + " must be from " + least + " to " + most + ", not " + value);
+        }
+        return value;
+    }
+}

@@ -1,0 +1,200 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Result;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.consensus.Batch;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries work from the loop to a group's state machines, in order and one hand-over a turn. After the first failure of
+ * a state machine nothing more runs, and the replica halts.
+ */
+final class Applier {
+    private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
+    private static final byte[] NO_REPLY = new byte[0];
+
+    /** What a group may always have waiting, however much the others have. */
+    private static final long FAIR_BYTES = 64 << 10;
+
+    private interface Work {
+        void run() throws IOException;
+    }
+
+    private final Replica replica;
+    private final Executor thread;
+    private final Budget unapplied;
+    private final Machines machines = new Machines();
+    private final ApplyPace pace;
+    private final AtomicLong waitingBytes = new AtomicLong();
+    private List<Runnable> gathered = new ArrayList<>();
+    private volatile boolean wakeOnProgress;
+    private volatile boolean stopped;
+    private volatile long position;
+    private volatile long failedPosition;
+
+    Applier(Replica replica, Executor thread) {
+        this.replica = replica;
+        this.thread = thread;
+        unapplied = replica.services.capacity().unapplied;
+        pace = new ApplyPace(replica.services.loop());
+    }
+
+    void open(List<Supplier<StateMachine>> factories) {
+        add("making its state machine", () -> machines.open(factories));
+    }
+
+    void skip(List<Long> positions) {
+        add("skipping a command", () -> machines.skip(positions));
+    }
+
+    /** Applies a batch, and answers its callers if they are on this member. */
+    void apply(Batch batch, long slot, @Nullable Commands callers) {
+        int size = batch.body().length + Pending.CALL_OVERHEAD_BYTES;
+        waitingBytes.addAndGet(size);
+        unapplied.take(size);
+        gathered.add(() -> {
+            if (!stopped) applyNow(batch, slot, callers);
+            waitingBytes.addAndGet(-size);
+            unapplied.release(size);
+            if (wakeOnProgress) {
+                wakeOnProgress = false;
+                replica.wakeFromOutside();
+            }
+        });
+    }
+
+    void answer(Queries queries) {
+        long slot = replica.history().prefix();
+        add("answering a query", () -> {
+            List<Runnable> completions = new ArrayList<>();
+            for (Queries.Query query : queries.list()) completions.add(ask(query));
+            replica.mastership.release(slot, () -> queries.end(replica.callbacks(), completions));
+        });
+    }
+
+    /** Hands frozen views of the state, as of the present prefix, to an action on the apply thread. */
+    void freeze(Consumer<List<Snapshot>> then) {
+        add("taking a snapshot", () -> then.accept(machines.freeze()));
+    }
+
+    void restore(SnapshotFile file, long snapshotPosition) {
+        add("restoring a snapshot", () -> {
+            machines.restore(file, snapshotPosition);
+            position = snapshotPosition;
+        });
+        gathered.add(() -> SnapshotFile.closeQuietly(file));
+    }
+
+    void flush() {
+        if (gathered.isEmpty()) return;
+        List<Runnable> work = gathered;
+        gathered = new ArrayList<>();
+        thread.execute(() -> work.forEach(Runnable::run));
+    }
+
+    /** Whether ordering must wait for the state machine. If so, the replica is woken when that has got on. */
+    boolean isCongested() {
+        if (!isOverShare()) return false;
+        wakeOnProgress = true;
+        return isOverShare();
+    }
+
+    /** How many commands the state machine gets through in a second; for any thread. */
+    long affordableBacklog() {
+        return pace.commandsPerSecond();
+    }
+
+    long position() {
+        return position;
+    }
+
+    /** The position of the command on which a state machine threw, or 0. */
+    long failedPosition() {
+        return failedPosition;
+    }
+
+    /** Drops the work that is left and closes the state machines. */
+    CompletableFuture<Void> stop() {
+        stopped = true;
+        CompletableFuture<Void> closed = new CompletableFuture<>();
+        gathered.add(() -> {
+            try {
+                machines.close();
+            } catch (RuntimeException e) {
+                LOG.warn("A state machine of {} failed to close", replica, e);
+            }
+            closed.complete(null);
+        });
+        flush();
+        return closed;
+    }
+
+    private boolean isOverShare() {
+        return waitingBytes.get() > FAIR_BYTES && unapplied.isSpent();
+    }
+
+    private void add(String activity, Work work) {
+        gathered.add(() -> {
+            try {
+                if (!stopped) work.run();
+            } catch (Exception | LinkageError | AssertionError | VirtualMachineError e) {
+                fail(activity, e);
+            }
+        });
+    }
+
+    private void applyNow(Batch batch, long slot, @Nullable Commands callers) {
+        long before = machines.position();
+        byte[][] replies = new byte[callers == null ? 0 : callers.count()][];
+        long start = pace.begin();
+        try {
+            Commands.forEach(batch.body(), (index, machine, command) -> {
+                byte[] reply = machines.apply(machine, command);
+                if (callers != null) replies[index] = reply;
+                pace.applied();
+            });
+        } catch (Exception | LinkageError | AssertionError | VirtualMachineError e) {
+            failedPosition = machines.position();
+            fail("applying the command at position " + failedPosition, e);
+            return;
+        }
+        position = machines.position();
+        Meters meters = replica.services.meters();
+        meters.applyTime.accept(pace.end() - start);
+        meters.applied.accept(position - before);
+        if (callers == null) return;
+        replica.intake.departed.addAndGet(callers.count());
+        replica.mastership.release(slot, () -> callers.complete(replica.callbacks(), replies, before));
+    }
+
+    private Runnable ask(Queries.Query query) {
+        try {
+            byte[] reply =
+                    query.machine() == Queries.NO_MACHINE ? NO_REPLY : machines.query(query.machine(), query.bytes());
+            Result result = new Result(reply, machines.position());
+            return () -> query.future().complete(result);
+        } catch (RuntimeException e) {
+            RejectedException failure = new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);
+            return () -> query.future().completeExceptionally(failure);
+        }
+    }
+
+    private void fail(String activity, Throwable failure) {
+        stopped = true;
+        LOG.error("{} failed in {}", replica, activity, failure);
+        replica.post(() -> replica.halt("it failed in " + activity + ": " + failure));
+    }
+}

@@ -1,0 +1,101 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.HedgerowException;
+import io.hedgerow.api.OutcomeUnknownException;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Result;
+import io.hedgerow.internal.env.Callbacks;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A batch at its origin: the commands, and the futures of those who wait for them. Its body is a count of four bytes
+ * and then, for each command, the index of its state machine in one byte, its length and its bytes.
+ */
+final class Commands extends Pending {
+    /** Receives each command of a body in turn. */
+    interface Visitor {
+        void command(int index, int machine, ByteBuffer command);
+    }
+
+    private @Nullable Encoder body;
+    private volatile List<CompletableFuture<Result>> futures;
+    private int count;
+    private boolean proposed;
+
+    Commands(long deadline, Budget budget, int expectedCount, int expectedBytes) {
+        super(deadline, budget);
+        body = new Encoder(expectedBytes + 16).i32(0);
+        futures = new ArrayList<>(expectedCount);
+    }
+
+    static int count(byte[] body) {
+        return new Decoder(body).i32();
+    }
+
+    static void forEach(byte[] body, Visitor visitor) {
+        ByteBuffer bytes = ByteBuffer.wrap(body).asReadOnlyBuffer();
+        Decoder in = new Decoder(bytes);
+        int count = in.i32();
+        for (int index = 0; index < count; index++) {
+            int machine = in.u8();
+            int length = in.length();
+            int start = bytes.position();
+            bytes.position(start + length);
+            visitor.command(index, machine, bytes.slice(start, length));
+        }
+    }
+
+    void add(int machine, byte[] command, CompletableFuture<Result> future) {
+        Objects.requireNonNull(body).u8(machine).bytes(command);
+        futures.add(future);
+        count++;
+    }
+
+    int count() {
+        return count;
+    }
+
+    int sizeBytes() {
+        return Objects.requireNonNull(body).size();
+    }
+
+    /** Gives up the body for proposing. From now on the commands may take effect whatever the callers are told. */
+    byte[] takeBody() {
+        Encoder taken = Objects.requireNonNull(body);
+        body = null;
+        proposed = true;
+        taken.patchI32(0, count);
+        return taken.toByteArray();
+    }
+
+    /** Completes the futures, from any thread. A missing reply is that of a command which was not applied here. */
+    void complete(Callbacks callbacks, byte[] @Nullable [] replies, long positionBefore) {
+        List<CompletableFuture<Result>> waiting = futures;
+        futures = List.of();
+        finish();
+        callbacks.forEach(waiting.size(), index -> {
+            byte[] reply = replies[index];
+            if (reply != null) {
+                waiting.get(index).complete(new Result(reply, positionBefore + index + 1));
+            } else {
+                waiting.get(index).completeExceptionally(new OutcomeUnknownException("the command was skipped here"));
+            }
+        });
+    }
+
+    @Override
+    void fail(Callbacks callbacks, Reason reason, String why) {
+        List<CompletableFuture<Result>> waiting = futures;
+        futures = List.of();
+        HedgerowException failure = proposed ? new OutcomeUnknownException(why) : new RejectedException(reason, why);
+        callbacks.forEach(waiting.size(), index -> waiting.get(index).completeExceptionally(failure));
+    }
+}

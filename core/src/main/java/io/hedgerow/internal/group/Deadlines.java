@@ -1,0 +1,43 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.RejectedException.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+
+/** Ends the calls of one replica that outlive their deadline or the replica, wherever on their way they are. */
+final class Deadlines {
+    private final Replica replica;
+    private final PriorityQueue<Pending> open = new PriorityQueue<>(1, Comparator.comparingLong(each -> each.deadline));
+    private final List<Pending> overdue = new ArrayList<>();
+
+    Deadlines(Replica replica) {
+        this.replica = replica;
+    }
+
+    void watch(Pending calls) {
+        open.add(calls);
+    }
+
+    void step(long now) {
+        if (!overdue.isEmpty()) overdue.removeIf(Pending::isFinished);
+        for (Pending first = open.peek(); first != null; first = open.peek()) {
+            if (!first.isFinished()) {
+                if (!replica.isDue(first.deadline, now)) return;
+                first.fail(replica.callbacks(), Reason.TIMED_OUT, replica + ": " + Pending.TOO_LATE);
+                overdue.add(first);
+            }
+            open.remove();
+        }
+    }
+
+    void stop(String why) {
+        while (!open.isEmpty()) overdue.add(open.remove());
+        for (Pending calls : overdue) {
+            calls.fail(replica.callbacks(), Reason.STOPPED, why);
+            calls.finish();
+        }
+        overdue.clear();
+    }
+}

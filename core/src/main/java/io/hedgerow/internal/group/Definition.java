@@ -1,0 +1,52 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What the directory knows of a group.
+ *
+ * @param id never used again, even after the group is deleted; the directory's own is 0
+ * @param skips the positions of commands that an operator has ruled out
+ */
+public record Definition(long id, String name, GroupOptions options, Configuration first, List<Long> skips) {
+    public static final long DIRECTORY = 0;
+
+    public static Definition read(Decoder in) {
+        return new Definition(in.varint(), in.string(), readOptions(in), Configuration.read(in), in.ids());
+    }
+
+    public static GroupOptions readOptions(Decoder in) {
+        GroupOptions options = GroupOptions.of(in.list(Decoder::string).toArray(String[]::new))
+                .withProtocol(in.choice(Configuration.PROTOCOLS));
+        Duration lease = Duration.ofNanos(in.varint());
+        if (in.bool()) return options.withLeaseReads(lease);
+        return lease.isZero() ? options : options.withMaster(lease);
+    }
+
+    public static void writeOptions(GroupOptions options, Encoder out) {
+        out.list(options.machines(), (machine, into) -> into.string(machine))
+                .u8(Configuration.PROTOCOLS.indexOf(options.protocol()))
+                .varint(options.masterLease().toNanos())
+                .bool(options.leaseReads());
+    }
+
+    public void write(Encoder out) {
+        writeOptions(options, out.varint(id).string(name));
+        first.write(out);
+        out.ids(skips);
+    }
+
+    public Definition skipping(long position) {
+        return new Definition(
+                id,
+                name,
+                options,
+                first,
+                Stream.concat(skips.stream(), Stream.of(position)).toList());
+    }
+}

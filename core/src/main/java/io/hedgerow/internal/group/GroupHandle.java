@@ -1,0 +1,96 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.LoggedCommand;
+import io.hedgerow.api.Master;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.api.Result;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+
+/** A user's handle on one state machine of a group. */
+public final class GroupHandle implements Group {
+    private static final byte[] NOTHING = new byte[0];
+
+    private final LocalGroup group;
+    private final int machine;
+
+    GroupHandle(LocalGroup group, int machine) {
+        this.group = group;
+        this.machine = machine;
+    }
+
+    @Override
+    public String name() {
+        return group.definition().name();
+    }
+
+    @Override
+    public CompletableFuture<Result> submit(byte[] command) {
+        return group.replica().intake.submit(machine, command);
+    }
+
+    @Override
+    public CompletableFuture<Result> query(byte[] query, Consistency consistency) {
+        return group.replica().intake.query(machine, query, Objects.requireNonNull(consistency));
+    }
+
+    @Override
+    public CompletableFuture<Long> barrier(Consistency consistency) {
+        // Not thenApply, which would wrap a failure in a way that no other call does.
+        CompletableFuture<Long> position = new CompletableFuture<>();
+        group.replica()
+                .intake
+                .query(Queries.NO_MACHINE, NOTHING, Objects.requireNonNull(consistency))
+                .whenComplete((result, failure) -> {
+                    if (failure == null) position.complete(result.position());
+                    else position.completeExceptionally(failure);
+                });
+        return position;
+    }
+
+    @Override
+    public Group machine(String name) {
+        List<String> machines = group.definition().options().machines();
+        if (!machines.contains(name)) {
+            throw new IllegalArgumentException(group.replica() + " has no machine '" + name + "', only " + machines);
+        }
+        return new GroupHandle(group, machines.indexOf(name));
+    }
+
+    @Override
+    public Master master() {
+        if (group.definition().options().masterLease().isZero()) {
+            throw new IllegalStateException(group.replica() + " was created without a master");
+        }
+        return group.master;
+    }
+
+    @Override
+    public CompletableFuture<Long> snapshot() {
+        return group.snapshot();
+    }
+
+    @Override
+    public CompletableFuture<List<LoggedCommand>> readLog(long position, int limit) {
+        return group.readLog(position, limit);
+    }
+
+    @Override
+    public CompletableFuture<Void> switchProtocol(Protocol protocol) {
+        return group.switchProtocol(Objects.requireNonNull(protocol));
+    }
+
+    @Override
+    public CompletableFuture<Void> transferLeadership(String member) {
+        return group.transferLeadership(Objects.requireNonNull(member));
+    }
+
+    @Override
+    public CompletableFuture<GroupStatus> status() {
+        return group.status();
+    }
+}

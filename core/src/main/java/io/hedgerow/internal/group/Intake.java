@@ -1,0 +1,167 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Result;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where callers' threads meet the loop: commands gather into batches here, and queries into a list. There is no timer.
+ * The loop takes whatever has gathered when it is ready for more, and is woken only if it said that it is.
+ */
+final class Intake {
+    private final Replica replica;
+    private final Limits limits;
+    private final Budget budget;
+    private final Deque<Commands> full = new ArrayDeque<>(1);
+    private @Nullable Commands open;
+    private List<Queries.Query> queries = List.of();
+    private int expectedCount;
+    private int expectedBytes;
+    private boolean wakeForCommands = true;
+    private long admitted;
+    private @Nullable String stopped;
+    private volatile boolean hasQueries;
+    private volatile boolean hasCommands;
+
+    /** How many of the admitted commands have been applied, or never will be here. */
+    final AtomicLong departed = new AtomicLong();
+
+    Intake(Replica replica, Limits limits, Budget budget) {
+        this.replica = replica;
+        this.limits = limits;
+        this.budget = budget;
+    }
+
+    CompletableFuture<Result> submit(int machine, byte[] command) {
+        CompletableFuture<Result> future = new CompletableFuture<>();
+        boolean wake;
+        synchronized (this) {
+            RejectedException refusal =
+                    admit(command, admitted - departed.get() >= replica.applier.affordableBacklog());
+            if (refusal != null) return CompletableFuture.failedFuture(refusal);
+            if (open != null && open.sizeBytes() + command.length > limits.maxBatchBytes()) closeOpen();
+            if (open == null) {
+                open = new Commands(deadline(), budget, expectedCount, Math.max(expectedBytes, command.length));
+                hasCommands = true;
+            }
+            open.add(machine, command, future);
+            open.charge(cost(command));
+            admitted++;
+            if (open.count() >= limits.maxBatchCommands()) closeOpen();
+            wake = wakeForCommands;
+            wakeForCommands = false;
+        }
+        if (wake) replica.wakeFromOutside();
+        return future;
+    }
+
+    /** Adds a query or, with {@link Queries#NO_MACHINE}, a barrier. */
+    CompletableFuture<Result> query(int machine, byte[] query, Consistency consistency) {
+        CompletableFuture<Result> future = new CompletableFuture<>();
+        boolean wake;
+        synchronized (this) {
+            RejectedException refusal = admit(query, false);
+            if (refusal != null) return CompletableFuture.failedFuture(refusal);
+            wake = queries.isEmpty();
+            if (wake) queries = new ArrayList<>();
+            queries.add(new Queries.Query(machine, query.clone(), consistency, future));
+            hasQueries = true;
+        }
+        if (wake) replica.wakeFromOutside();
+        return future;
+    }
+
+    static long cost(byte[] call) {
+        return (long) call.length + Pending.CALL_OVERHEAD_BYTES;
+    }
+
+    /** The queries that have arrived, already charged to the budget. */
+    List<Queries.Query> takeQueries() {
+        if (!hasQueries) return List.of();
+        synchronized (this) {
+            List<Queries.Query> taken = queries;
+            queries = List.of();
+            hasQueries = false;
+            return taken;
+        }
+    }
+
+    /**
+     * Takes the oldest batch, if there is one. If the loop would have taken any and finds none, the next command wakes
+     * it; otherwise it must come back by itself.
+     */
+    synchronized @Nullable Commands takeCommands(boolean onlyIfFull) {
+        if (full.isEmpty() && !onlyIfFull) closeOpen();
+        Commands taken = full.poll();
+        hasCommands = open != null || !full.isEmpty();
+        wakeForCommands = taken == null && !onlyIfFull;
+        return taken;
+    }
+
+    /** Rejects the batches that have waited out their deadline, and keeps later commands from sharing an early one. */
+    synchronized void expire(long now) {
+        if (!hasCommands) return;
+        closeOpen();
+        while (!full.isEmpty() && full.element().deadline <= now) {
+            reject(full.remove(), Reason.TIMED_OUT, replica + ": " + Pending.TOO_LATE);
+        }
+    }
+
+    /** Rejects all that waits here, and all that comes later. */
+    void stop(String why) {
+        synchronized (this) {
+            stopped = why;
+            closeOpen();
+            while (!full.isEmpty()) reject(full.remove(), Reason.STOPPED, why);
+        }
+        Queries left = new Queries(0, budget);
+        takeQueries().forEach(left::add);
+        left.fail(replica.callbacks(), Reason.STOPPED, why);
+    }
+
+    long deadline() {
+        return replica.now() + limits.callTimeoutNanos();
+    }
+
+    Budget budget() {
+        return budget;
+    }
+
+    private @Nullable RejectedException admit(byte[] call, boolean machineIsBehind) {
+        if (stopped != null) return new RejectedException(Reason.STOPPED, stopped);
+        if (call.length > limits.maxCommandBytes()) {
+            return new RejectedException(
+                    Reason.TOO_LARGE, call.length + " bytes are over the limit of " + limits.maxCommandBytes());
+        }
+        if (!machineIsBehind && budget.tryTake(cost(call))) return null;
+        replica.services.meters().overloaded.accept(1);
+        return new RejectedException(
+                Reason.OVERLOADED,
+                machineIsBehind
+                        ? "the state machine has over a second of work waiting; try again shortly"
+                        : "the node's memory budget is spent; try again shortly");
+    }
+
+    private void closeOpen() {
+        if (open == null) return;
+        // The next batch is likely to resemble this one, so its buffers start at a size that need not grow.
+        expectedCount = open.count();
+        expectedBytes = open.count() == 1 ? 0 : open.sizeBytes();
+        full.add(open);
+        open = null;
+    }
+
+    private void reject(Commands commands, Reason reason, String why) {
+        commands.fail(replica.callbacks(), reason, why);
+        commands.finish();
+        departed.addAndGet(commands.count());
+    }
+}

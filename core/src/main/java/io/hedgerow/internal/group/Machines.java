@@ -1,0 +1,91 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.ApplyContext;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's state machines, and the position that they have reached. Owned by the group's apply thread. */
+final class Machines implements ApplyContext {
+    /** Snapshot sections before those of the machines: the history, and this class's own. */
+    private static final int LEADING_SECTIONS = 2;
+
+    private final List<StateMachine> machines = new ArrayList<>();
+    private final Set<Long> skipped = new TreeSet<>();
+    private long[] durablePositions = new long[0];
+    private List<Long> skips = List.of();
+    private long position;
+
+    void open(List<Supplier<StateMachine>> factories) {
+        for (Supplier<StateMachine> factory : factories) machines.add(factory.get());
+        durablePositions =
+                machines.stream().mapToLong(StateMachine::durablePosition).toArray();
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+
+    /** Applies the next command. There is no reply if it is ruled out, or its machine's disk has it already. */
+    byte @Nullable [] apply(int machine, ByteBuffer command) {
+        position++;
+        if (!skips.isEmpty() && skips.contains(position)) {
+            skipped.add(position);
+            return null;
+        }
+        if (position <= durablePositions[machine]) return null;
+        return Objects.requireNonNull(machines.get(machine).apply(command, this), "the reply is null");
+    }
+
+    byte[] query(int machine, byte[] query) {
+        ByteBuffer bytes = ByteBuffer.wrap(query).asReadOnlyBuffer();
+        return Objects.requireNonNull(machines.get(machine).query(bytes), "the reply is null");
+    }
+
+    /** Rules commands out. If one of them has been applied here, this state now differs from the others'. */
+    void skip(List<Long> positions) {
+        skips = positions;
+        for (long skip : skips) {
+            if (skip <= position && !skipped.contains(skip)) {
+                throw new IllegalStateException("it has applied the command at position " + skip
+                        + ", which the others skip; move this member's data aside and start it empty");
+            }
+        }
+    }
+
+    /** The sections of a snapshot that follow the history. */
+    List<Snapshot> freeze() {
+        byte[] own = new Encoder().ids(skipped).toByteArray();
+        List<Snapshot> views = new ArrayList<>();
+        views.add(out -> out.write(own));
+        for (StateMachine machine : machines) views.add(machine.snapshot());
+        return views;
+    }
+
+    void restore(SnapshotFile file, long snapshotPosition) throws IOException {
+        skipped.clear();
+        skipped.addAll(new Decoder(file.section(1).readAllBytes()).ids());
+        for (int index = 0; index < machines.size(); index++) {
+            if (durablePositions[index] > 0 && durablePositions[index] >= snapshotPosition) continue;
+            machines.get(index).restore(file.section(LEADING_SECTIONS + index));
+        }
+        position = snapshotPosition;
+        skip(skips);
+    }
+
+    void close() {
+        machines.forEach(StateMachine::close);
+        machines.clear();
+    }
+}

@@ -1,0 +1,30 @@
+package io.hedgerow.internal.group;
+
+import java.util.List;
+
+/** What replicas of one group say to each other. Each is followed by its sender's prefix and checksum, then its own fields. */
+enum Message {
+    /** An epoch, and a message of its protocol. */
+    CORE,
+    /** Whether an answer is wanted, whether the sender's core has just started, and who leads. */
+    PROGRESS,
+    /** A batch to propose for a member that has no vote. */
+    FORWARD,
+    /** The incarnation and id of a read barrier wanted by a member that has no vote. */
+    READ_REQUEST,
+    /** The same two, once the sender's prefix covers that barrier. */
+    READ_ANSWER,
+    /** The slot after which the sender wants the history. */
+    FETCH,
+    /** Decisions in order; none if the sender cannot help now. */
+    DECISIONS,
+    /** The slot of a snapshot, and the offset from which the sender wants it. */
+    CHUNK_REQUEST,
+    /** The slot and size of a snapshot, an offset, and the bytes there. */
+    CHUNK,
+    /** The slot of a snapshot that arrived whole and failed its checksum. */
+    SNAPSHOT_DAMAGED;
+
+    /** The order that numbers them on the wire. */
+    static final List<Message> ALL = List.of(values());
+}

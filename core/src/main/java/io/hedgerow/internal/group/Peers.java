@@ -1,0 +1,27 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.wire.Encoder;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The other members, as a group sees them. Used on the loop; members are named by storage id. */
+public interface Peers {
+    long self();
+
+    /** The other members that are {@link #reachable}. */
+    List<Long> reachable();
+
+    boolean reachable(long member);
+
+    /** In nanoseconds; 0 if unknown. */
+    long roundTrip(long member);
+
+    /** Sends to the member's replica of a group, unless there is no connection or its queue is full. */
+    void send(long member, long group, Consumer<Encoder> message);
+
+    String nameOf(long member);
+
+    /** The storage id of the member with this name, or {@link Host#NOBODY}. */
+    long named(String name);
+}

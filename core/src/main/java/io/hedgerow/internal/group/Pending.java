@@ -1,0 +1,41 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.env.Callbacks;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Calls that arrived together, and so share one deadline and one charge to the memory budget. */
+abstract class Pending {
+    static final String TOO_LATE =
+            "no answer by the deadline; check that a majority of the members is up and reachable";
+
+    /** Roughly what a call costs beside its bytes: its future, its callbacks and its result. */
+    static final int CALL_OVERHEAD_BYTES = 128;
+
+    final long deadline;
+    private final AtomicBoolean finished = new AtomicBoolean();
+    private final Budget budget;
+    private long charged;
+
+    Pending(long deadline, Budget budget) {
+        this.deadline = deadline;
+        this.budget = budget;
+    }
+
+    /** Fails the futures that are still open. Called on the loop. */
+    abstract void fail(Callbacks callbacks, Reason reason, String why);
+
+    /** Notes bytes that were taken from the budget for these calls. */
+    final void charge(long bytes) {
+        charged += bytes;
+    }
+
+    /** Returns the charge, once, when the calls no longer hold memory. */
+    final void finish() {
+        if (finished.compareAndSet(false, true)) budget.release(charged);
+    }
+
+    final boolean isFinished() {
+        return finished.get();
+    }
+}

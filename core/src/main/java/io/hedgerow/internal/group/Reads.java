@@ -1,0 +1,131 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.Consistency;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Holds queries until the history is as fresh as they demand, and then queues them behind the commands before them.
+ * A linearizable query needs a barrier that was requested after it arrived; queries share one where they can.
+ */
+final class Reads {
+    private static final int MAX_OPEN_BARRIERS = 4;
+    private static final long UNANSWERED = Long.MAX_VALUE;
+
+    /** Local queries, or another member's request, waiting for a barrier and then for its slot. */
+    private static final class Waiter {
+        final long barrier;
+        final long deadline;
+        final Runnable proceed;
+        long slot = UNANSWERED;
+
+        Waiter(long barrier, long deadline, Runnable proceed) {
+            this.barrier = barrier;
+            this.deadline = deadline;
+            this.proceed = proceed;
+        }
+    }
+
+    private record Minimum(long position, Queries queries) {}
+
+    private final Replica replica;
+    private final Deque<Waiter> waiters = new ArrayDeque<>(1);
+    private final List<Minimum> minimums = new ArrayList<>();
+    private final Route.Retry retry = new Route.Retry();
+    private long requested;
+    private long answered;
+
+    Reads(Replica replica) {
+        this.replica = replica;
+    }
+
+    void step(long now) {
+        sort(replica.intake.takeQueries(), now);
+        History history = replica.history();
+        if (!minimums.isEmpty()) {
+            minimums.removeIf(minimum -> {
+                boolean fresh = replica.isReplayed() && history.position() >= minimum.position;
+                if (fresh) replica.applier.answer(minimum.queries);
+                return fresh || minimum.queries.deadline <= now;
+            });
+        }
+        while (!waiters.isEmpty()) {
+            Waiter first = waiters.element();
+            if (first.slot <= history.prefix()) first.proceed.run();
+            else if (!replica.isDue(first.deadline, now)) break;
+            waiters.remove();
+        }
+        boolean outstanding = !waiters.isEmpty() && waiters.getLast().slot == UNANSWERED;
+        boolean wanted =
+                outstanding && waiters.getLast().barrier > requested && requested - answered < MAX_OPEN_BARRIERS;
+        if (retry.isDue(replica, outstanding, now) || wanted) replica.route.requestRead(++requested);
+        if (waiters.isEmpty()) answered = requested;
+    }
+
+    /** The barriers up to this id are passed once the prefix reaches the slot. */
+    void readable(long id, long slot) {
+        if (id > answered) retry.progressed();
+        answered = Math.max(answered, id);
+        for (Waiter waiter : waiters) {
+            if (waiter.barrier <= id) waiter.slot = Math.min(waiter.slot, slot);
+        }
+        replica.wake();
+    }
+
+    /**
+     * Starts every barrier again. Its slot may be void, or its core gone; and the epoch that was polled knows nothing of
+     * what the next has decided.
+     */
+    void restart() {
+        if (!waiters.isEmpty()) replica.count("read.restarted");
+        for (Waiter waiter : waiters) waiter.slot = UNANSWERED;
+        answered = requested;
+    }
+
+    void onRequest(long from, long incarnation, long id) {
+        if (replica.route.ownCore() == null) return;
+        await(
+                replica.intake.deadline(),
+                () -> replica.send(
+                        from,
+                        Message.READ_ANSWER,
+                        out -> out.varint(incarnation).varint(id)));
+    }
+
+    private void sort(List<Queries.Query> arrived, long now) {
+        if (arrived.isEmpty()) return;
+        // The lease is checked after the queries arrived, so it covers all that was acknowledged before them.
+        boolean leased = replica.mastership.mayReadAlone(now);
+        Map<Long, Queries> byMinimum = new TreeMap<>();
+        Queries linearizable = null;
+        for (Queries.Query query : arrived) {
+            Consistency wanted = query.consistency();
+            if (wanted == Consistency.LINEARIZABLE || (wanted == Consistency.LEASE && !leased)) {
+                if (linearizable == null) linearizable = open();
+                linearizable.add(query);
+            } else {
+                if (wanted == Consistency.LEASE) replica.count("read.leased");
+                byMinimum
+                        .computeIfAbsent(wanted.minimumPosition(), position -> open())
+                        .add(query);
+            }
+        }
+        byMinimum.forEach((position, queries) -> minimums.add(new Minimum(position, queries)));
+        Queries behindBarrier = linearizable;
+        if (behindBarrier != null) await(behindBarrier.deadline, () -> replica.applier.answer(behindBarrier));
+    }
+
+    private Queries open() {
+        Queries queries = new Queries(replica.intake.deadline(), replica.intake.budget());
+        replica.deadlines.watch(queries);
+        return queries;
+    }
+
+    private void await(long deadline, Runnable proceed) {
+        waiters.add(new Waiter(requested + 1, deadline, proceed));
+    }
+}

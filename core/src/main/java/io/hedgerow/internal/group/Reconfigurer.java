@@ -1,0 +1,118 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.internal.consensus.Voters;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a group to the directory's {@link Plan}, a step at a time: newcomers join as learners, become voters once they
+ * have the state, and former voters are let go by a decision of the new ones, which proves that those have it all.
+ * Any member may take a step, the leader first; a step that comes second finds the version changed and does nothing.
+ */
+final class Reconfigurer {
+    private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long FOLLOWER_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(600);
+
+    private final Replica replica;
+    private @Nullable Plan plan;
+    private boolean settled = true;
+    private long seenVersion;
+    private long changedAt;
+    private long checkAt;
+    private long prefixAtLastCheck;
+    private boolean proposing;
+
+    Reconfigurer(Replica replica) {
+        this.replica = replica;
+    }
+
+    void follow(Plan next) {
+        plan = next;
+        seenVersion = 0;
+    }
+
+    /** Whether the group has the members of the plan, or of a later one. */
+    boolean isSettled() {
+        Configuration current = replica.configuration();
+        return plan == null
+                || plan.version() < current.plan()
+                || (plan.version() == current.plan()
+                        && !current.voters().isJoint()
+                        && sameMembers(current.voters().members(), plan.voters())
+                        && sameMembers(current.learners(), plan.learners()));
+    }
+
+    void step(long now) {
+        Configuration current = replica.configuration();
+        if (current.version() != seenVersion) {
+            seenVersion = current.version();
+            settled = isSettled();
+            changedAt = now;
+            checkAt = now;
+            prefixAtLastCheck = replica.history().prefix();
+        }
+        boolean lostVotes = replica.log.lostVotesBeyond(replica.history().prefix());
+        if ((settled && !lostVotes) || proposing || !replica.isReplayed() || !replica.isDue(checkAt, now)) return;
+        checkAt = now + CHECK_NANOS;
+        replica.wakeBy(checkAt);
+        if (current.voters().isJoint() || !current.includes(replica.self())) return;
+        if (lostVotes) askForReadmission(current);
+        else if (plan != null && isMyTurn(now)) advance(current, plan);
+        prefixAtLastCheck = replica.history().prefix();
+    }
+
+    /** An epoch that this very incarnation asked for is one in which the member cannot have voted before. */
+    private void askForReadmission(Configuration current) {
+        if (replica.progress.furthest() < 0) return;
+        proposing = true;
+        Configuration next = current.sealed(current.protocol(), current.voters().members());
+        replica.controls.submit(new Control.Reconfigure(next), accepted -> {
+            proposing = false;
+            if (!accepted) return;
+            replica.log.readmit();
+            replica.count("repair.readmitted");
+        });
+    }
+
+    private boolean isMyTurn(long now) {
+        return replica.route.ownCore() != null
+                && (replica.leader() == replica.self() || now - changedAt >= FOLLOWER_DELAY_NANOS);
+    }
+
+    private void advance(Configuration current, Plan wanted) {
+        List<Long> learners = Stream.concat(wanted.voters().stream(), wanted.learners().stream())
+                .filter(member -> !current.voters().contains(member))
+                .toList();
+        if (!sameMembers(learners, current.learners()) || current.plan() != wanted.version()) {
+            propose(current.withLearners(learners, wanted.version()));
+            return;
+        }
+        Peers peers = replica.peers();
+        List<Long> voters = new ArrayList<>();
+        for (long member : wanted.voters()) {
+            if (current.voters().contains(member) || replica.progress.prefixOf(member) >= prefixAtLastCheck) {
+                voters.add(member);
+            } else if (peers.reachable(member)) {
+                return; // it is copying the state; whoever it replaces keeps voting meanwhile
+            }
+        }
+        List<Long> before = current.voters().members();
+        if (sameMembers(voters, before) || !Voters.of(voters).isQuorum(peers::reachable)) return;
+        CoreHost<?> core = Objects.requireNonNull(replica.route.ownCore());
+        if (core.core().changeVoters(before, voters)) replica.wake();
+        else propose(current.sealed(current.protocol(), voters));
+    }
+
+    private void propose(Configuration next) {
+        proposing = true;
+        replica.controls.submit(new Control.Reconfigure(next), accepted -> proposing = false);
+    }
+
+    private static boolean sameMembers(List<Long> some, List<Long> others) {
+        return some.size() == others.size() && some.containsAll(others);
+    }
+}

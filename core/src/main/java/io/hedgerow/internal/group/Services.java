@@ -1,0 +1,31 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.consensus.Tuning;
+import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.env.Loop;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/**
+ * What all of a node's groups share.
+ *
+ * @param incarnations gives a number greater than any that it gave before, across restarts
+ */
+public record Services(
+        Environment environment,
+        Limits limits,
+        Tuning tuning,
+        Peers peers,
+        Journal journal,
+        Turn turn,
+        Meters meters,
+        Capacity capacity,
+        Calls calls,
+        Function<Protocol, Algorithm<?, ?>> algorithms,
+        LongSupplier incarnations) {
+    Loop loop() {
+        return environment.loop();
+    }
+}

@@ -1,0 +1,125 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.consensus.InvariantViolation;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers this member's batches and owns each until it has taken effect, through changes of leader and epoch and past
+ * its callers' deadline: the history accepts them only in sequence, so none may be abandoned.
+ */
+final class Submitter {
+    private static final int NEAR_WINDOW = 2;
+    private static final int MAX_WINDOW = 16;
+    private static final long NANOS_PER_WINDOW_PLACE = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long EXPIRY_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final class Flight {
+        final Batch batch;
+        final Commands commands;
+        final long leftAt;
+        boolean outOfTurn;
+
+        Flight(Batch batch, Commands commands, long leftAt) {
+            this.batch = batch;
+            this.commands = commands;
+            this.leftAt = leftAt;
+        }
+    }
+
+    private final Replica replica;
+    private final Deque<Flight> flights = new ArrayDeque<>(1);
+    private final Route.Retry retry = new Route.Retry();
+    private long sequence;
+    private long nextExpiryAt;
+
+    Submitter(Replica replica) {
+        this.replica = replica;
+    }
+
+    void step(long now) {
+        boolean mayPropose = replica.isReplayed() && replica.configuration().includes(replica.self());
+        if (mayPropose) resubmit(now);
+        if (mayPropose && flights.stream().noneMatch(flight -> flight.outOfTurn) && launch(now)) {
+            nextExpiryAt = 0;
+            return;
+        }
+        if (nextExpiryAt == 0) nextExpiryAt = now + EXPIRY_PERIOD_NANOS;
+        if (replica.isDue(nextExpiryAt, now)) {
+            replica.intake.expire(now);
+            nextExpiryAt = now + EXPIRY_PERIOD_NANOS;
+            replica.wakeBy(nextExpiryAt);
+        }
+    }
+
+    /** Notes the fate of one of this incarnation's batches, and returns its callers if it is to be applied. */
+    @Nullable
+    Commands decided(BatchId id, boolean accepted) {
+        if (accepted) {
+            Flight first = flights.poll();
+            if (first == null || !first.batch.id().equals(id)) throw new InvariantViolation("batch out of turn", id);
+            retry.progressed();
+            replica.services.meters().orderTime.accept(replica.now() - first.leftAt);
+            return first.commands;
+        }
+        for (Flight flight : flights) {
+            if (flight.batch.id().equals(id)) flight.outOfTurn = true;
+        }
+        return null;
+    }
+
+    /** Gives up on the replies of batches that took effect inside a snapshot. */
+    void snapshotInstalled() {
+        while (!flights.isEmpty()
+                && replica.history().isPast(flights.element().batch.id())) {
+            Commands commands = flights.remove().commands;
+            String why = replica + " fell so far behind that it took a snapshot in place of the reply";
+            commands.fail(replica.callbacks(), Reason.TIMED_OUT, why);
+            commands.finish();
+            replica.intake.departed.addAndGet(commands.count());
+        }
+    }
+
+    private void resubmit(long now) {
+        boolean all = retry.isDue(replica, !flights.isEmpty(), now);
+        // A batch that came out of turn waits for the one before it, or it could overtake that again and again.
+        if (!all && (flights.isEmpty() || !flights.element().outOfTurn)) return;
+        for (Flight flight : flights) {
+            if (all || flight.outOfTurn) replica.route.propose(flight.batch);
+            if (flight.outOfTurn) replica.count("batch.resubmitted");
+            flight.outOfTurn = false;
+        }
+    }
+
+    /**
+     * Proposes what has gathered, as far as the window allows. Few batches in flight make large ones, which are cheap.
+     * A long round trip allows more, spaced evenly so that a command never waits long for the next.
+     *
+     * @return whether nothing is left waiting
+     */
+    private boolean launch(long now) {
+        while (flights.size() < MAX_WINDOW) {
+            boolean onlyIfFull = !flights.isEmpty() && !hasRoomForPartBatch(now);
+            Commands commands = replica.intake.takeCommands(onlyIfFull);
+            if (commands == null) return !onlyIfFull;
+            Batch batch = new Batch(new BatchId(replica.self(), replica.incarnation, ++sequence), commands.takeBody());
+            flights.add(new Flight(batch, commands, now));
+            replica.deadlines.watch(commands);
+            replica.route.propose(batch);
+            retry.sent(replica, now);
+        }
+        return false;
+    }
+
+    private boolean hasRoomForPartBatch(long now) {
+        long roundTrip = replica.route.longestRoundTrip();
+        long window = Math.min(MAX_WINDOW, NEAR_WINDOW + roundTrip / NANOS_PER_WINDOW_PLACE);
+        if (flights.size() >= window) return false;
+        return window == NEAR_WINDOW || replica.isDue(flights.getLast().leftAt + 2 * roundTrip / window, now);
+    }
+}

@@ -1,0 +1,17 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.quepaxa.QuePaxa;
+
+/** The one place that names the protocols' cores. */
+public final class Algorithms {
+    private Algorithms() {}
+
+    public static Algorithm<?, ?> of(Protocol protocol) {
+        return switch (protocol) {
+            case QUEPAXA -> new QuePaxa();
+            default -> throw new IllegalArgumentException("this build has no " + protocol);
+        };
+    }
+}

@@ -1,0 +1,57 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.spi.Transport;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps dialling each member that has no link, through every address known for it in turn. */
+final class Dialer {
+    private static final Logger LOG = LoggerFactory.getLogger(Dialer.class);
+    private static final int MAX_BACKOFF_TICKS = 5;
+
+    private static final class Target {
+        int attempts;
+        int waitTicks;
+        boolean dialling;
+    }
+
+    private final Transport transport;
+    private final BiFunction<Transport.Connection, String, Transport.Receiver> onOpened;
+    private final Map<String, Target> targets = new TreeMap<>();
+
+    Dialer(Transport transport, BiFunction<Transport.Connection, String, Transport.Receiver> onOpened) {
+        this.transport = transport;
+        this.onOpened = onOpened;
+    }
+
+    /** {@code unlinked} gives the addresses of each name that wants a link, the most trusted first. */
+    void tick(Map<String, List<String>> unlinked) {
+        targets.entrySet().removeIf(entry -> !entry.getValue().dialling && !unlinked.containsKey(entry.getKey()));
+        unlinked.forEach((name, addresses) -> {
+            Target target = targets.computeIfAbsent(name, key -> new Target());
+            if (!target.dialling && --target.waitTicks <= 0) dial(name, target, addresses);
+        });
+    }
+
+    private void dial(String name, Target target, List<String> addresses) {
+        String address = addresses.get(target.attempts++ % addresses.size());
+        target.waitTicks = Math.min(MAX_BACKOFF_TICKS, target.attempts / 4);
+        target.dialling = true;
+        transport.connect(
+                address,
+                connection -> {
+                    target.dialling = false;
+                    return onOpened.apply(connection, name);
+                },
+                failure -> {
+                    target.dialling = false;
+                    // Once in about a minute, and not at once, since members seldom start at the same instant.
+                    if (target.attempts % 60 == 10)
+                        LOG.warn("Cannot reach '{}' at {}: {}", name, address, failure.getMessage());
+                });
+    }
+}

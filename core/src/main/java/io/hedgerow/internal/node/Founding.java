@@ -1,0 +1,133 @@
+package io.hedgerow.internal.node;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides the next step of a node that has no cluster yet. Founding needs every founder, so members that lost their
+ * disks cannot start a rival beside those that did not.
+ *
+ * <pre>
+ * EMPTY      to COMMITTED  every founder is empty or committed to the same roster
+ * COMMITTED  to RUNNING    every founder is committed to it, or one runs it
+ * COMMITTED  to RENOUNCED  a founder has lost its disk, renounced, or moved on to another roster
+ * RENOUNCED  to EMPTY      no founder is still committed to it
+ * otherwise  to RUNNING    a member at an address that this node was given runs a cluster that lists it
+ * </pre>
+ */
+final class Founding {
+    private static final Logger LOG = LoggerFactory.getLogger(Founding.class);
+
+    private final NodeSettings settings;
+    private final long seed;
+    private String waitingFor = "the other members";
+
+    Founding(NodeSettings settings, long seed) {
+        this.settings = settings;
+        this.seed = seed;
+    }
+
+    List<String> founders() {
+        return settings.joining()
+                ? List.of()
+                : settings.peers().keySet().stream().sorted().toList();
+    }
+
+    long seed() {
+        return seed;
+    }
+
+    /** What stands in the way, for messages. */
+    String waitingFor() {
+        return waitingFor;
+    }
+
+    /**
+     * Returns the identity to move to, or the same one.
+     *
+     * @param dialled what the members that this node dialled last said
+     * @param callers what those that dialled it last said
+     */
+    Identity next(Identity self, List<Hello> dialled, List<Hello> callers) {
+        for (Hello other : dialled) {
+            if (other.isRunning()) return meetRunning(self, other);
+        }
+        if (settings.joining())
+            return waitFor(self, "a running member at " + settings.peers().values());
+        List<Hello> others = dialled.stream()
+                .filter(other -> founders().contains(other.name()))
+                .toList();
+        List<String> missing = new ArrayList<>(founders());
+        missing.remove(self.name());
+        others.forEach(other -> missing.remove(other.name()));
+        if (self.phase() == Phase.COMMITTED && others.stream().anyMatch(other -> breaks(self.roster(), other))) {
+            return self.in(Phase.RENOUNCED, self.roster());
+        }
+        if (!missing.isEmpty()) return waitFor(self, "the other founders, " + missing);
+        long committed = others.stream()
+                .filter(other -> isCommitted(other, self.roster()))
+                .count();
+        return switch (self.phase()) {
+            case EMPTY -> commit(self, others, callers);
+            case COMMITTED -> committed == others.size() ? self.in(Phase.RUNNING, self.roster()) : self;
+            case RENOUNCED -> committed == 0 ? self.in(Phase.EMPTY, Roster.NONE) : self;
+            case RUNNING -> self;
+        };
+    }
+
+    private Identity meetRunning(Identity self, Hello other) {
+        if (other.roster().includes(self.storageId())) return self.in(Phase.RUNNING, other.roster());
+        if (self.phase() == Phase.COMMITTED) return self.in(Phase.RENOUNCED, self.roster());
+        if (other.listsYou()) return self.in(Phase.RUNNING, other.roster());
+        return waitFor(
+                self,
+                other.roster().describeCluster() + ", which runs at " + other.address() + ", to add a member '"
+                        + self.name() + "'");
+    }
+
+    private Identity commit(Identity self, List<Hello> others, List<Hello> callers) {
+        for (Hello caller : callers) {
+            if (caller.isRunning() && caller.listsYou()) {
+                return waitFor(
+                        self,
+                        "the address of a member of " + caller.roster().describeCluster() + ", which already lists"
+                                + " this name; one is '" + caller.name() + "' at " + caller.address());
+            }
+        }
+        Map<String, Roster.Founder> byName = new TreeMap<>();
+        byName.put(self.name(), new Roster.Founder(self.name(), self.storageId(), settings.advertisedAddress()));
+        for (Hello other : others) {
+            if (!other.founders().equals(founders())) {
+                return waitFor(
+                        self,
+                        "'" + other.name() + "' to list the founders " + founders() + ", not " + other.founders());
+            }
+            if (other.seed() != seed)
+                return waitFor(self, "'" + other.name() + "' to be restored from the same backup, or from none");
+            byName.put(other.name(), new Roster.Founder(other.name(), other.storageId(), other.address()));
+        }
+        Roster roster = new Roster(List.copyOf(byName.values()), seed);
+        boolean free = others.stream().allMatch(other -> other.phase() == Phase.EMPTY || isCommitted(other, roster));
+        return free ? self.in(Phase.COMMITTED, roster) : self;
+    }
+
+    private static boolean isCommitted(Hello other, Roster roster) {
+        return other.phase() == Phase.COMMITTED && other.roster().equals(roster);
+    }
+
+    /** A founder that is still empty may yet commit, unless it would work out another roster. */
+    private static boolean breaks(Roster roster, Hello other) {
+        boolean same = roster.founders().contains(new Roster.Founder(other.name(), other.storageId(), other.address()));
+        return !same || (other.phase() != Phase.EMPTY && !isCommitted(other, roster));
+    }
+
+    private Identity waitFor(Identity self, String what) {
+        if (!what.equals(waitingFor)) LOG.info("'{}' is waiting for {}", self.name(), what);
+        waitingFor = what;
+        return self;
+    }
+}

@@ -1,0 +1,206 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.MalformedException;
+import io.hedgerow.spi.Transport;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection to another node, cut into frames: a length of four bytes, a kind of one, and the fields. What is sent
+ * in one turn leaves in one write. Frames are dropped while too much is queued, so a slow peer costs bounded memory.
+ */
+final class Link implements Transport.Receiver {
+    private static final Logger LOG = LoggerFactory.getLogger(Link.class);
+    private static final int MAX_HELLO_BYTES = 64 << 10;
+    private static final int MAX_FRAME_BYTES = 64 << 20;
+    private static final long MAX_QUEUED_BYTES = 16 << 20;
+
+    enum Frame {
+        HELLO,
+        /** The sender's clock, whether it hears the receiver, and how long its syncs take. */
+        PING,
+        /** The clock of the ping that it answers. */
+        PONG,
+        /** A group's id, and a message between its replicas. */
+        GROUP,
+        /** Why the receiver has no place in the cluster and must stop. */
+        DISMISS;
+
+        /** The order that numbers them on the wire. */
+        static final List<Frame> ALL = List.of(values());
+    }
+
+    interface Handler {
+        void frame(Link link, Frame kind, Decoder in);
+
+        void closed(Link link);
+    }
+
+    private final Transport.Connection connection;
+    private final Handler handler;
+
+    /** The name that this node dialled, or null if the other end dialled. */
+    final @Nullable String dialled;
+
+    /** What the other end last said of itself. */
+    @Nullable
+    Hello hello;
+
+    /** Set once both ends are known to run the same cluster. */
+    @Nullable
+    Peer peer;
+
+    int silentTicks;
+    boolean hearsMe = true;
+
+    private Encoder outgoing = new Encoder();
+    private Encoder partial = new Encoder();
+    private boolean busy;
+    private boolean closed;
+
+    Link(Transport.Connection connection, @Nullable String dialled, Handler handler) {
+        this.connection = connection;
+        this.dialled = dialled;
+        this.handler = handler;
+    }
+
+    /** Turns away a connection that came before the node had read its log. The other end dials again. */
+    static Transport.Receiver refusing(Transport.Connection connection, Executor loop) {
+        loop.execute(connection::close);
+        return new Transport.Receiver() {
+            @Override
+            public void received(ByteBuffer bytes) {}
+
+            @Override
+            public void closed(String reason) {}
+        };
+    }
+
+    /** Returns whether the frame was queued. */
+    boolean send(Frame kind, Consumer<Encoder> fields) {
+        int start = beginFrame(kind);
+        if (start < 0) return false;
+        fields.accept(outgoing);
+        endFrame(start);
+        return true;
+    }
+
+    boolean sendToGroup(long group, Consumer<Encoder> message) {
+        int start = beginFrame(Frame.GROUP);
+        if (start < 0) return false;
+        message.accept(outgoing.varint(group));
+        endFrame(start);
+        busy = true;
+        return true;
+    }
+
+    void flush() {
+        if (outgoing.size() == 0) return;
+        connection.send(outgoing.array(), 0, outgoing.size());
+        outgoing.clear();
+    }
+
+    long queuedBytes() {
+        return connection.queuedBytes() + outgoing.size();
+    }
+
+    /** Gives back buffers that a burst has grown, once it is over. */
+    void shrink() {
+        if (!busy && outgoing.size() == 0 && outgoing.array().length > MAX_HELLO_BYTES) outgoing = new Encoder();
+        if (!busy && partial.size() == 0 && partial.array().length > MAX_HELLO_BYTES) partial = new Encoder();
+        busy = false;
+    }
+
+    void close() {
+        if (closed) return;
+        flush();
+        closed = true;
+        connection.close();
+        handler.closed(this);
+    }
+
+    String remote() {
+        return connection.remote();
+    }
+
+    @Override
+    public void received(ByteBuffer bytes) {
+        if (hello != null) silentTicks = 0;
+        try {
+            while (bytes.hasRemaining() && !closed) {
+                if (partial.size() > 0 || !takeWhole(bytes)) gather(bytes);
+            }
+        } catch (MalformedException e) {
+            LOG.warn("Dropped the connection with {} after a malformed frame: {}", remote(), e.getMessage());
+            close();
+        }
+    }
+
+    @Override
+    public void closed(String reason) {
+        if (closed) return;
+        closed = true;
+        LOG.debug("The connection with {} ended: {}", remote(), reason);
+        handler.closed(this);
+    }
+
+    private int beginFrame(Frame kind) {
+        if (closed || queuedBytes() > MAX_QUEUED_BYTES) return -1;
+        int start = outgoing.size();
+        outgoing.i32(0).u8(Frame.ALL.indexOf(kind));
+        return start;
+    }
+
+    private void endFrame(int start) {
+        outgoing.patchI32(start, outgoing.size() - start - Integer.BYTES);
+    }
+
+    private boolean takeWhole(ByteBuffer bytes) {
+        if (bytes.remaining() < Integer.BYTES) return false;
+        int length = checked(bytes.getInt(bytes.position()));
+        int start = bytes.position() + Integer.BYTES;
+        if (bytes.limit() - start < length) return false;
+        bytes.position(start + length);
+        dispatch(bytes.slice(start, length));
+        return true;
+    }
+
+    /** The buffer grows with the bytes that arrive, never with the length that a frame claims. */
+    private void gather(ByteBuffer bytes) {
+        partial.raw(bytes, Math.min(bytes.remaining(), partialTarget() - partial.size()));
+        if (partial.size() < partialTarget()) return;
+        dispatch(ByteBuffer.wrap(partial.array(), Integer.BYTES, partial.size() - Integer.BYTES));
+        partial.clear();
+    }
+
+    private int partialTarget() {
+        if (partial.size() < Integer.BYTES) return Integer.BYTES;
+        return Integer.BYTES + checked(ByteBuffer.wrap(partial.array()).getInt(0));
+    }
+
+    private int checked(int length) {
+        int limit = peer == null ? MAX_HELLO_BYTES : MAX_FRAME_BYTES;
+        if (length < 1 || length > limit) {
+            throw new MalformedException("its length is " + length + ", not 1 to " + limit
+                    + (hello == null
+                            ? "; only Hedgerow members, with the same use of TLS, belong on the peer port"
+                            : ""));
+        }
+        return length;
+    }
+
+    private void dispatch(ByteBuffer frame) {
+        Decoder in = new Decoder(frame);
+        Frame kind = in.choice(Frame.ALL);
+        if (hello == null && kind != Frame.HELLO) throw new MalformedException("it did not begin with a greeting");
+        busy |= kind == Frame.GROUP;
+        handler.frame(this, kind, in);
+    }
+}

@@ -1,0 +1,323 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.group.Meters;
+import io.hedgerow.internal.group.Peers;
+import io.hedgerow.internal.group.Turn;
+import io.hedgerow.internal.node.Link.Frame;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.spi.Transport;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The node's links to all others. Nothing but greetings passes over a link until both ends are known to run the same
+ * cluster. Liveness and round trips are tracked here, once for all groups.
+ */
+final class Mesh implements Peers, Link.Handler {
+    private static final Logger LOG = LoggerFactory.getLogger(Mesh.class);
+    private static final int DEAD_TICKS = 20;
+    private static final int MAX_STRANGERS = 256;
+
+    /** What the mesh needs of the node. */
+    interface Owner {
+        Identity identity();
+
+        Membership membership();
+
+        /** The greeting for a node that has said this, or nothing yet. */
+        Hello hello(@Nullable Hello other);
+
+        void greeted();
+
+        void metForeignCluster(Hello other);
+
+        void dismissed(String why);
+
+        void reachabilityChanged(long member);
+
+        void groupMessage(long from, long group, Decoder in);
+
+        long syncNanos();
+    }
+
+    private final Owner owner;
+    private final Loop loop;
+    private final Turn turn;
+    private final Meters meters;
+    private final PeerGauges gauges;
+    private final Map<String, String> givenAddresses;
+    private final Dialer dialer;
+    private final long self;
+    private final List<Link> links = new ArrayList<>();
+    private final Map<Long, Peer> peers = new LinkedHashMap<>();
+    private List<Long> reachable = List.of();
+    private String lastRefusal = "";
+    private boolean closed;
+
+    Mesh(
+            Owner owner,
+            NodeSettings settings,
+            Loop loop,
+            Turn turn,
+            Meters meters,
+            Transport transport,
+            PeerGauges gauges) {
+        this.owner = owner;
+        this.loop = loop;
+        this.turn = turn;
+        this.meters = meters;
+        this.gauges = gauges;
+        givenAddresses = settings.peers();
+        dialer = new Dialer(transport, this::open);
+        self = owner.identity().storageId();
+    }
+
+    Transport.Receiver open(Transport.Connection connection, @Nullable String dialled) {
+        Link link = new Link(connection, dialled, this);
+        if (closed || links.stream().filter(each -> each.peer == null).count() >= MAX_STRANGERS) {
+            loop.execute(link::close);
+        } else {
+            links.add(link);
+            greet(link);
+        }
+        return link;
+    }
+
+    void tick() {
+        for (Link link : List.copyOf(links)) {
+            if (++link.silentTicks > DEAD_TICKS) link.close();
+            else if (link.peer == null) greet(link);
+            else ping(link);
+            link.shrink();
+        }
+        List.copyOf(peers.values()).forEach(this::updateReachability);
+        dialer.tick(unlinked());
+    }
+
+    /** Tells everybody of a change of phase, and admits those that were waiting for it. */
+    void identityChanged() {
+        for (Link link : List.copyOf(links)) {
+            if (link.hello != null && link.peer == null) consider(link, link.hello);
+            greet(link);
+        }
+    }
+
+    /** The last greeting from each name, over the links that this node dialled or over those that it accepted. */
+    List<Hello> greetings(boolean dialled) {
+        Map<String, Hello> byName = new TreeMap<>();
+        for (Link link : links) {
+            if (link.hello != null && (link.dialled != null) == dialled) byName.put(link.hello.name(), link.hello);
+        }
+        return List.copyOf(byName.values());
+    }
+
+    List<Peer> peers() {
+        return List.copyOf(peers.values());
+    }
+
+    /** Whether anything has arrived from the member lately, even if it cannot hear this one. */
+    boolean hears(long member) {
+        Peer peer = peers.get(member);
+        return peer != null && peer.links.stream().anyMatch(link -> link.silentTicks < Peer.UNREACHABLE_TICKS);
+    }
+
+    void dismiss(Peer peer, String why) {
+        for (Link link : List.copyOf(peer.links)) {
+            link.send(Frame.DISMISS, out -> out.string(why));
+            link.close();
+        }
+    }
+
+    void flush() {
+        for (Link link : links) link.flush();
+    }
+
+    void close() {
+        closed = true;
+        List.copyOf(links).forEach(Link::close);
+    }
+
+    @Override
+    public void frame(Link link, Frame kind, Decoder in) {
+        Peer peer = link.peer;
+        if (kind == Frame.HELLO) {
+            onHello(link, Hello.read(in));
+        } else if (peer != null) {
+            switch (kind) {
+                case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
+                case PING -> onPing(link, peer, in);
+                case PONG -> peer.sampleRoundTrip(loop.nanoTime() - in.varint());
+                case DISMISS -> owner.dismissed(in.string());
+                case HELLO -> throw new IllegalStateException();
+            }
+            if (!peer.reachable || kind == Frame.PING) updateReachability(peer);
+        }
+    }
+
+    @Override
+    public void closed(Link link) {
+        links.remove(link);
+        Peer peer = link.peer;
+        if (peer == null) return;
+        boolean carriedTraffic = peer.healthyLink() == link;
+        peer.links.remove(link);
+        if (peer.links.isEmpty()) peers.remove(peer.storageId);
+        updateReachability(peer);
+        // What was under way is lost, though another link carries on.
+        if (carriedTraffic && peer.reachable && !closed) owner.reachabilityChanged(peer.storageId);
+    }
+
+    @Override
+    public long self() {
+        return self;
+    }
+
+    @Override
+    public List<Long> reachable() {
+        return reachable;
+    }
+
+    @Override
+    public boolean reachable(long member) {
+        return member == self || reachable.contains(member);
+    }
+
+    @Override
+    public long roundTrip(long member) {
+        Peer peer = peers.get(member);
+        return peer == null ? 0 : peer.roundTrip;
+    }
+
+    @Override
+    public void send(long member, long group, Consumer<Encoder> message) {
+        Peer peer = peers.get(member);
+        if (peer == null) return;
+        Link link = Objects.requireNonNullElse(peer.healthyLink(), peer.links.get(0));
+        if (link.sendToGroup(group, message)) turn.request();
+        else meters.count("link.queue_full");
+    }
+
+    @Override
+    public String nameOf(long member) {
+        Membership.Seat seat = owner.membership().seatOf(member);
+        if (seat != null) return seat.name();
+        Peer peer = peers.get(member);
+        return peer != null ? peer.name : Long.toHexString(member);
+    }
+
+    @Override
+    public long named(String name) {
+        Membership.Seat seat = owner.membership().find(name);
+        return seat == null ? Host.NOBODY : seat.storageId();
+    }
+
+    private void greet(Link link) {
+        link.send(Frame.HELLO, owner.hello(link.hello)::write);
+        turn.request();
+    }
+
+    private void ping(Link link) {
+        boolean hearsYou = link.silentTicks < Peer.UNREACHABLE_TICKS;
+        link.send(Frame.PING, out -> out.varint(loop.nanoTime()).bool(hearsYou).varint(owner.syncNanos()));
+        turn.request();
+    }
+
+    private void onPing(Link link, Peer peer, Decoder in) {
+        long sentAt = in.varint();
+        link.hearsMe = in.bool();
+        gauges.update(peer, in.varint(), link.queuedBytes());
+        link.send(Frame.PONG, out -> out.varint(sentAt));
+        turn.request();
+    }
+
+    private void onHello(Link link, Hello hello) {
+        if (link.peer != null) {
+            if (!hello.settled()) greet(link);
+            return;
+        }
+        boolean first = link.hello == null;
+        link.hello = hello;
+        link.silentTicks = 0;
+        if (hello.storageId() == self || (link.dialled != null && !link.dialled.equals(hello.name()))) {
+            refuse(
+                    link,
+                    "it is '" + hello.name() + "' and not "
+                            + (link.dialled == null ? "another member" : "'" + link.dialled + "'"));
+            return;
+        }
+        // Only now is it known whom to tell whether they are listed, and a refusal must reach both ends.
+        if (first) greet(link);
+        consider(link, hello);
+        owner.greeted();
+    }
+
+    private void consider(Link link, Hello hello) {
+        Identity identity = owner.identity();
+        if (!identity.isRunning() || !hello.isRunning()) return;
+        if (!identity.roster().equals(hello.roster())) {
+            meters.count("link.foreign_cluster");
+            refuse(
+                    link,
+                    "it is '" + hello.name() + "' of " + hello.roster().describeCluster() + ", and this is '"
+                            + identity.name() + "' of " + identity.roster().describeCluster());
+            owner.metForeignCluster(hello);
+            return;
+        }
+        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
+        link.peer = peer;
+        peer.links.add(link);
+        greet(link);
+        ping(link);
+        updateReachability(peer);
+    }
+
+    private void refuse(Link link, String why) {
+        if (!why.equals(lastRefusal)) LOG.warn("Refused the node at {}: {}", link.remote(), why);
+        lastRefusal = why;
+        link.close();
+    }
+
+    private void updateReachability(Peer peer) {
+        boolean now = peer.healthyLink() != null;
+        if (now == peer.reachable) return;
+        peer.reachable = now;
+        reachable = peers.values().stream()
+                .filter(each -> each.reachable)
+                .map(each -> each.storageId)
+                .toList();
+        gauges.update(peer);
+        if (closed) return;
+        LOG.info("'{}' {} '{}'", owner.identity().name(), now ? "reaches" : "has lost", peer.name);
+        owner.reachabilityChanged(peer.storageId);
+    }
+
+    /** A node that has no cluster yet trusts only the links that it dialled, so it wants one of those to everybody. */
+    private Map<String, List<String>> unlinked() {
+        Identity identity = owner.identity();
+        Map<String, List<String>> unlinked = new TreeMap<>();
+        for (Map<String, String> source :
+                List.of(givenAddresses, identity.addresses(), owner.membership().addresses())) {
+            source.forEach((name, address) -> {
+                List<String> known = unlinked.computeIfAbsent(name, key -> new ArrayList<>());
+                if (!known.contains(address)) known.add(address);
+            });
+        }
+        unlinked.remove(identity.name());
+        for (Link link : links) {
+            if (link.dialled != null) unlinked.remove(link.dialled);
+            else if (link.peer != null) unlinked.remove(link.peer.name);
+        }
+        return unlinked;
+    }
+}

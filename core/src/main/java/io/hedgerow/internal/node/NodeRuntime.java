@@ -1,0 +1,359 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.api.Cluster;
+import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Node;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.group.Calls;
+import io.hedgerow.internal.group.Capacity;
+import io.hedgerow.internal.group.Journal;
+import io.hedgerow.internal.group.Limits;
+import io.hedgerow.internal.group.LocalGroup;
+import io.hedgerow.internal.group.Meters;
+import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.group.Retention;
+import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.group.Turn;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.spi.LogStore;
+import io.hedgerow.spi.MetricsSink;
+import io.hedgerow.spi.Transport;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One member: it wires the parts together, keeps their time, and stops them. Its state belongs to the loop. */
+public final class NodeRuntime implements Node {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeRuntime.class);
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final int TICKS_PER_LAG_SURVEY = 10;
+    private static final long CLOSE_SECONDS = 5;
+    static final String REMOVED = "it has been removed from the cluster, or replaced; its data is untouched";
+
+    private final NodeSettings settings;
+    private final Environment environment;
+    private final Transport transport;
+    private final IdentityKeeper identity;
+    private final Founding founding;
+    private final PeerGauges gauges;
+    private final Mesh mesh;
+    private final Services services;
+    private final Catalog catalog;
+    private final Steward steward;
+    private final Retention retention;
+    private final DirectoryCalls directory;
+    private final CompletableFuture<Void> ready = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final CompletableFuture<Void> quiescent = new CompletableFuture<>();
+    private final Object closing = new Object();
+    private volatile long clusterId;
+    private long incarnation;
+    private long ticks;
+    private boolean isReady;
+    private boolean removed;
+    private boolean stopping;
+
+    private NodeRuntime(
+            NodeSettings settings, Environment environment, LogStore store, Transport transport, Storage storage) {
+        this.settings = settings;
+        this.environment = environment;
+        this.transport = transport;
+        identity = new IdentityKeeper(environment, storage.identity(), this::storageFailed);
+        incarnation = storage.identity().starts() << Integer.SIZE;
+        founding = new Founding(settings, 0);
+        Limits limits = settings.limits();
+        Turn turn = new Turn(environment.loop());
+        Meters meters = new Meters(settings.metrics());
+        // The journal's flush comes first in a turn, so that this member's sync runs beside the others'.
+        Journal journal =
+                new Journal(environment, store, storage.nextRecord(), limits, turn, meters, this::storageFailed);
+        gauges = new PeerGauges(settings.metrics());
+        mesh = new Mesh(new MeshOwner(), settings, environment.loop(), turn, meters, transport, gauges);
+        turn.onEnd(mesh::flush);
+        Calls calls = new Calls(environment, limits.callTimeoutNanos());
+        services = new Services(
+                environment,
+                limits,
+                settings.tuning(),
+                mesh,
+                journal,
+                turn,
+                meters,
+                new Capacity(limits),
+                calls,
+                Algorithms::of,
+                () -> ++incarnation);
+        catalog = new Catalog(
+                services, settings, storage.recovery(), storage.recovery().load(services, store), storage.snapshots());
+        steward = new Steward(settings, services, catalog, mesh);
+        retention = new Retention(services, catalog::replicas);
+        directory = new DirectoryCalls(this, settings, services, catalog, gauges);
+    }
+
+    /** Recovers on the calling thread, binds the port, and starts the node. If it throws, the caller closes the parts. */
+    public static NodeRuntime start(NodeSettings settings, Environment environment, LogStore store, Transport transport)
+            throws IOException {
+        // The port first, so that a node that cannot have it leaves its directory alone.
+        AtomicReference<@Nullable NodeRuntime> started = new AtomicReference<>();
+        transport.listen(settings.listenAddress(), connection -> {
+            NodeRuntime node = started.get();
+            return node != null ? node.mesh.open(connection, null) : Link.refusing(connection, environment.loop());
+        });
+        NodeRuntime node = new NodeRuntime(
+                settings, environment, store, transport, Storage.open(settings.name(), environment, store));
+        environment.loop().execute(() -> {
+            started.set(node);
+            node.begin();
+        });
+        return node;
+    }
+
+    @Override
+    public String name() {
+        return settings.name();
+    }
+
+    @Override
+    public CompletableFuture<Void> ready() {
+        return ready.copy();
+    }
+
+    @Override
+    public CompletableFuture<Group> createGroup(String name, GroupOptions options) {
+        return directory.createGroup(name, options);
+    }
+
+    @Override
+    public CompletableFuture<Group> group(String name) {
+        return directory.group(name);
+    }
+
+    @Override
+    public CompletableFuture<Void> deleteGroup(String name) {
+        return directory.deleteGroup(Names.checkGroup(name));
+    }
+
+    @Override
+    public CompletableFuture<Void> skipCommand(String group, long position) {
+        return directory.skipCommand(group, position);
+    }
+
+    @Override
+    public List<String> groups() {
+        return catalog.names();
+    }
+
+    @Override
+    public Cluster cluster() {
+        return directory;
+    }
+
+    @Override
+    public CompletableFuture<Void> stopped() {
+        return stopped.copy();
+    }
+
+    /** Stops the node without waiting. The future completes once the log and the state machines are closed. */
+    public CompletableFuture<Void> stop() {
+        environment.loop().execute(() -> stop("it was closed", null));
+        return quiescent.copy();
+    }
+
+    @Override
+    public void close() {
+        synchronized (closing) {
+            if (!quiescent.isDone()) stop();
+            // A state machine that is stuck must not keep the port and the directory for ever.
+            quiescent.completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS).join();
+            try {
+                transport.close();
+            } catch (IOException e) {
+                LOG.warn("Could not close the transport", e);
+            }
+            environment.close();
+        }
+        stopped.complete(null);
+    }
+
+    long clusterId() {
+        return clusterId;
+    }
+
+    boolean isReady() {
+        return isReady;
+    }
+
+    boolean wasRemoved() {
+        return removed;
+    }
+
+    private void begin() {
+        MetricsSink metrics = settings.metrics();
+        Capacity capacity = services.capacity();
+        metrics.gauge("hedgerow.log.bytes", services.journal()::sizeBytes);
+        metrics.gauge("hedgerow.memory.bytes", capacity.calls::used, "use", "calls");
+        metrics.gauge("hedgerow.memory.bytes", capacity.undecided::used, "use", "undecided");
+        metrics.gauge("hedgerow.memory.bytes", capacity.unapplied::used, "use", "unapplied");
+        if (identity.current().isRunning()) run();
+        tick();
+    }
+
+    private void tick() {
+        if (stopping) return;
+        environment.loop().schedule(TICK_NANOS, this::tick);
+        mesh.tick();
+        found();
+        if (!catalog.isOpen()) return;
+        Membership membership = catalog.membership();
+        if (membership.retired().contains(mesh.self())) leave(REMOVED);
+        checkReady();
+        steward.tick();
+        if (catalog.ownsWholeLog()) retention.tick();
+        if (!membership.addresses().equals(identity.current().addresses())) {
+            identity.change(identity.current().knowing(membership.addresses()), () -> {});
+        }
+        if (++ticks % TICKS_PER_LAG_SURVEY == 0) surveyLag();
+    }
+
+    private void found() {
+        Identity current = identity.current();
+        if (stopping || current.isRunning()) return;
+        Identity next = founding.next(current, mesh.greetings(true), mesh.greetings(false));
+        if (next.phase() == current.phase()) return;
+        identity.change(next, () -> {
+            if (stopping) return;
+            if (next.phase() == Phase.RENOUNCED) services.meters().count("founding.renounced");
+            if (next.isRunning()) run();
+            mesh.identityChanged();
+            found();
+        });
+    }
+
+    private void run() {
+        Roster roster = identity.current().roster();
+        clusterId = roster.clusterId();
+        LOG.info("'{}' runs in {}", name(), roster.describeCluster());
+        catalog.start(roster, this::checkReady);
+    }
+
+    private void checkReady() {
+        if (isReady || catalog.membership().seatOf(mesh.self()) == null) return;
+        isReady = true;
+        environment.callbacks().execute(() -> ready.complete(null));
+    }
+
+    private void surveyLag() {
+        List<Replica> replicas = catalog.replicas();
+        for (Peer peer : mesh.peers()) {
+            long slots = 0;
+            for (Replica replica : replicas) slots = Math.max(slots, replica.lagOf(peer.storageId));
+            gauges.updateLag(peer, slots);
+        }
+    }
+
+    /** Stops a moment later, so that a call by which this member removed itself can still succeed. */
+    private void leave(String why) {
+        if (removed) return;
+        removed = true;
+        environment
+                .loop()
+                .schedule(TICK_NANOS, () -> stop(why, new IllegalStateException("'" + name() + "' stopped: " + why)));
+    }
+
+    private void storageFailed(Exception cause) {
+        String why = "its storage failed (" + cause
+                + "); once the disk is sound, start it again to recover from what was saved";
+        stop(why, new IOException("'" + name() + "' stopped: " + why, cause));
+    }
+
+    private void stop(String why, @Nullable Exception failure) {
+        if (stopping) return;
+        stopping = true;
+        String message = "'" + name() + "' stopped: " + why;
+        if (failure != null) LOG.error("{}", message);
+        services.calls().stop(message);
+        CompletableFuture<Void> machinesClosed = catalog.stop(message);
+        mesh.close();
+        CompletableFuture.allOf(machinesClosed, services.journal().close()).thenRun(() -> quiescent.complete(null));
+        environment.callbacks().execute(() -> {
+            ready.completeExceptionally(new RejectedException(RejectedException.Reason.STOPPED, message));
+            if (failure != null) stopped.completeExceptionally(failure);
+        });
+    }
+
+    private final class MeshOwner implements Mesh.Owner {
+        @Override
+        public Identity identity() {
+            return identity.current();
+        }
+
+        @Override
+        public Membership membership() {
+            return catalog.membership();
+        }
+
+        @Override
+        public Hello hello(@Nullable Hello other) {
+            Identity self = identity.current();
+            boolean listed = other != null
+                    && (membership().seatFor(other.name(), other.address()) != null
+                            || (!catalog.isOpen() && self.addresses().containsKey(other.name())));
+            boolean settled = self.isRunning() && other != null && other.isRunning();
+            return new Hello(
+                    self.name(),
+                    self.storageId(),
+                    settings.advertisedAddress(),
+                    self.phase(),
+                    self.roster(),
+                    founding.founders(),
+                    founding.seed(),
+                    listed,
+                    settled);
+        }
+
+        @Override
+        public void greeted() {
+            found();
+        }
+
+        /** A sole founder asks nobody, so on an empty disk it founds anew even if its first cluster has grown since. */
+        @Override
+        public void metForeignCluster(Hello other) {
+            boolean alone = identity.current().roster().isSoleFounder(name())
+                    && membership().seats().size() == 1;
+            if (alone && other.roster().isSoleFounder(name()) && !other.name().equals(name())) {
+                leave("it founded a cluster of its own, but '" + other.name() + "' at " + other.address()
+                        + " lists it in " + other.roster().describeCluster()
+                        + "; move its new data aside and have it join that one");
+            }
+        }
+
+        @Override
+        public void dismissed(String why) {
+            leave(why);
+        }
+
+        @Override
+        public void reachabilityChanged(long member) {
+            for (Replica replica : catalog.replicas()) replica.reachabilityChanged(member);
+        }
+
+        @Override
+        public void groupMessage(long from, long group, Decoder in) {
+            LocalGroup local = catalog.byId(group);
+            if (local != null) local.replica().receive(from, in);
+        }
+
+        @Override
+        public long syncNanos() {
+            return services.journal().syncNanos();
+        }
+    }
+}

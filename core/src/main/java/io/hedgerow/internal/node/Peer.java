@@ -1,0 +1,39 @@
+package io.hedgerow.internal.node;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Another node of this cluster, while at least one link to it is open. Two arise when both ends dial at once. */
+final class Peer {
+    /** Silence is counted in ticks, not time, so that a node that was frozen does not blame the others on waking. */
+    static final int UNREACHABLE_TICKS = 5;
+
+    final long storageId;
+    final String name;
+    final String address;
+    final List<Link> links = new ArrayList<>();
+    boolean reachable;
+    long roundTrip;
+
+    Peer(Hello hello) {
+        storageId = hello.storageId();
+        name = hello.name();
+        address = hello.address();
+    }
+
+    /** The link to send on, or null if none works both ways. */
+    @Nullable
+    Link healthyLink() {
+        for (Link link : links) {
+            if (link.silentTicks < UNREACHABLE_TICKS && link.hearsMe) return link;
+        }
+        return null;
+    }
+
+    /** Falls quickly and rises slowly: a pause at either end lengthens a sample, and nothing shortens one. */
+    void sampleRoundTrip(long sample) {
+        if (roundTrip == 0 || sample < roundTrip) roundTrip = Math.max(1, sample);
+        else roundTrip += Math.min(sample - roundTrip, roundTrip) / 4;
+    }
+}

@@ -1,0 +1,44 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.group.Recovery;
+import io.hedgerow.internal.group.SnapshotFile;
+import io.hedgerow.spi.LogStore;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A data directory as start-up finds it.
+ *
+ * @param nextRecord the number that the log's next record gets
+ * @param snapshots the slots of the snapshot files, by group
+ */
+record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, List<Long>> snapshots) {
+    /** Checks that the directory is this member's before anything is changed, reads the log, and counts the start. */
+    static Storage open(String name, Environment environment, LogStore store) throws IOException {
+        Disk disk = environment.disk();
+        Identity saved = Identity.load(disk);
+        if (saved != null && !saved.name().equals(name)) {
+            throw new IOException(disk.describe("identity") + " belongs to the member '" + saved.name() + "', not to '"
+                    + name + "'; give each member a data directory of its own");
+        }
+        Recovery recovery = new Recovery();
+        long next = store.recover(recovery);
+        Map<Long, List<Long>> snapshots = SnapshotFile.survey(disk);
+        if (saved == null && next > 2) {
+            throw new IOException(disk.describe("identity") + " is missing, though the log is not empty. If the other"
+                    + " members are healthy, move the directory aside and start this one empty.");
+        }
+        if (saved != null && saved.isRunning() && next == 1)
+            recovery.lost("the whole log beside " + disk.describe("identity"));
+        if (next == 1 && !recovery.hasUnknownLoss()) {
+            Recovery.markNew(store);
+            next++;
+        }
+        Identity identity = (saved != null ? saved : Identity.fresh(name, environment.random())).restarted();
+        identity.save(disk);
+        return new Storage(identity, recovery, next, snapshots);
+    }
+}
