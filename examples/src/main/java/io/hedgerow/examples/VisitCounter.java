@@ -36,14 +36,24 @@ public final class VisitCounter {
             }
             out.println("Stopped the leader");
 
-            Result second = survivors.get(0).group("visits").join().submit(Counter.encode(1)).join();
+            Result second = survivors
+                    .get(0)
+                    .group("visits")
+                    .join()
+                    .submit(Counter.encode(1))
+                    .join();
             out.println("Counted visit " + Counter.decode(second));
-            Result seen = survivors.get(1).group("visits").join().query(new byte[0]).join();
+            Result seen =
+                    survivors.get(1).group("visits").join().query(new byte[0]).join();
             out.println("Another member sees " + Counter.decode(seen));
         }
     }
 
     private static Node start(String name, Path data, Map<String, String> founders) throws IOException {
-        return Hedgerow.node(name).dataDir(data.resolve(name)).founders(founders).stateMachine("counter", Counter::new).start();
+        return Hedgerow.node(name)
+                .dataDir(data.resolve(name))
+                .founders(founders)
+                .stateMachine("counter", Counter::new)
+                .start();
     }
 }

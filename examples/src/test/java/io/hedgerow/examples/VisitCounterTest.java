@@ -1,6 +1,7 @@
 package io.hedgerow.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -16,8 +17,10 @@ import org.junit.jupiter.api.io.TempDir;
 class VisitCounterTest {
     @Test
     void countsThroughTheLossOfTheLeaderAndAcrossRuns(@TempDir Path data) throws IOException {
-        assertThat(run(data)).containsExactly("Counted visit 1", "Stopped the leader", "Counted visit 2", "Another member sees 2");
-        assertThat(run(data)).containsExactly("Counted visit 3", "Stopped the leader", "Counted visit 4", "Another member sees 4");
+        assertThat(run(data))
+                .containsExactly("Counted visit 1", "Stopped the leader", "Counted visit 2", "Another member sees 2");
+        assertThat(run(data))
+                .containsExactly("Counted visit 3", "Stopped the leader", "Counted visit 4", "Another member sees 4");
     }
 
     private static List<String> run(Path data) throws IOException {
@@ -31,7 +34,13 @@ class VisitCounterTest {
         try (ServerSocket a = new ServerSocket(0, 1, loopback);
                 ServerSocket b = new ServerSocket(0, 1, loopback);
                 ServerSocket c = new ServerSocket(0, 1, loopback)) {
-            return Map.of("a", "127.0.0.1:" + a.getLocalPort(), "b", "127.0.0.1:" + b.getLocalPort(), "c", "127.0.0.1:" + c.getLocalPort());
+            return Map.of(
+                    "a",
+                    "127.0.0.1:" + a.getLocalPort(),
+                    "b",
+                    "127.0.0.1:" + b.getLocalPort(),
+                    "c",
+                    "127.0.0.1:" + c.getLocalPort());
         }
     }
 }

@@ -155,7 +155,7 @@ public final class LocalGroup {
     }
 
     private void switchProtocol(Call<Void> call, Protocol protocol) {
-        services.algorithms().apply(protocol);
+
         call.when(() -> !running().configuration().voters().isJoint(), () -> {
             Configuration current = replica.configuration();
             if (current.protocol() == protocol) {

@@ -175,7 +175,7 @@ final class Directory implements StateMachine {
             }
             case SKIP -> skip(in.string(), in.varint(), in.varint());
             case ADD -> {
-                long id = (clusterId + position) * ID_MIX >>> 1 | 1;
+                long id = (((clusterId + position) * ID_MIX) >>> 1) | 1;
                 add(id, in.string(), in.string(), Membership.readRole(in), in.string());
                 return id;
             }

@@ -47,7 +47,7 @@ final class DirectoryCalls implements Cluster {
                         + settings.machines().keySet());
             }
         }
-        services.algorithms().apply(options.protocol());
+
         return call("creating group '" + name + "'", call -> {
             if (catalog.byName(name) != null) {
                 call.succeed(openLike(name, options));
