@@ -184,7 +184,7 @@ final class Applier {
         try {
             byte[] reply =
                     query.machine() == Queries.NO_MACHINE ? NO_REPLY : machines.query(query.machine(), query.bytes());
-            Result result = new Result(reply, machines.position());
+            Result result = new Result(reply, machines.positionOf(query.machine()));
             return () -> query.future().complete(result);
         } catch (RuntimeException e) {
             RejectedException failure = new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);

@@ -101,6 +101,11 @@ public final class Journal {
         return record <= durable;
     }
 
+    /** Whether every record so far is durable. */
+    public boolean isSynced() {
+        return durable == last;
+    }
+
     /** Runs the action when a record that is not {@linkplain #isDurable durable} yet has become so. */
     void whenDurable(long record, Runnable action) {
         waiters.add(new Waiter(record, action));

@@ -53,6 +53,11 @@ final class Machines implements ApplyContext {
         return Objects.requireNonNull(machines.get(machine).query(bytes), "the reply is null");
     }
 
+    /** The position that a machine's state reflects: its own disk may be ahead of what the log had saved. */
+    long positionOf(int machine) {
+        return machine == Queries.NO_MACHINE ? position : Math.max(position, durablePositions[machine]);
+    }
+
     /** Rules commands out. If one of them has been applied here, this state now differs from the others'. */
     void skip(List<Long> positions) {
         skips = positions;

@@ -122,9 +122,9 @@ public final class Replica {
         run(() -> reconfigurer.follow(plan));
     }
 
-    /** Whether the group has the members that the directory wants. */
+    /** Whether this replica takes its full part, in a group that has the members that the directory wants. */
     public boolean isSettled() {
-        return reconfigurer.isSettled();
+        return core != null && reconfigurer.isSettled();
     }
 
     public Configuration configuration() {

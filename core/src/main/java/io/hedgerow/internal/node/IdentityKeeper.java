@@ -3,6 +3,7 @@ package io.hedgerow.internal.node;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.spi.DiskFullException;
 import java.io.IOException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,10 +12,15 @@ import org.slf4j.LoggerFactory;
 final class IdentityKeeper {
     private static final Logger LOG = LoggerFactory.getLogger(IdentityKeeper.class);
 
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
     private final Environment environment;
     private final Consumer<Exception> onFailure;
     private Identity current;
     private boolean saving;
+
+    /** Owned by the file worker. */
+    private boolean awaitingRoom;
 
     IdentityKeeper(Environment environment, Identity saved, Consumer<Exception> onFailure) {
         this.environment = environment;
@@ -26,31 +32,31 @@ final class IdentityKeeper {
         return current;
     }
 
-    /** Saves a change and then makes it current. If another is under way or the disk is full, the caller tries later. */
+    /** Saves a change and then makes it current. If another is under way, the caller tries later. */
     void change(Identity next, Runnable then) {
         if (saving) return;
         saving = true;
+        save(next, then);
+    }
+
+    private void save(Identity next, Runnable then) {
         environment.fileWorker().execute(() -> {
             try {
                 next.save(environment.disk());
+                awaitingRoom = false;
                 environment.loop().execute(() -> {
                     saving = false;
                     current = next;
                     then.run();
                 });
+            } catch (DiskFullException e) {
+                // One of the two files may have the change by now, so it cannot be given up for another.
+                if (!awaitingRoom) LOG.error("{}. This member waits for space to be freed.", e.getMessage());
+                awaitingRoom = true;
+                environment.loop().execute(() -> environment.loop().schedule(RETRY_NANOS, () -> save(next, then)));
             } catch (IOException e) {
-                environment.loop().execute(() -> failed(next, e));
+                environment.loop().execute(() -> onFailure.accept(e));
             }
         });
-    }
-
-    /** One of the two files may have the change by now, so only that of the addresses, a mere hint, can be given up. */
-    private void failed(Identity next, IOException failure) {
-        if (failure instanceof DiskFullException && next.phase() == current.phase()) {
-            LOG.debug("Could not save the members' addresses", failure);
-            saving = false;
-        } else {
-            onFailure.accept(failure);
-        }
     }
 }

@@ -182,6 +182,14 @@ public final class NodeRuntime implements Node {
         stopped.complete(null);
     }
 
+    /** Whether no change of members and no repair is under way here, and all is saved. Called on the loop. */
+    public boolean isSettled() {
+        return isReady
+                && catalog.membership().retiring().isEmpty()
+                && services.journal().isSynced()
+                && catalog.replicas().stream().allMatch(Replica::isSettled);
+    }
+
     long clusterId() {
         return clusterId;
     }
