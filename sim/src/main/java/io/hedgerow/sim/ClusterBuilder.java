@@ -1,0 +1,212 @@
+package io.hedgerow.sim;
+
+import java.util.function.UnaryOperator;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.consensus.Tuning;
+import io.hedgerow.internal.group.Limits;
+import io.hedgerow.sim.world.Computer;
+import io.hedgerow.sim.world.Link;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Describes a {@link SimulatedCluster}. The nodes' settings mean what they do on the real builder, with its defaults. */
+public final class ClusterBuilder {
+    final long seed;
+    final Map<String, BiFunction<SimulatedMember, String, StateMachine>> machines = new LinkedHashMap<>();
+    List<String> founders = List.of("a", "b", "c");
+    Consumer<Link> eachLink = link -> {};
+    Consumer<Computer> eachComputer = computer -> {};
+    int segmentBytes = 256 << 10;
+    long maxSteps = Long.MAX_VALUE;
+    boolean compareReplies;
+    long replaceAfterNanos = TimeUnit.SECONDS.toNanos(3);
+
+    @Nullable
+    Consumer<String> trace;
+
+    private int maxCommandBytes = Limits.DEFAULT.maxCommandBytes();
+    private int maxBatchCommands = Limits.DEFAULT.maxBatchCommands();
+    private int maxBatchBytes = Limits.DEFAULT.maxBatchBytes();
+    private long memoryBytes = Limits.DEFAULT.memoryBytes();
+    private long callTimeoutNanos = Limits.DEFAULT.callTimeoutNanos();
+    private long snapshotAfterBytes = Limits.DEFAULT.snapshotAfterBytes();
+    private long keepCommands = Limits.DEFAULT.keepCommands();
+    private long keepNanos = Limits.DEFAULT.keepNanos();
+    private long keepBytes = Limits.DEFAULT.keepBytes();
+    private long catchUpBytesPerSecond = Limits.DEFAULT.catchUpBytesPerSecond();
+    private int chunkBytes = Limits.DEFAULT.chunkBytes();
+    private long hedgingDelayNanos = Tuning.DEFAULT.hedgingDelayNanos();
+    private long electionTimeoutNanos = Tuning.DEFAULT.electionTimeoutNanos();
+    private boolean agreeOnIds = Tuning.DEFAULT.agreeOnIds();
+
+    ClusterBuilder(long seed) {
+        this.seed = seed;
+    }
+
+    /** Names the founders: a, b and c unless set. */
+    public ClusterBuilder members(String... names) {
+        if (names.length == 0 || Set.copyOf(List.of(names)).size() != names.length) {
+            throw new IllegalArgumentException("a cluster needs distinct members: " + List.of(names));
+        }
+        founders = List.of(names);
+        return this;
+    }
+
+    /** Has this many founders, from 1 to 26, named a, b, c and so on. */
+    public ClusterBuilder members(int count) {
+        if (count < 1 || count > 26) throw new IllegalArgumentException("members must be from 1 to 26: " + count);
+        return members(IntStream.range(0, count).mapToObj(i -> Character.toString('a' + i)).toArray(String[]::new));
+    }
+
+    public ClusterBuilder stateMachine(String name, Supplier<? extends StateMachine> factory) {
+        return stateMachine(name, (member, group) -> factory.get());
+    }
+
+    /** Registers a state machine whose factory is told the member and the group's name. */
+    public ClusterBuilder stateMachine(String name, BiFunction<SimulatedMember, String, StateMachine> factory) {
+        machines.put(name, factory);
+        return this;
+    }
+
+    /** Sets up every link, those of members added later included. */
+    public ClusterBuilder eachLink(Consumer<Link> setUp) {
+        eachLink = eachLink.andThen(setUp);
+        return this;
+    }
+
+    /** Sets up every computer, those of members added later included. */
+    public ClusterBuilder eachComputer(Consumer<Computer> setUp) {
+        eachComputer = eachComputer.andThen(setUp);
+        return this;
+    }
+
+    /**
+     * Fails the run if two instances of a state machine answer the command at one position differently, which shows
+     * that it is not deterministic. It keeps a hash of every reply, and a deleted group's name must not be used again.
+     */
+    public ClusterBuilder compareReplies() {
+        compareReplies = true;
+        return this;
+    }
+
+    /** Fails the run after this many {@linkplain SimulatedCluster#steps steps}, in case nodes keep busy for ever. */
+    public ClusterBuilder maxSteps(long steps) {
+        maxSteps = steps;
+        return this;
+    }
+
+    /** Passes on a line for each fault and each event that a node counts. */
+    public ClusterBuilder trace(Consumer<String> lines) {
+        trace = lines;
+        return this;
+    }
+
+    public ClusterBuilder callTimeout(Duration timeout) {
+        callTimeoutNanos = timeout.toNanos();
+        return this;
+    }
+
+    public Duration callTimeout() {
+        return Duration.ofNanos(callTimeoutNanos);
+    }
+
+    public ClusterBuilder memoryBudget(long bytes) {
+        memoryBytes = bytes;
+        return this;
+    }
+
+    public ClusterBuilder maxCommandBytes(int bytes) {
+        maxCommandBytes = bytes;
+        return this;
+    }
+
+    public ClusterBuilder batchLimits(int commands, int bytes) {
+        maxBatchCommands = commands;
+        maxBatchBytes = bytes;
+        return this;
+    }
+
+    public ClusterBuilder snapshotAfterBytes(long bytes) {
+        snapshotAfterBytes = bytes;
+        return this;
+    }
+
+    public ClusterBuilder retention(long commands, Duration age, long bytes) {
+        keepCommands = commands;
+        keepNanos = age.toNanos();
+        keepBytes = bytes;
+        return this;
+    }
+
+    /** How fast a member fetches snapshots, and the most that one catch-up message carries. */
+    public ClusterBuilder catchUp(long bytesPerSecond, int bytesPerMessage) {
+        catchUpBytesPerSecond = bytesPerSecond;
+        chunkBytes = bytesPerMessage;
+        return this;
+    }
+
+    public ClusterBuilder hedgingDelay(Duration delay) {
+        hedgingDelayNanos = delay.toNanos();
+        return this;
+    }
+
+    public ClusterBuilder electionTimeout(Duration timeout) {
+        electionTimeoutNanos = timeout.toNanos();
+        return this;
+    }
+
+    public ClusterBuilder agreeOnIds(boolean enabled) {
+        agreeOnIds = enabled;
+        return this;
+    }
+
+    /** How long a member must be unheard before an empty node of its name takes its place. */
+    public ClusterBuilder replaceAfter(Duration grace) {
+        replaceAfterNanos = grace.toNanos();
+        return this;
+    }
+
+    /** The size of the log's files: 256 KiB unless set, far below a real node's, since they are held in memory. */
+    public ClusterBuilder segmentBytes(int bytes) {
+        segmentBytes = bytes;
+        return this;
+    }
+
+    /** Makes the cluster with no member started, for scripts about founding. */
+    public SimulatedCluster build() {
+        return new SimulatedCluster(this);
+    }
+
+    /** Starts every founder, and runs until all are ready. */
+    public SimulatedCluster start() {
+        return build().startAll();
+    }
+
+    Limits limits() {
+        return new Limits(
+                maxCommandBytes,
+                maxBatchCommands,
+                maxBatchBytes,
+                memoryBytes,
+                callTimeoutNanos,
+                snapshotAfterBytes,
+                keepCommands,
+                keepNanos,
+                keepBytes,
+                catchUpBytesPerSecond,
+                chunkBytes);
+    }
+
+    Tuning tuning() {
+        return new Tuning(hedgingDelayNanos, electionTimeoutNanos, agreeOnIds);
+    }
+}

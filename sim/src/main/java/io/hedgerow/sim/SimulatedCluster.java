@@ -1,0 +1,227 @@
+package io.hedgerow.sim;
+
+import io.hedgerow.api.Cluster;
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.sim.world.Computer;
+import io.hedgerow.sim.world.Link;
+import io.hedgerow.sim.world.Network;
+import io.hedgerow.sim.world.Timeline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Whole nodes on simulated computers, all on the calling thread. Time passes only inside {@link #await}, {@link
+ * #runFor} and {@link #runUntil}, so never wait for a future in any other way. The same seed and script give the same
+ * run, to the nanosecond.
+ *
+ * <pre>{@code
+ * SimulatedCluster cluster = SimulatedCluster.withSeed(1).stateMachine("counter", Counter::new).start();
+ * cluster.createGroup("visits", GroupOptions.of("counter"));
+ * cluster.await(cluster.member("a").group("visits").submit(add));
+ * cluster.member("a").crash();
+ * Result seen = cluster.await(cluster.member("b").group("visits").query(get));
+ * }</pre>
+ */
+public final class SimulatedCluster {
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    final ClusterBuilder settings;
+    final Timeline timeline;
+    final Network network;
+    final Replies replies;
+    private final Map<String, SimulatedMember> members = new LinkedHashMap<>();
+    private final List<BiConsumer<SimulatedMember, String>> eventListeners = new ArrayList<>();
+
+    SimulatedCluster(ClusterBuilder settings) {
+        this.settings = settings;
+        timeline = new Timeline(settings.seed, settings.trace);
+        network = new Network(settings.eachLink);
+        replies = new Replies(timeline);
+        for (String name : settings.founders) newMember(name);
+        for (SimulatedMember founder : members.values()) founder.founders(members());
+    }
+
+    public static ClusterBuilder withSeed(long seed) {
+        return new ClusterBuilder(seed);
+    }
+
+    public SimulatedMember member(String name) {
+        SimulatedMember member = members.get(name);
+        if (member == null) throw new IllegalArgumentException("no member " + name + " among " + members.keySet());
+        return member;
+    }
+
+    /** Everyone that was ever made, running or not, oldest first. */
+    public List<SimulatedMember> members() {
+        return List.copyOf(members.values());
+    }
+
+    /** Makes a computer whose node, once started, asks to join. Admit it with {@link Cluster#add}. */
+    public SimulatedMember newMember(String name) {
+        if (members.containsKey(name)) throw new IllegalArgumentException("there is a member " + name + " already");
+        Computer computer = new Computer(timeline, name);
+        settings.eachComputer.accept(computer);
+        SimulatedMember member = new SimulatedMember(this, computer).join(members());
+        members.put(name, member);
+        return member;
+    }
+
+    /** Starts every member that is not running, and runs until all are ready. */
+    public SimulatedCluster startAll() {
+        for (SimulatedMember member : members()) {
+            if (!member.isRunning()) member.start();
+        }
+        for (SimulatedMember member : members()) await(member.node().ready());
+        return this;
+    }
+
+    /** Creates a group, and runs until every running member has opened it. */
+    public void createGroup(String name, GroupOptions options) {
+        for (SimulatedMember member : members()) {
+            if (member.isRunning()) await(member.node().createGroup(name, options));
+        }
+    }
+
+    /** The path from one member to another; the way back is a link of its own. */
+    public Link link(String from, String to) {
+        return network.link(member(from).computer(), member(to).computer());
+    }
+
+    /** Blocks both links between two members. */
+    public SimulatedCluster cut(String one, String other) {
+        note(one, "is cut from " + other);
+        link(one, other).block();
+        link(other, one).block();
+        return this;
+    }
+
+    /** Blocks all links between these members and the rest. */
+    public SimulatedCluster isolate(String... names) {
+        List<String> side = List.of(names);
+        note("net", "isolates " + side);
+        for (String inside : side) {
+            for (String outside : members.keySet()) {
+                if (side.contains(outside)) continue;
+                link(inside, outside).block();
+                link(outside, inside).block();
+            }
+        }
+        return this;
+    }
+
+    /** Unblocks every link. */
+    public SimulatedCluster heal() {
+        note("net", "heals");
+        network.links().forEach(Link::unblock);
+        return this;
+    }
+
+    /** Simulated nanoseconds since the start, by the true clock that no node can see. */
+    public long nanoTime() {
+        return timeline.now();
+    }
+
+    /** Runs an action later, outside any node. It may make calls and inject faults, but not let time pass. */
+    public void schedule(Duration delay, Runnable action) {
+        timeline.after(delay.toNanos(), action);
+    }
+
+    /** For a state machine to call: makes the thread that runs it take this much simulated time. */
+    public void spend(Duration time) {
+        timeline.spend(time.toNanos());
+    }
+
+    public SimulatedCluster runFor(Duration time) {
+        tryRunUntil(() -> false, time);
+        return this;
+    }
+
+    /**
+     * Runs until the condition holds. It is tested after every event.
+     *
+     * @throws AssertionError if it does not within a simulated minute
+     */
+    public SimulatedCluster runUntil(BooleanSupplier condition) {
+        if (tryRunUntil(condition, PATIENCE)) return this;
+        throw new AssertionError("still waiting after a simulated minute, with seed " + settings.seed);
+    }
+
+    /** Runs until the condition holds or the time is up, and returns whether it holds. */
+    public boolean tryRunUntil(BooleanSupplier condition, Duration atMost) {
+        long deadline = timeline.now() + atMost.toNanos();
+        while (!condition.getAsBoolean()) {
+            if (!timeline.step(deadline)) return condition.getAsBoolean();
+            if (steps() > settings.maxSteps) throw new AssertionError("still busy after " + settings.maxSteps + " steps");
+        }
+        return true;
+    }
+
+    /**
+     * Runs until the future ends, and returns its result or throws its exception, unwrapped. The futures of a node that
+     * has crashed never end.
+     *
+     * @throws AssertionError if it does not end within a simulated minute
+     */
+    public <T> T await(CompletableFuture<T> future) {
+        runUntil(future::isDone);
+        try {
+            return future.join();
+        } catch (CompletionException wrapper) {
+            throw wrapper.getCause() instanceof RuntimeException cause ? cause : wrapper;
+        }
+    }
+
+    /** A random stream for the script's own use, fixed by the seed and the name. */
+    public SplittableRandom random(String name) {
+        return timeline.random("script " + name);
+    }
+
+    /** Tells the listener of each event that a node counts, from inside that node: to act on it, {@link #schedule}. */
+    public void onEvent(BiConsumer<SimulatedMember, String> listener) {
+        eventListeners.add(listener);
+    }
+
+    /** How often each event has happened, on all members together. */
+    public NavigableMap<String, Long> events() {
+        NavigableMap<String, Long> sums = new TreeMap<>();
+        for (SimulatedMember member : members.values()) {
+            member.meters().events().forEach((event, count) -> sums.merge(event, count, Long::sum));
+        }
+        return sums;
+    }
+
+    /** Whether there is a trace; ask before building a costly note. */
+    public boolean tracing() {
+        return timeline.tracing();
+    }
+
+    /** Adds a line to the trace. */
+    public void note(String who, String what) {
+        timeline.note(who, what);
+    }
+
+    /** How many thread turns, timers and arrivals have been simulated. */
+    public long steps() {
+        return timeline.steps();
+    }
+
+    /** A hash of the run so far. If it differs between two runs of a seed, something is not deterministic. */
+    public long fingerprint() {
+        return timeline.fingerprint();
+    }
+
+    void happened(SimulatedMember member, String event) {
+        note(member.name(), event);
+        for (int i = 0; i < eventListeners.size(); i++) eventListeners.get(i).accept(member, event);
+    }
+}
