@@ -13,7 +13,8 @@ final class Courier {
     private final Pool pool;
     private final Delays delays;
 
-    private long lastLatency;
+    private boolean wasStranded;
+
     private long pleadedAt;
     private int pleas;
 
@@ -39,14 +40,14 @@ final class Courier {
         }
     }
 
-    void onLearned(Pool.Entry entry, long latency) {
+    void onLearned(Pool.Entry entry) {
         pleas = 0;
-        if (entry.own) lastLatency = latency;
+
         if (entry.stranded != Host.NOBODY) host.offerCatchUp(entry.stranded);
     }
 
     void onNewTerm() {
-        lastLatency = 0;
+
         pleas = 0;
     }
 
@@ -55,8 +56,10 @@ final class Courier {
         Pool.Entry oldest = pool.oldest();
         if (oldest == null) return Host.NEVER;
         boolean isHead = peers.head() == host.self();
-        if (isHead && peers.reachesMajority()) return Host.NEVER;
-        boolean stranded = isHead || !peers.reachesHead();
+        boolean stranded = isHead ? !peers.reachesMajority() : !peers.reachesHead();
+        if (stranded != wasStranded) pool.rewind();
+        wasStranded = stranded;
+        if (isHead && !stranded) return Host.NEVER;
         while (pool.hasUnsent()) {
             if (stranded) plead(pool.takeUnsent(entry -> entry.own), true);
             else forward(pool.takeUnsent(entry -> true));
@@ -80,7 +83,7 @@ final class Courier {
 
     private void forward(List<Batch> batches) {
         boolean spread = host.tuning().agreeOnIds() && spread(batches);
-        host.send(peers.head(), new Message.Forward(schedule.term(), lastLatency, spread, batches));
+        host.send(peers.head(), new Message.Forward(schedule.term(), delays.lastLatency(), spread, batches));
     }
 
     /** Sends the large bodies around the leader, and ahead of it, so that its link carries only their names. */
@@ -98,6 +101,7 @@ final class Courier {
     private void plead(List<Batch> batches, boolean stranded) {
         if (stranded && batches.isEmpty()) return;
         host.count(Events.PLEA);
-        peers.sendToOthers(new Message.Plea(schedule.term(), host.incarnation(), stranded, batches));
+        peers.sendToOthers(new Message.Plea(schedule.term(), stranded, batches));
+        host.send(host.self(), new Message.Plea(schedule.term(), stranded, List.of()));
     }
 }

@@ -28,10 +28,11 @@ final class Delays {
     /** From the last progress in another proposer's slot until learning it. */
     private final Estimate slot = new Estimate();
 
+    private long lastLatency;
     private int tolerance = 1;
     private long graceUntil;
     private long majorityTrip;
-    private long headTrip;
+
     private long tripsExpireAt;
 
     Delays(Host<Message> host, Peers peers) {
@@ -45,6 +46,7 @@ final class Delays {
     }
 
     void batchTook(long nanos) {
+        lastLatency = nanos;
         long limit = serviceLimit();
         service.add(Math.min(nanos, 2 * limit));
         // The leader outlasted this replica's complaints, so the trouble is more likely here, or everywhere.
@@ -54,6 +56,8 @@ final class Delays {
 
     void slotTook(long nanos) {
         slot.add(Math.min(nanos, 2 * slotPatience()));
+        // A follower takes no steps of its own, so this is how it forgets a bad spell as leader.
+        if (nanos < step.mean()) step.add(nanos);
     }
 
     /** This process stood still, so what it is waiting for may be in its own buffers, or have stood still with it. */
@@ -67,10 +71,16 @@ final class Delays {
         return Math.max(time, graceUntil);
     }
 
-    void onNewTerm() {
+    void onNewTerm(boolean onTrial) {
         service.clear();
-        tolerance = 1;
+        lastLatency = 0;
+        tolerance = onTrial ? 2 : 1;
         tripsExpireAt = 0;
+    }
+
+    /** How long this replica's latest batch took under this leader, or 0. */
+    long lastLatency() {
+        return lastLatency;
     }
 
     /** The usual time for one step of a proposer here. */
@@ -111,8 +121,7 @@ final class Delays {
      * everybody to wait.
      */
     private long serviceLimit() {
-        long step = step();
-        return tolerance * Math.max(FLOOR, headTrip + 3 * step);
+        return tolerance * Math.max(FLOOR, 4 * step());
     }
 
     private long slotPatience() {
@@ -132,6 +141,5 @@ final class Delays {
         if (now < tripsExpireAt) return;
         tripsExpireAt = now + FLOOR;
         majorityTrip = peers.majorityRoundTrip();
-        headTrip = peers.reachesHead() && peers.head() != host.self() ? host.roundTrip(peers.head()) : 0;
     }
 }

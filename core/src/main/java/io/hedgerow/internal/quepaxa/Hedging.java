@@ -150,6 +150,7 @@ final class Hedging {
         Pool.Entry oldest = pool.oldest();
         return peers.head() == host.self()
                 || !peers.reachesHead()
+                || succession.boycotts(peers.head())
                 || bidsSinceTop >= 2
                 || (oldest != null && now - oldest.since >= delays.patience());
     }

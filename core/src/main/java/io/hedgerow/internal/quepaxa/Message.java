@@ -22,7 +22,7 @@ sealed interface Message {
             case Decided.TAG -> new Decided(in.varint(), Parcel.read(in));
             case Forward.TAG -> new Forward(in.varint(), in.varint(), in.bool(), in.list(Batch::read));
             case Spread.TAG -> new Spread(in.list(Batch::read));
-            case Plea.TAG -> new Plea(in.varint(), in.varint(), in.bool(), in.list(Batch::read));
+            case Plea.TAG -> new Plea(in.varint(), in.bool(), in.list(Batch::read));
             case Invite.TAG -> new Invite(in.varint(), in.choice(Lead.REASONS));
             case Volunteer.TAG -> new Volunteer(in.varint(), in.choice(Lead.REASONS), in.varint(), in.u8());
             case Poll.TAG -> new Poll(in.varint(), in.varint());
@@ -127,12 +127,12 @@ sealed interface Message {
      *
      * @param stranded whether the sender has no way to a leader at all, rather than a slow one
      */
-    record Plea(long term, long incarnation, boolean stranded, List<Batch> batches) implements Message {
+    record Plea(long term, boolean stranded, List<Batch> batches) implements Message {
         static final int TAG = 6;
 
         @Override
         public void write(Encoder out) {
-            out.u8(TAG).varint(term).varint(incarnation).bool(stranded).list(batches, Batch::write);
+            out.u8(TAG).varint(term).bool(stranded).list(batches, Batch::write);
         }
     }
 

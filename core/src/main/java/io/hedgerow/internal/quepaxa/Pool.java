@@ -35,6 +35,9 @@ final class Pool {
         /** Whether the runtime here proposed it. */
         boolean own;
 
+        /** Whether it dates from an earlier term, so that its latency says little about this leader. */
+        boolean carriedOver;
+
         /** Whether every replica was sent the body. */
         boolean spread;
 
@@ -133,7 +136,10 @@ final class Pool {
     /** Starts over for a new term. Their origins send the others' batches again, so only a proposer keeps them. */
     void restart(long now, boolean keepOthers) {
         pending.values().removeIf(entry -> !entry.own && !keepOthers);
-        pending.values().forEach(entry -> entry.since = now);
+        for (Entry entry : pending.values()) {
+            entry.since = now;
+            entry.carriedOver = true;
+        }
         rewind();
     }
 

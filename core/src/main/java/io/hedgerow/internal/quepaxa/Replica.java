@@ -56,10 +56,9 @@ final class Replica implements Core<Message> {
     public void receive(long from, Message message) {
         if (!votes || peers.indexOf(from) < 0) return;
         if (message instanceof Message.Record request) {
-            hedging.observe(request);
-            recorder.onRecord(from, request);
+            onRecord(from, request);
         } else if (message instanceof Message.Recorded reply) {
-            proposers.onRecorded(from, reply);
+            if (!succession.boycotts(from)) proposers.onRecorded(from, reply);
         } else if (message instanceof Message.Decided news) {
             recorder.onDecided(news);
         } else if (message instanceof Message.Forward forward) {
@@ -84,6 +83,12 @@ final class Replica implements Core<Message> {
         }
     }
 
+    private void onRecord(long from, Message.Record request) {
+        if (succession.boycotts(from) && request.slot() > slots.highest()) return;
+        hedging.observe(request);
+        recorder.onRecord(from, request);
+    }
+
     private void onForward(Message.Forward forward) {
         courier.onForward(forward);
         if (forward.term() != term || !peers.leading()) return;
@@ -97,9 +102,8 @@ final class Replica implements Core<Message> {
         for (Batch batch : value.batches()) {
             Pool.Entry entry = pool.learned(batch);
             if (entry == null) continue;
-            courier.onLearned(entry, now - entry.since);
-            if (entry.own && sameTerm) delays.batchTook(now - entry.since);
-            if (entry.own && peers.leading()) tuner.sample(now - entry.since, batch.body().length);
+            courier.onLearned(entry);
+            if (entry.own && !entry.carriedOver && sameTerm) measure(batch, now - entry.since);
         }
         for (Slot slot = slots.pollSettled(); slot != null; slot = slots.pollSettled()) {
             if (sameTerm) hedging.onSettled(slot, slot.number == number ? value : Value.EMPTY, now);
@@ -110,10 +114,15 @@ final class Replica implements Core<Message> {
         slots.report();
     }
 
+    private void measure(Batch batch, long latency) {
+        delays.batchTook(latency);
+        if (peers.leading()) tuner.sample(latency, batch.body().length);
+    }
+
     private void beginTerm(long now) {
         term = schedule.term();
         pool.restart(now, schedule.leader() == host.self() || schedule.isLeaderless());
-        delays.onNewTerm();
+        delays.onNewTerm(schedule.reason().isTrial());
         courier.onNewTerm();
         hedging.onNewTerm();
         tuner.onNewTerm(now);

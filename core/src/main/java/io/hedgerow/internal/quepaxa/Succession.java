@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the {@link Lead} that ends a term. A replica that the leader fails <em>claims</em> its place, in competition
- * with it. The leader itself moves a change when it knows a better one, or when a majority complains: a slow leader
- * would otherwise keep winning every slot with {@link Proposal#TOP}.
+ * with it, so one slow follower cannot unseat a sound leader. The leader itself moves a change when it knows a better
+ * one.
  */
 final class Succession {
-    /** A term this many patiences long has spent more time on its takeover than it saved on the fast path. */
-    private static final int SHORT_TERM = 4;
+    /** A term of fewer round trips than this loses more time in its takeover than it saves on the fast path. */
+    private static final int SHORT_TERM_STEPS = 14;
 
     private static final int SHORT_TERMS_BEFORE_LEADERLESS = 3;
     private static final int LEADERLESS_PATIENCES = 16;
@@ -27,7 +27,8 @@ final class Succession {
 
     private @Nullable Lead motion;
     private boolean hadLeader;
-    private long shortUntil;
+    private long termBeganAt;
+    private long boycottUntil;
     private int shortTerms;
     private long leaderlessUntil;
     private long bridgingUntil;
@@ -51,14 +52,27 @@ final class Succession {
     @Nullable
     Lead claim(long now) {
         if (schedule.isLeaderless() && now < leaderlessUntil) return null;
-        return takeoverBy(host.self(), host.incarnation(), now);
+        // When each new leader is brought down at once, it is quicker to have none for an attacker to aim at.
+        boolean futile = hadLeader && isShort(now) && shortTerms + 1 >= SHORT_TERMS_BEFORE_LEADERLESS;
+        return futile
+                ? new Lead(schedule.term(), Host.NOBODY, 0, Lead.Reason.TAKEOVER, 0)
+                : new Lead(schedule.term(), host.self(), host.incarnation(), Lead.Reason.TAKEOVER, 0);
+    }
+
+    /**
+     * Whether a majority has complained of this member as leader just now. Its new proposals and its replies are
+     * then ignored, as if lost. However late they come, an unbroken stream of them would win every slot from a claim.
+     */
+    boolean boycotts(long member) {
+        return boycottUntil != 0 && member == schedule.leader() && member != host.self() && host.now() < boycottUntil;
     }
 
     void onNewTerm(long now) {
         boolean takeover = schedule.reason() == Lead.Reason.TAKEOVER;
-        if (hadLeader) shortTerms = takeover && now < shortUntil ? shortTerms + 1 : 0;
+        if (hadLeader) shortTerms = takeover && isShort(now) ? shortTerms + 1 : 0;
         hadLeader = !schedule.isLeaderless();
-        shortUntil = now + SHORT_TERM * delays.patience();
+        termBeganAt = now;
+        boycottUntil = 0;
         motion = null;
         Arrays.fill(complainsUntil, 0);
         if (schedule.isLeaderless()) {
@@ -77,14 +91,13 @@ final class Succession {
     void onPlea(long from, Message.Plea plea) {
         if (plea.term() != schedule.term()) return;
         long now = host.now();
-        if (peers.leading()) {
-            complainsUntil[peers.indexOf(from)] = now + 2 * delays.patience();
-            long complaints =
-                    Arrays.stream(complainsUntil).filter(until -> until > now).count();
-            if (complaints >= peers.majority() && motion == null) motion = takeoverBy(from, plea.incarnation(), now);
-        } else if (plea.stranded() && peers.reachesHead() && peers.head() != host.self()) {
-            // This replica is in touch with both sides of a broken link.
-            bridgingUntil = now + SHORT_TERM * delays.patience();
+        if (from != schedule.leader()) complainsUntil[peers.indexOf(from)] = now + 2 * delays.patience();
+        long[] ascending = complainsUntil.clone();
+        Arrays.sort(ascending);
+        boycottUntil = ascending[ascending.length - peers.majority()];
+        if (from != host.self() && peers.reachesHead() && peers.head() != host.self()) {
+            // A link may be broken. The leader makes way if this replica is connected to more members than it is.
+            if (plea.stranded()) bridgingUntil = now + 2 * delays.patience();
             volunteer(Lead.Reason.TAKEOVER);
         }
     }
@@ -110,11 +123,7 @@ final class Succession {
         host.send(peers.head(), new Message.Volunteer(schedule.term(), reason, host.incarnation(), peers.reach()));
     }
 
-    /** When each new leader is brought down at once, it is quicker to have none for an attacker to aim at. */
-    private Lead takeoverBy(long member, long incarnation, long now) {
-        boolean futile = hadLeader && now < shortUntil && shortTerms + 1 >= SHORT_TERMS_BEFORE_LEADERLESS;
-        return futile
-                ? new Lead(schedule.term(), Host.NOBODY, 0, Lead.Reason.TAKEOVER, 0)
-                : new Lead(schedule.term(), member, incarnation, Lead.Reason.TAKEOVER, 0);
+    private boolean isShort(long now) {
+        return termBeganAt != 0 && now - termBeganAt < SHORT_TERM_STEPS * Math.max(delays.step(), Delays.FLOOR / 4);
     }
 }

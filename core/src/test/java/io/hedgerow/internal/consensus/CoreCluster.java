@@ -329,6 +329,12 @@ public final class CoreCluster<M, A extends Agreed> {
         return this;
     }
 
+    /** Moves time with nothing running, as if every process stood still. */
+    public CoreCluster<M, A> pause(Duration time) {
+        now += time.toNanos();
+        return this;
+    }
+
     /** Runs until the condition holds, and fails if that takes longer than the limit. */
     public CoreCluster<M, A> runUntil(BooleanSupplier condition, Duration limit) {
         require(run(condition, now + limit.toNanos()), "no progress within " + limit, hosts);
@@ -359,9 +365,14 @@ public final class CoreCluster<M, A extends Agreed> {
 
     /** The values in a member's prefix, by slot, but for empty ones. */
     public NavigableMap<Long, Value> log(long member) {
+        return log(member, 0);
+    }
+
+    /** The part of {@link #log} that follows a slot. */
+    public NavigableMap<Long, Value> log(long member, long afterSlot) {
         NavigableMap<Long, Value> log = new TreeMap<>();
         long end = host(member).prefix();
-        Decisions.Step step = referee.decisions.after(firstSlot - 1, end);
+        Decisions.Step step = referee.decisions.after(Math.max(afterSlot, firstSlot - 1), end);
         for (; step != null; step = referee.decisions.after(step.slot(), end)) {
             if (!step.value().isEmpty()) log.put(step.slot(), step.value());
         }

@@ -1,0 +1,195 @@
+package io.hedgerow.internal.quepaxa;
+
+import static io.hedgerow.internal.quepaxa.Clusters.term;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hedgerow.internal.consensus.CoreCluster;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Tuning;
+import java.time.Duration;
+import java.util.Comparator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** How soon, in simulated time, service is back after faults and under attack. Member 1 leads at first. */
+class FaultsTest {
+    private static final Duration LAN_GAP = ofMillis(2);
+    private static final Duration WAN_GAP = ofMillis(20);
+
+    @ParameterizedTest
+    @ValueSource(longs = {2, 5})
+    void aKilledLeaderCostsMilliseconds(long origin) {
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(5);
+        Load load = new Load(cluster, LAN_GAP, origin).run(ofMillis(100));
+
+        cluster.crash(1);
+
+        assertThat(load.run(ofMillis(200)).drain().worst()).isLessThan(ofMillis(20));
+        assertThat(term(cluster, origin)).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {2, 5})
+    void aFrozenLeaderCostsLittleMoreThanTheFloorOfTheDelay(long origin) {
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(5);
+        Load load = new Load(cluster, LAN_GAP, origin).run(ofMillis(100));
+
+        cluster.isolate(1);
+
+        assertThat(load.run(ofMillis(200)).drain().worst()).isLessThan(ofMillis(50));
+        assertThat(term(cluster, origin)).isEqualTo(2);
+    }
+
+    @Test
+    void aLeaderWithASlowDiskDoesNotSetThePace() {
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(3).syncDelay(1, ofMillis(200));
+
+        Load load = Load.everywhere(cluster, LAN_GAP).run(ofSeconds(2)).drain();
+
+        assertThat(load.worst()).isLessThanOrEqualTo(ofMillis(4));
+    }
+
+    @Test
+    void aSlowLeaderThatWinsEverySlotIsStillReplaced() {
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(3);
+        Load load = Load.everywhere(cluster, ofMillis(1));
+
+        // So gradually that its stream of proposals never has a gap for a hedge to slip into.
+        for (int delay = 1; delay <= 60; delay++) {
+            delayOutput(cluster, 1, ofMillis(delay));
+            load.run(ofMillis(3));
+        }
+        load.run(ofMillis(200));
+
+        assertThat(cluster.leader(2)).isNotEqualTo(1);
+    }
+
+    @Test
+    void aSlowFollowerCannotTakeOver() {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        Load load = Load.everywhere(cluster, WAN_GAP).run(ofSeconds(12));
+        long term = term(cluster, 1);
+
+        delayOutput(cluster, 2, ofMillis(590));
+        delayOutput(cluster, 3, ofMillis(590));
+        load.run(ofSeconds(10)).drain();
+
+        assertThat(term(cluster, 1)).isEqualTo(term);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {2, 5})
+    void theOneMemberThatIsStillConnectedToAllTakesOver(long hub) {
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(5);
+        Load load = new Load(cluster, LAN_GAP, hub).run(ofMillis(100));
+
+        cutAllBut(cluster, hub);
+
+        assertThat(load.run(ofSeconds(8)).drain().worst()).isLessThan(ofMillis(60));
+        assertThat(cluster.leader(hub)).isEqualTo(hub);
+    }
+
+    @Test
+    void membersThatReachOnlyTheHubAreServedThroughIt() {
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(5);
+        cutAllBut(cluster, 4);
+        Load load = Load.everywhere(cluster, LAN_GAP).run(ofSeconds(2)).reset();
+
+        assertThat(load.run(ofSeconds(2)).drain().median()).isLessThanOrEqualTo(LAN_GAP);
+        assertThat(cluster.leader(4)).isEqualTo(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, true, true", "3, true, true", "2, true, false", "3, true, false", "2, false, true"})
+    void leadershipSettlesOnTheMemberThatBridgesABrokenLink(long cutOff, boolean outward, boolean inward) {
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(3);
+        if (outward) cluster.cut(1, cutOff);
+        if (inward) cluster.cut(cutOff, 1);
+        Load load = Load.everywhere(cluster, ofMillis(4)).run(ofSeconds(3)).reset();
+
+        load.run(ofSeconds(5)).drain();
+
+        assertThat(cluster.leader(1)).isEqualTo(5 - cutOff);
+        assertThat(load.worst()).isLessThan(ofMillis(50));
+    }
+
+    @Test
+    void anAttackerWhoFollowsTheLeaderHardlyMovesTheMedian() {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        Load load = Load.everywhere(cluster, WAN_GAP);
+        Duration calm = load.run(ofSeconds(15)).median();
+
+        load.reset();
+        for (int round = 0; round < 8; round++) {
+            long victim = cluster.leader(1 + round % 5);
+            delayOutput(cluster.linkDelay(ofMillis(90)), victim, ofMillis(590));
+            load.run(ofMillis(1500));
+            assertThat(cluster.members()).noneMatch(member -> cluster.leader(member) == victim);
+            load.run(ofMillis(3500));
+        }
+
+        assertThat(load.drain().median())
+                .isLessThanOrEqualTo(calm.multipliedBy(5).dividedBy(4));
+    }
+
+    @Test
+    void anAttackerWhoFindsEachLeaderAtOnceIsLeftWithNoneUntilItStops() {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        Load load = Load.everywhere(cluster, WAN_GAP).with(() -> {
+            long victim = cluster.members().stream()
+                    .map(member -> cluster.host(member).agreed())
+                    .max(Comparator.comparingLong(Schedule::term))
+                    .orElseThrow()
+                    .leader();
+            cluster.linkDelay(ofMillis(90));
+            if (victim != Host.NOBODY) delayOutput(cluster, victim, ofMillis(2000));
+        });
+
+        load.run(ofSeconds(30));
+        assertThat(cluster.events(Events.LEADERLESS)).isPositive();
+        assertThat(load.median()).isLessThan(ofMillis(1200));
+
+        cluster.linkDelay(ofMillis(90));
+        Load quiet = Load.everywhere(cluster, ofMillis(200)).run(ofSeconds(60));
+        assertThat(quiet.reset().run(ofSeconds(5)).median()).isLessThanOrEqualTo(ofMillis(400));
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 20, 100, 500, 3000})
+    void everyFixedDelayKeepsUpWithTheLoadAndReplacesADeadLeader(long millis) {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        cluster.tuning(new Tuning(ofMillis(millis).toNanos(), 0, true));
+        Load load = new Load(cluster, ofMillis(50), 2, 3, 4, 5);
+
+        assertThat(load.run(ofSeconds(5)).drain().median()).isLessThan(ofMillis(1500));
+        cluster.isolate(1);
+        load.run(ofSeconds(5)).drain();
+        assertThat(cluster.host(2).agreed().leader()).isNotEqualTo(1);
+    }
+
+    @Test
+    void aPauseOfEveryProcessIsNotBlamedOnTheLeader() {
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(3).propose(2, "x");
+
+        cluster.pause(ofMillis(300)).settle();
+
+        assertThat(cluster.applied(2)).contains("x");
+        assertThat(cluster.events(Events.HEDGE) + cluster.events(Events.PLEA)).isZero();
+    }
+
+    private static void delayOutput(CoreCluster<Message, Schedule> cluster, long member, Duration delay) {
+        cluster.members().forEach(other -> cluster.linkDelay(member, other, delay));
+    }
+
+    private static void cutAllBut(CoreCluster<Message, Schedule> cluster, long hub) {
+        for (long one : cluster.members()) {
+            for (long other : cluster.members()) {
+                if (one != hub && other != hub) cluster.cut(one, other);
+            }
+        }
+    }
+}
