@@ -1,0 +1,109 @@
+package io.hedgerow.internal.consensus;
+
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
+
+/** One member's view of a fixed set of voters: who can be reached, how long to wait for them, and the one timer. */
+public final class Peers<M> {
+    /** How many {@linkplain #retryNanos retries} make up the {@linkplain #timeoutNanos timeout}. */
+    public static final int RETRIES_PER_TIMEOUT = 4;
+
+    private static final long MIN_BACK_OFF_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final int MAX_DOUBLINGS = 10;
+
+    private final Host<M> host;
+    private final long[] voters;
+    private final long[] others;
+    private long armedAt = Host.NEVER;
+
+    public Peers(Host<M> host, Voters voters) {
+        this.host = host;
+        this.voters = voters.members().stream().mapToLong(Long::longValue).toArray();
+        this.others = Arrays.stream(this.voters).filter(id -> id != host.self()).toArray();
+    }
+
+    public int size() {
+        return voters.length;
+    }
+
+    public int majority() {
+        return voters.length / 2 + 1;
+    }
+
+    /** A member's place among the voters, or -1. */
+    public int indexOf(long member) {
+        for (int i = 0; i < voters.length; i++) {
+            if (voters[i] == member) return i;
+        }
+        return -1;
+    }
+
+    public boolean isVoter(long member) {
+        return indexOf(member) >= 0;
+    }
+
+    /** The voters but this member. Callers must not change the array. */
+    public long[] others() {
+        return others;
+    }
+
+    public void sendToOthers(M message) {
+        for (long other : others) host.send(other, message);
+    }
+
+    public boolean isMajorityReachable() {
+        int reachable = 0;
+        for (long voter : voters) {
+            if (host.reachable(voter)) reachable++;
+        }
+        return reachable >= majority();
+    }
+
+    /** The first voter that passes the test, going round from the one after {@code member}; or {@link Host#NOBODY}. */
+    public long nextAfter(long member, LongPredicate test) {
+        int start = indexOf(member) + 1;
+        for (int i = 0; i < voters.length; i++) {
+            long voter = voters[(start + i) % voters.length];
+            if (test.test(voter)) return voter;
+        }
+        return Host.NOBODY;
+    }
+
+    /** The longest round trip to a voter that can be reached. */
+    public long roundTripNanos() {
+        long longest = 0;
+        for (long other : others) {
+            if (host.reachable(other)) longest = Math.max(longest, host.roundTrip(other));
+        }
+        return longest;
+    }
+
+    /** How long to wait for a voter before acting without it. */
+    public long timeoutNanos() {
+        return Math.max(host.tuning().electionTimeoutNanos(), 2 * RETRIES_PER_TIMEOUT * roundTripNanos());
+    }
+
+    /** How long to wait for an answer before asking again. */
+    public long retryNanos() {
+        return timeoutNanos() / RETRIES_PER_TIMEOUT;
+    }
+
+    /** A random pause of two to four round trips, doubled for each attempt that failed, up to four timeouts. */
+    public long backOffNanos(int failures) {
+        long first = Math.max(MIN_BACK_OFF_NANOS, 2 * roundTripNanos());
+        long least = Math.min(first << Math.min(failures, MAX_DOUBLINGS), 2 * timeoutNanos());
+        return least + host.random().nextLong(least);
+    }
+
+    /**
+     * Has the core woken by the deadline, or not at all if that is {@link Host#NEVER}. A busy core puts its deadline off
+     * with every burst, so a timer that is already set for an earlier time is left alone.
+     */
+    public void wakeBy(long deadline) {
+        boolean stands = armedAt <= deadline && armedAt > host.now();
+        if (deadline == Host.NEVER ? armedAt == Host.NEVER : stands) return;
+        armedAt = deadline;
+        host.wakeAt(deadline);
+    }
+}

@@ -1,0 +1,103 @@
+package io.hedgerow.internal.paxos;
+
+import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Peers;
+import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.consensus.Tally;
+import io.hedgerow.internal.consensus.Vote;
+import io.hedgerow.internal.paxos.Message.Prepare;
+import io.hedgerow.internal.paxos.Message.Promise;
+import java.util.Arrays;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Phase 1 under one ballot: gathers a majority's promises, and the latest vote in each slot.
+ *
+ * <p>The candidate's own promise comes last, once the others' would make a majority with it. One that is turned down
+ * has then promised nothing, and goes on voting for the leader. Phase 2 always waits for that promise to be durable, so
+ * a ballot under which anything was proposed is never used again after a restart.
+ */
+final class Candidate {
+    private final Host<Message> host;
+    private final Peers<Message> peers;
+    private final Acceptor acceptor;
+    private final Ballot ballot;
+    private final boolean invited;
+    private final Tally promises;
+    private final Stall stall;
+    private final NavigableMap<Long, Vote> latestVotes = new TreeMap<>();
+
+    /** For each voter, the first slot that it has yet to report on. */
+    private final long[] nextPage;
+
+    private long decidedThrough;
+
+    Candidate(Host<Message> host, Peers<Message> peers, Acceptor acceptor, Ballot ballot, boolean invited) {
+        this.host = host;
+        this.peers = peers;
+        this.acceptor = acceptor;
+        this.ballot = ballot;
+        this.invited = invited;
+        promises = new Tally(peers);
+        stall = new Stall(host, peers);
+        nextPage = new long[peers.size()];
+        Arrays.fill(nextPage, host.prefix() + 1);
+    }
+
+    Ballot ballot() {
+        return ballot;
+    }
+
+    void start() {
+        for (long other : peers.others()) ask(other);
+        if (peers.majority() == 1) ask(host.self());
+    }
+
+    void onPromise(long from, Promise promise) {
+        int voter = peers.indexOf(from);
+        if (!promise.ballot().equals(ballot) || promise.from() != nextPage[voter] || promises.contains(from)) return;
+        decidedThrough = Math.max(decidedThrough, promise.prefix());
+        for (Vote vote : promise.votes()) {
+            latestVotes.merge(vote.slot(), vote, Vote::later);
+            nextPage[voter] = vote.slot() + 1;
+        }
+        if (promise.more()) {
+            host.count("paxos.promise_paged");
+            ask(from);
+        } else {
+            promises.add(from);
+            if (promises.size() == peers.majority() - 1) ask(host.self());
+        }
+    }
+
+    boolean hasWon() {
+        return promises.isMajority() && promises.contains(host.self());
+    }
+
+    /** The highest prefix reported. Its votes are gone, so nothing may be proposed there. */
+    long decidedThrough() {
+        return Math.max(decidedThrough, host.prefix());
+    }
+
+    /** What must be proposed after {@link #decidedThrough}, by slot. Any value is safe in the other slots. */
+    NavigableMap<Long, Vote> latestVotes() {
+        return latestVotes.tailMap(decidedThrough(), false);
+    }
+
+    /** Asks again those that are silent, and returns when to be called next. */
+    long flush() {
+        if (stall.strikes(promises.size())) {
+            for (long other : peers.others()) ask(other);
+        }
+        return stall.deadline();
+    }
+
+    void ask(long voter) {
+        if (promises.contains(voter)) return;
+        Prepare prepare = new Prepare(ballot, nextPage[peers.indexOf(voter)], invited);
+        if (voter == host.self()) acceptor.prepare(prepare);
+        else host.send(voter, prepare);
+    }
+}

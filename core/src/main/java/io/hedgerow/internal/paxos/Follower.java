@@ -1,0 +1,148 @@
+package io.hedgerow.internal.paxos;
+
+import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Peers;
+import io.hedgerow.internal.consensus.Pending;
+import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.paxos.Message.Forward;
+import java.util.List;
+
+/**
+ * What a voter does with its work while it has no ballot: hand it to the latest leader, or to a voter that can pass it
+ * on, and say when neither helps and it is time to run phase 1. Nothing here bears on safety.
+ *
+ * <p>There are no heartbeats. A leader is judged only by those who wait for something, so an idle group is silent.
+ */
+final class Follower {
+    private final Host<Message> host;
+    private final Peers<Message> peers;
+    private final Pending pending;
+    private final Stall stall;
+
+    /** The highest ballot known to have finished phase 1. */
+    private Ballot leader;
+
+    /** Who gets this member's work; {@link Host#NOBODY} if it must find another way. */
+    private long via;
+
+    private long lastRelay = Host.NOBODY;
+    private long loyalUntil;
+    private long backOffUntil;
+    private int failures;
+
+    Follower(Host<Message> host, Peers<Message> peers, Pending pending, Ballot leader) {
+        this.host = host;
+        this.peers = peers;
+        this.pending = pending;
+        this.leader = leader;
+        stall = new Stall(host, peers);
+        sendVia(presumedLeader());
+    }
+
+    Ballot leader() {
+        return leader;
+    }
+
+    long presumedLeader() {
+        return leader.equals(Ballot.ZERO) ? host.preferredLeader() : leader.member();
+    }
+
+    /** Takes note of a ballot that has finished phase 1, and returns whether it is news. */
+    boolean follow(Ballot ballot) {
+        if (!ballot.isAbove(leader)) return false;
+        leader = ballot;
+        sendVia(ballot.member());
+        backOffUntil = 0;
+        loyalUntil = host.now() + peers.timeoutNanos();
+        return true;
+    }
+
+    void onDecision() {
+        loyalUntil = host.now() + host.tuning().electionTimeoutNanos();
+        failures = 0;
+    }
+
+    /** Whether the log has moved lately. While it does, a member that cannot see the leader must not unseat it. */
+    boolean seesProgress() {
+        return host.now() < loyalUntil;
+    }
+
+    boolean isInTouchWithLeader() {
+        return via != Host.NOBODY && via == leader.member() && host.reachable(via);
+    }
+
+    void sendVia(long voter) {
+        via = voter == host.self() ? Host.NOBODY : voter;
+        pending.rewind();
+        stall.clear();
+    }
+
+    /** Work that comes back from the voter it was sent to would go round for ever. */
+    void onForward(long from, Ballot itsLeader) {
+        if (from == via && itsLeader.equals(leader)) sendVia(Host.NOBODY);
+    }
+
+    void onReachable(long voter) {
+        failures = 0;
+        if (voter == via || voter == presumedLeader()) sendVia(voter);
+    }
+
+    /** Waits a random time, longer after each failure, so that of two rivals one gets through both phases. */
+    void backOff() {
+        backOffUntil = Math.max(backOffUntil, host.now() + peers.backOffNanos(failures++));
+    }
+
+    /** Leaves a candidate that has this member's promise the time to finish. */
+    void awaitElection() {
+        backOffUntil = host.now() + peers.retryNanos() + peers.backOffNanos(failures);
+    }
+
+    /** Whether there is work, nobody to take it, and a fair chance of winning a ballot. */
+    boolean shouldPrepare(long awaitedSlot) {
+        return hasWork(awaitedSlot) && via == Host.NOBODY && host.now() >= backOffUntil && peers.isMajorityReachable();
+    }
+
+    /** Hands on what has gathered, and returns when to be called next. */
+    long flush(long awaitedSlot) {
+        if (!hasWork(awaitedSlot)) {
+            stall.clear();
+            return Host.NEVER;
+        }
+        if (via != Host.NOBODY) watch(awaitedSlot);
+        if (via == Host.NOBODY) {
+            if (host.now() < backOffUntil) return backOffUntil;
+            if (peers.isMajorityReachable() || !findRelay()) return Host.NEVER;
+            watch(awaitedSlot);
+        }
+        while (pending.hasUnsent()) host.send(via, new Forward(leader, pending.takeUnsent(), 0));
+        return stall.deadline();
+    }
+
+    private boolean hasWork(long awaitedSlot) {
+        return !pending.isEmpty() || awaitedSlot > host.prefix();
+    }
+
+    private void watch(long awaitedSlot) {
+        boolean struck = stall.strikes(pending.isEmpty() ? host.prefix() : ~pending.turnover());
+        if (!host.reachable(via) || stall.hasTimedOut()) {
+            host.count("paxos.leader_suspected");
+            sendVia(Host.NOBODY);
+            // All followers notice a crash at the same moment.
+            if (host.self() != host.preferredLeader()) backOff();
+        } else if (struck) {
+            host.catchUp();
+            host.send(via, new Forward(leader, List.of(), awaitedSlot));
+            if (stall.count() == Peers.RETRIES_PER_TIMEOUT / 2) pending.rewind();
+        }
+    }
+
+    private boolean findRelay() {
+        lastRelay = peers.nextAfter(lastRelay, voter -> voter != host.self() && host.reachable(voter));
+        if (lastRelay == Host.NOBODY) return false;
+        host.count("paxos.relayed");
+        sendVia(lastRelay);
+        backOff();
+        return true;
+    }
+}
