@@ -2,6 +2,8 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.mencius.Mencius;
+import io.hedgerow.internal.paxos.MultiPaxos;
 import io.hedgerow.internal.quepaxa.QuePaxa;
 
 /** The one place that names the protocols' cores. */
@@ -11,6 +13,8 @@ public final class Algorithms {
     public static Algorithm<?, ?> of(Protocol protocol) {
         return switch (protocol) {
             case QUEPAXA -> new QuePaxa();
+            case MULTI_PAXOS -> new MultiPaxos();
+            case MENCIUS -> new Mencius();
             default -> throw new IllegalArgumentException("this build has no " + protocol);
         };
     }

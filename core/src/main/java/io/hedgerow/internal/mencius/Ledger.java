@@ -1,0 +1,146 @@
+package io.hedgerow.internal.mencius;
+
+import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.InvariantViolation;
+import io.hedgerow.internal.consensus.SlotState;
+import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.mencius.Message.Tell;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * The learner: what is known of the slots beyond the prefix. No-ops come by owner, and go to the host as runs of
+ * neighbouring slots once every owner's part of a run is known.
+ */
+final class Ledger {
+    private final Host<Message> host;
+    private final Rota rota;
+
+    /** The ballots mean nothing here. */
+    private final SpanMap noOps;
+
+    private final NavigableMap<Long, Value> commands = new TreeMap<>();
+
+    /** Slots that ended as their owner's command, which has not arrived. */
+    private final TreeSet<Long> missing = new TreeSet<>();
+
+    /** The first slot whose outcome the host has not been told. */
+    private long frontier;
+
+    /** The last slot that anybody waits for. No-ops beyond it are of no use yet, and are held back. */
+    private long horizon;
+
+    Ledger(Host<Message> host, Rota rota) {
+        this.host = host;
+        this.rota = rota;
+        noOps = new SpanMap(rota.stride());
+        frontier = host.prefix() + 1;
+        horizon = host.slots().isEmpty() ? host.prefix() : host.slots().lastKey();
+    }
+
+    long frontier() {
+        return frontier;
+    }
+
+    long horizon() {
+        return horizon;
+    }
+
+    boolean isWaiting() {
+        return frontier <= horizon;
+    }
+
+    void await(long slot) {
+        horizon = Math.max(horizon, slot);
+    }
+
+    void noOp(Range range) {
+        if (range.to() > frontier) noOps.put(range, Ballot.ZERO);
+    }
+
+    /** Takes in an owner's command, which the news of its being chosen may have overtaken. */
+    void suggested(long slot, Value value) {
+        await(slot);
+        if (!missing.isEmpty() && missing.contains(slot)) chosen(slot, value);
+    }
+
+    void chosen(long slot) {
+        if (slot < frontier || commands.containsKey(slot)) return;
+        SlotState vote = host.slots().get(slot);
+        if (vote != null) {
+            chosen(slot, vote.values().get(0));
+        } else {
+            host.count("mencius.chosen_value_missing");
+            await(slot);
+            missing.add(slot);
+        }
+    }
+
+    void chosen(long slot, Value value) {
+        if (slot < frontier || commands.putIfAbsent(slot, value) != null) return;
+        if (noOps.at(slot) != null) throw new InvariantViolation("a command was chosen in a no-op's slot", slot, value);
+        await(slot);
+        missing.remove(slot);
+        host.decided(slot, value);
+    }
+
+    /** Reports the no-ops that have become contiguous. */
+    void advance() {
+        while (isWaiting()) {
+            if (commands.containsKey(frontier)) {
+                frontier++;
+                continue;
+            }
+            long end = endOfNoOps(frontier);
+            if (end == frontier) return;
+            host.decidedEmpty(frontier, end - 1);
+            frontier = end;
+        }
+    }
+
+    /** The first slot from this one on that is not known to be a no-op, or lies beyond the horizon. */
+    private long endOfNoOps(long from) {
+        long end = horizon + 1;
+        for (long slot = from; slot < Math.min(end, from + rota.stride()); slot++) {
+            Span run = noOps.at(slot);
+            end = Math.min(end, run == null ? slot : run.range().to());
+        }
+        return end;
+    }
+
+    /** The first of an owner's slots whose outcome is not known here. */
+    long firstUnsettled(long owner) {
+        long slot = rota.slotFrom(owner, frontier);
+        while (true) {
+            Span run = noOps.at(slot);
+            if (run != null) slot = run.range().to();
+            else if (commands.containsKey(slot)) slot += rota.stride();
+            else return slot;
+        }
+    }
+
+    void learned(long prefix) {
+        frontier = Math.max(frontier, prefix + 1);
+        await(prefix);
+        noOps.dropThrough(prefix);
+        while (!commands.isEmpty() && commands.firstKey() <= prefix) commands.pollFirstEntry();
+        while (!missing.isEmpty() && missing.first() <= prefix) missing.pollFirst();
+    }
+
+    /** What a voter that is stuck at this slot may lack. */
+    Tell tell(long from) {
+        List<Command> known = new ArrayList<>();
+        long bytes = 0;
+        for (Map.Entry<Long, Value> command : commands.tailMap(from, true).entrySet()) {
+            if (bytes >= Value.FULL_BYTES) break;
+            known.add(new Command(command.getKey(), command.getValue()));
+            bytes += command.getValue().sizeBytes();
+        }
+        return new Tell(host.prefix(), noOps.all().stream().map(Span::range).toList(), known);
+    }
+}

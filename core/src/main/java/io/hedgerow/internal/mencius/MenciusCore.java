@@ -1,0 +1,250 @@
+package io.hedgerow.internal.mencius;
+
+import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Peers;
+import io.hedgerow.internal.consensus.QuorumReads;
+import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.mencius.Message.Accept;
+import io.hedgerow.internal.mencius.Message.Accepted;
+import io.hedgerow.internal.mencius.Message.Ask;
+import io.hedgerow.internal.mencius.Message.Chosen;
+import io.hedgerow.internal.mencius.Message.Forward;
+import io.hedgerow.internal.mencius.Message.Nack;
+import io.hedgerow.internal.mencius.Message.Prepare;
+import io.hedgerow.internal.mencius.Message.Promise;
+import io.hedgerow.internal.mencius.Message.Read;
+import io.hedgerow.internal.mencius.Message.Reserved;
+import io.hedgerow.internal.mencius.Message.Skip;
+import io.hedgerow.internal.mencius.Message.Suggest;
+import io.hedgerow.internal.mencius.Message.Tell;
+import io.hedgerow.internal.mencius.Message.Voted;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One voter's part in Mencius. Each slot is an instance of Paxos in which the owner starts out as if it had finished
+ * phase 1 at ballot zero. Only the owner may bring a command there, and only one, so a slot ends as that command or as
+ * no-op. Every shortcut rests on this.
+ *
+ * <p>The {@link Owner} suggests and skips, the {@link Acceptor} votes, a {@link Revoker} for each owner settles slots
+ * that would hold the others up, and the {@link Ledger} learns.
+ */
+final class MenciusCore implements Core<Message> {
+    private final Host<Message> host;
+    private final Rota rota;
+    private final Peers<Message> peers;
+    private final Acceptor acceptor;
+    private final Ledger ledger;
+    private final Owner owner;
+    private final Dispatcher dispatcher;
+    private final List<Revoker> revokers = new ArrayList<>();
+    private final QuorumReads<Message> reads;
+    private final Stall watchdog;
+
+    MenciusCore(Rota rota, Host<Message> host) {
+        this.host = host;
+        this.rota = rota;
+        peers = new Peers<>(host, rota.voters());
+        Header header = new Header(host, rota);
+        acceptor = new Acceptor(host, rota, header);
+        ledger = new Ledger(host, rota);
+        owner = new Owner(host, rota, peers, header, acceptor, ledger);
+        dispatcher = new Dispatcher(host, rota, peers, owner);
+        for (long voter : rota.voters().members())
+            revokers.add(new Revoker(host, rota, peers, header, acceptor, voter));
+        reads = new QuorumReads<>(host, peers, Read::new);
+        watchdog = new Stall(host, peers);
+    }
+
+    @Override
+    public void propose(Batch batch) {
+        dispatcher.add(batch);
+    }
+
+    @Override
+    public void requestRead(long id) {
+        reads.request(id);
+    }
+
+    @Override
+    public void receive(long from, Message message) {
+        if (!peers.isVoter(from) || !peers.isVoter(host.self())) return;
+        if (message instanceof Suggest suggest) onSuggest(from, suggest);
+        else if (message instanceof Voted voted) onVoted(from, voted);
+        else if (message instanceof Chosen chosen) onChosen(chosen);
+        else if (message instanceof Skip skip) ledger.noOp(skip.skipped());
+        else if (message instanceof Read read) reads.receive(from, read.poll());
+        else if (message instanceof Forward forward) dispatcher.onForward(forward);
+        else if (message instanceof Reserved reserved) owner.onReserved(reserved.below());
+        else if (message instanceof Prepare prepare) onPrepare(prepare);
+        else if (message instanceof Promise promise) onPromise(from, promise);
+        else if (message instanceof Accept accept) onAccept(accept);
+        else if (message instanceof Accepted accepted) onAccepted(from, accepted);
+        else if (message instanceof Nack nack)
+            onRevoking(nack.promise().ballot(), nack.promise().range());
+        else if (message instanceof Ask ask) onAsk(from, ask);
+        else if (message instanceof Tell tell) onTell(tell);
+    }
+
+    private void onSuggest(long from, Suggest suggest) {
+        ledger.noOp(suggest.skipped());
+        ledger.suggested(suggest.slot(), suggest.value());
+        owner.answer(from, suggest);
+    }
+
+    /** The skips count even if the vote comes too late to. */
+    private void onVoted(long from, Voted voted) {
+        ledger.noOp(voted.skipped());
+        owner.onVote(from, voted.slot());
+    }
+
+    private void onChosen(Chosen chosen) {
+        for (Range range : chosen.noOps()) onNoOps(range);
+        for (long slot : chosen.commands()) ledger.chosen(slot);
+    }
+
+    private void onNoOps(Range range) {
+        ledger.noOp(range);
+        if (rota.ownerOf(range.from()) == host.self() && range.to() > owner.next()) onOwnSlotsRevoked(range);
+    }
+
+    private void onPrepare(Prepare prepare) {
+        if (acceptor.prepare(prepare)) onRevoking(prepare.ballot(), prepare.range());
+    }
+
+    private void onPromise(long from, Promise promise) {
+        Revocation revocation = revokerOf(promise.page()).running();
+        if (revocation != null) revocation.onPromise(from, promise);
+    }
+
+    private void onAccept(Accept accept) {
+        for (Command command : accept.commands()) ledger.suggested(command.slot(), command.value());
+        if (acceptor.accept(accept)) onRevoking(accept.ballot(), accept.range());
+    }
+
+    private void onAccepted(long from, Accepted accepted) {
+        Revocation revocation = revokerOf(accepted.range()).running();
+        if (revocation != null) revocation.onAccepted(from, accepted);
+    }
+
+    /** Only the owner of the range moves on: if all did, each block would call for the next. */
+    private void onRevoking(Ballot ballot, Range range) {
+        revokerOf(range).onRival(ballot);
+        if (rota.ownerOf(range.from()) == host.self()) onOwnSlotsRevoked(range);
+    }
+
+    private void onOwnSlotsRevoked(Range range) {
+        if (range.to() > owner.next()) {
+            host.count("mencius.left_revoked_block");
+            dispatcher.onRevoked();
+        }
+        owner.abandon(range);
+    }
+
+    private Revoker revokerOf(Range range) {
+        return revokers.get(peers.indexOf(rota.ownerOf(range.from())));
+    }
+
+    private void onAsk(long from, Ask ask) {
+        ledger.await(ask.through());
+        owner.skipThrough(ask.through());
+        owner.sendSkips(from);
+        host.send(from, ledger.tell(ask.from()));
+    }
+
+    private void onTell(Tell tell) {
+        for (Range range : tell.noOps()) onNoOps(range);
+        for (Command command : tell.commands()) ledger.chosen(command.slot(), command.value());
+        if (tell.prefix() >= ledger.frontier()) {
+            // This member is behind, which is no reason to suspect anybody.
+            watchdog.clear();
+            host.catchUp();
+        }
+    }
+
+    @Override
+    public void learned(long slot, Value value) {
+        ledger.learned(slot);
+        if (peers.isVoter(host.self())) dispatcher.learned(slot, value);
+    }
+
+    @Override
+    public void wake() {
+        // Deadlines are checked by the flush that follows.
+    }
+
+    @Override
+    public void flush() {
+        if (!peers.isVoter(host.self())) return;
+        long due = reads.flush();
+        ledger.await(reads.awaitedSlot());
+        owner.skipThrough(ledger.horizon());
+        due = Math.min(due, dispatcher.flush());
+        due = Math.min(due, owner.flush());
+        ledger.advance();
+        due = Math.min(due, watch());
+        for (Revoker revoker : revokers) due = Math.min(due, revoker.flush(slotsToRevoke(revoker.owner())));
+        peers.wakeBy(due);
+    }
+
+    /** While the log is stuck, repeats what may have been lost and asks the others what they know. */
+    private long watch() {
+        if (!ledger.isWaiting()) {
+            watchdog.clear();
+        } else if (watchdog.strikes(ledger.frontier())) {
+            host.count("mencius.stuck");
+            for (long other : peers.others()) {
+                if (host.reachable(other)) exchangeWith(other, watchdog.isResendDue(owner.openBytes()));
+            }
+        }
+        return watchdog.deadline();
+    }
+
+    private void exchangeWith(long voter, boolean resend) {
+        if (resend) owner.resendTo(voter);
+        if (ledger.isWaiting()) host.send(voter, new Ask(ledger.frontier(), ledger.horizon()));
+    }
+
+    /**
+     * An owner that cannot be reached is revoked a block ahead of need. One that can is revoked when the log has stood at
+     * its slot for a timeout, suspected or not: its slots may have been promised to a revoker that died.
+     */
+    private @Nullable Range slotsToRevoke(long voter) {
+        if (!ledger.isWaiting()) return null;
+        boolean blocks = watchdog.hasTimedOut() && rota.ownerOf(ledger.frontier()) == voter;
+        if (voter == host.self()) {
+            long end = blocks ? owner.next() : owner.abandonedBelow();
+            if (end <= ledger.frontier()) return null;
+            long from = ledger.firstUnsettled(voter);
+            return from < end ? new Range(from, end) : null;
+        }
+        // A voter on probation is as likely to be the one with the broken link.
+        if (!blocks && (host.reachable(voter) || dispatcher.isOnProbation())) return null;
+        long from = ledger.firstUnsettled(voter);
+        if (from >= ledger.horizon() + Revoker.LEAD_SLOTS) return null;
+        return new Range(from, rota.slotFrom(voter, ledger.horizon() + 2 * Revoker.LEAD_SLOTS));
+    }
+
+    @Override
+    public void reachabilityChanged(long member) {
+        if (!peers.isVoter(member) || !peers.isVoter(host.self()) || !host.reachable(member)) return;
+        owner.sendSkips(member);
+        exchangeWith(member, true);
+        dispatcher.onReachable(member);
+    }
+
+    @Override
+    public long leader() {
+        return rota.steward(host.preferredLeader());
+    }
+
+    @Override
+    public void transferLeadership(long target) {
+        if (peers.isVoter(target) && owner.hasRoom()) owner.suggest(Rota.nomination(target));
+    }
+}

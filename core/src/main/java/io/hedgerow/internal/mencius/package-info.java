@@ -1,0 +1,5 @@
+/** Mencius: the slots are dealt out in turn, so that every voter leads its own share. */
+@NullMarked
+package io.hedgerow.internal.mencius;
+
+import org.jspecify.annotations.NullMarked;
