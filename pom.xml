@@ -120,6 +120,11 @@
   </build>
 
   <profiles>
+    <!-- Benchmarks of other systems, with their many dependencies. -->
+    <profile>
+      <id>peers</id>
+      <modules><module>peers</module></modules>
+    </profile>
     <!-- The formatter's check, the linter and the type checker. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>

@@ -12,6 +12,9 @@
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId></dependency>
+    <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-planner</artifactId></dependency>
+    <dependency><groupId>org.apache.commons</groupId><artifactId>commons-csv</artifactId></dependency>
     <dependency><groupId>org.hdrhistogram</groupId><artifactId>HdrHistogram</artifactId></dependency>
+    <dependency><groupId>org.agrona</groupId><artifactId>agrona</artifactId><version>2.6.0</version></dependency>
   </dependencies>
 </project>

@@ -1,0 +1,43 @@
+package io.hedgerow.lab.bench;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.lab.load.Benchmark;
+import io.hedgerow.lab.load.Measurement;
+import io.hedgerow.lab.load.Workload;
+import io.hedgerow.lab.local.Workspace;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A benchmark of replicas that share this JVM, with default settings, through the public API.
+ *
+ * @param levels the numbers of outstanding commands, over all groups, to measure in turn on one cluster
+ * @param warmup spent at each level before its window
+ */
+public record Bench(
+        Protocol protocol,
+        int replicas,
+        int groups,
+        List<Integer> levels,
+        int commandBytes,
+        Duration warmup,
+        Duration window) {
+
+    /** Reports each level as it ends, and keeps the replicas' data in a temporary directory under {@code parent}. */
+    public void run(Path parent, Consumer<Measurement> report) throws IOException, InterruptedException {
+        Workload workload = new Workload(commandBytes);
+        try (Workspace workspace = Workspace.under(parent)) {
+            Benchmark benchmark = new Benchmark(HedgerowTarget.start(workspace, protocol, replicas, groups), workload);
+            for (int level : levels) {
+                Measurement measurement = benchmark.measure(level, warmup, window);
+                report.accept(measurement);
+                if (!measurement.allApplied()) {
+                    throw new IllegalStateException("not every replica applied exactly the commands that were sent");
+                }
+            }
+        }
+    }
+}

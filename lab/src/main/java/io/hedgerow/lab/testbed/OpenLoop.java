@@ -1,0 +1,131 @@
+package io.hedgerow.lab.testbed;
+
+import io.hedgerow.lab.load.Workload;
+import io.hedgerow.lab.local.LocalCluster;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Clients whose commands fall due as a Poisson process, each at a member chosen at random, whether or not earlier ones
+ * have been answered. Latency counts from when a command was due, so a stall cannot hide the commands that it held up.
+ * Time moves in whole {@linkplain History#TICK ticks}.
+ */
+public final class OpenLoop {
+    private static final int MAX_DRAIN_TICKS = 50;
+
+    private final Testbed bed;
+    private final Workload workload;
+    private final SplittableRandom random;
+    private final long origin;
+    private final History history = new History();
+    private final List<String> names;
+    private final List<Integer> clientSites;
+    private final AtomicReferenceArray<String> leaderViews;
+    private final List<Integer> leaders = new ArrayList<>();
+    private final AtomicLong[] open;
+    private long sent;
+
+    public OpenLoop(Testbed bed, Workload workload, long seed) {
+        this.bed = bed;
+        this.workload = workload;
+        int members = bed.members().size();
+        random = new SplittableRandom(seed);
+        origin = bed.now();
+        names = LocalCluster.names(members);
+        clientSites = new ArrayList<>(IntStream.range(0, members).boxed().toList());
+        leaderViews = new AtomicReferenceArray<>(members);
+        open = Stream.generate(AtomicLong::new).limit(members).toArray(AtomicLong[]::new);
+    }
+
+    public History history() {
+        return history;
+    }
+
+    /** The next tick to run. */
+    public int tick() {
+        return leaders.size();
+    }
+
+    /** How many commands have been submitted. */
+    public long sent() {
+        return sent;
+    }
+
+    /** Offers this many commands a second, for a time rounded up to whole ticks. */
+    public void offer(double rate, Duration time) {
+        for (int left = History.ticksIn(time); left > 0; left--) runTick(rate);
+    }
+
+    /** Offers nothing until every command has ended, or for five seconds. */
+    public void drain() {
+        int end = tick() + MAX_DRAIN_TICKS;
+        while (tick() < end && clientSites.stream().anyMatch(member -> open[member].get() > 0)) runTick(0);
+        // A real client that fell behind its schedule starts afresh.
+        while ((tick() + 1) * History.TICK_NANOS < elapsed()) runTick(0);
+    }
+
+    /** Moves the clients at this member to the others, and stops waiting for its answers. */
+    public void avoid(int member) {
+        clientSites.remove(Integer.valueOf(member));
+    }
+
+    /** The member that most members named as leader in the last tick. */
+    public int leader() {
+        return leaderAt(tick() - 1);
+    }
+
+    public int leaderAt(int tick) {
+        return leaders.get(tick);
+    }
+
+    public long leaderChanges(int from, int to) {
+        return IntStream.range(Math.max(1, from), to)
+                .filter(tick -> leaderAt(tick) != leaderAt(tick - 1))
+                .count();
+    }
+
+    private void runTick(double rate) {
+        for (int member : clientSites) {
+            bed.members().get(member).status().thenAccept(status -> leaderViews.set(member, status.leader()));
+        }
+        long end = (tick() + 1) * History.TICK_NANOS;
+        long sentBefore = sent;
+        // Waiting times have no memory, so the process may start afresh at each tick.
+        for (double due = tick() * History.TICK_NANOS + gap(rate); due < end; due += gap(rate)) submit((long) due);
+        history.offered(tick(), sent - sentBefore);
+        bed.advanceTo(origin + end);
+        leaders.add(mostNamedLeader());
+    }
+
+    private double gap(double rate) {
+        return rate == 0 ? Double.POSITIVE_INFINITY : random.nextExponential() * 1e9 / rate;
+    }
+
+    private void submit(long due) {
+        bed.advanceTo(origin + due);
+        int member = clientSites.get(random.nextInt(clientSites.size()));
+        AtomicLong openHere = open[member];
+        openHere.incrementAndGet();
+        bed.members().get(member).submit(workload.command(sent++)).handle((result, failure) -> {
+            if (failure == null) history.acknowledged(due, elapsed());
+            return openHere.decrementAndGet() == 0;
+        });
+    }
+
+    private long elapsed() {
+        return bed.now() - origin;
+    }
+
+    private int mostNamedLeader() {
+        List<String> views = clientSites.stream().map(leaderViews::get).toList();
+        return names.indexOf(Collections.max(names, Comparator.comparing(name -> Collections.frequency(views, name))));
+    }
+}

@@ -1,0 +1,56 @@
+package io.hedgerow.lab.testbed;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.lab.load.KeyValueMachine;
+import io.hedgerow.planner.RoundTrips;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/**
+ * A group to put on a {@link Testbed}, with one member at each site. What is not named here keeps its default.
+ *
+ * @param patience QuePaxa's hedging delay, or another protocol's timeout; empty for the default
+ */
+public record Setup(
+        RoundTrips sites,
+        Protocol protocol,
+        boolean agreeOnIds,
+        Optional<Duration> patience,
+        Hardware hardware,
+        Supplier<StateMachine> machine) {
+
+    public static Setup of(RoundTrips sites, Protocol protocol) {
+        return new Setup(sites, protocol, true, Optional.empty(), Hardware.STANDARD, KeyValueMachine::new);
+    }
+
+    public Setup withoutIds() {
+        return new Setup(sites, protocol, false, patience, hardware, machine);
+    }
+
+    public Setup withPatience(Duration wait) {
+        return new Setup(sites, protocol, agreeOnIds, Optional.of(wait), hardware, machine);
+    }
+
+    public Setup withMachine(Supplier<StateMachine> other) {
+        return new Setup(sites, protocol, agreeOnIds, patience, hardware, other);
+    }
+
+    /** What charts call it. */
+    public String label() {
+        String name = switch (protocol) {
+            case QUEPAXA -> "QuePaxa";
+            case MULTI_PAXOS -> "Multi-Paxos";
+            case RAFT -> "Raft";
+            case MENCIUS -> "Mencius";
+        };
+        return agreeOnIds ? name : name + " without ids";
+    }
+
+    /** Gives the patience, if any, to whichever setting the protocol reads. */
+    void applyPatience(Consumer<Duration> hedgingDelay, Consumer<Duration> timeout) {
+        patience.ifPresent(protocol == Protocol.QUEPAXA ? hedgingDelay : timeout);
+    }
+}
