@@ -1,5 +1,13 @@
 package io.hedgerow;
 
+import io.hedgerow.api.Node;
+import io.hedgerow.internal.node.Backup;
+import io.hedgerow.internal.platform.LocalDisk;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.Map;
+
 /**
  * Where every use of the library begins.
  *
@@ -16,5 +24,17 @@ public final class Hedgerow {
     /** Begins to describe the member with this name, which must be unique in its cluster. */
     public static NodeBuilder node(String name) {
         return new NodeBuilder(name);
+    }
+
+    /**
+     * Prepares an empty data directory from a {@linkplain Node#backup backup}. Founders whose directories were all
+     * prepared from the same one found a new cluster with its state, which the members of the old one cannot enter.
+     *
+     * @return the last position of each group, by name; whatever was decided after it is not in the backup
+     */
+    public static Map<String, Long> restore(InputStream backup, Path dataDir) throws IOException {
+        try (LocalDisk disk = LocalDisk.open(dataDir)) {
+            return Backup.unpack(backup, disk);
+        }
     }
 }

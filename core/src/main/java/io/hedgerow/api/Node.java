@@ -1,9 +1,12 @@
 package io.hedgerow.api;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** One running member of a cluster. It is thread-safe, and only {@link #close} blocks. */
+/** One running member of a cluster. It is thread-safe, and only {@link #backup} and {@link #close} block. */
 public interface Node extends AutoCloseable {
     String name();
 
@@ -37,6 +40,16 @@ public interface Node extends AutoCloseable {
     List<String> groups();
 
     Cluster cluster();
+
+    /**
+     * Writes the state of all groups, while they serve, for {@code Hedgerow.restore}. Each group is consistent in
+     * itself; different groups are taken at different moments.
+     *
+     * @param consistency {@link Consistency#LINEARIZABLE} to include all that was acknowledged before this call, or
+     *     {@link Consistency#STALE} to save what this member has when no majority is left
+     * @return the last position of each group that the backup holds, by name
+     */
+    Map<String, Long> backup(OutputStream out, Consistency consistency) throws IOException;
 
     /**
      * Completes when the node has stopped: normally after {@link #close}, and with the cause if it stopped itself, as

@@ -89,18 +89,29 @@ public final class LocalGroup {
         }
     }
 
+    /** Completes with the snapshot's position. */
     CompletableFuture<Long> snapshot() {
         return call(
                 "taking a snapshot",
-                call -> call.when(() -> running().isReplayed(), () -> {
-                    long prefix = replica.history().prefix();
-                    call.when(
-                            () -> {
-                                if (running().snapshots.slot() < prefix) replica.snapshots.renew();
-                                return replica.snapshots.slot() >= prefix;
-                            },
-                            () -> call.succeed(replica.snapshots.position()));
-                }));
+                call -> call.after(
+                        replayedPrefix(),
+                        prefix -> call.when(
+                                () -> hasSnapshotCovering(prefix), () -> call.succeed(replica.snapshots.position()))));
+    }
+
+    CompletableFuture<Long> replayedPrefix() {
+        return call(
+                "replaying the log",
+                call -> call.when(
+                        () -> running().isReplayed(),
+                        () -> call.succeed(replica.history().prefix())));
+    }
+
+    /** Completes with the snapshot's slot. */
+    CompletableFuture<Long> snapshotCovering(long slot) {
+        return call(
+                "taking a snapshot",
+                call -> call.when(() -> hasSnapshotCovering(slot), () -> call.succeed(replica.snapshots.slot())));
     }
 
     CompletableFuture<List<LoggedCommand>> readLog(long position, int limit) {
@@ -187,6 +198,13 @@ public final class LocalGroup {
         CompletableFuture<Boolean> outcome = new CompletableFuture<>();
         call.after(outcome, then);
         replica.run(() -> replica.controls.submit(control, outcome::complete));
+    }
+
+    /** If there is none, this asks for one. */
+    private boolean hasSnapshotCovering(long slot) {
+        boolean covered = running().snapshots.slot() >= slot;
+        if (!covered) replica.snapshots.renew();
+        return covered;
     }
 
     private Replica running() {

@@ -166,6 +166,10 @@ public final class SnapshotFile implements Closeable {
         return starts.length - 1;
     }
 
+    InputStream whole() {
+        return new FileStreams.Input(file, 0, size);
+    }
+
     InputStream section(int index) {
         long length = starts[index + 1] - starts[index];
         InputStream raw = new FileStreams.Input(file, starts[index], length);

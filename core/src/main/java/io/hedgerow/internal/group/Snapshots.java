@@ -30,7 +30,8 @@ final class Snapshots {
     private long sizeBytes;
     private long loggedBytes;
     private boolean wanted;
-    private boolean taking;
+    private volatile boolean taking;
+    private volatile boolean failing;
     private long retryAt;
 
     Snapshots(Replica replica, List<Long> files) {
@@ -77,6 +78,11 @@ final class Snapshots {
 
     List<Long> files() {
         return files;
+    }
+
+    /** Whether a snapshot is being taken, and the last attempt did not fail; for any thread. */
+    boolean isWritingWell() {
+        return taking && !failing;
     }
 
     void logged(long bytes) {
@@ -140,6 +146,7 @@ final class Snapshots {
             replica.services.meters().snapshotTime.accept(replica.now() - start);
             replica.post(() -> {
                 taking = false;
+                failing = false;
                 replica.count("snapshot.taken");
                 saved(takenSlot, takenPosition, size);
             });
@@ -149,6 +156,7 @@ final class Snapshots {
                 taking = false;
                 wanted = true;
                 retryAt = replica.now() + RETRY_NANOS;
+                failing = true;
                 replica.count("snapshot.failed");
             });
         } finally {

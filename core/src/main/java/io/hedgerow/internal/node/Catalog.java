@@ -63,7 +63,8 @@ final class Catalog {
     }
 
     /** Starts the directory, and calls back once users' groups are open. */
-    void start(Roster roster, Runnable onOpen) {
+    void start(Roster roster, Map<Long, List<Long>> plantedSnapshots, Runnable onOpen) {
+        unopenedSnapshots.putAll(plantedSnapshots);
         membership = Membership.of(roster);
         openGroup(Directory.definition(roster), List.of(() -> new Directory(roster, new Mirror())));
         afterBarrier(Consistency.STALE, () -> {
@@ -105,12 +106,10 @@ final class Catalog {
         return byName.get(name);
     }
 
-    /** For any thread. */
-    List<String> names() {
+    /** Oldest first; for any thread. */
+    List<LocalGroup> usersGroups() {
         return byName.values().stream()
-                .map(LocalGroup::definition)
-                .sorted(Comparator.comparingLong(Definition::id))
-                .map(Definition::name)
+                .sorted(Comparator.comparingLong(group -> group.definition().id()))
                 .toList();
     }
 

@@ -66,6 +66,14 @@ final class DirectoryCalls implements Cluster {
         });
     }
 
+    CompletableFuture<List<LocalGroup>> groupsAt(Consistency consistency) {
+        Consistency wanted = consistency == Consistency.STALE ? consistency : Consistency.LINEARIZABLE;
+        return call(
+                "listing the groups",
+                call -> call.after(
+                        catalog.directory().barrier(wanted), position -> call.succeed(catalog.usersGroups())));
+    }
+
     CompletableFuture<Void> deleteGroup(String name) {
         return call(
                 "deleting group '" + name + "'",

@@ -1,16 +1,13 @@
 package io.hedgerow.internal.node;
 
 import io.hedgerow.internal.env.Disk;
-import io.hedgerow.internal.env.DiskFile;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.random.RandomGenerator;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +24,6 @@ record Identity(String name, long storageId, long starts, Phase phase, Roster ro
 
     /** Covers the whole directory, since this file is read before any other. */
     private static final int VERSION = 1;
-
-    private static final int MAX_BYTES = 1 << 20;
 
     static Identity fresh(String name, RandomGenerator random) {
         return new Identity(name, random.nextLong() >>> 1 | 1, 0, Phase.EMPTY, Roster.NONE, Map.of());
@@ -52,14 +47,7 @@ record Identity(String name, long storageId, long starts, Phase phase, Roster ro
         out.list(
                 addresses.entrySet(),
                 (entry, into) -> into.string(entry.getKey()).string(entry.getValue()));
-        out.i32(checksum(out.array(), out.size()));
-        for (String file : FILES) {
-            try (DiskFile part = disk.create(file + ".part")) {
-                part.write(ByteBuffer.wrap(out.array(), 0, out.size()), 0);
-                part.sync();
-            }
-            disk.rename(file + ".part", file);
-        }
+        for (String file : FILES) SmallFile.write(disk, file, out);
         disk.syncDirectory();
     }
 
@@ -80,15 +68,8 @@ record Identity(String name, long storageId, long starts, Phase phase, Roster ro
     }
 
     private static @Nullable Identity read(Disk disk, String name) throws IOException {
-        ByteBuffer bytes;
-        try (DiskFile file = disk.open(name)) {
-            if (file.size() < 3 * Integer.BYTES || file.size() > MAX_BYTES) return null;
-            bytes = ByteBuffer.allocate((int) file.size());
-            file.read(bytes, 0);
-        }
-        int end = bytes.capacity() - Integer.BYTES;
-        if (bytes.getInt(0) != MAGIC || bytes.getInt(end) != checksum(bytes.array(), end)) return null;
-        Decoder in = new Decoder(bytes.position(Integer.BYTES));
+        Decoder in = SmallFile.read(disk, name);
+        if (in == null || in.remaining() < 2 * Integer.BYTES || in.i32() != MAGIC) return null;
         int version = in.i32();
         if (version != VERSION) {
             throw new IOException(
@@ -100,11 +81,5 @@ record Identity(String name, long storageId, long starts, Phase phase, Roster ro
         Map<String, String> addresses = new TreeMap<>();
         for (int left = in.length(); left > 0; left--) addresses.put(in.string(), in.string());
         return identity.knowing(addresses);
-    }
-
-    private static int checksum(byte[] bytes, int length) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, 0, length);
-        return (int) crc.getValue();
     }
 }

@@ -1,8 +1,12 @@
 package io.hedgerow.internal.node;
 
+import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.group.SnapshotFile;
 import io.hedgerow.spi.DiskFullException;
 import java.io.IOException;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -32,22 +36,32 @@ final class IdentityKeeper {
         return current;
     }
 
-    /** Saves a change and then makes it current. If another is under way, the caller tries later. */
-    void change(Identity next, Runnable then) {
+    /**
+     * Saves a change and then makes it current. If another is under way, the caller tries later.
+     *
+     * @param then given the snapshots that a founder restored from a backup begins with
+     */
+    void change(Identity next, Consumer<Map<Long, List<Long>>> then) {
         if (saving) return;
         saving = true;
         save(next, then);
     }
 
-    private void save(Identity next, Runnable then) {
+    private void save(Identity next, Consumer<Map<Long, List<Long>>> then) {
+        boolean entering = next.isRunning() && !current.isRunning();
+        boolean seeded = entering && next.roster().seed() != 0 && next.roster().includes(next.storageId());
         environment.fileWorker().execute(() -> {
             try {
-                next.save(environment.disk());
+                Disk disk = environment.disk();
+                if (seeded) Backup.plant(disk, next.roster());
+                next.save(disk);
                 awaitingRoom = false;
+                if (entering) Backup.discardSeed(disk);
+                Map<Long, List<Long>> planted = seeded ? SnapshotFile.survey(disk) : Map.of();
                 environment.loop().execute(() -> {
                     saving = false;
                     current = next;
-                    then.run();
+                    then.accept(planted);
                 });
             } catch (DiskFullException e) {
                 // One of the two files may have the change by now, so it cannot be given up for another.

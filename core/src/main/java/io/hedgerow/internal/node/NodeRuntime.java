@@ -1,6 +1,7 @@
 package io.hedgerow.internal.node;
 
 import io.hedgerow.api.Cluster;
+import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Node;
@@ -21,8 +22,12 @@ import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +72,7 @@ public final class NodeRuntime implements Node {
         this.transport = transport;
         identity = new IdentityKeeper(environment, storage.identity(), this::storageFailed);
         incarnation = storage.identity().starts() << Integer.SIZE;
-        founding = new Founding(settings, 0);
+        founding = new Founding(settings, storage.seed());
         Limits limits = settings.limits();
         Turn turn = new Turn(environment.loop());
         Meters meters = new Meters(settings.metrics());
@@ -146,8 +151,23 @@ public final class NodeRuntime implements Node {
     }
 
     @Override
+    public Map<String, Long> backup(OutputStream out, Consistency consistency) throws IOException {
+        List<LocalGroup> groups;
+        try {
+            groups = directory.groupsAt(consistency).join();
+            if (consistency != Consistency.STALE)
+                groups.forEach(group -> group.handle().barrier(consistency).join());
+        } catch (CompletionException e) {
+            throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
+        }
+        return Backup.write(groups, out);
+    }
+
+    @Override
     public List<String> groups() {
-        return catalog.names();
+        return catalog.usersGroups().stream()
+                .map(group -> group.definition().name())
+                .toList();
     }
 
     @Override
@@ -209,7 +229,7 @@ public final class NodeRuntime implements Node {
         metrics.gauge("hedgerow.memory.bytes", capacity.calls::used, "use", "calls");
         metrics.gauge("hedgerow.memory.bytes", capacity.undecided::used, "use", "undecided");
         metrics.gauge("hedgerow.memory.bytes", capacity.unapplied::used, "use", "unapplied");
-        if (identity.current().isRunning()) run();
+        if (identity.current().isRunning()) run(Map.of());
         tick();
     }
 
@@ -225,7 +245,7 @@ public final class NodeRuntime implements Node {
         steward.tick();
         if (catalog.ownsWholeLog()) retention.tick();
         if (!membership.addresses().equals(identity.current().addresses())) {
-            identity.change(identity.current().knowing(membership.addresses()), () -> {});
+            identity.change(identity.current().knowing(membership.addresses()), planted -> {});
         }
         if (++ticks % TICKS_PER_LAG_SURVEY == 0) surveyLag();
     }
@@ -235,20 +255,20 @@ public final class NodeRuntime implements Node {
         if (stopping || current.isRunning()) return;
         Identity next = founding.next(current, mesh.greetings(true), mesh.greetings(false));
         if (next.phase() == current.phase()) return;
-        identity.change(next, () -> {
+        identity.change(next, planted -> {
             if (stopping) return;
             if (next.phase() == Phase.RENOUNCED) services.meters().count("founding.renounced");
-            if (next.isRunning()) run();
+            if (next.isRunning()) run(planted);
             mesh.identityChanged();
             found();
         });
     }
 
-    private void run() {
+    private void run(Map<Long, List<Long>> planted) {
         Roster roster = identity.current().roster();
         clusterId = roster.clusterId();
         LOG.info("'{}' runs in {}", name(), roster.describeCluster());
-        catalog.start(roster, this::checkReady);
+        catalog.start(roster, planted, this::checkReady);
     }
 
     private void checkReady() {

@@ -14,8 +14,9 @@ import java.util.Map;
  *
  * @param nextRecord the number that the log's next record gets
  * @param snapshots the slots of the snapshot files, by group
+ * @param seed the checksum of the backup that the directory was restored from and has not run yet, or 0
  */
-record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, List<Long>> snapshots) {
+record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, List<Long>> snapshots, long seed) {
     /** Checks that the directory is this member's before anything is changed, reads the log, and counts the start. */
     static Storage open(String name, Environment environment, LogStore store) throws IOException {
         Disk disk = environment.disk();
@@ -39,6 +40,7 @@ record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, 
         }
         Identity identity = (saved != null ? saved : Identity.fresh(name, environment.random())).restarted();
         identity.save(disk);
-        return new Storage(identity, recovery, next, snapshots);
+        if (identity.isRunning()) Backup.discardSeed(disk);
+        return new Storage(identity, recovery, next, snapshots, Backup.seedOf(disk));
     }
 }

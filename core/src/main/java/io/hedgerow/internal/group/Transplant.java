@@ -1,0 +1,117 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.env.DiskFile;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+
+/** Carries a group's state out of one cluster and into a new one, as a snapshot. These methods block. */
+public final class Transplant {
+    /** Where a snapshot's history ends. */
+    public record Point(long slot, long position, Protocol protocol) {}
+
+    private Transplant() {}
+
+    /** Takes a snapshot and writes its size and its bytes; only a size of 0 if the group has no history yet. */
+    public static long export(LocalGroup group, DataOutputStream out) throws IOException {
+        Disk disk = group.replica().services.environment().disk();
+        while (true) {
+            long slot = awaitSnapshot(group);
+            if (slot == 0) {
+                out.writeLong(0);
+                return 0;
+            }
+            try (SnapshotFile file =
+                    SnapshotFile.open(disk, SnapshotFile.name(group.definition().id(), slot))) {
+                out.writeLong(file.size());
+                file.whole().transferTo(out);
+                return new History(group.replica().services.algorithms(), file.image()).position();
+            } catch (NoSuchFileException replaced) {
+                if (awaitSnapshot(group) == slot) throw replaced;
+            }
+        }
+    }
+
+    /** Saves an exported snapshot under a name, checks it, and tells where it ends. */
+    public static Point store(
+            InputStream in, long size, Disk disk, String name, Function<Protocol, Algorithm<?, ?>> algorithms)
+            throws IOException {
+        try (DiskFile file = disk.create(name)) {
+            OutputStream out = new FileStreams.Output(file);
+            for (long left = size; left > 0; ) {
+                byte[] chunk = in.readNBytes((int) Math.min(left, 1 << 20));
+                if (chunk.length == 0) throw new EOFException();
+                out.write(chunk);
+                left -= chunk.length;
+            }
+            file.sync();
+        }
+        try (SnapshotFile file = SnapshotFile.open(disk, name)) {
+            History history = new History(algorithms, file.image());
+            return new Point(
+                    history.prefix(),
+                    history.position(),
+                    history.configuration().protocol());
+        }
+    }
+
+    /**
+     * Makes a stored snapshot that of a new group. Slots and positions go on from where they were, so that fencing
+     * tokens and revisions keep growing; members, leases and all that their protocol agreed start afresh.
+     */
+    public static void plant(Disk disk, String name, Definition group, Function<Protocol, Algorithm<?, ?>> algorithms)
+            throws IOException {
+        try (SnapshotFile file = SnapshotFile.open(disk, name)) {
+            History old = new History(algorithms, file.image());
+            byte[] image = new History(algorithms, group.first(), old.prefix(), old.position()).image();
+            List<Snapshot> sections = new ArrayList<>(List.of(out -> out.write(image)));
+            for (int index = 1; index < file.sections(); index++) sections.add(file.section(index)::transferTo);
+            SnapshotFile.write(disk, group.id(), old.prefix(), sections);
+        }
+    }
+
+    /** Gives a new group with one state machine a state to begin from. */
+    public static void plant(
+            Disk disk, Snapshot state, Definition group, Function<Protocol, Algorithm<?, ?>> algorithms)
+            throws IOException {
+        byte[] image = new History(algorithms, group.first(), 1, 0).image();
+        List<Snapshot> sections = new ArrayList<>(List.of(out -> out.write(image)));
+        sections.addAll(new Machines().freeze());
+        sections.add(state);
+        SnapshotFile.write(disk, group.id(), 1, sections);
+    }
+
+    /** A large snapshot takes longer than a call may, so this waits for as long as one is being written. */
+    private static long awaitSnapshot(LocalGroup group) throws IOException {
+        for (long wanted = 0; ; ) {
+            try {
+                if (wanted == 0) wanted = group.replayedPrefix().join();
+                return group.snapshotCovering(wanted).join();
+            } catch (CompletionException e) {
+                boolean slow =
+                        e.getCause() instanceof RejectedException refusal && refusal.reason() == Reason.TIMED_OUT;
+                if (!slow || !group.replica().snapshots.isWritingWell()) {
+                    throw new IOException(
+                            "could not take a snapshot: "
+                                    + Objects.requireNonNullElse(e.getCause(), e)
+                                            .getMessage(),
+                            e);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.group.Configuration;
+import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.group.LocalGroup;
+import io.hedgerow.internal.group.Transplant;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.MalformedException;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import java.util.zip.CheckedOutputStream;
+
+/**
+ * The state of all groups in one file, and the founding of a new cluster from it. The new cluster has another id, which
+ * shuts out the members of the old; its founders must all hold the same backup, which makes their replicas identical.
+ *
+ * <pre>
+ * magic (4) | version (4) | count (4) | groups | CRC32 of all before (4)
+ * group:  length (4) | definition | size (8) | snapshot
+ * </pre>
+ *
+ * The checksum is not the CRC32C of the snapshots: bytes followed by their own CRC all look alike to that same CRC.
+ *
+ * <p>Unpacking leaves a <i>seed</i> in an empty data directory: each snapshot, and then a list of the groups. It is
+ * planted when the founders are known.
+ */
+public final class Backup {
+    private static final int MAGIC = 0x48475242;
+    private static final int VERSION = 1;
+    private static final int MAX_DEFINITION_BYTES = 1 << 20;
+    private static final String SEED = "snapshot-seed";
+
+    private Backup() {}
+
+    /** Returns the position of each group in the backup, by name. */
+    static Map<String, Long> write(List<LocalGroup> groups, OutputStream stream) throws IOException {
+        CheckedOutputStream checked = new CheckedOutputStream(new BufferedOutputStream(stream), new CRC32());
+        DataOutputStream out = new DataOutputStream(checked);
+        out.writeInt(MAGIC);
+        out.writeInt(VERSION);
+        out.writeInt(groups.size());
+        Map<String, Long> positions = new LinkedHashMap<>();
+        for (LocalGroup group : groups) {
+            Encoder definition = new Encoder();
+            group.definition().write(definition);
+            out.writeInt(definition.size());
+            out.write(definition.array(), 0, definition.size());
+            positions.put(group.definition().name(), Transplant.export(group, out));
+        }
+        out.writeInt((int) checked.getChecksum().getValue());
+        out.flush();
+        return positions;
+    }
+
+    /** Leaves a seed in an empty directory, or nothing, and returns the position of each group, by name. */
+    public static Map<String, Long> unpack(InputStream stream, Disk disk) throws IOException {
+        if (disk.list().stream()
+                .anyMatch(name -> name.equals(SEED) || name.startsWith("identity") || name.startsWith("log-"))) {
+            throw new IOException(
+                    "a backup is restored only into an empty directory, and " + disk.describe("") + " is not one");
+        }
+        try {
+            return unpack(new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk);
+        } catch (IOException | MalformedException | IllegalArgumentException e) {
+            discardSeed(disk);
+            String why = e instanceof EOFException ? "it is cut short" : e.getMessage();
+            throw new IOException("the backup cannot be restored: " + why, e);
+        }
+    }
+
+    /** The checksum of the backup that the directory holds a seed of, or 0. */
+    static long seedOf(Disk disk) throws IOException {
+        return disk.list().contains(SEED) ? readSeed(disk).i64() : 0;
+    }
+
+    /** Turns the seed into the snapshots of a cluster with this roster. It may be repeated after a crash. */
+    static void plant(Disk disk, Roster roster) throws IOException {
+        Decoder seed = readSeed(disk);
+        seed.i64();
+        Membership membership = Membership.of(roster);
+        List<Definition> groups = new ArrayList<>();
+        for (Definition old : seed.list(Definition::read)) {
+            Configuration first = Configuration.first(old.options().protocol(), membership.plan());
+            Definition group = new Definition(groups.size() + 1L, old.name(), old.options(), first, old.skips());
+            if (seed.bool()) Transplant.plant(disk, SEED + "-" + groups.size(), group, Algorithms::of);
+            groups.add(group);
+        }
+        Snapshot directory = Directory.seed(membership, groups, groups.size() + 1L);
+        Transplant.plant(disk, directory, Directory.definition(roster), Algorithms::of);
+    }
+
+    static void discardSeed(Disk disk) throws IOException {
+        for (String name : disk.list()) {
+            if (name.startsWith(SEED)) disk.delete(name);
+        }
+    }
+
+    private static Map<String, Long> unpack(CheckedInputStream checked, Disk disk) throws IOException {
+        DataInputStream in = new DataInputStream(checked);
+        if (in.readInt() != MAGIC) throw new IOException("it is not a Hedgerow backup");
+        int version = in.readInt();
+        if (version != VERSION)
+            throw new IOException("it has format " + version + ", and this version reads only " + VERSION);
+        Map<String, Long> positions = new LinkedHashMap<>();
+        List<Definition> groups = new ArrayList<>();
+        Encoder hasState = new Encoder();
+        for (int left = in.readInt(); left > 0; left--) {
+            int length = in.readInt();
+            if (length < 0 || length > MAX_DEFINITION_BYTES) throw new IOException("it is damaged");
+            Definition group = Definition.read(new Decoder(in.readNBytes(length)));
+            long size = in.readLong();
+            Transplant.Point end = size == 0
+                    ? new Transplant.Point(0, 0, group.options().protocol())
+                    : Transplant.store(in, size, disk, SEED + "-" + groups.size(), Algorithms::of);
+            groups.add(new Definition(
+                    group.id(),
+                    group.name(),
+                    group.options().withProtocol(end.protocol()),
+                    group.first(),
+                    group.skips()));
+            hasState.bool(size != 0);
+            positions.put(group.name(), end.position());
+        }
+        long checksum = checked.getChecksum().getValue();
+        if (in.readInt() != (int) checksum) throw new IOException("it is damaged");
+        disk.syncDirectory();
+        long seed = (checksum << 1) | 1;
+        SmallFile.write(
+                disk,
+                SEED,
+                new Encoder().i64(seed).list(groups, Definition::write).raw(hasState.array(), 0, hasState.size()));
+        disk.syncDirectory();
+        return positions;
+    }
+
+    private static Decoder readSeed(Disk disk) throws IOException {
+        Decoder seed = SmallFile.read(disk, SEED);
+        if (seed == null)
+            throw new IOException(disk.describe(SEED) + " is damaged; restore the backup into a new directory");
+        return seed;
+    }
+}

@@ -1,0 +1,112 @@
+package io.hedgerow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.Member;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.Result;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BackupTest {
+    @TempDir
+    Path root;
+
+    @Test
+    void aSurvivorsBackupFoundsANewClusterThatFormerMembersCannotEnter() throws Exception {
+        try (LocalCluster old = new LocalCluster(root.resolve("old"), "a", "b", "c").startAll()) {
+            Ledger.write(old.ledger("a"), "x");
+            Ledger.write(old.ledger("a"), "y");
+            old.node("a").createGroup("unused", "ledger").join();
+            long oldId = old.node("a").cluster().id();
+            old.node("b").close();
+            old.node("c").close();
+            ByteArrayOutputStream backup = new ByteArrayOutputStream();
+            assertThat(old.node("a").backup(backup, Consistency.STALE)).isEqualTo(Map.of("book", 2L, "unused", 0L));
+            old.node("a").close();
+
+            try (LocalCluster next = new LocalCluster(root.resolve("next"))) {
+                next.addresses.put("a", old.addresses.get("a"));
+                next.addresses.put("b", old.addresses.get("b"));
+                for (String name : next.addresses.keySet()) {
+                    assertThat(restore(backup.toByteArray(), next.directory(name)))
+                            .containsEntry("book", 2L);
+                }
+                next.startAll();
+                old.start("c", old.builder("c").founders(old.addresses).callTimeout(Duration.ofSeconds(1)));
+
+                Result result = next.node("b")
+                        .group("book")
+                        .join()
+                        .submit(new byte[] {'z'})
+                        .join();
+                assertThat(result.reply()).asString().isEqualTo("xyz");
+                assertThat(result.position()).isEqualTo(3);
+                assertThat(Ledger.write(next.node("a").group("unused").join(), "u"))
+                        .isEqualTo("u");
+                assertThat(next.node("a").cluster().id()).isNotEqualTo(oldId);
+                assertThatThrownBy(() -> Ledger.read(old.ledger("c"))).hasCauseInstanceOf(RejectedException.class);
+
+                String address = LocalCluster.freeAddress();
+                next.node("a").cluster().add("d", address, Member.Role.VOTER).join();
+                next.start("d", next.builder("d").join(next.addresses).listen(address));
+                assertThat(Ledger.read(next.ledger("d"))).isEqualTo("xyz");
+                next.node("a").close();
+                next.start("a");
+                assertThat(Ledger.read(next.ledger("a"))).isEqualTo("xyz");
+            }
+        }
+    }
+
+    @Test
+    void foundersWithDifferentBackupsFoundNothing() throws Exception {
+        try (LocalCluster next = new LocalCluster(root.resolve("next"), "a", "b")) {
+            restore(backupOf("x"), next.directory("a"));
+            restore(backupOf("y"), next.directory("b"));
+            next.with(node -> node.callTimeout(Duration.ofSeconds(1))).startAll();
+            assertThatThrownBy(() -> next.ledger("a")).hasCauseInstanceOf(RejectedException.class);
+            assertThat(next.node("b").cluster().id()).isZero();
+        }
+    }
+
+    @Test
+    void aBadBackupOrAUsedDirectoryIsRefusedAndLeavesNothing() throws Exception {
+        byte[] backup = backupOf("x");
+        Path target = root.resolve("target");
+        for (int offset = 0; offset < backup.length; offset += 7) {
+            byte[] flipped = backup.clone();
+            flipped[offset] ^= 0x10;
+            assertThatThrownBy(() -> restore(flipped, target))
+                    .isInstanceOf(IOException.class)
+                    .hasMessageContaining("cannot be restored");
+        }
+        assertThatThrownBy(() -> restore(Arrays.copyOf(backup, backup.length - 9), target))
+                .hasMessageContaining("cut short");
+        assertThat(target).isDirectoryNotContaining("glob:**/snapshot*");
+        assertThatThrownBy(() -> restore(backup, root.resolve("x/a")))
+                .hasMessageContaining("only into an empty directory");
+        assertThat(restore(backup, target)).isEqualTo(Map.of("book", 1L));
+    }
+
+    private byte[] backupOf(String word) throws IOException {
+        try (LocalCluster cluster = new LocalCluster(root.resolve(word), "a").startAll()) {
+            Ledger.write(cluster.ledger("a"), word);
+            ByteArrayOutputStream backup = new ByteArrayOutputStream();
+            cluster.node("a").backup(backup, Consistency.LINEARIZABLE);
+            return backup.toByteArray();
+        }
+    }
+
+    private static Map<String, Long> restore(byte[] backup, Path directory) throws IOException {
+        return Hedgerow.restore(new ByteArrayInputStream(backup), directory);
+    }
+}
