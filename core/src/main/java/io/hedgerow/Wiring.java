@@ -40,7 +40,10 @@ final class Wiring {
             LogStore store = givenStore != null
                     ? givenStore
                     : new SegmentedLog(
-                            environment.disk(), SegmentedLog.DEFAULT_SEGMENT_BYTES, environment.fileWorker());
+                            environment.disk(),
+                            SegmentedLog.DEFAULT_SEGMENT_BYTES,
+                            environment.fileWorker(),
+                            environment.random().nextLong());
             opened.add(0, store);
             Transport transport = givenTransport != null ? givenTransport.open(loop) : new NettyTransport(loop, tls);
             opened.add(0, transport);

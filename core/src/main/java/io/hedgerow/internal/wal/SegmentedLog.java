@@ -4,7 +4,6 @@ import io.hedgerow.internal.env.Disk;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
@@ -44,12 +43,11 @@ public final class SegmentedLog implements LogStore {
     private boolean spareRequested;
     private boolean usable;
 
-    /** Opens nothing until {@link #recover}. Spare files are made and old ones deleted on {@code background}. */
-    public SegmentedLog(Disk disk, int segmentBytes, Executor background) {
-        this(disk, segmentBytes, background, new SecureRandom().nextLong());
-    }
-
-    /** With the same secret the same calls write the same bytes. Whoever knows it can forge a record header. */
+    /**
+     * Opens nothing until {@link #recover}. Spare files are made and old ones deleted on {@code background}.
+     *
+     * @param secret a random number; whoever knows it can forge a record header
+     */
     public SegmentedLog(Disk disk, int segmentBytes, Executor background, long secret) {
         if (segmentBytes < MIN_SEGMENT_BYTES || segmentBytes > MAX_SEGMENT_BYTES) {
             throw new IllegalArgumentException("a segment must hold from 1 KiB to 1 GiB, not " + segmentBytes);

@@ -55,7 +55,7 @@ class SegmentedLogTest extends LogFixture {
 
     @Test
     void aQuietLogStaysSmall() throws IOException {
-        log = new SegmentedLog(disk, SegmentedLog.DEFAULT_SEGMENT_BYTES, background::add);
+        log = new SegmentedLog(disk, SegmentedLog.DEFAULT_SEGMENT_BYTES, background::add, 42);
         next = log.recover(new Findings());
         assertThat(disk.list()).isEmpty();
         commit(100);

@@ -24,6 +24,6 @@ class SegmentedLogContractTest extends LogStoreContract {
 
     @Override
     protected LogStore open() {
-        return new SegmentedLog(disk, SegmentedLog.DEFAULT_SEGMENT_BYTES, Runnable::run);
+        return new SegmentedLog(disk, SegmentedLog.DEFAULT_SEGMENT_BYTES, Runnable::run, 42);
     }
 }

@@ -1,0 +1,124 @@
+package io.hedgerow.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.Dependency;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Imports run downward only. */
+class LayersTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.hedgerow");
+
+    private static final String PUBLIC = "builder api spi";
+    private static final String SEAM = "consensus wire";
+    private static final String CORES = "quepaxa paxos raft mencius";
+    private static final String RUNTIME = "node group env " + SEAM;
+
+    /** Each layer, and those that it may use. */
+    private static final Map<String, String> MAY_USE = Map.ofEntries(
+            Map.entry("cli", "lab server planner kv sim " + PUBLIC),
+            Map.entry("lab", "planner kv sim net " + PUBLIC),
+            Map.entry("server", "kv micrometer " + PUBLIC),
+            Map.entry("planner", ""),
+            Map.entry("kv", PUBLIC),
+            Map.entry("micrometer", "spi"),
+            Map.entry("sim", "wal net " + RUNTIME + " " + PUBLIC),
+            Map.entry("builder", "client platform net wal api spi " + RUNTIME),
+            Map.entry("client", "api spi " + RUNTIME),
+            Map.entry("node", "api spi " + RUNTIME + " " + CORES),
+            Map.entry("group", "api spi env " + SEAM),
+            Map.entry("quepaxa", SEAM),
+            Map.entry("paxos", SEAM),
+            Map.entry("raft", SEAM),
+            Map.entry("mencius", SEAM),
+            Map.entry("consensus", "wire"),
+            Map.entry("platform", "net env spi"),
+            Map.entry("net", "env api spi"),
+            Map.entry("wal", "env wire spi"),
+            Map.entry("env", "spi"),
+            Map.entry("wire", ""),
+            Map.entry("spi", ""),
+            Map.entry("api", ""));
+
+    private static final String[] SIMULATED = Arrays.stream((RUNTIME + " wal " + CORES).split(" "))
+            .map(layer -> "io.hedgerow.internal." + layer + "..")
+            .toArray(String[]::new);
+
+    @Test
+    void eachLayerUsesOnlyThoseBelowIt() {
+        List<String> violations = new ArrayList<>();
+        for (JavaClass type : CLASSES) {
+            String layer = layerOf(type);
+            assertThat(MAY_USE).containsKey(layer);
+            List<String> allowed = List.of((layer + " " + MAY_USE.get(layer)).split(" "));
+            for (Dependency dependency : type.getDirectDependenciesFromSelf()) {
+                JavaClass target = dependency.getTargetClass().getBaseComponentType();
+                if (target.getName().startsWith("io.hedgerow.") && !allowed.contains(layerOf(target)))
+                    violations.add(dependency.getDescription());
+            }
+        }
+        assertThat(CLASSES.stream().map(LayersTest::layerOf)).contains("group", "quepaxa", "builder", "cli");
+        assertThat(violations).isEmpty();
+    }
+
+    @Test
+    void theApiUsesOnlyTheJdk() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.hedgerow.api", "io.hedgerow.spi")
+                .should()
+                .dependOnClassesThat()
+                .resideOutsideOfPackages("java..", "org.jspecify..", "io.hedgerow.api", "io.hedgerow.spi")
+                .check(CLASSES);
+    }
+
+    @Test
+    void whatTheSimulatorRunsTakesTimeRandomnessThreadsAndFilesFromOutside() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(SIMULATED)
+                .should()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(Math.class, "random")
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "java\\.lang\\.Thread|java\\.util\\.Random|.*(ThreadLocal|Secure)Random|java\\.time\\.(Instant|Clock)"
+                                + "|java\\.nio\\.file\\.Files|java\\.nio\\.channels\\..*|java\\.net\\..*|io\\.netty\\..*")
+                .check(CLASSES);
+    }
+
+    @Test
+    void nothingDeserializesObjectsAndOnlyTheCommandLineExits() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .haveFullyQualifiedName("java.io.ObjectInputStream")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.hedgerow.cli..")
+                .should()
+                .callMethod(System.class, "exit", int.class)
+                .check(CLASSES);
+    }
+
+    private static String layerOf(JavaClass type) {
+        String[] parts = type.getPackageName().replace(".internal.", ".").split("\\.");
+        return parts.length == 2 ? "builder" : parts[2];
+    }
+}
