@@ -5,6 +5,7 @@ import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.mencius.Mencius;
 import io.hedgerow.internal.paxos.MultiPaxos;
 import io.hedgerow.internal.quepaxa.QuePaxa;
+import io.hedgerow.internal.raft.Raft;
 
 /** The one place that names the protocols' cores. */
 public final class Algorithms {
@@ -15,7 +16,7 @@ public final class Algorithms {
             case QUEPAXA -> new QuePaxa();
             case MULTI_PAXOS -> new MultiPaxos();
             case MENCIUS -> new Mencius();
-            default -> throw new IllegalArgumentException("this build has no " + protocol);
+            case RAFT -> new Raft();
         };
     }
 }

@@ -1,0 +1,52 @@
+package io.hedgerow.internal.raft;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.raft.Message.Nudge;
+import io.hedgerow.internal.raft.Message.RequestVote;
+import io.hedgerow.internal.raft.Message.TimeoutNow;
+import io.hedgerow.internal.raft.Message.Vote;
+import org.jspecify.annotations.Nullable;
+
+/** Starts a new term and asks for votes in it (section 3.4). */
+final class Candidate extends Campaigner {
+    private final @Nullable TimeoutNow transfer;
+
+    Candidate(Replica replica, @Nullable TimeoutNow transfer) {
+        super(replica);
+        this.transfer = transfer;
+    }
+
+    @Override
+    void begin() {
+        host.count("raft.election");
+        replica.voteForSelfInNextTerm();
+        host.sendWhenDurable(host.self(), new Vote(replica.term()));
+        super.begin();
+    }
+
+    /**
+     * The request waits for the disk too. Otherwise the others alone could elect this member, which could then crash,
+     * forget the term and lead it a second time with other entries.
+     */
+    @Override
+    void ask(long voter) {
+        host.sendWhenDurable(voter, new RequestVote(replica.term(), log.last(), transfer != null));
+    }
+
+    @Override
+    void receive(long from, Message message) {
+        if (message instanceof Vote) supportedBy(from);
+        else if (message instanceof Nudge) askIfUndecided(from);
+    }
+
+    @Override
+    void won() {
+        replica.become(new Leader(replica, transfer != null && transfer.pinned()));
+    }
+
+    @Override
+    void timedOut() {
+        host.count("raft.election_failed");
+        replica.become(new PreCandidate(replica, Host.NOBODY));
+    }
+}

@@ -1,0 +1,38 @@
+package io.hedgerow.internal.raft;
+
+import io.hedgerow.internal.consensus.Agreed;
+import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.wire.Encoder;
+
+/** What outlives the entries of the prefix: the last one's term, and the voters, both halves if they are joint. */
+final class Committed implements Agreed {
+    private long lastTerm;
+    private Voters voters;
+
+    Committed(long lastTerm, Voters voters) {
+        this.lastTerm = lastTerm;
+        this.voters = voters;
+    }
+
+    @Override
+    public void fold(long slot, Value value) {
+        Entry entry = Entry.of(value);
+        lastTerm = entry.term();
+        if (entry.voters() != null) voters = entry.voters();
+    }
+
+    long lastTerm() {
+        return lastTerm;
+    }
+
+    @Override
+    public Voters voters() {
+        return voters;
+    }
+
+    @Override
+    public void write(Encoder out) {
+        voters.write(out.varint(lastTerm));
+    }
+}

@@ -1,0 +1,196 @@
+package io.hedgerow.internal.raft;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.raft.Message.Accepted;
+import io.hedgerow.internal.raft.Message.Append;
+import io.hedgerow.internal.raft.Message.FromLeader;
+import io.hedgerow.internal.raft.Message.Heartbeat;
+import io.hedgerow.internal.raft.Message.HeartbeatReply;
+import io.hedgerow.internal.raft.Message.Nudge;
+import io.hedgerow.internal.raft.Message.Rejected;
+import io.hedgerow.internal.raft.Message.Relayed;
+import io.hedgerow.internal.raft.Message.Request;
+import io.hedgerow.internal.raft.Message.TimeoutNow;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Takes entries from the leader, and campaigns if the leader falls silent. Learners are followers that never do.
+ *
+ * <p>A follower is <em>quiet</em>, with no election timer, when an idle leader has said so or when no election could
+ * help. It is never quiet while it has requests, so whoever needs a leader notices that there is none.
+ */
+final class Follower extends Role {
+    private static final long NONE = -1;
+
+    private long leader = Host.NOBODY;
+    private long trustedUntil;
+    private long electionAt;
+    private long claimAt = Host.NEVER;
+    private boolean inStep;
+    private long unacknowledged = NONE;
+    private long awaitedFromCatchUp = NONE;
+
+    /** The members that lately sent requests through this one, and until when they get news of decisions from it. */
+    private final Map<Long, Long> dependants = new TreeMap<>();
+
+    private boolean hasNews;
+
+    Follower(Replica replica, long electionAt) {
+        super(replica);
+        this.electionAt = electionAt;
+    }
+
+    @Override
+    void receive(long from, Message message) {
+        if (message instanceof FromLeader) heardFrom(from);
+        if (message instanceof Append append) onAppend(append);
+        else if (message instanceof Heartbeat heartbeat) onHeartbeat(heartbeat);
+        else if (message instanceof TimeoutNow order) onTimeoutNow(order);
+        else if (message instanceof Request request) relay(from, request);
+    }
+
+    private void heardFrom(long sender) {
+        if (leader != sender) {
+            leader = sender;
+            planClaim();
+        }
+        trustLeader();
+    }
+
+    private void trustLeader() {
+        trustedUntil = host.now() + replica.timeout();
+        electionAt = replica.randomDeadline();
+    }
+
+    private void onAppend(Append append) {
+        Point previous = append.previous();
+        inStep = log.merge(previous, append.entries());
+        if (inStep) {
+            // What lies beyond this request may be left over from another leader.
+            long verified = previous.index() + append.entries().size();
+            unacknowledged = Math.max(unacknowledged, verified);
+            awaitedFromCatchUp = NONE;
+            log.commitTo(Math.min(append.commit(), verified));
+        } else {
+            host.count("raft.append_rejected");
+            host.send(leader, new Rejected(replica.term(), previous.index(), log.hintBefore(previous)));
+            if (previous.index() <= append.commit()) awaitedFromCatchUp = previous.index();
+        }
+    }
+
+    private void onHeartbeat(Heartbeat heartbeat) {
+        Point committed = heartbeat.committed();
+        if (log.termAt(committed.index()) == committed.term()) log.commitTo(committed.index());
+        if (heartbeat.round() == Heartbeat.NO_REPLY) return;
+        boolean quiet = heartbeat.idle() && log.last().equals(committed) && replica.requests.isEmpty();
+        if (quiet) electionAt = Host.NEVER;
+        // This only says that no later term is known here, so a read need not wait for the disk.
+        host.send(leader, new HeartbeatReply(replica.term(), heartbeat.round(), quiet));
+    }
+
+    private void onTimeoutNow(TimeoutNow order) {
+        if (replica.mayCampaign() && replica.reachesQuorum()) replica.become(new Candidate(replica, order));
+    }
+
+    private void relay(long from, Request request) {
+        rouse(from);
+        if (leader == Host.NOBODY || leader == from) return;
+        host.count("raft.relayed");
+        host.send(leader, new Relayed(request));
+        dependants.put(from, host.now() + replica.timeout());
+        hasNews = true;
+    }
+
+    @Override
+    void learned(Value value) {
+        hasNews = true;
+    }
+
+    @Override
+    void flush() {
+        if (awaitedFromCatchUp != NONE && awaitedFromCatchUp <= log.commit()) {
+            unacknowledged = Math.max(unacknowledged, awaitedFromCatchUp);
+            awaitedFromCatchUp = NONE;
+        }
+        if (unacknowledged != NONE) {
+            host.sendWhenDurable(leader, new Accepted(replica.term(), unacknowledged));
+            unacknowledged = NONE;
+        }
+        if (hasNews && !dependants.isEmpty()) {
+            dependants.values().removeIf(until -> until < host.now());
+            dependants.keySet().forEach(host::offerCatchUp);
+        }
+        hasNews = false;
+    }
+
+    @Override
+    void rouse(long cause) {
+        if (!isQuiet()) return;
+        if (leader == Host.NOBODY) {
+            electionAt = replica.turnToCampaign();
+            return;
+        }
+        trustLeader();
+        host.send(leader, new Nudge());
+    }
+
+    @Override
+    void reachabilityChanged(long member) {
+        if (member == leader && !host.reachable(member)) {
+            host.count("raft.leader_lost");
+            replica.become(new Follower(replica, replica.turnToCampaign()));
+        } else if (leader == Host.NOBODY) {
+            rouse(member);
+        } else {
+            planClaim();
+        }
+    }
+
+    @Override
+    long deadline() {
+        return Math.min(electionAt, claimAt);
+    }
+
+    @Override
+    void wake() {
+        if (electionAt > host.now()) {
+            claimLead();
+        } else if (replica.mayCampaign() && (replica.reachesQuorum() || !replica.requests.isEmpty())) {
+            replica.become(new PreCandidate(replica, Host.NOBODY));
+        } else {
+            replica.become(new Follower(replica, Host.NEVER));
+        }
+    }
+
+    private void planClaim() {
+        if (host.preferredLeader() == host.self()) claimAt = host.now() + replica.patience();
+    }
+
+    /** A claim pauses writes, so it is made only by a member that could take over at once. */
+    private void claimLead() {
+        claimAt = Host.NEVER;
+        if (host.preferredLeader() != host.self() || !replica.reachesQuorum()) return;
+        if (inStep || isQuiet()) replica.claimLead();
+        else planClaim();
+    }
+
+    @Override
+    long leader() {
+        return leader;
+    }
+
+    @Override
+    boolean hasLiveLeader() {
+        return leader != Host.NOBODY && (isQuiet() || host.now() < trustedUntil);
+    }
+
+    long electionAt() {
+        return electionAt;
+    }
+
+    private boolean isQuiet() {
+        return electionAt == Host.NEVER;
+    }
+}

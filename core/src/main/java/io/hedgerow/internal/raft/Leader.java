@@ -1,0 +1,344 @@
+package io.hedgerow.internal.raft;
+
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.raft.Message.Accepted;
+import io.hedgerow.internal.raft.Message.ChangeVoters;
+import io.hedgerow.internal.raft.Message.Forward;
+import io.hedgerow.internal.raft.Message.Heartbeat;
+import io.hedgerow.internal.raft.Message.HeartbeatReply;
+import io.hedgerow.internal.raft.Message.Nudge;
+import io.hedgerow.internal.raft.Message.ReadReply;
+import io.hedgerow.internal.raft.Message.ReadRequest;
+import io.hedgerow.internal.raft.Message.Rejected;
+import io.hedgerow.internal.raft.Message.Relayed;
+import io.hedgerow.internal.raft.Message.Request;
+import io.hedgerow.internal.raft.Message.TimeoutNow;
+import io.hedgerow.internal.raft.Message.Transfer;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Appends, replicates and commits entries, confirms reads, changes the voters and hands over.
+ *
+ * <p>After a tick with nothing to do, its heartbeats say that it is idle. Once every follower in reach has answered that
+ * it is quiet, the leader stops its own timer too. Safety never rests on a timer, so this can only cost time.
+ */
+final class Leader extends Role {
+    /** Batches beyond this wait in their queue, which their origins' own limits bound. */
+    static final long MAX_UNCOMMITTED_BYTES = 16L << 20;
+
+    private static final long BUSY = Long.MAX_VALUE;
+
+    private final long term;
+    private final boolean pinned;
+    private final long noOpIndex;
+    private final List<Progress> followers = new ArrayList<>();
+    private final ReadRounds reads = new ReadRounds();
+    private final Deque<Batch> queue = new ArrayDeque<>(2);
+
+    /** The batches that are queued or in the log beyond the prefix, so that a repeated request adds nothing. */
+    private final Set<BatchId> taken = new HashSet<>();
+
+    private long durableIndex;
+    private long round;
+    private long tickAt;
+    private boolean busySinceTick = true;
+    private long idleSinceRound = BUSY;
+    private @Nullable Handover handover;
+
+    /** A transfer of leadership that is under way (section 3.10). */
+    private static final class Handover {
+        final Transfer transfer;
+        final long abandonAt;
+        boolean ordered;
+
+        Handover(Transfer transfer, long abandonAt) {
+            this.transfer = transfer;
+            this.abandonAt = abandonAt;
+        }
+    }
+
+    Leader(Replica replica, boolean pinned) {
+        super(replica);
+        this.pinned = pinned;
+        term = replica.term();
+        noOpIndex = log.lastIndex() + 1;
+        tickAt = host.now() + replica.tick();
+    }
+
+    @Override
+    void begin() {
+        host.count("raft.elected");
+        if (log.voters().isJoint()) host.count("raft.joint_inherited");
+        for (long index = host.prefix() + 1; index < noOpIndex; index++) {
+            for (Batch batch : log.entry(index).value().batches()) taken.add(batch.id());
+        }
+        trackVoters(log.voters());
+        trackVoters(replica.committedVoters());
+        append(Entry.ofBatches(term, List.of()));
+    }
+
+    @Override
+    void receive(long from, Message message) {
+        if (message instanceof Request request) onRequest(from, request);
+        else if (message instanceof Relayed relayed) onRequest(from, relayed.request());
+        else if (message instanceof Nudge) rouse(from);
+        else if (from == host.self() && message instanceof Accepted own) {
+            durableIndex = Math.max(durableIndex, own.index());
+        } else {
+            Progress follower = follower(from);
+            if (follower == null) return;
+            if (message instanceof Accepted accepted) follower.onAccepted(accepted.index());
+            else if (message instanceof Rejected rejected) follower.onRejected(rejected);
+            else if (message instanceof HeartbeatReply reply) follower.onHeartbeatReply(reply);
+        }
+    }
+
+    private void onRequest(long from, Request request) {
+        stayAwake();
+        if (request instanceof Forward forward) {
+            for (Batch batch : forward.batches()) {
+                if (taken.add(batch.id())) queue.add(batch);
+            }
+        } else if (request instanceof ReadRequest read) reads.add(from, read);
+        else if (request instanceof Transfer transfer) beginHandover(transfer);
+        else if (request instanceof ChangeVoters change) beginChange(change);
+    }
+
+    @Override
+    void flush() {
+        commit();
+        if (handover == null) {
+            finishChange();
+            while (!queue.isEmpty() && log.uncommittedBytes() < MAX_UNCOMMITTED_BYTES) {
+                append(Entry.ofBatches(term, Requests.takeFull(queue)));
+            }
+        }
+        for (Progress follower : followers) follower.flush();
+        if (!reads.isEmpty()) serveReads();
+        if (handover != null) continueHandover(handover);
+        else if (isRemoved()) leave();
+        else if (idleSinceRound != BUSY && areFollowersQuiet()) goQuiet();
+    }
+
+    /** The leader's own write runs beside the followers', and counts like theirs: once it is durable (section 10.2.1). */
+    private void append(Entry entry) {
+        stayAwake();
+        log.append(entry);
+        host.sendWhenDurable(host.self(), new Accepted(term, log.lastIndex()));
+    }
+
+    private void commit() {
+        commitIfReplicated(durableIndex);
+        for (Progress follower : followers) commitIfReplicated(follower.match());
+    }
+
+    /** An entry of an earlier term may yet be replaced, however many hold it, so only this term's count (3.6.2). */
+    private void commitIfReplicated(long index) {
+        if (index <= log.commit() || index < noOpIndex) return;
+        if (isQuorum(durableIndex >= index, follower -> follower.match() >= index)) log.commitTo(index);
+    }
+
+    /** Until then, the commit index may fall short of what earlier leaders committed. */
+    private boolean isEstablished() {
+        return log.commit() >= noOpIndex;
+    }
+
+    @Override
+    void learned(Value value) {
+        for (Batch batch : value.batches()) taken.remove(batch.id());
+        if (value.batches().isEmpty()) followers.removeIf(follower -> !isTracked(follower.member));
+    }
+
+    private void serveReads() {
+        if (!isEstablished()) return;
+        if (reads.needsRound()) {
+            broadcastHeartbeat();
+            reads.beginRound(round);
+        }
+        reads.release(number -> isQuorum(true, follower -> follower.hasConfirmed(number)), read -> {
+            ReadReply reply = new ReadReply(read.request(), log.commit());
+            if (read.via() == host.self()) replica.onReadReply(reply);
+            else host.send(read.via(), reply);
+        });
+    }
+
+    // Joint consensus (section 4.3).
+
+    private void beginChange(ChangeVoters change) {
+        Voters voters = log.voters();
+        boolean settled = isEstablished() && log.areVotersCommitted() && !voters.isJoint();
+        if (!settled || handover != null || !voters.members().equals(change.from())) return;
+        if (change.to().isEmpty() || change.to().equals(change.from())) return;
+        host.count("raft.joint_entered");
+        Voters joint = new Voters(change.to(), change.from());
+        trackVoters(joint);
+        append(Entry.ofVoters(term, joint));
+    }
+
+    private void finishChange() {
+        if (log.voters().isJoint() && log.areVotersCommitted() && isEstablished()) {
+            append(Entry.ofVoters(term, Voters.of(log.voters().members())));
+        }
+    }
+
+    private void trackVoters(Voters voters) {
+        for (long voter : voters.all()) {
+            if (voter != host.self() && follower(voter) == null) followers.add(new Progress(voter, term, log, host));
+        }
+    }
+
+    /** Departing voters get entries until their removal is committed, so that they learn of it. */
+    private boolean isTracked(long member) {
+        return log.voters().contains(member) || replica.committedVoters().contains(member);
+    }
+
+    private boolean isRemoved() {
+        return log.areVotersCommitted() && !log.voters().contains(host.self());
+    }
+
+    private void leave() {
+        host.count("raft.leader_removed");
+        List<Long> heirs = replica.contenders();
+        if (!heirs.isEmpty()) beginHandover(new Transfer(heirs.get(0), false));
+        if (handover == null) replica.stepDown();
+        else continueHandover(handover);
+    }
+
+    // Transfer (section 3.10).
+
+    private void beginHandover(Transfer transfer) {
+        long target = transfer.target();
+        boolean eligible = target != host.self() && log.voters().members().contains(target) && host.reachable(target);
+        if (handover != null || !eligible || (pinned && !transfer.pinned() && !isRemoved())) return;
+        host.count("raft.transfer");
+        handover = new Handover(transfer, host.now() + replica.timeout());
+    }
+
+    private void continueHandover(Handover current) {
+        Progress heir = follower(current.transfer.target());
+        if (heir == null || host.now() >= current.abandonAt) {
+            host.count("raft.transfer_abandoned");
+            handover = null;
+            if (isRemoved()) replica.stepDown();
+            else flush();
+        } else if (!current.ordered && heir.match() == log.lastIndex()) {
+            current.ordered = true;
+            host.send(heir.member, new TimeoutNow(term, current.transfer.pinned()));
+        }
+    }
+
+    // Time.
+
+    @Override
+    long deadline() {
+        return tickAt;
+    }
+
+    @Override
+    void wake() {
+        long lately = host.now() - replica.timeout();
+        // Followers stick to a leader that they hear, so one that cannot hear them must make way (section 6.2).
+        if (!isQuorum(true, follower -> follower.isHeardSince(lately))) {
+            host.count("raft.quorum_lost");
+            replica.stepDown();
+            return;
+        }
+        boolean idle = !busySinceTick && log.commit() == log.lastIndex() && reads.isEmpty() && handover == null;
+        idleSinceRound = idle ? Math.min(idleSinceRound, round + 1) : BUSY;
+        busySinceTick = false;
+        tickAt = host.now() + replica.tick();
+        if (handover != null) handover.ordered = false;
+        followers.forEach(Progress::tick);
+        broadcastHeartbeat();
+    }
+
+    private void broadcastHeartbeat() {
+        round++;
+        for (Progress follower : followers) follower.heartbeat(round, idleSinceRound != BUSY);
+    }
+
+    private boolean areFollowersQuiet() {
+        for (Progress follower : followers) {
+            if (host.reachable(follower.member) && !follower.isQuietSince(idleSinceRound)) return false;
+        }
+        return replica.reachesQuorum();
+    }
+
+    private void goQuiet() {
+        if (tickAt != Host.NEVER) host.count("raft.quiet");
+        tickAt = Host.NEVER;
+    }
+
+    private void stayAwake() {
+        busySinceTick = true;
+        idleSinceRound = BUSY;
+        if (tickAt != Host.NEVER) return;
+        tickAt = host.now() + replica.tick();
+        // Their silence was agreed, so it does not count against them.
+        followers.forEach(Progress::markHeard);
+    }
+
+    @Override
+    void rouse(long cause) {
+        stayAwake();
+        Progress follower = follower(cause);
+        if (follower != null) follower.heartbeat(Heartbeat.NO_REPLY, false);
+    }
+
+    @Override
+    void reachabilityChanged(long member) {
+        Progress follower = follower(member);
+        if (follower == null) return;
+        if (host.reachable(member)) follower.reconnected();
+        if (host.reachable(member) || !replica.reachesQuorum() || follower.match() < log.lastIndex()) stayAwake();
+    }
+
+    @Override
+    long leader() {
+        return host.self();
+    }
+
+    @Override
+    boolean hasLiveLeader() {
+        return true;
+    }
+
+    @Override
+    long neededAfter() {
+        long needed = Long.MAX_VALUE;
+        long lately = host.now() - replica.timeout();
+        for (Progress follower : followers) {
+            if (host.reachable(follower.member) && follower.isHeardSince(lately)) {
+                needed = Math.min(needed, follower.neededAfter());
+            }
+        }
+        return needed;
+    }
+
+    /** The one test for commits, reads and check-quorum. A leader outside the configuration does not count itself. */
+    private boolean isQuorum(boolean self, Predicate<Progress> agrees) {
+        return log.voters().isQuorum(voter -> {
+            if (voter == host.self()) return self;
+            Progress follower = follower(voter);
+            return follower != null && agrees.test(follower);
+        });
+    }
+
+    private @Nullable Progress follower(long member) {
+        for (int i = 0; i < followers.size(); i++) {
+            if (followers.get(i).member == member) return followers.get(i);
+        }
+        return null;
+    }
+}

@@ -1,0 +1,36 @@
+package io.hedgerow.internal.raft;
+
+import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+
+/** Raft as an {@link Algorithm}. An index of its log is a slot. {@link Replica} is where to start reading. */
+public final class Raft implements Algorithm<Message, Committed> {
+    @Override
+    public Committed begin(Voters voters, long firstSlot) {
+        return new Committed(0, voters);
+    }
+
+    @Override
+    public Committed readAgreed(Decoder in) {
+        return new Committed(in.varint(), Voters.read(in));
+    }
+
+    @Override
+    public Core<Message> start(Committed agreed, Host<Message> host) {
+        return new Replica(agreed, host);
+    }
+
+    @Override
+    public void write(Message message, Encoder out) {
+        MessageCodec.write(message, out);
+    }
+
+    @Override
+    public Message read(Decoder in) {
+        return MessageCodec.read(in);
+    }
+}

@@ -1,0 +1,120 @@
+package io.hedgerow.internal.raft;
+
+import io.hedgerow.internal.consensus.Backlog;
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.raft.Message.Forward;
+import io.hedgerow.internal.raft.Message.ReadReply;
+import io.hedgerow.internal.raft.Message.ReadRequest;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/**
+ * The batches and reads that this member owes its runtime. They outlast roles: each new leader gets them all, in order,
+ * and so does the same leader if nothing has come of them for a while.
+ */
+final class Requests {
+    private final Replica replica;
+    private final Host<Message> host;
+    private final Backlog backlog = new Backlog();
+    private final Deque<Batch> unsent = new ArrayDeque<>();
+    private long route = Host.NOBODY;
+    private long routeTerm;
+    private long resendBatchesAt = Host.NEVER;
+    private long resendReadAt = Host.NEVER;
+    private long lastRead;
+    private boolean readOpen;
+    private boolean readUnsent;
+
+    Requests(Replica replica, Host<Message> host) {
+        this.replica = replica;
+        this.host = host;
+    }
+
+    boolean isEmpty() {
+        return backlog.isEmpty() && !readOpen;
+    }
+
+    void add(Batch batch) {
+        if (backlog.add(batch)) unsent.add(batch);
+    }
+
+    void addRead(long id) {
+        lastRead = id;
+        readOpen = true;
+        readUnsent = true;
+    }
+
+    void learned(Value value) {
+        Batch oldest = backlog.oldest();
+        if (oldest == null) return;
+        backlog.removeAll(value);
+        if (backlog.get(oldest.id()) == null) resendBatchesAt = backlog.isEmpty() ? Host.NEVER : nextResend();
+    }
+
+    void answered(ReadReply reply) {
+        if (reply.request().incarnation() != host.incarnation()) return;
+        host.readable(reply.request().id(), reply.index());
+        if (reply.request().id() >= lastRead) readOpen = false;
+        resendReadAt = readOpen ? nextResend() : Host.NEVER;
+    }
+
+    void reconnected(long member) {
+        if (member == route) route = Host.NOBODY;
+    }
+
+    long deadline() {
+        return route == Host.NOBODY ? Host.NEVER : Math.min(resendBatchesAt, resendReadAt);
+    }
+
+    void flush(long currentRoute) {
+        boolean rerouted = currentRoute != route || replica.term() != routeTerm;
+        route = currentRoute;
+        routeTerm = replica.term();
+        if (route == Host.NOBODY) {
+            unsent.clear();
+            return;
+        }
+        boolean batchesOverdue = resendBatchesAt <= host.now();
+        boolean readOverdue = resendReadAt <= host.now();
+        if (!rerouted && (batchesOverdue || readOverdue)) host.count("raft.request_resent");
+        if (rerouted || batchesOverdue) {
+            unsent.clear();
+            backlog.forEach(unsent::add);
+            resendBatchesAt = Host.NEVER;
+        }
+        if (rerouted || readOverdue) {
+            readUnsent = readOpen;
+            resendReadAt = Host.NEVER;
+        }
+        send();
+    }
+
+    private void send() {
+        if (!unsent.isEmpty() && !backlog.isEmpty()) resendBatchesAt = Math.min(resendBatchesAt, nextResend());
+        while (!unsent.isEmpty()) replica.submit(new Forward(takeFull(unsent)));
+        if (readUnsent) {
+            readUnsent = false;
+            resendReadAt = Math.min(resendReadAt, nextResend());
+            replica.submit(new ReadRequest(host.self(), host.incarnation(), lastRead));
+        }
+    }
+
+    private long nextResend() {
+        return host.now() + replica.timeout();
+    }
+
+    /** Removes as many batches from the head of a queue as fit in a value. */
+    static List<Batch> takeFull(Deque<Batch> queue) {
+        List<Batch> batches = new ArrayList<>();
+        for (long bytes = 0; !queue.isEmpty() && bytes < Value.FULL_BYTES; ) {
+            Batch batch = queue.remove();
+            batches.add(batch);
+            bytes += batch.body().length;
+        }
+        return batches;
+    }
+}
