@@ -18,7 +18,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {BenchCommand.class})
+        subcommands = {BenchCommand.class, SimCommand.class})
 public final class Main {
     private Main() {}
 

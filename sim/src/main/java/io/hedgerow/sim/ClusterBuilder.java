@@ -1,6 +1,5 @@
 package io.hedgerow.sim;
 
-import java.util.function.UnaryOperator;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.group.Limits;
@@ -64,7 +63,9 @@ public final class ClusterBuilder {
     /** Has this many founders, from 1 to 26, named a, b, c and so on. */
     public ClusterBuilder members(int count) {
         if (count < 1 || count > 26) throw new IllegalArgumentException("members must be from 1 to 26: " + count);
-        return members(IntStream.range(0, count).mapToObj(i -> Character.toString('a' + i)).toArray(String[]::new));
+        return members(IntStream.range(0, count)
+                .mapToObj(i -> Character.toString('a' + i))
+                .toArray(String[]::new));
     }
 
     public ClusterBuilder stateMachine(String name, Supplier<? extends StateMachine> factory) {

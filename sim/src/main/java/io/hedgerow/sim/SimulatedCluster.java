@@ -161,7 +161,8 @@ public final class SimulatedCluster {
         long deadline = timeline.now() + atMost.toNanos();
         while (!condition.getAsBoolean()) {
             if (!timeline.step(deadline)) return condition.getAsBoolean();
-            if (steps() > settings.maxSteps) throw new AssertionError("still busy after " + settings.maxSteps + " steps");
+            if (steps() > settings.maxSteps)
+                throw new AssertionError("still busy after " + settings.maxSteps + " steps");
         }
         return true;
     }

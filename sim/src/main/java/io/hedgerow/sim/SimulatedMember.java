@@ -112,7 +112,11 @@ public final class SimulatedMember {
         SimulatedProcess started = new SimulatedProcess(computer, cluster.network, ++starts);
         process = started;
         try {
-            LogStore log = new SegmentedLog(started.disk(), cluster.settings.segmentBytes, started.background(), started.random().nextLong());
+            LogStore log = new SegmentedLog(
+                    started.disk(),
+                    cluster.settings.segmentBytes,
+                    started.background(),
+                    started.random().nextLong());
             NodeRuntime running = NodeRuntime.start(nodeSettings(), started, log, started.transport());
             node = running;
             running.stopped().whenComplete((nothing, cause) -> stopped(running, cause));

@@ -2,6 +2,7 @@ package io.hedgerow.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.hedgerow.api.ApplyContext;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Result;

@@ -96,7 +96,9 @@ public final class CheckedCluster {
     /** How calls have ended, by kind, and how many tenures of masters there have been. */
     public NavigableMap<String, Long> counts() {
         NavigableMap<String, Long> all = new TreeMap<>(counts);
-        all.put("master.tenure", tenures.values().stream().mapToLong(Tenures::count).sum());
+        all.put(
+                "master.tenure",
+                tenures.values().stream().mapToLong(Tenures::count).sum());
         return all;
     }
 
@@ -105,7 +107,7 @@ public final class CheckedCluster {
         History history = history(group.name());
         History.Command command = history.submitted(originOf(member, group), size);
         String what = cluster.tracing() ? "submit #" + command.number + " to " + group.name() : "submit";
-        return watch(member, what, group.submit(command.bytes()), (result, failure) -> {
+        return watch(member, what, group.submit(command.bytes), (result, failure) -> {
             if (failure == null) history.acknowledged(command, result.position(), Ledger.digestIn(result.reply()));
             if (failure instanceof RejectedException) history.rejected(command);
             count(failure == null ? "command.acknowledged" : "command." + kindOf(failure));

@@ -6,10 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * The one true order of a group's commands. The first replica to reach a position fixes it; everything that replicas
@@ -21,21 +19,17 @@ public final class History {
     static final class Command {
         final int number;
         final Origin origin;
-        final int size;
+        final byte[] bytes;
         long position;
-        boolean acknowledged;
+
         boolean rejected;
 
         Command(int number, Origin origin, int size) {
             this.number = number;
             this.origin = origin;
-            this.size = size;
-        }
-
-        byte[] bytes() {
-            byte[] bytes = new byte[size];
+            bytes = new byte[size];
             Arrays.fill(bytes, (byte) number);
-            return ByteBuffer.wrap(bytes).putInt(number).array();
+            ByteBuffer.wrap(bytes).putInt(number);
         }
 
         @Override
@@ -59,7 +53,7 @@ public final class History {
     private final String group;
     private final Consumer<Violation> report;
     private final List<Command> commands = new ArrayList<>();
-    private final NavigableMap<Long, Entry> entries = new TreeMap<>();
+    private final List<Entry> entries = new ArrayList<>();
     private long completed;
 
     History(String group, Consumer<Violation> report) {
@@ -69,7 +63,7 @@ public final class History {
 
     /** The position of the last command that any replica has applied. */
     public long lastPosition() {
-        return entries.isEmpty() ? 0 : entries.lastKey();
+        return entries.size();
     }
 
     /** The highest position that a caller has been shown by a command or a linearizable read. */
@@ -77,19 +71,17 @@ public final class History {
         return completed;
     }
 
-    /** How many commands have been applied. */
-    public int length() {
-        return entries.size();
-    }
-
     static long digest(long before, int command) {
         return (Long.rotateLeft(before, 29) + command) * 0x9E3779B97F4A7C15L;
     }
 
-    /** The state of a ledger that has applied everything up to this position. */
+    /** The state of a ledger that has applied everything up to this position; 0 if there has been none such. */
     long digestAt(long position) {
-        Map.Entry<Long, Entry> last = entries.floorEntry(position);
-        return last == null ? 0 : last.getValue().digest;
+        return position < 1 || position > lastPosition() ? 0 : entryAt(position).digest;
+    }
+
+    private Entry entryAt(long position) {
+        return entries.get((int) position - 1);
     }
 
     Command submitted(Origin origin, int size) {
@@ -102,7 +94,7 @@ public final class History {
     void applied(String member, long position, long before, ByteBuffer bytes) {
         int number = bytes.remaining() < Integer.BYTES ? 0 : bytes.getInt(bytes.position());
         Command command = number < 1 || number > commands.size() ? null : commands.get(number - 1);
-        if (command == null || !bytes.equals(ByteBuffer.wrap(command.bytes()))) {
+        if (command == null || !bytes.equals(ByteBuffer.wrap(command.bytes))) {
             broken(Promise.EXACTLY_ONCE, member + " applies a command that nobody submitted at " + position);
             return;
         }
@@ -113,22 +105,22 @@ public final class History {
     }
 
     private void appliedFirst(String member, long position, Command command) {
-        String what = member + " applies " + command + " at " + position;
-        Map.Entry<Long, Entry> taken = entries.ceilingEntry(position);
-        if (taken != null) {
-            boolean lost = entries.tailMap(position).values().stream().anyMatch(entry -> entry.command.acknowledged);
-            String earlier = taken.getValue().command + " was applied at " + taken.getKey();
-            broken(lost ? Promise.DURABILITY : Promise.AGREEMENT, what + ", but " + earlier);
+        Supplier<String> what = () -> member + " applies " + command + " at " + position;
+        if (position <= lastPosition()) {
+            Promise promise = position <= completed ? Promise.DURABILITY : Promise.AGREEMENT;
+            broken(promise, what.get() + ", where " + entryAt(position).command + " was applied");
+        } else if (position > lastPosition() + 1) {
+            broken(Promise.AGREEMENT, what.get() + ", but nobody has applied " + (position - 1));
         } else if (command.position != 0) {
-            broken(Promise.EXACTLY_ONCE, what + ", and it was applied at " + command.position + " too");
+            broken(Promise.EXACTLY_ONCE, what.get() + ", and it was applied at " + command.position + " too");
         } else {
-            if (command.rejected) broken(Promise.REJECTED_NEVER_APPLIES, what);
+            if (command.rejected) broken(Promise.REJECTED_NEVER_APPLIES, what.get());
             if (command.number < command.origin.lastApplied) {
-                broken(Promise.ORIGIN_ORDER, what + ", after #" + command.origin.lastApplied);
+                broken(Promise.ORIGIN_ORDER, what.get() + ", after #" + command.origin.lastApplied);
             }
             command.origin.lastApplied = command.number;
             command.position = position;
-            entries.put(position, new Entry(command, digest(digestAt(position), command.number)));
+            entries.add(new Entry(command, digest(digestAt(position - 1), command.number)));
         }
     }
 
@@ -140,7 +132,7 @@ public final class History {
         if (position != command.position || digest != digestAt(position)) {
             broken(Promise.AGREEMENT, command + " at " + command.position + " gets the result of " + position);
         }
-        command.acknowledged = true;
+
         completed = Math.max(completed, position);
     }
 
@@ -161,8 +153,9 @@ public final class History {
     }
 
     void logged(String member, LoggedCommand logged) {
-        Entry entry = entries.get(logged.position());
-        if (entry != null && !Arrays.equals(entry.command.bytes(), logged.command())) {
+        if (logged.position() > lastPosition()) return; // decided, but not yet applied anywhere
+        Entry entry = entryAt(logged.position());
+        if (!Arrays.equals(entry.command.bytes, logged.command())) {
             broken(Promise.AGREEMENT, member + "'s log does not hold " + entry.command + " at " + logged.position());
         }
     }

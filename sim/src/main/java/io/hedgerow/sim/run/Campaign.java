@@ -1,6 +1,7 @@
 package io.hedgerow.sim.run;
 
 import static java.time.Duration.ofNanos;
+
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.ClusterBuilder;
 import java.time.Duration;
@@ -73,7 +74,9 @@ public final class Campaign {
     }
 
     public long faults() {
-        return counts.subMap("fault.", "fault/").values().stream().mapToLong(Long::longValue).sum();
+        return counts.subMap("fault.", "fault/").values().stream()
+                .mapToLong(Long::longValue)
+                .sum();
     }
 
     /** The runs that broke a promise or stalled, by seed. */

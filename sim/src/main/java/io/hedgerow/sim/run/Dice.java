@@ -1,6 +1,7 @@
 package io.hedgerow.sim.run;
 
 import static java.time.Duration.ofNanos;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -86,7 +86,8 @@ final class Faults {
         switch (kind) {
             case POWER_CUT -> roster.reviveAfter(spell(), victim.crash());
             case KILL -> roster.reviveAfter(spell(), victim.kill());
-            case BLACKOUT -> roster.members().forEach(member -> roster.reviveAfter(dice.millis(1, 500), member.crash()));
+            case BLACKOUT ->
+                roster.members().forEach(member -> roster.reviveAfter(dice.millis(1, 500), member.crash()));
             case INTERRUPTED_WRITE -> victim.disk().interruptAfter((int) dice.scale(1, 40), () -> fell(victim));
             case AMBUSH -> ambushing = true;
             case PARTITION -> partition();

@@ -2,6 +2,7 @@ package io.hedgerow.sim.run;
 
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Result;
@@ -36,7 +37,6 @@ final class Finale {
         final String group;
         CompletableFuture<Result> attempt = CompletableFuture.failedFuture(new IllegalStateException("not opened"));
         Optional<Group> handle = Optional.empty();
-        
 
         Probe(SimulatedMember member, String group) {
             this.member = member;
@@ -55,7 +55,8 @@ final class Finale {
         }
 
         boolean hasConverged() {
-            return member.stateMachine(group, Ledger.class).position() == checked.history(group).lastPosition();
+            return member.stateMachine(group, Ledger.class).position()
+                    == checked.history(group).lastPosition();
         }
 
         boolean isMaster() {
@@ -76,7 +77,10 @@ final class Finale {
     }
 
     void awaitOperator(Operator operator) {
-        demand(OPERATOR_PATIENCE, "the operator still waits for", () -> operator.unfinished().stream().toList());
+        demand(
+                OPERATOR_PATIENCE,
+                "the operator still waits for",
+                () -> operator.unfinished().stream().toList());
     }
 
     /** Every member that is left must write and read in every group, and then all must come to the same position. */
@@ -85,12 +89,22 @@ final class Finale {
         for (SimulatedMember member : roster.members()) {
             for (String group : groups.names()) probes.add(new Probe(member, group));
         }
-        demand(RECOVERY, "no service in", () -> probes.stream().filter(probe -> !probe.hasSucceeded()).toList());
-        demand(RECOVERY, "no master in", () -> groups.names().stream()
-                .filter(groups::hasMaster)
-                .filter(group -> probes.stream().noneMatch(probe -> probe.group.equals(group) && probe.isMaster()))
-                .toList());
-        demand(RECOVERY, "still behind:", () -> probes.stream().filter(probe -> !probe.hasConverged()).toList());
+        demand(
+                RECOVERY,
+                "no service in",
+                () -> probes.stream().filter(probe -> !probe.hasSucceeded()).toList());
+        demand(
+                RECOVERY,
+                "no master in",
+                () -> groups.names().stream()
+                        .filter(groups::hasMaster)
+                        .filter(group ->
+                                probes.stream().noneMatch(probe -> probe.group.equals(group) && probe.isMaster()))
+                        .toList());
+        demand(
+                RECOVERY,
+                "still behind:",
+                () -> probes.stream().filter(probe -> !probe.hasConverged()).toList());
         while (!checked.allCallsEnded()) cluster.runFor(LOOK_EVERY); // a call past its deadline ends the run
         cluster.runFor(Duration.ZERO);
     }
@@ -112,7 +126,8 @@ final class Finale {
             cluster.note(member.name(), "knows " + member.node().cluster().members());
             for (String name : groups.names()) {
                 groups.handle(member, name)
-                        .ifPresent(group -> group.status().thenAccept(status -> cluster.note(member.name(), status.toString())));
+                        .ifPresent(group ->
+                                group.status().thenAccept(status -> cluster.note(member.name(), status.toString())));
             }
         }
         cluster.runFor(LOOK_EVERY);

@@ -53,7 +53,11 @@ final class Groups {
         if (dice.percent(25)) options = dice.percent(50) ? options.withMaster(lease) : options.withLeaseReads(lease);
         String name = "g" + ++made;
         live.put(name, options);
-        checked.cluster().note(name, "is " + options.protocol() + ", lease " + options.masterLease() + ", lease reads " + options.leaseReads());
+        checked.cluster()
+                .note(
+                        name,
+                        "is " + options.protocol() + ", lease " + options.masterLease() + ", lease reads "
+                                + options.leaseReads());
     }
 
     /** Stops using a group. */
@@ -76,7 +80,7 @@ final class Groups {
 
     /** A creation that lingers could bring a deleted group back, so only members that never saw one create. */
     private void open(SimulatedMember member, String name, Handles known) {
-        boolean exists = checked.history(name).length() > 0;
+        boolean exists = checked.history(name).lastPosition() > 0;
         boolean hasMaster = hasMaster(name);
         CompletableFuture<Group> call = exists ? known.node.group(name) : known.node.createGroup(name, options(name));
         checked.watch(member, "opening of " + name, call).whenComplete((group, failure) -> {

@@ -1,6 +1,7 @@
 package io.hedgerow.sim.run;
 
 import static java.time.Duration.ofMillis;
+
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Member;
 import io.hedgerow.sim.SimulatedCluster;
@@ -46,7 +47,7 @@ final class Operator {
     private final CheckedCluster checked;
     private final SimulatedCluster cluster;
     private final Roster roster;
-    
+
     private final Consumer<String> count;
     private final Dice dice;
     private final List<Job> jobs;
@@ -59,7 +60,7 @@ final class Operator {
         this.checked = checked;
         this.cluster = checked.cluster();
         this.roster = roster;
-        
+
         this.count = count;
         dice = new Dice(cluster.random("operator"));
         jobs = dice.some(dice.percent(40) ? 0 : dice.between(1, Job.values().length), List.of(Job.values()));
@@ -103,14 +104,13 @@ final class Operator {
         List<SimulatedMember> voters = roster.voters();
         SimulatedMember subject = dice.pick(roster.staying());
         boolean hasRoom = roster.members().size() < MAX_MEMBERS;
-        boolean possible =
-                switch (job) {
-                    case ADD_VOTER, ADD_LEARNER, REPLACE -> hasRoom;
-                    case PROMOTE -> !roster.learners().isEmpty();
-                    case REMOVE -> !voters.equals(List.of(subject));
-                    case MOVE -> true;
-                    case WIPE, DAMAGE -> voters.size() >= MIN_VOTERS_TO_LOSE_DATA;
-                };
+        boolean possible = switch (job) {
+            case ADD_VOTER, ADD_LEARNER, REPLACE -> hasRoom;
+            case PROMOTE -> !roster.learners().isEmpty();
+            case REMOVE -> !voters.equals(List.of(subject));
+            case MOVE -> true;
+            case WIPE, DAMAGE -> voters.size() >= MIN_VOTERS_TO_LOSE_DATA;
+        };
         if (!possible) return;
         String name = job.name().toLowerCase(Locale.ROOT);
         cluster.note("ops", "begins to " + name + ", with " + subject);
@@ -128,12 +128,16 @@ final class Operator {
     }
 
     private SimulatedMember newcomer() {
-        return cluster.newMember(Character.toString('a' + cluster.members().size())).join(roster.staying());
+        return cluster.newMember(Character.toString('a' + cluster.members().size()))
+                .join(roster.staying());
     }
 
     private void add(Member.Role role) {
         SimulatedMember added = newcomer();
-        change("add " + added, all -> find(all, added).isPresent(), admin -> admin.add(added.name(), added.address(), role));
+        change(
+                "add " + added,
+                all -> find(all, added).isPresent(),
+                admin -> admin.add(added.name(), added.address(), role));
         then(() -> {
             roster.add(added, role);
             roster.revive(added);
@@ -144,7 +148,9 @@ final class Operator {
     private void promote(SimulatedMember learner) {
         change(
                 "promote " + learner,
-                all -> find(all, learner).filter(found -> found.role() == Member.Role.VOTER).isPresent(),
+                all -> find(all, learner)
+                        .filter(found -> found.role() == Member.Role.VOTER)
+                        .isPresent(),
                 admin -> admin.promote(learner.name()));
         then(() -> roster.promote(learner));
         awaitSettled();
@@ -196,7 +202,8 @@ final class Operator {
     }
 
     private void flipByte(SimulatedDisk disk) {
-        List<String> files = disk.files().stream().filter(file -> damageable(disk, file) > 0).toList();
+        List<String> files =
+                disk.files().stream().filter(file -> damageable(disk, file) > 0).toList();
         if (files.isEmpty()) return;
         String file = dice.pick(files);
         disk.flip(file, dice.between(0, damageable(disk, file) - 1));
@@ -219,14 +226,17 @@ final class Operator {
     private void change(String what, Predicate<List<Member>> done, Function<Cluster, CompletableFuture<?>> request) {
         steps.add(new Step(what, through -> {
             Cluster admin = through.node().cluster();
-            return checked.watch(through, "list of members", admin.freshMembers()).thenCompose(members -> done.test(members)
-                    ? CompletableFuture.completedFuture(true)
-                    : checked.watch(through, what, request.apply(admin)).thenApply(result -> true));
+            return checked.watch(through, "list of members", admin.freshMembers())
+                    .thenCompose(members -> done.test(members)
+                            ? CompletableFuture.completedFuture(true)
+                            : checked.watch(through, what, request.apply(admin)).thenApply(result -> true));
         }));
     }
 
     private static Optional<Member> find(List<Member> members, SimulatedMember wanted) {
-        return members.stream().filter(member -> member.name().equals(wanted.name())).findAny();
+        return members.stream()
+                .filter(member -> member.name().equals(wanted.name()))
+                .findAny();
     }
 
     private void awaitSettled() {
@@ -243,9 +253,12 @@ final class Operator {
         if (!member.isRunning() || !member.isSettled()) return false;
         List<Member> known = member.node().cluster().members();
         return known.size() == roster.staying().size()
-                && roster.staying().stream().allMatch(expected -> find(known, expected)
-                        .filter(found -> found.started() && found.address().equals(expected.address()))
-                        .filter(found -> (found.role() == Member.Role.VOTER) == roster.voters().contains(expected))
-                        .isPresent());
+                && roster.staying().stream()
+                        .allMatch(expected -> find(known, expected)
+                                .filter(found ->
+                                        found.started() && found.address().equals(expected.address()))
+                                .filter(found -> (found.role() == Member.Role.VOTER)
+                                        == roster.voters().contains(expected))
+                                .isPresent());
     }
 }

@@ -1,6 +1,7 @@
 package io.hedgerow.sim.run;
 
 import static java.time.Duration.ofMillis;
+
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
@@ -59,6 +60,7 @@ public final class RandomRun {
             failure = Optional.of(e);
         }
         counts.putAll(checked.counts());
+        counts.put("simulator.steps", cluster.steps());
         counts.putAll(cluster.events());
         for (SimulatedMember member : cluster.members()) {
             counts.merge("disk.torn_or_lost_writes", member.disk().lossyPowerCuts(), Long::sum);
@@ -87,15 +89,15 @@ public final class RandomRun {
         steering.stop();
         operator.stop();
         faults.end();
-        if (operator.unfinished().isEmpty() && isFounded(roster, groups) && dice.percent(40)) loseMinority(roster);
+        if (operator.unfinished().isEmpty() && isFounded(groups) && dice.percent(40)) loseMinority(roster);
         Finale finale = new Finale(checked, roster, groups);
         finale.awaitOperator(operator);
         finale.demandProgress();
     }
 
     /** Founding needs every founder, so none may go for good before it has served. */
-    private boolean isFounded(Roster roster, Groups groups) {
-        return groups.names().stream().anyMatch(group -> checked.history(group).length() > 0);
+    private boolean isFounded(Groups groups) {
+        return groups.names().stream().anyMatch(group -> checked.history(group).lastPosition() > 0);
     }
 
     private void loseMinority(Roster roster) {

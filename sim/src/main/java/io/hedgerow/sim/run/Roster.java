@@ -1,6 +1,7 @@
 package io.hedgerow.sim.run;
 
 import static java.time.Duration.ofMillis;
+
 import io.hedgerow.api.Member;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;

@@ -16,7 +16,7 @@ record Settings(int founders, Duration latency, Duration electionTimeout, Durati
     static Settings draw(Dice dice) {
         Duration latency = dice.micros(50, 20_000);
         Duration electionTimeout = dice.millis(100, 700).plus(latency.multipliedBy(10));
-        return new Settings(dice.pick(SIZES), latency, electionTimeout, dice.millis(4_000, 9_000));
+        return new Settings(dice.pick(SIZES), latency, electionTimeout, dice.millis(2_000, 7_000));
     }
 
     void applyTo(ClusterBuilder builder, Dice dice) {
@@ -27,9 +27,9 @@ record Settings(int founders, Duration latency, Duration electionTimeout, Durati
                 .replaceAfter(dice.millis(300, 2_000))
                 .memoryBudget(dice.scale(32 << 10, 16 << 20))
                 .batchLimits((int) dice.scale(1, 100), (int) dice.scale(100, 64 << 10))
-                .segmentBytes(4096 * (int) dice.scale(1, 16))
+                .segmentBytes(4096 * (int) dice.scale(1, 32))
                 .snapshotAfterBytes(dice.scale(2 << 10, 200 << 10))
-                .retention(dice.scale(5, 2000), dice.millis(1_000, 100_000), dice.scale(8 << 10, 1 << 20))
+                .retention(dice.scale(5, 2000), dice.millis(1_000, 100_000), dice.scale(16 << 10, 2 << 20))
                 .catchUp(dice.scale(100 << 10, 100 << 20), (int) dice.scale(400, 32 << 10));
         if (dice.percent(30)) builder.hedgingDelay(dice.micros(10, 200_000));
         boolean splitting = dice.percent(20);

@@ -61,7 +61,11 @@ final class Steering {
         } else if (changesGroups && dice.percent(50)) {
             createOrDelete(member, group.name());
         } else if (groups.hasMaster(group.name()) && dice.percent(50)) {
-            call(member, "hand_over", group.name() + " to " + target, group.master().handOver(target));
+            call(
+                    member,
+                    "hand_over",
+                    group.name() + " to " + target,
+                    group.master().handOver(target));
         } else if (dice.percent(50)) {
             call(member, "transfer", group.name() + " to " + target, group.transferLeadership(target));
         } else {

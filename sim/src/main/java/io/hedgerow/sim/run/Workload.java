@@ -49,7 +49,7 @@ final class Workload {
     void burst() {
         String group = dice.pick(groups.names());
         long spanMicros = 10 + 8 * settings.latency().toNanos() / 1000;
-        for (int calls = dice.between(1, 5); calls > 0; calls--) {
+        for (int calls = dice.between(1, 4); calls > 0; calls--) {
             cluster.schedule(dice.micros(1, spanMicros), () -> call(dice.pick(roster.members()), group));
         }
     }
@@ -64,9 +64,10 @@ final class Workload {
 
     private void write(SimulatedMember member, Group group) {
         CompletableFuture<Result> last = submit(member, group);
-        for (int more = dice.between(0, 8); more > 0; more--) last = submit(member, group);
+        for (int more = dice.between(0, 10); more > 0; more--) last = submit(member, group);
         // A read elsewhere, the instant that a write is acknowledged, is the one most likely to be stale.
-        if (dice.percent(readPercent)) last.thenRun(() -> cluster.schedule(Duration.ZERO, () -> readElsewhere(group.name())));
+        if (dice.percent(readPercent))
+            last.thenRun(() -> cluster.schedule(Duration.ZERO, () -> readElsewhere(group.name())));
     }
 
     private CompletableFuture<Result> submit(SimulatedMember member, Group group) {

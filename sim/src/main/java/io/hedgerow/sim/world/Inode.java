@@ -44,7 +44,7 @@ final class Inode {
     }
 
     void sync() {
-        
+
         for (int first = dirty.nextSetBit(0); first >= 0; ) {
             int end = dirty.nextClearBit(first);
             System.arraycopy(cached, first * SECTOR, durable, first * SECTOR, (end - first) * SECTOR);

@@ -21,7 +21,8 @@ public final class SimulatedDisk {
     private static final long UNLIMITED = 1L << 40;
 
     /** A change to the directory: {@code from} is null for a creation, and {@code to} for a deletion. */
-    private record Relink(Inode inode, @Nullable String from, @Nullable String to) {
+    private record Relink(
+            Inode inode, @Nullable String from, @Nullable String to) {
         void applyTo(Map<String, Inode> names) {
             if (from != null) names.remove(from, inode);
             if (to != null) names.put(to, inode);

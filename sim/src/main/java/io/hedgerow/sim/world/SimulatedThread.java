@@ -6,6 +6,8 @@ import java.util.concurrent.Executor;
 
 /** Runs tasks in order, each some random time after it could have. */
 final class SimulatedThread implements Executor {
+    private static final int MAX_TASKS_PER_TURN = 64;
+
     private final Computer computer;
     private final Timeline timeline;
     private final Queue<Runnable> tasks = new ArrayDeque<>();
@@ -52,7 +54,7 @@ final class SimulatedThread implements Executor {
     private void takeTurn() {
         long spent = 0;
         running = true;
-        for (int left = tasks.size(); left > 0 && spent == 0 && !frozen && !stopped; left--) {
+        for (int left = MAX_TASKS_PER_TURN; left > 0 && spent == 0 && !frozen && !tasks.isEmpty(); left--) {
             spent = timeline.work(tasks.remove());
         }
         running = false;

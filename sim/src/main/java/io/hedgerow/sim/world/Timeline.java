@@ -1,25 +1,16 @@
 package io.hedgerow.sim.world;
 
 import java.util.Locale;
-import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Simulated time: the queue of everything that is due to happen, run in order on the calling thread. */
 public final class Timeline {
-    private record Event(long time, long order, Runnable action) implements Comparable<Event> {
-        @Override
-        public int compareTo(Event other) {
-            return time != other.time ? Long.compare(time, other.time) : Long.compare(order, other.order);
-        }
-    }
-
-    private final PriorityQueue<Event> events = new PriorityQueue<>();
+    private final Agenda agenda = new Agenda();
     private final long seed;
     private final @Nullable Consumer<String> trace;
     private long now;
-    private long scheduled;
     private long steps;
     private long fingerprint;
     private boolean working;
@@ -46,21 +37,19 @@ public final class Timeline {
     }
 
     public void after(long delayNanos, Runnable action) {
-        events.add(new Event(now + Math.max(0, delayNanos), scheduled++, action));
+        agenda.add(now + Math.max(0, delayNanos), action);
     }
 
     /** Runs the next event and returns true or, if none is due by the deadline, moves there and returns false. */
     public boolean step(long deadline) {
-        Event next = events.peek();
-        if (next == null || next.time > deadline) {
+        if (agenda.firstTime() > deadline) {
             now = Math.max(now, deadline);
             return false;
         }
-        events.remove();
-        now = next.time;
+        now = agenda.firstTime();
         steps++;
-        witness(now + next.order);
-        next.action.run();
+        witness(now);
+        agenda.removeFirst().run();
         return true;
     }
 

@@ -1,6 +1,7 @@
 package io.hedgerow.sim.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.hedgerow.sim.check.Violation.Promise;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ class HistoryTest {
     private final History.Command second = history.submitted(origin, 8);
 
     private void apply(String member, long position, History.Command command) {
-        history.applied(member, position, history.digestAt(position - 1), ByteBuffer.wrap(command.bytes()));
+        history.applied(member, position, history.digestAt(position - 1), ByteBuffer.wrap(command.bytes));
     }
 
     private void applyAndAcknowledgeFirst() {
@@ -43,7 +44,7 @@ class HistoryTest {
     @Test
     void aReplicaWithAnotherState() {
         apply("a", 1, first);
-        history.applied("b", 2, 0, ByteBuffer.wrap(second.bytes()));
+        history.applied("b", 2, 0, ByteBuffer.wrap(second.bytes));
         history.restored("c", 1, 0);
         assertThat(broken).containsExactly(Promise.AGREEMENT, Promise.AGREEMENT);
     }
@@ -59,7 +60,7 @@ class HistoryTest {
     void aCommandAppliedTwiceOrAltered() {
         apply("a", 1, first);
         apply("a", 2, first);
-        byte[] altered = second.bytes();
+        byte[] altered = second.bytes.clone();
         altered[7]++;
         history.applied("a", 2, history.digestAt(1), ByteBuffer.wrap(altered));
         assertThat(broken).containsExactly(Promise.EXACTLY_ONCE, Promise.EXACTLY_ONCE);

@@ -2,6 +2,7 @@ package io.hedgerow.sim.world;
 
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -90,7 +91,9 @@ class NetworkTest {
         network.link(a, b).mangle(0.5);
         for (int word = 0; word < 100; word++) send(word + " ");
         runFor(1000);
-        List<Integer> arrived = Stream.of(receiver.text.toString().split(" ")).map(Integer::valueOf).toList();
+        List<Integer> arrived = Stream.of(receiver.text.toString().split(" "))
+                .map(Integer::valueOf)
+                .toList();
         assertThat(new HashSet<>(arrived)).hasSizeLessThan(100).hasSizeLessThan(arrived.size());
         assertThat(arrived).isNotEqualTo(arrived.stream().sorted().toList());
     }

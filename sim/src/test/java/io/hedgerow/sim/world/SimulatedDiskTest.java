@@ -2,6 +2,7 @@ package io.hedgerow.sim.world;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
 import io.hedgerow.spi.DiskFullException;
