@@ -191,6 +191,28 @@ class NodeTest {
     }
 
     @Test
+    void aMemberThatLostItsWholeLogCastsNoVoteEvenAfterASecondRestart() throws Exception {
+        try (LocalCluster cluster = new LocalCluster(root, "a", "b", "c").startAll()) {
+            for (String member : cluster.addresses.keySet()) cluster.ledger(member);
+            cluster.node("c").close();
+            Ledger.write(cluster.ledger("a"), "x");
+            cluster.close();
+            try (var logs = Files.newDirectoryStream(cluster.directory("b"), "log-*")) {
+                for (Path log : logs) Files.delete(log);
+            }
+            cluster.with(node -> node.callTimeout(Duration.ofSeconds(1)));
+            cluster.start("c");
+            for (int start = 0; start < 2; start++) {
+                cluster.start("b");
+                assertThatThrownBy(() -> Ledger.read(cluster.ledger("c"))).hasCauseInstanceOf(RejectedException.class);
+                cluster.node("b").close();
+            }
+            cluster.with(node -> node).close();
+            assertThat(Ledger.read(cluster.startAll().ledger("b"))).isEqualTo("x");
+        }
+    }
+
+    @Test
     void allAddressesMayChangeAtOnce() throws Exception {
         try (LocalCluster cluster = new LocalCluster(root, "a", "b", "c").startAll()) {
             Ledger.write(cluster.ledger("a"), "x");

@@ -56,8 +56,13 @@ final class Download {
         return from == source && chunkSlot == slot && offset == received;
     }
 
+    /** Whether the replica has got there without it, or the source has long been silent and another would serve. */
     boolean isPointless(long now) {
-        return replica.history().prefix() >= slot || now - lastChunkAt > ABANDON_NANOS;
+        long prefix = replica.history().prefix();
+        if (prefix >= slot) return true;
+        return now - lastChunkAt > ABANDON_NANOS
+                && replica.peers().reachable().stream()
+                        .anyMatch(other -> other != source && replica.progress.prefixOf(other) > prefix);
     }
 
     void request() {

@@ -21,7 +21,9 @@ enum RecordKind {
     /** A durable snapshot covers the slot. */
     FLOOR(6),
     /** No vote that was lost before this record matters any more. */
-    READMITTED(7);
+    READMITTED(7),
+    /** The log was found empty though it had been used, so records of any group may have come before this one. */
+    LOG_LOST(8);
 
     static final byte[] NO_PAYLOAD = new byte[0];
 

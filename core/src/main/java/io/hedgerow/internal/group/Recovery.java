@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * VOTE                     no vote until the prefix passes that slot, or until readmitted
  * HEADER                   no vote until readmitted, unless a later header replaces it
  * DROP, FLOOR, READMITTED  nothing: the tag says it all
- * unknown records          no vote in any group until readmitted there
+ * unknown ones, LOG_LOST   no vote in any group until readmitted there
  * </pre>
  */
 public final class Recovery implements LogStore.Visitor {
@@ -48,6 +48,7 @@ public final class Recovery implements LogStore.Visitor {
         long slot = RecordKind.slotOf(tag);
         switch (RecordKind.of(tag)) {
             case BODY -> {}
+            case LOG_LOST -> lost("the whole log, at an earlier start");
             case VOTE -> {
                 enter(found, new Decoder(payload).varint());
                 found.voteRecords.put(slot, number);
@@ -87,7 +88,7 @@ public final class Recovery implements LogStore.Visitor {
             case ENTRY -> pass(found, slot);
             case VOTE -> found.lostVotesUpTo = Math.max(found.lostVotesUpTo, slot);
             case HEADER -> found.headerLost = true;
-            case BODY, DROP, FLOOR, READMITTED -> record(number, group, tag, ByteBuffer.allocate(0));
+            case BODY, DROP, FLOOR, READMITTED, LOG_LOST -> record(number, group, tag, ByteBuffer.allocate(0));
         }
     }
 
@@ -98,10 +99,15 @@ public final class Recovery implements LogStore.Visitor {
         groups.values().forEach(this::suspect);
     }
 
-    /** Gives a new log its first record, so that finding it empty later means that it was lost. */
-    public static void markNew(LogStore store) throws IOException {
-        store.append(Definition.DIRECTORY, RecordKind.READMITTED.tag(0), RecordKind.NO_PAYLOAD);
+    /**
+     * Gives an empty log its first record, so that finding it empty later means that it was lost. If it has been lost,
+     * the record says so, or another restart would take the new log for the whole truth.
+     */
+    public void begin(LogStore store, boolean usedBefore, String where) throws IOException {
+        RecordKind kind = usedBefore ? RecordKind.LOG_LOST : RecordKind.READMITTED;
+        store.append(Definition.DIRECTORY, kind.tag(0), RecordKind.NO_PAYLOAD);
         store.sync();
+        if (usedBefore) lost("the whole log in " + where);
     }
 
     /** Whether records were lost that could have been any group's. */

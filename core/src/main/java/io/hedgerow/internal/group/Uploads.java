@@ -18,10 +18,14 @@ final class Uploads {
     private static final Logger LOG = LoggerFactory.getLogger(Uploads.class);
     private static final long FORGET_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    /** A member asks for nothing while it checks and restores a large snapshot, and then needs the log after it. */
+    private static final long FORGET_WHILE_BEHIND_NANOS = TimeUnit.MINUTES.toNanos(30);
+
     /** One member's catch-up. The open file keeps its snapshot readable after a newer one has replaced it. */
     private static final class Upload {
         long needsAfter;
         long lastAskedAt;
+        long prefixWhenAsked;
         boolean busy;
         long snapshotSlot;
 
@@ -79,7 +83,10 @@ final class Uploads {
         uploads.entrySet().removeIf(entry -> {
             Upload upload = entry.getValue();
             upload.needsAfter = Math.max(upload.needsAfter, replica.progress.prefixOf(entry.getKey()));
-            boolean over = replica.isDue(upload.lastAskedAt + FORGET_NANOS, now) && !upload.busy;
+            boolean behind = replica.peers().reachable(entry.getKey())
+                    && replica.progress.prefixOf(entry.getKey()) < upload.prefixWhenAsked;
+            long patience = behind ? FORGET_WHILE_BEHIND_NANOS : FORGET_NANOS;
+            boolean over = replica.isDue(upload.lastAskedAt + patience, now) && !upload.busy;
             if (over) close(upload);
             return over;
         });
@@ -96,6 +103,7 @@ final class Uploads {
         upload.busy = true;
         upload.needsAfter = needsAfter;
         upload.lastAskedAt = replica.now();
+        upload.prefixWhenAsked = replica.history().prefix();
         return upload;
     }
 

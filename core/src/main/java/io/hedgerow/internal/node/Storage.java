@@ -32,10 +32,8 @@ record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, 
             throw new IOException(disk.describe("identity") + " is missing, though the log is not empty. If the other"
                     + " members are healthy, move the directory aside and start this one empty.");
         }
-        if (saved != null && saved.isRunning() && next == 1)
-            recovery.lost("the whole log beside " + disk.describe("identity"));
-        if (next == 1 && !recovery.hasUnknownLoss()) {
-            Recovery.markNew(store);
+        if (next == 1) {
+            recovery.begin(store, saved != null && saved.isRunning(), disk.describe(""));
             next++;
         }
         Identity identity = (saved != null ? saved : Identity.fresh(name, environment.random())).restarted();
