@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * The loop takes whatever has gathered when it is ready for more, and is woken only if it said that it is.
  */
 final class Intake {
+    /** More commands than a batch that is still open can have. */
+    static final int ONLY_FULL = Integer.MAX_VALUE;
+
     private final Replica replica;
     private final Limits limits;
     private final Budget budget;
@@ -25,7 +28,7 @@ final class Intake {
     private List<Queries.Query> queries = List.of();
     private int expectedCount;
     private int expectedBytes;
-    private boolean wakeForCommands = true;
+    private int wakeAtCount = 1;
     private long admitted;
     private @Nullable String stopped;
     private volatile boolean hasQueries;
@@ -56,8 +59,8 @@ final class Intake {
             open.charge(cost(command));
             admitted++;
             if (open.count() >= limits.maxBatchCommands()) closeOpen();
-            wake = wakeForCommands;
-            wakeForCommands = false;
+            wake = wakeAtCount != ONLY_FULL && (open == null || open.count() >= wakeAtCount || !full.isEmpty());
+            if (wake) wakeAtCount = ONLY_FULL;
         }
         if (wake) replica.wakeFromOutside();
         return future;
@@ -95,14 +98,14 @@ final class Intake {
     }
 
     /**
-     * Takes the oldest batch, if there is one. If the loop would have taken any and finds none, the next command wakes
-     * it; otherwise it must come back by itself.
+     * Takes the oldest batch, if it is full or has at least this many commands. If there is none, the loop is woken when
+     * there is, unless it asked for {@link #ONLY_FULL} and will come back by itself.
      */
-    synchronized @Nullable Commands takeCommands(boolean onlyIfFull) {
-        if (full.isEmpty() && !onlyIfFull) closeOpen();
+    synchronized @Nullable Commands takeCommands(int atLeast) {
+        if (full.isEmpty() && open != null && open.count() >= atLeast) closeOpen();
         Commands taken = full.poll();
         hasCommands = open != null || !full.isEmpty();
-        wakeForCommands = taken == null && !onlyIfFull;
+        wakeAtCount = taken == null ? atLeast : ONLY_FULL;
         return taken;
     }
 

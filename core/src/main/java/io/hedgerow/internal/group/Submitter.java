@@ -36,6 +36,7 @@ final class Submitter {
     private final Deque<Flight> flights = new ArrayDeque<>(1);
     private final Route.Retry retry = new Route.Retry();
     private long sequence;
+    private int recentLargest;
     private long nextExpiryAt;
 
     Submitter(Replica replica) {
@@ -45,7 +46,7 @@ final class Submitter {
     void step(long now) {
         boolean mayPropose = replica.isReplayed() && replica.configuration().includes(replica.self());
         if (mayPropose) resubmit(now);
-        if (mayPropose && flights.stream().noneMatch(flight -> flight.outOfTurn) && launch(now)) {
+        if (mayPropose && !anyOutOfTurn() && launch(now)) {
             nextExpiryAt = 0;
             return;
         }
@@ -85,6 +86,13 @@ final class Submitter {
         }
     }
 
+    private boolean anyOutOfTurn() {
+        for (Flight flight : flights) {
+            if (flight.outOfTurn) return true;
+        }
+        return false;
+    }
+
     private void resubmit(long now) {
         boolean all = retry.isDue(replica, !flights.isEmpty(), now);
         // A batch that came out of turn waits for the one before it, or it could overtake that again and again.
@@ -104,9 +112,10 @@ final class Submitter {
      */
     private boolean launch(long now) {
         while (flights.size() < MAX_WINDOW) {
-            boolean onlyIfFull = !flights.isEmpty() && !hasRoomForPartBatch(now);
-            Commands commands = replica.intake.takeCommands(onlyIfFull);
-            if (commands == null) return !onlyIfFull;
+            int atLeast = leastWorthSending(now);
+            Commands commands = replica.intake.takeCommands(atLeast);
+            if (commands == null) return atLeast == 1;
+            recentLargest = Math.max(commands.count(), recentLargest - recentLargest / 8 - 1);
             Batch batch = new Batch(new BatchId(replica.self(), replica.incarnation, ++sequence), commands.takeBody());
             flights.add(new Flight(batch, commands, now));
             replica.deadlines.watch(commands);
@@ -116,10 +125,14 @@ final class Submitter {
         return false;
     }
 
-    private boolean hasRoomForPartBatch(long now) {
+    private int leastWorthSending(long now) {
+        if (flights.isEmpty()) return 1;
+
         long roundTrip = replica.route.longestRoundTrip();
         long window = Math.min(MAX_WINDOW, NEAR_WINDOW + roundTrip / NANOS_PER_WINDOW_PLACE);
-        if (flights.size() >= window) return false;
-        return window == NEAR_WINDOW || replica.isDue(flights.getLast().leftAt + 2 * roundTrip / window, now);
+        if (flights.size() >= window) return Intake.ONLY_FULL;
+        // The first few commands of a burst would take the last place, and leave the rest waiting a whole round.
+        if (window == NEAR_WINDOW) return Math.max(1, recentLargest / 2);
+        return replica.isDue(flights.getLast().leftAt + 2 * roundTrip / window, now) ? 1 : Intake.ONLY_FULL;
     }
 }
