@@ -3,15 +3,13 @@ package io.hedgerow.internal.raft;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.raft.Message.Nudge;
 import io.hedgerow.internal.raft.Message.RequestVote;
-import io.hedgerow.internal.raft.Message.TimeoutNow;
 import io.hedgerow.internal.raft.Message.Vote;
-import org.jspecify.annotations.Nullable;
 
 /** Starts a new term and asks for votes in it (section 3.4). */
 final class Candidate extends Campaigner {
-    private final @Nullable TimeoutNow transfer;
+    private final boolean transfer;
 
-    Candidate(Replica replica, @Nullable TimeoutNow transfer) {
+    Candidate(Replica replica, boolean transfer) {
         super(replica);
         this.transfer = transfer;
     }
@@ -30,7 +28,7 @@ final class Candidate extends Campaigner {
      */
     @Override
     void ask(long voter) {
-        host.sendWhenDurable(voter, new RequestVote(replica.term(), log.last(), transfer != null));
+        host.sendWhenDurable(voter, new RequestVote(replica.term(), log.last(), transfer));
     }
 
     @Override
@@ -41,7 +39,7 @@ final class Candidate extends Campaigner {
 
     @Override
     void won() {
-        replica.become(new Leader(replica, transfer != null && transfer.pinned()));
+        replica.become(new Leader(replica));
     }
 
     @Override

@@ -24,6 +24,9 @@ import java.util.TreeMap;
 final class Follower extends Role {
     private static final long NONE = -1;
 
+    /** A voter that was last known to have a leader which this member cannot hear. */
+    private final long relay;
+
     private long leader = Host.NOBODY;
     private long trustedUntil;
     private long electionAt;
@@ -38,7 +41,12 @@ final class Follower extends Role {
     private boolean hasNews;
 
     Follower(Replica replica, long electionAt) {
+        this(replica, electionAt, Host.NOBODY);
+    }
+
+    Follower(Replica replica, long electionAt, long relay) {
         super(replica);
+        this.relay = relay;
         this.electionAt = electionAt;
     }
 
@@ -47,8 +55,8 @@ final class Follower extends Role {
         if (message instanceof FromLeader) heardFrom(from);
         if (message instanceof Append append) onAppend(append);
         else if (message instanceof Heartbeat heartbeat) onHeartbeat(heartbeat);
-        else if (message instanceof TimeoutNow order) onTimeoutNow(order);
-        else if (message instanceof Request request) relay(from, request);
+        else if (message instanceof TimeoutNow) onTimeoutNow();
+        else if (message instanceof Request request) passOn(from, request);
     }
 
     private void heardFrom(long sender) {
@@ -90,11 +98,11 @@ final class Follower extends Role {
         host.send(leader, new HeartbeatReply(replica.term(), heartbeat.round(), quiet));
     }
 
-    private void onTimeoutNow(TimeoutNow order) {
-        if (replica.mayCampaign() && replica.reachesQuorum()) replica.become(new Candidate(replica, order));
+    private void onTimeoutNow() {
+        if (replica.mayCampaign() && replica.reachesQuorum()) replica.become(new Candidate(replica, true));
     }
 
-    private void relay(long from, Request request) {
+    private void passOn(long from, Request request) {
         rouse(from);
         if (leader == Host.NOBODY || leader == from) return;
         host.count("raft.relayed");
@@ -158,14 +166,15 @@ final class Follower extends Role {
         if (electionAt > host.now()) {
             claimLead();
         } else if (replica.mayCampaign() && (replica.reachesQuorum() || !replica.requests.isEmpty())) {
-            replica.become(new PreCandidate(replica, Host.NOBODY));
+            replica.become(new PreCandidate(replica, leader == Host.NOBODY ? relay : Host.NOBODY));
         } else {
             replica.become(new Follower(replica, Host.NEVER));
         }
     }
 
-    private void planClaim() {
-        if (host.preferredLeader() == host.self()) claimAt = host.now() + replica.patience();
+    void planClaim() {
+        boolean preferred = leader != Host.NOBODY && host.preferredLeader() == host.self();
+        claimAt = preferred ? host.now() + replica.patience() : Host.NEVER;
     }
 
     /** A claim pauses writes, so it is made only by a member that could take over at once. */
@@ -179,6 +188,11 @@ final class Follower extends Role {
     @Override
     long leader() {
         return leader;
+    }
+
+    @Override
+    long route() {
+        return leader != Host.NOBODY ? leader : relay;
     }
 
     @Override

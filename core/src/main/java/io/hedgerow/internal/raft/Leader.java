@@ -1,8 +1,7 @@
 package io.hedgerow.internal.raft;
 
-import io.hedgerow.internal.consensus.Batch;
-import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Pending;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.raft.Message.Accepted;
@@ -18,12 +17,8 @@ import io.hedgerow.internal.raft.Message.Relayed;
 import io.hedgerow.internal.raft.Message.Request;
 import io.hedgerow.internal.raft.Message.TimeoutNow;
 import io.hedgerow.internal.raft.Message.Transfer;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +35,13 @@ final class Leader extends Role {
     private static final long BUSY = Long.MAX_VALUE;
 
     private final long term;
-    private final boolean pinned;
+
     private final long noOpIndex;
     private final List<Progress> followers = new ArrayList<>();
     private final ReadRounds reads = new ReadRounds();
-    private final Deque<Batch> queue = new ArrayDeque<>(2);
 
     /** The batches that are queued or in the log beyond the prefix, so that a repeated request adds nothing. */
-    private final Set<BatchId> taken = new HashSet<>();
+    private final Pending batches = new Pending();
 
     private long durableIndex;
     private long round;
@@ -58,19 +52,19 @@ final class Leader extends Role {
 
     /** A transfer of leadership that is under way (section 3.10). */
     private static final class Handover {
-        final Transfer transfer;
+        final long heir;
         final long abandonAt;
         boolean ordered;
 
-        Handover(Transfer transfer, long abandonAt) {
-            this.transfer = transfer;
+        Handover(long heir, long abandonAt) {
+            this.heir = heir;
             this.abandonAt = abandonAt;
         }
     }
 
-    Leader(Replica replica, boolean pinned) {
+    Leader(Replica replica) {
         super(replica);
-        this.pinned = pinned;
+
         term = replica.term();
         noOpIndex = log.lastIndex() + 1;
         tickAt = host.now() + replica.tick();
@@ -81,7 +75,7 @@ final class Leader extends Role {
         host.count("raft.elected");
         if (log.voters().isJoint()) host.count("raft.joint_inherited");
         for (long index = host.prefix() + 1; index < noOpIndex; index++) {
-            for (Batch batch : log.entry(index).value().batches()) taken.add(batch.id());
+            batches.addSent(log.entry(index).value());
         }
         trackVoters(log.voters());
         trackVoters(replica.committedVoters());
@@ -106,12 +100,9 @@ final class Leader extends Role {
 
     private void onRequest(long from, Request request) {
         stayAwake();
-        if (request instanceof Forward forward) {
-            for (Batch batch : forward.batches()) {
-                if (taken.add(batch.id())) queue.add(batch);
-            }
-        } else if (request instanceof ReadRequest read) reads.add(from, read);
-        else if (request instanceof Transfer transfer) beginHandover(transfer);
+        if (request instanceof Forward forward) forward.batches().forEach(batches::add);
+        else if (request instanceof ReadRequest read) reads.add(from, read);
+        else if (request instanceof Transfer transfer) beginHandover(transfer.target());
         else if (request instanceof ChangeVoters change) beginChange(change);
     }
 
@@ -120,8 +111,8 @@ final class Leader extends Role {
         commit();
         if (handover == null) {
             finishChange();
-            while (!queue.isEmpty() && log.uncommittedBytes() < MAX_UNCOMMITTED_BYTES) {
-                append(Entry.ofBatches(term, Requests.takeFull(queue)));
+            while (batches.hasUnsent() && log.uncommittedBytes() < MAX_UNCOMMITTED_BYTES) {
+                append(Entry.ofBatches(term, batches.takeUnsent()));
             }
         }
         for (Progress follower : followers) follower.flush();
@@ -156,7 +147,7 @@ final class Leader extends Role {
 
     @Override
     void learned(Value value) {
-        for (Batch batch : value.batches()) taken.remove(batch.id());
+        batches.removeAll(value);
         if (value.batches().isEmpty()) followers.removeIf(follower -> !isTracked(follower.member));
     }
 
@@ -210,23 +201,22 @@ final class Leader extends Role {
     private void leave() {
         host.count("raft.leader_removed");
         List<Long> heirs = replica.contenders();
-        if (!heirs.isEmpty()) beginHandover(new Transfer(heirs.get(0), false));
+        if (!heirs.isEmpty()) beginHandover(heirs.get(0));
         if (handover == null) replica.stepDown();
         else continueHandover(handover);
     }
 
     // Transfer (section 3.10).
 
-    private void beginHandover(Transfer transfer) {
-        long target = transfer.target();
+    private void beginHandover(long target) {
         boolean eligible = target != host.self() && log.voters().members().contains(target) && host.reachable(target);
-        if (handover != null || !eligible || (pinned && !transfer.pinned() && !isRemoved())) return;
+        if (handover != null || !eligible) return;
         host.count("raft.transfer");
-        handover = new Handover(transfer, host.now() + replica.timeout());
+        handover = new Handover(target, host.now() + replica.timeout());
     }
 
     private void continueHandover(Handover current) {
-        Progress heir = follower(current.transfer.target());
+        Progress heir = follower(current.heir);
         if (heir == null || host.now() >= current.abandonAt) {
             host.count("raft.transfer_abandoned");
             handover = null;
@@ -234,7 +224,7 @@ final class Leader extends Role {
             else flush();
         } else if (!current.ordered && heir.match() == log.lastIndex()) {
             current.ordered = true;
-            host.send(heir.member, new TimeoutNow(term, current.transfer.pinned()));
+            host.send(heir.member, new TimeoutNow(term));
         }
     }
 

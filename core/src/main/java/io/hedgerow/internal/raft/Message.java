@@ -67,7 +67,7 @@ sealed interface Message {
     record Vote(long term) implements Termed {}
 
     /** Tells the target of a transfer to campaign (section 3.10). */
-    record TimeoutNow(long term, boolean pinned) implements FromLeader {}
+    record TimeoutNow(long term) implements FromLeader {}
 
     /** Asks a voter with a better log for what follows the last entry that both may have. */
     record LogRequest(Point hint) implements Message {}
@@ -86,8 +86,7 @@ sealed interface Message {
 
     record ReadReply(ReadRequest request, long index) implements Message {}
 
-    /** A {@code pinned} transfer is an operator's, which the preferred leader does not undo. */
-    record Transfer(long target, boolean pinned) implements Request {}
+    record Transfer(long target) implements Request {}
 
     record ChangeVoters(List<Long> from, List<Long> to) implements Request {}
 

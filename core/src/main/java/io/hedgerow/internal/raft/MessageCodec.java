@@ -94,20 +94,14 @@ final class MessageCodec {
                     (m, out) -> point(out.varint(m.term()), m.last()).bool(m.transfer()),
                     in -> new RequestVote(in.varint(), Point.read(in), in.bool())),
             new Kind<>(Vote.class, (m, out) -> out.varint(m.term()), in -> new Vote(in.varint())),
-            new Kind<>(
-                    TimeoutNow.class,
-                    (m, out) -> out.varint(m.term()).bool(m.pinned()),
-                    in -> new TimeoutNow(in.varint(), in.bool())),
+            new Kind<>(TimeoutNow.class, (m, out) -> out.varint(m.term()), in -> new TimeoutNow(in.varint())),
             new Kind<>(LogRequest.class, (m, out) -> point(out, m.hint()), in -> new LogRequest(Point.read(in))),
             new Kind<>(
                     LogReply.class,
                     (m, out) -> point(point(out, m.previous()).list(m.entries(), Entry::write), m.last()),
                     in -> new LogReply(Point.read(in), in.list(Entry::read), Point.read(in))),
             new Kind<>(Nudge.class, (m, out) -> {}, in -> new Nudge()),
-            new Kind<>(
-                    Transfer.class,
-                    (m, out) -> out.i64(m.target()).bool(m.pinned()),
-                    in -> new Transfer(in.i64(), in.bool())),
+            new Kind<>(Transfer.class, (m, out) -> out.i64(m.target()), in -> new Transfer(in.i64())),
             new Kind<>(
                     ChangeVoters.class,
                     (m, out) -> out.ids(m.from()).ids(m.to()),

@@ -81,14 +81,15 @@ final class PreCandidate extends Campaigner {
 
     @Override
     void won() {
-        replica.become(new Candidate(replica, null));
+        replica.become(new Candidate(replica, false));
     }
 
     @Override
     void timedOut() {
         boolean futile = leaderExists || !replica.reachesQuorum();
-        if (futile && replica.requests.isEmpty()) replica.become(new Follower(replica, Host.NEVER));
-        else replica.become(new PreCandidate(replica, leaderExists ? relay : Host.NOBODY));
+        long nextRelay = leaderExists ? relay : Host.NOBODY;
+        if (futile && replica.requests.isEmpty()) replica.become(new Follower(replica, Host.NEVER, nextRelay));
+        else replica.become(new PreCandidate(replica, nextRelay));
     }
 
     @Override

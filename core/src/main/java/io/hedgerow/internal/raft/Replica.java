@@ -77,7 +77,9 @@ final class Replica implements Core<Message> {
 
     @Override
     public void transferLeadership(long target) {
-        submitOnce(new Transfer(target, true));
+        submitOnce(new Transfer(target));
+        // The preference may have changed, and then this is tried again if it fails.
+        if (role instanceof Follower follower) follower.planClaim();
     }
 
     @Override
@@ -116,7 +118,12 @@ final class Replica implements Core<Message> {
             role.rouse(from);
             return;
         }
-        if (message.term() > term) adopt(message.term());
+        if (message.term() > term) {
+            boolean deposed = role instanceof Leader && message instanceof Outdated;
+            adopt(message.term());
+            // The later term may have no leader at all, and asking is harmless if it has one.
+            if (deposed) become(new Follower(this, host.now()));
+        }
         if (message instanceof FromLeader && !(role instanceof Follower)) {
             if (role instanceof Leader) throw new InvariantViolation("two leaders in a term", term, from);
             stepDown();
@@ -289,6 +296,6 @@ final class Replica implements Core<Message> {
     void claimLead() {
         claimsToLead++;
         host.count("raft.lead_claimed");
-        submit(new Transfer(host.self(), false));
+        submit(new Transfer(host.self()));
     }
 }

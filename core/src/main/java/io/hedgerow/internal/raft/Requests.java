@@ -1,16 +1,12 @@
 package io.hedgerow.internal.raft;
 
-import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Pending;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.raft.Message.Forward;
 import io.hedgerow.internal.raft.Message.ReadReply;
 import io.hedgerow.internal.raft.Message.ReadRequest;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
-import java.util.List;
 
 /**
  * The batches and reads that this member owes its runtime. They outlast roles: each new leader gets them all, in order,
@@ -19,8 +15,7 @@ import java.util.List;
 final class Requests {
     private final Replica replica;
     private final Host<Message> host;
-    private final Backlog backlog = new Backlog();
-    private final Deque<Batch> unsent = new ArrayDeque<>();
+    private final Pending batches = new Pending();
     private long route = Host.NOBODY;
     private long routeTerm;
     private long resendBatchesAt = Host.NEVER;
@@ -35,11 +30,11 @@ final class Requests {
     }
 
     boolean isEmpty() {
-        return backlog.isEmpty() && !readOpen;
+        return batches.isEmpty() && !readOpen;
     }
 
     void add(Batch batch) {
-        if (backlog.add(batch)) unsent.add(batch);
+        batches.add(batch);
     }
 
     void addRead(long id) {
@@ -49,10 +44,9 @@ final class Requests {
     }
 
     void learned(Value value) {
-        Batch oldest = backlog.oldest();
-        if (oldest == null) return;
-        backlog.removeAll(value);
-        if (backlog.get(oldest.id()) == null) resendBatchesAt = backlog.isEmpty() ? Host.NEVER : nextResend();
+        long turnover = batches.turnover();
+        batches.removeAll(value);
+        if (batches.turnover() != turnover) resendBatchesAt = batches.isEmpty() ? Host.NEVER : nextResend();
     }
 
     void answered(ReadReply reply) {
@@ -74,16 +68,12 @@ final class Requests {
         boolean rerouted = currentRoute != route || replica.term() != routeTerm;
         route = currentRoute;
         routeTerm = replica.term();
-        if (route == Host.NOBODY) {
-            unsent.clear();
-            return;
-        }
+        if (route == Host.NOBODY) return;
         boolean batchesOverdue = resendBatchesAt <= host.now();
         boolean readOverdue = resendReadAt <= host.now();
         if (!rerouted && (batchesOverdue || readOverdue)) host.count("raft.request_resent");
         if (rerouted || batchesOverdue) {
-            unsent.clear();
-            backlog.forEach(unsent::add);
+            batches.rewind();
             resendBatchesAt = Host.NEVER;
         }
         if (rerouted || readOverdue) {
@@ -94,8 +84,8 @@ final class Requests {
     }
 
     private void send() {
-        if (!unsent.isEmpty() && !backlog.isEmpty()) resendBatchesAt = Math.min(resendBatchesAt, nextResend());
-        while (!unsent.isEmpty()) replica.submit(new Forward(takeFull(unsent)));
+        if (batches.hasUnsent()) resendBatchesAt = Math.min(resendBatchesAt, nextResend());
+        while (batches.hasUnsent()) replica.submit(new Forward(batches.takeUnsent()));
         if (readUnsent) {
             readUnsent = false;
             resendReadAt = Math.min(resendReadAt, nextResend());
@@ -105,16 +95,5 @@ final class Requests {
 
     private long nextResend() {
         return host.now() + replica.timeout();
-    }
-
-    /** Removes as many batches from the head of a queue as fit in a value. */
-    static List<Batch> takeFull(Deque<Batch> queue) {
-        List<Batch> batches = new ArrayList<>();
-        for (long bytes = 0; !queue.isEmpty() && bytes < Value.FULL_BYTES; ) {
-            Batch batch = queue.remove();
-            batches.add(batch);
-            bytes += batch.body().length;
-        }
-        return batches;
     }
 }

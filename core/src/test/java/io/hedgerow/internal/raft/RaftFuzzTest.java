@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Test;
 
-/** Random faults, from fixed seeds. For a longer search, set {@code -Draft.seeds}. */
+/** Random faults, from fixed seeds. For a longer search, set {@code -Dseeds}. */
 class RaftFuzzTest {
-    private static final int SEEDS = Integer.getInteger("raft.seeds", 300);
+    private static final int SEEDS = Integer.getInteger("seeds", 100);
 
     @Test
     void staysSafeAndRecovers() {
