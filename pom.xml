@@ -11,7 +11,9 @@
   <modules>
     <module>core</module>
     <module>sim</module>
+    <module>testing</module>
     <module>kv</module>
+    <module>micrometer</module>
     <module>planner</module>
     <module>server</module>
     <module>lab</module>
@@ -25,6 +27,7 @@
     <netty.version>4.2.21.Final</netty.version>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <excludedGroups>thorough</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -51,7 +54,9 @@
       </dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-micrometer</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-planner</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-server</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-lab</artifactId><version>${project.version}</version></dependency>
@@ -120,6 +125,11 @@
   </build>
 
   <profiles>
+    <!-- Also runs the slow tests, which are tagged "thorough". -->
+    <profile>
+      <id>thorough</id>
+      <properties><excludedGroups/></properties>
+    </profile>
     <!-- Benchmarks of other systems, with their many dependencies. -->
     <profile>
       <id>peers</id>

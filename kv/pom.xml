@@ -11,5 +11,6 @@
 
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
+    <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId><scope>test</scope></dependency>
   </dependencies>
 </project>

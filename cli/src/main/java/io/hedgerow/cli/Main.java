@@ -18,7 +18,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {BenchCommand.class, SimCommand.class})
+        subcommands = {
+            DevCommand.class,
+            ServeCommand.class,
+            KeyCommands.Put.class,
+            KeyCommands.Get.class,
+            KeyCommands.Del.class,
+            BenchCommand.class,
+            SimCommand.class
+        })
 public final class Main {
     private Main() {}
 

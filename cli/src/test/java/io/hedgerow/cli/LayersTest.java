@@ -29,7 +29,8 @@ class LayersTest {
     private static final Map<String, String> MAY_USE = Map.ofEntries(
             Map.entry("cli", "lab server planner kv sim " + PUBLIC),
             Map.entry("lab", "planner kv sim net " + PUBLIC),
-            Map.entry("server", "kv micrometer " + PUBLIC),
+            Map.entry("server", "kv micrometer net " + PUBLIC),
+            Map.entry("testing", ""),
             Map.entry("planner", ""),
             Map.entry("kv", PUBLIC),
             Map.entry("micrometer", "spi"),

@@ -24,14 +24,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The content of a PEM file. Netty reads the key formats of OpenSSL and cfssl only with Bouncy Castle's help. */
-record Pem(Path path, String text) {
+public record Pem(Path path, String text) {
     private static final int MAX_BYTES = 4 << 20;
     private static final Pattern BLOCK = Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([^-]*)-----END");
     private static final int SEQUENCE = 0x30;
     private static final int OCTET_STRING = 0x04;
     private static final byte[] VERSION_ZERO = {0x02, 0x01, 0x00};
 
-    static Pem read(Path path) throws IOException {
+    public static Pem read(Path path) throws IOException {
         byte[] bytes;
         try (InputStream in = Files.newInputStream(path)) {
             bytes = in.readNBytes(MAX_BYTES + 1);
@@ -42,7 +42,7 @@ record Pem(Path path, String text) {
         return new Pem(path, new String(bytes, StandardCharsets.ISO_8859_1));
     }
 
-    List<X509Certificate> certificates() throws IOException {
+    public List<X509Certificate> certificates() throws IOException {
         List<X509Certificate> found = new ArrayList<>();
         try {
             CertificateFactory factory = CertificateFactory.getInstance("X.509");
@@ -58,7 +58,7 @@ record Pem(Path path, String text) {
     }
 
     /** The private key, in PKCS #8, PKCS #1 or SEC 1 form, checked against the certificate that it should match. */
-    PrivateKey keyOf(X509Certificate certificate) throws IOException {
+    public PrivateKey keyOf(X509Certificate certificate) throws IOException {
         if (text.contains("BEGIN ENCRYPTED") || text.contains("4,ENCRYPTED")) {
             throw new IOException("the key in " + path + " is encrypted: decrypt it with 'openssl pkey'");
         }

@@ -1,0 +1,88 @@
+package io.hedgerow.cli;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.hedgerow.server.client.Gateway;
+import io.hedgerow.server.client.Loader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The {@code admin} commands that fill a new cluster of {@code serve} members with keys. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class LoadCommands {
+    private LoadCommands() {}
+
+    abstract static class Load implements Callable<Integer> {
+        @Spec
+        CommandSpec spec;
+
+        @Mixin
+        GatewayOptions target;
+
+        @Option(names = "--json", description = "Prints JSON.")
+        boolean json;
+
+        abstract Loader.Summary loadInto(Gateway cluster) throws IOException;
+
+        @Override
+        public Integer call() throws IOException {
+            Loader.Summary loaded = loadInto(target.gateway());
+            String text = "Loaded " + loaded.keys() + " keys and " + loaded.leases() + " leases. The revision is "
+                    + loaded.revision() + ".";
+            spec.commandLine().getOut().println(json ? new ObjectMapper().writeValueAsString(loaded) : text);
+            return 0;
+        }
+    }
+
+    @Command(
+            name = "restore-keys",
+            description = "Fills a new, running cluster from a file of 'etcdctl snapshot save'.")
+    static final class Restore extends Load {
+        @Parameters(paramLabel = "FILE")
+        private Path file;
+
+        @Option(
+                names = "--bump-revision",
+                paramLabel = "COUNT",
+                description =
+                        "Adds to the revision, so that clients who saw later ones start afresh. Kubernetes needs it.")
+        private long bump;
+
+        @Override
+        Loader.Summary loadInto(Gateway cluster) throws IOException {
+            if (bump < 0) throw new ParameterException(spec.commandLine(), "--bump-revision cannot be negative");
+            return Loader.restore(file, cluster, bump);
+        }
+    }
+
+    @Command(
+            name = "import-etcd",
+            description = "Fills a new, running cluster with the keys and leases of a running etcd.")
+    static final class Import extends Load {
+        @Option(names = "--from", required = true, split = ",", paramLabel = "URL", description = "etcd's client URLs.")
+        private List<String> source;
+
+        @Option(names = "--from-cacert", paramLabel = "FILE", description = "As --cacert, for etcd.")
+        private @Nullable Path authority;
+
+        @Option(names = "--from-cert", paramLabel = "FILE", description = "As --cert, for etcd.")
+        private @Nullable Path certificate;
+
+        @Option(names = "--from-key", paramLabel = "FILE", description = "As --key, for etcd.")
+        private @Nullable Path key;
+
+        @Override
+        Loader.Summary loadInto(Gateway cluster) throws IOException {
+            return Loader.copy(GatewayOptions.gateway(spec, source, authority, certificate, key), cluster);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package io.hedgerow.kv;
+
+import io.hedgerow.api.Consistency;
+import io.hedgerow.kv.internal.Command;
+import io.hedgerow.kv.internal.Operations;
+import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.Delete;
+import io.hedgerow.kv.model.Get;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.Op;
+import io.hedgerow.kv.model.Outcome;
+import io.hedgerow.kv.model.Put;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.Txn;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One member's handle on the store; a {@link Replica} opens it. It is thread-safe, no method blocks, and every call is
+ * linearizable unless it says otherwise.
+ *
+ * <p>A future fails with a {@link StoreException} if the store refuses the request, and otherwise as those of a {@link
+ * Group} do.
+ */
+public final class KeyValueStore {
+    private final Access access;
+    private final Watches watches;
+    private final Leases leases;
+    private final Scheduler scheduler;
+
+    KeyValueStore(Access access, Watches watches, Leases leases, Scheduler scheduler) {
+        this.access = access;
+        this.watches = watches;
+        this.leases = leases;
+        this.scheduler = scheduler;
+    }
+
+    public CompletableFuture<Optional<KeyValue>> get(String key) {
+        return get(Get.key(key)).thenApply(Get.Result::first);
+    }
+
+    public CompletableFuture<Get.Result> get(Get get) {
+        return execute(get, Consistency.LINEARIZABLE).thenApply(Get.Result.class::cast);
+    }
+
+    public CompletableFuture<Put.Result> put(String key, String value) {
+        return put(Put.of(key, value));
+    }
+
+    public CompletableFuture<Put.Result> put(Put put) {
+        return execute(put, Consistency.LINEARIZABLE).thenApply(Put.Result.class::cast);
+    }
+
+    public CompletableFuture<Delete.Result> delete(Delete delete) {
+        return execute(delete, Consistency.LINEARIZABLE).thenApply(Delete.Result.class::cast);
+    }
+
+    public CompletableFuture<Txn.Result> txn(Txn txn) {
+        return execute(txn, Consistency.LINEARIZABLE).thenApply(Txn.Result.class::cast);
+    }
+
+    /**
+     * Runs any operation.
+     *
+     * @param consistency how fresh an operation that only reads must be; it never enters the log
+     */
+    public CompletableFuture<Outcome> execute(Op op, Consistency consistency) {
+        if (!op.writes()) return access.read(consistency, state -> Operations.read(state, op));
+        try {
+            return access.submit(Command.run(op, access.quota()));
+        } catch (StoreException refusal) {
+            return CompletableFuture.failedFuture(refusal);
+        }
+    }
+
+    /** Freezes the store, for many reads that must agree with each other. */
+    public CompletableFuture<View> view(Consistency consistency) {
+        return access.read(consistency, View::new);
+    }
+
+    /** Whatever this member has applied so far, which may be arbitrarily old. */
+    public View localView() {
+        return new View(access.local().get());
+    }
+
+    /**
+     * Follows the changes to a range. To miss none after a read, start from one past that read's revision.
+     *
+     * @param fromRevision the first revision to report, past or future
+     */
+    public Watch watch(KeyRange range, long fromRevision) {
+        return new Watch(watches, range, fromRevision);
+    }
+
+    public Leases leases() {
+        return leases;
+    }
+
+    /** The contest for a name, which serves as a lock too. Its keys start with the name and a slash. */
+    public Election election(Bytes name) {
+        return new Election(this, name);
+    }
+
+    /** Waits for a lock, which is held until it is released or the lease ends. Cancel the future to stop waiting. */
+    public CompletableFuture<Claim> lock(String name, long lease) {
+        return election(Bytes.of(name)).campaign(lease, Bytes.EMPTY);
+    }
+
+    /** Gives up a lock or a leadership, if it is still held, and gives the store's revision. */
+    public CompletableFuture<Long> release(Claim claim) {
+        return txn(Txn.when(claim.held()).then(Delete.of(KeyRange.key(claim.key()))))
+                .thenApply(Txn.Result::revision);
+    }
+
+    /** Forgets the versions that were replaced at or before a revision, and gives the store's revision. */
+    public CompletableFuture<Long> compact(long revision) {
+        return access.submit(Command.compact(revision));
+    }
+
+    /**
+     * Compacts from now on, keeping the history of at least the given time.
+     *
+     * @return what to run to stop
+     */
+    public Runnable keepHistoryFor(Duration time) {
+        return Compactor.byAge(this, scheduler, time);
+    }
+
+    /**
+     * Compacts from now on, keeping at least the given number of revisions.
+     *
+     * @return what to run to stop
+     */
+    public Runnable keepRevisions(long count) {
+        return Compactor.byCount(this, scheduler, count);
+    }
+
+    public long quota() {
+        return access.quota();
+    }
+
+    /**
+     * Makes every member refuse to add data, as if its quota were spent, until {@link #clearAlarm}.
+     *
+     * @param raisedBy any number but zero
+     */
+    public CompletableFuture<Long> raiseAlarm(long raisedBy) {
+        if (raisedBy == 0) throw new IllegalArgumentException("an alarm cannot be raised by 0");
+        return access.submit(Command.setAlarm(raisedBy));
+    }
+
+    public CompletableFuture<Long> clearAlarm() {
+        return access.submit(Command.setAlarm(0));
+    }
+
+    /**
+     * Starts to fill a store that was never written to with another's keys, revisions and all. Until {@link
+     * #finishLoad} it refuses everything else. An interrupted load can be begun again.
+     *
+     * @return the token for the other two steps
+     */
+    public CompletableFuture<Long> beginLoad() {
+        return access.submit(Command.beginLoad());
+    }
+
+    /** Adds a part, which must fit in one command. A lease must come no later than its keys. */
+    public CompletableFuture<Long> load(long token, List<Lease> granted, List<KeyValue> entries) {
+        return access.submit(Command.load(token, granted, entries, access.quota()));
+    }
+
+    /** Opens the loaded store at the revision of its source, with no history. Every lease starts afresh. */
+    public CompletableFuture<Long> finishLoad(long token, long revision) {
+        return access.submit(Command.finishLoad(token, revision));
+    }
+}

@@ -1,0 +1,91 @@
+package io.hedgerow.kv;
+
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.kv.internal.Command;
+import io.hedgerow.kv.internal.LeaseState;
+import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.StoreException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A store's leases. A grant or renewal that succeeds is honoured for its whole time to live, counted from when it was
+ * requested, whatever fails. When a lease ends, its keys are deleted in one revision.
+ */
+public final class Leases {
+    private static final int RENEWALS_PER_LIFE = 3;
+
+    private final Access access;
+    private final LeaseTimers timers;
+    private final Scheduler scheduler;
+
+    Leases(Access access, LeaseTimers timers, Scheduler scheduler) {
+        this.access = access;
+        this.timers = timers;
+        this.scheduler = scheduler;
+    }
+
+    public CompletableFuture<Lease> grant(Duration timeToLive) {
+        return grant(0, timeToLive);
+    }
+
+    /** Grants a lease with the given id or, if that is zero, an unused one. */
+    public CompletableFuture<Lease> grant(long id, Duration timeToLive) {
+        if (timeToLive.toMillis() <= 0) {
+            throw new IllegalArgumentException("a lease must last a millisecond or more, not " + timeToLive);
+        }
+        return access.submit(Command.grant(new Lease(id, timeToLive), scheduler.nanoTime(), access.quota()));
+    }
+
+    public CompletableFuture<Lease> renew(long id) {
+        return access.submit(Command.renew(id));
+    }
+
+    /**
+     * Renews a lease again and again, through passing faults.
+     *
+     * @return completes when the lease is found to have ended, and fails if the node stops; cancel it to stop renewing
+     */
+    public CompletableFuture<Void> keepAlive(Lease lease) {
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        renewUntil(ended, lease);
+        return ended;
+    }
+
+    private void renewUntil(CompletableFuture<Void> ended, Lease lease) {
+        if (ended.isDone()) return;
+        renew(lease.id()).whenComplete((renewed, failure) -> {
+            Throwable cause = failure == null ? null : Access.causeOf(failure);
+            if (cause instanceof StoreException) ended.complete(null);
+            if (cause instanceof RejectedException rejected && rejected.reason() == RejectedException.Reason.STOPPED) {
+                ended.completeExceptionally(cause);
+            }
+        });
+        long interval = TimeUnit.NANOSECONDS.convert(lease.timeToLive()) / RENEWALS_PER_LIFE;
+        scheduler.schedule(interval, () -> renewUntil(ended, lease));
+    }
+
+    /** Ends a lease now, and gives the store's revision. */
+    public CompletableFuture<Long> revoke(long id) {
+        return access.submit(Command.revoke(id));
+    }
+
+    /** The lease with this id, unless it has ended. */
+    public CompletableFuture<Optional<Lease.Status>> status(long id) {
+        return access.read(
+                Consistency.LINEARIZABLE,
+                state -> Optional.ofNullable(state.leases().get(id)).map(this::statusOf));
+    }
+
+    private Lease.Status statusOf(LeaseState held) {
+        List<Bytes> keys = new ArrayList<>();
+        held.keys().forEach(keys::add);
+        return new Lease.Status(held.lease(), timers.remaining(held.lease().id()), keys);
+    }
+}

@@ -1,0 +1,139 @@
+package io.hedgerow.kv;
+
+import io.hedgerow.kv.internal.History;
+import io.hedgerow.kv.internal.State;
+import io.hedgerow.kv.model.Bytes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The watches that are waiting. It wakes only those that new events concern, and does so off the apply thread, once for
+ * however many commands were applied meanwhile.
+ *
+ * <p>No event up to the revision {@code examined} is owed to a waiting watch. That is how an idle watch keeps up with
+ * the store, and so outlives compactions, without being touched.
+ */
+final class Watches {
+    private final Scheduler scheduler;
+    private final Supplier<State> state;
+    private final Map<Watch, Runnable> waiting = new LinkedHashMap<>();
+    private final Map<Bytes, Set<Watch>> onKeys = new TreeMap<>();
+    private final Set<Watch> onRanges = new LinkedHashSet<>();
+    private final AtomicBoolean dispatchDue = new AtomicBoolean();
+    private long examined;
+    private volatile boolean anyWaiting;
+    private volatile boolean closed;
+
+    Watches(Scheduler scheduler, Supplier<State> state) {
+        this.scheduler = scheduler;
+        this.state = state;
+    }
+
+    State state() {
+        return state.get();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Called after each new state is published. */
+    void changed() {
+        if (!anyWaiting || !dispatchDue.compareAndSet(false, true)) return;
+        scheduler.schedule(0, () -> {
+            dispatchDue.set(false);
+            dispatch();
+        });
+    }
+
+    void await(Watch watch, Runnable task) {
+        synchronized (this) {
+            if (!closed) {
+                enlist(watch, task);
+                return;
+            }
+        }
+        task.run();
+    }
+
+    private void enlist(Watch watch, Runnable task) {
+        // Raised before the state is read: a state published later then finds the flag, and dispatches.
+        anyWaiting = true;
+        if (waiting.isEmpty()) examined = state().revision();
+        if (watch.nextRevision() <= examined || watch.isClosed()) {
+            anyWaiting = !waiting.isEmpty();
+            scheduler.schedule(0, task);
+            return;
+        }
+        waiting.put(watch, task);
+        if (watch.range().isSingleKey()) {
+            onKeys.computeIfAbsent(watch.range().start(), key -> new LinkedHashSet<>())
+                    .add(watch);
+        } else {
+            onRanges.add(watch);
+        }
+    }
+
+    /** Returns the task that was waiting, if any. */
+    synchronized @Nullable Runnable stopWaiting(Watch watch) {
+        Runnable task = waiting.remove(watch);
+        if (task == null) return null;
+        anyWaiting = !waiting.isEmpty();
+        if (!onRanges.remove(watch)) {
+            onKeys.computeIfPresent(
+                    watch.range().start(), (key, all) -> all.remove(watch) && all.isEmpty() ? null : all);
+        }
+        watch.skipTo(examined + 1);
+        return task;
+    }
+
+    synchronized void dispatch() {
+        if (waiting.isEmpty()) return;
+        State now = state();
+        boolean eventsLost = now.history().firstRevision() > examined + 1;
+        List<Runnable> woken = wake(eventsLost ? List.copyOf(waiting.keySet()) : concerned(now.history()));
+        examined = now.revision();
+        // Never run here: this may be the apply thread.
+        for (Runnable task : woken) scheduler.schedule(0, task);
+    }
+
+    private List<Watch> concerned(History history) {
+        TreeSet<Bytes> changed = new TreeSet<>();
+        for (int index = history.indexOf(examined + 1); index < history.size(); index++) {
+            changed.add(history.get(index).key());
+        }
+        List<Watch> concerned = new ArrayList<>();
+        if (changed.isEmpty()) return concerned;
+        for (Bytes key : changed) concerned.addAll(onKeys.getOrDefault(key, Set.of()));
+        for (Watch watch : onRanges) {
+            Bytes nearest = changed.ceiling(watch.range().start());
+            if (nearest != null && watch.range().contains(nearest)) concerned.add(watch);
+        }
+        return concerned;
+    }
+
+    private List<Runnable> wake(List<Watch> watches) {
+        return watches.stream()
+                .map(watch -> Objects.requireNonNull(stopWaiting(watch)))
+                .toList();
+    }
+
+    void close() {
+        List<Runnable> woken;
+        synchronized (this) {
+            closed = true;
+            woken = wake(List.copyOf(waiting.keySet()));
+        }
+        woken.forEach(Runnable::run);
+    }
+}

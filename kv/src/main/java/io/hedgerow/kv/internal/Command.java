@@ -1,0 +1,111 @@
+package io.hedgerow.kv.internal;
+
+import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.Op;
+import io.hedgerow.kv.model.Outcome;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * A request on its way through the log: its bytes, and how to read its reply. {@link Machine} is the other end.
+ *
+ * <p>A command is a kind and its arguments. Those that can add data carry their sender's quota, so that replicas with
+ * different settings still decide alike. A reply is a flag, and then either the result or the reason for refusal.
+ */
+public final class Command<R> {
+    /** The order of the constants is part of the stored format. */
+    enum Kind {
+        RUN,
+        COMPACT,
+        GRANT,
+        RENEW,
+        REVOKE,
+        EXPIRE,
+        SET_ALARM,
+        BEGIN_LOAD,
+        LOAD,
+        FINISH_LOAD
+    }
+
+    private final byte[] bytes;
+    private final Function<Input, R> result;
+
+    private Command(Output written, Function<Input, R> result) {
+        this.bytes = written.take();
+        this.result = result;
+    }
+
+    public static Command<Outcome> run(Op op, long quota) {
+        Output out = start(Kind.RUN).number(quota);
+        OpFormat.write(out, op, 0);
+        return new Command<>(out, OpFormat::readOutcome);
+    }
+
+    public static Command<Long> compact(long revision) {
+        return givingRevision(start(Kind.COMPACT).number(revision));
+    }
+
+    /** Grants a lease. If its id is zero, an unused one is derived from the seed. */
+    public static Command<Lease> grant(Lease lease, long seed, long quota) {
+        return new Command<>(start(Kind.GRANT).lease(lease).number(seed).number(quota), Input::lease);
+    }
+
+    public static Command<Lease> renew(long id) {
+        return new Command<>(start(Kind.RENEW).number(id), Input::lease);
+    }
+
+    public static Command<Long> revoke(long id) {
+        return givingRevision(start(Kind.REVOKE).number(id));
+    }
+
+    /** Revokes a lease unless it was renewed again after the given renewal. */
+    public static Command<Long> expire(long id, long renewal) {
+        return givingRevision(start(Kind.EXPIRE).number(id).number(renewal));
+    }
+
+    public static Command<Long> setAlarm(long raisedBy) {
+        return givingRevision(start(Kind.SET_ALARM).number(raisedBy));
+    }
+
+    /** Its result is the token that the load's other commands must carry. */
+    public static Command<Long> beginLoad() {
+        return new Command<>(start(Kind.BEGIN_LOAD), Input::number);
+    }
+
+    public static Command<Long> load(long token, List<Lease> leases, List<KeyValue> entries, long quota) {
+        Output out = start(Kind.LOAD).number(token);
+        return givingRevision(
+                out.list(leases, Output::lease).list(entries, Output::entry).number(quota));
+    }
+
+    public static Command<Long> finishLoad(long token, long revision) {
+        return givingRevision(start(Kind.FINISH_LOAD).number(token).number(revision));
+    }
+
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    /**
+     * Reads the machine's reply.
+     *
+     * @throws StoreException if that is a refusal
+     */
+    public R result(byte[] reply) {
+        Input in = new Input(ByteBuffer.wrap(reply));
+        if (!in.flag()) throw new StoreException(in.constant(Reason.values()));
+        return result.apply(in);
+    }
+
+    private static Output start(Kind kind) {
+        return new Output().constant(kind);
+    }
+
+    private static Command<Long> givingRevision(Output written) {
+        return new Command<>(written, Input::number);
+    }
+}

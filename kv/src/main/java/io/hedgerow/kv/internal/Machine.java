@@ -1,0 +1,140 @@
+package io.hedgerow.kv.internal;
+
+import io.hedgerow.api.ApplyContext;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** The state machine: it applies each {@link Command} to a {@link State}, and publishes the next. */
+public final class Machine implements StateMachine {
+    private static final Command.Kind[] KINDS = Command.Kind.values();
+
+    /** Told of each new state, on the apply thread. */
+    public interface Observer {
+        /** A command led to this state, and granted, renewed or ended these leases. */
+        void applied(State state, List<Long> touchedLeases);
+
+        void restored(State state);
+    }
+
+    private final Observer observer;
+    private State state = State.empty();
+
+    public Machine(Observer observer) {
+        this.observer = observer;
+    }
+
+    @Override
+    public byte[] apply(ByteBuffer command, ApplyContext context) {
+        Edit edit = new Edit(state);
+        Output reply = new Output().flag(true);
+        try {
+            execute(new Input(command), edit, reply);
+        } catch (StoreException refusal) {
+            return new Output().flag(false).constant(refusal.reason()).take();
+        }
+        state = edit.after();
+        observer.applied(state, edit.touchedLeases());
+        return reply.take();
+    }
+
+    private void execute(Input in, Edit edit, Output reply) {
+        Command.Kind kind = in.constant(KINDS);
+        if (state.loader() != 0 && kind.compareTo(Command.Kind.SET_ALARM) < 0) throw new StoreException(Reason.LOADING);
+        switch (kind) {
+            case RUN -> {
+                long quota = in.number();
+                OpFormat.writeOutcome(reply, new Operations(edit).run(OpFormat.read(in, 0)));
+                edit.checkQuota(quota);
+            }
+            case GRANT -> {
+                Lease lease = withId(in.lease(), in.number());
+                edit.grant(lease);
+                edit.checkQuota(in.number());
+                reply.lease(lease);
+            }
+            case RENEW -> {
+                LeaseState held = edit.lease(in.number());
+                edit.renew(held);
+                reply.lease(held.lease());
+            }
+            case COMPACT -> edit.compact(in.number());
+            case REVOKE -> edit.revoke(in.number());
+            case EXPIRE -> {
+                long id = in.number();
+                if (edit.lease(id).renewal() == in.number()) edit.revoke(id);
+            }
+            case SET_ALARM -> edit.setAlarm(in.number());
+            case BEGIN_LOAD -> reply.number(beginLoad(edit));
+            case LOAD -> load(in, edit);
+            case FINISH_LOAD -> finishLoad(in, edit);
+        }
+        reply.number(edit.revision());
+    }
+
+    private Lease withId(Lease lease, long seed) {
+        if (lease.id() != 0) return lease;
+        long id = ((seed + state.commands()) * 0x9e3779b97f4a7c15L) >>> 2;
+        while (id == 0 || state.leases().get(id) != null) id++;
+        return new Lease(id, lease.timeToLive());
+    }
+
+    private long beginLoad(Edit edit) {
+        boolean used = state.revision() > 1 || state.leases().size() > 0;
+        if (used && state.loader() == 0) throw new StoreException(Reason.NOT_EMPTY);
+        long token = state.commands() + 1;
+        edit.beginLoad(token);
+        return token;
+    }
+
+    private void load(Input in, Edit edit) {
+        checkLoader(in.number());
+        for (Lease lease : in.list(Input::lease)) {
+            if (lease.id() == 0) throw Input.malformed();
+            edit.grant(lease);
+        }
+        for (KeyValue entry : in.list(Input::entry)) {
+            if (entry.version() <= 0 || edit.keys().get(entry.key()) != null) throw Input.malformed();
+            edit.insert(entry);
+        }
+        edit.checkQuota(in.number());
+    }
+
+    private void finishLoad(Input in, Edit edit) {
+        checkLoader(in.number());
+        long revision = in.number();
+        if (revision < 1 || revision > Long.MAX_VALUE / 2) throw Input.malformed();
+        for (KeyValue entry : state.keys()) {
+            if (entry.modRevision() > revision) throw Input.malformed();
+        }
+        edit.finishLoad(revision);
+    }
+
+    private void checkLoader(long token) {
+        if (token == 0 || token != state.loader()) throw new StoreException(Reason.LOAD_SUPERSEDED);
+    }
+
+    @Override
+    public byte[] query(ByteBuffer query) {
+        throw new UnsupportedOperationException("read through KeyValueStore, which keeps reads off the apply thread");
+    }
+
+    @Override
+    public Snapshot snapshot() {
+        State frozen = state;
+        return out -> SnapshotFormat.write(frozen, out);
+    }
+
+    @Override
+    public void restore(InputStream in) throws IOException {
+        state = SnapshotFormat.read(in);
+        observer.restored(state);
+    }
+}

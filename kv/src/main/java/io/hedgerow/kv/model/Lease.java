@@ -1,0 +1,18 @@
+package io.hedgerow.kv.model;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * A promise to keep some keys for a time, counted from when the grant or the latest renewal was requested.
+ *
+ * @param id never zero
+ */
+public record Lease(long id, Duration timeToLive) {
+    /**
+     * A lease as one member sees it.
+     *
+     * @param remaining by that member's clock
+     */
+    public record Status(Lease lease, Duration remaining, List<Bytes> keys) {}
+}

@@ -1,0 +1,40 @@
+package io.hedgerow.kv.model;
+
+/** The store refused a request, which changed nothing. */
+public final class StoreException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    /** Why a request was refused. The order of the constants is part of the format of replies. */
+    public enum Reason {
+        COMPACTED("that revision has been compacted"),
+        FUTURE_REVISION("that revision lies in the future"),
+        KEY_NOT_FOUND("the key does not exist"),
+        LEASE_NOT_FOUND("the lease does not exist, or has expired"),
+        LEASE_EXISTS("a lease with that id exists"),
+        NO_SPACE("the quota is spent, or its alarm is raised: delete keys, compact, and clear the alarm"),
+        TOO_DEEP("transactions may nest " + Txn.MAX_DEPTH + " deep at most"),
+        CLAIM_LOST("the claim was given up, or its lease has ended"),
+        NOT_EMPTY("keys can be loaded only into a store that was never written to"),
+        LOADING("the store is being loaded: wait for that or, if it was interrupted, start it again"),
+        LOAD_SUPERSEDED("another load has taken this one's place"),
+        MALFORMED("the request is malformed"),
+        CLOSED("the store or the watch is closed");
+
+        private final String explanation;
+
+        Reason(String explanation) {
+            this.explanation = explanation;
+        }
+    }
+
+    private final Reason reason;
+
+    public StoreException(Reason reason) {
+        super(reason.explanation, null, false, false);
+        this.reason = reason;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+}

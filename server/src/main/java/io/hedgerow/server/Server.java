@@ -1,0 +1,153 @@
+package io.hedgerow.server;
+
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.kv.KeyValueStore;
+import io.hedgerow.micrometer.MicrometerSink;
+import io.hedgerow.server.config.ClientConfig;
+import io.hedgerow.server.config.ServerConfig;
+import io.hedgerow.server.config.Url;
+import io.hedgerow.server.etcd.Backend;
+import io.hedgerow.server.etcd.EtcdApi;
+import io.hedgerow.server.http.Ports;
+import io.hedgerow.server.http.ServerTls;
+import io.hedgerow.spi.MetricsSink;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One member that serves etcd's API. */
+public final class Server implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
+    private final ServerConfig config;
+    private final Ports ports = new Ports();
+    private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final CompletableFuture<RunningNode> firstRun = new CompletableFuture<>();
+    private volatile @Nullable RunningNode running;
+
+    private Server(ServerConfig config) {
+        this.config = config;
+    }
+
+    /**
+     * Binds the ports and reads the data directory. It does not wait for other members.
+     *
+     * @param extraPages served in addition to the usual ones, or in their place
+     */
+    public static Server start(ServerConfig config, Map<String, Page> extraPages) throws IOException {
+        config.notices().forEach(LOG::warn);
+        Server server = new Server(config);
+        try {
+            // The ports come first: if one is taken, no data directory has been made yet.
+            server.listen(extraPages);
+            server.startNode();
+            return server;
+        } catch (IOException | RuntimeException failure) {
+            server.close();
+            throw failure;
+        }
+    }
+
+    private void listen(Map<String, Page> extraPages) throws IOException {
+        ClientConfig clients = config.clients();
+        ServerTls tls = clients.tls() == null ? null : new ServerTls(clients.tls());
+        Map<String, Page> probes = new Probes(this::backend, meters).pages();
+        Map<String, Page> pages = new HashMap<>(probes);
+        pages.putAll(StatusPage.pages(this::status));
+        pages.putAll(extraPages);
+        Router router = new Router(config, this::api, pages);
+        for (Url url : clients.listen()) ports.listen(url.host(), url.port(), url.tls() ? tls : null, router::route);
+        for (Url url : clients.metrics()) {
+            ports.listen(
+                    url.host(), url.port(), url.tls() ? tls : null, exchange -> Router.servePage(probes, exchange));
+        }
+    }
+
+    /** Starts the node again after {@link #stopNode}. */
+    public synchronized void startNode() throws IOException {
+        if (running != null || stopped.isDone()) return;
+        MetricsSink metrics = new MicrometerSink(meters);
+        RunningNode started = new RunningNode(config, metrics);
+        running = started;
+        firstRun.complete(started);
+        ports.acceptHttp2(true);
+        started.backend().thenAccept(backend -> Probes.measure(backend, metrics));
+        started.node().stopped().whenComplete((done, failure) -> {
+            if (failure != null) stopped.completeExceptionally(failure);
+        });
+        started.api().whenComplete((api, failure) -> {
+            if (failure != null && !isStopping(failure)) stopped.completeExceptionally(failure);
+        });
+    }
+
+    private static boolean isStopping(Throwable failure) {
+        return failure.getCause() instanceof RejectedException rejected
+                && rejected.reason() == RejectedException.Reason.STOPPED;
+    }
+
+    /** Plays dead to peers and to gRPC clients. Pages are still served. */
+    public synchronized void stopNode() {
+        RunningNode stopping = running;
+        running = null;
+        ports.acceptHttp2(false);
+        if (stopping != null) stopping.close();
+    }
+
+    public boolean isNodeRunning() {
+        return running != null;
+    }
+
+    /** Completes once the node has reached a majority, and the cluster knows this member's client URLs. */
+    public CompletableFuture<?> ready() {
+        return current().thenCompose(RunningNode::announced);
+    }
+
+    /** Completes after {@link #close}, or with the cause if the member cannot go on. */
+    public CompletableFuture<Void> stopped() {
+        return stopped;
+    }
+
+    public CompletableFuture<KeyValueStore> store() {
+        return backend().thenApply(Backend::store);
+    }
+
+    /** What the status page shows. */
+    public CompletableFuture<StatusReport> status() {
+        return backend()
+                .thenCompose(backend -> backend.group()
+                        .status()
+                        .thenApply(group -> StatusReport.of(config.name(), backend, group, meters)));
+    }
+
+    private CompletableFuture<Backend> backend() {
+        return current().thenCompose(RunningNode::backend);
+    }
+
+    private CompletableFuture<EtcdApi> api() {
+        RunningNode now = running;
+        return now != null ? now.api() : current().thenCompose(RunningNode::api);
+    }
+
+    private CompletableFuture<RunningNode> current() {
+        if (!firstRun.isDone()) return firstRun;
+        RunningNode now = running;
+        if (now != null) return CompletableFuture.completedFuture(now);
+        return CompletableFuture.failedFuture(
+                new RejectedException(RejectedException.Reason.STOPPED, "this member is stopped"));
+    }
+
+    @Override
+    public synchronized void close() {
+        stopNode();
+        ports.close();
+        meters.close();
+        stopped.complete(null);
+    }
+}

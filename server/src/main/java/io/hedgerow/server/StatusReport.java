@@ -1,0 +1,85 @@
+package io.hedgerow.server;
+
+import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.Member;
+import io.hedgerow.kv.View;
+import io.hedgerow.server.etcd.Backend;
+import io.hedgerow.server.etcd.EtcdApi;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** One member's view of the cluster, as {@code /status.json} gives it. */
+public record StatusReport(
+        String name,
+        String protocol,
+        String state,
+        String detail,
+        String leader,
+        long position,
+        long revision,
+        long keys,
+        long bytes,
+        long quota,
+        boolean alarm,
+        List<Peer> members,
+        Totals totals) {
+
+    /**
+     * A member, this one included.
+     *
+     * @param lag how many slots it was behind this one when last heard
+     */
+    public record Peer(
+            String name, String address, boolean learner, boolean reachable, double roundTripMillis, long lag) {}
+
+    /** Counts that only grow. The page turns them into rates. */
+    public record Totals(long calls, double callMillis, long fastPath, long slowPath) {}
+
+    static StatusReport of(String name, Backend backend, GroupStatus group, MeterRegistry meters) {
+        View view = backend.store().localView();
+        List<Peer> members = backend.cluster().members().stream()
+                .map(member -> new Peer(
+                        member.name(),
+                        member.address(),
+                        member.role() == Member.Role.LEARNER,
+                        member.reachable(),
+                        member.roundTrip().toNanos() / 1e6,
+                        group.lag().getOrDefault(member.name(), 0L)))
+                .toList();
+        // Only calls on keys: one that waits for a lock says nothing of the cluster's speed.
+        Collection<Timer> calls = meters.find(EtcdApi.CALL_TIMER)
+                .tag("method", method -> method.startsWith("etcdserverpb.KV/"))
+                .timers();
+        Totals totals = new Totals(
+                calls.stream().mapToLong(Timer::count).sum(),
+                calls.stream()
+                        .mapToDouble(timer -> timer.totalTime(TimeUnit.MILLISECONDS))
+                        .sum(),
+                events(meters, "quepaxa.fast_path"),
+                events(meters, "quepaxa.slow_path"));
+        return new StatusReport(
+                name,
+                group.protocol().toString(),
+                group.state().name(),
+                group.detail(),
+                group.leader(),
+                group.appliedPosition(),
+                view.revision(),
+                view.keyCount(),
+                view.bytes(),
+                backend.store().quota(),
+                view.alarm() != 0,
+                members,
+                totals);
+    }
+
+    private static long events(MeterRegistry meters, String event) {
+        return (long) meters.find("hedgerow.events").tag("event", event).counters().stream()
+                .mapToDouble(Counter::count)
+                .sum();
+    }
+}

@@ -1,0 +1,69 @@
+package io.hedgerow.server.config;
+
+import java.util.Locale;
+
+/** The settings that have an effect. {@link ForeignFlags} lists the rest of etcd's. */
+public enum Flag {
+    CONFIG_FILE("FILE", "A YAML file of settings. It overrides flags, which override ETCD_* variables."),
+    NAME("NAME", "This member's name. Default: default."),
+    DATA_DIR("DIR", "Where this member keeps its data. Default: NAME.hedgerow."),
+    INITIAL_CLUSTER("NAME=URL,...", "The founders and their peer URLs. Default: this member alone."),
+    INITIAL_CLUSTER_STATE("STATE", "new, or existing to join after 'etcdctl member add'. Default: new."),
+    LISTEN_PEER_URLS("URL", "Where to listen for other members. Default: the advertised peer URL."),
+    INITIAL_ADVERTISE_PEER_URLS(
+            "URL",
+            "Where other members reach this one. Default: as in --initial-cluster, --listen-peer-urls, or http://localhost:2380."),
+    LISTEN_CLIENT_URLS("URL,...", "Where to listen for clients. Default: http://localhost:2379."),
+    ADVERTISE_CLIENT_URLS("URL,...", "Where clients reach this member. Default: --listen-client-urls."),
+    LISTEN_METRICS_URLS("URL,...", "More places to serve /metrics and the health checks, and nothing else."),
+    PROTOCOL("PROTOCOL", "What a new cluster starts with: quepaxa (default), multi-paxos, raft or mencius."),
+    HEDGING_DELAY("TIME", "Fixes QuePaxa's hedging delay, as in 5ms. Default: measured."),
+    ELECTION_TIMEOUT(
+            "TIME", "How long the other protocols wait for a silent leader, in ms or with a unit. Default: 1000."),
+    QUOTA_BACKEND_BYTES("BYTES", "The store's largest size. Default: 2 GiB, or three fifths of the heap if less."),
+    MAX_REQUEST_BYTES("BYTES", "The largest write, up to 10 MiB. Default: 1572864."),
+    MAX_TXN_OPS("COUNT", "The most operations in a transaction. Default: 128."),
+    AUTO_COMPACTION_MODE("MODE", "periodic (default) or revision."),
+    AUTO_COMPACTION_RETENTION(
+            "AMOUNT", "The history to keep: hours, a time with a unit, or revisions. Default: 0, which keeps all."),
+    WATCH_PROGRESS_NOTIFY_INTERVAL(
+            "TIME", "How often idle watches get the progress notices that they ask for. Default: 10m."),
+    CERT_FILE("FILE", "The certificate for https client URLs."),
+    KEY_FILE("FILE", "Its key."),
+    TRUSTED_CA_FILE("FILE", "Admits only clients whose certificates these authorities signed."),
+    CLIENT_CERT_AUTH("", "Insists on --trusted-ca-file."),
+    TLS_MIN_VERSION("VERSION", "For clients: TLS1.2 (default) or TLS1.3."),
+    TLS_MAX_VERSION("VERSION", "For clients: TLS1.2 or TLS1.3 (default)."),
+    CIPHER_SUITES("NAME,...", "For clients: the ciphers allowed in TLS 1.2."),
+    PEER_CERT_FILE("FILE", "The certificate for https peer URLs."),
+    PEER_KEY_FILE("FILE", "Its key."),
+    PEER_TRUSTED_CA_FILE("FILE", "The authorities that sign members' certificates."),
+    PEER_CLIENT_CERT_AUTH("", "Insists on https peer URLs, on which both ends always show certificates.");
+
+    private final String label;
+    private final String description;
+
+    Flag(String label, String description) {
+        this.label = label;
+        this.description = description;
+    }
+
+    /** As written after {@code --}, or in the file. */
+    public String key() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** What to call the value in help; empty for a flag that is just on or off. */
+    public String label() {
+        return label;
+    }
+
+    public String description() {
+        return description;
+    }
+
+    @Override
+    public String toString() {
+        return "--" + key();
+    }
+}

@@ -1,0 +1,96 @@
+package io.hedgerow.server.config;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.kv.Replica;
+import io.hedgerow.server.etcd.ApiSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * Everything that a server is told, checked.
+ *
+ * @param keepHistoryFor zero unless compaction is periodic
+ * @param keepRevisions zero unless compaction is by revision
+ * @param notices what the operator should hear about the settings
+ */
+public record ServerConfig(
+        String name,
+        Path dataDir,
+        PeerConfig peers,
+        ClientConfig clients,
+        Protocol protocol,
+        Optional<Duration> hedgingDelay,
+        Optional<Duration> electionTimeout,
+        long quota,
+        Duration keepHistoryFor,
+        long keepRevisions,
+        ApiSettings api,
+        List<String> notices) {
+
+    private static final int DEFAULT_MAX_REQUEST_BYTES = 1536 * 1024;
+    private static final int LARGEST_MAX_REQUEST_BYTES = 10 << 20;
+    private static final int DEFAULT_MAX_TXN_OPS = 128;
+    private static final Duration DEFAULT_PROGRESS_INTERVAL = Duration.ofMinutes(10);
+    private static final Duration SHORTEST_PROGRESS_INTERVAL = Duration.ofMillis(100);
+
+    /**
+     * Checks the settings, and fills in the defaults.
+     *
+     * @throws ConfigException if any is wrong
+     */
+    public static ServerConfig read(Settings settings) {
+        String name = settings.text(Flag.NAME).orElse("default");
+        PeerConfig peers = PeerConfig.read(settings, name);
+        ClientConfig clients = ClientConfig.read(settings, peers.tls() != null);
+        String protocol = settings.choice(
+                Flag.PROTOCOL,
+                Stream.of(Protocol.values()).map(Protocol::toString).toArray(String[]::new));
+        boolean periodic = settings.choice(Flag.AUTO_COMPACTION_MODE, "periodic", "revision")
+                .equals("periodic");
+        Optional<Duration> keepFor = periodic
+                ? atLeast(settings, Flag.AUTO_COMPACTION_RETENTION, TimeUnit.HOURS, Duration.ofSeconds(1))
+                : Optional.empty();
+        ApiSettings api = new ApiSettings(
+                (int) settings.number(Flag.MAX_REQUEST_BYTES, DEFAULT_MAX_REQUEST_BYTES, LARGEST_MAX_REQUEST_BYTES),
+                (int) settings.number(Flag.MAX_TXN_OPS, DEFAULT_MAX_TXN_OPS, Integer.MAX_VALUE),
+                atLeast(settings, Flag.WATCH_PROGRESS_NOTIFY_INTERVAL, TimeUnit.NANOSECONDS, SHORTEST_PROGRESS_INTERVAL)
+                        .orElse(DEFAULT_PROGRESS_INTERVAL),
+                clients.advertise().stream().map(Url::toString).toList(),
+                peers.advertise().scheme());
+        return new ServerConfig(
+                name,
+                settings.path(Flag.DATA_DIR).orElse(Path.of(name + ".hedgerow")),
+                peers,
+                clients,
+                Protocol.named(protocol),
+                settings.time(Flag.HEDGING_DELAY, TimeUnit.MILLISECONDS),
+                atLeast(settings, Flag.ELECTION_TIMEOUT, TimeUnit.MILLISECONDS, Duration.ofMillis(1)),
+                quota(settings),
+                keepFor.orElse(Duration.ZERO),
+                periodic ? 0 : settings.number(Flag.AUTO_COMPACTION_RETENTION, 0, Long.MAX_VALUE),
+                api,
+                settings.notices());
+    }
+
+    private static long quota(Settings settings) {
+        long quota = settings.number(Flag.QUOTA_BACKEND_BYTES, Replica.defaultQuota(), Long.MAX_VALUE);
+        long heap = Runtime.getRuntime().maxMemory();
+        if (quota > heap / 4 * 3) {
+            settings.notice("the store lives in memory, and a quota of " + quota
+                    + " bytes does not fit well in a heap of " + heap + ": raise the heap with HEDGEROW_OPTS=-Xmx...");
+        }
+        return quota;
+    }
+
+    /** As in etcd, a time of zero asks for the default. */
+    private static Optional<Duration> atLeast(Settings settings, Flag flag, TimeUnit bareUnit, Duration least) {
+        Optional<Duration> time = settings.time(flag, bareUnit).filter(value -> !value.isZero());
+        if (time.isPresent() && time.get().compareTo(least) < 0)
+            throw settings.wrong(flag, "the least is " + least.toMillis() + "ms");
+        return time;
+    }
+}

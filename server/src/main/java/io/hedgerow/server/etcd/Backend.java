@@ -1,0 +1,38 @@
+package io.hedgerow.server.etcd;
+
+import io.hedgerow.api.Cluster;
+import io.hedgerow.api.Group;
+import io.hedgerow.kv.KeyValueStore;
+import io.hedgerow.server.proto.ResponseHeader;
+import java.util.concurrent.CompletableFuture;
+
+/** The running member that the services work on. */
+public record Backend(
+        Cluster cluster, long clusterId, long memberId, Group group, KeyValueStore store, ApiSettings settings) {
+    /** The release of etcd whose behaviour is followed. Kubernetes turns features on and off by it. */
+    public static final String ETCD_VERSION = "3.5.21";
+
+    /** Clients shun a member whose term is below one they have seen, and most protocols have no terms: so it is fixed. */
+    static final long TERM = 1;
+
+    ResponseHeader header(long revision) {
+        return ResponseHeader.newBuilder()
+                .setClusterId(clusterId)
+                .setMemberId(memberId)
+                .setRevision(revision)
+                .setRaftTerm(TERM)
+                .build();
+    }
+
+    ResponseHeader header() {
+        return header(store.localView().revision());
+    }
+
+    /** Raises the alarm if a write finds the quota spent, so that it stays refused until an operator has made room. */
+    <T> CompletableFuture<T> alarmWhenFull(CompletableFuture<T> write) {
+        return write.exceptionallyCompose(failure -> {
+            if (!Errors.is(Errors.NO_SPACE, failure) || store.localView().alarm() != 0) return write;
+            return store.raiseAlarm(memberId).thenCompose(raised -> write);
+        });
+    }
+}

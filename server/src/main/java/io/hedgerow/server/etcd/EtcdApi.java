@@ -1,0 +1,74 @@
+package io.hedgerow.server.etcd;
+
+import io.hedgerow.server.rpc.Call;
+import io.hedgerow.server.rpc.Code;
+import io.hedgerow.server.rpc.Method;
+import io.hedgerow.spi.MetricsSink;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+
+/** Every method that a member serves, by the path at which it is called. */
+public final class EtcdApi {
+    /** The timer of calls with one response, tagged by method. */
+    public static final String CALL_TIMER = "hedgerow.server.calls";
+
+    private static final List<String> GATEWAY_PREFIXES = List.of("/v3/", "/v3beta/");
+    private static final Method NO_AUTH = Method.failing(Code.UNIMPLEMENTED.because(
+            "hedgerow: users and roles are not supported; restrict access with mutual TLS (--client-cert-auth)"));
+
+    private final Map<String, Method> byPath = new HashMap<>();
+    private final LeaderGuard leaderGuard;
+
+    public EtcdApi(Backend backend, MetricsSink metrics) {
+        leaderGuard = new LeaderGuard(backend.group());
+        ElectionService elections = new ElectionService(backend);
+        List<Service> services = List.of(
+                new KvService(backend).service(),
+                WatchStream.service(backend),
+                new LeaseService(backend).service(),
+                elections.locks(),
+                elections.elections(),
+                new ClusterService(backend).service(),
+                new MaintenanceService(backend).service(),
+                new LoadService(backend).service());
+        for (Service service : services) {
+            for (Method method : service.methods()) add(method, metrics);
+        }
+    }
+
+    /** Whether a request that is not gRPC belongs to the gateway. */
+    public static boolean isGatewayPath(String path) {
+        return GATEWAY_PREFIXES.stream().anyMatch(path::startsWith);
+    }
+
+    /** The method at a gRPC or gateway path. If there is none, one that says so. */
+    public Method at(String path) {
+        Method method = byPath.get(path);
+        if (method != null) return method;
+        if (path.startsWith("/etcdserverpb.Auth/") || path.contains("/auth/")) return NO_AUTH;
+        Code code = isGatewayPath(path) ? Code.NOT_FOUND : Code.UNIMPLEMENTED;
+        return Method.failing(code.because("hedgerow: there is no method " + path));
+    }
+
+    private void add(Method plain, MetricsSink metrics) {
+        boolean unary = plain.shape() == Method.Shape.UNARY;
+        LongConsumer timer = unary ? metrics.timer(CALL_TIMER, "method", plain.name()) : nanos -> {};
+        Method method = new Method(plain.name(), plain.gatewayPaths(), plain.shape(), plain.request(), call -> {
+            admit(call, unary, timer);
+            return plain.handler().apply(call);
+        });
+        byPath.put("/" + method.name(), method);
+        for (String prefix : GATEWAY_PREFIXES) method.gatewayPaths().forEach(path -> byPath.put(prefix + path, method));
+    }
+
+    private void admit(Call call, boolean unary, LongConsumer timer) {
+        if (LeaderGuard.isAskedFor(call)) {
+            leaderGuard.check();
+            if (!unary) leaderGuard.guard(call);
+        }
+        long start = System.nanoTime();
+        call.onEnd(() -> timer.accept(System.nanoTime() - start));
+    }
+}

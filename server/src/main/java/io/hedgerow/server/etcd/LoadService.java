@@ -1,0 +1,52 @@
+package io.hedgerow.server.etcd;
+
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.server.proto.BeginLoadRequest;
+import io.hedgerow.server.proto.BeginLoadResponse;
+import io.hedgerow.server.proto.FinishLoadRequest;
+import io.hedgerow.server.proto.FinishLoadResponse;
+import io.hedgerow.server.proto.LoadPartRequest;
+import io.hedgerow.server.proto.LoadPartResponse;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** Filling a new cluster from a backup or from etcd, with the source's revisions. */
+record LoadService(Backend backend) {
+    Service service() {
+        return new Service("hedgerow.Load")
+                .unary("BeginLoad", BeginLoadRequest.getDefaultInstance(), request -> begin(), "hedgerow/load/begin")
+                .unary("LoadPart", LoadPartRequest.getDefaultInstance(), this::load, "hedgerow/load/part")
+                .unary("FinishLoad", FinishLoadRequest.getDefaultInstance(), this::finish, "hedgerow/load/finish");
+    }
+
+    private CompletableFuture<BeginLoadResponse> begin() {
+        return backend.store()
+                .beginLoad()
+                .thenApply(token -> BeginLoadResponse.newBuilder()
+                        .setHeader(backend.header())
+                        .setToken(token)
+                        .build());
+    }
+
+    private CompletableFuture<LoadPartResponse> load(LoadPartRequest request) {
+        List<Lease> leases = request.getPart().getLeasesList().stream()
+                .map(lease -> new Lease(lease.getId(), Duration.ofMillis(lease.getMillis())))
+                .toList();
+        var entries =
+                request.getPart().getEntriesList().stream().map(Messages::entry).toList();
+        return backend.store()
+                .load(request.getToken(), leases, entries)
+                .thenApply(revision -> LoadPartResponse.newBuilder()
+                        .setHeader(backend.header(revision))
+                        .build());
+    }
+
+    private CompletableFuture<FinishLoadResponse> finish(FinishLoadRequest request) {
+        return backend.store()
+                .finishLoad(request.getToken(), request.getRevision())
+                .thenApply(revision -> FinishLoadResponse.newBuilder()
+                        .setHeader(backend.header(revision))
+                        .build());
+    }
+}

@@ -1,0 +1,190 @@
+package io.hedgerow.server.etcd;
+
+import com.google.protobuf.Message;
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.Member;
+import io.hedgerow.kv.View;
+import io.hedgerow.server.proto.AlarmRequest;
+import io.hedgerow.server.proto.AlarmResponse;
+import io.hedgerow.server.proto.AlarmType;
+import io.hedgerow.server.proto.DefragmentRequest;
+import io.hedgerow.server.proto.DefragmentResponse;
+import io.hedgerow.server.proto.HashKVRequest;
+import io.hedgerow.server.proto.HashKVResponse;
+import io.hedgerow.server.proto.HashRequest;
+import io.hedgerow.server.proto.HashResponse;
+import io.hedgerow.server.proto.MoveLeaderRequest;
+import io.hedgerow.server.proto.MoveLeaderResponse;
+import io.hedgerow.server.proto.SnapshotRequest;
+import io.hedgerow.server.proto.SnapshotResponse;
+import io.hedgerow.server.proto.StatusRequest;
+import io.hedgerow.server.proto.StatusResponse;
+import io.hedgerow.server.rpc.Call;
+import io.hedgerow.server.rpc.Code;
+import io.hedgerow.server.rpc.Method;
+import java.util.Iterator;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Status, alarms, hashes, backups and the choice of leader. */
+record MaintenanceService(Backend backend) {
+    Service service() {
+        return new Service("etcdserverpb.Maintenance")
+                        .unary(
+                                "Status",
+                                StatusRequest.getDefaultInstance(),
+                                request -> backend.group().status().thenApply(this::status),
+                                "maintenance/status")
+                        .unary("Alarm", AlarmRequest.getDefaultInstance(), this::alarm, "maintenance/alarm")
+                        .unary(
+                                "Defragment",
+                                DefragmentRequest.getDefaultInstance(),
+                                request -> defragment(),
+                                "maintenance/defragment")
+                        .unary("Hash", HashRequest.getDefaultInstance(), request -> hash(), "maintenance/hash")
+                        .unary(
+                                "HashKV",
+                                HashKVRequest.getDefaultInstance(),
+                                request -> hashAt(request.getRevision()),
+                                "maintenance/hashkv")
+                        .unary(
+                                "MoveLeader",
+                                MoveLeaderRequest.getDefaultInstance(),
+                                this::moveLeader,
+                                "maintenance/transfer-leadership")
+                        .stream(
+                                "Snapshot",
+                                Method.Shape.SERVER_STREAM,
+                                SnapshotRequest.getDefaultInstance(),
+                                call -> new BackupStream(backend, call),
+                                "maintenance/snapshot");
+    }
+
+    private StatusResponse status(GroupStatus group) {
+        View view = backend.store().localView();
+        StatusResponse.Builder status = StatusResponse.newBuilder()
+                .setHeader(backend.header(view.revision()))
+                .setVersion(Backend.ETCD_VERSION)
+                .setDbSize(view.bytes())
+                .setDbSizeInUse(view.bytes())
+                .setDbSizeQuota(backend.store().quota())
+                .setRaftTerm(Backend.TERM)
+                .setRaftIndex(group.decidedPosition())
+                .setRaftAppliedIndex(group.appliedPosition());
+        for (Member member : backend.cluster().members()) {
+            if (member.name().equals(group.leader())) status.setLeader(member.id());
+            if (member.id() == backend.memberId()) status.setIsLearner(member.role() == Member.Role.LEARNER);
+        }
+        if (view.alarm() != 0) status.addErrors("memberID:" + Long.toUnsignedString(view.alarm()) + " alarm:NOSPACE ");
+        if (group.state() != GroupStatus.State.SERVING)
+            status.addErrors("hedgerow: " + group.state() + ": " + group.detail());
+        return status.build();
+    }
+
+    private CompletableFuture<AlarmResponse> alarm(AlarmRequest request) {
+        return backend.store().view(Consistency.LINEARIZABLE).thenCompose(view -> {
+            boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
+            long member = request.getMemberID() == 0 ? backend.memberId() : request.getMemberID();
+            return switch (request.getAction()) {
+                case GET ->
+                    CompletableFuture.completedFuture(
+                            alarms(request.getAlarm() == AlarmType.CORRUPT ? 0 : view.alarm()));
+                case ACTIVATE -> {
+                    if (!aboutSpace) throw Code.UNIMPLEMENTED.because("hedgerow: only the NOSPACE alarm can be raised");
+                    yield backend.store().raiseAlarm(member).thenApply(raised -> alarms(member));
+                }
+                case DEACTIVATE ->
+                    aboutSpace && request.getMemberID() == view.alarm()
+                            ? backend.store().clearAlarm().thenApply(cleared -> alarms(view.alarm()))
+                            : CompletableFuture.completedFuture(alarms(0));
+                case UNRECOGNIZED -> throw Code.INVALID_ARGUMENT.because("hedgerow: unknown alarm action");
+            };
+        });
+    }
+
+    private AlarmResponse alarms(long raisedBy) {
+        AlarmResponse.Builder response = AlarmResponse.newBuilder().setHeader(backend.header());
+        if (raisedBy != 0) response.addAlarmsBuilder().setMemberID(raisedBy).setAlarm(AlarmType.NOSPACE);
+        return response.build();
+    }
+
+    /** Memory is freed by compaction itself. What remains to give back is disk, which a new snapshot allows. */
+    private CompletableFuture<DefragmentResponse> defragment() {
+        return backend.group()
+                .snapshot()
+                .thenApply(position -> DefragmentResponse.newBuilder()
+                        .setHeader(backend.header())
+                        .build());
+    }
+
+    private CompletableFuture<HashResponse> hash() {
+        return hashAt(0)
+                .thenApply(hashed -> HashResponse.newBuilder()
+                        .setHeader(hashed.getHeader())
+                        .setHash(hashed.getHash())
+                        .build());
+    }
+
+    private CompletableFuture<HashKVResponse> hashAt(long asked) {
+        // On another thread: it reads every key, and the callback thread has other calls to answer.
+        return backend.store().view(Consistency.STALE).thenApplyAsync(view -> {
+            long revision = asked <= 0 ? view.revision() : asked;
+            return HashKVResponse.newBuilder()
+                    .setHeader(backend.header(view.revision()))
+                    .setHash(view.hash(revision))
+                    .setHashRevision(revision)
+                    .setCompactRevision(view.compactedRevision())
+                    .build();
+        });
+    }
+
+    private CompletableFuture<MoveLeaderResponse> moveLeader(MoveLeaderRequest request) {
+        Member target = backend.cluster().members().stream()
+                .filter(member -> member.id() == request.getTargetID() && member.role() == Member.Role.VOTER)
+                .findAny()
+                .orElseThrow(() -> Errors.BAD_TRANSFEREE);
+        return backend.group()
+                .transferLeadership(target.name())
+                .thenApply(done -> MoveLeaderResponse.newBuilder()
+                        .setHeader(backend.header())
+                        .build());
+    }
+
+    /** One Snapshot call: a backup file, made only as fast as the client takes it. */
+    private static final class BackupStream implements Call.Listener {
+        private final Backend backend;
+        private final Call call;
+        private @Nullable Iterator<SnapshotResponse> pieces;
+
+        BackupStream(Backend backend, Call call) {
+            this.backend = backend;
+            this.call = call;
+        }
+
+        @Override
+        public void request(Message message) {
+            // Stale, as in etcd: a backup is wanted most when the majority is gone.
+            Service.then(call, backend.store().view(Consistency.STALE), view -> {
+                var response = SnapshotResponse.newBuilder()
+                        .setHeader(backend.header(view.revision()))
+                        .setVersion(Backend.ETCD_VERSION);
+                BackupFile.Writer file = new BackupFile.Writer(view);
+                pieces = Stream.generate(file::next)
+                        .takeWhile(blob -> !blob.isEmpty())
+                        .map(blob -> response.setBlob(blob).build())
+                        .iterator();
+                writable();
+            });
+        }
+
+        @Override
+        public void writable() {
+            while (pieces != null && call.isWritable()) {
+                if (pieces.hasNext()) call.send(pieces.next());
+                else call.finish();
+            }
+        }
+    }
+}

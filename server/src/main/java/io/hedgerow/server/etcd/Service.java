@@ -1,0 +1,69 @@
+package io.hedgerow.server.etcd;
+
+import com.google.protobuf.Message;
+import io.hedgerow.server.rpc.Call;
+import io.hedgerow.server.rpc.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Collects the methods of one gRPC service. */
+final class Service {
+    private final String name;
+    private final List<Method> methods = new ArrayList<>();
+
+    Service(String name) {
+        this.name = name;
+    }
+
+    /** Adds a method with one request and one response. */
+    <Q extends Message> Service unary(
+            String method, Q request, Function<Q, CompletableFuture<? extends Message>> handler, String... paths) {
+        return single(
+                method, Method.Shape.UNARY, request, (call, message) -> answer(call, handler.apply(message)), paths);
+    }
+
+    /** Adds a method with one request and one response, whose handler needs the call itself. */
+    <Q extends Message> Service waiting(String method, Q request, BiConsumer<Call, Q> handler, String... paths) {
+        return single(method, Method.Shape.UNARY, request, handler, paths);
+    }
+
+    Service stream(
+            String method,
+            Method.Shape shape,
+            Message request,
+            Function<Call, Call.Listener> handler,
+            String... paths) {
+        methods.add(new Method(name + "/" + method, List.of(paths), shape, request, handler));
+        return this;
+    }
+
+    @SuppressWarnings("unchecked") // a call parses its requests with the prototype's own parser
+    private <Q extends Message> Service single(
+            String method, Method.Shape shape, Q request, BiConsumer<Call, Q> handler, String... paths) {
+        return stream(method, shape, request, call -> message -> handler.accept(call, (Q) message), paths);
+    }
+
+    List<Method> methods() {
+        return methods;
+    }
+
+    /** Ends a call with a response, once that is ready. */
+    static void answer(Call call, CompletableFuture<? extends Message> response) {
+        then(call, response, message -> {
+            call.send(message);
+            call.finish();
+        });
+    }
+
+    /** Goes on with a call on its loop once a step is done, or fails it if the step fails. */
+    static <T> void then(Call call, CompletableFuture<T> step, Consumer<T> next) {
+        step.whenComplete((value, failure) -> call.execute(() -> {
+            if (failure == null) next.accept(value);
+            else call.fail(Errors.translate(failure));
+        }));
+    }
+}

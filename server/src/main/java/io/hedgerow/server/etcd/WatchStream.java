@@ -1,0 +1,202 @@
+package io.hedgerow.server.etcd;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Message;
+import io.hedgerow.kv.model.Changes;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.server.proto.WatchCreateRequest;
+import io.hedgerow.server.proto.WatchRequest;
+import io.hedgerow.server.proto.WatchResponse;
+import io.hedgerow.server.rpc.Call;
+import io.hedgerow.server.rpc.Method;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Watch call, with any number of watchers. Those with something to report take turns, and only while the client
+ * keeps up: so none starves another, and a slow client holds a place in the history instead of a queue.
+ *
+ * <p>A progress request is answered for all watchers at once, and a client resumes each of them from the revision in the
+ * answer. So every one must have reached that revision, and none may have passed it.
+ */
+final class WatchStream implements Call.Listener {
+    private static final long NO_WATCHER = -1;
+    private static final long NO_PROGRESS_REQUEST = Long.MAX_VALUE;
+    private static final int MAX_WATCHERS = 100_000;
+    private static final int TURNS_BEFORE_YIELDING = 64;
+    private static final ByteString LEAST_KEY = ByteString.copyFrom(new byte[1]);
+
+    private final Backend backend;
+    private final Call call;
+    private final Map<Long, Watcher> watchers = new LinkedHashMap<>();
+    private final Set<Watcher> ready = new LinkedHashSet<>();
+    private long nextId;
+    private long progressTarget = NO_PROGRESS_REQUEST;
+    private boolean progressAskedAgain;
+    private boolean pumpDue;
+
+    private WatchStream(Backend backend, Call call) {
+        this.backend = backend;
+        this.call = call;
+        long interval = backend.settings().progressInterval().toMillis();
+        Future<?> notices =
+                call.loop().scheduleWithFixedDelay(this::endInterval, interval, interval, TimeUnit.MILLISECONDS);
+        call.onEnd(() -> {
+            notices.cancel(false);
+            watchers.values().forEach(watcher -> watcher.watch().close());
+        });
+    }
+
+    static Service service(Backend backend) {
+        return new Service("etcdserverpb.Watch")
+                .stream(
+                        "Watch",
+                        Method.Shape.BOTH_STREAM,
+                        WatchRequest.getDefaultInstance(),
+                        call -> new WatchStream(backend, call),
+                        "watch");
+    }
+
+    @Override
+    public void request(Message message) {
+        WatchRequest request = (WatchRequest) message;
+        if (request.hasCreateRequest()) create(request.getCreateRequest());
+        else if (request.hasCancelRequest()) cancel(request.getCancelRequest().getWatchId(), response());
+        else if (request.hasProgressRequest()) requestProgress();
+    }
+
+    @Override
+    public void writable() {
+        pumpSoon();
+    }
+
+    private void create(WatchCreateRequest request) {
+        KeyRange range =
+                Messages.range(request.getKey().isEmpty() ? LEAST_KEY : request.getKey(), request.getRangeEnd());
+        WatchResponse.Builder response = response().setCreated(true);
+        String refusal = refusal(request, range);
+        if (refusal != null) {
+            call.send(response.setWatchId(NO_WATCHER)
+                    .setCanceled(true)
+                    .setCancelReason(refusal)
+                    .build());
+            return;
+        }
+        long id = request.getWatchId() == 0 ? unusedId() : request.getWatchId();
+        long start =
+                request.getStartRevision() == 0 ? response.getHeader().getRevision() + 1 : request.getStartRevision();
+        Watcher watcher = new Watcher(id, request, backend.store().watch(range, start));
+        watchers.put(id, watcher);
+        // This response tells the client of a newer revision, which an older answer on progress would take back.
+        if (progressTarget != NO_PROGRESS_REQUEST)
+            aimProgressAt(response.getHeader().getRevision());
+        call.send(response.setWatchId(id).build());
+        wake(watcher);
+    }
+
+    private @Nullable String refusal(WatchCreateRequest request, KeyRange range) {
+        if (range.isEmpty()) return "mvcc: watcher range is empty";
+        if (request.getWatchId() != 0 && watchers.containsKey(request.getWatchId())) {
+            return "mvcc: duplicate watch ID provided on the WatchStream";
+        }
+        if (request.getWatchId() == NO_WATCHER) return "hedgerow: the watch id -1 is reserved";
+        return watchers.size() < MAX_WATCHERS
+                ? null
+                : "hedgerow: a stream may hold " + MAX_WATCHERS + " watches at most";
+    }
+
+    private long unusedId() {
+        while (watchers.containsKey(nextId)) nextId++;
+        return nextId++;
+    }
+
+    private void cancel(long id, WatchResponse.Builder response) {
+        Watcher watcher = watchers.remove(id);
+        if (watcher == null) return;
+        ready.remove(watcher);
+        watcher.watch().close();
+        call.send(response.setWatchId(id).setCanceled(true).build());
+        pumpSoon();
+    }
+
+    private void requestProgress() {
+        if (progressTarget == NO_PROGRESS_REQUEST)
+            aimProgressAt(backend.store().localView().revision());
+        else progressAskedAgain = true;
+    }
+
+    private void aimProgressAt(long revision) {
+        progressTarget = revision;
+        ready.addAll(watchers.values());
+        pumpSoon();
+    }
+
+    private void endInterval() {
+        for (Watcher watcher : watchers.values()) {
+            if (watcher.endInterval()) wake(watcher);
+        }
+    }
+
+    private void wake(Watcher watcher) {
+        if (watcher.equals(watchers.get(watcher.id()))) ready.add(watcher);
+        pumpSoon();
+    }
+
+    private void pumpSoon() {
+        if (pumpDue) return;
+        pumpDue = true;
+        call.execute(this::pump);
+    }
+
+    private void pump() {
+        pumpDue = false;
+        for (int turns = 0; !ready.isEmpty(); turns++) {
+            if (!call.isWritable()) return;
+            if (turns == TURNS_BEFORE_YIELDING) {
+                pumpSoon();
+                return;
+            }
+            Watcher watcher = ready.iterator().next();
+            ready.remove(watcher);
+            serve(watcher);
+        }
+        if (progressTarget != NO_PROGRESS_REQUEST) answerProgress();
+    }
+
+    private void serve(Watcher watcher) {
+        Changes changes;
+        try {
+            changes = watcher.watch().poll(progressTarget);
+        } catch (StoreException ended) {
+            if (ended.reason() != StoreException.Reason.COMPACTED) throw Errors.translate(ended);
+            long oldest = backend.store().localView().oldestWatchableRevision();
+            cancel(watcher.id(), response().setCompactRevision(Math.max(1, oldest)));
+            return;
+        }
+        watcher.responses(changes, backend).forEach(call::send);
+        if (progressTarget == NO_PROGRESS_REQUEST) watcher.watch().whenReady(() -> call.execute(() -> wake(watcher)));
+        else if (changes.revision() < progressTarget) ready.add(watcher);
+    }
+
+    private void answerProgress() {
+        long reached = progressTarget;
+        if (watchers.values().stream().allMatch(watcher -> watcher.hasStartedBy(reached))) {
+            call.send(WatchResponse.newBuilder()
+                    .setHeader(backend.header(reached))
+                    .setWatchId(NO_WATCHER)
+                    .build());
+        }
+        aimProgressAt(progressAskedAgain ? backend.store().localView().revision() : NO_PROGRESS_REQUEST);
+        progressAskedAgain = false;
+    }
+
+    private WatchResponse.Builder response() {
+        return WatchResponse.newBuilder().setHeader(backend.header());
+    }
+}

@@ -1,0 +1,25 @@
+package io.hedgerow.server.http;
+
+import io.netty.channel.Channel;
+
+/** Flushes a connection once for all the responses that become ready in one turn of its loop. */
+final class Flusher implements Runnable {
+    private final Channel channel;
+    private boolean due;
+
+    Flusher(Channel channel) {
+        this.channel = channel;
+    }
+
+    void soon() {
+        if (due) return;
+        due = true;
+        channel.eventLoop().execute(this);
+    }
+
+    @Override
+    public void run() {
+        due = false;
+        channel.flush();
+    }
+}

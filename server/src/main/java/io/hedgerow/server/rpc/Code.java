@@ -1,0 +1,34 @@
+package io.hedgerow.server.rpc;
+
+/** The gRPC status codes that this server uses, and the HTTP status that the gateway gives each. */
+public enum Code {
+    UNKNOWN(2, 500),
+    INVALID_ARGUMENT(3, 400),
+    NOT_FOUND(5, 404),
+    RESOURCE_EXHAUSTED(8, 429),
+    FAILED_PRECONDITION(9, 412),
+    OUT_OF_RANGE(11, 400),
+    UNIMPLEMENTED(12, 501),
+    INTERNAL(13, 500),
+    UNAVAILABLE(14, 503);
+
+    private final int number;
+    private final int httpStatus;
+
+    Code(int number, int httpStatus) {
+        this.number = number;
+        this.httpStatus = httpStatus;
+    }
+
+    public RpcException because(String message) {
+        return new RpcException(this, message);
+    }
+
+    int number() {
+        return number;
+    }
+
+    int httpStatus() {
+        return httpStatus;
+    }
+}

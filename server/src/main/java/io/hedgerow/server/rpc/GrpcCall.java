@@ -1,0 +1,144 @@
+package io.hedgerow.server.rpc;
+
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Message;
+import io.hedgerow.server.http.Body;
+import io.hedgerow.server.http.Exchange;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http2.DefaultHttp2Headers;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.handler.codec.http2.ReadOnlyHttp2Headers;
+import io.netty.util.AsciiString;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** A call in gRPC's encoding: each message follows a compression flag and its length, and trailers give the status. */
+public final class GrpcCall extends Call {
+    private static final int PREFIX_BYTES = 5;
+    private static final int MAX_DESCRIPTION_BYTES = 1024;
+    private static final Http2Headers HEAD = ReadOnlyHttp2Headers.serverHeaders(
+            false, AsciiString.of("200"), AsciiString.of("content-type"), AsciiString.of("application/grpc"));
+    private static final Http2Headers OK =
+            ReadOnlyHttp2Headers.trailers(false, AsciiString.of("grpc-status"), AsciiString.of("0"));
+
+    private final int maxMessageBytes;
+    private final Body partial = new Body();
+    private long prefix;
+    private int prefixBytes;
+    private boolean begun;
+
+    private GrpcCall(Exchange exchange, Method method, int maxMessageBytes) {
+        super(exchange, method);
+        this.maxMessageBytes = maxMessageBytes;
+        onEnd(partial::take);
+    }
+
+    public static boolean isGrpc(Exchange exchange) {
+        return exchange.isHttp2() && exchange.header("content-type").startsWith("application/grpc");
+    }
+
+    public static Call start(Exchange exchange, Method method, int maxMessageBytes) {
+        return new GrpcCall(exchange, method, maxMessageBytes).start();
+    }
+
+    @Override
+    public String metadata(String name) {
+        return exchange.header(name);
+    }
+
+    @Override
+    public void data(ByteBuf bytes) {
+        attempt(() -> {
+            while (bytes.isReadable() && !hasEnded()) readSome(bytes);
+        });
+    }
+
+    private void readSome(ByteBuf bytes) {
+        for (; prefixBytes < PREFIX_BYTES; prefixBytes++) {
+            if (!bytes.isReadable()) return;
+            prefix = prefix << Byte.SIZE | bytes.readUnsignedByte();
+        }
+        int missing = messageLength() - partial.length();
+        if (partial.length() == 0 && bytes.readableBytes() >= missing) {
+            parse(bytes.readSlice(missing).nioBuffer());
+            return;
+        }
+        int count = Math.min(missing, bytes.readableBytes());
+        if (!partial.append(bytes, count)) throw overloaded();
+        if (count == missing) parse(partial.take());
+    }
+
+    private int messageLength() {
+        if (prefix >>> Integer.SIZE != 0) {
+            throw Code.UNIMPLEMENTED.because("hedgerow: compressed requests are not supported");
+        }
+        if (prefix > maxMessageBytes) {
+            throw Code.RESOURCE_EXHAUSTED.because(
+                    "grpc: received message larger than max (" + prefix + " vs. " + maxMessageBytes + ")");
+        }
+        return (int) prefix;
+    }
+
+    private void parse(ByteBuffer message) {
+        prefix = 0;
+        prefixBytes = 0;
+        try {
+            deliver(method.request().getParserForType().parseFrom(message));
+        } catch (InvalidProtocolBufferException malformed) {
+            throw Code.INVALID_ARGUMENT.because("hedgerow: malformed request: " + malformed.getMessage());
+        }
+    }
+
+    @Override
+    public void requestEnded() {
+        attempt(() -> {
+            if (prefixBytes > 0) throw Code.INVALID_ARGUMENT.because("hedgerow: the request was cut short");
+            deliverEnd();
+        });
+    }
+
+    @Override
+    void encode(Message response) {
+        if (!begun) exchange.begin(HEAD);
+        begun = true;
+        int size = response.getSerializedSize();
+        byte[] frame = new byte[PREFIX_BYTES + size];
+        ByteBuffer.wrap(frame).putInt(1, size);
+        try {
+            response.writeTo(CodedOutputStream.newInstance(frame, PREFIX_BYTES, size));
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        exchange.write(Unpooled.wrappedBuffer(frame));
+    }
+
+    @Override
+    void encodeEnd(@Nullable RpcException failure) {
+        if (failure == null && begun) {
+            exchange.end(OK);
+            return;
+        }
+        Http2Headers trailers = new DefaultHttp2Headers();
+        if (!begun) HEAD.forEach(header -> trailers.add(header.getKey(), header.getValue()));
+        trailers.addInt("grpc-status", failure == null ? 0 : failure.code().number());
+        if (failure != null) trailers.add("grpc-message", percentEncoded(failure.description()));
+        exchange.end(trailers);
+    }
+
+    private static String percentEncoded(String text) {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        StringBuilder encoded = new StringBuilder();
+        for (int index = 0; index < Math.min(bytes.length, MAX_DESCRIPTION_BYTES); index++) {
+            byte next = bytes[index];
+            if (next >= ' ' && next <= '~' && next != '%') encoded.append((char) next);
+            else encoded.append('%').append(HexFormat.of().withUpperCase().toHexDigits(next));
+        }
+        return encoded.toString().strip();
+    }
+}
