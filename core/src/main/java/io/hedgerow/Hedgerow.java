@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.List;
 
 /**
  * Where every use of the library begins.
@@ -36,5 +37,10 @@ public final class Hedgerow {
         try (LocalDisk disk = LocalDisk.open(dataDir)) {
             return Backup.unpack(backup, disk);
         }
+    }
+
+    /** Begins to describe a client of the cluster that has a {@linkplain NodeBuilder#clientPort port} at any of these. */
+    public static ClientBuilder client(String... addresses) {
+        return new ClientBuilder(List.of(addresses));
     }
 }

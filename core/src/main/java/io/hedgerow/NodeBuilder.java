@@ -5,6 +5,7 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.api.Tls;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.group.Limits;
+import io.hedgerow.internal.net.Address;
 import io.hedgerow.internal.node.Names;
 import io.hedgerow.internal.node.NodeSettings;
 import io.hedgerow.spi.LogStore;
@@ -42,6 +43,9 @@ public final class NodeBuilder {
     private @Nullable String listen;
     private @Nullable String advertise;
     private @Nullable Tls tls;
+    private @Nullable String clientListen;
+    private @Nullable String clientAdvertise;
+    private @Nullable Tls clientTls;
     private @Nullable LogStore logStore;
     private Transport.@Nullable Factory transport;
     private MetricsSink metrics = MetricsSink.NONE;
@@ -115,6 +119,27 @@ public final class NodeBuilder {
     /** Has members prove who they are and encrypt all that they send. Without it, whoever reaches the port is trusted. */
     public NodeBuilder tls(Tls files) {
         tls = files;
+        return this;
+    }
+
+    /**
+     * Serves {@linkplain Hedgerow#client remote clients} and the {@code status} and {@code admin} commands at this
+     * {@code host:port}; by default there is no such port. Whoever is let in may do anything.
+     */
+    public NodeBuilder clientPort(String address) {
+        clientListen = Names.checkAddress(address);
+        return this;
+    }
+
+    /** Where clients are told to reach the client port. By default it is where that binds, or this member's own host. */
+    public NodeBuilder advertiseToClients(String address) {
+        clientAdvertise = Names.checkAddress(address);
+        return this;
+    }
+
+    /** Mutual TLS for the client port. By default it uses the files given to {@link #tls}, if any. */
+    public NodeBuilder clientTls(Tls files) {
+        clientTls = files;
         return this;
     }
 
@@ -219,10 +244,15 @@ public final class NodeBuilder {
         if (dataDir == null) throw new IllegalStateException("'" + name + "' needs a dataDir");
         if (tls != null && transport != null)
             throw new IllegalStateException("tls applies only to the built-in transport");
-        return Wiring.start(settings(), dataDir, tls, logStore, transport);
+        if (clientListen == null && (clientAdvertise != null || clientTls != null)) {
+            throw new IllegalStateException("advertiseToClients and clientTls need a clientPort");
+        }
+        Wiring.ClientDoor door =
+                clientListen == null ? null : new Wiring.ClientDoor(clientListen, clientTls != null ? clientTls : tls);
+        return Wiring.start(settings(), dataDir, tls, door, logStore, transport);
     }
 
-    private NodeSettings settings() {
+    private NodeSettings settings() throws IOException {
         if (peers.isEmpty()) throw new IllegalStateException("'" + name + "' needs founders, or members to join");
         String advertised = advertise != null ? advertise : peers.getOrDefault(name, listen);
         if (advertised == null) throw new IllegalStateException("'" + name + "' needs an address to listen on");
@@ -246,6 +276,7 @@ public final class NodeBuilder {
                 name,
                 Objects.requireNonNullElse(listen, advertised),
                 advertised,
+                clientAddress(advertised),
                 peers,
                 joining,
                 new TreeMap<>(machines),
@@ -253,6 +284,12 @@ public final class NodeBuilder {
                 new Tuning(hedgingDelayNanos, electionTimeoutNanos, agreeOnIds),
                 replaceAfterNanos,
                 metrics);
+    }
+
+    private String clientAddress(String peerAddress) throws IOException {
+        if (clientListen == null) return "";
+        Address told = Address.parse(Objects.requireNonNullElse(clientAdvertise, clientListen));
+        return (told.isWildcard() ? new Address(Address.parse(peerAddress).host(), told.port()) : told).toString();
     }
 
     private NodeBuilder peers(Map<String, String> addresses, boolean onlyJoin) {
@@ -267,7 +304,7 @@ public final class NodeBuilder {
         return this;
     }
 
-    private static long nanos(String what, Duration value, Duration least) {
+    static long nanos(String what, Duration value, Duration least) {
         if (value.compareTo(least) < 0 || value.compareTo(LONGEST) > 0) {
             throw new IllegalArgumentException(
                     what + " must be from " + least.toMillis() + " ms to ten years, not " + value);
@@ -275,7 +312,7 @@ public final class NodeBuilder {
         return value.toNanos();
     }
 
-    private static long within(String what, long value, long least, long most) {
+    static long within(String what, long value, long least, long most) {
         if (value < least || value > most) {
             throw new IllegalArgumentException(what + " must be from " + least + " to " + most + ", not " + value);
         }

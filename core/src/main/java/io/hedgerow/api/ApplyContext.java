@@ -2,6 +2,9 @@ package io.hedgerow.api;
 
 /** What is known about the command being applied; the same on every replica. Only Hedgerow implements this. */
 public interface ApplyContext {
-    /** The command's position in its group: 1 for the first command, and one more for each after it. */
+    /**
+     * The command's position in its group: 1 for the first command, and one more for each after it. A remote {@link
+     * Client} leaves gaps, since opening a session and repeating a command take positions too.
+     */
     long position();
 }

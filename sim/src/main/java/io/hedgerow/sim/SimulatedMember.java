@@ -146,6 +146,7 @@ public final class SimulatedMember {
                 nodeName,
                 address,
                 address,
+                "",
                 addresses,
                 joining,
                 machines,

@@ -121,6 +121,11 @@ final class Applier {
         return position;
     }
 
+    /** Whether a client's entry, at a position that has been applied, was passed over. */
+    boolean isVoid(long entryPosition) {
+        return machines.sessions.isVoid(entryPosition);
+    }
+
     /** The position of the command on which a state machine threw, or 0. */
     long failedPosition() {
         return failedPosition;

@@ -33,6 +33,19 @@ public final class GroupHandle implements Group {
         return group.replica().intake.submit(machine, command);
     }
 
+    /** Logs a remote client's entry. The reply begins with a {@link SessionEntry.Verdict}. */
+    public CompletableFuture<Result> submit(SessionEntry entry) {
+        // Every replica would halt on an index that it does not have.
+        if (entry.machine() >= definition().options().machines().size()) {
+            throw new IllegalArgumentException(group.replica() + " has no machine number " + entry.machine());
+        }
+        return group.replica().intake.submit(SessionEntry.ROUTE, entry.toBytes());
+    }
+
+    public Definition definition() {
+        return group.definition();
+    }
+
     @Override
     public CompletableFuture<Result> query(byte[] query, Consistency consistency) {
         return group.replica().intake.query(machine, query, Objects.requireNonNull(consistency));

@@ -48,7 +48,7 @@ final class Intake {
         boolean wake;
         synchronized (this) {
             RejectedException refusal =
-                    admit(command, admitted - departed.get() >= replica.applier.affordableBacklog());
+                    admit(machine, command, admitted - departed.get() >= replica.applier.affordableBacklog());
             if (refusal != null) return CompletableFuture.failedFuture(refusal);
             if (open != null && open.sizeBytes() + command.length > limits.maxBatchBytes()) closeOpen();
             if (open == null) {
@@ -71,7 +71,7 @@ final class Intake {
         CompletableFuture<Result> future = new CompletableFuture<>();
         boolean wake;
         synchronized (this) {
-            RejectedException refusal = admit(query, false);
+            RejectedException refusal = admit(machine, query, false);
             if (refusal != null) return CompletableFuture.failedFuture(refusal);
             wake = queries.isEmpty();
             if (wake) queries = new ArrayList<>();
@@ -138,11 +138,12 @@ final class Intake {
         return budget;
     }
 
-    private @Nullable RejectedException admit(byte[] call, boolean machineIsBehind) {
+    private @Nullable RejectedException admit(int machine, byte[] call, boolean machineIsBehind) {
         if (stopped != null) return new RejectedException(Reason.STOPPED, stopped);
-        if (call.length > limits.maxCommandBytes()) {
+        int usersBytes = call.length - (machine == SessionEntry.ROUTE ? SessionEntry.HEADER_BYTES : 0);
+        if (usersBytes > limits.maxCommandBytes()) {
             return new RejectedException(
-                    Reason.TOO_LARGE, call.length + " bytes are over the limit of " + limits.maxCommandBytes());
+                    Reason.TOO_LARGE, usersBytes + " bytes are over the limit of " + limits.maxCommandBytes());
         }
         if (!machineIsBehind && budget.tryTake(cost(call))) return null;
         replica.services.meters().overloaded.accept(1);

@@ -20,6 +20,8 @@ final class Machines implements ApplyContext {
     /** Snapshot sections before those of the machines: the history, and this class's own. */
     private static final int LEADING_SECTIONS = 2;
 
+    final Sessions sessions = new Sessions();
+
     private final List<StateMachine> machines = new ArrayList<>();
     private final Set<Long> skipped = new TreeSet<>();
     private long[] durablePositions = new long[0];
@@ -40,6 +42,11 @@ final class Machines implements ApplyContext {
     /** Applies the next command. There is no reply if it is ruled out, or its machine's disk has it already. */
     byte @Nullable [] apply(int machine, ByteBuffer command) {
         position++;
+        if (machine != SessionEntry.ROUTE) return run(machine, command);
+        return sessions.apply(SessionEntry.read(command), position, this::run);
+    }
+
+    private byte @Nullable [] run(int machine, ByteBuffer command) {
         if (!skips.isEmpty() && skips.contains(position)) {
             skipped.add(position);
             return null;
@@ -73,14 +80,20 @@ final class Machines implements ApplyContext {
     List<Snapshot> freeze() {
         byte[] own = new Encoder().ids(skipped).toByteArray();
         List<Snapshot> views = new ArrayList<>();
-        views.add(out -> out.write(own));
+        Snapshot table = sessions.freeze();
+        views.add(out -> {
+            out.write(own);
+            table.writeTo(out);
+        });
         for (StateMachine machine : machines) views.add(machine.snapshot());
         return views;
     }
 
     void restore(SnapshotFile file, long snapshotPosition) throws IOException {
         skipped.clear();
-        skipped.addAll(new Decoder(file.section(1).readAllBytes()).ids());
+        Decoder own = new Decoder(file.section(1).readAllBytes());
+        skipped.addAll(own.ids());
+        sessions.restore(own);
         for (int index = 0; index < machines.size(); index++) {
             if (durablePositions[index] > 0 && durablePositions[index] >= snapshotPosition) continue;
             machines.get(index).restore(file.section(LEADING_SECTIONS + index));

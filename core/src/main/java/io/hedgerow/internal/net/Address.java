@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,6 +29,17 @@ public record Address(String host, int port) {
         int port = Integer.parseInt(parts.group(3));
         if (port > 65_535) throw new IOException("'" + text + "' is not an address: ports end at 65535");
         return new Address(parts.group(1) != null ? parts.group(1) : parts.group(2), port);
+    }
+
+    /** Whether it stands for all of a machine's addresses, and so cannot be dialled. */
+    public boolean isWildcard() {
+        byte[] bytes = NetUtil.createByteArrayFromIpAddressString(host);
+        return bytes != null && Arrays.equals(bytes, new byte[bytes.length]);
+    }
+
+    @Override
+    public String toString() {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
     /** Whether {@link #resolve} needs no name service, and so cannot block. */

@@ -119,7 +119,8 @@ public final class NettyTransport implements Transport {
             // NIO keeps a closed socket's port until the loop has polled once more.
             loop.schedule(TimeUnit.MILLISECONDS.toNanos(1), released::countDown);
         });
-        if (loop.events().inEventLoop() || loop.events().isShuttingDown()) return;
+        if (loop.events().inEventLoop()) return;
+        if (loop.events().isShuttingDown()) released.countDown(); // which closes the sockets too
         try {
             if (!released.await(CLOSE_MILLIS, TimeUnit.MILLISECONDS)) LOG.debug("The loop is slow to close sockets");
             for (Thread thread : helperThreads) TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());

@@ -8,6 +8,7 @@ import java.util.List;
 /**
  * What each end of a connection says of itself, first and again until both are running.
  *
+ * @param clientAddress where remote clients reach it; empty if they cannot
  * @param founders the names that it would found a cluster with; none if it only joins
  * @param seed the checksum of the backup that it would found from, or 0
  * @param listsYou whether its cluster has, or expects, a member like the receiver
@@ -17,6 +18,7 @@ record Hello(
         String name,
         long storageId,
         String address,
+        String clientAddress,
         Phase phase,
         Roster roster,
         List<String> founders,
@@ -42,6 +44,7 @@ record Hello(
                 in.string(),
                 in.i64(),
                 in.string(),
+                in.string(),
                 in.choice(Phase.ALL),
                 Roster.read(in),
                 in.list(Decoder::string),
@@ -52,7 +55,11 @@ record Hello(
 
     void write(Encoder out) {
         out.i32(MAGIC).varint(OLDEST_VERSION).varint(NEWEST_VERSION);
-        roster.write(out.string(name).i64(storageId).string(address).u8(Phase.ALL.indexOf(phase)));
+        roster.write(out.string(name)
+                .i64(storageId)
+                .string(address)
+                .string(clientAddress)
+                .u8(Phase.ALL.indexOf(phase)));
         out.list(founders, (founder, into) -> into.string(founder))
                 .i64(seed)
                 .bool(listsYou)

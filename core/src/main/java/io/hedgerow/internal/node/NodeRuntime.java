@@ -9,6 +9,8 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.Calls;
 import io.hedgerow.internal.group.Capacity;
+import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.Journal;
 import io.hedgerow.internal.group.Limits;
 import io.hedgerow.internal.group.LocalGroup;
@@ -26,6 +28,7 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -210,6 +213,25 @@ public final class NodeRuntime implements Node {
                 && catalog.replicas().stream().allMatch(Replica::isSettled);
     }
 
+    /** The user's group with this id, if this node has it. Called on the loop. */
+    public @Nullable GroupHandle userGroup(long id) {
+        LocalGroup group = id == Definition.DIRECTORY ? null : catalog.byId(id);
+        return group == null ? null : group.handle();
+    }
+
+    /** The client ports of this node and of the members that it reaches, by name. Called on the loop. */
+    public Map<String, String> clientAddresses() {
+        Map<String, String> addresses = new TreeMap<>();
+        for (Peer peer : mesh.peers()) {
+            if (peer.reachable && catalog.membership().seatOf(peer.storageId) != null) {
+                addresses.put(peer.name, peer.clientAddress);
+            }
+        }
+        addresses.put(name(), settings.clientAddress());
+        addresses.values().removeIf(String::isEmpty);
+        return addresses;
+    }
+
     long clusterId() {
         return clusterId;
     }
@@ -338,6 +360,7 @@ public final class NodeRuntime implements Node {
                     self.name(),
                     self.storageId(),
                     settings.advertisedAddress(),
+                    settings.clientAddress(),
                     self.phase(),
                     self.roster(),
                     founding.founders(),

@@ -10,6 +10,7 @@ import java.util.function.Function;
 /**
  * What a node is told when it starts.
  *
+ * @param clientAddress where remote clients are told to reach it; empty if it has no client port
  * @param peers addresses by name: the founders, this node among them, or for a joiner any members. After the first
  *     start they only add to the addresses that the node knows.
  * @param joining whether an empty node only ever joins, and never founds
@@ -20,6 +21,7 @@ public record NodeSettings(
         String name,
         String listenAddress,
         String advertisedAddress,
+        String clientAddress,
         Map<String, String> peers,
         boolean joining,
         Map<String, Function<String, StateMachine>> machines,

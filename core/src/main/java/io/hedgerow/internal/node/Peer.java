@@ -12,6 +12,7 @@ final class Peer {
     final long storageId;
     final String name;
     final String address;
+    final String clientAddress;
     final List<Link> links = new ArrayList<>();
     boolean reachable;
     long roundTrip;
@@ -20,6 +21,7 @@ final class Peer {
         storageId = hello.storageId();
         name = hello.name();
         address = hello.address();
+        clientAddress = hello.clientAddress();
     }
 
     /** The link to send on, or null if none works both ways. */

@@ -1,0 +1,97 @@
+package io.hedgerow.internal.client;
+
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.node.NodeRuntime;
+import io.hedgerow.spi.Transport;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A node's door for remote clients. It runs on the node's loop, and bounds what all of them together can hold. */
+public final class ClientPort {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientPort.class);
+    private static final long TICK_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final int SILENT_TICKS = 30;
+    private static final int MAX_CLIENTS = 4096;
+    private static final long MAX_HELD_BYTES = 96 << 20;
+    private static final long AUDIT_AFTER_BYTES = 4 << 20;
+
+    private final Loop loop;
+    private final int maxCommandBytes;
+    private final Set<ServedClient> clients = new LinkedHashSet<>();
+    private final AtomicLong unauditedBytes = new AtomicLong();
+    private volatile @Nullable Requests requests;
+    private boolean warned;
+
+    /** Binds the port. Clients are turned away until {@link #serve}, and after the transport is closed. */
+    public ClientPort(Transport transport, String address, Loop loop, int maxCommandBytes) throws IOException {
+        this.loop = loop;
+        this.maxCommandBytes = maxCommandBytes;
+        transport.listen(address, this::accept);
+    }
+
+    public void serve(NodeRuntime node) {
+        requests = new Requests(node, loop, maxCommandBytes);
+        loop.execute(this::tick);
+    }
+
+    int maxRequestBytes() {
+        return maxCommandBytes + FramedStream.REQUEST_OVERHEAD_BYTES;
+    }
+
+    /** Notes bytes that arrived or are to be sent, from any thread. */
+    void moved(long bytes) {
+        long total = unauditedBytes.addAndGet(bytes);
+        if (total >= AUDIT_AFTER_BYTES && total - bytes < AUDIT_AFTER_BYTES) loop.execute(this::audit);
+    }
+
+    void left(ServedClient client) {
+        clients.remove(client);
+    }
+
+    /** At most one a second, so that a port scanner cannot fill the log. */
+    void warn(String remote, String why) {
+        if (!warned) LOG.warn("Dropped the client at {}: {}", remote, why);
+        warned = true;
+    }
+
+    private Transport.Receiver accept(Transport.Connection connection) {
+        ServedClient client = new ServedClient(this, connection, loop, requests);
+        if (clients.size() < MAX_CLIENTS) clients.add(client);
+        else loop.execute(() -> drop(client, "this member has " + MAX_CLIENTS + " clients already"));
+        return client;
+    }
+
+    private void tick() {
+        loop.schedule(TICK_NANOS, this::tick);
+        warned = false;
+        for (ServedClient client : List.copyOf(clients)) {
+            if (++client.stream.silentTicks > SILENT_TICKS) client.stream.close("it has fallen silent");
+        }
+        audit();
+    }
+
+    private void audit() {
+        unauditedBytes.set(0);
+        long held =
+                clients.stream().mapToLong(client -> client.stream.heldBytes()).sum();
+        while (held > MAX_HELD_BYTES && !clients.isEmpty()) {
+            ServedClient worst = Collections.max(clients, Comparator.comparingLong(each -> each.stream.heldBytes()));
+            held -= worst.stream.heldBytes();
+            drop(worst, "clients are too slow to send or read, and this one holds the most memory");
+        }
+    }
+
+    private void drop(ServedClient client, String why) {
+        warn(client.stream.remote(), why);
+        client.stream.close(why);
+    }
+}

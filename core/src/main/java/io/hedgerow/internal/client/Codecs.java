@@ -1,0 +1,142 @@
+package io.hedgerow.internal.client;
+
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.LoggedCommand;
+import io.hedgerow.api.Master;
+import io.hedgerow.api.Member;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.Result;
+import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.MalformedException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** How the API's values travel between a client and a member. */
+final class Codecs {
+    static final List<Protocol> PROTOCOLS = List.of(Protocol.values());
+    static final List<Member.Role> ROLES = List.of(Member.Role.values());
+    static final List<RejectedException.Reason> REASONS = List.of(RejectedException.Reason.values());
+
+    private static final List<GroupStatus.State> STATES = List.of(GroupStatus.State.values());
+    private static final List<Consistency> NAMED =
+            List.of(Consistency.LINEARIZABLE, Consistency.STALE, Consistency.LEASE);
+
+    private Codecs() {}
+
+    static void writeString(String text, Encoder out) {
+        out.string(text);
+    }
+
+    static void writeNumber(long number, Encoder out) {
+        out.varint(number);
+    }
+
+    static <V> void writeMap(Map<String, V> map, BiConsumer<V, Encoder> values, Encoder out) {
+        out.list(map.entrySet(), (entry, into) -> values.accept(entry.getValue(), into.string(entry.getKey())));
+    }
+
+    static <V> Map<String, V> readMap(Decoder in, Function<Decoder, V> values) {
+        Map<String, V> map = new TreeMap<>();
+        for (int left = in.length(); left > 0; left--) map.put(in.string(), values.apply(in));
+        return Collections.unmodifiableMap(map);
+    }
+
+    static GroupOptions readOptions(Decoder in) {
+        try {
+            return Definition.readOptions(in);
+        } catch (IllegalArgumentException e) {
+            throw new MalformedException("a group's options are impossible: " + e.getMessage());
+        }
+    }
+
+    static void writeConsistency(Consistency consistency, Encoder out) {
+        int index = NAMED.indexOf(consistency);
+        out.bool(index >= 0).varint(index >= 0 ? index : consistency.minimumPosition());
+    }
+
+    static Consistency readConsistency(Decoder in) {
+        return in.bool() ? in.choice(NAMED) : Consistency.atLeast(in.varint());
+    }
+
+    static void writeResult(Result result, Encoder out) {
+        out.varint(result.position()).bytes(result.reply());
+    }
+
+    static Result readResult(Decoder in) {
+        long position = in.varint();
+        return new Result(in.bytes(), position);
+    }
+
+    static void writeMember(Member member, Encoder out) {
+        out.i64(member.id()).string(member.name()).string(member.address()).u8(ROLES.indexOf(member.role()));
+        out.bool(member.started())
+                .bool(member.reachable())
+                .varint(member.roundTrip().toNanos());
+    }
+
+    static Member readMember(Decoder in) {
+        return new Member(
+                in.i64(),
+                in.string(),
+                in.string(),
+                in.choice(ROLES),
+                in.bool(),
+                in.bool(),
+                Duration.ofNanos(in.varint()));
+    }
+
+    static void writeTenure(Optional<Master.Tenure> tenure, Encoder out) {
+        out.bool(tenure.isPresent());
+        tenure.ifPresent(held -> out.string(held.member()).varint(held.token()));
+    }
+
+    static Optional<Master.Tenure> readTenure(Decoder in) {
+        return in.bool() ? Optional.of(new Master.Tenure(in.string(), in.varint())) : Optional.empty();
+    }
+
+    static void writeCommand(LoggedCommand command, Encoder out) {
+        out.varint(command.position()).string(command.machine()).bytes(command.command());
+    }
+
+    static LoggedCommand readCommand(Decoder in) {
+        return new LoggedCommand(in.varint(), in.string(), in.bytes());
+    }
+
+    static void writeStatus(GroupStatus status, Encoder out) {
+        out.string(status.name()).u8(PROTOCOLS.indexOf(status.protocol())).u8(STATES.indexOf(status.state()));
+        out.string(status.detail()).string(status.leader()).varint(status.configuration());
+        out.list(status.voters(), Codecs::writeString).list(status.learners(), Codecs::writeString);
+        out.varint(status.decidedPosition()).varint(status.appliedPosition()).varint(status.firstKeptPosition());
+        out.varint(status.snapshotPosition()).i64(status.checksum());
+        writeMap(status.lag(), Codecs::writeNumber, out);
+    }
+
+    static GroupStatus readStatus(Decoder in) {
+        return new GroupStatus(
+                in.string(),
+                in.choice(PROTOCOLS),
+                in.choice(STATES),
+                in.string(),
+                in.string(),
+                in.varint(),
+                in.list(Decoder::string),
+                in.list(Decoder::string),
+                in.varint(),
+                in.varint(),
+                in.varint(),
+                in.varint(),
+                in.i64(),
+                readMap(in, Decoder::varint));
+    }
+}

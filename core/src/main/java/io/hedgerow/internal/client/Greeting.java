@@ -1,0 +1,41 @@
+package io.hedgerow.internal.client;
+
+import io.hedgerow.api.Member;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a member tells a client about itself and its cluster.
+ *
+ * @param clusterId zero until the node has a cluster
+ * @param addresses the client ports of the members that it reaches, by name
+ */
+record Greeting(long clusterId, String name, int maxCommandBytes, List<Member> members, Map<String, String> addresses) {
+    static final int MAGIC = 0x48475243;
+    static final int VERSION = 1;
+    static final Greeting NONE = new Greeting(0, "", 0, List.of(), Map.of());
+
+    static void writeRequest(Encoder out) {
+        out.i32(MAGIC).varint(VERSION);
+    }
+
+    static Greeting read(Decoder in) {
+        return new Greeting(
+                in.i64(), in.string(), in.i32(), in.list(Codecs::readMember), Codecs.readMap(in, Decoder::string));
+    }
+
+    void write(Encoder out) {
+        out.i64(clusterId).string(name).i32(maxCommandBytes).list(members, Codecs::writeMember);
+        Codecs.writeMap(addresses, Codecs::writeString, out);
+    }
+
+    /** Whether the member reaches no majority of the voters. */
+    boolean isCutOff() {
+        List<Member> voters = members.stream()
+                .filter(member -> member.role() == Member.Role.VOTER && member.started())
+                .toList();
+        return 2 * voters.stream().filter(Member::reachable).count() <= voters.size();
+    }
+}

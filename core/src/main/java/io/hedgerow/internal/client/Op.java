@@ -1,0 +1,80 @@
+package io.hedgerow.internal.client;
+
+import java.util.List;
+
+/**
+ * What a client can ask. A request is a number of the client's choice, one of these, and its fields. Where the fields
+ * begin with "group", that is the group's id and name.
+ */
+enum Op {
+    /** Magic and version; gives a {@link Greeting}. It opens a connection, and is repeated to keep it alive. */
+    GREET(Effect.NONE),
+    /** Name; gives a {@link GroupInfo}. */
+    OPEN_GROUP(Effect.NONE),
+    /** Name and options; gives a {@link GroupInfo}. */
+    CREATE_GROUP(Effect.REPEATABLE),
+    /** Name. */
+    DELETE_GROUP(Effect.ONCE),
+    /** A group's name, and a position. */
+    SKIP_COMMAND(Effect.ONCE),
+    /** Gives the groups' names. */
+    LIST_GROUPS(Effect.NONE),
+    /** Gives the members, after a barrier. */
+    LIST_MEMBERS(Effect.NONE),
+    /** Name, address and role; gives the member. */
+    ADD_MEMBER(Effect.ONCE),
+    /** Old name, new name and address; gives the member. */
+    REPLACE_MEMBER(Effect.ONCE),
+    /** Name. */
+    PROMOTE_MEMBER(Effect.ONCE),
+    /** Name. */
+    REMOVE_MEMBER(Effect.ONCE),
+    /** Name and address. */
+    MOVE_MEMBER(Effect.ONCE),
+    /** Group; gives a verdict whose position is the session's id. A session that is never used does no harm. */
+    OPEN_SESSION(Effect.NONE),
+    /** Group, session, sequence, floor, machine and command; gives a verdict. */
+    SUBMIT(Effect.REPEATABLE),
+    /** Group, machine, consistency and query; gives a result. */
+    QUERY(Effect.NONE),
+    /** Group and consistency; gives a position. */
+    BARRIER(Effect.NONE),
+    /** Group; gives a position. */
+    SNAPSHOT(Effect.NONE),
+    /** Group, position and limit; gives commands. */
+    READ_LOG(Effect.NONE),
+    /** Group and protocol. */
+    SWITCH_PROTOCOL(Effect.ONCE),
+    /** Group and member. */
+    TRANSFER_LEADERSHIP(Effect.ONCE),
+    /** Group and member. */
+    HAND_OVER(Effect.ONCE),
+    /** Group; gives its status. */
+    STATUS(Effect.NONE),
+    /** Group; gives the master's tenure, if there is one. */
+    MASTER(Effect.NONE);
+
+    /** The order that numbers them on the wire. */
+    static final List<Op> ALL = List.of(values());
+
+    /** What it means that an attempt's outcome is not known. */
+    enum Effect {
+        /** Nothing: the call changes nothing that others see. */
+        NONE,
+        /** It may have happened, and another attempt finds out. */
+        REPEATABLE,
+        /** It may have happened, and another attempt could undo what others did since. */
+        ONCE
+    }
+
+    final Effect effect;
+
+    Op(Effect effect) {
+        this.effect = effect;
+    }
+
+    /** Whether the node charges it to its memory budget. The others are limited by count. */
+    boolean isBudgeted() {
+        return this == SUBMIT || this == QUERY || this == BARRIER || this == OPEN_SESSION;
+    }
+}

@@ -1,0 +1,49 @@
+package io.hedgerow.internal.client;
+
+import io.hedgerow.api.HedgerowException;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A call that needs no session. */
+final class PlainCall<T extends @Nullable Object> extends Call {
+    final CompletableFuture<T> future = new CompletableFuture<>();
+
+    private final Consumer<Encoder> fields;
+    private final Function<Decoder, T> reader;
+    private final Executor completer;
+
+    PlainCall(Op op, int payloadBytes, Consumer<Encoder> fields, Function<Decoder, T> reader, Executor completer) {
+        super(op, payloadBytes);
+        this.fields = fields;
+        this.reader = reader;
+        this.completer = completer;
+    }
+
+    @Override
+    void writeFields(Encoder out) {
+        fields.accept(out);
+    }
+
+    @Override
+    void answered(Decoder in, Dispatcher dispatcher) {
+        T result = reader.apply(in);
+        dispatcher.release(this);
+        completer.execute(() -> future.complete(result));
+    }
+
+    @Override
+    void refused(RejectedException refusal) {
+        future.completeExceptionally(refusal);
+    }
+
+    @Override
+    void failed(HedgerowException failure) {
+        completer.execute(() -> future.completeExceptionally(failure));
+    }
+}

@@ -1,0 +1,157 @@
+package io.hedgerow.internal.client;
+
+import io.hedgerow.api.Client;
+import io.hedgerow.api.Cluster;
+import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Member;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.node.Names;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.spi.Transport;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** A client's calls on the cluster as a whole. Its threads and its transport are given to it. */
+public final class RemoteClient implements Client {
+    private final Loop loop;
+    private final Dispatcher dispatcher;
+    private final Runnable release;
+    /** By group id, so that all handles on a group share one session and one order. Used on the loop. */
+    private final Map<Long, RemoteGroup> opened = new HashMap<>();
+
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    /** Starts connecting. {@code release} is run on closing, once all calls have ended. */
+    public RemoteClient(ClientSettings settings, Loop loop, Executor callbacks, Transport transport, Runnable release) {
+        this.loop = loop;
+        this.release = release;
+        dispatcher = new Dispatcher(settings, loop, callbacks, transport);
+        loop.execute(dispatcher::start);
+    }
+
+    @Override
+    public CompletableFuture<String> member() {
+        return dispatcher.call(
+                Op.GREET, 0, Greeting::writeRequest, in -> Greeting.read(in).name());
+    }
+
+    @Override
+    public Map<String, String> addresses() {
+        return dispatcher.greeting().addresses();
+    }
+
+    @Override
+    public CompletableFuture<Group> group(String name) {
+        return dispatcher.call(Op.OPEN_GROUP, 0, strings(Names.checkGroup(name)), this::readGroup);
+    }
+
+    @Override
+    public CompletableFuture<Group> createGroup(String name, GroupOptions options) {
+        Names.checkGroup(name);
+        options.machines().forEach(Names::checkMachine);
+        return dispatcher.call(
+                Op.CREATE_GROUP, 0, out -> Definition.writeOptions(options, out.string(name)), this::readGroup);
+    }
+
+    @Override
+    public CompletableFuture<Void> deleteGroup(String name) {
+        return dispatcher.call(Op.DELETE_GROUP, strings(Names.checkGroup(name)));
+    }
+
+    @Override
+    public CompletableFuture<Void> skipCommand(String group, long position) {
+        Names.checkGroup(group);
+        return dispatcher.call(Op.SKIP_COMMAND, out -> out.string(group).varint(position));
+    }
+
+    @Override
+    public CompletableFuture<List<String>> groups() {
+        return dispatcher.call(Op.LIST_GROUPS, 0, out -> {}, in -> in.list(Decoder::string));
+    }
+
+    @Override
+    public Cluster cluster() {
+        return new RemoteCluster();
+    }
+
+    @Override
+    public void close() {
+        loop.execute(() -> {
+            try {
+                dispatcher.close();
+            } finally {
+                ended.complete(null);
+            }
+        });
+        ended.join();
+        release.run();
+    }
+
+    private Group readGroup(Decoder in) {
+        GroupInfo info = GroupInfo.read(in);
+        RemoteGroup group = opened.computeIfAbsent(info.id(), id -> new RemoteGroup(info, dispatcher, loop));
+        group.heardOf(info.master());
+        return group;
+    }
+
+    private static Consumer<Encoder> strings(String... fields) {
+        return out -> Stream.of(fields).forEach(out::string);
+    }
+
+    private final class RemoteCluster implements Cluster {
+        @Override
+        public long id() {
+            return dispatcher.greeting().clusterId();
+        }
+
+        @Override
+        public List<Member> members() {
+            return dispatcher.greeting().members();
+        }
+
+        @Override
+        public CompletableFuture<List<Member>> freshMembers() {
+            return dispatcher.call(Op.LIST_MEMBERS, 0, out -> {}, in -> in.list(Codecs::readMember));
+        }
+
+        @Override
+        public CompletableFuture<Member> add(String name, String address, Member.Role role) {
+            Consumer<Encoder> names =
+                    strings(name.isEmpty() ? name : Names.checkMember(name), Names.checkAddress(address));
+            int index = Codecs.ROLES.indexOf(role);
+            return dispatcher.call(Op.ADD_MEMBER, 0, names.andThen(out -> out.u8(index)), Codecs::readMember);
+        }
+
+        @Override
+        public CompletableFuture<Void> promote(String name) {
+            return dispatcher.call(Op.PROMOTE_MEMBER, strings(Names.checkMember(name)));
+        }
+
+        @Override
+        public CompletableFuture<Void> remove(String name) {
+            return dispatcher.call(Op.REMOVE_MEMBER, strings(Names.checkMember(name)));
+        }
+
+        @Override
+        public CompletableFuture<Member> replace(String oldName, String newName, String newAddress) {
+            Consumer<Encoder> fields = strings(
+                    Names.checkMember(oldName),
+                    newName.isEmpty() ? newName : Names.checkMember(newName),
+                    Names.checkAddress(newAddress));
+            return dispatcher.call(Op.REPLACE_MEMBER, 0, fields, Codecs::readMember);
+        }
+
+        @Override
+        public CompletableFuture<Void> updateAddress(String name, String address) {
+            return dispatcher.call(Op.MOVE_MEMBER, strings(Names.checkMember(name), Names.checkAddress(address)));
+        }
+    }
+}

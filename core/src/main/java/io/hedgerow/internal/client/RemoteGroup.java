@@ -1,0 +1,123 @@
+package io.hedgerow.internal.client;
+
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.LoggedCommand;
+import io.hedgerow.api.Master;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.api.Result;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.node.Names;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** A client's handle on one state machine of a group. */
+final class RemoteGroup implements Group {
+    private final GroupInfo info;
+    private final Dispatcher dispatcher;
+    private final Session session;
+    private final RemoteMaster master;
+    private final int machine;
+
+    RemoteGroup(GroupInfo info, Dispatcher dispatcher, Loop loop) {
+        this(info, dispatcher, new Session(info, dispatcher), new RemoteMaster(info, dispatcher, loop), 0);
+    }
+
+    private RemoteGroup(GroupInfo info, Dispatcher dispatcher, Session session, RemoteMaster master, int machine) {
+        this.info = info;
+        this.dispatcher = dispatcher;
+        this.session = session;
+        this.master = master;
+        this.machine = machine;
+    }
+
+    void heardOf(Optional<Master.Tenure> tenure) {
+        master.update(tenure);
+    }
+
+    @Override
+    public String name() {
+        return info.name();
+    }
+
+    @Override
+    public CompletableFuture<Result> submit(byte[] command) {
+        return session.submit(machine, command);
+    }
+
+    @Override
+    public CompletableFuture<Result> query(byte[] query, Consistency consistency) {
+        Objects.requireNonNull(consistency);
+        byte[] copy = query.clone();
+        Consumer<Encoder> fields = out -> {
+            Codecs.writeConsistency(
+                    consistency,
+                    info.address(out).string(info.options().machines().get(machine)));
+            out.bytes(copy);
+        };
+        return dispatcher.call(Op.QUERY, copy.length, fields, Codecs::readResult);
+    }
+
+    @Override
+    public CompletableFuture<Long> barrier(Consistency consistency) {
+        Objects.requireNonNull(consistency);
+        return dispatcher.call(
+                Op.BARRIER, 0, out -> Codecs.writeConsistency(consistency, info.address(out)), Decoder::varint);
+    }
+
+    @Override
+    public Group machine(String name) {
+        List<String> machines = info.options().machines();
+        if (!machines.contains(name)) {
+            throw new IllegalArgumentException(
+                    "group '" + name() + "' has no machine '" + name + "', only " + machines);
+        }
+        return new RemoteGroup(info, dispatcher, session, master, machines.indexOf(name));
+    }
+
+    @Override
+    public Master master() {
+        if (info.options().masterLease().isZero()) {
+            throw new IllegalStateException("group '" + name() + "' was created without a master");
+        }
+        master.follow();
+        return master;
+    }
+
+    @Override
+    public CompletableFuture<Long> snapshot() {
+        return dispatcher.call(Op.SNAPSHOT, 0, info::address, Decoder::varint);
+    }
+
+    @Override
+    public CompletableFuture<List<LoggedCommand>> readLog(long position, int limit) {
+        return dispatcher.call(
+                Op.READ_LOG,
+                0,
+                out -> info.address(out).varint(position).i32(limit),
+                in -> in.list(Codecs::readCommand));
+    }
+
+    @Override
+    public CompletableFuture<Void> switchProtocol(Protocol protocol) {
+        int index = Codecs.PROTOCOLS.indexOf(protocol);
+        return dispatcher.call(Op.SWITCH_PROTOCOL, out -> info.address(out).u8(index));
+    }
+
+    @Override
+    public CompletableFuture<Void> transferLeadership(String member) {
+        Names.checkMember(member);
+        return dispatcher.call(Op.TRANSFER_LEADERSHIP, out -> info.address(out).string(member));
+    }
+
+    @Override
+    public CompletableFuture<GroupStatus> status() {
+        return dispatcher.call(Op.STATUS, 0, info::address, Codecs::readStatus);
+    }
+}

@@ -1,0 +1,87 @@
+package io.hedgerow.internal.client;
+
+import io.hedgerow.api.Master;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.node.Names;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** A group's master as a client sees it: by asking twice a second, from when a user first shows interest. */
+final class RemoteMaster implements Master {
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private final GroupInfo group;
+    private final Dispatcher dispatcher;
+    private final Loop loop;
+    private final List<Consumer<Optional<Tenure>>> listeners = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean following = new AtomicBoolean();
+    private volatile Optional<Tenure> current = Optional.empty();
+    private long newestToken;
+    /** The last notification, which the next waits for. */
+    private CompletableFuture<?> told = CompletableFuture.completedFuture(null);
+
+    RemoteMaster(GroupInfo group, Dispatcher dispatcher, Loop loop) {
+        this.group = group;
+        this.dispatcher = dispatcher;
+        this.loop = loop;
+    }
+
+    void follow() {
+        if (following.compareAndSet(false, true)) loop.execute(this::poll);
+    }
+
+    /** A member that is behind may tell of an earlier tenure, which is ignored so that tokens only grow. */
+    synchronized void update(Optional<Tenure> heard) {
+        boolean older = heard.isPresent() && heard.get().token() < newestToken;
+        if (older || heard.equals(current)) return;
+        heard.ifPresent(tenure -> newestToken = tenure.token());
+        current = heard;
+        listeners.forEach(this::tell);
+    }
+
+    @Override
+    public Optional<Tenure> current() {
+        return current;
+    }
+
+    @Override
+    public boolean isMine() {
+        return false;
+    }
+
+    @Override
+    public synchronized Runnable onChange(Consumer<Optional<Tenure>> listener) {
+        listeners.add(listener);
+        tell(listener);
+        return () -> listeners.remove(listener);
+    }
+
+    @Override
+    public CompletableFuture<Void> handOver(String member) {
+        Names.checkMember(member);
+        return dispatcher.call(Op.HAND_OVER, out -> group.address(out).string(member));
+    }
+
+    private void poll() {
+        dispatcher.ownCall(Op.MASTER, group::address, Codecs::readTenure).whenComplete((heard, failure) -> {
+            if (failure == null) update(heard);
+            boolean deleted = failure instanceof RejectedException refusal && refusal.reason() == Reason.NOT_FOUND;
+            if (!deleted) loop.schedule(POLL_NANOS, this::poll);
+        });
+    }
+
+    private void tell(Consumer<Optional<Tenure>> listener) {
+        Optional<Tenure> tenure = current;
+        Runnable notice = () -> {
+            if (listeners.contains(listener)) listener.accept(tenure);
+        };
+        told = told.whenCompleteAsync((nothing, failure) -> notice.run(), dispatcher.callbacks());
+    }
+}

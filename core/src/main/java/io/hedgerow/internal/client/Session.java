@@ -1,0 +1,210 @@
+package io.hedgerow.internal.client;
+
+import io.hedgerow.api.HedgerowException;
+import io.hedgerow.api.OutcomeUnknownException;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Result;
+import io.hedgerow.internal.group.SessionEntry.Verdict;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.MalformedException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A client's commands to one group, numbered so that the group applies each once and in order. It belongs to the loop.
+ *
+ * <p>When one command is turned away, those behind it come too early. So after any setback the session sends nothing
+ * until all attempts are answered, and then starts again from the lowest number, with fewer at a time.
+ */
+final class Session {
+    private static final int MAX_WINDOW = 4096;
+
+    private final GroupInfo group;
+    private final Dispatcher dispatcher;
+    /** Commands that have no number yet, in the order of their submission. */
+    private final Set<Command> fresh = new LinkedHashSet<>();
+    /** Commands that have a number and have not ended. */
+    private final NavigableMap<Long, Command> numbered = new TreeMap<>();
+
+    /** Zero while there is no session. */
+    private long id;
+
+    private long nextSequence;
+    /** No command from this number on is with the dispatcher. */
+    private long nextToSend;
+
+    private int attempts;
+    private int window = MAX_WINDOW;
+    private boolean opening;
+    private boolean expired;
+    private boolean draining;
+
+    Session(GroupInfo group, Dispatcher dispatcher) {
+        this.group = group;
+        this.dispatcher = dispatcher;
+    }
+
+    /** For any thread. */
+    CompletableFuture<Result> submit(int machine, byte[] bytes) {
+        Command command = new Command(machine, bytes.clone());
+        dispatcher.admit(command);
+        return command.future;
+    }
+
+    private void advance() {
+        if (draining || opening) return;
+        if (id == 0 && !fresh.isEmpty()) open();
+        while (id != 0 && attempts < window) {
+            Map.Entry<Long, Command> again = numbered.ceilingEntry(nextToSend);
+            if (again == null && fresh.isEmpty()) return;
+            Command command =
+                    again != null ? again.getValue() : number(fresh.iterator().next());
+            nextToSend = command.sequence + 1;
+            command.attempting = true;
+            attempts++;
+            dispatcher.send(command);
+        }
+    }
+
+    private Command number(Command command) {
+        fresh.remove(command);
+        command.sequence = nextSequence++;
+        numbered.put(command.sequence, command);
+        return command;
+    }
+
+    private void open() {
+        opening = true;
+        dispatcher.ownCall(Op.OPEN_SESSION, group::address, Session::readId).whenComplete((opened, failure) -> {
+            if (failure == null) {
+                id = opened;
+                nextSequence = 1;
+                nextToSend = 1;
+            } else if (failure instanceof RejectedException refusal && refusal.reason() != Reason.TIMED_OUT) {
+                for (Command command : List.copyOf(fresh)) dispatcher.fail(command, refusal);
+            }
+            opening = false;
+            advance();
+        });
+    }
+
+    private static long readId(Decoder in) {
+        if (in.choice(Verdict.ALL) != Verdict.DONE) throw new MalformedException("a session was not opened");
+        return in.varint();
+    }
+
+    private void attemptEnded(Command command) {
+        if (!command.attempting) return;
+        command.attempting = false;
+        if (--attempts == 0 && draining) dispatcher.afterPause(this::resume);
+    }
+
+    private void resume() {
+        draining = false;
+        nextToSend = 1;
+        window = Math.max(1, window / 2);
+        if (expired) startOver();
+        advance();
+    }
+
+    /** Only a command that certainly never applied under the old session may go under a new one. */
+    private void startOver() {
+        expired = false;
+        id = 0;
+        List<Command> waiting = new ArrayList<>(numbered.values());
+        waiting.addAll(fresh);
+        numbered.clear();
+        fresh.clear();
+        for (Command command : waiting) {
+            command.sequence = 0;
+            if (!command.mayHaveHappened) fresh.add(command);
+        }
+        for (Command command : waiting) {
+            if (command.mayHaveHappened) dispatcher.fail(command, unknown("its session expired"));
+        }
+    }
+
+    private OutcomeUnknownException unknown(String why) {
+        return new OutcomeUnknownException(
+                "a command to group '" + group.name() + "' may have been applied, but " + why);
+    }
+
+    private final class Command extends Call {
+        final CompletableFuture<Result> future = new CompletableFuture<>();
+        private final int machine;
+        private final byte[] bytes;
+        private long sequence;
+        private boolean attempting;
+
+        Command(int machine, byte[] bytes) {
+            super(Op.SUBMIT, bytes.length);
+            this.machine = machine;
+            this.bytes = bytes;
+        }
+
+        @Override
+        void begin(Dispatcher dispatcher) {
+            fresh.add(this);
+            advance();
+        }
+
+        @Override
+        void retry(Dispatcher dispatcher) {
+            draining = true;
+            attemptEnded(this);
+        }
+
+        @Override
+        void writeFields(Encoder out) {
+            group.address(out)
+                    .varint(id)
+                    .varint(sequence)
+                    .varint(numbered.firstKey())
+                    .u8(machine)
+                    .bytes(bytes);
+        }
+
+        @Override
+        void answered(Decoder in, Dispatcher dispatcher) {
+            Verdict verdict = in.choice(Verdict.ALL);
+            if (verdict == Verdict.DONE) {
+                Result result = Codecs.readResult(in);
+                dispatcher.release(this);
+                dispatcher.callbacks().execute(() -> future.complete(result));
+                window = Math.min(MAX_WINDOW, window + 1);
+                leave();
+            } else if (verdict == Verdict.FORGOTTEN) {
+                dispatcher.fail(this, unknown("its result is not kept"));
+            } else {
+                expired |= verdict == Verdict.EXPIRED;
+                retry(dispatcher);
+            }
+        }
+
+        @Override
+        void failed(HedgerowException failure) {
+            dispatcher.callbacks().execute(() -> future.completeExceptionally(failure));
+            leave();
+        }
+
+        @Override
+        void refused(RejectedException refusal) {
+            future.completeExceptionally(refusal);
+        }
+
+        private void leave() {
+            fresh.remove(this);
+            numbered.remove(sequence);
+            attemptEnded(this);
+            advance();
+        }
+    }
+}
