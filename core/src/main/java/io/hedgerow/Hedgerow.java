@@ -6,8 +6,8 @@ import io.hedgerow.internal.platform.LocalDisk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where every use of the library begins.

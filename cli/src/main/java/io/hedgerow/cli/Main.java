@@ -24,6 +24,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             KeyCommands.Put.class,
             KeyCommands.Get.class,
             KeyCommands.Del.class,
+            StatusCommand.class,
+            AdminCommand.class,
             BenchCommand.class,
             SimCommand.class
         })

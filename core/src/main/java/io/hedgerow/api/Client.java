@@ -1,11 +1,13 @@
 package io.hedgerow.api;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A cluster as seen from a process that is not a member. It is thread-safe, and only {@link #close} blocks.
+ * A cluster as seen from a process that is not a member. It is thread-safe, and only {@link #backup} and {@link #close} block.
  *
  * <p>The client talks to one member at a time, and moves to another when that fails or is cut off. It retries until its
  * call timeout. A command that is retried applies once and returns its first result, and one client's commands to a
@@ -43,6 +45,9 @@ public interface Client extends AutoCloseable {
 
     /** The membership. Its id is zero, and its list of members empty, until a member has been reached. */
     Cluster cluster();
+
+    /** As {@link Node#backup}. It fails if the connection breaks partway, and what was written is then useless. */
+    Map<String, Long> backup(OutputStream out, Consistency consistency) throws IOException;
 
     /** Ends every open call, and releases the client's threads and socket. It may be repeated. */
     @Override

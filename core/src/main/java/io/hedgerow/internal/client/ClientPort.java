@@ -39,7 +39,9 @@ public final class ClientPort {
     }
 
     public void serve(NodeRuntime node) {
-        requests = new Requests(node, loop, maxCommandBytes);
+        Requests served = new Requests(node, loop, maxCommandBytes);
+        requests = served;
+        node.stopped().whenComplete((closed, failure) -> served.backups.cancelAll());
         loop.execute(this::tick);
     }
 

@@ -241,16 +241,21 @@ final class Dispatcher implements Uplink.Listener {
                                 String.valueOf(tooLarge(call, limit).getMessage())));
             } else {
                 sent.put(call.number, call);
-                sentBytes += call.cost();
+                sentBytes += weight(call);
                 uplink.send(call.number, call.op, call::writeFields);
             }
         }
     }
 
+    /** A call that members limit by count fills the window so that half that count is reached. */
+    private static long weight(Call call) {
+        return call.op.isBudgeted() ? call.cost() : 2 * MAX_SENT_BYTES / ServedClient.MAX_UNBUDGETED_CALLS;
+    }
+
     private @Nullable Call takeSent(long number) {
         Call call = sent.remove(number);
         if (call == null) return null;
-        sentBytes -= call.cost();
+        sentBytes -= weight(call);
         if (!unsent.isEmpty()) pumpSoon();
         return call;
     }

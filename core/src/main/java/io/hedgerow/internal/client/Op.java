@@ -31,11 +31,13 @@ enum Op {
     REMOVE_MEMBER(Effect.ONCE),
     /** Name and address. */
     MOVE_MEMBER(Effect.ONCE),
+    /** Index and consistency; gives a piece of a {@link BackupFeed}. */
+    BACKUP(Effect.NONE),
     /** Group; gives a verdict whose position is the session's id. A session that is never used does no harm. */
     OPEN_SESSION(Effect.NONE),
     /** Group, session, sequence, floor, machine and command; gives a verdict. */
     SUBMIT(Effect.REPEATABLE),
-    /** Group, machine, consistency and query; gives a result. */
+    /** Group, the machine's name, consistency and query; gives a result. */
     QUERY(Effect.NONE),
     /** Group and consistency; gives a position. */
     BARRIER(Effect.NONE),

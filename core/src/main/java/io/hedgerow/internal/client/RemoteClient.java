@@ -2,6 +2,7 @@ package io.hedgerow.internal.client;
 
 import io.hedgerow.api.Client;
 import io.hedgerow.api.Cluster;
+import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
@@ -11,10 +12,14 @@ import io.hedgerow.internal.node.Names;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.spi.Transport;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -83,6 +88,19 @@ public final class RemoteClient implements Client {
     }
 
     @Override
+    public synchronized Map<String, Long> backup(OutputStream out, Consistency consistency) throws IOException {
+        Objects.requireNonNull(consistency);
+        for (long index = 0; ; index++) {
+            Decoder piece = backupPiece(index, consistency);
+            out.write(piece.bytes());
+            if (piece.bool()) {
+                out.flush();
+                return Codecs.readMap(piece, Decoder::varint);
+            }
+        }
+    }
+
+    @Override
     public void close() {
         loop.execute(() -> {
             try {
@@ -93,6 +111,17 @@ public final class RemoteClient implements Client {
         });
         ended.join();
         release.run();
+    }
+
+    private Decoder backupPiece(long index, Consistency consistency) throws IOException {
+        Consumer<Encoder> fields = out -> Codecs.writeConsistency(consistency, out.varint(index));
+        try {
+            return new Decoder(dispatcher
+                    .call(Op.BACKUP, 0, fields, in -> in.raw(in.remaining()))
+                    .join());
+        } catch (CompletionException e) {
+            throw new IOException("the backup failed: " + Call.unwrap(e).getMessage(), e);
+        }
     }
 
     private Group readGroup(Decoder in) {

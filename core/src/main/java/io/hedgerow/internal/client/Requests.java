@@ -26,17 +26,20 @@ final class Requests {
     /** A request to a group, with its fields read already: they do not outlast the frame, and the lookup may. */
     private interface GroupCall extends Function<GroupHandle, CompletableFuture<Encoder>> {}
 
+    final Backups backups;
+
     private final NodeRuntime node;
     private final Loop loop;
     private final int maxCommandBytes;
 
     Requests(NodeRuntime node, Loop loop, int maxCommandBytes) {
         this.node = node;
+        backups = new Backups(node);
         this.loop = loop;
         this.maxCommandBytes = maxCommandBytes;
     }
 
-    CompletableFuture<Encoder> start(Op op, Decoder in) {
+    CompletableFuture<Encoder> start(ServedClient client, Op op, Decoder in) {
         Cluster cluster = node.cluster();
         return switch (op) {
             case GREET -> give(CompletableFuture.completedFuture(greet(in)), Greeting::write);
@@ -52,6 +55,7 @@ final class Requests {
             case PROMOTE_MEMBER -> done(cluster.promote(in.string()));
             case REMOVE_MEMBER -> done(cluster.remove(in.string()));
             case MOVE_MEMBER -> done(cluster.updateAddress(in.string(), in.string()));
+            case BACKUP -> backups.piece(client, in.varint(), Codecs.readConsistency(in));
             default -> inGroup(in.varint(), in.string(), readGroupCall(op, in));
         };
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A member's end of one client's connection: it takes requests, and answers each exactly once. */
 final class ServedClient implements Transport.Receiver, FramedStream.Handler {
     private static final int MAX_GREETING_BYTES = 1 << 10;
-    private static final int MAX_UNBUDGETED_CALLS = 256;
+    static final int MAX_UNBUDGETED_CALLS = 256;
     private static final long WITHHOLD_AFTER_BYTES = 16 << 20;
     private static final int SMALL_REPLY_BYTES = 4 << 10;
 
@@ -57,7 +57,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
         try {
             if (requests == null) throw new RejectedException(Reason.STOPPED, "it is still reading its log");
             if (crowded && op != Op.GREET) throw new RejectedException(Reason.OVERLOADED, "too many calls are open");
-            outcome = requests.start(op, in);
+            outcome = requests.start(this, op, in);
             greeted = true;
         } catch (HedgerowException | IllegalArgumentException | IllegalStateException e) {
             outcome = CompletableFuture.failedFuture(e);
@@ -77,6 +77,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
     @Override
     public void ended(FramedStream.Ending ending, String reason) {
         port.left(this);
+        if (requests != null) requests.backups.cancel(this);
         String hint = greeted ? "" : "; only Hedgerow's client, with the same use of TLS, belongs on this port";
         if (ending == FramedStream.Ending.MALFORMED_INPUT) port.warn(stream.remote(), reason + hint);
     }

@@ -1,9 +1,11 @@
 package io.hedgerow.internal.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Client;
+import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.LoggedCommand;
@@ -17,6 +19,7 @@ import io.hedgerow.internal.net.NettyTransport;
 import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -173,6 +176,30 @@ class RetryTest extends ClientFixture {
         assertOnceAndInOrder(calls);
         assertRejected(hole, Reason.TOO_LARGE, "101", "100");
         assertThat(refusals).hasPositiveValue();
+    }
+
+    @Test
+    void aBackupWhoseConnectionBreaksFailsAndFreesItsThread() throws IOException {
+        found("a");
+        relay = closing(new Relay(clientPorts.get("a")));
+        client = start(Hedgerow.client(relay.address()).findMembers(false));
+        client.createGroup("g", "diary").join().submit(new byte[3 << 20]).join();
+        OutputStream breaking = new OutputStream() {
+            @Override
+            public void write(int value) {}
+
+            @Override
+            public void write(byte[] piece) throws IOException {
+                relay.reconnectTo(clientPorts.get("a"));
+            }
+        };
+        assertThatIOException()
+                .isThrownBy(() -> client.backup(breaking, Consistency.LINEARIZABLE))
+                .withMessageContaining("connection broke");
+        eventually(() -> Thread.getAllStackTraces().keySet().stream()
+                .noneMatch(each -> each.getName().endsWith("-backup")));
+        assertThat(client.backup(OutputStream.nullOutputStream(), Consistency.STALE))
+                .containsEntry("g", 2L);
     }
 
     @Test
