@@ -41,7 +41,9 @@ final class AdminCommand {
     @Command(name = "members", description = "Lists the members, as a majority confirms them.")
     void members(@Mixin Remote remote) throws IOException {
         try (Client client = remote.connect()) {
-            List<MemberRow> members = client.cluster().freshMembers().join().stream().map(MemberRow::of).toList();
+            List<MemberRow> members = client.cluster().freshMembers().join().stream()
+                    .map(MemberRow::of)
+                    .toList();
             remote.printer.print(Map.of("members", members), MemberRow.table(members));
         }
     }
@@ -85,7 +87,9 @@ final class AdminCommand {
         remote.change(client -> client.cluster().updateAddress(name, address), name + " is now at " + address + ".");
     }
 
-    @Command(name = "create-group", description = "Creates a group from state machines that the members have registered.")
+    @Command(
+            name = "create-group",
+            description = "Creates a group from state machines that the members have registered.")
     void createGroup(
             @Parameters(index = "0", paramLabel = GROUP) String group,
             @Parameters(index = "1..*", arity = "1..*", paramLabel = "MACHINE") String[] machines,
@@ -136,7 +140,9 @@ final class AdminCommand {
             @Mixin Remote remote)
             throws IOException {
         try (Client client = remote.connect()) {
-            next.ifPresent(name -> in(group, opened -> opened.master().handOver(name)).apply(client).join());
+            next.ifPresent(name -> in(group, opened -> opened.master().handOver(name))
+                    .apply(client)
+                    .join());
             Optional<Master.Tenure> tenure = client.group(group).join().master().current();
             remote.printer.print(
                     Collections.singletonMap("master", tenure.orElse(null)),
@@ -174,7 +180,9 @@ final class AdminCommand {
         }
     }
 
-    @Command(name = "skip", description = "Has all replicas pass over the command at which the member asked has halted.")
+    @Command(
+            name = "skip",
+            description = "Has all replicas pass over the command at which the member asked has halted.")
     void skip(
             @Parameters(paramLabel = GROUP) String group,
             @Parameters(paramLabel = "POSITION") long position,
@@ -239,7 +247,8 @@ final class AdminCommand {
         }
     }
 
-    private static Function<Client, CompletableFuture<?>> in(String group, Function<Group, CompletableFuture<Void>> call) {
+    private static Function<Client, CompletableFuture<?>> in(
+            String group, Function<Group, CompletableFuture<Void>> call) {
         return client -> client.group(group).thenCompose(call);
     }
 }

@@ -1,9 +1,9 @@
 package io.hedgerow.cli;
 
-import java.io.PrintWriter;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -39,7 +39,8 @@ final class Printer {
             return;
         }
         for (String line : lines) {
-            out.println(CONTROL.matcher(line).replaceAll(found -> "\\\\u%04x".formatted(found.group().codePointAt(0))));
+            out.println(CONTROL.matcher(line)
+                    .replaceAll(found -> "\\\\u%04x".formatted(found.group().codePointAt(0))));
         }
     }
 
@@ -49,9 +50,14 @@ final class Printer {
                 .map(row -> row.stream().map(Object::toString).toList())
                 .toList();
         String format = IntStream.range(0, rows.get(0).size())
-                .map(column -> rows.stream().mapToInt(row -> row.get(column).length()).max().orElseThrow())
+                .map(column -> rows.stream()
+                        .mapToInt(row -> row.get(column).length())
+                        .max()
+                        .orElseThrow())
                 .mapToObj(width -> "%-" + width + "s")
                 .collect(Collectors.joining("  "));
-        return rows.stream().map(row -> format.formatted(row.toArray()).stripTrailing()).toList();
+        return rows.stream()
+                .map(row -> format.formatted(row.toArray()).stripTrailing())
+                .toList();
     }
 }

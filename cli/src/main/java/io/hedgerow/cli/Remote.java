@@ -46,7 +46,10 @@ final class Remote {
     @Option(names = "--key", paramLabel = "FILE", description = "Its private key.")
     private @Nullable Path key;
 
-    @Option(names = "--cacert", paramLabel = "FILE", description = "The authorities that sign the members' certificates.")
+    @Option(
+            names = "--cacert",
+            paramLabel = "FILE",
+            description = "The authorities that sign the members' certificates.")
     private @Nullable Path trusted;
 
     /** Connects to one of the endpoints. Not finding any is reported sooner than a slow call would be. */
@@ -82,8 +85,10 @@ final class Remote {
         ClientBuilder builder = Hedgerow.client(addresses.toArray(String[]::new))
                 .findMembers(false)
                 .callTimeout(Duration.ofSeconds(seconds));
-        if (certificate != null && key != null && trusted != null) return builder.tls(new Tls(certificate, key, trusted));
-        if (certificate != null || key != null || trusted != null) throw wrong("--cert, --key and --cacert go together");
+        if (certificate != null && key != null && trusted != null)
+            return builder.tls(new Tls(certificate, key, trusted));
+        if (certificate != null || key != null || trusted != null)
+            throw wrong("--cert, --key and --cacert go together");
         return builder;
     }
 

@@ -38,7 +38,8 @@ final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Report report = survey();
-        List<String> lines = new ArrayList<>(List.of("Cluster " + report.cluster + ", as " + report.asked + " sees it:"));
+        List<String> lines =
+                new ArrayList<>(List.of("Cluster " + report.cluster + ", as " + report.asked + " sees it:"));
         lines.addAll(MemberRow.table(report.members));
         lines.add("");
         lines.addAll(report.replicas.isEmpty() ? List.of("There are no groups.") : ReplicaRow.table(report.replicas));
@@ -57,23 +58,31 @@ final class StatusCommand implements Callable<Integer> {
                 try (Client client = remote.connectBriefly(List.of(other.getValue()))) {
                     // A port on another machine's loopback address leads here to somebody else, if to anybody.
                     String name = client.member().join();
-                    boolean right = name.equals(other.getKey()) && client.cluster().id() == first.cluster().id();
+                    boolean right = name.equals(other.getKey())
+                            && client.cluster().id() == first.cluster().id();
                     if (right) replicas.addAll(replicasOn(client, name));
                     else unanswered.put(other.getKey(), "from here, " + other.getValue() + " is another node");
                 } catch (CompletionException | IOException e) {
-                    unanswered.put(other.getKey(), String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage()));
+                    unanswered.put(
+                            other.getKey(),
+                            String.valueOf(
+                                    Objects.requireNonNullElse(e.getCause(), e).getMessage()));
                 }
             }
             replicas.sort(Comparator.comparing(ReplicaRow::group).thenComparing(ReplicaRow::member));
-            List<MemberRow> members = first.cluster().members().stream().map(MemberRow::of).toList();
+            List<MemberRow> members =
+                    first.cluster().members().stream().map(MemberRow::of).toList();
             return new Report(Long.toHexString(first.cluster().id()), asked, members, replicas, unanswered);
         }
     }
 
     private List<ReplicaRow> replicasOn(Client client, String member) {
         List<String> names = group != null ? List.of(group) : client.groups().join();
-        List<CompletableFuture<GroupStatus>> asked =
-                names.stream().map(name -> client.group(name).thenCompose(Group::status)).toList();
-        return asked.stream().map(status -> ReplicaRow.of(member, status.join())).toList();
+        List<CompletableFuture<GroupStatus>> asked = names.stream()
+                .map(name -> client.group(name).thenCompose(Group::status))
+                .toList();
+        return asked.stream()
+                .map(status -> ReplicaRow.of(member, status.join()))
+                .toList();
     }
 }

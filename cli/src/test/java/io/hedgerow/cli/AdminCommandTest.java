@@ -1,6 +1,7 @@
 package io.hedgerow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.hedgerow.Hedgerow;
@@ -87,8 +88,15 @@ class AdminCommandTest {
         for (String name : names) founders.put(name, freeAddress());
         for (String name : names) {
             endpoint = freeAddress();
-            nodes.add(0, Hedgerow.node(name).dataDir(directory.resolve(name)).founders(founders).clientPort(endpoint)
-                    .callTimeout(Duration.ofSeconds(30)).stateMachine("note", Note::new).start());
+            nodes.add(
+                    0,
+                    Hedgerow.node(name)
+                            .dataDir(directory.resolve(name))
+                            .founders(founders)
+                            .clientPort(endpoint)
+                            .callTimeout(Duration.ofSeconds(30))
+                            .stateMachine("note", Note::new)
+                            .start());
         }
         nodes.forEach(node -> node.ready().join());
         return nodes.get(0);
@@ -97,7 +105,10 @@ class AdminCommandTest {
     private static Run run(String... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        int exit = Main.commandLine().setOut(new PrintWriter(out)).setErr(new PrintWriter(err)).execute(arguments);
+        int exit = Main.commandLine()
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(arguments);
         return new Run(exit, out.toString(), err.toString());
     }
 
@@ -128,12 +139,14 @@ class AdminCommandTest {
         assertThat(ask("admin log g").out).isEqualToIgnoringNewLines("1  note  hi\\u001b[2J");
         assertThat(json("admin log g").at("/commands/0/command").asText()).isEqualTo("aGkbWzJK");
         assertThat(json("admin snapshot g").get("position").asLong()).isOne();
-        assertThat(json("admin master g --hand-to a").at("/master/member").asText()).isEqualTo("a");
+        assertThat(json("admin master g --hand-to a").at("/master/member").asText())
+                .isEqualTo("a");
         json("admin transfer-leader g a");
         json("admin switch-protocol g multi-paxos");
 
         JsonNode status = json("status");
-        assertThat(status.get("cluster").asText()).isEqualTo(Long.toHexString(node.cluster().id()));
+        assertThat(status.get("cluster").asText())
+                .isEqualTo(Long.toHexString(node.cluster().id()));
         assertThat(status.get("replicas").findValuesAsText("member")).containsExactly("a", "b");
         assertThat(status.at("/replicas/1/protocol").asText()).isEqualTo("multi-paxos");
         assertThat(ask("status --group g").out).containsPattern("g +b +\\w+ +multi-paxos +\\S* +1 +1 ");
@@ -149,7 +162,10 @@ class AdminCommandTest {
     @Test
     void membersAreAdministered() throws IOException {
         found("a");
-        assertThat(json("admin add b " + freeAddress() + " --learner").get("role").asText()).isEqualTo("learner");
+        assertThat(json("admin add b " + freeAddress() + " --learner")
+                        .get("role")
+                        .asText())
+                .isEqualTo("learner");
         json("admin move b 127.0.0.1:9");
         assertThat(ask("admin members").out).containsPattern("b +learner +127.0.0.1:9 +not started");
         assertFails(ask("admin promote nobody"), 1, "nobody");
@@ -168,9 +184,17 @@ class AdminCommandTest {
         json("admin backup", file + "-fresh");
         nodes.get(1).close();
 
-        assertThat(json("admin backup --stale", file).at("/positions/g").asLong()).isOne();
+        assertThat(json("admin backup --stale", file).at("/positions/g").asLong())
+                .isOne();
         assertFails(ask("admin backup", file), 1, "exists already");
-        assertThat(run("admin", "restore", file, "--data-dir", directory.resolve("c").toString()).out).containsPattern("g +1");
+        assertThat(run(
+                                "admin",
+                                "restore",
+                                file,
+                                "--data-dir",
+                                directory.resolve("c").toString())
+                        .out)
+                .containsPattern("g +1");
         byte[] restored = found("c").group("g").join().query(new byte[0]).join().reply();
         assertThat(Arrays.equals(restored, value)).isTrue();
     }
