@@ -40,6 +40,7 @@ final class Applier {
     private final ApplyPace pace;
     private final AtomicLong waitingBytes = new AtomicLong();
     private List<Runnable> gathered = new ArrayList<>();
+    private long earliestSnapshot = Long.MAX_VALUE;
     private volatile boolean wakeOnProgress;
     private volatile boolean stopped;
     private volatile long position;
@@ -53,7 +54,11 @@ final class Applier {
     }
 
     void open(List<Supplier<StateMachine>> factories) {
-        add("making its state machine", () -> machines.open(factories));
+        add("making its state machine", () -> {
+            machines.open(factories);
+            long ahead = machines.furthestDurablePosition();
+            replica.post(() -> earliestSnapshot = ahead);
+        });
     }
 
     void skip(List<Long> positions) {
@@ -83,6 +88,14 @@ final class Applier {
             for (Queries.Query query : queries.list()) completions.add(ask(query));
             replica.mastership.release(slot, () -> queries.end(replica.callbacks(), completions));
         });
+    }
+
+    /**
+     * Whether the state is that of this position, once applied. After a crash a machine's own disk can be ahead of the
+     * log, and a member that restored such a snapshot would apply the difference twice.
+     */
+    boolean canFreezeAt(long historyPosition) {
+        return historyPosition >= earliestSnapshot;
     }
 
     /** Hands frozen views of the state, as of the present prefix, to an action on the apply thread. */

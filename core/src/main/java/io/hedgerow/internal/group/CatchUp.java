@@ -71,7 +71,7 @@ final class CatchUp {
     void step(long now) {
         if (state == State.ASKING && (!replica.peers().reachable(source) || replica.isDue(timeoutAt(), now))) fail(now);
         if (state != State.IDLE || hasNext() || !replica.snapshots.isLoaded()) return;
-        if (download != null && download.isPointless(now)) dropDownload();
+        if (download != null && download.isPointless(failures)) dropDownload();
         boolean wanted = canReplay() || download != null || shouldFetch(now);
         if (!wanted || !replica.isDue(resumeAt, now) || replica.applier.isCongested()) return;
         if (replica.services.journal().isCongested() && !canReplay()) {

@@ -5,7 +5,6 @@ import io.hedgerow.internal.env.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -14,7 +13,9 @@ import org.slf4j.LoggerFactory;
 /** A snapshot on its way here from one member. It goes on from where it was if the connection breaks. */
 final class Download {
     private static final Logger LOG = LoggerFactory.getLogger(Download.class);
-    private static final long ABANDON_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** Several seconds' worth. Time alone would not do, since the rate limit can space chunks further apart. */
+    private static final int FAILURES_BEFORE_ABANDONING = 12;
 
     /** Syncing as it goes keeps one huge final sync from holding up the log's. */
     private static final long SYNC_BYTES = 16 << 20;
@@ -33,7 +34,6 @@ final class Download {
     private final long slot;
     private final long size;
     private long received;
-    private long lastChunkAt;
 
     /** Owned by the worker. */
     private @Nullable DiskFile file;
@@ -56,11 +56,11 @@ final class Download {
         return from == source && chunkSlot == slot && offset == received;
     }
 
-    /** Whether the replica has got there without it, or the source has long been silent and another would serve. */
-    boolean isPointless(long now) {
+    /** Whether the replica has got there without it, or the source keeps failing and another would serve. */
+    boolean isPointless(int failedRequests) {
         long prefix = replica.history().prefix();
         if (prefix >= slot) return true;
-        return now - lastChunkAt > ABANDON_NANOS
+        return failedRequests >= FAILURES_BEFORE_ABANDONING
                 && replica.peers().reachable().stream()
                         .anyMatch(other -> other != source && replica.progress.prefixOf(other) > prefix);
     }
@@ -118,7 +118,6 @@ final class Download {
     }
 
     private void saved(@Nullable SnapshotFile snapshot, Consumer<Outcome> then) {
-        lastChunkAt = replica.now();
         if (snapshot != null) {
             replica.count("catch_up.snapshot");
             replica.snapshots.adopt(snapshot);

@@ -8,6 +8,7 @@ import io.hedgerow.internal.wire.Encoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -32,6 +33,10 @@ final class Machines implements ApplyContext {
         for (Supplier<StateMachine> factory : factories) machines.add(factory.get());
         durablePositions =
                 machines.stream().mapToLong(StateMachine::durablePosition).toArray();
+    }
+
+    long furthestDurablePosition() {
+        return Arrays.stream(durablePositions).max().orElse(0);
     }
 
     @Override

@@ -44,7 +44,7 @@ final class Reads {
     }
 
     void step(long now) {
-        sort(replica.intake.takeQueries(), now);
+        sort(replica.intake.takeQueries());
         History history = replica.history();
         if (!minimums.isEmpty()) {
             minimums.removeIf(minimum -> {
@@ -96,10 +96,10 @@ final class Reads {
                         out -> out.varint(incarnation).varint(id)));
     }
 
-    private void sort(List<Queries.Query> arrived, long now) {
+    private void sort(List<Queries.Query> arrived) {
         if (arrived.isEmpty()) return;
-        // The lease is checked after the queries arrived, so it covers all that was acknowledged before them.
-        boolean leased = replica.mastership.mayReadAlone(now);
+        // The clock is read afresh, after the queries were taken: the process may have frozen since this step began.
+        boolean leased = replica.mastership.mayReadAlone(replica.now());
         Map<Long, Queries> byMinimum = new TreeMap<>();
         Queries linearizable = null;
         for (Queries.Query query : arrived) {

@@ -120,7 +120,10 @@ final class Snapshots {
     void step(long now) {
         long threshold = Math.max(replica.services.limits().snapshotAfterBytes(), LOG_TO_SNAPSHOT_RATIO * sizeBytes);
         boolean due = wanted || (loggedBytes >= threshold && replica.isReplayed());
-        if (due && loaded && !taking && replica.history().prefix() > 0 && replica.isDue(retryAt, now)) take();
+        if (!due || !loaded || taking) return;
+        History history = replica.history();
+        if (history.prefix() > 0 && replica.applier.canFreezeAt(history.position()) && replica.isDue(retryAt, now))
+            take();
     }
 
     private void take() {

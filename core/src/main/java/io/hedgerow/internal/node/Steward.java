@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Steward {
     private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
+    private static final int TICKS_BEFORE_FORGETTING = 5;
 
     private final NodeSettings settings;
     private final Services services;
@@ -31,6 +32,8 @@ final class Steward {
     /** For each newcomer to a seat that is held, since when the holder has been all the time heard, or not. */
     private final Map<Long, Watch> watches = new HashMap<>();
 
+    private @Nullable Seat lastLeaver;
+    private int ticksSinceLeft;
     private boolean busy;
     private boolean addressChecked;
 
@@ -54,10 +57,7 @@ final class Steward {
         Seat own = membership.seatOf(mesh.self());
         if (own == null || !membership.seats().contains(own)) return;
         for (Peer newcomer : newcomers) receive(newcomer, membership.seatFor(newcomer.name, newcomer.address));
-        for (Seat leaver : membership.retiring()) {
-            if (!busy && hasLeftEveryGroup(leaver, membership))
-                submit(Op.FORGET.begin().i64(leaver.storageId()));
-        }
+        forgetRetired(membership);
         // Once for each start, so that it does not undo an address that an operator sets ahead of a move.
         if (!addressChecked) {
             afterBarrier(() -> {
@@ -107,6 +107,18 @@ final class Steward {
                     "another node called '" + seat.name() + "' is running at " + seat.address()
                             + "; stop that one first, or add this one under a name of its own");
         });
+    }
+
+    /** Not at once: a promotion that Raft had under way may still bring the member back into a group for a moment. */
+    private void forgetRetired(Membership membership) {
+        Seat leaver = membership.retiring().stream()
+                .filter(seat -> hasLeftEveryGroup(seat, membership))
+                .findFirst()
+                .orElse(null);
+        ticksSinceLeft = leaver != null && leaver.equals(lastLeaver) ? ticksSinceLeft + 1 : 0;
+        lastLeaver = leaver;
+        if (leaver != null && ticksSinceLeft >= TICKS_BEFORE_FORGETTING && !busy)
+            submit(Op.FORGET.begin().i64(leaver.storageId()));
     }
 
     private boolean hasLeftEveryGroup(Seat leaver, Membership membership) {
