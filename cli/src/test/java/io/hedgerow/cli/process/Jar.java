@@ -1,0 +1,25 @@
+package io.hedgerow.cli.process;
+
+import io.hedgerow.testing.Program;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs the packaged command, with options that make a short-lived JVM start sooner. */
+public final class Jar {
+    private Jar() {}
+
+    public static Program start(Path workDir, String... arguments) {
+        return start(workDir, List.of("-XX:TieredStopAtLevel=1", "-Xmx512m"), List.of(arguments));
+    }
+
+    public static Program start(Path workDir, List<String> jvmOptions, List<String> arguments) {
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:+UseSerialGC"));
+        command.addAll(jvmOptions);
+        command.addAll(List.of(
+                "-jar", Path.of("target", "hedgerow.jar").toAbsolutePath().toString()));
+        command.addAll(arguments);
+        return Program.start(workDir, command);
+    }
+}
