@@ -49,6 +49,19 @@ public interface StateMachine {
         return 0;
     }
 
+    /**
+     * For groups that {@linkplain GroupOptions#withOutOfOrderCommit commit out of order}: which commands this one may
+     * not pass or be passed by. The answer must depend on the command's bytes alone, since it may be asked of a command
+     * long before it is applied, or of one that never is. A wrong answer makes replicas differ.
+     *
+     * <p>A command that declares anything but {@link Conflicts#ALL} sees no position, on any replica.
+     *
+     * @param command read-only, from its position to its limit, and valid only during this call
+     */
+    default Conflicts conflicts(ByteBuffer command) {
+        return Conflicts.ALL;
+    }
+
     /** Called last, when the replica stops or its group is deleted. */
     default void close() {}
 }

@@ -56,7 +56,10 @@ public interface Host<M> {
     /** What {@link #storeHeader} last stored in this epoch, or nothing. */
     byte[] header();
 
-    /** Replaces, atomically, the state that belongs to no single slot: a term, a promise, or ranges of slots. */
+    /**
+     * Replaces, atomically, the state that belongs to no single slot: a term, a promise, or ranges of slots. It may leave
+     * out slots in the prefix: the prefix is durable no later than anything stored after it.
+     */
     void storeHeader(byte[] header);
 
     /**
@@ -67,6 +70,15 @@ public interface Host<M> {
 
     /** Reports, at constant cost, that all slots from {@code first} to {@code last} are decided as empty. */
     void decidedEmpty(long first, long last);
+
+    /** Whether the runtime has a use for {@link #candidate}, and for empty slots that lie beyond an open one. */
+    boolean commitsOutOfOrder();
+
+    /**
+     * Reports that a slot can only end as this value or empty, whatever happens. The runtime may then apply a later
+     * decision that commutes with the value, without waiting for the slot. A core need never call this.
+     */
+    void candidate(long slot, Value value);
 
     /**
      * Reads up to this id may run once the prefix reaches {@code slot}, which must cover all that was decided anywhere

@@ -36,7 +36,8 @@ final class Applier {
     private final Replica replica;
     private final Executor thread;
     private final Budget unapplied;
-    private final Machines machines = new Machines();
+    private final Machines machines;
+    private final EarlyBatches early = new EarlyBatches();
     private final ApplyPace pace;
     private final AtomicLong waitingBytes = new AtomicLong();
     private List<Runnable> gathered = new ArrayList<>();
@@ -49,6 +50,7 @@ final class Applier {
     Applier(Replica replica, Executor thread) {
         this.replica = replica;
         this.thread = thread;
+        machines = new Machines(replica.definition.options().outOfOrderCommit());
         unapplied = replica.services.capacity().unapplied;
         pace = new ApplyPace(replica.services.loop());
     }
@@ -81,6 +83,18 @@ final class Applier {
         });
     }
 
+    /** Applies one of this member's batches now and answers its callers, if it commutes with those that it passes. */
+    void applyEarly(Batch batch, List<Batch> passed, Commands callers) {
+        add("applying a command ahead of its turn; a restart will show its position", () -> {
+            if (!early.take(batch, passed, machines)) return;
+            byte[][] replies = new byte[callers.count()][];
+            Commands.forEach(
+                    batch.body(), (index, machine, command) -> replies[index] = machines.applyEarly(machine, command));
+            callers.complete(replica.callbacks(), replies, Commands.NO_POSITION);
+            replica.post(() -> replica.count("batch.applied_early"));
+        });
+    }
+
     void answer(Queries queries) {
         long slot = replica.history().prefix();
         add("answering a query", () -> {
@@ -105,6 +119,7 @@ final class Applier {
 
     void restore(SnapshotFile file, long snapshotPosition) {
         add("restoring a snapshot", () -> {
+            early.clear();
             machines.restore(file, snapshotPosition);
             position = snapshotPosition;
         });
@@ -178,12 +193,15 @@ final class Applier {
         long before = machines.position();
         byte[][] replies = new byte[callers == null ? 0 : callers.count()][];
         long start = pace.begin();
+        boolean appliedEarly = early.onTurn(batch.id());
         try {
-            Commands.forEach(batch.body(), (index, machine, command) -> {
-                byte[] reply = machines.apply(machine, command);
-                if (callers != null) replies[index] = reply;
-                pace.applied();
-            });
+            if (appliedEarly) machines.passOver(replies.length);
+            else
+                Commands.forEach(batch.body(), (index, machine, command) -> {
+                    byte[] reply = machines.apply(machine, command);
+                    if (callers != null) replies[index] = reply;
+                    pace.applied();
+                });
         } catch (Exception | LinkageError | AssertionError | VirtualMachineError e) {
             failedPosition = machines.position();
             fail("applying the command at position " + failedPosition, e);
@@ -195,6 +213,7 @@ final class Applier {
         meters.applied.accept(position - before);
         if (callers == null) return;
         replica.intake.departed.addAndGet(callers.count());
+        if (appliedEarly) return;
         replica.mastership.release(slot, () -> callers.complete(replica.callbacks(), replies, before));
     }
 

@@ -25,6 +25,9 @@ final class Commands extends Pending {
         void command(int index, int machine, ByteBuffer command);
     }
 
+    /** In place of the position before a batch that is applied ahead of its turn. */
+    static final long NO_POSITION = -1;
+
     private @Nullable Encoder body;
     private volatile List<CompletableFuture<Result>> futures;
     private int count;
@@ -84,7 +87,8 @@ final class Commands extends Pending {
         callbacks.forEach(waiting.size(), index -> {
             byte[] reply = replies[index];
             if (reply != null) {
-                waiting.get(index).complete(new Result(reply, positionBefore + index + 1));
+                long position = positionBefore == NO_POSITION ? 0 : positionBefore + index + 1;
+                waiting.get(index).complete(new Result(reply, position));
             } else {
                 waiting.get(index).completeExceptionally(new OutcomeUnknownException("the command was skipped here"));
             }

@@ -26,6 +26,7 @@ final class CoreHost<M> implements Host<M> {
     private final long incarnation;
     private final Queue<M> toSelf = new ArrayDeque<>(2);
     private final NavigableMap<Long, Decision> decided = new TreeMap<>();
+    private final NavigableMap<Long, Value> candidates = new TreeMap<>();
     private final Core<M> core;
     private long decidedBytes;
     private long wakeAt = NEVER;
@@ -88,7 +89,18 @@ final class CoreHost<M> implements Host<M> {
         return new Decision(prefix(), next.slot(), next.value());
     }
 
+    /** The one value but empty that a slot can end as, if the core has named it. */
+    @Nullable
+    Value candidateAt(long slot) {
+        return candidates.get(slot);
+    }
+
     void learned(Decision decision) {
+        Value candidate = candidates.get(decision.slot());
+        if (candidate != null && !decision.value().isEmpty() && !candidate.equals(decision.value())) {
+            throw new InvariantViolation("a slot ended as neither its candidate nor empty", candidate, decision);
+        }
+        while (!candidates.isEmpty() && candidates.firstKey() <= decision.slot()) candidates.pollFirstEntry();
         Decision own = decided.get(decision.slot());
         if (own != null && !own.value().equals(decision.value()))
             throw new InvariantViolation("disagreement", own, decision);
@@ -97,7 +109,9 @@ final class CoreHost<M> implements Host<M> {
         }
     }
 
-    private @Nullable Decision following(long slot) {
+    /** The decision that comes right after a slot, if there is one. */
+    @Nullable
+    Decision following(long slot) {
         Map.Entry<Long, Decision> next = decided.higherEntry(slot);
         return next != null && next.getValue().follows(slot) ? next.getValue() : null;
     }
@@ -216,6 +230,16 @@ final class CoreHost<M> implements Host<M> {
     @Override
     public void decidedEmpty(long first, long last) {
         if (last > prefix() && first <= last) add(new Decision(Math.max(first - 1, prefix()), last, Value.EMPTY));
+    }
+
+    @Override
+    public boolean commitsOutOfOrder() {
+        return replica.definition.options().outOfOrderCommit();
+    }
+
+    @Override
+    public void candidate(long slot, Value value) {
+        if (slot > prefix()) candidates.put(slot, value);
     }
 
     @Override

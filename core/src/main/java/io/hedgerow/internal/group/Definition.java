@@ -23,6 +23,7 @@ public record Definition(long id, String name, GroupOptions options, Configurati
     public static GroupOptions readOptions(Decoder in) {
         GroupOptions options = GroupOptions.of(in.list(Decoder::string).toArray(String[]::new))
                 .withProtocol(in.choice(Configuration.PROTOCOLS));
+        if (in.bool()) options = options.withOutOfOrderCommit();
         Duration lease = Duration.ofNanos(in.varint());
         if (in.bool()) return options.withLeaseReads(lease);
         return lease.isZero() ? options : options.withMaster(lease);
@@ -31,6 +32,7 @@ public record Definition(long id, String name, GroupOptions options, Configurati
     public static void writeOptions(GroupOptions options, Encoder out) {
         out.list(options.machines(), (machine, into) -> into.string(machine))
                 .u8(Configuration.PROTOCOLS.indexOf(options.protocol()))
+                .bool(options.outOfOrderCommit())
                 .varint(options.masterLease().toNanos())
                 .bool(options.leaseReads());
     }

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.ApplyContext;
+import io.hedgerow.api.Conflicts;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.wire.Decoder;
@@ -21,18 +22,29 @@ final class Machines implements ApplyContext {
     /** Snapshot sections before those of the machines: the history, and this class's own. */
     private static final int LEADING_SECTIONS = 2;
 
+    private static final ApplyContext NO_POSITION = () -> 0;
+
     final Sessions sessions = new Sessions();
 
+    private final boolean outOfOrder;
     private final List<StateMachine> machines = new ArrayList<>();
     private final Set<Long> skipped = new TreeSet<>();
     private long[] durablePositions = new long[0];
     private List<Long> skips = List.of();
     private long position;
 
+    Machines(boolean outOfOrder) {
+        this.outOfOrder = outOfOrder;
+    }
+
     void open(List<Supplier<StateMachine>> factories) {
         for (Supplier<StateMachine> factory : factories) machines.add(factory.get());
         durablePositions =
                 machines.stream().mapToLong(StateMachine::durablePosition).toArray();
+        if (outOfOrder && furthestDurablePosition() > 0) {
+            throw new IllegalStateException(
+                    "a state machine that keeps its own disk cannot commit out of order," + " since no position says which commands it has saved");
+        }
     }
 
     long furthestDurablePosition() {
@@ -57,7 +69,30 @@ final class Machines implements ApplyContext {
             return null;
         }
         if (position <= durablePositions[machine]) return null;
-        return Objects.requireNonNull(machines.get(machine).apply(command, this), "the reply is null");
+        // Its origin may have applied it early, so it must do without its position here too.
+        boolean movable = outOfOrder && conflicts(machine, command.duplicate()) != Conflicts.ALL;
+        return apply(machine, command, movable ? NO_POSITION : this);
+    }
+
+    /** Applies a command ahead of its turn. The position moves later, in {@link #passOver}. */
+    byte[] applyEarly(int machine, ByteBuffer command) {
+        return apply(machine, command, NO_POSITION);
+    }
+
+    /** Gives their turn to commands that were applied early. */
+    void passOver(int commands) {
+        position += commands;
+        skip(skips);
+    }
+
+    /** A remote client's entry always keeps its place, since the table of sessions goes by positions. */
+    Conflicts conflicts(int machine, ByteBuffer command) {
+        if (machine == SessionEntry.ROUTE) return Conflicts.ALL;
+        return Objects.requireNonNull(machines.get(machine).conflicts(command), "the conflicts are null");
+    }
+
+    private byte[] apply(int machine, ByteBuffer command, ApplyContext context) {
+        return Objects.requireNonNull(machines.get(machine).apply(command, context), "the reply is null");
     }
 
     byte[] query(int machine, byte[] query) {

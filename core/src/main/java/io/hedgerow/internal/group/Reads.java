@@ -49,7 +49,7 @@ final class Reads {
         if (!minimums.isEmpty()) {
             minimums.removeIf(minimum -> {
                 boolean fresh = replica.isReplayed() && history.position() >= minimum.position;
-                if (fresh) replica.applier.answer(minimum.queries);
+                if (fresh) replica.overtaker.answer(minimum.queries);
                 return fresh || minimum.queries.deadline <= now;
             });
         }
@@ -116,7 +116,7 @@ final class Reads {
         }
         byMinimum.forEach((position, queries) -> minimums.add(new Minimum(position, queries)));
         Queries behindBarrier = linearizable;
-        if (behindBarrier != null) await(behindBarrier.deadline, () -> replica.applier.answer(behindBarrier));
+        if (behindBarrier != null) await(behindBarrier.deadline, () -> replica.overtaker.answer(behindBarrier));
     }
 
     private Queries open() {

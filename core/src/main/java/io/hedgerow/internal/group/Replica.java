@@ -45,6 +45,7 @@ public final class Replica {
     final Uploads uploads;
     final Snapshots snapshots;
     final Applier applier;
+    final Overtaker overtaker;
     final Mastership mastership;
     private final Submitter submitter;
     private final Reconfigurer reconfigurer;
@@ -73,6 +74,7 @@ public final class Replica {
         Limits limits = directory ? services.limits().forDirectory() : services.limits();
         intake = new Intake(this, limits, directory ? capacity.controlCalls : capacity.calls);
         applier = new Applier(this, directory ? environment.fileWorker() : environment.applier(definition.id()));
+        overtaker = new Overtaker(this, definition.options().outOfOrderCommit());
         deadlines = new Deadlines(this);
         route = new Route(this);
         controls = new Controls(this);
@@ -227,6 +229,7 @@ public final class Replica {
         dropCore();
         applier.restore(file, image.position());
         submitter.snapshotInstalled();
+        overtaker.snapshotInstalled();
     }
 
     /** The member that should lead and be master: the one favoured, or else the one whose turn this group is. */
@@ -367,6 +370,7 @@ public final class Replica {
             snapshots.step(now);
             reconfigurer.step(now);
             deadlines.step(now);
+            overtaker.step(submitter);
             applier.flush();
             alarm.set(core == null ? nextStepAt : Math.min(nextStepAt, core.wakeTime()));
         } catch (RuntimeException e) {

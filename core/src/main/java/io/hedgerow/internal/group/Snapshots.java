@@ -122,8 +122,8 @@ final class Snapshots {
         boolean due = wanted || (loggedBytes >= threshold && replica.isReplayed());
         if (!due || !loaded || taking) return;
         History history = replica.history();
-        if (history.prefix() > 0 && replica.applier.canFreezeAt(history.position()) && replica.isDue(retryAt, now))
-            take();
+        boolean possible = history.prefix() > 0 && replica.applier.canFreezeAt(history.position());
+        if (possible && replica.isDue(retryAt, now) && replica.overtaker.requestPrefixState()) take();
     }
 
     private void take() {

@@ -74,6 +74,20 @@ final class Submitter {
         return null;
     }
 
+    /** The sequence of the batch that the history will accept next from this incarnation. */
+    long oldestSequence() {
+        return sequence + 1 - flights.size();
+    }
+
+    /** Who waits for a batch, if it is in flight. */
+    @Nullable
+    Commands callersOf(long batchSequence) {
+        for (Flight flight : flights) {
+            if (flight.batch.id().sequence() == batchSequence) return flight.commands;
+        }
+        return null;
+    }
+
     /** Gives up on the replies of batches that took effect inside a snapshot. */
     void snapshotInstalled() {
         while (!flights.isEmpty()

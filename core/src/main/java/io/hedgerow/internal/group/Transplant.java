@@ -90,7 +90,7 @@ public final class Transplant {
             throws IOException {
         byte[] image = new History(algorithms, group.first(), 1, 0).image();
         List<Snapshot> sections = new ArrayList<>(List.of(out -> out.write(image)));
-        sections.addAll(new Machines().freeze());
+        sections.addAll(new Machines(false).freeze());
         sections.add(state);
         SnapshotFile.write(disk, group.id(), 1, sections);
     }

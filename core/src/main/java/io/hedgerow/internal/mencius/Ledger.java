@@ -35,6 +35,9 @@ final class Ledger {
     /** The last slot that anybody waits for. No-ops beyond it are of no use yet, and are held back. */
     private long horizon;
 
+    /** The first slot about which the host has been told nothing, not even its owner's command. */
+    private long lookahead;
+
     Ledger(Host<Message> host, Rota rota) {
         this.host = host;
         this.rota = rota;
@@ -91,6 +94,11 @@ final class Ledger {
 
     /** Reports the no-ops that have become contiguous. */
     void advance() {
+        reportContiguous();
+        if (host.commitsOutOfOrder()) lookAhead();
+    }
+
+    private void reportContiguous() {
         while (isWaiting()) {
             if (commands.containsKey(frontier)) {
                 frontier++;
@@ -100,6 +108,19 @@ final class Ledger {
             if (end == frontier) return;
             host.decidedEmpty(frontier, end - 1);
             frontier = end;
+        }
+    }
+
+    /** Goes on past open slots whose command is known, for as long as something is known of every slot. */
+    private void lookAhead() {
+        lookahead = Math.max(lookahead, frontier);
+        while (lookahead <= horizon) {
+            long end = endOfNoOps(lookahead);
+            SlotState vote = host.slots().get(lookahead);
+            if (end > lookahead) host.decidedEmpty(lookahead, end - 1);
+            else if (vote != null) host.candidate(lookahead, vote.values().get(0));
+            else if (!commands.containsKey(lookahead)) return;
+            lookahead = Math.max(end, lookahead + 1);
         }
     }
 

@@ -42,6 +42,7 @@ public final class CoreCluster<M, A extends Agreed> {
     final Referee referee = new Referee();
     Tuning tuning = Tuning.DEFAULT;
     long preferredLeader = 1;
+    boolean outOfOrder;
 
     private final List<Long> members;
     private final List<CoreHost<M, A>> hosts = new ArrayList<>();
@@ -93,6 +94,11 @@ public final class CoreCluster<M, A extends Agreed> {
     /** Member 1 unless set. */
     public CoreCluster<M, A> prefer(long leader) {
         preferredLeader = leader;
+        return this;
+    }
+
+    public CoreCluster<M, A> commitOutOfOrder(boolean on) {
+        outOfOrder = on;
         return this;
     }
 

@@ -381,6 +381,16 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
     }
 
     @Override
+    public boolean commitsOutOfOrder() {
+        return cluster.outOfOrder;
+    }
+
+    @Override
+    public void candidate(long slot, Value value) {
+        cluster.referee.candidate(self, slot, value);
+    }
+
+    @Override
     public void readable(long id, long slot) {
         require(id <= lastRead, "nobody asked for this read", self, id);
         while (!unanswered.isEmpty() && unanswered.peek().id() <= id) {

@@ -56,7 +56,9 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
     void staysSafeUnderRandomFaultsThenServesAndFallsSilent() {
         Set<String> reached = new TreeSet<>();
         for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-            CoreCluster<M, A> cluster = new CoreFuzzer<>(algorithm()).run(seed);
+            CoreCluster<M, A> cluster = new CoreFuzzer<>(algorithm())
+                    .setUp((fresh, random) -> fresh.commitOutOfOrder(random.nextBoolean()))
+                    .run(seed);
             cluster.heal().advance(ofSeconds(10)).resetCounts().advance(ofSeconds(5));
             assertThat(cluster.sent()).as("seed %d", seed).isEmpty();
             for (long member : cluster.members()) {

@@ -1,0 +1,58 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.BatchId;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The apply thread's half of out-of-order commit: which of the batches that the {@link Overtaker} offered commute with
+ * all that they would pass, and so were applied before their turn.
+ */
+final class EarlyBatches {
+    private record Offer(BatchId id, boolean taken) {}
+
+    /** The offers whose turn has not come, in order. */
+    private final Deque<Offer> offers = new ArrayDeque<>(0);
+
+    /** Those of the batches that the last offer passed, since the next is likely to pass them too. */
+    private Map<Batch, Footprint> footprints = Map.of();
+
+    /** Decides on an offer. Once one is declined, later ones wait behind it, to keep their origin's order. */
+    boolean take(Batch batch, List<Batch> passed, Machines machines) {
+        boolean taken = (offers.isEmpty() || offers.getLast().taken()) && commutes(batch, passed, machines);
+        offers.add(new Offer(batch.id(), taken));
+        return taken;
+    }
+
+    /** Notes that a batch's turn has come, and returns whether it has been applied already. */
+    boolean onTurn(BatchId id) {
+        if (offers.isEmpty() || !offers.element().id().equals(id)) return false;
+        boolean taken = offers.remove().taken();
+        if (offers.isEmpty()) footprints = Map.of();
+        return taken;
+    }
+
+    /** A snapshot has replaced the state, and with it whatever was applied early. */
+    void clear() {
+        offers.clear();
+        footprints = Map.of();
+    }
+
+    private boolean commutes(Batch batch, List<Batch> passed, Machines machines) {
+        Footprint own = Footprint.of(batch, machines);
+        if (own.conflictsWithAll()) return false;
+        Map<Batch, Footprint> known = footprints;
+        footprints = new HashMap<>();
+        for (Batch other : passed) {
+            Footprint footprint = known.get(other);
+            if (footprint == null) footprint = Footprint.of(other, machines);
+            footprints.put(other, footprint);
+            if (!own.commutesWith(footprint)) return false;
+        }
+        return true;
+    }
+}

@@ -1,0 +1,92 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.consensus.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * The loop's half of out-of-order commit: finds this member's decided batches that are certain to take effect, though
+ * slots before them are open, and offers them to the apply thread. Only the origin has callers waiting, so only it applies
+ * a batch early. The history, its checksum and the log know nothing of this, and go in slot order as ever.
+ *
+ * <p>A batch is certain once every earlier slot is decided or can only end as one known value or empty; none of those
+ * holds a control command or a note, which might end the epoch; and this member's earlier batches are decided there in
+ * their order.
+ *
+ * <p>Until the prefix has reached the last offer, the state machines may be in a state that no position names. Queries
+ * and snapshots wait for that, and while they do, nothing more is offered.
+ */
+final class Overtaker {
+    private final Replica replica;
+    private final boolean enabled;
+    private final List<Queries> waitingQueries = new ArrayList<>(0);
+    private boolean draining;
+    private long offeredSequence;
+    private long offeredSlot;
+
+    Overtaker(Replica replica, boolean enabled) {
+        this.replica = replica;
+        this.enabled = enabled;
+    }
+
+    /** Whether the state machines hold exactly the prefix. If not, they will soon: ask again at each step. */
+    boolean requestPrefixState() {
+        boolean ahead = offeredSlot > replica.history().prefix();
+        draining |= ahead;
+        return !ahead;
+    }
+
+    /** Has the queries answered as soon as the state machines hold exactly the prefix. */
+    void answer(Queries queries) {
+        if (requestPrefixState()) replica.applier.answer(queries);
+        else waitingQueries.add(queries);
+    }
+
+    void snapshotInstalled() {
+        offeredSequence = 0;
+        offeredSlot = 0;
+    }
+
+    /** Comes after all that may want the state of the prefix, so that they have it before the next offer. */
+    void step(Submitter submitter) {
+        if (!enabled) return;
+        waitingQueries.removeIf(Pending::isFinished);
+        if (offeredSlot <= replica.history().prefix()) {
+            waitingQueries.forEach(replica.applier::answer);
+            waitingQueries.clear();
+            draining = false;
+        }
+        CoreHost<?> core = replica.core();
+        if (core != null && !draining && !core.hasNext()) offer(core, submitter);
+    }
+
+    private void offer(CoreHost<?> core, Submitter submitter) {
+        List<Batch> passed = new ArrayList<>();
+        long expected = submitter.oldestSequence();
+        long slot = replica.history().prefix();
+        while (submitter.callersOf(Math.max(expected, offeredSequence + 1)) != null) {
+            Decision decision = core.following(slot);
+            slot = decision != null ? decision.slot() : slot + 1;
+            Value value = decision != null ? decision.value() : core.candidateAt(slot);
+            if (value == null || value.note().length > 0) return;
+            for (Batch batch : value.batches()) {
+                BatchId id = batch.id();
+                boolean mine = id.origin() == replica.self() && id.incarnation() == replica.incarnation;
+                if (Control.isControl(id) || (mine && decision == null)) return;
+                if (!mine) passed.add(batch);
+                else if (id.sequence() == expected && expected++ > offeredSequence)
+                    offer(batch, slot, passed, submitter);
+            }
+        }
+    }
+
+    private void offer(Batch batch, long slot, List<Batch> passed, Submitter submitter) {
+        offeredSequence = batch.id().sequence();
+        offeredSlot = slot;
+        Commands callers = Objects.requireNonNull(submitter.callersOf(offeredSequence));
+        replica.applier.applyEarly(batch, List.copyOf(passed), callers);
+    }
+}
