@@ -7,6 +7,9 @@ import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.check.CheckedCluster;
+import io.hedgerow.sim.check.CommutingHistory;
+import io.hedgerow.sim.check.Registers;
+import io.hedgerow.sim.check.Violation;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableMap;
@@ -21,6 +24,7 @@ public final class RandomRun {
     private static final long MAX_STEPS = 5_000_000;
 
     private final NavigableMap<String, Long> counts = new TreeMap<>();
+    private final CommutingHistory commutingHistory = new CommutingHistory(this::report);
     private final long seed;
     private final List<Protocol> protocols;
     private final Dice dice;
@@ -35,6 +39,7 @@ public final class RandomRun {
         settings = Settings.draw(dice);
         ClusterBuilder builder = SimulatedCluster.withSeed(seed).maxSteps(MAX_STEPS);
         settings.applyTo(builder, dice);
+        builder.stateMachine(Registers.NAME, (member, group) -> commutingHistory.newMachine(member));
         adjust.accept(builder);
         checked = new CheckedCluster(builder).snapshotBytes((int) dice.scale(1, 4000));
         if (dice.percent(15)) checked.ledgersKeepDisks();
@@ -75,17 +80,20 @@ public final class RandomRun {
         Groups groups = new Groups(checked, protocols);
         Workload workload = new Workload(checked, roster, groups, settings);
         Steering steering = new Steering(checked, roster, groups, settings, protocols, this::count);
+        CommutingWorkload commuting = new CommutingWorkload(checked, commutingHistory, roster, settings, protocols);
         Faults faults = new Faults(cluster, roster, workload, settings, this::count);
         Operator operator = new Operator(checked, roster, this::count);
 
         for (SimulatedMember member : roster.members()) roster.reviveAfter(dice.micros(1, 200_000), member);
         workload.start();
+        commuting.start();
         steering.start();
         operator.start();
         cluster.schedule(dice.percent(20) ? Duration.ZERO : ofMillis(500), faults::start);
         cluster.runFor(settings.stormLength());
 
         workload.stop();
+        boolean commuted = commuting.stop();
         steering.stop();
         operator.stop();
         faults.end();
@@ -93,6 +101,7 @@ public final class RandomRun {
         Finale finale = new Finale(checked, roster, groups);
         finale.awaitOperator(operator);
         finale.demandProgress();
+        if (commuted) commuting.readEverywhere();
     }
 
     /** Founding needs every founder, so none may go for good before it has served. */
@@ -108,6 +117,10 @@ public final class RandomRun {
             if (dice.percent(50)) lost.crash();
             else cluster.isolate(lost.name());
         }
+    }
+
+    private void report(Violation violation) {
+        checked.report(violation);
     }
 
     private void count(String what) {
