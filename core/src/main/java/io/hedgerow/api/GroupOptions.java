@@ -23,8 +23,8 @@ public final class GroupOptions {
             boolean leaseReads,
             boolean outOfOrderCommit) {
         if (leaseReads && outOfOrderCommit) {
-            throw new IllegalArgumentException(
-                    "a group cannot have both lease reads and out-of-order commit," + " since its master must have a command in order before anybody is answered");
+            throw new IllegalArgumentException("a group cannot have both lease reads and out-of-order commit,"
+                    + " since its master must have a command in order before anybody is answered");
         }
         this.machines = machines;
         this.protocol = protocol;

@@ -42,8 +42,8 @@ final class Machines implements ApplyContext {
         durablePositions =
                 machines.stream().mapToLong(StateMachine::durablePosition).toArray();
         if (outOfOrder && furthestDurablePosition() > 0) {
-            throw new IllegalStateException(
-                    "a state machine that keeps its own disk cannot commit out of order," + " since no position says which commands it has saved");
+            throw new IllegalStateException("a state machine that keeps its own disk cannot commit out of order,"
+                    + " since no position says which commands it has saved");
         }
     }
 

@@ -58,6 +58,11 @@ final class Ledger {
         return frontier <= horizon;
     }
 
+    /** The open slot that alone keeps the prefix from moving towards a chosen command, or 0. */
+    long blockingSlot() {
+        return frontier == host.prefix() + 1 && commands.higherKey(frontier) != null ? frontier : 0;
+    }
+
     void await(long slot) {
         horizon = Math.max(horizon, slot);
     }
@@ -94,11 +99,6 @@ final class Ledger {
 
     /** Reports the no-ops that have become contiguous. */
     void advance() {
-        reportContiguous();
-        if (host.commitsOutOfOrder()) lookAhead();
-    }
-
-    private void reportContiguous() {
         while (isWaiting()) {
             if (commands.containsKey(frontier)) {
                 frontier++;
@@ -111,12 +111,17 @@ final class Ledger {
         }
     }
 
-    /** Goes on past open slots whose command is known, for as long as something is known of every slot. */
-    private void lookAhead() {
+    /**
+     * For out-of-order commit: goes on past open slots whose command is known, while something is known of every slot.
+     *
+     * @param reservedBelow from here on, this member could yet crash and suggest something else in its own slots
+     */
+    void lookAhead(long reservedBelow) {
         lookahead = Math.max(lookahead, frontier);
         while (lookahead <= horizon) {
             long end = endOfNoOps(lookahead);
-            SlotState vote = host.slots().get(lookahead);
+            boolean fixed = lookahead < reservedBelow || rota.ownerOf(lookahead) != host.self();
+            SlotState vote = fixed ? host.slots().get(lookahead) : null;
             if (end > lookahead) host.decidedEmpty(lookahead, end - 1);
             else if (vote != null) host.candidate(lookahead, vote.values().get(0));
             else if (!commands.containsKey(lookahead)) return;

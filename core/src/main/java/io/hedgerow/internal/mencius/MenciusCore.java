@@ -45,6 +45,7 @@ final class MenciusCore implements Core<Message> {
     private final List<Revoker> revokers = new ArrayList<>();
     private final QuorumReads<Message> reads;
     private final Stall watchdog;
+    private final Laggards laggards;
 
     MenciusCore(Rota rota, Host<Message> host) {
         this.host = host;
@@ -59,6 +60,7 @@ final class MenciusCore implements Core<Message> {
             revokers.add(new Revoker(host, rota, peers, header, acceptor, voter));
         reads = new QuorumReads<>(host, peers, Read::new);
         watchdog = new Stall(host, peers);
+        laggards = new Laggards(host, rota, peers);
     }
 
     @Override
@@ -163,12 +165,14 @@ final class MenciusCore implements Core<Message> {
         if (tell.prefix() >= ledger.frontier()) {
             // This member is behind, which is no reason to suspect anybody.
             watchdog.clear();
+            laggards.excuse();
             host.catchUp();
         }
     }
 
     @Override
     public void learned(long slot, Value value) {
+        if (slot >= ledger.frontier()) laggards.excuse();
         ledger.learned(slot);
         if (peers.isVoter(host.self())) dispatcher.learned(slot, value);
     }
@@ -187,6 +191,7 @@ final class MenciusCore implements Core<Message> {
         due = Math.min(due, dispatcher.flush());
         due = Math.min(due, owner.flush());
         ledger.advance();
+        if (host.commitsOutOfOrder()) ledger.lookAhead(owner.durableBelow());
         due = Math.min(due, watch());
         for (Revoker revoker : revokers) due = Math.min(due, revoker.flush(slotsToRevoke(revoker.owner())));
         peers.wakeBy(due);
@@ -194,6 +199,7 @@ final class MenciusCore implements Core<Message> {
 
     /** While the log is stuck, repeats what may have been lost and asks the others what they know. */
     private long watch() {
+        laggards.observe(ledger.blockingSlot());
         if (!ledger.isWaiting()) {
             watchdog.clear();
         } else if (watchdog.strikes(ledger.frontier())) {
@@ -211,8 +217,8 @@ final class MenciusCore implements Core<Message> {
     }
 
     /**
-     * An owner that cannot be reached is revoked a block ahead of need. One that can is revoked when the log has stood at
-     * its slot for a timeout, suspected or not: its slots may have been promised to a revoker that died.
+     * An owner that is unreachable or slow is revoked a block ahead of need. Any other is revoked when the log has stood
+     * at its slot for a timeout, suspected or not: its slots may have been promised to a revoker that died.
      */
     private @Nullable Range slotsToRevoke(long voter) {
         if (!ledger.isWaiting()) return null;
@@ -223,8 +229,9 @@ final class MenciusCore implements Core<Message> {
             long from = ledger.firstUnsettled(voter);
             return from < end ? new Range(from, end) : null;
         }
-        // A voter on probation is as likely to be the one with the broken link.
-        if (!blocks && (host.reachable(voter) || dispatcher.isOnProbation())) return null;
+        boolean suspected = !host.reachable(voter) || laggards.isSlow(voter);
+        // A voter on probation is as likely to be the one at fault.
+        if (!blocks && (!suspected || dispatcher.isOnProbation())) return null;
         long from = ledger.firstUnsettled(voter);
         if (from >= ledger.horizon() + Revoker.LEAD_SLOTS) return null;
         return new Range(from, rota.slotFrom(voter, ledger.horizon() + 2 * Revoker.LEAD_SLOTS));

@@ -87,6 +87,11 @@ final class Owner {
         return abandonedBelow;
     }
 
+    /** The end of the reservation, as far as it is known to be durable. */
+    long durableBelow() {
+        return durableBelow;
+    }
+
     boolean hasRoom() {
         return open.size() < MAX_OPEN_SUGGESTIONS && openBytes < MAX_OPEN_BYTES;
     }

@@ -141,6 +141,13 @@ class MenciusTest extends QuietProtocolContract<Message, Rota> {
     }
 
     @Test
+    void aSuggestionIsNoCandidateWhileACrashCouldStillReplaceIt() {
+        var cluster = new CoreCluster<>(algorithm(), 3).commitOutOfOrder(true).start();
+        cluster.propose(1, "x").crash(1).restart(1).propose(1, "y");
+        assertAllEndWith(cluster, "y");
+    }
+
+    @Test
     void anOwnerThatSkippedAndCrashedNeverSuggestsThere() {
         var cluster = warmCluster(3)
                 .automaticCatchUp(false)
@@ -306,6 +313,26 @@ class MenciusTest extends QuietProtocolContract<Message, Rota> {
         cluster.advance(ofSeconds(2)).propose(3, "d").settle();
         assertThat(suggestedSlots(cluster, 3)).singleElement().matches(slot -> slot > 2 * Revoker.LEAD_SLOTS);
         assertAllEndWith(cluster, "a", "b", "c", "d");
+    }
+
+    @Test
+    void anOwnerThatAnswersButSlowlyStopsSettingThePace() {
+        var cluster =
+                warmCluster(3).linkDelay(ofMillis(1)).syncDelay(ofMillis(1)).syncDelay(3, ofMillis(100));
+        long start = cluster.now();
+        for (int i = 0; i < 100; i++)
+            cluster.propose(1, "x").runUntil(() -> cluster.host(1).isServed(), ofSeconds(1));
+        assertThat(Duration.ofNanos(cluster.now() - start)).isLessThan(ofMillis(1500));
+        assertThat(cluster.events("mencius.revoked")).isEqualTo(1);
+    }
+
+    @Test
+    void nobodyIsRevokedForBeingAsSlowAsTheRestOrFarAway() {
+        var cluster = warmCluster(3).syncDelay(ofMillis(100));
+        for (long near = 1; near <= 2; near++)
+            cluster.linkDelay(near, 3, ofMillis(60)).linkDelay(3, near, ofMillis(60));
+        for (int i = 0; i < 100; i++) cluster.propose(1 + i % 3, "x").advance(ofMillis(70));
+        assertThat(cluster.events("mencius.revoked")).isZero();
     }
 
     @Test
