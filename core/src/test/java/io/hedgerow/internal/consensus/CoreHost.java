@@ -195,10 +195,12 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
         for (Decisions.Step step; (step = decisions.after(prefix(), NEVER)) != null; ) {
             long slot = step.slot();
             disk.storeLazily(image -> image.advance(slot));
+            boolean wasVoter = isVoter();
             agreed.fold(slot, step.value());
             cluster.referee.folded(self, slot, encode(agreed));
             backlog.removeAll(step.value());
             core.learned(slot, step.value());
+            if (!wasVoter) repeatRequests();
             unflushed = true;
         }
     }
@@ -263,6 +265,11 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
         disk.saveSnapshot(slot);
         count("harness.snapshot_installed");
         startCore(state);
+        repeatRequests();
+    }
+
+    /** As the runtime does for a new core, and for one that has just got a vote. */
+    private void repeatRequests() {
         if (!isVoter()) return;
         backlog.forEach(core::propose);
         if (!unanswered.isEmpty()) core.requestRead(lastRead);

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.internal.consensus.Envelope;
+import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.raft.Message.Accepted;
 import io.hedgerow.internal.raft.Message.Append;
 import io.hedgerow.internal.raft.Message.Heartbeat;
@@ -81,6 +82,27 @@ class RaftBrokenLinksTest extends RaftScript {
         cluster.deliver(List.of(new Envelope<>(1, 3, late, 0)));
 
         assertAllEndWith();
+    }
+
+    @Test
+    void theLeaderRepairsAFollowerThatGaveUpAnAcknowledgedEntryOfAnEarlierTerm() {
+        startByHand(3, 0);
+        loseOnly(kind(Append.class));
+        cluster.propose(1, large("x")).settle().crash(1);
+        elect(3);
+        Message rivalLog = new LogReply(
+                new Point(1, 1), replica(3).log.after(1), replica(3).log.last());
+        cluster.crash(3).restart(1);
+        loseOnly(appendOf(entry -> entry.term() == 3));
+        elect(1);
+        cluster.advance(TICK.multipliedBy(3));
+        cluster.on(2, core -> replica(2).become(new PreCandidate(replica(2), Host.NOBODY)));
+        cluster.deliver(List.of(new Envelope<>(3, 2, rivalLog, 0)));
+        assertThat(replica(2).log.last()).isEqualTo(new Point(2, 2));
+
+        loseOnly(envelope -> false);
+        cluster.advance(TICK.multipliedBy(3));
+        assertThat(cluster.applied(2)).hasSize(1);
     }
 
     private void leaveOnlyTheLinksOf(long hub) {

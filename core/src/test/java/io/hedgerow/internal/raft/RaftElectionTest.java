@@ -125,10 +125,16 @@ class RaftElectionTest extends RaftScript {
         start(3, 0);
         cluster.lose(from(3).or(to(3)));
         for (int term = 0; term < 5; term++) campaign(3);
-        cluster.propose(1, "x").settle().release().propose(3, "y");
+        cluster.propose(1, "x")
+                .settle()
+                .crash(3)
+                .release()
+                .restart(3)
+                .propose(3, "y")
+                .advance(TICK);
 
-        awaitService(3, TIMEOUT.dividedBy(2));
         assertThat(cluster.applied(3)).containsExactly("x", "y");
+        assertThat(cluster.members()).allMatch(member -> term(member) == 7 && cluster.leader(member) == 1);
     }
 
     @Test

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.CoreFuzzer;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.random.RandomGenerator;
 import org.junit.jupiter.api.Test;
 
@@ -15,10 +17,10 @@ class RaftFuzzTest {
 
     @Test
     void staysSafeAndRecovers() {
-        Map<String, Long> events = new CoreFuzzer<>(new Raft()).run(0, SEEDS);
+        Set<String> events = run(new CoreFuzzer<>(new Raft()));
 
         assertThat(events)
-                .containsKeys(
+                .contains(
                         "raft.truncated",
                         "raft.suffix_discarded",
                         "raft.catch_up",
@@ -31,11 +33,26 @@ class RaftFuzzTest {
 
     @Test
     void staysSafeAndRecoversWhileTheVotersChange() {
-        Map<String, Long> events = new CoreFuzzer<>(new Raft())
-                .sometimes(RaftFuzzTest::changeVoters)
-                .run(0, SEEDS);
+        Set<String> events = run(new CoreFuzzer<>(new Raft()).sometimes(RaftFuzzTest::changeVoters));
 
-        assertThat(events).containsKeys("raft.joint_inherited", "raft.configuration_truncated", "raft.leader_removed");
+        assertThat(events).contains("raft.joint_inherited", "raft.configuration_truncated", "raft.leader_removed");
+    }
+
+    /** Also demands that each cluster ends with no timer set, and returns the events reached. */
+    private static Set<String> run(CoreFuzzer<Message, Committed> fuzzer) {
+        Set<String> events = new TreeSet<>();
+        for (long seed = 0; seed < SEEDS; seed++) {
+            CoreCluster<Message, Committed> cluster = fuzzer.run(seed);
+            // The preferred leader waits up to 64 timeouts before it claims the lead.
+            cluster.heal().advance(Duration.ofSeconds(140));
+            for (long member : cluster.members()) {
+                assertThat(cluster.host(member).hasTimer())
+                        .as("seed %d: %d has a timer", seed, member)
+                        .isFalse();
+                events.addAll(cluster.host(member).events().keySet());
+            }
+        }
+        return events;
     }
 
     private static void changeVoters(CoreCluster<Message, Committed> cluster, RandomGenerator random) {
