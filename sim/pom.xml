@@ -13,5 +13,16 @@
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <!-- For the contract tests that users extend. -->
     <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-api</artifactId><optional>true</optional></dependency>
+  <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>test</scope></dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <!-- These tests end before the optimizing compiler has paid for itself. -->
+        <configuration><argLine>-XX:+UseSerialGC -Xmx2g -XX:TieredStopAtLevel=1</argLine></configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -146,10 +146,11 @@ final class Faults {
         cluster.note("net", "blocks " + routes);
         for (Route route : routes) link(route).block();
         cluster.schedule(spell(), () -> {
+            if (over) return;
             cluster.note("net", "unblocks " + routes);
             boolean reset = dice.percent(30);
             for (Route route : routes) {
-                if (reset && !over) link(route).resetConnections();
+                if (reset) link(route).resetConnections();
                 link(route).unblock();
             }
         });

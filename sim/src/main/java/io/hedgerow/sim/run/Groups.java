@@ -78,7 +78,7 @@ final class Groups {
         return Optional.ofNullable(group);
     }
 
-    /** A creation that lingers could bring a deleted group back, so only members that never saw one create. */
+    /** Once a group has applied a command it must be found, so from then on it is only opened. */
     private void open(SimulatedMember member, String name, Handles known) {
         boolean exists = checked.history(name).lastPosition() > 0;
         boolean hasMaster = hasMaster(name);
@@ -86,6 +86,7 @@ final class Groups {
         checked.watch(member, "opening of " + name, call).whenComplete((group, failure) -> {
             known.opening.remove(name);
             if (failure != null || !member.isRunning() || member.node() != known.node) return;
+            if (!live.containsKey(name)) return; // a slow creation may have made a namesake of the deleted group
             known.open.put(name, group);
             if (hasMaster) checked.watchMaster(member, group);
         });

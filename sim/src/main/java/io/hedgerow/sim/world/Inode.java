@@ -2,18 +2,25 @@ package io.hedgerow.sim.world;
 
 import java.io.EOFException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
 
-/** A file's content, twice: as the page cache has it, and as the platter has it. */
+/**
+ * A file's sectors, twice: as the page cache has them, and as the platter has them. The two share a sector until it is
+ * written, and all files share the one that holds zeros.
+ */
 final class Inode {
     static final int SECTOR = 512;
 
+    private static final byte[] ZEROS = new byte[SECTOR];
+
     private final BitSet dirty = new BitSet();
-    private byte[] cached = new byte[0];
-    private byte[] durable = new byte[0];
+    private final List<byte[]> cached = new ArrayList<>();
+    private final List<byte[]> durable = new ArrayList<>();
     private int size;
     private int durableSize;
     private int unsyncedFrom = Integer.MAX_VALUE;
@@ -26,29 +33,34 @@ final class Inode {
 
     void read(ByteBuffer into, long offset) throws EOFException {
         if (offset + into.remaining() > size) throw new EOFException("the file ends at byte " + size);
-        into.put(cached, (int) offset, into.remaining());
+        copyTo(into, (int) offset);
     }
 
     void write(ByteBuffer from, int offset, int length) {
         if (length == 0) return;
         int end = Math.addExact(offset, length);
-        if (end > cached.length) {
-            int capacity = Math.max(cached.length * 2, (end + SECTOR - 1) / SECTOR * SECTOR);
-            cached = Arrays.copyOf(cached, capacity);
-            durable = Arrays.copyOf(durable, capacity);
+        while ((long) cached.size() * SECTOR < end) {
+            cached.add(ZEROS);
+            durable.add(ZEROS);
         }
-        from.get(cached, offset, length);
+        for (int at = offset; at < end; ) {
+            int part = Math.min(end - at, SECTOR - at % SECTOR);
+            if (part == SECTOR && skipZeros(from)) cached.set(at / SECTOR, ZEROS);
+            else from.get(writable(at / SECTOR), at % SECTOR, part);
+            at += part;
+        }
         if (offset >= SECTOR) unsyncedFrom = Math.min(offset, unsyncedFrom); // the first sector is a header
         size = Math.max(size, end);
         dirty.set(offset / SECTOR, (end - 1) / SECTOR + 1);
     }
 
-    void sync() {
+    boolean hasGrown() {
+        return size != durableSize;
+    }
 
-        for (int first = dirty.nextSetBit(0); first >= 0; ) {
-            int end = dirty.nextClearBit(first);
-            System.arraycopy(cached, first * SECTOR, durable, first * SECTOR, (end - first) * SECTOR);
-            first = dirty.nextSetBit(end);
+    void sync() {
+        for (int sector = dirty.nextSetBit(0); sector >= 0; sector = dirty.nextSetBit(sector + 1)) {
+            durable.set(sector, cached.get(sector));
         }
         dirty.clear();
         durableSize = size;
@@ -62,7 +74,7 @@ final class Inode {
     void writeBackSome(RandomGenerator random, double chance) {
         for (int sector = dirty.nextSetBit(0); sector >= 0; sector = dirty.nextSetBit(sector + 1)) {
             if (random.nextDouble() >= chance) continue;
-            System.arraycopy(cached, sector * SECTOR, durable, sector * SECTOR, SECTOR);
+            durable.set(sector, cached.get(sector));
             durableSize = Math.max(durableSize, Math.min(size, (sector + 1) * SECTOR));
         }
         if (random.nextDouble() < chance) durableSize = size;
@@ -71,8 +83,8 @@ final class Inode {
 
     /** Forgets the cache, and returns whether it held anything that the platter does not. */
     boolean dropCache() {
-        boolean differed = size != durableSize || !Arrays.equals(cached, durable);
-        if (differed) System.arraycopy(durable, 0, cached, 0, durable.length);
+        boolean differed = size != durableSize || !cached.equals(durable);
+        Collections.copy(cached, durable);
         size = durableSize;
         return differed;
     }
@@ -84,11 +96,36 @@ final class Inode {
 
     void flip(int offset, int bit) {
         Objects.checkIndex(offset, size);
-        cached[offset] ^= (byte) (1 << bit);
-        durable[offset] ^= (byte) (1 << bit);
+        for (List<byte[]> sectors : List.of(cached, durable)) {
+            byte[] flipped = sectors.get(offset / SECTOR).clone();
+            flipped[offset % SECTOR] ^= (byte) (1 << bit);
+            sectors.set(offset / SECTOR, flipped);
+        }
     }
 
     byte[] content() {
-        return Arrays.copyOf(cached, size);
+        ByteBuffer all = ByteBuffer.allocate(size);
+        copyTo(all, 0);
+        return all.array();
+    }
+
+    private void copyTo(ByteBuffer into, int offset) {
+        for (int at = offset; into.hasRemaining(); ) {
+            int part = Math.min(into.remaining(), SECTOR - at % SECTOR);
+            into.put(cached.get(at / SECTOR), at % SECTOR, part);
+            at += part;
+        }
+    }
+
+    private static boolean skipZeros(ByteBuffer from) {
+        boolean zeros = from.slice(from.position(), SECTOR).equals(ByteBuffer.wrap(ZEROS));
+        if (zeros) from.position(from.position() + SECTOR);
+        return zeros;
+    }
+
+    private byte[] writable(int sector) {
+        byte[] bytes = cached.get(sector);
+        if (bytes == ZEROS || bytes == durable.get(sector)) cached.set(sector, bytes.clone());
+        return cached.get(sector);
     }
 }

@@ -74,9 +74,12 @@ public final class SimulatedDisk {
         failNextSync = true;
     }
 
-    /** Has every sync report success and save nothing. No protocol survives this on a majority; checkers should say so. */
-    public void lieAboutSyncing() {
-        lying = true;
+    /**
+     * Has every sync of a file that has not grown, as the log's never do, report success and save nothing. No protocol
+     * survives that on a majority, so it shows whether a checker bites.
+     */
+    public void lieAboutSyncingAfter(Duration delay) {
+        timeline.after(delay.toNanos(), () -> lying = true);
     }
 
     /**
@@ -331,7 +334,7 @@ public final class SimulatedDisk {
                     inode.writeBackSome(random, 0.5);
                     throw new FailedSyncException(describe(name));
                 }
-                if (!lying) inode.sync();
+                if (!lying || inode.hasGrown()) inode.sync();
             }
 
             @Override

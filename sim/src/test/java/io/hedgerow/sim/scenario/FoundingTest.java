@@ -1,0 +1,112 @@
+package io.hedgerow.sim.scenario;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hedgerow.api.HedgerowException;
+import io.hedgerow.api.Member;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.sim.SimulatedCluster;
+import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.check.CheckedCluster;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class FoundingTest {
+    private static void assertOneClusterForms(SimulatedCluster cluster) {
+        cluster.startAll().createGroup("g", Script.ledger(Protocol.QUEPAXA));
+        assertThat(cluster.members().stream()
+                        .map(member -> member.node().cluster().id())
+                        .distinct())
+                .hasSize(1);
+        for (SimulatedMember member : cluster.members()) cluster.runUntil(member::isSettled);
+    }
+
+    private static SimulatedCluster unstarted() {
+        return new CheckedCluster(Script.builder()).cluster();
+    }
+
+    @Test
+    void aMajorityOfTheFoundersIsNotEnough() {
+        SimulatedCluster cluster = unstarted();
+        CompletableFuture<Void> ready = cluster.member("a").start().node().ready();
+        cluster.member("b").start();
+        cluster.runFor(ofSeconds(30));
+        assertThat(ready).isNotDone();
+        assertOneClusterForms(cluster);
+    }
+
+    @Test
+    void aFounderMayCrashOrBeWipedAtAnyPointOfFounding() {
+        long renounced = 0;
+        for (int operations = 1; operations <= 30; operations++) {
+            for (boolean wiped : List.of(false, true)) {
+                SimulatedCluster cluster = unstarted();
+                cluster.members().forEach(SimulatedMember::start);
+                SimulatedMember victim = cluster.member("b");
+                victim.disk().interruptAfter(operations, victim::crash);
+                cluster.runFor(ofSeconds(1));
+                victim.crash().disk().heal();
+                if (wiped) victim.wipe();
+                assertOneClusterForms(cluster);
+                renounced += cluster.events().getOrDefault("founding.renounced", 0L);
+            }
+        }
+        assertThat(renounced).isPositive();
+    }
+
+    @Test
+    void aFullDiskOnlyDelaysFounding() {
+        SimulatedCluster cluster = unstarted();
+        cluster.members().forEach(SimulatedMember::start);
+        cluster.member("b").disk().fill();
+        cluster.runFor(ofSeconds(3));
+        assertThat(cluster.member("b").isRunning()).isTrue();
+        cluster.member("b").disk().freeSpace();
+        assertOneClusterForms(cluster);
+    }
+
+    @Test
+    void twoEmptyMembersFoundNoRivalWhileTheThirdIsAway() {
+        Script script = new Script(Protocol.QUEPAXA);
+        script.member("a").crash();
+        CompletableFuture<Void> ready = script.member("b").wipe().start().node().ready();
+        script.member("c").wipe().start();
+        script.runFor(ofSeconds(30));
+        assertThat(ready).isNotDone();
+
+        // The majority is gone for good, and nothing happens by itself.
+        script.member("a").start();
+        assertThatThrownBy(() -> script.write("a")).isInstanceOf(HedgerowException.class);
+        assertThat(ready).isNotDone();
+    }
+
+    @Test
+    void aSoleFounderThatLostItsDiskStopsOnHearingFromItsFirstCluster() {
+        Script script = new Script(Protocol.QUEPAXA, builder -> builder.members(1));
+        script.join("b", Member.Role.VOTER);
+        script.join("c", Member.Role.VOTER);
+        script.member("a").wipe().start();
+        script.cluster.runUntil(() -> !script.member("a").isRunning());
+        assertThat(script.member("a").stopCause().orElseThrow()).hasMessageContaining("have it join");
+        assertThat(script.write("b")).isEqualTo(2);
+    }
+
+    @Test
+    void aSecondNodeUnderARunningMembersNameIsRefused() {
+        Script script = new Script(Protocol.QUEPAXA);
+        SimulatedMember twin = script.cluster.newMember("x").runAs("c").start();
+        script.cluster.runUntil(() -> !twin.isRunning());
+        assertThat(twin.stopCause().orElseThrow()).hasMessageContaining("another node called 'c'");
+        assertThat(script.write("c")).isEqualTo(2);
+    }
+
+    @Test
+    void anotherMembersDirectoryIsRefused() {
+        Script script = new Script(Protocol.QUEPAXA);
+        assertThatThrownBy(script.member("c").kill().runAs("d")::start)
+                .hasMessageContaining("belongs to the member 'c'");
+    }
+}

@@ -1,0 +1,58 @@
+package io.hedgerow.sim.scenario;
+
+import io.hedgerow.api.ApplyContext;
+import io.hedgerow.api.Result;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.api.StateMachine;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+
+/** Counts commands. It throws on {@link #POISON}, and takes whatever time it is told to. */
+final class Tally implements StateMachine {
+    static final byte[] ONE = {1};
+    static final byte[] POISON = {-1};
+
+    Runnable onApply = () -> {};
+    Runnable onSnapshotWrite = () -> {};
+    int paddingBytes;
+    long count;
+    boolean closed;
+
+    static long valueOf(Result result) {
+        return ByteBuffer.wrap(result.reply()).getLong();
+    }
+
+    @Override
+    public byte[] apply(ByteBuffer command, ApplyContext context) {
+        if (command.equals(ByteBuffer.wrap(POISON))) throw new IllegalStateException("poisoned");
+        onApply.run();
+        count++;
+        return query(command);
+    }
+
+    @Override
+    public byte[] query(ByteBuffer query) {
+        return ByteBuffer.allocate(Long.BYTES).putLong(count).array();
+    }
+
+    @Override
+    public Snapshot snapshot() {
+        byte[] image =
+                ByteBuffer.allocate(Long.BYTES + paddingBytes).putLong(count).array();
+        return out -> {
+            onSnapshotWrite.run();
+            out.write(image);
+        };
+    }
+
+    @Override
+    public void restore(InputStream in) throws IOException {
+        count = ByteBuffer.wrap(in.readAllBytes()).getLong();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+}
