@@ -15,8 +15,6 @@ import io.hedgerow.sim.SimulatedMember;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Commands that are too large or too many, and members that are too slow. */
 class LimitsTest {
@@ -58,9 +56,7 @@ class LimitsTest {
         assertThat(gauge(script.member("a"), "hedgerow.memory.bytes use calls")).isZero();
     }
 
-    /** Not so with Mencius, where every slot waits for the word of each owner that still answers. */
-    @ParameterizedTest
-    @EnumSource(names = {"QUEPAXA", "MULTI_PAXOS", "RAFT"})
+    @OnEveryProtocol
     void aReplicaThatAppliesSlowlyHoldsLittleDelaysNobodyAndShowsAsLag(Protocol protocol) {
         int budget = 4 << 20;
         SimulatedCluster cluster = Script.builder()
