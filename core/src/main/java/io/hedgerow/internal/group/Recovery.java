@@ -41,9 +41,11 @@ public final class Recovery implements LogStore.Visitor {
 
     private final Map<Long, Found> groups = new TreeMap<>();
     private String unknownLoss = "";
+    private long firstRecord = Long.MAX_VALUE;
 
     @Override
     public void record(long number, long group, long tag, ByteBuffer payload) {
+        firstRecord = Math.min(firstRecord, number);
         Found found = of(group);
         long slot = RecordKind.slotOf(tag);
         switch (RecordKind.of(tag)) {
@@ -134,7 +136,9 @@ public final class Recovery implements LogStore.Visitor {
         return log;
     }
 
-    private static GroupLog load(long group, Found found, Services services, LogStore store) {
+    private GroupLog load(long group, Found found, Services services, LogStore store) {
+        // Trimming can take an entry's bodies and leave its own record, which lies a little later.
+        found.index.dropThrough(Math.min(found.floor, found.index.lastSlotBelow(firstRecord)));
         GroupLog log = new GroupLog(group, services, found);
         try {
             if (found.headerRecord != 0) log.votes.recoverHeader(found.headerRecord, store);

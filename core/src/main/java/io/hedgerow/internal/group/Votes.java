@@ -38,9 +38,13 @@ final class Votes {
         return epoch;
     }
 
-    /** Forgets the votes of earlier epochs. Recovery does the same on meeting the first record of a later one. */
+    /**
+     * Forgets the votes of earlier epochs, and logs that. Otherwise recovery could find a void vote whose body has been
+     * trimmed since, and take it for one that was lost.
+     */
     void enter(long next) {
         if (next <= epoch) return;
+        dropFrom(0);
         epoch = next;
         clear();
     }
@@ -106,14 +110,14 @@ final class Votes {
 
     void recoverHeader(long record, LogStore store) throws IOException {
         Decoder in = new Decoder(store.read(record));
-        enter(in.varint());
+        epoch = in.varint();
         header = in.bytes();
         headerRecord = record;
     }
 
     void recoverSlot(long slot, long record, LogStore store) throws IOException {
         Decoder in = new Decoder(store.read(record));
-        enter(in.varint());
+        epoch = in.varint();
         byte[] state = in.bytes();
         List<Value> values = new ArrayList<>();
         List<Map.Entry<Batch, Long>> places = new ArrayList<>();
