@@ -35,6 +35,11 @@ public interface Host<M> {
     /** The last slot with no undecided one before it, as passed to {@link Core#learned}. */
     long prefix();
 
+    /** Whether the prefix has put a batch into effect, so that proposing it again is useless. It may err toward no. */
+    default boolean hasTakenEffect(BatchId batch) {
+        return false;
+    }
+
     /** Sends at the end of this burst. A message must hold no more than three full values. */
     void send(long to, M message);
 

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.InvariantViolation;
@@ -177,6 +178,11 @@ final class CoreHost<M> implements Host<M> {
     @Override
     public long prefix() {
         return replica.history().prefix();
+    }
+
+    @Override
+    public boolean hasTakenEffect(BatchId batch) {
+        return !Control.isControl(batch) && replica.history().isPast(batch);
     }
 
     @Override

@@ -10,31 +10,36 @@ final class Courier {
     private final Host<Message> host;
     private final Schedule schedule;
     private final Peers peers;
-    private final Pool pool;
+    private final Slots slots;
+private final Pool pool;
     private final Delays delays;
 
     private boolean wasStranded;
-
     private long pleadedAt;
     private int pleas;
 
-    Courier(Host<Message> host, Schedule schedule, Peers peers, Pool pool, Delays delays) {
+    Courier(Host<Message> host, Schedule schedule, Peers peers, Slots slots, Pool pool, Delays delays) {
         this.host = host;
         this.schedule = schedule;
         this.peers = peers;
-        this.pool = pool;
+        this.slots = slots;
+this.pool = pool;
         this.delays = delays;
     }
 
     void onForward(Message.Forward forward) {
         // The sender will learn of the new term, and send them to its leader.
         if (forward.term() < schedule.term() && peers.head() != host.self()) return;
-        for (Batch batch : forward.batches()) pool.add(batch, host.now()).spread |= forward.spread();
+        for (Batch batch : forward.batches()) {
+if (!host.hasTakenEffect(batch.id())) pool.add(batch, host.now()).spread |= forward.spread();
+}
     }
 
     void onPlea(long from, Message.Plea plea) {
         for (Batch batch : plea.batches()) {
-            Pool.Entry entry = pool.add(batch, host.now());
+            if (host.hasTakenEffect(batch.id())) continue;
+Pool.Entry entry = pool.add(batch, host.now());
+entry.proposedIn = Math.max(entry.proposedIn, slots.lastHolding(batch));
             entry.spread |= host.tuning().agreeOnIds();
             if (plea.stranded() && !schedule.isLeaderless()) entry.stranded = from;
         }
@@ -42,12 +47,10 @@ final class Courier {
 
     void onLearned(Pool.Entry entry) {
         pleas = 0;
-
         if (entry.stranded != Host.NOBODY) host.offerCatchUp(entry.stranded);
     }
 
     void onNewTerm() {
-
         pleas = 0;
     }
 
@@ -62,18 +65,29 @@ final class Courier {
         if (isHead && !stranded) return Host.NEVER;
         while (pool.hasUnsent()) {
             if (stranded) plead(pool.takeUnsent(entry -> entry.own), true);
-            else forward(pool.takeUnsent(entry -> true));
+            else forward(pool.takeUnsent(entry -> entry.own || !isProposed(entry)));
         }
-        if (now >= nextPlea(oldest)) {
-            pleadedAt = now;
-            pleas++;
-            plead(pool.oldest(entry -> entry.own), stranded);
-            List<Batch> relayed = pool.oldest(entry -> !entry.own);
-            if (!stranded && !relayed.isEmpty()) {
-                host.send(peers.head(), new Message.Forward(schedule.term(), 0, false, relayed));
-            }
+        // A leader that proposes promptly is not to blame for a slow majority, unless this replica finishes sooner.
+        long excusedAfter = stranded || delays.outpacesLeader() ? Long.MAX_VALUE : slots.settled();
+        Pool.Entry neglected = pool.oldestNotProposedAfter(excusedAfter);
+        if (neglected == null) return Host.NEVER;
+        if (now >= nextPlea(neglected)) complain(now, stranded);
+        return nextPlea(neglected);
+    }
+
+    private void complain(long now, boolean stranded) {
+        pleadedAt = now;
+        pleas++;
+        long overdueSince = now - delays.patience();
+        plead(pool.oldest(entry -> entry.own && entry.since <= overdueSince && !isProposed(entry)), stranded);
+        List<Batch> relayed = pool.oldest(entry -> !entry.own && entry.since <= overdueSince && !isProposed(entry));
+        if (!stranded && !relayed.isEmpty()) {
+            host.send(peers.head(), new Message.Forward(schedule.term(), 0, false, relayed));
         }
-        return nextPlea(oldest);
+    }
+
+    private boolean isProposed(Pool.Entry entry) {
+        return entry.proposedIn > slots.settled();
     }
 
     private long nextPlea(Pool.Entry oldest) {
@@ -82,6 +96,7 @@ final class Courier {
     }
 
     private void forward(List<Batch> batches) {
+if (batches.isEmpty()) return;
         boolean spread = host.tuning().agreeOnIds() && spread(batches);
         host.send(peers.head(), new Message.Forward(schedule.term(), delays.lastLatency(), spread, batches));
     }

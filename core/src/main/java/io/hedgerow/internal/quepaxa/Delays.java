@@ -14,7 +14,7 @@ final class Delays {
 
     private static final long MIN_STAGGER = TimeUnit.MILLISECONDS.toNanos(3);
     private static final long MAX_RESEND = TimeUnit.SECONDS.toNanos(1);
-    private static final int MAX_TOLERANCE = 8;
+    private static final int MAX_TOLERANCE = 64;
 
     private final Host<Message> host;
     private final Peers peers;
@@ -31,8 +31,8 @@ final class Delays {
     private long lastLatency;
     private int tolerance = 1;
     private long graceUntil;
+private long outpacedUntil;
     private long majorityTrip;
-
     private long tripsExpireAt;
 
     Delays(Host<Message> host, Peers peers) {
@@ -60,6 +60,15 @@ final class Delays {
         if (nanos < step.mean()) step.add(nanos);
     }
 
+    /** A proposer here has finished a slot before the leader could. */
+    void onOutpacedLeader() {
+        outpacedUntil = host.now() + 2 * patience();
+    }
+
+    boolean outpacesLeader() {
+        return outpacedUntil != 0 && host.now() < outpacedUntil;
+    }
+
     /** This process stood still, so what it is waiting for may be in its own buffers, or have stood still with it. */
     void onLateAlarm(long alarm) {
         long now = host.now();
@@ -74,7 +83,8 @@ final class Delays {
     void onNewTerm(boolean onTrial) {
         service.clear();
         lastLatency = 0;
-        tolerance = onTrial ? 2 : 1;
+        tolerance = Math.max(tolerance / 2, onTrial ? 2 : 1);
+outpacedUntil = 0;
         tripsExpireAt = 0;
     }
 
@@ -103,6 +113,12 @@ final class Delays {
     /** How long it lets a slot go without progress. Whoever has a batch at stake should be the first to act. */
     long beforeHelp(int rank) {
         return isFixed() ? fixed(rank) : slotPatience() + stagger(rank);
+    }
+
+    /** How long a pause in the leader's proposals must last for a bid to have a chance. */
+    long lull() {
+        long measured = Math.max(FLOOR, step()) / 2;
+        return isFixed() ? Math.min(measured, fixed(1)) : measured;
     }
 
     /** Time for the proposals of those ahead in rank to show. */

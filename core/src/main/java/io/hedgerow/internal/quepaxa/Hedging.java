@@ -7,8 +7,8 @@ import java.util.List;
 
 /**
  * Decides when this replica proposes, where, and what. The leader does so at once. Anybody else waits by its rank, and
- * only for progress that matters: on its oldest pending batch, or on the first slot that blocks the prefix. Other
- * traffic proves nothing, since a leader can be busy and still deaf to one member.
+ * only for progress that matters: on its oldest pending batch, or on the first slot that blocks the prefix. A
+ * leader can be busy and still deaf to one member, whose batches then reach it through the others (see {@link Courier}).
  */
 final class Hedging {
     /** Slots unknown here are probably decided elsewhere, and catching up is the cheaper way to learn many. */
@@ -27,7 +27,8 @@ final class Hedging {
     private long bidSlot;
 
     private int bidsSinceTop;
-    private long rewoundAt;
+    private long leaderOpenedSlotAt;
+private long rewoundAt;
     private long learnedAt;
     private long holdBackUntil;
 
@@ -52,7 +53,11 @@ final class Hedging {
 
     /** Looks at another proposer's request before the recorder does. */
     void observe(Message.Record request) {
-        if (request.priority() == Proposal.TOP && request.step() == Register.FIRST_STEP) bidsSinceTop = 0;
+        if (request.priority() == Proposal.TOP && request.step() == Register.FIRST_STEP) {
+            bidsSinceTop = 0;
+            if (request.slot() > slots.highest()) leaderOpenedSlotAt = host.now();
+            pool.onProposed(request.value().id().batches(), request.slot());
+        }
         Lead lead = Lead.in(request.value().id().note());
         if (lead == null || lead.term() != schedule.term() || request.slot() <= slots.settled()) return;
         Slot slot = slots.get(request.slot());
@@ -82,6 +87,7 @@ final class Hedging {
         bidSlot = 0;
         bidsSinceTop = 0;
         holdBackUntil = 0;
+leaderOpenedSlotAt = 0;
         rewoundAt = slots.settled();
     }
 
@@ -93,11 +99,7 @@ final class Hedging {
         if (now >= bidAt) bid(now);
         if (peers.leading() && !isBidding()) lead();
         long helpAt = helpTime();
-        if (now >= helpAt) {
-            host.count(Events.HEDGE);
-            finishOpenSlots();
-            helpAt = helpTime();
-        }
+        while (now >= helpAt && finishFirstOpenSlot()) helpAt = helpTime();
         // What is due and still not started is waiting for the prefix, which proposers here are already moving.
         return Math.min(bidAt > now ? bidAt : Host.NEVER, helpAt > now ? helpAt : Host.NEVER);
     }
@@ -125,8 +127,10 @@ final class Hedging {
         if (schedule.isLeaderless()) return 0;
         if (peers.head() == host.self()) return holdBackUntil;
         int rank = peers.rank();
-        long wait = peers.reachesHead() ? delays.beforeHedge(rank) : delays.stagger(rank);
-        return delays.withGrace(Math.max(holdBackUntil, oldest.since + wait));
+        if (!peers.reachesHead()) return Math.max(holdBackUntil, oldest.since + delays.stagger(rank));
+        // A bid into the leader's stream of proposals would lose, and push that slot off the fast path for everybody.
+        long lullAt = leaderOpenedSlotAt == 0 ? 0 : leaderOpenedSlotAt + delays.lull();
+        return delays.withGrace(Math.max(Math.max(holdBackUntil, lullAt), oldest.since + delays.beforeHedge(rank)));
     }
 
     /** Proposes pending work, perhaps with a change of leader, in the first free slot, and helps with those before. */
@@ -159,18 +163,24 @@ final class Hedging {
         long number = slots.firstUndriven();
         Slot next = slots.from(number);
         if (next == null) return Host.NEVER;
+        int rank = peers.rank();
         long since = next.number == number ? next.progressAt : Math.max(next.progressAt, learnedAt);
-        return delays.withGrace(since + delays.beforeHelp(peers.rank()));
+        long time = since + delays.beforeHelp(rank);
+        Pool.Entry oldest = pool.oldest();
+        if (oldest != null && oldest.proposedIn >= number) time = Math.min(time, oldest.since + delays.beforeHedge(rank));
+        return delays.withGrace(time);
     }
 
     /** Nobody may assume that a gap is empty: a proposal there may have been decided. It has to be agreed. */
-    private void finishOpenSlots() {
-        long last = Math.min(slots.highest(), slots.windowEnd());
-        for (long number = slots.firstUndriven(); number <= last; number = slots.firstUndriven()) {
-            if (proposers.help(number)) continue;
-            if (number > slots.settled() + MAX_GAPS_AT_ONCE) return;
+    private boolean finishFirstOpenSlot() {
+        long number = slots.firstUndriven();
+        if (number > slots.windowEnd()) return false;
+        if (!proposers.help(number)) {
+            if (number > slots.settled() + MAX_GAPS_AT_ONCE) return false;
             host.count(Events.GAP_FILLED);
             proposers.offer(number, Value.EMPTY);
         }
+        host.count(Events.HEDGE);
+        return true;
     }
 }

@@ -111,6 +111,7 @@ final class LeaderTuner {
         if (invited != Host.NOBODY) passedOver |= 1L << peers.indexOf(invited);
         invited = Host.NOBODY;
         if (busy) measure();
+else drift = 0;
         beginInterval(now);
         if (!isSettling(now)) choose(now, busy);
     }

@@ -41,6 +41,9 @@ final class Pool {
         /** Whether every replica was sent the body. */
         boolean spread;
 
+        /** The latest slot in which it was seen proposed. */
+        long proposedIn;
+
         /** A member that may hear of the decision from nobody else. */
         long stranded = Host.NOBODY;
 
@@ -79,6 +82,14 @@ final class Pool {
         return entry == null ? null : entry.batch;
     }
 
+    void onProposed(List<BatchId> batches, long slot) {
+        if (pending.isEmpty()) return;
+        for (BatchId batch : batches) {
+            Entry entry = pending.get(batch);
+            if (entry != null) entry.proposedIn = slot;
+        }
+    }
+
     boolean wasSpread(Batch batch) {
         Entry entry = batch.body().length < LARGE_BYTES ? null : pending.get(batch.id());
         return entry != null && entry.spread;
@@ -97,6 +108,14 @@ final class Pool {
     @Nullable
     Entry oldest() {
         return pending.isEmpty() ? null : pending.values().iterator().next();
+    }
+
+    /** The oldest entry that the leader has not been seen to propose beyond a slot. */
+    @Nullable Entry oldestNotProposedAfter(long slot) {
+        for (Entry entry : pending.values()) {
+            if (entry.proposedIn <= slot) return entry;
+        }
+        return null;
     }
 
     /** Whether some pending batch has yet to be proposed or passed on. */

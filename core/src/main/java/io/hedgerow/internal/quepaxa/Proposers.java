@@ -82,7 +82,8 @@ final class Proposers {
     }
 
     private void announce(Slot slot, Value value) {
-        slots.decide(slot, value);
+        if (!peers.leading()) delays.onOutpacedLeader();
+slots.decide(slot, value);
         peers.sendToOthers(new Message.Decided(slot.number, Parcel.nameOnly(value.id())));
     }
 

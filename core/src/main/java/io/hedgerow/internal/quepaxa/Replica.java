@@ -34,7 +34,7 @@ final class Replica implements Core<Message> {
         recorder = new Recorder(host, slots, pool);
         proposers = new Proposers(host, peers, slots, pool, recorder, delays);
         reads = new Reads(host, peers, slots, delays);
-        courier = new Courier(host, schedule, peers, pool, delays);
+        courier = new Courier(host, schedule, peers, slots, pool, delays);
         tuner = new LeaderTuner(host, schedule, peers, delays);
         succession = new Succession(host, schedule, peers, delays, tuner);
         hedging = new Hedging(host, schedule, peers, slots, pool, proposers, succession, delays);
@@ -64,7 +64,9 @@ final class Replica implements Core<Message> {
         } else if (message instanceof Message.Forward forward) {
             onForward(forward);
         } else if (message instanceof Message.Spread spread) {
-            for (Batch batch : spread.batches()) pool.addSpare(batch, host.now());
+            for (Batch batch : spread.batches()) {
+if (!host.hasTakenEffect(batch.id())) pool.addSpare(batch, host.now());
+}
             recorder.onBodies();
         } else if (message instanceof Message.Poll poll) {
             reads.onPoll(from, poll);

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.quepaxa;
 
+import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.Value;
@@ -51,6 +52,14 @@ final class Slots {
     Slot from(long number) {
         Map.Entry<Long, Slot> entry = open.ceilingEntry(number);
         return entry == null ? null : entry.getValue();
+    }
+
+    /** The last slot whose register holds a batch, or 0. */
+    long lastHolding(Batch batch) {
+        for (Slot slot : open.descendingMap().values()) {
+            if (slot.register != null && slot.register.best().value().batches().contains(batch)) return slot.number;
+        }
+        return 0;
     }
 
     Collection<Slot> all() {

@@ -15,6 +15,7 @@ final class Succession {
 
     private static final int SHORT_TERMS_BEFORE_LEADERLESS = 3;
     private static final int LEADERLESS_PATIENCES = 16;
+private static final int MOTION_PATIENCES = 4;
 
     private final Host<Message> host;
     private final Schedule schedule;
@@ -26,7 +27,8 @@ final class Succession {
     private final long[] complainsUntil;
 
     private @Nullable Lead motion;
-    private boolean hadLeader;
+    private long motionUntil;
+private boolean hadLeader;
     private long termBeganAt;
     private long boycottUntil;
     private int shortTerms;
@@ -45,6 +47,7 @@ final class Succession {
     /** The change that this replica should propose without delay, if any. */
     @Nullable
     Lead motion() {
+        if (motion != null && host.now() > motionUntil) motion = null;
         return motion;
     }
 
@@ -106,18 +109,24 @@ final class Succession {
         if (invite.term() != schedule.term() && invite.reason() != Lead.Reason.REQUESTED) return;
         if (peers.leading() || !peers.reachesMajority()) return;
         if (peers.reachesHead() && peers.head() != host.self()) volunteer(invite.reason());
-        else motion = new Lead(schedule.term(), host.self(), host.incarnation(), invite.reason(), 0);
+        else move(new Lead(schedule.term(), host.self(), host.incarnation(), invite.reason(), 0));
     }
 
     void onVolunteer(long from, Message.Volunteer offer) {
-        if (offer.term() != schedule.term() || motion != null) return;
+        if (offer.term() != schedule.term() || motion() != null) return;
         boolean welcome = switch (offer.reason()) {
             case REQUESTED -> true;
             case TAKEOVER -> offer.reach() > peers.reach();
             case TRIAL, SURVEY, BEST -> offer.reach() >= peers.reach() && tuner.stillWants(from);
         };
-        if (welcome) motion = new Lead(schedule.term(), from, offer.incarnation(), offer.reason(), tuner.cost());
-    }
+        if (welcome) move(new Lead(schedule.term(), from, offer.incarnation(), offer.reason(), tuner.cost()));
+}
+
+/** A change that keeps losing its slot is given up, since the reason for it may have passed. */
+private void move(Lead lead) {
+motion = lead;
+motionUntil = host.now() + MOTION_PATIENCES * delays.patience();
+}
 
     private void volunteer(Lead.Reason reason) {
         host.send(peers.head(), new Message.Volunteer(schedule.term(), reason, host.incarnation(), peers.reach()));

@@ -180,9 +180,15 @@ class SafetyRulesTest {
         long later = cluster.read(3);
 
         assertThat(cluster.deliver(early).host(3).canRead(later)).isFalse();
-        later = cluster.crash(3).restart(3).read(3);
-        assertThat(cluster.deliver(early).host(3).canRead(later)).isFalse();
-    }
+        }
+
+@Test
+void anAnswerToAnEarlierCoreDoesNotServeAReadWithTheSameId() {
+long read = cluster.crash(1).restart(1).read(1);
+Message stale = new Message.Polled(incarnation() - 1, read, 0);
+
+assertThat(cluster.deliver(List.of(new Envelope<>(2, 1, stale, 0))).host(1).canRead(read)).isFalse();
+}
 
     @Test
     void aBusyLeaderThatIsDeafToOneMemberDoesNotStarveIt() {
