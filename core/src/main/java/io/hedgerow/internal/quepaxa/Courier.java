@@ -9,37 +9,37 @@ import java.util.List;
 final class Courier {
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Peers peers;
+    private final Lineup lineup;
     private final Slots slots;
-private final Pool pool;
+    private final Pool pool;
     private final Delays delays;
 
     private boolean wasStranded;
     private long pleadedAt;
     private int pleas;
 
-    Courier(Host<Message> host, Schedule schedule, Peers peers, Slots slots, Pool pool, Delays delays) {
+    Courier(Host<Message> host, Schedule schedule, Lineup lineup, Slots slots, Pool pool, Delays delays) {
         this.host = host;
         this.schedule = schedule;
-        this.peers = peers;
+        this.lineup = lineup;
         this.slots = slots;
-this.pool = pool;
+        this.pool = pool;
         this.delays = delays;
     }
 
     void onForward(Message.Forward forward) {
         // The sender will learn of the new term, and send them to its leader.
-        if (forward.term() < schedule.term() && peers.head() != host.self()) return;
+        if (forward.term() < schedule.term() && lineup.head() != host.self()) return;
         for (Batch batch : forward.batches()) {
-if (!host.hasTakenEffect(batch.id())) pool.add(batch, host.now()).spread |= forward.spread();
-}
+            if (!host.hasTakenEffect(batch.id())) pool.add(batch, host.now()).spread |= forward.spread();
+        }
     }
 
     void onPlea(long from, Message.Plea plea) {
         for (Batch batch : plea.batches()) {
             if (host.hasTakenEffect(batch.id())) continue;
-Pool.Entry entry = pool.add(batch, host.now());
-entry.proposedIn = Math.max(entry.proposedIn, slots.lastHolding(batch));
+            Pool.Entry entry = pool.add(batch, host.now());
+            entry.proposedIn = Math.max(entry.proposedIn, slots.lastHolding(batch));
             entry.spread |= host.tuning().agreeOnIds();
             if (plea.stranded() && !schedule.isLeaderless()) entry.stranded = from;
         }
@@ -58,8 +58,8 @@ entry.proposedIn = Math.max(entry.proposedIn, slots.lastHolding(batch));
     long deliver(long now) {
         Pool.Entry oldest = pool.oldest();
         if (oldest == null) return Host.NEVER;
-        boolean isHead = peers.head() == host.self();
-        boolean stranded = isHead ? !peers.reachesMajority() : !peers.reachesHead();
+        boolean isHead = lineup.head() == host.self();
+        boolean stranded = isHead ? !lineup.reachesMajority() : !lineup.reachesHead();
         if (stranded != wasStranded) pool.rewind();
         wasStranded = stranded;
         if (isHead && !stranded) return Host.NEVER;
@@ -82,7 +82,7 @@ entry.proposedIn = Math.max(entry.proposedIn, slots.lastHolding(batch));
         plead(pool.oldest(entry -> entry.own && entry.since <= overdueSince && !isProposed(entry)), stranded);
         List<Batch> relayed = pool.oldest(entry -> !entry.own && entry.since <= overdueSince && !isProposed(entry));
         if (!stranded && !relayed.isEmpty()) {
-            host.send(peers.head(), new Message.Forward(schedule.term(), 0, false, relayed));
+            host.send(lineup.head(), new Message.Forward(schedule.term(), 0, false, relayed));
         }
     }
 
@@ -96,9 +96,9 @@ entry.proposedIn = Math.max(entry.proposedIn, slots.lastHolding(batch));
     }
 
     private void forward(List<Batch> batches) {
-if (batches.isEmpty()) return;
+        if (batches.isEmpty()) return;
         boolean spread = host.tuning().agreeOnIds() && spread(batches);
-        host.send(peers.head(), new Message.Forward(schedule.term(), delays.lastLatency(), spread, batches));
+        host.send(lineup.head(), new Message.Forward(schedule.term(), delays.lastLatency(), spread, batches));
     }
 
     /** Sends the large bodies around the leader, and ahead of it, so that its link carries only their names. */
@@ -109,14 +109,17 @@ if (batches.isEmpty()) return;
         }
         if (large.isEmpty()) return false;
         host.count(Events.SPREAD);
-        peers.sendToOthersBut(peers.head(), new Message.Spread(large));
+        Message spread = new Message.Spread(large);
+        for (long member : lineup.others()) {
+            if (member != lineup.head()) host.send(member, spread);
+        }
         return true;
     }
 
     private void plead(List<Batch> batches, boolean stranded) {
         if (stranded && batches.isEmpty()) return;
         host.count(Events.PLEA);
-        peers.sendToOthers(new Message.Plea(schedule.term(), stranded, batches));
+        lineup.sendToOthers(new Message.Plea(schedule.term(), stranded, batches));
         host.send(host.self(), new Message.Plea(schedule.term(), stranded, List.of()));
     }
 }

@@ -14,10 +14,13 @@ final class Delays {
 
     private static final long MIN_STAGGER = TimeUnit.MILLISECONDS.toNanos(3);
     private static final long MAX_RESEND = TimeUnit.SECONDS.toNanos(1);
+    /** As good as never, and short enough for multiples of it not to overflow. */
+    private static final long MAX_FIXED = TimeUnit.DAYS.toNanos(30);
+
     private static final int MAX_TOLERANCE = 64;
 
     private final Host<Message> host;
-    private final Peers peers;
+    private final Lineup lineup;
 
     /** One step of a proposer here: the round trip to its nearest majority, with their disks. */
     private final Estimate step = new Estimate();
@@ -31,13 +34,13 @@ final class Delays {
     private long lastLatency;
     private int tolerance = 1;
     private long graceUntil;
-private long outpacedUntil;
+    private long outpacedUntil;
     private long majorityTrip;
     private long tripsExpireAt;
 
-    Delays(Host<Message> host, Peers peers) {
+    Delays(Host<Message> host, Lineup lineup) {
         this.host = host;
-        this.peers = peers;
+        this.lineup = lineup;
     }
 
     void stepTook(long nanos, int resends) {
@@ -50,7 +53,7 @@ private long outpacedUntil;
         long limit = serviceLimit();
         service.add(Math.min(nanos, 2 * limit));
         // The leader outlasted this replica's complaints, so the trouble is more likely here, or everywhere.
-        if (nanos > limit) tolerance = Math.min(2 * tolerance, MAX_TOLERANCE);
+        if (nanos > limit && !outpacesLeader()) tolerance = Math.min(2 * tolerance, MAX_TOLERANCE);
         else if (nanos < limit / 4) tolerance = Math.max(tolerance / 2, 1);
     }
 
@@ -84,7 +87,7 @@ private long outpacedUntil;
         service.clear();
         lastLatency = 0;
         tolerance = Math.max(tolerance / 2, onTrial ? 2 : 1);
-outpacedUntil = 0;
+        outpacedUntil = 0;
         tripsExpireAt = 0;
     }
 
@@ -102,7 +105,7 @@ outpacedUntil = 0;
     /** How long a batch may take before the leader is at fault. */
     long patience() {
         long measured = service.isKnown() ? Math.min(service.bound(), serviceLimit()) : serviceLimit();
-        return Math.max(Math.max(FLOOR, measured), host.tuning().hedgingDelayNanos());
+        return Math.max(Math.max(FLOOR, measured), isFixed() ? fixed(1) : 0);
     }
 
     /** How long a replica of this rank lets a batch wait before it proposes. */
@@ -149,13 +152,13 @@ outpacedUntil = 0;
     }
 
     private long fixed(int rank) {
-        return rank * Math.min(host.tuning().hedgingDelayNanos(), Host.NEVER / 4 / Schedule.MAX_VOTERS);
+        return rank * Math.min(host.tuning().hedgingDelayNanos(), MAX_FIXED);
     }
 
     private void refreshTrips() {
         long now = host.now();
         if (now < tripsExpireAt) return;
         tripsExpireAt = now + FLOOR;
-        majorityTrip = peers.majorityRoundTrip();
+        majorityTrip = lineup.majorityRoundTrip();
     }
 }

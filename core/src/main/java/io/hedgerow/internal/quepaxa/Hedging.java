@@ -16,7 +16,7 @@ final class Hedging {
 
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Peers peers;
+    private final Lineup lineup;
     private final Slots slots;
     private final Pool pool;
     private final Proposers proposers;
@@ -28,14 +28,15 @@ final class Hedging {
 
     private int bidsSinceTop;
     private long leaderOpenedSlotAt;
-private long rewoundAt;
+    private long leaderDecidedAt;
+    private long rewoundAt;
     private long learnedAt;
     private long holdBackUntil;
 
     Hedging(
             Host<Message> host,
             Schedule schedule,
-            Peers peers,
+            Lineup lineup,
             Slots slots,
             Pool pool,
             Proposers proposers,
@@ -43,7 +44,7 @@ private long rewoundAt;
             Delays delays) {
         this.host = host;
         this.schedule = schedule;
-        this.peers = peers;
+        this.lineup = lineup;
         this.slots = slots;
         this.pool = pool;
         this.proposers = proposers;
@@ -67,11 +68,15 @@ private long rewoundAt;
         }
     }
 
+    void onLeaderDecided() {
+        leaderDecidedAt = host.now();
+    }
+
     /** A slot has joined the prefix with this value. */
     void onSettled(Slot slot, Value value, long now) {
         if (slot.offered == null) {
             if (slot.register != null) delays.slotTook(now - slot.progressAt);
-        } else if (peers.leading() && slot.number > rewoundAt && !slot.offered.equals(value)) {
+        } else if (lineup.leading() && slot.number > rewoundAt && !slot.offered.equals(value)) {
             // The batches in later slots would overtake the lost ones, so all are proposed again, in order.
             host.count(Events.SLOT_LOST);
             rewoundAt = slots.firstUndriven() - 1;
@@ -87,17 +92,17 @@ private long rewoundAt;
         bidSlot = 0;
         bidsSinceTop = 0;
         holdBackUntil = 0;
-leaderOpenedSlotAt = 0;
+        leaderOpenedSlotAt = 0;
         rewoundAt = slots.settled();
     }
 
     /** Starts the proposers that are due, and returns when to look again. */
     long propose(long now) {
         if (slots.isEmpty() && pool.oldest() == null && succession.motion() == null) return Host.NEVER;
-        if (!peers.reachesMajority()) return Host.NEVER;
+        if (!lineup.reachesMajority()) return Host.NEVER;
         long bidAt = bidTime();
         if (now >= bidAt) bid(now);
-        if (peers.leading() && !isBidding()) lead();
+        if (lineup.leading() && !isBidding()) lead();
         long helpAt = helpTime();
         while (now >= helpAt && finishFirstOpenSlot()) helpAt = helpTime();
         // What is due and still not started is waiting for the prefix, which proposers here are already moving.
@@ -123,13 +128,15 @@ leaderOpenedSlotAt = 0;
         if (isBidding()) return Host.NEVER;
         if (succession.motion() != null) return 0;
         Pool.Entry oldest = pool.oldest();
-        if (oldest == null || peers.leading()) return Host.NEVER;
+        if (oldest == null || lineup.leading()) return Host.NEVER;
         if (schedule.isLeaderless()) return 0;
-        if (peers.head() == host.self()) return holdBackUntil;
-        int rank = peers.rank();
-        if (!peers.reachesHead()) return Math.max(holdBackUntil, oldest.since + delays.stagger(rank));
+        if (lineup.head() == host.self()) return holdBackUntil;
+        int rank = lineup.rank();
+        if (!lineup.reachesHead()) return Math.max(holdBackUntil, oldest.since + delays.stagger(rank));
         // A bid into the leader's stream of proposals would lose, and push that slot off the fast path for everybody.
-        long lullAt = leaderOpenedSlotAt == 0 ? 0 : leaderOpenedSlotAt + delays.lull();
+        // That price is worth paying only if the leader finishes none of them, and this replica can.
+        long activeAt = delays.outpacesLeader() ? Math.min(leaderOpenedSlotAt, leaderDecidedAt) : leaderOpenedSlotAt;
+        long lullAt = activeAt == 0 ? 0 : activeAt + delays.lull();
         return delays.withGrace(Math.max(Math.max(holdBackUntil, lullAt), oldest.since + delays.beforeHedge(rank)));
     }
 
@@ -140,21 +147,21 @@ leaderOpenedSlotAt = 0;
         if (number > slots.windowEnd()) return;
         Lead lead = succession.motion();
         if (lead == null) {
-            if (peers.head() != host.self()) host.count(Events.HEDGE);
+            if (lineup.head() != host.self()) host.count(Events.HEDGE);
             if (hasLeaderFailed(now)) lead = succession.claim(now);
         }
         bidSlot = number;
         bidsSinceTop++;
-        List<Batch> work = peers.leading() ? pool.takeUnsent(entry -> true) : pool.oldest(entry -> true);
+        List<Batch> work = lineup.leading() ? pool.takeUnsent(entry -> true) : pool.oldest(entry -> true);
         proposers.offer(number, new Value(lead == null ? Value.NO_NOTE : lead.toNote(), work));
     }
 
     /** A short fixed delay makes hedges routine, so a hedge alone is no reason to replace the leader. */
     private boolean hasLeaderFailed(long now) {
         Pool.Entry oldest = pool.oldest();
-        return peers.head() == host.self()
-                || !peers.reachesHead()
-                || succession.boycotts(peers.head())
+        return lineup.head() == host.self()
+                || !lineup.reachesHead()
+                || succession.boycotts(lineup.head())
                 || bidsSinceTop >= 2
                 || (oldest != null && now - oldest.since >= delays.patience());
     }
@@ -163,11 +170,12 @@ leaderOpenedSlotAt = 0;
         long number = slots.firstUndriven();
         Slot next = slots.from(number);
         if (next == null) return Host.NEVER;
-        int rank = peers.rank();
+        int rank = lineup.rank();
         long since = next.number == number ? next.progressAt : Math.max(next.progressAt, learnedAt);
         long time = since + delays.beforeHelp(rank);
         Pool.Entry oldest = pool.oldest();
-        if (oldest != null && oldest.proposedIn >= number) time = Math.min(time, oldest.since + delays.beforeHedge(rank));
+        if (oldest != null && oldest.proposedIn >= number)
+            time = Math.min(time, oldest.since + delays.beforeHedge(rank));
         return delays.withGrace(time);
     }
 

@@ -1,7 +1,9 @@
 package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Host;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +37,7 @@ final class LeaderTuner {
 
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Peers peers;
+    private final Lineup lineup;
     private final Delays delays;
 
     private long termBeganAt;
@@ -57,13 +59,13 @@ final class LeaderTuner {
     private long invited = Host.NOBODY;
     private long invitedUntil;
 
-    /** A bit for each voter that has not taken up an invitation lately. */
-    private long passedOver;
+    /** The voters that have not taken up an invitation lately. */
+    private final List<Long> passedOver = new ArrayList<>();
 
-    LeaderTuner(Host<Message> host, Schedule schedule, Peers peers, Delays delays) {
+    LeaderTuner(Host<Message> host, Schedule schedule, Lineup lineup, Delays delays) {
         this.host = host;
         this.schedule = schedule;
-        this.peers = peers;
+        this.lineup = lineup;
         this.delays = delays;
     }
 
@@ -76,7 +78,7 @@ final class LeaderTuner {
         baseline = 0;
         drift = 0;
         invited = Host.NOBODY;
-        passedOver = 0;
+        passedOver.clear();
         beginInterval(now);
     }
 
@@ -108,10 +110,10 @@ final class LeaderTuner {
         boolean brief = onTrial || (cost == 0 && schedule.term() == 1);
         if (age < (busy ? (brief ? trialLength() : intervalLength()) : 2 * intervalLength())) return;
 
-        if (invited != Host.NOBODY) passedOver |= 1L << peers.indexOf(invited);
+        if (invited != Host.NOBODY && !passedOver.contains(invited)) passedOver.add(invited);
         invited = Host.NOBODY;
         if (busy) measure();
-else drift = 0;
+        else drift = 0;
         beginInterval(now);
         if (!isSettling(now)) choose(now, busy);
     }
@@ -145,7 +147,7 @@ else drift = 0;
         } else if (untried != null && mayTry && now - termBeganAt >= INTERVALS_BEFORE_RETRIAL * intervalLength()) {
             invite(untried.member(), Lead.Reason.TRIAL, now);
         } else if (untried == null) {
-            passedOver = 0;
+            passedOver.clear();
         }
     }
 
@@ -190,9 +192,7 @@ else drift = 0;
     private boolean isAvailable(Standing standing, long now) {
         if (standing.member() == host.self()) return true;
         boolean sitsOut = standing.deposedIn() != 0 && now - deposedAt < (intervalLength() << standing.strikes());
-        return !sitsOut
-                && host.reachable(standing.member())
-                && (passedOver & (1L << peers.indexOf(standing.member()))) == 0;
+        return !sitsOut && host.reachable(standing.member()) && !passedOver.contains(standing.member());
     }
 
     /** Every change costs a round trip or two, which a group under attack cannot spare. */
@@ -206,7 +206,7 @@ else drift = 0;
         boolean anybody = reason.isTrial() && schedule.isFirstSurvey();
         invitedUntil = now + Delays.FLOOR + 3 * delays.step() + (anybody ? 2 * trip : 0);
         if (member == host.self()) {
-            host.send(member, new Message.Volunteer(schedule.term(), reason, host.incarnation(), peers.reach()));
+            host.send(member, new Message.Volunteer(schedule.term(), reason, host.incarnation(), lineup.reach()));
         } else {
             host.send(member, new Message.Invite(schedule.term(), reason));
         }

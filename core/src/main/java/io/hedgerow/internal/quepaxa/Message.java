@@ -1,6 +1,7 @@
 package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.QuorumReads;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -24,9 +25,8 @@ sealed interface Message {
             case Spread.TAG -> new Spread(in.list(Batch::read));
             case Plea.TAG -> new Plea(in.varint(), in.bool(), in.list(Batch::read));
             case Invite.TAG -> new Invite(in.varint(), in.choice(Lead.REASONS));
-            case Volunteer.TAG -> new Volunteer(in.varint(), in.choice(Lead.REASONS), in.varint(), in.u8());
-            case Poll.TAG -> new Poll(in.varint(), in.varint());
-            case Polled.TAG -> new Polled(in.varint(), in.varint(), in.varint());
+            case Volunteer.TAG -> new Volunteer(in.varint(), in.choice(Lead.REASONS), in.varint(), in.varint());
+            case Read.TAG -> new Read(QuorumReads.Poll.read(in));
             default -> throw new MalformedException("QuePaxa has no message with tag " + tag);
         };
     }
@@ -151,32 +151,23 @@ sealed interface Message {
      *
      * @param reach how many voters the sender is connected to, itself included
      */
-    record Volunteer(long term, Lead.Reason reason, long incarnation, int reach) implements Message {
+    record Volunteer(long term, Lead.Reason reason, long incarnation, long reach) implements Message {
         static final int TAG = 8;
 
         @Override
         public void write(Encoder out) {
             out.u8(TAG).varint(term).u8(Lead.REASONS.indexOf(reason));
-            out.varint(incarnation).u8(reach);
+            out.varint(incarnation).varint(reach);
         }
     }
 
-    /** Asks for the highest slot in use, on behalf of all reads up to an id. */
-    record Poll(long incarnation, long read) implements Message {
+    /** A linearizable read polls a majority. The leader has no shortcut, since the others can decide without it. */
+    record Read(QuorumReads.Poll poll) implements Message {
         static final int TAG = 9;
 
         @Override
         public void write(Encoder out) {
-            out.u8(TAG).varint(incarnation).varint(read);
-        }
-    }
-
-    record Polled(long incarnation, long read, long highestSlot) implements Message {
-        static final int TAG = 10;
-
-        @Override
-        public void write(Encoder out) {
-            out.u8(TAG).varint(incarnation).varint(read).varint(highestSlot);
+            poll.write(out.u8(TAG));
         }
     }
 }

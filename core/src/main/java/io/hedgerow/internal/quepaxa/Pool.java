@@ -111,7 +111,8 @@ final class Pool {
     }
 
     /** The oldest entry that the leader has not been seen to propose beyond a slot. */
-    @Nullable Entry oldestNotProposedAfter(long slot) {
+    @Nullable
+    Entry oldestNotProposedAfter(long slot) {
         for (Entry entry : pending.values()) {
             if (entry.proposedIn <= slot) return entry;
         }

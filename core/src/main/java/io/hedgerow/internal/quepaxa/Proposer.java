@@ -2,6 +2,7 @@ package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.Value;
+import java.util.BitSet;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ final class Proposer {
     private long step = Register.FIRST_STEP;
     private Proposal proposal;
 
-    private long answered;
+    private final BitSet answered = new BitSet();
     private int tops;
     private @Nullable Proposal greatest;
 
@@ -56,7 +57,7 @@ final class Proposer {
     }
 
     boolean awaits(int recorder) {
-        return (answered & (1L << recorder)) == 0;
+        return !answered.get(recorder);
     }
 
     /** The priority to send to one recorder. */
@@ -77,12 +78,12 @@ final class Proposer {
             return Outcome.CAUGHT_UP;
         }
         if (!awaits(recorder)) return Outcome.WAITING;
-        answered |= 1L << recorder;
+        answered.set(recorder);
         if (answer != null) {
             greatest = Proposal.max(greatest, answer);
             if (answer.priority() == Proposal.TOP) tops++;
         }
-        return Long.bitCount(answered) < majority ? Outcome.WAITING : finishStep();
+        return answered.cardinality() < majority ? Outcome.WAITING : finishStep();
     }
 
     private Outcome finishStep() {
@@ -99,7 +100,7 @@ final class Proposer {
     private void enter(long next, Proposal with) {
         step = next;
         proposal = with;
-        answered = 0;
+        answered.clear();
         tops = 0;
         greatest = null;
     }

@@ -20,16 +20,16 @@ final class Proposers {
     }
 
     private final Host<Message> host;
-    private final Peers peers;
+    private final Lineup lineup;
     private final Slots slots;
     private final Pool pool;
     private final Recorder recorder;
     private final Delays delays;
     private long resendAt = Host.NEVER;
 
-    Proposers(Host<Message> host, Peers peers, Slots slots, Pool pool, Recorder recorder, Delays delays) {
+    Proposers(Host<Message> host, Lineup lineup, Slots slots, Pool pool, Recorder recorder, Delays delays) {
         this.host = host;
-        this.peers = peers;
+        this.lineup = lineup;
         this.slots = slots;
         this.pool = pool;
         this.recorder = recorder;
@@ -58,7 +58,7 @@ final class Proposers {
             throw new InvariantViolation("no right to propose in slot", slot.number, slots.settled());
         }
         slot.offered = value;
-        slot.proposer = new Proposer(value, peers.leading(), peers.majority());
+        slot.proposer = new Proposer(value, lineup.leading(), lineup.majority());
         beginStep(slot, slot.proposer, bodies);
     }
 
@@ -68,7 +68,7 @@ final class Proposers {
         Slot slot = slots.get(reply.slot());
         Proposer proposer = slot == null ? null : running(slot);
         if (slot == null || proposer == null || reply.asked() != proposer.step()) return;
-        Proposer.Outcome outcome = proposer.onReply(peers.indexOf(from), reply.step(), reply.answer(proposer.value()));
+        Proposer.Outcome outcome = proposer.onReply(lineup.indexOf(from), reply.step(), reply.answer(proposer.value()));
         if (outcome == Proposer.Outcome.WAITING) return;
         boolean decided = outcome == Proposer.Outcome.DECIDED;
         if (outcome == Proposer.Outcome.CAUGHT_UP) {
@@ -82,9 +82,9 @@ final class Proposers {
     }
 
     private void announce(Slot slot, Value value) {
-        if (!peers.leading()) delays.onOutpacedLeader();
-slots.decide(slot, value);
-        peers.sendToOthers(new Message.Decided(slot.number, Parcel.nameOnly(value.id())));
+        if (!lineup.leading()) delays.onOutpacedLeader();
+        slots.decide(slot, value);
+        lineup.sendToOthers(new Message.Decided(slot.number, Parcel.nameOnly(value.id())));
     }
 
     private void countStep(Proposer proposer, long finished, boolean decided) {
@@ -108,7 +108,7 @@ slots.decide(slot, value);
     void onReconnected(long member) {
         for (Slot slot : slots.all()) {
             Proposer proposer = running(slot);
-            if (proposer != null && proposer.awaits(peers.indexOf(member))) {
+            if (proposer != null && proposer.awaits(lineup.indexOf(member))) {
                 ask(member, slot, proposer, proposer.value().id(), Bodies.IF_SMALL);
             }
         }
@@ -148,9 +148,10 @@ slots.decide(slot, value);
     private void askSilent(Slot slot, Proposer proposer, Bodies bodies) {
         slot.askedAt = host.now();
         ValueId id = proposer.value().id();
-        for (int i = 0; i < peers.size(); i++) {
-            if (proposer.awaits(i)) ask(peers.member(i), slot, proposer, id, bodies);
+        for (long member : lineup.others()) {
+            if (proposer.awaits(lineup.indexOf(member))) ask(member, slot, proposer, id, bodies);
         }
+        if (proposer.awaits(lineup.indexOf(host.self()))) ask(host.self(), slot, proposer, id, bodies);
     }
 
     private void ask(long member, Slot slot, Proposer proposer, ValueId id, Bodies bodies) {

@@ -3,19 +3,22 @@ package io.hedgerow.internal.quepaxa;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Peers;
+import io.hedgerow.internal.consensus.QuorumReads;
 import io.hedgerow.internal.consensus.Value;
 
 /** One member's core. It joins the parts, passes each event to those concerned, and keeps the one timer. */
 final class Replica implements Core<Message> {
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Peers peers;
+    private final Peers<Message> peers;
+    private final Lineup lineup;
     private final Slots slots;
     private final Pool pool = new Pool();
     private final Delays delays;
     private final Recorder recorder;
     private final Proposers proposers;
-    private final Reads reads;
+    private final QuorumReads<Message> reads;
     private final Courier courier;
     private final LeaderTuner tuner;
     private final Succession succession;
@@ -28,17 +31,18 @@ final class Replica implements Core<Message> {
     Replica(Schedule schedule, Host<Message> host) {
         this.host = host;
         this.schedule = schedule;
-        peers = new Peers(host, schedule);
+        peers = new Peers<>(host, schedule.voters());
+        lineup = new Lineup(host, schedule, peers);
         slots = new Slots(host, schedule);
-        delays = new Delays(host, peers);
+        delays = new Delays(host, lineup);
         recorder = new Recorder(host, slots, pool);
-        proposers = new Proposers(host, peers, slots, pool, recorder, delays);
-        reads = new Reads(host, peers, slots, delays);
-        courier = new Courier(host, schedule, peers, slots, pool, delays);
-        tuner = new LeaderTuner(host, schedule, peers, delays);
-        succession = new Succession(host, schedule, peers, delays, tuner);
-        hedging = new Hedging(host, schedule, peers, slots, pool, proposers, succession, delays);
-        votes = peers.indexOf(host.self()) >= 0;
+        proposers = new Proposers(host, lineup, slots, pool, recorder, delays);
+        reads = new QuorumReads<>(host, peers, Message.Read::new);
+        courier = new Courier(host, schedule, lineup, slots, pool, delays);
+        tuner = new LeaderTuner(host, schedule, lineup, delays);
+        succession = new Succession(host, schedule, lineup, delays, tuner);
+        hedging = new Hedging(host, schedule, lineup, slots, pool, proposers, succession, delays);
+        votes = peers.isVoter(host.self());
         term = schedule.term();
     }
 
@@ -54,24 +58,23 @@ final class Replica implements Core<Message> {
 
     @Override
     public void receive(long from, Message message) {
-        if (!votes || peers.indexOf(from) < 0) return;
+        if (!votes || !peers.isVoter(from)) return;
         if (message instanceof Message.Record request) {
             onRecord(from, request);
         } else if (message instanceof Message.Recorded reply) {
             if (!succession.boycotts(from)) proposers.onRecorded(from, reply);
         } else if (message instanceof Message.Decided news) {
+            if (from == schedule.leader()) hedging.onLeaderDecided();
             recorder.onDecided(news);
         } else if (message instanceof Message.Forward forward) {
             onForward(forward);
         } else if (message instanceof Message.Spread spread) {
             for (Batch batch : spread.batches()) {
-if (!host.hasTakenEffect(batch.id())) pool.addSpare(batch, host.now());
-}
+                if (!host.hasTakenEffect(batch.id())) pool.addSpare(batch, host.now());
+            }
             recorder.onBodies();
-        } else if (message instanceof Message.Poll poll) {
-            reads.onPoll(from, poll);
-        } else if (message instanceof Message.Polled answer) {
-            reads.onPolled(from, answer);
+        } else if (message instanceof Message.Read read) {
+            reads.receive(from, read.poll());
         } else if (message instanceof Message.Need need) {
             proposers.onNeed(from, need);
         } else if (message instanceof Message.Plea plea) {
@@ -93,7 +96,7 @@ if (!host.hasTakenEffect(batch.id())) pool.addSpare(batch, host.now());
 
     private void onForward(Message.Forward forward) {
         courier.onForward(forward);
-        if (forward.term() != term || !peers.leading()) return;
+        if (forward.term() != term || !lineup.leading()) return;
         for (Batch batch : forward.batches()) tuner.sample(forward.latency(), batch.body().length);
     }
 
@@ -118,7 +121,7 @@ if (!host.hasTakenEffect(batch.id())) pool.addSpare(batch, host.now());
 
     private void measure(Batch batch, long latency) {
         delays.batchTook(latency);
-        if (peers.leading()) tuner.sample(latency, batch.body().length);
+        if (lineup.leading()) tuner.sample(latency, batch.body().length);
     }
 
     private void beginTerm(long now) {
@@ -142,10 +145,13 @@ if (!host.hasTakenEffect(batch.id())) pool.addSpare(batch, host.now());
         slots.report();
         if (!votes) return;
         long now = host.now();
-        if (peers.leading()) tuner.review(now);
-        long due = Math.min(courier.deliver(now), hedging.propose(now));
+        if (lineup.leading()) tuner.review(now);
+        long due = reads.flush();
+        // Its proposer may be dead. Once the slot is known here, hedging sees to it and to all before it.
+        if (reads.awaitedSlot() > slots.settled()) slots.obtain(reads.awaitedSlot());
+        due = Math.min(due, courier.deliver(now));
+        due = Math.min(due, hedging.propose(now));
         due = Math.min(due, proposers.resend(now));
-        due = Math.min(due, reads.poll(now));
         due = Math.min(due, pool.evict(now));
         // An alarm that is set too early stays: one spare wake-up is cheaper than moving it for every slot.
         if (due < alarm || (due == Host.NEVER && alarm != Host.NEVER)) {
@@ -156,17 +162,14 @@ if (!host.hasTakenEffect(batch.id())) pool.addSpare(batch, host.now());
 
     @Override
     public void reachabilityChanged(long member) {
-        if (!votes || peers.indexOf(member) < 0) return;
-        if (member == peers.head()) pool.rewind();
-        if (host.reachable(member)) {
-            proposers.onReconnected(member);
-            reads.onReconnected(member);
-        }
+        if (!votes || !peers.isVoter(member)) return;
+        if (member == lineup.head()) pool.rewind();
+        if (host.reachable(member)) proposers.onReconnected(member);
     }
 
     @Override
     public long leader() {
-        return peers.firstInLine();
+        return lineup.firstInLine();
     }
 
     @Override

@@ -20,7 +20,6 @@ import java.util.List;
  */
 final class Schedule implements Agreed {
     static final int WINDOW = 256;
-    static final int MAX_VOTERS = Long.SIZE;
 
     private static final long LONG_SERVICE_SLOTS = 1000;
 
@@ -33,9 +32,6 @@ final class Schedule implements Agreed {
     private long surveyTerm = 1;
 
     private Schedule(Voters voters, List<Standing> order, long firstSlot) {
-        if (order.size() > MAX_VOTERS) {
-            throw new IllegalArgumentException("QuePaxa takes " + MAX_VOTERS + " voters at most, not " + order.size());
-        }
         this.voters = voters;
         this.order = new ArrayList<>(order);
         this.firstSlot = firstSlot;

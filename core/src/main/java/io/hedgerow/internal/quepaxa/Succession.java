@@ -15,11 +15,11 @@ final class Succession {
 
     private static final int SHORT_TERMS_BEFORE_LEADERLESS = 3;
     private static final int LEADERLESS_PATIENCES = 16;
-private static final int MOTION_PATIENCES = 4;
+    private static final int MOTION_PATIENCES = 4;
 
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Peers peers;
+    private final Lineup lineup;
     private final Delays delays;
     private final LeaderTuner tuner;
 
@@ -28,20 +28,20 @@ private static final int MOTION_PATIENCES = 4;
 
     private @Nullable Lead motion;
     private long motionUntil;
-private boolean hadLeader;
+    private boolean hadLeader;
     private long termBeganAt;
     private long boycottUntil;
     private int shortTerms;
     private long leaderlessUntil;
     private long bridgingUntil;
 
-    Succession(Host<Message> host, Schedule schedule, Peers peers, Delays delays, LeaderTuner tuner) {
+    Succession(Host<Message> host, Schedule schedule, Lineup lineup, Delays delays, LeaderTuner tuner) {
         this.host = host;
         this.schedule = schedule;
-        this.peers = peers;
+        this.lineup = lineup;
         this.delays = delays;
         this.tuner = tuner;
-        this.complainsUntil = new long[peers.size()];
+        this.complainsUntil = new long[lineup.size()];
     }
 
     /** The change that this replica should propose without delay, if any. */
@@ -83,7 +83,7 @@ private boolean hadLeader;
             int doublings = Math.max(0, Math.min(shortTerms - SHORT_TERMS_BEFORE_LEADERLESS, 4));
             long pause = (LEADERLESS_PATIENCES * delays.patience()) << doublings;
             leaderlessUntil = now + pause + host.random().nextLong(pause);
-        } else if (peers.leading()) {
+        } else if (lineup.leading()) {
             host.count(takeover ? Events.TAKEOVER : Events.HANDOVER);
             if (schedule.reason().isTrial()) host.count(Events.TRIAL);
         } else if (now < bridgingUntil) {
@@ -94,11 +94,11 @@ private boolean hadLeader;
     void onPlea(long from, Message.Plea plea) {
         if (plea.term() != schedule.term()) return;
         long now = host.now();
-        if (from != schedule.leader()) complainsUntil[peers.indexOf(from)] = now + 2 * delays.patience();
+        if (from != schedule.leader()) complainsUntil[lineup.indexOf(from)] = now + 2 * delays.patience();
         long[] ascending = complainsUntil.clone();
         Arrays.sort(ascending);
-        boycottUntil = ascending[ascending.length - peers.majority()];
-        if (from != host.self() && peers.reachesHead() && peers.head() != host.self()) {
+        boycottUntil = ascending[ascending.length - lineup.majority()];
+        if (from != host.self() && lineup.reachesHead() && lineup.head() != host.self()) {
             // A link may be broken. The leader makes way if this replica is connected to more members than it is.
             if (plea.stranded()) bridgingUntil = now + 2 * delays.patience();
             volunteer(Lead.Reason.TAKEOVER);
@@ -107,8 +107,8 @@ private boolean hadLeader;
 
     void onInvite(Message.Invite invite) {
         if (invite.term() != schedule.term() && invite.reason() != Lead.Reason.REQUESTED) return;
-        if (peers.leading() || !peers.reachesMajority()) return;
-        if (peers.reachesHead() && peers.head() != host.self()) volunteer(invite.reason());
+        if (lineup.leading() || !lineup.reachesMajority()) return;
+        if (lineup.reachesHead() && lineup.head() != host.self()) volunteer(invite.reason());
         else move(new Lead(schedule.term(), host.self(), host.incarnation(), invite.reason(), 0));
     }
 
@@ -116,20 +116,20 @@ private boolean hadLeader;
         if (offer.term() != schedule.term() || motion() != null) return;
         boolean welcome = switch (offer.reason()) {
             case REQUESTED -> true;
-            case TAKEOVER -> offer.reach() > peers.reach();
-            case TRIAL, SURVEY, BEST -> offer.reach() >= peers.reach() && tuner.stillWants(from);
+            case TAKEOVER -> offer.reach() > lineup.reach();
+            case TRIAL, SURVEY, BEST -> offer.reach() >= lineup.reach() && tuner.stillWants(from);
         };
         if (welcome) move(new Lead(schedule.term(), from, offer.incarnation(), offer.reason(), tuner.cost()));
-}
+    }
 
-/** A change that keeps losing its slot is given up, since the reason for it may have passed. */
-private void move(Lead lead) {
-motion = lead;
-motionUntil = host.now() + MOTION_PATIENCES * delays.patience();
-}
+    /** A change that keeps losing its slot is given up, since the reason for it may have passed. */
+    private void move(Lead lead) {
+        motion = lead;
+        motionUntil = host.now() + MOTION_PATIENCES * delays.patience();
+    }
 
     private void volunteer(Lead.Reason reason) {
-        host.send(peers.head(), new Message.Volunteer(schedule.term(), reason, host.incarnation(), peers.reach()));
+        host.send(lineup.head(), new Message.Volunteer(schedule.term(), reason, host.incarnation(), lineup.reach()));
     }
 
     private boolean isShort(long now) {

@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.Envelope;
+import io.hedgerow.internal.consensus.Tuning;
 import java.util.function.Predicate;
 
 /** Ready-made clusters, and names for the messages that scripts pick out. */
@@ -49,6 +50,10 @@ final class Clusters {
 
     static Predicate<Envelope<Message>> to(long member) {
         return envelope -> envelope.to() == member;
+    }
+
+    static Tuning tuning(long hedgingDelayNanos, boolean agreeOnIds) {
+        return new Tuning(hedgingDelayNanos, Tuning.DEFAULT.electionTimeoutNanos(), agreeOnIds);
     }
 
     static long term(CoreCluster<Message, Schedule> cluster, long member) {

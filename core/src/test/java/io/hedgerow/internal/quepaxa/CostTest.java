@@ -62,7 +62,7 @@ class CostTest {
     @ParameterizedTest
     @CsvSource({"true, 0", "false, 3"})
     void eachReplicaGetsABodyOnceAndIdsTakeItOffTheLeadersLink(boolean agreeOnIds, int copiesFromLeader) {
-        CoreCluster<Message, Schedule> cluster = Clusters.lan(5).tuning(new Tuning(Tuning.MEASURED, 0, agreeOnIds));
+        CoreCluster<Message, Schedule> cluster = Clusters.lan(5).tuning(Clusters.tuning(Tuning.MEASURED, agreeOnIds));
 
         cluster.propose(2, LARGE).settle();
 

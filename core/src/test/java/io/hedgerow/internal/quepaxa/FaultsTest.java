@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Tuning;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -81,6 +81,21 @@ class FaultsTest {
         assertThat(term(cluster, 1)).isEqualTo(term);
     }
 
+    @Test
+    void aLeaderWhoseNearestFollowersAreDelayedStaysOnTheFastPath() {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        for (long near : List.of(2L, 3L, 4L))
+            cluster.linkDelay(1, near, ofMillis(30)).linkDelay(near, 1, ofMillis(30));
+        Load load = Load.everywhere(cluster, ofMillis(25)).run(ofMillis(1500));
+
+        delayOutput(cluster, 2, ofMillis(530));
+        delayOutput(cluster, 3, ofMillis(530));
+        load.run(ofMillis(1000)).drain();
+
+        assertThat(cluster.events(Events.HEDGE)).isPositive();
+        assertThat(cluster.events(Events.SLOW_PATH)).as("the first election").isEqualTo(1);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {2, 5})
     void theOneMemberThatIsStillConnectedToAllTakesOver(long hub) {
@@ -101,6 +116,8 @@ class FaultsTest {
 
         assertThat(load.run(ofSeconds(2)).drain().median()).isLessThanOrEqualTo(LAN_GAP);
         assertThat(cluster.leader(4)).isEqualTo(4);
+        long read = cluster.read(2);
+        assertThat(cluster.settle().host(2).canRead(read)).isTrue();
     }
 
     @ParameterizedTest
@@ -162,7 +179,7 @@ class FaultsTest {
     @ValueSource(longs = {0, 20, 100, 500, 3000})
     void everyFixedDelayKeepsUpWithTheLoadAndReplacesADeadLeader(long millis) {
         CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
-        cluster.tuning(new Tuning(ofMillis(millis).toNanos(), 0, true));
+        cluster.tuning(Clusters.tuning(ofMillis(millis).toNanos(), true));
         Load load = new Load(cluster, ofMillis(50), 2, 3, 4, 5);
 
         assertThat(load.run(ofSeconds(5)).drain().median()).isLessThan(ofMillis(1500));

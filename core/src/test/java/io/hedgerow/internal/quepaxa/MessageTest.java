@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.consensus.QuorumReads;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.ValueId;
 import io.hedgerow.internal.wire.Decoder;
@@ -29,8 +30,7 @@ class MessageTest {
             new Message.Plea(3, true, List.of()),
             new Message.Invite(3, Lead.Reason.TRIAL),
             new Message.Volunteer(3, Lead.Reason.BEST, 2, 5),
-            new Message.Poll(2, 11),
-            new Message.Polled(2, 11, 9));
+            new Message.Read(new QuorumReads.Poll(QuorumReads.Kind.ANSWER, 2, 11, 9)));
 
     @Test
     void everyKindSurvivesTheWire() {

@@ -16,7 +16,7 @@ class RandomRunsTest {
         long[] delays = {Tuning.MEASURED, Tuning.MEASURED, Tuning.MEASURED, 0, 1_000_000, 200_000_000};
         Map<String, Long> events = new CoreFuzzer<>(new QuePaxa())
                 .setUp((cluster, random) ->
-                        cluster.tuning(new Tuning(delays[random.nextInt(delays.length)], 0, random.nextInt(4) != 0)))
+                        cluster.tuning(Clusters.tuning(delays[random.nextInt(delays.length)], random.nextInt(4) != 0)))
                 .run(FIRST_SEED, FIRST_SEED + SEEDS);
 
         assertThat(events)

@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.Envelope;
+import io.hedgerow.internal.consensus.QuorumReads;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.wire.Decoder;
@@ -180,15 +181,18 @@ class SafetyRulesTest {
         long later = cluster.read(3);
 
         assertThat(cluster.deliver(early).host(3).canRead(later)).isFalse();
-        }
+    }
 
-@Test
-void anAnswerToAnEarlierCoreDoesNotServeAReadWithTheSameId() {
-long read = cluster.crash(1).restart(1).read(1);
-Message stale = new Message.Polled(incarnation() - 1, read, 0);
+    @Test
+    void anAnswerToAnEarlierCoreDoesNotServeAReadWithTheSameId() {
+        long read = cluster.crash(1).restart(1).read(1);
+        Message stale = new Message.Read(new QuorumReads.Poll(QuorumReads.Kind.ANSWER, incarnation() - 1, 1, 0));
 
-assertThat(cluster.deliver(List.of(new Envelope<>(2, 1, stale, 0))).host(1).canRead(read)).isFalse();
-}
+        assertThat(cluster.deliver(List.of(new Envelope<>(2, 1, stale, 0)))
+                        .host(1)
+                        .canRead(read))
+                .isFalse();
+    }
 
     @Test
     void aBusyLeaderThatIsDeafToOneMemberDoesNotStarveIt() {

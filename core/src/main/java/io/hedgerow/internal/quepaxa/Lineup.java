@@ -1,60 +1,58 @@
 package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Peers;
 import java.util.Arrays;
 
 /** The voters as this replica sees them: who they are, who can be reached, and who is first in line. */
-final class Peers {
+final class Lineup {
     private final Host<Message> host;
     private final Schedule schedule;
-    private final long[] members;
+    private final Peers<Message> peers;
 
-    Peers(Host<Message> host, Schedule schedule) {
+    Lineup(Host<Message> host, Schedule schedule, Peers<Message> peers) {
         this.host = host;
         this.schedule = schedule;
-        this.members =
-                schedule.voters().members().stream().mapToLong(Long::longValue).toArray();
+        this.peers = peers;
     }
 
     int size() {
-        return members.length;
+        return peers.size();
     }
 
     int majority() {
-        return members.length / 2 + 1;
-    }
-
-    long member(int index) {
-        return members[index];
+        return peers.majority();
     }
 
     /** Negative for a member that has no vote. */
     int indexOf(long member) {
-        for (int i = 0; i < members.length; i++) {
-            if (members[i] == member) return i;
-        }
-        return -1;
+        return peers.indexOf(member);
+    }
+
+    /** The voters but this one. */
+    long[] others() {
+        return peers.others();
     }
 
     /** How many voters can be reached, this one included. */
     int reach() {
-        int count = 0;
-        for (long member : members) {
+        int count = 1;
+        for (long member : others()) {
             if (host.reachable(member)) count++;
         }
         return count;
     }
 
     boolean reachesMajority() {
-        return reach() >= majority();
+        return peers.isMajorityReachable();
     }
 
     /** The network's round trip to the nearest majority, or 0 if unknown. */
     long majorityRoundTrip() {
-        long[] trips = new long[members.length];
-        int known = 0;
-        for (long member : members) {
-            if (host.reachable(member)) trips[known++] = member == host.self() ? 0 : host.roundTrip(member);
+        long[] trips = new long[size()];
+        int known = 1; // This replica is no distance away.
+        for (long member : others()) {
+            if (host.reachable(member)) trips[known++] = host.roundTrip(member);
         }
         if (known < majority()) return 0;
         Arrays.sort(trips, 0, known);
@@ -68,9 +66,7 @@ final class Peers {
 
     /** The voter that work goes to: the leader, or the one that should become the first. Nobody while leaderless. */
     long head() {
-        if (schedule.term() > 0) return schedule.leader();
-        long preferred = host.preferredLeader();
-        return indexOf(preferred) < 0 ? members[0] : preferred;
+        return schedule.term() > 0 ? schedule.leader() : host.preferredLeader();
     }
 
     boolean reachesHead() {
@@ -100,12 +96,6 @@ final class Peers {
     }
 
     void sendToOthers(Message message) {
-        sendToOthersBut(Host.NOBODY, message);
-    }
-
-    void sendToOthersBut(long excluded, Message message) {
-        for (long member : members) {
-            if (member != host.self() && member != excluded) host.send(member, message);
-        }
+        peers.sendToOthers(message);
     }
 }
