@@ -271,7 +271,7 @@ class MenciusTest extends QuietProtocolContract<Message, Rota> {
                 .lose(envelope -> envelope.is(Suggest.class))
                 .propose(3, "v")
                 .settle();
-        tell(cluster, 1, 3, new Nack(new Span(new Range(6, 6), new Ballot(1, 1))));
+        tell(cluster, 1, 3, new Nack(new Span(new Range(6, 9), new Ballot(1, 1))));
         assertThat(suggestedSlots(cluster.settle(), 3)).containsExactly(6L);
 
         cluster.isolate(3).release().propose(1, "w").advance(ofSeconds(3));
