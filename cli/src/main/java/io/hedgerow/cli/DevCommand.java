@@ -41,7 +41,7 @@ final class DevCommand implements Callable<Integer> {
             names = "--port",
             paramLabel = "PORT",
             description =
-                    "The first member's client port; the next five are taken too. 0 picks free ones. Default: ${DEFAULT-VALUE}.")
+                    "The first member's client port; the next eight are taken too. 0 picks free ones. Default: ${DEFAULT-VALUE}.")
     private int port = USUAL_PORT;
 
     @Option(
@@ -93,6 +93,8 @@ final class DevCommand implements Callable<Integer> {
                 cluster.server(DevCluster.MEMBERS.get(0)).status().join().protocol());
         out.printf("  Endpoints: %s%n  Data:      %s%n%nTry, in another terminal:%n", all, dataDir.toAbsolutePath());
         out.printf("  ./hedgerow put%s greeting hello%n  ./hedgerow get%s greeting%n", where, where);
+        String admin = cluster.adminAddress(DevCluster.MEMBERS.get(0));
+        out.printf("  ./hedgerow status%s%n", first.port() == USUAL_PORT ? "" : " --endpoints " + admin);
         out.printf("  etcdctl --endpoints %s endpoint status -w table%n%n", all);
         out.printf("Open %s/ to watch the cluster, and to kill its leader. Ctrl-C stops it.%n", first);
         out.flush();

@@ -34,8 +34,8 @@ final class Remote {
             names = "--endpoints",
             split = ",",
             paramLabel = "HOST:PORT",
-            description = "Members' admin ports, tried in this order (default: 127.0.0.1:2382).")
-    private List<String> endpoints = List.of("127.0.0.1:2382");
+            description = "Members' admin ports, tried in this order (default: 127.0.0.1:2385).")
+    private List<String> endpoints = List.of("127.0.0.1:2385");
 
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long a call may take (default: 30).")
     private int timeoutSeconds = 30;

@@ -70,6 +70,7 @@ final class RunningNode implements AutoCloseable {
                     .maxCommandBytes(config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
             config.hedgingDelay().ifPresent(builder::hedgingDelay);
             config.electionTimeout().ifPresent(builder::electionTimeout);
+            peers.admin().ifPresent(builder::clientPort);
             if (peers.tls() != null) builder.tls(peers.tls());
             return peers.joining() ? builder.join(peers.members()) : builder.founders(peers.members());
         } catch (IllegalArgumentException wrong) {

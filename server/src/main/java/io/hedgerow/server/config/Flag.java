@@ -16,6 +16,10 @@ public enum Flag {
     LISTEN_CLIENT_URLS("URL,...", "Where to listen for clients. Default: http://localhost:2379."),
     ADVERTISE_CLIENT_URLS("URL,...", "Where clients reach this member. Default: --listen-client-urls."),
     LISTEN_METRICS_URLS("URL,...", "More places to serve /metrics and the health checks, and nothing else."),
+    LISTEN_ADMIN_ADDR(
+            "HOST:PORT",
+            "Where to serve 'hedgerow status' and 'admin', with the peers' TLS; or none. Default: 127.0.0.1:2385 if the"
+                    + " peer port is 2380 and no other member is on this host, else none."),
     PROTOCOL("PROTOCOL", "What a new cluster starts with: quepaxa (default), multi-paxos, raft or mencius."),
     HEDGING_DELAY("TIME", "Fixes QuePaxa's hedging delay, as in 5ms. Default: measured."),
     ELECTION_TIMEOUT(

@@ -14,14 +14,17 @@ import org.jspecify.annotations.Nullable;
  * How a member finds and meets the others.
  *
  * @param members the founders or, when {@code joining}, some members of the running cluster; by name, as host and port
+ * @param admin the host and port for {@code hedgerow status} and {@code admin}, guarded as the peer port is
  */
 public record PeerConfig(
         Map<String, String> members,
         boolean joining,
         Url listen,
         Url advertise,
+        Optional<String> admin,
         @Nullable Tls tls) {
     private static final Url DEFAULT_URL = new Url(false, "localhost", 2380);
+    private static final String DEFAULT_ADMIN = "127.0.0.1:2385";
 
     static PeerConfig read(Settings settings, String name) {
         Map<String, Url> cluster = cluster(settings);
@@ -42,7 +45,22 @@ public record PeerConfig(
         }
         Map<String, String> members = new TreeMap<>();
         cluster.forEach((member, url) -> members.put(member, url.address()));
-        return new PeerConfig(members, joining, listen.orElse(advertise), advertise, tls(settings, secure));
+        Url bound = listen.orElse(advertise);
+        // Members that share a machine would fight over one default port.
+        boolean alone = cluster.entrySet().stream()
+                .filter(member -> !member.getKey().equals(name))
+                .noneMatch(member -> member.getValue().isLoopback() || member.getValue().host().equals(advertise.host()));
+        Optional<String> admin = admin(settings, alone && bound.port() == DEFAULT_URL.port());
+        return new PeerConfig(members, joining, bound, advertise, admin, tls(settings, secure));
+    }
+
+    private static Optional<String> admin(Settings settings, boolean byDefault) {
+        String address = settings.text(Flag.LISTEN_ADMIN_ADDR).orElse(byDefault ? DEFAULT_ADMIN : "none");
+        if (address.equalsIgnoreCase("none")) return Optional.empty();
+        if (!address.matches("[^/\\s]+:[0-9]{1,5}")) {
+            throw settings.wrong(Flag.LISTEN_ADMIN_ADDR, "expected HOST:PORT, with no scheme, or none");
+        }
+        return Optional.of(address);
     }
 
     private static Map<String, Url> cluster(Settings settings) {

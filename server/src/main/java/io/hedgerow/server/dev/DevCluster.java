@@ -30,7 +30,7 @@ public final class DevCluster implements AutoCloseable {
     /** What a slowed member adds to every message, in each direction. */
     static final Duration SLOWNESS = Duration.ofMillis(150);
 
-    private static final int PORTS = 2 * MEMBERS.size();
+    private static final int PORTS = 3 * MEMBERS.size();
 
     /** How a member has been treated. */
     public enum Condition {
@@ -63,7 +63,8 @@ public final class DevCluster implements AutoCloseable {
     /**
      * Starts the members, or starts them again with the data that they left.
      *
-     * @param firstPort the first of six: each member takes one for clients and the next for peers. With 0, any free ones.
+     * @param firstPort the first of nine: each member takes one for clients and the next for peers, and the last three
+     *     are for administration. With 0, any free ones.
      * @param shared settings for every member
      */
     public static DevCluster start(Path dataDir, int firstPort, Map<Flag, String> shared) throws IOException {
@@ -90,11 +91,16 @@ public final class DevCluster implements AutoCloseable {
         flags.put(Flag.INITIAL_CLUSTER.key(), links.initialCluster(name));
         flags.put(Flag.LISTEN_PEER_URLS.key(), links.listenUrl(name).toString());
         flags.put(Flag.LISTEN_CLIENT_URLS.key(), clientUrl(name).toString());
+        flags.put(Flag.LISTEN_ADMIN_ADDR.key(), adminAddress(name));
         return ServerConfig.read(Settings.of(flags, Map.of()));
     }
 
     public Url clientUrl(String member) {
         return Url.loopback(ports.get(2 * MEMBERS.indexOf(member)));
+    }
+
+    public String adminAddress(String member) {
+        return Url.loopback(ports.get(2 * MEMBERS.size() + MEMBERS.indexOf(member))).address();
     }
 
     public Server server(String member) {
