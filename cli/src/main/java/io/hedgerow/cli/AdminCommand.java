@@ -32,7 +32,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Each method is a subcommand. */
-@Command(name = "admin", description = "Changes a running cluster's members and groups, and backs it up.")
+@Command(
+        name = "admin",
+        description = "Changes a running cluster's members and groups, and backs it up.",
+        subcommands = {LoadCommands.Restore.class, LoadCommands.Import.class})
 final class AdminCommand {
     private static final String GROUP = "GROUP";
     private static final String NAME = "NAME";

@@ -1,6 +1,7 @@
 package io.hedgerow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -11,12 +12,14 @@ import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.server.config.ServerConfig;
+import io.hedgerow.server.config.Settings;
+import io.hedgerow.server.dev.DevCluster;
+import io.hedgerow.testing.FreePorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -25,8 +28,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -77,10 +82,8 @@ class AdminCommandTest {
         nodes.forEach(Node::close);
     }
 
-    private static String freeAddress() throws IOException {
-        try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return "127.0.0.1:" + probe.getLocalPort();
-        }
+    private static String freeAddress() {
+        return "127.0.0.1:" + FreePorts.next();
     }
 
     private Node found(String... names) throws IOException {
@@ -166,8 +169,9 @@ class AdminCommandTest {
                         .get("role")
                         .asText())
                 .isEqualTo("learner");
-        json("admin move b 127.0.0.1:9");
-        assertThat(ask("admin members").out).containsPattern("b +learner +127.0.0.1:9 +not started");
+        String moved = freeAddress();
+        json("admin move b " + moved);
+        assertThat(ask("admin members").out).containsPattern("b +learner +" + moved + " +not started");
         assertFails(ask("admin promote nobody"), 1, "nobody");
         json("admin remove b");
         json("admin replace a c " + freeAddress());
@@ -200,6 +204,36 @@ class AdminCommandTest {
     }
 
     @Test
+    void keyValueServersAreReachedToo() throws IOException {
+        try (DevCluster cluster = DevCluster.start(directory, 0, Map.of())) {
+            cluster.ready().join();
+            endpoint = cluster.adminAddress("b");
+            Awaitility.await()
+                    .atMost(Duration.ofSeconds(60))
+                    .untilAsserted(() -> assertThat(
+                                    json("status --group etcd").get("replicas").findValuesAsText("member"))
+                            .isEqualTo(DevCluster.MEMBERS));
+        }
+    }
+
+    @Test
+    void serveHasADefaultAdminPortOnlyWhereNoOtherMemberCouldWantIt() {
+        Function<Map<String, String>, Optional<String>> admin =
+                flags -> ServerConfig.read(Settings.of(flags, Map.of())).peers().admin();
+        assertThat(admin.apply(Map.of())).hasValue("127.0.0.1:2385");
+        assertThat(admin.apply(Map.of("initial-cluster", "default=http://a:2380,b=http://b:2380")))
+                .isPresent();
+        assertThat(admin.apply(Map.of("initial-cluster", "default=http://a:2380,b=http://a:2385")))
+                .isEmpty();
+        assertThat(admin.apply(Map.of("listen-peer-urls", "http://localhost:12380")))
+                .isEmpty();
+        assertThat(admin.apply(Map.of("listen-admin-addr", "none"))).isEmpty();
+        assertThat(admin.apply(Map.of("listen-admin-addr", "[::1]:7"))).hasValue("[::1]:7");
+        assertThatThrownBy(() -> admin.apply(Map.of("listen-admin-addr", "http://a:7")))
+                .hasMessageContaining("no scheme");
+    }
+
+    @Test
     void mistakesAreNamed() throws IOException {
         endpoint = freeAddress();
         assertFails(ask("status --timeout 1"), 1, endpoint);
@@ -207,7 +241,7 @@ class AdminCommandTest {
         assertFails(ask("admin members --cert c.pem"), 2, "go together");
         assertFails(ask("admin switch-protocol g zab"), 2, "quepaxa");
         assertFails(run("admin"), 2, "subcommand");
-        assertFails(run("status", "--endpoints", "http://localhost:2382"), 1, "no scheme");
+        assertFails(run("status", "--endpoints", "http://" + endpoint), 1, "no scheme");
         assertFails(ask("admin backup --timeout 1", directory.resolve("saved").toString()), 1, endpoint);
         assertThat(directory).isEmptyDirectory();
     }

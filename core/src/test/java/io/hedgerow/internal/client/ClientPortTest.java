@@ -2,6 +2,7 @@ package io.hedgerow.internal.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.hedgerow.ClientBuilder;
 import io.hedgerow.Hedgerow;
@@ -26,6 +27,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -213,6 +215,35 @@ class ClientPortTest extends ClientFixture {
         assertThat(text(group.submit(bytes("x")))).isEqualTo("1");
     }
 
+    @Test
+    void clientsThatReadNothingAreDroppedBeforeTheyFillTheHeap() throws IOException {
+        found("a");
+        Group group = start(client()).createGroup("g", "diary").join();
+        List<Socket> idlers = new ArrayList<>();
+        for (int count = 0; count < 5; count++) {
+            Socket socket = closing(dial());
+            idlers.add(socket);
+            ask(socket, Op.GREET, Greeting::writeRequest);
+            send(socket, Op.QUERY, out -> {
+                Codecs.writeConsistency(
+                        Consistency.STALE, out.varint(1).string("g").string("diary"));
+                out.bytes(bytes(30 << 20));
+            });
+            eventually(() -> socket.getInputStream().available() > 0);
+        }
+        assertThat(text(group.submit(bytes("x")))).isEqualTo("1");
+
+        List<Boolean> served = new ArrayList<>();
+        for (Socket socket : idlers) {
+            served.add(catchThrowable(() -> {
+                        socket.getInputStream().skipNBytes(readLength(socket));
+                        ask(socket, Op.GREET, Greeting::writeRequest);
+                    })
+                    == null);
+        }
+        assertThat(served).containsExactlyInAnyOrder(true, true, true, false, false);
+    }
+
     private Socket dial() throws IOException {
         return new Socket(
                 InetAddress.getLoopbackAddress(),
@@ -220,11 +251,18 @@ class ClientPortTest extends ClientFixture {
     }
 
     private static Answer ask(Socket socket, Op op, Consumer<Encoder> fields) throws IOException {
+        send(socket, op, fields);
+        return Answer.ALL.get(socket.getInputStream().readNBytes(readLength(socket))[1]);
+    }
+
+    private static int readLength(Socket socket) throws IOException {
+        return new DataInputStream(socket.getInputStream()).readInt();
+    }
+
+    private static void send(Socket socket, Op op, Consumer<Encoder> fields) throws IOException {
         Encoder frame = new Encoder().i32(0).varint(1).u8(Op.ALL.indexOf(op));
         fields.accept(frame);
         frame.patchI32(0, frame.size() - Integer.BYTES);
         socket.getOutputStream().write(frame.toByteArray());
-        DataInputStream in = new DataInputStream(socket.getInputStream());
-        return Answer.ALL.get(in.readNBytes(in.readInt())[1]);
     }
 }

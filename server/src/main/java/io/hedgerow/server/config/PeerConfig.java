@@ -49,7 +49,8 @@ public record PeerConfig(
         // Members that share a machine would fight over one default port.
         boolean alone = cluster.entrySet().stream()
                 .filter(member -> !member.getKey().equals(name))
-                .noneMatch(member -> member.getValue().isLoopback() || member.getValue().host().equals(advertise.host()));
+                .noneMatch(member -> member.getValue().isLoopback()
+                        || member.getValue().host().equals(advertise.host()));
         Optional<String> admin = admin(settings, alone && bound.port() == DEFAULT_URL.port());
         return new PeerConfig(members, joining, bound, advertise, admin, tls(settings, secure));
     }

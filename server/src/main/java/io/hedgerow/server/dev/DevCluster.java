@@ -100,7 +100,8 @@ public final class DevCluster implements AutoCloseable {
     }
 
     public String adminAddress(String member) {
-        return Url.loopback(ports.get(2 * MEMBERS.size() + MEMBERS.indexOf(member))).address();
+        return Url.loopback(ports.get(2 * MEMBERS.size() + MEMBERS.indexOf(member)))
+                .address();
     }
 
     public Server server(String member) {
