@@ -27,6 +27,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             StatusCommand.class,
             AdminCommand.class,
             BenchCommand.class,
+            LabCommand.class,
             SimCommand.class
         })
 public final class Main {

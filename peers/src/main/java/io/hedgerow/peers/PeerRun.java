@@ -34,7 +34,9 @@ public final class PeerRun implements Callable<Integer> {
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
             "-Dagrona.disable.bounds.checks=true",
             "-Djava.net.preferIPv4Stack=true",
-            "-Dorg.slf4j.simpleLogger.defaultLogLevel=error");
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+            // Bolt reports each dial to a member that has yet to start.
+            "-Dorg.slf4j.simpleLogger.log.com.alipay.sofa.common.log=off");
 
     @Parameters
     private Peer peer = Peer.JRAFT;

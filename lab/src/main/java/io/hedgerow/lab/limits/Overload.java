@@ -47,10 +47,10 @@ public record Overload(
 
     public static Overload measure(Path tempParent, Consumer<String> progress, int machineRate, Duration time)
             throws IOException, InterruptedException {
-        Setup setup = Setup.of(Sites.evenlyApart(3, 0), Protocol.QUEPAXA)
-                .withMachine(() -> new SlowMachine(TimeUnit.SECONDS.toNanos(1) / machineRate));
+        Setup setup = Setup.of(Sites.evenlyApart(3, 0), Protocol.QUEPAXA);
+        long nanosPerCommand = TimeUnit.SECONDS.toNanos(1) / machineRate;
         Workload workload = new Workload(Workload.DEFAULT_BYTES);
-        try (Testbed bed = RealTestbed.start(setup, tempParent)) {
+        try (Testbed bed = RealTestbed.start(setup, tempParent, () -> new SlowMachine(nanosPerCommand))) {
             progress.accept("measuring the peak, and latency at a tenth of it");
             ClosedLoop closed = new ClosedLoop(Sink.of(bed.members().get(0)), workload);
             closed.drive(PEAK_OUTSTANDING, STEP);

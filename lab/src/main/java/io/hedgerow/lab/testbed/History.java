@@ -40,11 +40,12 @@ public final class History {
         tick(tick).due += commands;
     }
 
-    synchronized void acknowledged(long dueNanos, long nowNanos) {
-        tick((int) (dueNanos / TICK_NANOS)).latencyMicros.recordValue((nowNanos - dueNanos) / 1000);
+    synchronized void acknowledged(int commands, long dueNanos, long nowNanos) {
+        tick((int) (dueNanos / TICK_NANOS)).latencyMicros.recordValueWithCount((nowNanos - dueNanos) / 1000, commands);
         Tick tick = tick((int) (nowNanos / TICK_NANOS));
-        if (tick.acknowledged++ == 0) tick.firstAcknowledgement = nowNanos;
+        if (tick.acknowledged == 0) tick.firstAcknowledgement = nowNanos;
         else tick.longestInnerGap = Math.max(tick.longestInnerGap, nowNanos - tick.lastAcknowledgement);
+        tick.acknowledged += commands;
         tick.lastAcknowledgement = Math.max(tick.lastAcknowledgement, nowNanos);
     }
 

@@ -57,7 +57,7 @@ final class Links implements AutoCloseable {
 
     /** How much longer than a standard machine this member takes to send or receive so many bytes. */
     long extraNanos(int member, int bytes) {
-        return Math.round(setup.hardware().processorNanos(bytes) * (end(member).slowdown - 1));
+        return Math.round(Hardware.STANDARD.processorNanos(bytes) * (end(member).slowdown - 1));
     }
 
     void kill(int member) {

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
  */
 public final class OpenLoop {
     private static final int MAX_DRAIN_TICKS = 50;
+    private static final int MAX_BUNDLE_BYTES = 16 << 10;
 
     private final Testbed bed;
     private final Workload workload;
@@ -31,6 +32,7 @@ public final class OpenLoop {
     private final AtomicReferenceArray<String> leaderViews;
     private final List<Integer> leaders = new ArrayList<>();
     private final AtomicLong[] open;
+    private double maxSubmissionRate = Double.POSITIVE_INFINITY;
     private long sent;
 
     public OpenLoop(Testbed bed, Workload workload, long seed) {
@@ -43,6 +45,15 @@ public final class OpenLoop {
         clientSites = new ArrayList<>(IntStream.range(0, members).boxed().toList());
         leaderViews = new AtomicReferenceArray<>(members);
         open = Stream.generate(AtomicLong::new).limit(members).toArray(AtomicLong[]::new);
+    }
+
+    /**
+     * Above this rate, lets one submission stand for several commands that fall due together, and take their room in a
+     * batch. A simulated machine charges by the byte, so it does the same work, and is simulated far sooner. The
+     * submissions are only filler, fit for a state machine that does not read them.
+     */
+    public void bundleAbove(int submissionsPerSecond) {
+        maxSubmissionRate = submissionsPerSecond;
     }
 
     public History history() {
@@ -98,24 +109,35 @@ public final class OpenLoop {
         }
         long end = (tick() + 1) * History.TICK_NANOS;
         long sentBefore = sent;
+        int bundle = bundleAt(rate);
         // Waiting times have no memory, so the process may start afresh at each tick.
-        for (double due = tick() * History.TICK_NANOS + gap(rate); due < end; due += gap(rate)) submit((long) due);
+        for (double due = tick() * History.TICK_NANOS + gap(rate / bundle); due < end; due += gap(rate / bundle)) {
+            submit(bundle, (long) due);
+        }
         history.offered(tick(), sent - sentBefore);
         bed.advanceTo(origin + end);
         leaders.add(mostNamedLeader());
+    }
+
+    private int bundleAt(double rate) {
+        int wanted = (int) Math.ceil(rate / maxSubmissionRate);
+        return Math.max(1, Math.min(wanted, MAX_BUNDLE_BYTES / workload.commandBytes()));
     }
 
     private double gap(double rate) {
         return rate == 0 ? Double.POSITIVE_INFINITY : random.nextExponential() * 1e9 / rate;
     }
 
-    private void submit(long due) {
+    private void submit(int bundle, long due) {
         bed.advanceTo(origin + due);
         int member = clientSites.get(random.nextInt(clientSites.size()));
         AtomicLong openHere = open[member];
         openHere.incrementAndGet();
-        bed.members().get(member).submit(workload.command(sent++)).handle((result, failure) -> {
-            if (failure == null) history.acknowledged(due, elapsed());
+        // In a batch, each command comes after a byte or so that gives its length.
+        byte[] command = bundle == 1 ? workload.command(sent) : new byte[bundle * (workload.commandBytes() + 1) - 1];
+        sent += bundle;
+        bed.members().get(member).submit(command).handle((result, failure) -> {
+            if (failure == null) history.acknowledged(bundle, due, elapsed());
             return openHere.decrementAndGet() == 0;
         });
     }

@@ -1,8 +1,10 @@
 package io.hedgerow.lab.testbed;
 
 import io.hedgerow.api.Group;
+import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.net.NettyLoop;
 import io.hedgerow.internal.net.NettyTransport;
+import io.hedgerow.lab.load.KeyValueMachine;
 import io.hedgerow.lab.local.EventCounts;
 import io.hedgerow.lab.local.LocalCluster;
 import io.hedgerow.lab.local.Loopback;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /** Nodes in this JVM, on real sockets and disks, whose traffic passes through {@link Links}. */
 public final class RealTestbed implements Testbed {
@@ -21,14 +24,14 @@ public final class RealTestbed implements Testbed {
     private final EventCounts events;
     private final List<Group> groups;
 
-    private RealTestbed(Workspace workspace, Setup setup) throws IOException {
+    private RealTestbed(Workspace workspace, Setup setup, Supplier<StateMachine> machine) throws IOException {
         this.workspace = workspace;
         events = new EventCounts();
         Map<String, String> addresses =
                 Loopback.addresses(LocalCluster.names(setup.sites().size()));
         links = workspace.own(new Links(setup, List.copyOf(addresses.values())));
         LocalCluster cluster = LocalCluster.start(workspace, addresses, (member, builder) -> {
-            builder.stateMachine(LocalCluster.MACHINE, setup.machine())
+            builder.stateMachine(LocalCluster.MACHINE, machine)
                     .agreeOnIds(setup.agreeOnIds())
                     .metrics(events)
                     .transport(loop ->
@@ -43,9 +46,14 @@ public final class RealTestbed implements Testbed {
 
     /** Keeps the members' data in a temporary directory under {@code parent}. */
     public static RealTestbed start(Setup setup, Path parent) throws IOException {
+        return start(setup, parent, KeyValueMachine::new);
+    }
+
+    /** The same, with another state machine. */
+    public static RealTestbed start(Setup setup, Path parent, Supplier<StateMachine> machine) throws IOException {
         Workspace workspace = Workspace.under(parent);
         try {
-            return new RealTestbed(workspace, setup);
+            return new RealTestbed(workspace, setup, machine);
         } catch (IOException | RuntimeException e) {
             workspace.close();
             throw e;

@@ -1,41 +1,28 @@
 package io.hedgerow.lab.testbed;
 
 import io.hedgerow.api.Protocol;
-import io.hedgerow.api.StateMachine;
-import io.hedgerow.lab.load.KeyValueMachine;
 import io.hedgerow.planner.RoundTrips;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
  * A group to put on a {@link Testbed}, with one member at each site. What is not named here keeps its default.
  *
  * @param patience QuePaxa's hedging delay, or another protocol's timeout; empty for the default
  */
-public record Setup(
-        RoundTrips sites,
-        Protocol protocol,
-        boolean agreeOnIds,
-        Optional<Duration> patience,
-        Hardware hardware,
-        Supplier<StateMachine> machine) {
+public record Setup(RoundTrips sites, Protocol protocol, boolean agreeOnIds, Optional<Duration> patience) {
 
     public static Setup of(RoundTrips sites, Protocol protocol) {
-        return new Setup(sites, protocol, true, Optional.empty(), Hardware.STANDARD, KeyValueMachine::new);
+        return new Setup(sites, protocol, true, Optional.empty());
     }
 
     public Setup withoutIds() {
-        return new Setup(sites, protocol, false, patience, hardware, machine);
+        return new Setup(sites, protocol, false, patience);
     }
 
     public Setup withPatience(Duration wait) {
-        return new Setup(sites, protocol, agreeOnIds, Optional.of(wait), hardware, machine);
-    }
-
-    public Setup withMachine(Supplier<StateMachine> other) {
-        return new Setup(sites, protocol, agreeOnIds, patience, hardware, other);
+        return new Setup(sites, protocol, agreeOnIds, Optional.of(wait));
     }
 
     /** What charts call it. */

@@ -18,7 +18,7 @@ public interface Testbed extends AutoCloseable {
     /** From now on, adds this to the delay of all that a member sends, in place of what was added before. */
     void delaySends(int member, Duration extra);
 
-    /** From now on, has a member's processor take this many times as long as the setup's hardware. */
+    /** From now on, has a member's processor take this many times as long as a {@linkplain Hardware#STANDARD standard} one. */
     void slowDown(int member, double factor);
 
     /** Ends a member as a killed process ends: its connections close. */

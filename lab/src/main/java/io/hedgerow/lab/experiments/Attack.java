@@ -1,0 +1,99 @@
+package io.hedgerow.lab.experiments;
+
+import io.hedgerow.lab.testbed.Setup;
+import io.hedgerow.planner.RoundTrips;
+import io.hedgerow.planner.report.Report;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Service under an attacker who delays a few members at a time. */
+final class Attack implements Experiment {
+    private static final Duration PERIOD = Duration.ofSeconds(5);
+    private static final Duration DELAY = Duration.ofMillis(500);
+    private static final String RANDOM = "A random minority is delayed";
+    private static final String LEADER = "Whoever leads is delayed";
+
+    private final LabOptions options;
+    private final LoadSweep sweep;
+    private final Duration window;
+
+    Attack(LabOptions options) {
+        this.options = options;
+        sweep = new LoadSweep("attack.csv", options.loadsOr(2_500, 25_000, 75_000, 200_000));
+        window = options.windowOr(PERIOD.multipliedBy(3));
+    }
+
+    @Override
+    public String title() {
+        return "Attack: members delayed in turn";
+    }
+
+    @Override
+    public String procedure() {
+        return "There is one replica in each region. Every " + Method.seconds(PERIOD) + " an attacker chooses anew"
+                + " whom to delay, and adds " + DELAY.toMillis() + " ms to all that they send. One attacker takes the"
+                + " largest minority, at random; the other takes the member that most name as leader. The load rises"
+                + " in steps of " + Method.seconds(window) + " until the group completes less than 90% of it."
+                + " Clients stay at their members, also at delayed ones.";
+    }
+
+    @Override
+    public Optional<RoundTrips> wan() {
+        return Optional.of(options.regions());
+    }
+
+    @Override
+    public List<Trial> trials() {
+        List<Trial> trials = new ArrayList<>();
+        for (Setup setup : options.setups(options.regions())) {
+            trials.add(new Trial(RANDOM, setup, run -> play(run, Attack::randomMinority)));
+            trials.add(new Trial(LEADER, setup, run -> play(run, self -> List.of(self.clients.leader()))));
+        }
+        return trials;
+    }
+
+    private void play(Run run, Function<Run, List<Integer>> aim) {
+        Pace pace = Pace.of(options.regions());
+        run.settle(pace.settling());
+        sweep.climb(run, load -> {
+            // The pipeline fills under attack too, or the first seconds would count as lost throughput.
+            strike(run, aim.apply(run));
+            run.clients.offer(load, pace.rampUp().plus(DELAY.multipliedBy(2)));
+            return run.measure(() -> {
+                for (Duration left = window; left.compareTo(Duration.ZERO) > 0; left = left.minus(PERIOD)) {
+                    strike(run, aim.apply(run));
+                    run.clients.offer(load, Collections.min(List.of(left, PERIOD)));
+                }
+            });
+        });
+    }
+
+    private static void strike(Run run, List<Integer> victims) {
+        for (int member = 0; member < run.bed.members().size(); member++) {
+            run.bed.delaySends(member, victims.contains(member) ? DELAY : Duration.ZERO);
+        }
+    }
+
+    private static List<Integer> randomMinority(Run run) {
+        int members = run.bed.members().size();
+        return run.random
+                .split()
+                .ints(0, members)
+                .distinct()
+                .limit((members - 1) / 2)
+                .boxed()
+                .toList();
+    }
+
+    @Override
+    public void present(Results results, Report report) {
+        for (String scenario : results.scenarios()) {
+            report.heading(scenario);
+            sweep.present(results.in(scenario), report);
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.hedgerow.lab.experiments;
+
+import io.hedgerow.planner.RoundTrips;
+import io.hedgerow.planner.report.Report;
+import java.util.List;
+import java.util.Optional;
+
+/** A question about the protocols: what to try, and how to show the answer. */
+interface Experiment {
+    String title();
+
+    /** What is done and measured, in a paragraph. */
+    String procedure();
+
+    /** The wide-area network, if the experiment has one. */
+    Optional<RoundTrips> wan();
+
+    List<Trial> trials();
+
+    void present(Results results, Report report);
+}

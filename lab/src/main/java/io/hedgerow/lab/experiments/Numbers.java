@@ -1,0 +1,33 @@
+package io.hedgerow.lab.experiments;
+
+import io.hedgerow.planner.report.Point;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.text.NumberFormat;
+import java.util.Locale;
+
+/** Figures as text. */
+final class Numbers {
+    private Numbers() {}
+
+    /** For a CSV file: six digits, {@code inf} for what never came, and nothing for what does not apply. */
+    static String plain(double value) {
+        if (Double.isNaN(value)) return "";
+        if (Double.isInfinite(value)) return "inf";
+        return new BigDecimal(value, new MathContext(6)).stripTrailingZeros().toPlainString();
+    }
+
+    /** For a reader: three digits. */
+    static String rounded(double value) {
+        if (Double.isNaN(value)) return "-";
+        if (Double.isInfinite(value)) return "never";
+        return NumberFormat.getInstance(Locale.US).format(new BigDecimal(value, new MathContext(3)));
+    }
+
+    /** The median, and the range of the runs if that shows in three digits. */
+    static String withRange(Point spread) {
+        String low = rounded(spread.low());
+        String high = rounded(spread.high());
+        return rounded(spread.y()) + (low.equals(high) ? "" : " (" + low + " to " + high + ")");
+    }
+}
