@@ -1,0 +1,91 @@
+package io.hedgerow.lab.experiments;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.planner.RoundTrips;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class LabTest {
+    private static final RoundTrips SITES =
+            RoundTrips.of(List.of("<b>Oslo</b>", "Rome", "Riga"), (from, to) -> from == to ? 0 : 20);
+    private static final int LOAD = 1_000;
+
+    @TempDir
+    Path out;
+
+    @ParameterizedTest
+    @EnumSource(names = {"THROUGHPUT", "ATTACK", "HEDGING"})
+    void anExperimentAcrossRegionsWritesItsDataAndAReport(Lab experiment) throws Exception {
+        List<Path> files = run(experiment, Optional.of(SITES), Protocol.QUEPAXA, LOAD);
+        assertThat(files).containsExactly(out.resolve(experiment + ".csv"), out.resolve(experiment + ".html"));
+        assertThat(column(files.get(0), "offered_per_s"))
+                .isNotEmpty()
+                .allSatisfy(offered -> assertThat(offered).isBetween(0.7 * LOAD, 1.3 * LOAD));
+        assertThat(column(files.get(0), "unanswered_percent")).containsOnly(0.0);
+        assertThat(Files.readString(files.get(1)))
+                .contains("<svg", "Simulated", "&lt;b&gt;Oslo")
+                .doesNotContain("<b>Oslo", "NaN", "Infinity");
+    }
+
+    @Test
+    void aSilentLeaderCostsRaftItsTimeoutAndTheSameSeedGivesTheSameData() throws Exception {
+        run(Lab.RECOVERY, Optional.of(SITES), Protocol.RAFT, LOAD);
+        String first = Files.readString(out.resolve("recovery.csv"));
+        assertThat(column(out.resolve("recovery-defaults.csv"), "pause_ms").get(0))
+                .isBetween(900.0, 3_000.0);
+        run(Lab.RECOVERY, Optional.of(SITES), Protocol.RAFT, LOAD);
+        assertThat(out.resolve("recovery.csv")).hasContent(first);
+    }
+
+    @Test
+    void aLeaderThatNeverMovesIsReportedAsNeverFindingTheFastest() throws Exception {
+        run(Lab.TUNING, Optional.empty(), Protocol.RAFT, LOAD);
+        assertThat(column(out.resolve("tuning.csv"), "leader_slowdown")).containsOnly(3.0);
+        assertThat(out.resolve("tuning.html")).content().contains("Raft never and never");
+    }
+
+    @Test
+    void optionsThatDoNotSuitAnExperimentAreRefusedBeforeItRuns() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> run(Lab.SCALE, Optional.of(SITES), Protocol.RAFT, LOAD))
+                .withMessageContaining("LAN");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> run(Lab.HEDGING, Optional.empty(), Protocol.RAFT, LOAD, 2 * LOAD))
+                .withMessageContaining("one load");
+        assertThat(out).isEmptyDirectory();
+    }
+
+    private List<Path> run(Lab experiment, Optional<RoundTrips> wan, Protocol protocol, Integer... loads)
+            throws IOException, InterruptedException {
+        Optional<Duration> window = Optional.of(Duration.ofMillis(500));
+        LabOptions options =
+                new LabOptions(false, false, wan, List.of(protocol), List.of(loads), window, 17, 1, 1, out);
+        return experiment.run(options, out, (done, total) -> {});
+    }
+
+    private static List<Double> column(Path file, String name) throws IOException {
+        try (CSVParser rows = CSVParser.parse(
+                file,
+                StandardCharsets.UTF_8,
+                CSVFormat.DEFAULT.builder().setHeader().get())) {
+            return rows.stream()
+                    .map((CSVRecord row) -> Double.valueOf(row.get(name)))
+                    .toList();
+        }
+    }
+}
