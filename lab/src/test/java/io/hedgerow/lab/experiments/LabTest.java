@@ -43,13 +43,18 @@ class LabTest {
     }
 
     @Test
-    void aSilentLeaderCostsRaftItsTimeoutAndTheSameSeedGivesTheSameData() throws Exception {
-        run(Lab.RECOVERY, Optional.of(SITES), Protocol.RAFT, LOAD);
-        String first = Files.readString(out.resolve("recovery.csv"));
+    void aSilentLeaderCostsRaftItsTimeout() throws Exception {
+        run(Lab.RECOVERY, Optional.of(SITES), Protocol.RAFT, 100);
         assertThat(column(out.resolve("recovery-defaults.csv"), "pause_ms").get(0))
                 .isBetween(900.0, 3_000.0);
-        run(Lab.RECOVERY, Optional.of(SITES), Protocol.RAFT, LOAD);
-        assertThat(out.resolve("recovery.csv")).hasContent(first);
+    }
+
+    @Test
+    void theSameSeedGivesTheSameData() throws Exception {
+        Path data = run(Lab.ATTACK, Optional.of(SITES), Protocol.RAFT, 100).get(0);
+        String first = Files.readString(data);
+        run(Lab.ATTACK, Optional.of(SITES), Protocol.RAFT, 100);
+        assertThat(data).hasContent(first);
     }
 
     @Test
