@@ -2,6 +2,7 @@ package io.hedgerow.internal.raft;
 
 import io.hedgerow.internal.raft.Message.ReadRequest;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,9 @@ final class ReadRounds {
 
     private record Round(long number, List<Read> reads) {}
 
+    private static final Comparator<ReadRequest> OLDEST_FIRST =
+            Comparator.comparingLong(ReadRequest::incarnation).thenComparingLong(ReadRequest::id);
+
     /** By origin, whose latest read stands for its earlier ones. */
     private final Map<Long, Read> waiting = new LinkedHashMap<>();
 
@@ -29,9 +33,7 @@ final class ReadRounds {
     }
 
     private static Read later(Read held, Read arrived) {
-        boolean overtaken = held.request().incarnation() == arrived.request().incarnation()
-                && held.request().id() > arrived.request().id();
-        return overtaken ? held : arrived;
+        return OLDEST_FIRST.compare(held.request(), arrived.request()) > 0 ? held : arrived;
     }
 
     boolean needsRound() {
