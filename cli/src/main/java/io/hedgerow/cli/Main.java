@@ -28,7 +28,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
             AdminCommand.class,
             BenchCommand.class,
             LabCommand.class,
-            SimCommand.class
+            SimCommand.class,
+            PlanCommand.class,
+            CalibrateCommand.class
         })
 public final class Main {
     private Main() {}

@@ -4,7 +4,9 @@ import io.hedgerow.planner.Sheet.Row;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class MatrixReader {
     private final SiteNames names = new SiteNames();
     private final Map<Integer, Integer> siteByColumn = new HashMap<>();
+    private final Set<Integer> remarkColumns = new HashSet<>();
     private final Map<Integer, Row> rowBySite = new TreeMap<>();
     private final MillisCells numbers;
     private final int labelColumn;
@@ -58,7 +61,9 @@ final class MatrixReader {
         int shift = cornerLeftOut ? 1 : 0;
         for (int column = labelColumn + 1; column < header.cells().size() + shift; column++) {
             String name = header.cell(column - shift);
-            if (!SiteNames.key(name).isEmpty()) {
+            if (!name.isEmpty() && holdsRemarks(sheet, column, name)) {
+                remarkColumns.add(column);
+            } else if (!SiteNames.key(name).isEmpty()) {
                 siteByColumn.put(column, siteByColumn.size());
                 try {
                     names.add(name);
@@ -75,11 +80,20 @@ final class MatrixReader {
         }
     }
 
+    /** A column with words and no numbers, under a name that no row has. One row alone cannot show that. */
+    private static boolean holdsRemarks(Sheet sheet, int column, String name) {
+        return sheet.rows().size() > 1
+                && sheet.rows().stream().noneMatch(row -> MillisCells.isNumber(row.cell(column)))
+                && sheet.rows().stream().anyMatch(row -> !MillisCells.isBlank(row.cell(column)))
+                && sheet.rows().stream()
+                        .noneMatch(row -> SiteNames.key(row.label()).equals(SiteNames.key(name)));
+    }
+
     private void readRow(Row row) {
         int from = siteOf(row);
         for (int column = labelColumn + 1; column < row.cells().size(); column++) {
             String cell = row.cell(column);
-            if (MillisCells.isBlank(cell)) {
+            if (MillisCells.isBlank(cell) || remarkColumns.contains(column)) {
                 continue;
             }
             Integer to = siteByColumn.get(column);

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 final class MillisCells {
     private static final Pattern BLANK = Pattern.compile("|[-\u2013\u2014x]|n/?a");
     private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+([.,]\\d*)?|[.,]\\d+)(e[+-]?\\d+)?");
-    private static final Pattern GROUPED = Pattern.compile("[1-9](,\\d{3}\\.|\\.\\d{3},)\\d+");
+    private static final Pattern GROUPED = Pattern.compile("[1-9](,\\d{3}\\.\\d+|\\.\\d{3},\\d+| \\d{3}([.,]\\d+)?)");
     private static final Pattern AMBIGUOUS = Pattern.compile("[1-9][.,]\\d{3}");
 
     private final Set<Character> decimalMarks = new HashSet<>();
@@ -35,7 +35,8 @@ final class MillisCells {
     }
 
     static boolean isNumber(String cell) {
-        return NUMBER.matcher(bare(cell)).matches();
+        return NUMBER.matcher(bare(cell)).matches()
+                || GROUPED.matcher(bare(cell)).matches();
     }
 
     double parse(String cell) {

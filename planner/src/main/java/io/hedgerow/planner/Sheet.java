@@ -45,6 +45,7 @@ record Sheet(char delimiter, Row header, List<Row> rows) {
             for (int at = 0; at < Math.min(rows.size(), MAX_TITLE_ROWS + 1); at++) {
                 Set<String> names = rows.get(at).cells().stream()
                         .skip(1)
+                        .filter(cell -> !MillisCells.isNumber(cell))
                         .map(SiteNames::key)
                         .collect(Collectors.toSet());
                 long matches =
@@ -56,8 +57,9 @@ record Sheet(char delimiter, Row header, List<Row> rows) {
             }
         }
         if (best == null) {
-            throw new IllegalArgumentException("no matrix found: expected a header that names the sites, then a row for"
-                    + " each that starts with its name, with commas, semicolons or tabs between cells");
+            throw new IllegalArgumentException(
+                    "no matrix found: expected a header that names the sites (not by numbers), then a row for"
+                            + " each that starts with its name, with commas, semicolons or tabs between cells");
         }
         return best;
     }

@@ -39,6 +39,7 @@ class RoundTripsTest {
                 "\"Our\" links,,,\n,,,\n" + CLEAN.replace("\n", "\n\n"),
                 CLEAN.replace("site", ""),
                 CLEAN.replace("site,", ""),
+                CLEAN.replace("Lima\n", "Lima,Remarks\n").replace("210\n", "210,checked\n"),
                 CLEAN.replaceAll("(?m)^", ",").replace("\n", ",,\n"),
                 CLEAN.replace(",", " , ").replace("\nNew York", "\n new  YORK\u00a0"),
                 CLEAN.replace("90.5", "90.5 ms").replace("210", "2.1E+02").replace(",0", ",-"),
@@ -76,6 +77,8 @@ class RoundTripsTest {
                 Arguments.of(CLEAN.replace("90.5", "90,5"), "line 2, column 5: '210' has no site above it"),
                 Arguments.of(CLEAN.replace("Lima,210,1.125,0", ""), "site 'Lima' is in the header but has no row"),
                 Arguments.of("", "no matrix found"),
+                Arguments.of(",a,b\na,0,far", "'far' is not a number"),
+                Arguments.of("Oslo,Lima\n0,210\n210,0\n", "no matrix found"),
                 Arguments.of("a,1\n".repeat(2000), "the limit is 500 sites"));
     }
 
@@ -93,6 +96,12 @@ class RoundTripsTest {
         Path file = Files.write(
                 folder.resolve("other.csv"), CLEAN.replace("Lima", "São Paulo").getBytes(encoding));
         assertThatThrownBy(() -> RoundTrips.read(file)).hasMessageContaining("not UTF-8");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1,210.5", "1.210,5", "1\u00a0210,5", "1210,50"})
+    void readsThousandsWhereTheyAreClear(String cell) throws IOException {
+        assertThat(read(";a;b\na;0;" + cell).millis(1, 0)).isEqualTo(1210.5);
     }
 
     @Test

@@ -1,0 +1,63 @@
+package io.hedgerow.planner;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/**
+ * Every protocol and leader site for one deployment and load.
+ *
+ * @param options lowest latency first; saturated ones come last, highest capacity first
+ */
+public record Plan(Deployment deployment, Workload load, Assumptions assumptions, List<Option> options) {
+    /** A forecast, with its latency at the planned load, which is empty if saturated. */
+    public record Outcome(Forecast forecast, OptionalDouble latencyMs) {}
+
+    /**
+     * One protocol with its leader in one place.
+     *
+     * @param slotWaitMs the part of the latency that Mencius spends waiting for earlier slots
+     * @param losses one for each site
+     */
+    public record Option(Outcome outcome, double slotWaitMs, List<Loss> losses) {
+        public Forecast forecast() {
+            return outcome.forecast();
+        }
+    }
+
+    /**
+     * What follows when a site loses its replica.
+     *
+     * @param recovery empty if the other sites make no quorum
+     */
+    public record Loss(String site, Optional<Recovery> recovery) {}
+
+    /**
+     * How the other replicas carry on.
+     *
+     * @param pauseMs roughly how long commits stop
+     * @param outcome from then on; a lost leader is followed by the best of the survivors
+     */
+    public record Recovery(double pauseMs, Outcome outcome) {}
+
+    public static Plan of(Deployment deployment, Workload load, Assumptions assumptions) {
+        return new Plan(deployment, load, assumptions, new Ranking(deployment, load, assumptions).options());
+    }
+
+    /** The best option that Hedgerow can run. It is saturated only if they all are. */
+    public Option recommended() {
+        return options.stream()
+                .filter(option -> !option.forecast().design().modelledOnly())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** Each protocol with its best leader, best first. */
+    public List<Option> bestOfEachDesign() {
+        Map<Design, Option> best = new LinkedHashMap<>();
+        options.forEach(option -> best.putIfAbsent(option.forecast().design(), option));
+        return List.copyOf(best.values());
+    }
+}

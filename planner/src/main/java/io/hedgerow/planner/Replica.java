@@ -1,0 +1,71 @@
+package io.hedgerow.planner;
+
+import io.hedgerow.planner.model.BatchingStage;
+import io.hedgerow.planner.model.NodeWork;
+import io.hedgerow.planner.model.QueueModel;
+import java.util.stream.Stream;
+
+/**
+ * One machine's resources, which work side by side. Times are milliseconds, and rates are the whole cluster's commands
+ * in a millisecond.
+ */
+final class Replica {
+    /** A resource, and the rate that saturates it. */
+    record Limit(String resource, double rate) {}
+
+    /** How many times a replica sends and receives the average command's payload. */
+    record Copies(double out, double in) {}
+
+    private final NodeWork messages;
+    private final BatchingStage protocol;
+    private final BatchingStage disk;
+    private final QueueModel queue;
+    private final double sending;
+    private final double receiving;
+    private final double applying;
+
+    Replica(NodeWork messages, Copies copies, int commandBytes, Assumptions assumed) {
+        MachineCosts costs = assumed.costs();
+        double copying = (copies.out() + copies.in() + 1) * commandBytes * costs.byteNs() / 1e6;
+        double onTheWire = commandBytes * 8.0 / (costs.networkMbitPerS() * 1e3);
+        this.messages = messages;
+        protocol = new BatchingStage(messages.service(), copying, assumed.commandsPerBatch(commandBytes));
+        disk = BatchingStage.unlimited(costs.syncMs(), commandBytes / (costs.diskMbPerS() * 1e3));
+        queue = assumed.queue();
+        sending = copies.out() * onTheWire;
+        receiving = copies.in() * onTheWire;
+        applying = costs.commandUs() / 1e3;
+    }
+
+    Stream<Limit> limits() {
+        return Stream.of(
+                new Limit("protocol thread", protocol.capacity()),
+                new Limit("apply thread", 1 / applying),
+                new Limit("network out", 1 / sending),
+                new Limit("network in", 1 / receiving),
+                new Limit("disk", disk.capacity()));
+    }
+
+    /** From a write until it is synced. */
+    double diskTime(double rate) {
+        return disk.meanTime(rate);
+    }
+
+    /** What a command that this replica leads spends in its threads and links. */
+    double leadingTime(double rate) {
+        return protocolTime(rate) + singly(rate, sending) + singly(rate, receiving) + singly(rate, applying);
+    }
+
+    private double protocolTime(double rate) {
+        if (protocol.maxBatch() == 1) {
+            NodeWork work = messages.plus(protocol.perCommand());
+            return work.meanWait(rate, queue) + work.leading();
+        }
+        // The stage counts the mean cost of a batch, but leading one costs more than following one.
+        return protocol.meanTime(rate) + messages.leading() - messages.service();
+    }
+
+    private double singly(double rate, double service) {
+        return queue.meanWait(rate, service) + service;
+    }
+}

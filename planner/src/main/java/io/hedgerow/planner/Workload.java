@@ -1,0 +1,19 @@
+package io.hedgerow.planner;
+
+import io.hedgerow.planner.model.Ranges;
+
+/**
+ * The load to plan for.
+ *
+ * @param ratePerS commands a second from all clients together, sent whether or not earlier ones have been answered
+ * @param conflictShare the share of commands that conflict, which only EPaxos minds
+ */
+public record Workload(double ratePerS, int commandBytes, double conflictShare) {
+    public static final Workload DEFAULT = new Workload(1000, 100, 0.02);
+
+    public Workload {
+        Ranges.require("the rate", ratePerS, 0, 1e12);
+        Ranges.require("the command size in bytes", commandBytes, 0, 1 << 30);
+        Ranges.require("the conflict rate", conflictShare, 0, 1);
+    }
+}
