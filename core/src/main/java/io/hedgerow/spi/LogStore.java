@@ -41,9 +41,6 @@ public interface LogStore extends Closeable {
      */
     void append(long group, long tag, byte[] payload) throws IOException;
 
-    /** Makes all appended records readable. */
-    void flush() throws IOException;
-
     /** Makes all appended records readable and durable. After a failure the store is only closed, never retried. */
     void sync() throws IOException;
 
@@ -51,7 +48,7 @@ public interface LogStore extends Closeable {
     void idle() throws IOException;
 
     /**
-     * Returns the payload of a flushed record.
+     * Returns the payload of a synced record.
      *
      * @throws IOException if it is damaged or was discarded
      */

@@ -100,14 +100,6 @@ public final class SegmentedLog implements LogStore {
     }
 
     @Override
-    public void flush() throws IOException {
-        requireUsable();
-        if (active == null || buffer.position() == 0) return;
-        write(active, buffer.flip());
-        buffer.clear();
-    }
-
-    @Override
     public void sync() throws IOException {
         flush();
         if (active == null || syncedBefore == next) return;
@@ -193,6 +185,13 @@ public final class SegmentedLog implements LogStore {
             buffer = ByteBuffer.allocate(Math.min(MAX_BUFFER_BYTES, 2 * (buffer.position() + space)))
                     .put(buffer.flip());
         }
+    }
+
+    private void flush() throws IOException {
+        requireUsable();
+        if (active == null || buffer.position() == 0) return;
+        write(active, buffer.flip());
+        buffer.clear();
     }
 
     private void write(Segment segment, ByteBuffer bytes) throws IOException {

@@ -206,9 +206,6 @@ class RecoveryTest {
         }
 
         @Override
-        public void flush() {}
-
-        @Override
         public void sync() {}
 
         @Override

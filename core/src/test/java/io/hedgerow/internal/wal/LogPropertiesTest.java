@@ -90,14 +90,12 @@ class LogPropertiesTest extends LogFixture {
 
     private void step(boolean mayDiscard) throws IOException {
         int choice = random.nextInt(20);
-        if (choice < 12) {
+        if (choice < 14) {
             // Equal sizes make a new record end just where a dropped one did.
             byte[] payload = new byte[choice < 7 ? 300 : random.nextInt(choice == 7 ? 2 * SEGMENT_BYTES : 200)];
             random.nextBytes(payload);
             appended.put(next, payload);
             log.append(1, next++, payload);
-        } else if (choice < 14) {
-            log.flush();
         } else if (choice < 17) {
             log.sync();
             syncedBefore = next;

@@ -43,11 +43,11 @@ public abstract class LogStoreContract {
     }
 
     @Test
-    public void flushedRecordsCanBeReadAndOthersCannot() throws IOException {
+    public void syncedRecordsCanBeReadAndOthersCannot() throws IOException {
         try (LogStore store = open()) {
             recover(store, 1);
             append(store, 1, 50);
-            store.flush();
+            store.sync();
             for (long number = 50; number >= 1; number--) assertArrayEquals(payload(number), store.read(number));
             assertThrows(IOException.class, () -> store.read(0));
             assertThrows(IOException.class, () -> store.read(51));
@@ -60,9 +60,7 @@ public abstract class LogStoreContract {
             recover(store, 1);
             append(store, 1, 5);
             store.sync();
-            append(store, 6, 5);
-            store.flush();
-            append(store, 11, 5);
+            append(store, 6, 10);
         }
         try (LogStore store = open()) {
             long next = recover(store, 1);
@@ -114,13 +112,13 @@ public abstract class LogStoreContract {
         try (LogStore store = open()) {
             recover(store, 1);
             CompletableFuture<Void> reads = CompletableFuture.completedFuture(null);
-            for (long number = 1; number <= 2_000; number++) {
-                append(store, number, 1);
-                store.flush();
-                long flushed = number;
+            for (long number = 1; number <= 2_000; number += 20) {
+                append(store, number, 20);
+                store.sync();
+                long synced = number;
                 reads = reads.thenRunAsync(() -> {
                     try {
-                        assertArrayEquals(payload(flushed), store.read(flushed));
+                        assertArrayEquals(payload(synced), store.read(synced));
                     } catch (IOException e) {
                         throw new UncheckedIOException(e);
                     }

@@ -56,9 +56,6 @@ public final class MemoryLogStore implements LogStore {
     }
 
     @Override
-    public void flush() {}
-
-    @Override
     public synchronized void sync() {
         syncedBefore = next;
     }
