@@ -15,8 +15,10 @@ public final class PlanReport {
     private static final int CURVE_POINTS = 32;
     private static final int MAX_LEADER_CURVES = 8;
 
-    /** Curves end at this multiple of their first latency, or the climb to saturation would flatten everything else. */
-    private static final double MAX_CLIMB = 2;
+    /** Curves end at this multiple of the latency when busy, or the climb to saturation would flatten all else. */
+    private static final double MAX_CLIMB = 1.5;
+
+    private static final double BUSY = 0.8;
 
     private static final double NEAR_CAPACITY = 1 - 1e-7;
 
@@ -93,7 +95,7 @@ public final class PlanReport {
         List<Forecast> forecasts = options.stream().map(Option::forecast).toList();
         double ceiling = MAX_CLIMB
                 * forecasts.stream()
-                        .mapToDouble(forecast -> latency(forecast, lowestRate))
+                        .mapToDouble(forecast -> latency(forecast, BUSY * forecast.capacityPerS()))
                         .max()
                         .orElseThrow();
         for (Forecast forecast : forecasts) {
