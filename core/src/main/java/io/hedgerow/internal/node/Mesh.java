@@ -212,7 +212,7 @@ final class Mesh implements Peers, Link.Handler {
     public String nameOf(long member) {
         Membership.Seat seat = owner.membership().seatOf(member);
         if (seat != null) return seat.name();
-        if (member == self) return owner.identity().name(); // a group can seat it before its own directory has heard
+        if (member == self) return owner.identity().name(); // it has been removed, and is about to stop
         Peer peer = peers.get(member);
         return peer != null ? peer.name : Long.toHexString(member);
     }

@@ -51,6 +51,7 @@ final class Operator {
     private final Consumer<String> count;
     private final Dice dice;
     private final List<Job> jobs;
+    private final List<SimulatedMember> founders;
     private final Deque<Step> steps = new ArrayDeque<>();
     private CompletableFuture<Boolean> attempt = CompletableFuture.completedFuture(false);
     private BooleanSupplier attemptDied = () -> false;
@@ -62,6 +63,7 @@ final class Operator {
         this.roster = roster;
 
         this.count = count;
+        founders = roster.members();
         dice = new Dice(cluster.random("operator"));
         jobs = dice.some(dice.percent(40) ? 0 : dice.between(1, Job.values().length), List.of(Job.values()));
     }
@@ -187,8 +189,8 @@ final class Operator {
 
     private void wipe(SimulatedMember wiped) {
         checked.wipe(wiped);
-        // Its old flags do, unless they name nobody who is left.
-        if (dice.percent(30) || cluster.members().size() > roster.members().size()) wiped.join(roster.staying());
+        // Its first flags do only while the founders are the members: they may name nobody who is left, or it alone.
+        if (dice.percent(30) || !roster.members().equals(founders)) wiped.join(roster.staying());
         roster.reviveAfter(dice.millis(1, 1_000), wiped);
         awaitSettled();
     }

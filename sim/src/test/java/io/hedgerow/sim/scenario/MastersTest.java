@@ -10,12 +10,16 @@ import io.hedgerow.api.Master;
 import io.hedgerow.api.Member;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
+import io.hedgerow.sim.SimulatedMember;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 class MastersTest {
     private static final Duration LEASE = ofSeconds(2);
@@ -99,6 +103,28 @@ class MastersTest {
         script.member("c").start();
         script.runFor(ofSeconds(10));
         assertThat(MEMBERS).extracting(this::groupsMasteredBy).containsExactly(4L, 4L, 4L);
+    }
+
+    @Test
+    void aMasterThatIsRemovedWhileItsReplicaLagsKnowsItsOwnNameToTheEnd() {
+        script = new Script(
+                Protocol.RAFT,
+                builder -> builder.stateMachine("tally", Tally::new).memoryBudget(200_000));
+        script.cluster.createGroup("t", GroupOptions.of("tally").withMaster(ofSeconds(60)));
+        SimulatedMember removed = script.member("c");
+        Master master = removed.group("t").master();
+        script.cluster.runUntil(master::isMine);
+        removed.stateMachine("t", Tally.class).onApply = () -> script.cluster.spend(ofSeconds(60));
+        for (int i = 0; i < 5; i++) script.await(script.member("a").group("t").submit(new byte[40_000]));
+
+        script.await(script.admin("a").remove("c"));
+        Set<String> namesWhileMaster = new TreeSet<>();
+        script.cluster.runUntil(() -> {
+            if (master.isMine())
+                namesWhileMaster.add(master.current().orElseThrow().member());
+            return !removed.isRunning();
+        });
+        assertThat(namesWhileMaster).containsExactly("c");
     }
 
     private long groupsMasteredBy(String member) {

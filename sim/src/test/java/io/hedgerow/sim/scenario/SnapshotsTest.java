@@ -5,6 +5,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
@@ -89,6 +90,24 @@ class SnapshotsTest {
         script.read("c");
         load.finish();
         assertThat(script.count("c", "catch_up.snapshot")).isEqualTo(1);
+    }
+
+    @OnEveryProtocol
+    void aMachineWhoseDiskIsAheadOfTheLogAnswersUnderItsOwnPositionAndIsNotSnapshottedYet(Protocol protocol) {
+        Script script = new Script(protocol);
+        script.checked.ledgersKeepDisks();
+        long saved = script.write("a", 6);
+        // The ledger has just saved itself, and the log, which saves decisions lazily, has not.
+        script.cluster.isolate("a").member("a").restart();
+        assertThat(script.await(script.query("a", Consistency.STALE)).position())
+                .isEqualTo(saved);
+        assertThat(script.status("a").decidedPosition()).isLessThan(saved);
+
+        CompletableFuture<Long> snapshot = script.group("a").snapshot();
+        script.runFor(ofSeconds(1));
+        assertThat(snapshot).isNotDone();
+        script.cluster.heal();
+        assertThat(script.await(snapshot)).isEqualTo(saved);
     }
 
     @OnEveryProtocol
