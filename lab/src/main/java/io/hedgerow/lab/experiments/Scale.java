@@ -100,11 +100,11 @@ final class Scale implements Experiment {
         } else {
             report.callout(Tables.sentence("Commands a second, smallest group to largest", peaks, Scale::ends));
             report.chart(peaks.chart(
-                    "Throughput with a median within " + MEDIAN_LIMIT_MS + " ms",
+                    "Highest load borne with a median within " + MEDIAN_LIMIT_MS + " ms",
                     replicas,
-                    Figure.COMPLETED_PER_S,
+                    Figure.OFFERED_PER_S,
                     Axis::linear));
-            Tables.bySystem(report, peaks, "replicas", Figure.COMPLETED_PER_S);
+            Tables.bySystem(report, peaks, "replicas", Figure.OFFERED_PER_S);
         }
         report.heading("At " + Numbers.rounded(lightLoad) + " commands a second");
         report.chart(results.in(LIGHT).chart("Median latency", replicas, Figure.MEDIAN_MS, Axis::linear));
@@ -113,7 +113,7 @@ final class Scale implements Experiment {
     private static String ends(Results system) {
         List<Double> sizes = system.xs();
         return Stream.of(sizes.get(0), sizes.get(sizes.size() - 1))
-                .map(size -> Numbers.rounded(system.at(size).median(Figure.COMPLETED_PER_S)))
+                .map(size -> Numbers.rounded(system.at(size).median(Figure.OFFERED_PER_S)))
                 .collect(Collectors.joining(" to "));
     }
 }

@@ -7,8 +7,6 @@ import java.util.List;
 
 /**
  * What many idle groups cost, beside one. Each has applied a command, and each figure is the greatest over the members.
- *
- * @param idleProcessorPercent of one processor, while nothing is asked
  */
 public record IdleGroups(
         int groups,
@@ -18,8 +16,7 @@ public record IdleGroups(
         long threadsWithAllGroups,
         double heapWithOneGroupMib,
         double heapWithAllGroupsMib,
-        long heapBytesPerGroup,
-        double idleProcessorPercent) {
+        long heapBytesPerGroup) {
 
     private static final Duration REST = Duration.ofSeconds(3);
 
@@ -36,8 +33,6 @@ public record IdleGroups(
             rig.progress().accept("writing to each");
             useEach(members);
 
-            Usage before = Rig.greatestUsage(members);
-            Thread.sleep(REST.toMillis());
             Usage all = Rig.greatestUsage(members);
             return new IdleGroups(
                     groups,
@@ -47,8 +42,7 @@ public record IdleGroups(
                     all.threads(),
                     Usage.mib(one.heapBytes()),
                     Usage.mib(all.heapBytes()),
-                    (all.heapBytes() - one.heapBytes()) / (groups - 1),
-                    Math.round(1000.0 * (all.processorMillis() - before.processorMillis()) / REST.toMillis()) / 10.0);
+                    (all.heapBytes() - one.heapBytes()) / (groups - 1));
         }
     }
 

@@ -148,7 +148,6 @@ public final class MemberMain {
     }
 
     private static long[] usage() {
-        Duration processor = ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
         ManagementFactory.getMemoryMXBean().gc();
         // What the collection left, without what other threads have allocated since.
         long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
@@ -158,6 +157,6 @@ public final class MemberMain {
         long buffers = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
                 .mapToLong(BufferPoolMXBean::getMemoryUsed)
                 .sum();
-        return new long[] {heap, buffers, ManagementFactory.getThreadMXBean().getThreadCount(), processor.toMillis()};
+        return new long[] {heap, buffers, ManagementFactory.getThreadMXBean().getThreadCount()};
     }
 }

@@ -40,7 +40,6 @@ public record Overload(
         double secondsUntilNormal) {
 
     private static final int TIMES_OFFERED = 10;
-    private static final int PEAK_OUTSTANDING = 256;
     private static final Duration STEP = Duration.ofSeconds(3);
     private static final int NORMAL_TICKS = 10;
     private static final int MAX_RECOVERY_TICKS = 300;
@@ -52,9 +51,11 @@ public record Overload(
         Workload workload = new Workload(Workload.DEFAULT_BYTES);
         try (Testbed bed = RealTestbed.start(setup, tempParent, () -> new SlowMachine(nanosPerCommand))) {
             progress.accept("measuring the peak, and latency at a tenth of it");
+            // A quarter of a second of work keeps the machine busy, whatever the latency of the rest.
+            int outstanding = machineRate / 4;
             ClosedLoop closed = new ClosedLoop(Sink.of(bed.members().get(0)), workload);
-            closed.drive(PEAK_OUTSTANDING, STEP);
-            long peak = closed.drive(PEAK_OUTSTANDING, STEP).getTotalCount() / STEP.toSeconds();
+            closed.drive(outstanding, STEP);
+            long peak = closed.drive(outstanding, STEP).getTotalCount() / STEP.toSeconds();
             closed.drain();
 
             OpenLoop clients = new OpenLoop(bed, workload, 1);

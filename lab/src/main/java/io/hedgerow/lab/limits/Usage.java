@@ -4,11 +4,10 @@ package io.hedgerow.lab.limits;
  * What a member holds just after a full collection.
  *
  * @param bufferBytes direct buffers, outside the heap
- * @param processorMillis all that its process has used so far
  */
-record Usage(long heapBytes, long bufferBytes, long threads, long processorMillis) {
+record Usage(long heapBytes, long bufferBytes, long threads) {
     static Usage of(long[] answer) {
-        return new Usage(answer[0], answer[1], answer[2], answer[3]);
+        return new Usage(answer[0], answer[1], answer[2]);
     }
 
     /** In mebibytes, to a tenth. */
