@@ -17,6 +17,7 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpServerExpectContinueHandler;
 import io.netty.handler.codec.http.HttpServerKeepAliveHandler;
+import io.netty.handler.ssl.NotSslRecordException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
@@ -112,10 +113,13 @@ public final class Ports implements AutoCloseable {
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
             // Clients hang up all the time; a failed handshake or a bug is worth an operator's notice.
             if (!(cause instanceof IOException)) {
+                // That exception's own message would put the client's request in the log.
+                String why =
+                        cause.getCause() instanceof NotSslRecordException ? "it does not use TLS" : cause.toString();
                 LOG.warn(
                         "Closing the connection of client {}: {}",
                         context.channel().remoteAddress(),
-                        cause.toString());
+                        why);
             }
             context.close();
         }

@@ -1,0 +1,100 @@
+package io.hedgerow.cli;
+
+import static io.hedgerow.cli.process.ServeCluster.MEMBERS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.cli.process.ServeCluster;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real processes whose disks are damaged or lost. */
+class RepairIT {
+    private static final String VALUE = "a value that is easy to find on disk";
+
+    private ServeCluster cluster;
+
+    @BeforeEach
+    void start(@TempDir Path dir) throws IOException {
+        cluster = new ServeCluster(dir, Protocol.QUEPAXA);
+        cluster.start(MEMBERS);
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        cluster.close();
+    }
+
+    @Test
+    void aMemberWithAFlippedByteServesTheRightData() throws IOException {
+        cluster.client("b").put("key", VALUE);
+        for (int index = 0; index < 20; index++) cluster.client("b").put("later" + index, "x");
+        Map<String, String> expected = cluster.client("b").all(false);
+        cluster.stop("b");
+        assertThat(flipStoredValue(cluster.dataDir("b")))
+                .as("copies of the value on disk")
+                .isPositive();
+
+        cluster.launch("b").awaitText("damage");
+        await().atMost(Duration.ofSeconds(20))
+                .ignoreExceptionsInstanceOf(IOException.class)
+                .until(() -> {
+                    assertThat(cluster.client("b").all(false)).isEqualTo(expected);
+                    return true;
+                });
+        assertThat(cluster.client("b").all(true)).isEqualTo(expected);
+    }
+
+    @Test
+    @Tag("thorough")
+    void aWipedMemberCannotHelpAnotherToForgetAWrite() throws IOException {
+        cluster.stop("c");
+        cluster.client("a").put("key", VALUE);
+        cluster.stop("a");
+        cluster.stop("b");
+        Files.move(cluster.dataDir("b"), cluster.dataDir("lost"));
+
+        cluster.launch("b");
+        cluster.launch("c").awaitText("serves clients");
+        // Together these reads wait far longer than a silent member is given before it is replaced.
+        for (String member : List.of("c", "b")) {
+            assertThatThrownBy(() -> cluster.client(member).get("key")).hasMessageStartingWith("503");
+        }
+
+        cluster.start(List.of("a"));
+        for (String member : MEMBERS) {
+            cluster.awaitServing(member);
+            assertThat(cluster.client(member).get("key")).isEqualTo(VALUE);
+        }
+        cluster.client("b").put("key", "resumed");
+        assertThat(cluster.client("c").get("key")).isEqualTo("resumed");
+    }
+
+    private static int flipStoredValue(Path dataDir) throws IOException {
+        int flipped = 0;
+        try (Stream<Path> files = Files.walk(dataDir)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                byte[] bytes = Files.readAllBytes(file);
+                int place = new String(bytes, StandardCharsets.ISO_8859_1).indexOf(VALUE);
+                if (place < 0) continue;
+                bytes[place + 3] ^= 1;
+                Files.write(file, bytes);
+                flipped++;
+            }
+        }
+        return flipped;
+    }
+}

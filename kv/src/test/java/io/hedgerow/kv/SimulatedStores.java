@@ -1,0 +1,96 @@
+package io.hedgerow.kv;
+
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.sim.SimulatedCluster;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** Three simulated members, each with a store whose timers freeze and die with it. */
+final class SimulatedStores {
+    static final List<String> MEMBERS = List.of("a", "b", "c");
+
+    private static final String GROUP = "store";
+
+    final SimulatedCluster cluster;
+    private final Map<String, Replica> replicas = new TreeMap<>();
+    private final Map<String, KeyValueStore> open = new TreeMap<>();
+
+    SimulatedStores(long seed, Protocol protocol) {
+        cluster = SimulatedCluster.withSeed(seed)
+                .stateMachine(
+                        "kv", (member, group) -> replicas.get(member.name()).newMachine())
+                .callTimeout(Duration.ofSeconds(2))
+                .snapshotAfterBytes(2000)
+                .retention(20, Duration.ofHours(1), 1 << 16)
+                .segmentBytes(1 << 16)
+                .compareReplies()
+                .build();
+        MEMBERS.forEach(name -> replicas.put(name, new Replica(new Timers(name))));
+        cluster.startAll().createGroup(GROUP, GroupOptions.of("kv").withProtocol(protocol));
+        MEMBERS.forEach(name ->
+                open.put(name, replicas.get(name).open(cluster.member(name).group(GROUP))));
+    }
+
+    KeyValueStore on(String member) {
+        return open.get(member);
+    }
+
+    /** The stores of the members that are up. */
+    List<KeyValueStore> open() {
+        return List.copyOf(open.values());
+    }
+
+    void crash(String member) {
+        cluster.member(member).crash();
+        open.remove(member);
+        replicas.get(member).close();
+    }
+
+    void start(String member) {
+        Replica replica = new Replica(new Timers(member));
+        replicas.put(member, replica);
+        cluster.member(member).start();
+        open.put(member, replica.open(cluster.member(member).group(GROUP)));
+    }
+
+    <T> T await(CompletableFuture<T> future) {
+        return cluster.await(future);
+    }
+
+    private final class Timers implements Scheduler {
+        private final String member;
+        private boolean closed;
+
+        Timers(String member) {
+            this.member = member;
+        }
+
+        @Override
+        public long nanoTime() {
+            return cluster.nanoTime();
+        }
+
+        @Override
+        public Runnable schedule(long delayNanos, Runnable task) {
+            AtomicBoolean cancelled = new AtomicBoolean();
+            cluster.schedule(Duration.ofNanos(delayNanos), () -> fire(cancelled, task));
+            return () -> cancelled.set(true);
+        }
+
+        private void fire(AtomicBoolean cancelled, Runnable task) {
+            if (closed || cancelled.get()) return;
+            if (cluster.member(member).isFrozen()) cluster.schedule(Duration.ofMillis(50), () -> fire(cancelled, task));
+            else task.run();
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+    }
+}

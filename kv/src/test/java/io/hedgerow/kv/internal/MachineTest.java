@@ -1,0 +1,238 @@
+package io.hedgerow.kv.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.Condition;
+import io.hedgerow.kv.model.Delete;
+import io.hedgerow.kv.model.Get;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.Op;
+import io.hedgerow.kv.model.Outcome;
+import io.hedgerow.kv.model.Put;
+import io.hedgerow.kv.model.StoreException.Reason;
+import io.hedgerow.kv.model.Txn;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class MachineTest implements Machine.Observer {
+    private static final long NO_QUOTA = Long.MAX_VALUE;
+
+    private Machine machine = new Machine(this);
+    private State state = State.empty();
+
+    @Override
+    public void applied(State next, List<Long> touchedLeases) {
+        state = next;
+    }
+
+    @Override
+    public void restored(State next) {
+        state = next;
+    }
+
+    @Test
+    void readsEveryKeptRevisionAsItWasThroughCompactionsAndSnapshots() throws IOException {
+        Random random = new Random(2);
+        Map<Long, List<KeyValue>> past = new HashMap<>(Map.of(1L, List.of()));
+        for (int step = 0; step < 6000; step++) {
+            attempt(randomCommand(random));
+            past.putIfAbsent(state.revision(), everything(0));
+            long oldest = Math.max(1, state.compacted());
+            long revision = random.nextLong(oldest, state.revision() + 1);
+            assertThat(everything(revision)).isEqualTo(past.get(revision));
+            if (step % 1500 == 1499) apply(Command.compact(Math.max(oldest + 1, revision)));
+            if (step % 400 == 0) {
+                List<Object> before = contents(state);
+                restore(snapshot());
+                assertThat(contents(state)).isEqualTo(before);
+            }
+        }
+    }
+
+    @Test
+    void givesBackAllItsSpace() {
+        Random random = new Random(3);
+        for (int step = 0; step < 3000; step++) attempt(randomCommand(random));
+        for (LeaseState held : state.leases()) apply(Command.revoke(held.lease().id()));
+        run(Delete.of(KeyRange.ALL));
+        apply(Command.compact(run(Put.of("k", "v")).revision()));
+        long used = state.bytes();
+
+        machine = new Machine(this);
+        run(Put.of("k", "v"));
+        assertThat(used).isEqualTo(state.bytes());
+    }
+
+    @Test
+    void aSnapshotIsNotChangedByLaterCommands() throws IOException {
+        run(Put.of("k", "old"));
+        List<Object> before = contents(state);
+        Snapshot frozen = machine.snapshot();
+        apply(Command.compact(run(Put.of("k", "new")).revision()));
+
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        frozen.writeTo(out);
+        restore(out.toByteArray());
+        assertThat(contents(state)).isEqualTo(before);
+    }
+
+    @Test
+    void refusesASnapshotOfAnotherFormat() throws IOException {
+        byte[] snapshot = snapshot();
+        snapshot[3] = 9;
+        assertThatThrownBy(() -> restore(snapshot)).hasMessageContaining("format 9");
+    }
+
+    @Test
+    void aTransactionThatFailsHalfwayLeavesNoTrace() {
+        run(Put.of("k", "v"));
+        List<Object> before = contents(state);
+        assertRefused(
+                Command.run(Txn.when().then(Delete.key("k"), Put.of("j", "v").withLease(7)), NO_QUOTA),
+                Reason.LEASE_NOT_FOUND);
+        assertThat(contents(state)).isEqualTo(before);
+    }
+
+    @Test
+    void aFullStoreRefusesToGrowButNotToShrink() {
+        run(Put.of("k", "v"));
+        assertRefused(Command.run(Put.of("j", "v"), state.bytes()), Reason.NO_SPACE);
+        assertThat(apply(Command.run(Delete.key("k"), 1)).revision()).isEqualTo(3);
+    }
+
+    @Test
+    void anExpiryThatMissedARenewalDoesNothing() {
+        apply(Command.grant(new Lease(7, Duration.ofSeconds(1)), 0, NO_QUOTA));
+        long seen = state.leases().get(7L).renewal();
+        apply(Command.renew(7));
+        apply(Command.expire(7, seen));
+        assertThat(state.leases().size()).isOne();
+
+        apply(Command.expire(7, state.leases().get(7L).renewal()));
+        assertThat(state.leases().size()).isZero();
+    }
+
+    @Test
+    void aLoadHidesTheStoreSurvivesASnapshotAndCanBeBegunAgain() throws IOException {
+        KeyValue entry = new KeyValue(Bytes.of("k"), Bytes.of("v"), 5, 9, 3, 7);
+        List<Lease> leases = List.of(new Lease(7, Duration.ofSeconds(1)));
+        long abandoned = apply(Command.beginLoad());
+        apply(Command.load(abandoned, leases, List.of(entry), NO_QUOTA));
+        assertRefused(Command.run(Put.of("j", "v"), NO_QUOTA), Reason.LOADING);
+
+        long token = apply(Command.beginLoad());
+        assertRefused(Command.finishLoad(abandoned, 9), Reason.LOAD_SUPERSEDED);
+        apply(Command.load(token, leases, List.of(entry), NO_QUOTA));
+        restore(snapshot());
+        apply(Command.finishLoad(token, 9));
+        restore(snapshot());
+
+        assertThat(everything(9)).containsExactly(entry);
+        assertThat(state.history().firstRevision()).isEqualTo(10);
+        assertRefused(Command.beginLoad(), Reason.NOT_EMPTY);
+    }
+
+    @Test
+    void answersGarbageWithoutThrowing() {
+        Random random = new Random(4);
+        int refused = 0;
+        for (int step = 0; step < 20_000; step++) {
+            byte[] command = randomCommand(random).bytes();
+            command[random.nextInt(command.length)] =
+                    (byte) (random.nextBoolean() ? random.nextInt(10) : random.nextInt());
+            if (machine.apply(ByteBuffer.wrap(command), () -> 0)[0] == 0) refused++;
+            if (step % 200 == 0) machine = new Machine(this);
+        }
+        assertThat(refused).isBetween(1000, 19_000);
+    }
+
+    @Test
+    void limitsNesting() {
+        Op op = Put.of("k", "v");
+        for (int depth = 0; depth < Txn.MAX_DEPTH; depth++) op = Txn.when().then(op);
+        assertThat(run(op).revision()).isEqualTo(2);
+        Txn tooDeep = Txn.when().then(op);
+        assertThatThrownBy(() -> run(tooDeep)).hasMessageContaining("32 deep");
+    }
+
+    private static Command<?> randomCommand(Random random) {
+        String key = "k" + random.nextInt(30);
+        long lease = 1 + random.nextInt(3);
+        Put put = Put.of(key, "v" + random.nextInt());
+        return switch (random.nextInt(10)) {
+            case 0 -> Command.grant(new Lease(lease, Duration.ofSeconds(5)), 0, NO_QUOTA);
+            case 1 -> random.nextInt(4) == 0 ? Command.revoke(lease) : Command.renew(lease);
+            case 2 -> Command.run(Delete.of(KeyRange.prefix(key)), NO_QUOTA);
+            case 3 ->
+                Command.run(
+                        Txn.when(Condition.absent(put.key()))
+                                .then(put, put, Delete.key(key))
+                                .otherwise(Delete.key(key), put, Get.prefix("k")),
+                        NO_QUOTA);
+            case 4, 5 -> Command.run(put.withLease(lease), NO_QUOTA);
+            default -> Command.run(put, NO_QUOTA);
+        };
+    }
+
+    private static List<Object> contents(State state) {
+        List<Object> all = new ArrayList<>(List.of(
+                state.commands(),
+                state.revision(),
+                state.compacted(),
+                state.bytes(),
+                state.history().firstRevision()));
+        state.keys().forEach(all::add);
+        for (int index = 0; index < state.history().size(); index++)
+            all.add(state.history().get(index));
+        for (LeaseState held : state.leases()) {
+            all.addAll(List.of(held.lease(), held.renewal()));
+            held.keys().forEach(all::add);
+        }
+        return all;
+    }
+
+    private List<KeyValue> everything(long revision) {
+        return ((Get.Result) Operations.read(state, Get.of(KeyRange.ALL).at(revision))).entries();
+    }
+
+    private Outcome run(Op op) {
+        return apply(Command.run(op, NO_QUOTA));
+    }
+
+    private <R> R apply(Command<R> command) {
+        return command.result(attempt(command));
+    }
+
+    private byte[] attempt(Command<?> command) {
+        return machine.apply(ByteBuffer.wrap(command.bytes()), () -> 0);
+    }
+
+    private void assertRefused(Command<?> command, Reason reason) {
+        assertThatThrownBy(() -> apply(command)).hasFieldOrPropertyWithValue("reason", reason);
+    }
+
+    private byte[] snapshot() throws IOException {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        machine.snapshot().writeTo(out);
+        return out.toByteArray();
+    }
+
+    private void restore(byte[] snapshot) throws IOException {
+        machine = new Machine(this);
+        machine.restore(new ByteArrayInputStream(snapshot));
+    }
+}

@@ -1,0 +1,96 @@
+package io.hedgerow.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hedgerow.server.client.Gateway;
+import io.hedgerow.server.client.Loader;
+import io.hedgerow.server.proto.LeaseGrantRequest;
+import io.hedgerow.server.proto.LeaseGrantResponse;
+import io.hedgerow.server.proto.PutRequest;
+import io.hedgerow.server.proto.PutResponse;
+import io.hedgerow.server.proto.RangeResponse;
+import io.hedgerow.server.proto.TxnRequest;
+import io.hedgerow.server.proto.TxnResponse;
+import io.hedgerow.testing.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LoadTest {
+    @TempDir
+    Path dir;
+
+    @Test
+    void importsFromEtcdAndRestoresFromEtcdctlsSnapshot() throws Exception {
+        try (RealEtcd etcd = new RealEtcd(dir);
+                Solo imported = new Solo(dir);
+                Solo restored = new Solo(dir)) {
+            fill(etcd.grpc);
+            RangeResponse original = etcd.grpc.all();
+            long revision = original.getHeader().getRevision();
+            assertThat(Loader.copy(gateway(etcd.url), gateway(imported.url())))
+                    .isEqualTo(new Loader.Summary(1202, 1, revision));
+            assertThat(imported.grpc.all().getKvsList()).isEqualTo(original.getKvsList());
+
+            Path file = dir.resolve("backup");
+            Program.etcdctl(dir, imported.url(), "snapshot", "save", file.toString())
+                    .awaitSuccess();
+            assertThatThrownBy(() -> Loader.restore(file, gateway(imported.url()), 0))
+                    .hasMessageContaining("never written to");
+            assertDamageIsRefused(file, restored);
+
+            Loader.restore(file, gateway(restored.url()), 1000);
+            assertThat(restored.grpc.all().getKvsList()).isEqualTo(original.getKvsList());
+            assertThat(restored.grpc.put("next", "")).isEqualTo(revision + 1001);
+            assertThat(restored.post("/v3/lease/timetolive", "{\"ID\":9,\"keys\":true}"))
+                    .contains("\"grantedTTL\":\"600\"", "bGVhc2Vk");
+
+            Program.etcdctl(dir, etcd.url, "snapshot", "save", file.toString()).awaitSuccess();
+            assertThatThrownBy(() -> Loader.restore(file, gateway(restored.url()), 0))
+                    .hasMessageContaining("import-etcd");
+        }
+    }
+
+    private void assertDamageIsRefused(Path file, Solo target) throws IOException {
+        byte[] whole = Files.readAllBytes(file);
+        Path cut = Files.write(dir.resolve("cut"), Arrays.copyOf(whole, whole.length - 512));
+        whole[whole.length / 2] ^= 1;
+        for (Path damaged : List.of(cut, Files.write(dir.resolve("flipped"), whole))) {
+            assertThatThrownBy(() -> Loader.restore(damaged, gateway(target.url()), 0))
+                    .hasMessageContaining("damaged or cut short");
+        }
+        assertThat(target.grpc.all().getCount()).isZero();
+    }
+
+    private static void fill(Grpc etcd) {
+        for (int batch = 0; batch < 12; batch++) {
+            TxnRequest.Builder txn = TxnRequest.newBuilder();
+            for (int index = 0; index < 100; index++) {
+                txn.addSuccessBuilder()
+                        .getRequestPutBuilder()
+                        .setKey(Grpc.bytes(batch + "/" + index))
+                        .setValue(Grpc.bytes("v".repeat(500)));
+            }
+            etcd.call("etcdserverpb.KV/Txn", txn.build(), TxnResponse.getDefaultInstance());
+        }
+        etcd.put("0/0", "rewritten");
+        etcd.put("large", "x".repeat(1500 * 1024));
+        etcd.call(
+                "etcdserverpb.Lease/LeaseGrant",
+                LeaseGrantRequest.newBuilder().setID(9).setTTL(600).build(),
+                LeaseGrantResponse.getDefaultInstance());
+        etcd.call(
+                "etcdserverpb.KV/Put",
+                PutRequest.newBuilder().setKey(Grpc.bytes("leased")).setLease(9).build(),
+                PutResponse.getDefaultInstance());
+    }
+
+    private static Gateway gateway(String url) throws IOException {
+        return new Gateway(List.of(url), null, null, null);
+    }
+}

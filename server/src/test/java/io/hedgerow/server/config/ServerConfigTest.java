@@ -1,0 +1,130 @@
+package io.hedgerow.server.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ServerConfigTest {
+    private static final String FILE = """
+            # As a user might adapt etcd's sample.
+            name: no
+            data-dir:
+            snapshot-count: 10000
+            quota-backend-bytes: 0
+            proxy: 'off'
+            force-new-cluster: false
+            initial-cluster: no=https://one:2380, b=https://two:2380
+            auto-compaction-retention: "1"
+            watch-progress-notify-interval: 5000000000
+            log-outputs: [stderr]
+            client-transport-security:
+              cert-file:
+              auto-tls: false
+            peer-transport-security:
+              cert-file: zertifikat.pem
+              key-file: key.pem
+              client-cert-auth: true
+              trusted-ca-file: ca.pem
+              allowed-cn:
+            """;
+
+    @TempDir
+    Path dir;
+
+    @Test
+    void needsNoSettingAndStaysOnLoopback() {
+        ServerConfig config = read("", Map.of());
+        assertThat(config.clients().listen()).hasToString("[http://localhost:2379]");
+        assertThat(config.peers().members()).isEqualTo(Map.of("default", "localhost:2380"));
+        assertThat(config.notices()).isEmpty();
+    }
+
+    @Test
+    void flagsOverrideVariablesAndTuningGetsANotice() {
+        ServerConfig config = read(
+                "name=flag heartbeat-interval=50 election-timeout=1m1.5s experimental-watch-progress-notify-interval=5s listen-client-urls=http://0.0.0.0:2379",
+                Map.of("ETCD_NAME", "variable", "ETCD_DATA_DIR", "d", "ETCD_SERVICE_HOST", "x", "ETCDCTL_API", "3"));
+        assertThat(config.name()).isEqualTo("flag");
+        assertThat(config.dataDir()).hasToString("d");
+        assertThat(config.electionTimeout()).contains(Duration.ofMillis(61_500));
+        assertThat(config.api().progressInterval()).hasSeconds(5);
+        assertThat(config.notices()).hasSize(4);
+        assertThat(config.notices().toString())
+                .contains("--heartbeat-interval", "overrides ETCD_NAME", "ETCD_SERVICE_HOST", "has no TLS");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UTF-8, false", "UTF-8, true", "UTF-16LE, true", "UTF-16BE, true"})
+    void readsTheFileHoweverItWasSaved(Charset charset, boolean fromWindows) throws IOException {
+        Path file = Files.writeString(
+                dir.resolve("etcd.yml"), fromWindows ? "\ufeff" + FILE.replace("\n", "\r\n") : FILE, charset);
+        ServerConfig config = read("", Map.of("ETCD_CONFIG_FILE", file.toString()));
+        assertThat(config.dataDir()).hasToString("no.hedgerow");
+        assertThat(config.peers().members()).isEqualTo(Map.of("no", "one:2380", "b", "two:2380"));
+        assertThat(config.peers().tls().certificate()).hasToString("zertifikat.pem");
+        assertThat(config.keepHistoryFor()).hasHours(1);
+        assertThat(config.api().progressInterval()).hasSeconds(5);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "nmae: a|nmae in",
+                "name: a\\nname: b|line 2: name is set twice",
+                "- a|line 1: expected lines",
+                "name: [a|as YAML",
+                "peer-transport-security:\\n  allowed-cn: x|weaken security",
+                "name: &x [*x]|expected a value"
+            })
+    void namesTheFaultInAFile(String text, String cause) throws IOException {
+        Path file = Files.writeString(dir.resolve("etcd.yml"), text.replace("\\n", "\n"));
+        assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", file.toString())))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContainingAll(cause, "etcd.yml");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "client-crl-file=x|weaken security",
+                "auto-tls=true|not generated",
+                "auth-token=jwt|mutual TLS",
+                "client-cert-auth=true|needs --trusted-ca-file",
+                "trusted-ca-file=x|needs an https URL",
+                "peer-client-cert-auth=true|needs https peer URLs",
+                "listen-client-urls=https://localhost:1|--cert-file",
+                "listen-client-urls=localhost:2379|http://HOST:PORT",
+                "initial-cluster=a=http://x:1|--name is 'default'",
+                "initial-cluster=default=http://x:1,b=https://y:1|mix http and https",
+                "election-timeout=soon|expected a time",
+                "quota-backend-bytes=8GB|whole number",
+                "cipher-suites=ROT13|does not offer ROT13"
+            })
+    void namesTheFaultInAFlag(String flag, String cause) {
+        assertThatThrownBy(() -> read(flag, Map.of()))
+                .isInstanceOf(ConfigException.class)
+                .hasMessageContaining(cause);
+    }
+
+    private static ServerConfig read(String flags, Map<String, String> environment) {
+        Map<String, String> parsed = Stream.of(flags.split(" "))
+                .filter(flag -> !flag.isEmpty())
+                .map(flag -> flag.split("=", 2))
+                .collect(Collectors.toMap(flag -> flag[0], flag -> flag[1]));
+        return ServerConfig.read(Settings.of(parsed, environment));
+    }
+}
