@@ -31,6 +31,7 @@ public final class LocalGroup {
     private final Services services;
     private final List<Supplier<StateMachine>> machines;
     final MasterHandle master;
+    private volatile Definition definition;
     private volatile Replica replica;
 
     /** Starts the group's replica. Called on the loop. */
@@ -42,8 +43,10 @@ public final class LocalGroup {
             List<Supplier<StateMachine>> machines) {
         this.services = services;
         this.machines = machines;
+        this.definition = definition;
         master = new MasterHandle(services.environment(), this::handOver);
-        replica = new Replica(services, definition, log, new ArrayList<>(snapshotFiles), master);
+        replica = new Replica(
+                services, definition, log, new ArrayList<>(snapshotFiles), master, this::startOverIfSkipped);
         replica.start(machines);
     }
 
@@ -52,7 +55,7 @@ public final class LocalGroup {
     }
 
     public Definition definition() {
-        return replica.definition;
+        return definition;
     }
 
     public GroupHandle handle() {
@@ -65,16 +68,22 @@ public final class LocalGroup {
     }
 
     /** Takes in a definition that rules out more commands, and starts over if the replica halted at one of them. */
-    public void redefine(Definition definition, Plan plan) {
+    public void redefine(Definition next) {
+        definition = next;
+        Replica current = replica;
+        current.run(() -> current.applier.skip(next.skips()));
+        startOverIfSkipped();
+    }
+
+    /** The halt can come second: on a slow member the command may be queued already when it is ruled out. */
+    private void startOverIfSkipped() {
         Replica old = replica;
-        if (definition.skips().contains(failedPosition())) {
-            old.stop(old + " is starting over");
-            replica = new Replica(services, definition, old.log, old.snapshots.files(), master);
-            replica.start(machines);
-            replica.follow(plan);
-        } else {
-            old.run(() -> old.applier.skip(definition.skips()));
-        }
+        if (!definition.skips().contains(failedPosition())) return;
+        old.stop(old + " is starting over");
+        replica = new Replica(services, definition, old.log, old.snapshots.files(), master, this::startOverIfSkipped);
+        replica.start(machines);
+        Plan plan = old.plan();
+        if (plan != null) replica.follow(plan);
     }
 
     /** Stops the replica of a group that was deleted, and removes its snapshots. */

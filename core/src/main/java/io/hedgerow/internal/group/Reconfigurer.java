@@ -35,6 +35,11 @@ final class Reconfigurer {
         seenVersion = 0;
     }
 
+    @Nullable
+    Plan plan() {
+        return plan;
+    }
+
     /** Whether the group has the members of the plan, or of a later one. */
     boolean isSettled() {
         Configuration current = replica.configuration();

@@ -50,6 +50,7 @@ public final class Replica {
     private final Submitter submitter;
     private final Reconfigurer reconfigurer;
     private final Alarm alarm;
+    private final Runnable onHalt;
     private final Runnable step = this::step;
     private final Runnable wake = this::wake;
 
@@ -60,8 +61,15 @@ public final class Replica {
     private volatile @Nullable String stopped;
     private CompletableFuture<Void> machinesClosed = CompletableFuture.completedFuture(null);
 
-    Replica(Services services, Definition definition, GroupLog log, List<Long> snapshotFiles, MasterHandle master) {
+    Replica(
+            Services services,
+            Definition definition,
+            GroupLog log,
+            List<Long> snapshotFiles,
+            MasterHandle master,
+            Runnable onHalt) {
         this.services = services;
+        this.onHalt = onHalt;
         this.definition = definition;
         this.log = log;
         incarnation = services.incarnations().getAsLong();
@@ -121,7 +129,13 @@ public final class Replica {
     }
 
     public void follow(Plan plan) {
-        run(() -> reconfigurer.follow(plan));
+        reconfigurer.follow(plan);
+        wake();
+    }
+
+    @Nullable
+    Plan plan() {
+        return reconfigurer.plan();
     }
 
     /** Whether this replica takes its full part, in a group that has the members that the directory wants. */
@@ -169,6 +183,7 @@ public final class Replica {
         LOG.error("{} has halted on this member: {}", this, why);
         count("replica.halted");
         stop(this + " has halted on this member: " + why);
+        onHalt.run();
     }
 
     /** Runs an event and then a step. A broken invariant halts this group alone. */

@@ -14,9 +14,6 @@ import org.jspecify.annotations.Nullable;
  * its callers' deadline: the history accepts them only in sequence, so none may be abandoned.
  */
 final class Submitter {
-    private static final int NEAR_WINDOW = 2;
-    private static final int MAX_WINDOW = 16;
-    private static final long NANOS_PER_WINDOW_PLACE = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long EXPIRY_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final class Flight {
@@ -35,12 +32,13 @@ final class Submitter {
     private final Replica replica;
     private final Deque<Flight> flights = new ArrayDeque<>(1);
     private final Route.Retry retry = new Route.Retry();
+    private final Window window;
     private long sequence;
-    private int recentLargest;
     private long nextExpiryAt;
 
     Submitter(Replica replica) {
         this.replica = replica;
+        window = new Window(replica);
     }
 
     void step(long now) {
@@ -62,11 +60,9 @@ final class Submitter {
     @Nullable
     Commands decided(BatchId id, boolean accepted) {
         if (accepted) {
-            Flight first = flights.poll();
+            Flight first = flights.peek();
             if (first == null || !first.batch.id().equals(id)) throw new InvariantViolation("batch out of turn", id);
-            retry.progressed();
-            replica.services.meters().orderTime.accept(replica.now() - first.leftAt);
-            return first.commands;
+            return land();
         }
         for (Flight flight : flights) {
             if (flight.batch.id().equals(id)) flight.outOfTurn = true;
@@ -92,12 +88,22 @@ final class Submitter {
     void snapshotInstalled() {
         while (!flights.isEmpty()
                 && replica.history().isPast(flights.element().batch.id())) {
-            Commands commands = flights.remove().commands;
+            Commands commands = land();
             String why = replica + " fell so far behind that it took a snapshot in place of the reply";
             commands.fail(replica.callbacks(), Reason.TIMED_OUT, why);
             commands.finish();
             replica.intake.departed.addAndGet(commands.count());
         }
+    }
+
+    /** Takes the oldest batch, which has taken effect, out of flight. */
+    private Commands land() {
+        Flight first = flights.remove();
+        long now = replica.now();
+        retry.progressed();
+        window.arrived(first.batch, now - first.leftAt, now);
+        replica.services.meters().orderTime.accept(now - first.leftAt);
+        return first.commands;
     }
 
     private boolean anyOutOfTurn() {
@@ -118,35 +124,20 @@ final class Submitter {
         }
     }
 
-    /**
-     * Proposes what has gathered, as far as the window allows. Few batches in flight make large ones, which are cheap.
-     * A long round trip allows more, spaced evenly so that a command never waits long for the next.
-     *
-     * @return whether nothing is left waiting
-     */
+    /** Proposes what has gathered, as far as the window allows, and returns whether nothing is left waiting. */
     private boolean launch(long now) {
-        while (flights.size() < MAX_WINDOW) {
-            int atLeast = leastWorthSending(now);
+        while (!window.isShut()) {
+            int atLeast = window.leastWorthSending(now);
             Commands commands = replica.intake.takeCommands(atLeast);
             if (commands == null) return atLeast == 1;
-            recentLargest = Math.max(commands.count(), recentLargest - recentLargest / 8 - 1);
+
             Batch batch = new Batch(new BatchId(replica.self(), replica.incarnation, ++sequence), commands.takeBody());
             flights.add(new Flight(batch, commands, now));
+            window.sent(batch, commands.count(), now);
             replica.deadlines.watch(commands);
             replica.route.propose(batch);
             retry.sent(replica, now);
         }
         return false;
-    }
-
-    private int leastWorthSending(long now) {
-        if (flights.isEmpty()) return 1;
-
-        long roundTrip = replica.route.longestRoundTrip();
-        long window = Math.min(MAX_WINDOW, NEAR_WINDOW + roundTrip / NANOS_PER_WINDOW_PLACE);
-        if (flights.size() >= window) return Intake.ONLY_FULL;
-        // The first few commands of a burst would take the last place, and leave the rest waiting a whole round.
-        if (window == NEAR_WINDOW) return Math.max(1, recentLargest / 2);
-        return replica.isDue(flights.getLast().leftAt + 2 * roundTrip / window, now) ? 1 : Intake.ONLY_FULL;
     }
 }

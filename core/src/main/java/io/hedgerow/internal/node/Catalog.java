@@ -170,8 +170,7 @@ final class Catalog {
         if (!open) return;
         LocalGroup group = groups.get(definition.id());
         if (group == null) openGroup(definition);
-        else if (before == null || !before.skips().equals(definition.skips()))
-            group.redefine(definition, membership.plan());
+        else if (before == null || !before.skips().equals(definition.skips())) group.redefine(definition);
     }
 
     private void delete(long id) {

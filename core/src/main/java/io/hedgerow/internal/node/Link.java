@@ -2,6 +2,7 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.FrameReader;
 import io.hedgerow.internal.wire.MalformedException;
 import io.hedgerow.spi.Transport;
 import java.nio.ByteBuffer;
@@ -20,6 +21,7 @@ final class Link implements Transport.Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(Link.class);
     private static final int MAX_HELLO_BYTES = 64 << 10;
     private static final int MAX_FRAME_BYTES = 64 << 20;
+    private static final int KEPT_BYTES = 2 << 20;
     private static final long MAX_QUEUED_BYTES = 16 << 20;
 
     enum Frame {
@@ -61,7 +63,7 @@ final class Link implements Transport.Receiver {
     boolean hearsMe = true;
 
     private Encoder outgoing = new Encoder();
-    private Encoder partial = new Encoder();
+    private final FrameReader incoming = new FrameReader(KEPT_BYTES);
     private boolean busy;
     private boolean closed;
 
@@ -111,10 +113,10 @@ final class Link implements Transport.Receiver {
         return connection.queuedBytes() + outgoing.size();
     }
 
-    /** Gives back buffers that a burst has grown, once it is over. */
+    /** Gives back a buffer that a burst has grown, once it is over. */
     void shrink() {
         if (!busy && outgoing.size() == 0 && outgoing.array().length > MAX_HELLO_BYTES) outgoing = new Encoder();
-        if (!busy && partial.size() == 0 && partial.array().length > MAX_HELLO_BYTES) partial = new Encoder();
+
         busy = false;
     }
 
@@ -135,10 +137,13 @@ final class Link implements Transport.Receiver {
         if (hello != null) silentTicks = 0;
         try {
             while (bytes.hasRemaining() && !closed) {
-                if (partial.size() > 0 || !takeWhole(bytes)) gather(bytes);
+                ByteBuffer frame = incoming.next(bytes, peer == null ? MAX_HELLO_BYTES : MAX_FRAME_BYTES);
+                if (frame != null) dispatch(frame);
             }
         } catch (MalformedException e) {
-            LOG.warn("Dropped the connection with {} after a malformed frame: {}", remote(), e.getMessage());
+            String hint =
+                    hello == null ? "; only Hedgerow members, with the same use of TLS, belong on the peer port" : "";
+            LOG.warn("Dropped the connection with {} after a malformed frame: {}{}", remote(), e.getMessage(), hint);
             close();
         }
     }
@@ -160,40 +165,6 @@ final class Link implements Transport.Receiver {
 
     private void endFrame(int start) {
         outgoing.patchI32(start, outgoing.size() - start - Integer.BYTES);
-    }
-
-    private boolean takeWhole(ByteBuffer bytes) {
-        if (bytes.remaining() < Integer.BYTES) return false;
-        int length = checked(bytes.getInt(bytes.position()));
-        int start = bytes.position() + Integer.BYTES;
-        if (bytes.limit() - start < length) return false;
-        bytes.position(start + length);
-        dispatch(bytes.slice(start, length));
-        return true;
-    }
-
-    /** The buffer grows with the bytes that arrive, never with the length that a frame claims. */
-    private void gather(ByteBuffer bytes) {
-        partial.raw(bytes, Math.min(bytes.remaining(), partialTarget() - partial.size()));
-        if (partial.size() < partialTarget()) return;
-        dispatch(ByteBuffer.wrap(partial.array(), Integer.BYTES, partial.size() - Integer.BYTES));
-        partial.clear();
-    }
-
-    private int partialTarget() {
-        if (partial.size() < Integer.BYTES) return Integer.BYTES;
-        return Integer.BYTES + checked(ByteBuffer.wrap(partial.array()).getInt(0));
-    }
-
-    private int checked(int length) {
-        int limit = peer == null ? MAX_HELLO_BYTES : MAX_FRAME_BYTES;
-        if (length < 1 || length > limit) {
-            throw new MalformedException("its length is " + length + ", not 1 to " + limit
-                    + (hello == null
-                            ? "; only Hedgerow members, with the same use of TLS, belong on the peer port"
-                            : ""));
-        }
-        return length;
     }
 
     private void dispatch(ByteBuffer frame) {

@@ -5,9 +5,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream into frames, each of which follows its length in four bytes. */
 public final class FrameReader {
-    private static final int KEPT_BYTES = 64 << 10;
-
+    private final int keptBytes;
     private Encoder partial = new Encoder();
+
+    public FrameReader() {
+        this(64 << 10);
+    }
+
+    /** The buffer for a frame of up to {@code keptBytes} is used again, and a larger one given back. */
+    public FrameReader(int keptBytes) {
+        this.keptBytes = keptBytes;
+    }
 
     /**
      * Takes bytes up to the end of the next frame. Memory grows with what arrives, never with what a length claims.
@@ -26,7 +34,7 @@ public final class FrameReader {
         int length = checked(ByteBuffer.wrap(partial.array()).getInt(0), maxBytes);
         if (!fillTo(Integer.BYTES + length, bytes)) return null;
         ByteBuffer frame = ByteBuffer.wrap(partial.array(), Integer.BYTES, length);
-        if (length > KEPT_BYTES) partial = new Encoder();
+        if (length > keptBytes) partial = new Encoder();
         else partial.clear();
         return frame;
     }

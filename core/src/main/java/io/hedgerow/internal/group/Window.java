@@ -1,0 +1,73 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.internal.consensus.Batch;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * How much an origin may have in flight. Few batches make large ones, which are cheap; and few bytes keep the links'
+ * queues short, so that votes do not wait behind seconds of bulk. A long way allows more of both.
+ */
+final class Window {
+    private static final int NEAR_BATCHES = 2;
+    private static final int MAX_BATCHES = 16;
+    private static final long NANOS_PER_BATCH = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long NEAR_BYTES = 1 << 20;
+    private static final long NANOS_PER_NEAR_BYTES = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long MEMORY_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final Replica replica;
+    private int batches;
+    private long bytes;
+    private long lastSentAt;
+    private int recentLargest;
+
+    /** The shortest time that a batch took to be decided, lately and before that. Queues inflate all the others. */
+    private long quickest = Long.MAX_VALUE;
+
+    private long quickestBefore = Long.MAX_VALUE;
+    private long forgetAt;
+
+    Window(Replica replica) {
+        this.replica = replica;
+    }
+
+    /** Whether even a full batch must wait. */
+    boolean isShut() {
+        return batches >= MAX_BATCHES || (bytes >= NEAR_BYTES && bytes / NEAR_BYTES > way() / NANOS_PER_NEAR_BYTES);
+    }
+
+    /** How many commands a batch that is not full needs, to leave now. */
+    int leastWorthSending(long now) {
+        if (batches == 0) return 1;
+        long way = way();
+        long places = Math.min(MAX_BATCHES, NEAR_BATCHES + way / NANOS_PER_BATCH);
+        if (batches >= places) return Intake.ONLY_FULL;
+        // The first few commands of a burst would take the last place, and leave the rest waiting a whole round.
+        if (places == NEAR_BATCHES) return Math.max(1, recentLargest / 2);
+        // Spaced evenly, so that a command never waits long for the next.
+        return replica.isDue(lastSentAt + 2 * way / places, now) ? 1 : Intake.ONLY_FULL;
+    }
+
+    void sent(Batch batch, int commands, long now) {
+        batches++;
+        bytes += batch.body().length;
+        lastSentAt = now;
+        recentLargest = Math.max(commands, recentLargest - recentLargest / 8 - 1);
+    }
+
+    void arrived(Batch batch, long tookNanos, long now) {
+        batches--;
+        bytes -= batch.body().length;
+        if (now >= forgetAt) {
+            quickestBefore = quickest;
+            quickest = Long.MAX_VALUE;
+            forgetAt = now + MEMORY_NANOS;
+        }
+        quickest = Math.min(quickest, tookNanos);
+    }
+
+    /** A slow disk does not lengthen it, and nor does a distant member that decisions do not wait for. */
+    private long way() {
+        return Math.min(replica.route.longestRoundTrip(), Math.min(quickest, quickestBefore));
+    }
+}
