@@ -19,7 +19,7 @@ public record CatchUp(
         double secondsToCatchUp,
         boolean bySnapshot,
         double heapAfterwardsMib,
-        long writesPerSMeanwhile,
+        long meanwhileWritesPerS,
         long slowestWriteMs,
         long writeErrors) {
 
