@@ -40,7 +40,7 @@ import org.slf4j.LoggerFactory;
 /** One member: it wires the parts together, keeps their time, and stops them. Its state belongs to the loop. */
 public final class NodeRuntime implements Node {
     private static final Logger LOG = LoggerFactory.getLogger(NodeRuntime.class);
-    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final int TICKS_PER_LAG_SURVEY = 10;
     private static final long CLOSE_SECONDS = 5;
     static final String REMOVED = "it has been removed from the cluster, or replaced; its data is untouched";

@@ -29,7 +29,10 @@ final class Steward {
     private final Catalog catalog;
     private final Mesh mesh;
 
-    /** For each newcomer to a seat that is held, since when the holder has been all the time heard, or not. */
+    /**
+     * For each newcomer to a seat that is held, for how long the holder has been all the time heard, or not. It is in
+     * ticks, as silence is, so that time which this node spent frozen counts for nothing.
+     */
     private final Map<Long, Watch> watches = new HashMap<>();
 
     private @Nullable Seat lastLeaver;
@@ -37,7 +40,7 @@ final class Steward {
     private boolean busy;
     private boolean addressChecked;
 
-    private record Watch(boolean holderHeard, long since) {}
+    private record Watch(boolean holderHeard, long ticks) {}
 
     Steward(NodeSettings settings, Services services, Catalog catalog, Mesh mesh) {
         this.settings = settings;
@@ -73,15 +76,13 @@ final class Steward {
         if (seat == null) return;
         if (seat.isTaken()) {
             boolean heard = seat.storageId() == mesh.self() || mesh.hears(seat.storageId());
-            long now = services.environment().loop().nanoTime();
-            Watch watch = watches.get(newcomer.storageId);
-            if (watch == null || watch.holderHeard != heard) {
-                watches.put(newcomer.storageId, new Watch(heard, now));
-                return;
-            }
-            if (now - watch.since < settings.replaceAfterNanos()) return;
+            Watch before = watches.get(newcomer.storageId);
+            long ticks = before == null || before.holderHeard != heard ? 0 : before.ticks + 1;
+            watches.put(newcomer.storageId, new Watch(heard, ticks));
+            if (ticks * NodeRuntime.TICK_NANOS < settings.replaceAfterNanos()) return;
             if (heard) {
-                refuse(newcomer, seat);
+                // A holder that died counts as heard for a while yet, so it must outlast that to prove anything.
+                if (ticks > 2 * Peer.UNREACHABLE_TICKS) refuse(newcomer, seat);
                 return;
             }
         }

@@ -26,7 +26,9 @@ import java.util.function.Predicate;
  * the result, so a majority always has its data, whatever passing faults strike meanwhile.
  */
 final class Operator {
-    private static final Duration POLL = ofMillis(100);
+    /** Out of step with the nodes' timers, or every look could fall just before the same periodic sync. */
+    private static final Duration POLL = ofMillis(97);
+
     private static final int MAX_MEMBERS = 7;
     private static final int MIN_VOTERS_TO_LOSE_DATA = 3;
 

@@ -10,6 +10,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.check.CheckedCluster;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -92,6 +93,19 @@ class FoundingTest {
         script.cluster.runUntil(() -> !script.member("a").isRunning());
         assertThat(script.member("a").stopCause().orElseThrow()).hasMessageContaining("have it join");
         assertThat(script.write("b")).isEqualTo(2);
+    }
+
+    @Test
+    void aMemberThatFrozeDoesNotTakeASuccessorForASecondNode() {
+        Script script = new Script(Protocol.QUEPAXA);
+        // A power cut closes no connection, so the others count the old c as heard for another second.
+        script.member("c").wipe().start();
+        script.runFor(Duration.ofMillis(500));
+        List.of("a", "b").forEach(name -> script.member(name).freeze());
+        script.runFor(Duration.ofMillis(3200));
+        List.of("a", "b").forEach(name -> script.member(name).thaw());
+        script.settle("c");
+        assertThat(script.write("c")).isEqualTo(2);
     }
 
     @Test
