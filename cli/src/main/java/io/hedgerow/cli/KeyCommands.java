@@ -21,6 +21,13 @@ import picocli.CommandLine.Parameters;
 final class KeyCommands {
     private KeyCommands() {}
 
+    /** The JVM puts this character in place of bytes that the locale cannot decode, which would be other data. */
+    private static String requireDecoded(String argument) {
+        if (argument.indexOf('\uFFFD') < 0) return argument;
+        throw new IllegalArgumentException(
+                "an argument is not text in this locale: use a UTF-8 one, or give the value on standard input");
+    }
+
     abstract static class OnKey implements Callable<Integer> {
         @Parameters(index = "0", paramLabel = "KEY")
         String key;
@@ -35,6 +42,7 @@ final class KeyCommands {
 
         @Override
         public Integer call() throws IOException {
+            requireDecoded(key);
             run(new Keys(server.gateway()));
             System.out.flush();
             return 0;
@@ -57,8 +65,11 @@ final class KeyCommands {
 
         @Override
         void run(Keys keys) throws IOException {
-            PutResponse response =
-                    keys.put(key, value == null ? Keys.readValue(System.in) : value.getBytes(StandardCharsets.UTF_8));
+            PutResponse response = keys.put(
+                    key,
+                    value == null
+                            ? Keys.readValue(System.in)
+                            : requireDecoded(value).getBytes(StandardCharsets.UTF_8));
             System.out.println(json ? Json.print(response) : "OK");
         }
     }

@@ -1,6 +1,7 @@
 package io.hedgerow.cli;
 
 import io.hedgerow.api.Protocol;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -17,8 +18,9 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Keeps an application's state identical on several machines, whatever fails.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        versionProvider = Main.Version.class,
-        subcommands = {
+        versionProvider = Main.Version.class)
+public final class Main {
+    private static final List<Class<?>> SUBCOMMANDS = List.of(
             DevCommand.class,
             ServeCommand.class,
             KeyCommands.Put.class,
@@ -30,20 +32,25 @@ import picocli.CommandLine.UnmatchedArgumentException;
             LabCommand.class,
             SimCommand.class,
             PlanCommand.class,
-            CalibrateCommand.class
-        })
-public final class Main {
+            CalibrateCommand.class);
+
     private Main() {}
 
     public static void main(String[] args) {
-        System.exit(commandLine().execute(args));
+        System.exit(commandLine(args).execute(args));
     }
 
-    static CommandLine commandLine() {
-        return new CommandLine(new Main())
-                .setExpandAtFiles(false)
+    /** Describing every subcommand by reflection would slow the start of each, so a named one is described alone. */
+    static CommandLine commandLine(String... args) {
+        List<Class<?>> named = SUBCOMMANDS.stream()
+                .filter(type -> args.length > 0
+                        && type.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        CommandLine root = new CommandLine(new Main());
+        (named.isEmpty() ? SUBCOMMANDS : named).forEach(type -> root.addSubcommand(new CommandLine(type)));
+        return root.setExpandAtFiles(false)
                 .registerConverter(Protocol.class, Protocol::named)
-                .setParameterExceptionHandler((wrong, args) -> explainUsage(wrong))
+                .setParameterExceptionHandler((wrong, given) -> explainUsage(wrong))
                 .setExecutionExceptionHandler((failure, command, parsed) -> explainFailure(failure, command));
     }
 

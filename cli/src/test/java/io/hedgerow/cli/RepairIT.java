@@ -83,6 +83,20 @@ class RepairIT {
         assertThat(cluster.client("c").get("key")).isEqualTo("resumed");
     }
 
+    @Test
+    @Tag("thorough")
+    void aMemberThatMustStopExitsWithTheCause() throws IOException {
+        String id = cluster.client("c")
+                .call("/v3/maintenance/status", Map.of())
+                .at("/header/member_id")
+                .asText();
+        cluster.client("a").call("/v3/cluster/member/remove", Map.of("ID", id));
+
+        assertThat(cluster.process("c").awaitExit()).isEqualTo(1);
+        assertThat(cluster.process("c").errors()).containsPattern("hedgerow serve: .*removed");
+        cluster.client("b").put("key", VALUE);
+    }
+
     private static int flipStoredValue(Path dataDir) throws IOException {
         int flipped = 0;
         try (Stream<Path> files = Files.walk(dataDir)) {

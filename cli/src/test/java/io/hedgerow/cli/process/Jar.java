@@ -16,6 +16,8 @@ public final class Jar {
     public static Program start(Path workDir, List<String> jvmOptions, List<String> arguments) {
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:+UseSerialGC"));
+        command.addAll(List.of(
+                "-XX:SharedArchiveFile=" + Path.of("target", "hedgerow.jsa").toAbsolutePath(), "-Xlog:cds*=off"));
         command.addAll(jvmOptions);
         command.addAll(List.of(
                 "-jar", Path.of("target", "hedgerow.jar").toAbsolutePath().toString()));
