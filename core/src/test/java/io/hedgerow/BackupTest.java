@@ -41,8 +41,11 @@ class BackupTest {
                     assertThat(restore(backup.toByteArray(), next.directory(name)))
                             .containsEntry("book", 2L);
                 }
-                next.startAll();
+                next.start("a");
                 old.start("c", old.builder("c").founders(old.addresses).callTimeout(Duration.ofSeconds(1)));
+                // By the end of this call the former member has dialled, while the founding still waits for b.
+                assertThatThrownBy(() -> Ledger.read(old.ledger("c"))).hasCauseInstanceOf(RejectedException.class);
+                next.start("b");
 
                 Result result = next.node("b")
                         .group("book")

@@ -82,6 +82,7 @@ final class Founding {
     private Identity meetRunning(Identity self, Hello other) {
         if (other.roster().includes(self.storageId())) return self.in(Phase.RUNNING, other.roster());
         if (self.phase() == Phase.COMMITTED) return self.in(Phase.RENOUNCED, self.roster());
+        if (isFormer(other)) return waitFor(self, "'" + other.name() + "' to be restored from the same backup");
         if (other.listsYou()) return self.in(Phase.RUNNING, other.roster());
         return waitFor(
                 self,
@@ -91,7 +92,7 @@ final class Founding {
 
     private Identity commit(Identity self, List<Hello> others, List<Hello> callers) {
         for (Hello caller : callers) {
-            if (caller.isRunning() && caller.listsYou()) {
+            if (caller.isRunning() && caller.listsYou() && !isFormer(caller)) {
                 return waitFor(
                         self,
                         "the address of a member of " + caller.roster().describeCluster() + ", which already lists"
@@ -113,6 +114,11 @@ final class Founding {
         Roster roster = new Roster(List.copyOf(byName.values()), seed);
         boolean free = others.stream().allMatch(other -> other.phase() == Phase.EMPTY || isCommitted(other, roster));
         return free ? self.in(Phase.COMMITTED, roster) : self;
+    }
+
+    /** Restoring a backup is an order to leave the old cluster, however many of its members still call. */
+    private boolean isFormer(Hello running) {
+        return seed != 0 && running.roster().seed() != seed;
     }
 
     private static boolean isCommitted(Hello other, Roster roster) {
