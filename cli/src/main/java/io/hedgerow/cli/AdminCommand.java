@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "admin",
         description = "Changes a running cluster's members and groups, and backs it up.",
-        subcommands = {LoadCommands.Restore.class, LoadCommands.Import.class})
+        subcommands = {RoundTripsCommand.class, LoadCommands.Restore.class, LoadCommands.Import.class})
 final class AdminCommand {
     private static final String GROUP = "GROUP";
     private static final String NAME = "NAME";

@@ -38,10 +38,17 @@ final class Printer {
                     .writeValueAsString(asJson));
             return;
         }
-        for (String line : lines) {
-            out.println(CONTROL.matcher(line)
-                    .replaceAll(found -> "\\\\u%04x".formatted(found.group().codePointAt(0))));
-        }
+        lines.forEach(line -> out.println(escaped(line)));
+    }
+
+    /** Prints a line on standard error. */
+    void warn(String line) {
+        spec.commandLine().getErr().println(escaped(line));
+    }
+
+    private static String escaped(String line) {
+        return CONTROL.matcher(line)
+                .replaceAll(found -> "\\\\u%04x".formatted(found.group().codePointAt(0)));
     }
 
     /** Lines with the cells in aligned columns, under headings that are separated by spaces. */

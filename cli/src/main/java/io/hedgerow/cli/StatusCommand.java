@@ -8,11 +8,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -50,29 +47,15 @@ final class StatusCommand implements Callable<Integer> {
 
     private Report survey() throws IOException {
         try (Client first = remote.connectBriefly(remote.endpoints())) {
-            String asked = first.member().join();
-            List<ReplicaRow> replicas = new ArrayList<>(replicasOn(first, asked));
-            Map<String, String> unanswered = new TreeMap<>();
-            for (Map.Entry<String, String> other : first.addresses().entrySet()) {
-                if (other.getKey().equals(asked)) continue;
-                try (Client client = remote.connectBriefly(List.of(other.getValue()))) {
-                    // A port on another machine's loopback address leads here to somebody else, if to anybody.
-                    String name = client.member().join();
-                    boolean right = name.equals(other.getKey())
-                            && client.cluster().id() == first.cluster().id();
-                    if (right) replicas.addAll(replicasOn(client, name));
-                    else unanswered.put(other.getKey(), "from here, " + other.getValue() + " is another node");
-                } catch (CompletionException | IOException e) {
-                    unanswered.put(
-                            other.getKey(),
-                            String.valueOf(
-                                    Objects.requireNonNullElse(e.getCause(), e).getMessage()));
-                }
-            }
-            replicas.sort(Comparator.comparing(ReplicaRow::group).thenComparing(ReplicaRow::member));
+            Survey<List<ReplicaRow>> survey = Survey.of(remote, first, this::replicasOn);
+            List<ReplicaRow> replicas = survey.answers().values().stream()
+                    .flatMap(List::stream)
+                    .sorted(Comparator.comparing(ReplicaRow::group).thenComparing(ReplicaRow::member))
+                    .toList();
             List<MemberRow> members =
                     first.cluster().members().stream().map(MemberRow::of).toList();
-            return new Report(Long.toHexString(first.cluster().id()), asked, members, replicas, unanswered);
+            return new Report(
+                    Long.toHexString(first.cluster().id()), survey.asked(), members, replicas, survey.unanswered());
         }
     }
 

@@ -22,6 +22,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -160,6 +161,24 @@ class AdminCommandTest {
         json("admin skip g 2");
         json("admin delete-group g");
         assertFails(ask("admin delete-group g"), 1, "there is no group 'g'");
+    }
+
+    @Test
+    void measuredRoundTripsAreExportedForThePlanner() throws IOException {
+        found("1", "b", "c");
+        json("admin add d " + freeAddress() + " --learner");
+        Run export = Awaitility.await()
+                .until(() -> ask("admin round-trips"), run -> run.out.lines().count() == 4);
+        assertThat(export.err).contains("d is left out");
+        Path file = Files.writeString(directory.resolve("trips.csv"), export.out);
+        assertThat(run("plan", "--rtt", file.toString()).out).contains("Replicas: site 1, b, c.");
+
+        nodes.get(1).close();
+        Awaitility.await().untilAsserted(() -> {
+            JsonNode rest = json("admin round-trips");
+            assertThat(rest.get("sites")).map(JsonNode::asText).containsExactly("site 1", "c");
+            assertThat(rest.at("/round_trips_ms/0/1").asDouble()).isPositive();
+        });
     }
 
     @Test

@@ -4,6 +4,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
 
 /**
  * Mean round-trip times between named sites, in milliseconds. The diagonal is the round trip within a site. The two
@@ -14,6 +18,8 @@ import java.util.List;
 public final class RoundTrips {
     public static final int MAX_SITES = 500;
     public static final int MAX_MILLIS = 10_000;
+
+    private static final Pattern FORMULA = Pattern.compile("\\s*[=+@-]");
 
     private final SiteNames names = new SiteNames();
     private final double[][] millis;
@@ -58,6 +64,27 @@ public final class RoundTrips {
         } catch (IllegalArgumentException wrong) {
             throw new IOException(file + ": " + wrong.getMessage(), wrong);
         }
+    }
+
+    /** The name, with "site " before it if {@link #read} would take it for a number, or a spreadsheet for a formula. */
+    public static String siteName(String name) {
+        return MillisCells.isNumber(name) || FORMULA.matcher(name).lookingAt() ? "site " + name : name;
+    }
+
+    /** The matrix as {@link #read} reads it, to the microsecond, with each site under its {@link #siteName}. */
+    public String csv() {
+        List<String> labels = sites().stream().map(RoundTrips::siteName).toList();
+        StringBuilder text = new StringBuilder(line("ms", labels.stream()));
+        for (int from = 0; from < size(); from++) {
+            text.append(line(
+                    labels.get(from),
+                    Arrays.stream(millis[from]).mapToObj(trip -> String.format(Locale.ROOT, "%.3f", trip))));
+        }
+        return text.toString();
+    }
+
+    private static String line(String first, Stream<String> rest) {
+        return CSVFormat.DEFAULT.format(Stream.concat(Stream.of(first), rest).toArray()) + "\n";
     }
 
     public List<String> sites() {

@@ -105,6 +105,15 @@ class RoundTripsTest {
     }
 
     @Test
+    void readsWhatItWroteWhateverTheNames() throws IOException {
+        RoundTrips written =
+                RoundTrips.of(List.of("ms", "1", "=A1", "a,\"b\";c", "x", "#São"), (from, to) -> from + to / 8.0);
+        RoundTrips trips = read(written.csv());
+        assertThat(trips.sites()).containsExactly("ms", "site 1", "site =A1", "a,\"b\";c", "x", "#São");
+        assertThat(List.of(trips.millis(1, 3), trips.millis(3, 1))).containsExactly(1.375, 3.125);
+    }
+
+    @Test
     void selectsSitesAndKeepsBothDirections() throws IOException {
         RoundTrips all = read(CLEAN.replace("Lima,210", "Lima,215"));
         RoundTrips two = all.select(List.of(" LIMA", "oslo"));
