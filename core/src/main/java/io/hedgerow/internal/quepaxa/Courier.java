@@ -4,6 +4,7 @@ import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Host;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Moves pending batches to whoever can get them decided: to the leader as a rule, and to everybody when it fails. */
 final class Courier {
@@ -16,6 +17,7 @@ final class Courier {
 
     private boolean wasStranded;
     private long pleadedAt;
+    private long pleadedUpTo = Long.MIN_VALUE;
     private int pleas;
 
     Courier(Host<Message> host, Schedule schedule, Lineup lineup, Slots slots, Pool pool, Delays delays) {
@@ -76,11 +78,15 @@ final class Courier {
     }
 
     private void complain(long now, boolean stranded) {
+        // While decisions still come, each body is sent once: copies would only feed an overload.
+        long after = pleas == 0 && !stranded ? pleadedUpTo : Long.MIN_VALUE;
+        long upTo = now - delays.patience();
+        Predicate<Pool.Entry> overdue = entry -> entry.since > after && entry.since <= upTo && !isProposed(entry);
         pleadedAt = now;
+        pleadedUpTo = upTo;
         pleas++;
-        long overdueSince = now - delays.patience();
-        plead(pool.oldest(entry -> entry.own && entry.since <= overdueSince && !isProposed(entry)), stranded);
-        List<Batch> relayed = pool.oldest(entry -> !entry.own && entry.since <= overdueSince && !isProposed(entry));
+        plead(pool.oldest(overdue.and(entry -> entry.own)), stranded);
+        List<Batch> relayed = pool.oldest(overdue.and(entry -> !entry.own));
         if (!stranded && !relayed.isEmpty()) {
             host.send(lineup.head(), new Message.Forward(schedule.term(), 0, false, relayed));
         }

@@ -98,8 +98,7 @@ final class Delays {
 
     /** The usual time for one step of a proposer here. */
     long step() {
-        refreshTrips();
-        return Math.max(step.mean(), majorityTrip);
+        return Math.max(step.mean(), majorityTrip());
     }
 
     /** How long a batch may take before the leader is at fault. */
@@ -126,8 +125,7 @@ final class Delays {
 
     /** Time for the proposals of those ahead in rank to show. */
     long stagger(int rank) {
-        refreshTrips();
-        return (rank - 1) * Math.max(MIN_STAGGER, majorityTrip / 2);
+        return (rank - 1) * Math.max(MIN_STAGGER, majorityTrip() / 2);
     }
 
     long beforeResend(int resends) {
@@ -155,10 +153,13 @@ final class Delays {
         return rank * Math.min(host.tuning().hedgingDelayNanos(), MAX_FIXED);
     }
 
-    private void refreshTrips() {
+    /** The network's round trip to the nearest majority, or 0 if unknown. */
+    long majorityTrip() {
         long now = host.now();
-        if (now < tripsExpireAt) return;
-        tripsExpireAt = now + FLOOR;
-        majorityTrip = lineup.majorityRoundTrip();
+        if (now >= tripsExpireAt) {
+            tripsExpireAt = now + FLOOR;
+            majorityTrip = lineup.majorityRoundTrip();
+        }
+        return majorityTrip;
     }
 }

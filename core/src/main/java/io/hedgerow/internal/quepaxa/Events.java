@@ -4,6 +4,7 @@ package io.hedgerow.internal.quepaxa;
 final class Events {
     static final String FAST_PATH = "quepaxa.fast_path";
     static final String SLOW_PATH = "quepaxa.slow_path";
+    static final String LEARNED_FROM_ECHOES = "quepaxa.learned_from_echoes";
     static final String LEADERLESS_ROUND = "quepaxa.leaderless_round";
     static final String LEADERLESS_ROUND_DECIDED = "quepaxa.leaderless_round_decided";
     static final String STEP = "quepaxa.step";

@@ -54,7 +54,7 @@ final class Hedging {
 
     /** Looks at another proposer's request before the recorder does. */
     void observe(Message.Record request) {
-        if (request.priority() == Proposal.TOP && request.step() == Register.FIRST_STEP) {
+        if (request.isLeadersFirst()) {
             bidsSinceTop = 0;
             if (request.slot() > slots.highest()) leaderOpenedSlotAt = host.now();
             pool.onProposed(request.value().id().batches(), request.slot());
@@ -173,6 +173,10 @@ final class Hedging {
         int rank = lineup.rank();
         long since = next.number == number ? next.progressAt : Math.max(next.progressAt, learnedAt);
         long time = since + delays.beforeHelp(rank);
+        // However long a fixed delay is, there is no point in waiting for a leader that is gone.
+        if (!schedule.isLeaderless() && !lineup.reachesHead()) {
+            time = Math.min(time, since + delays.beforeResend(0) + delays.stagger(rank));
+        }
         Pool.Entry oldest = pool.oldest();
         if (oldest != null && oldest.proposedIn >= number)
             time = Math.min(time, oldest.since + delays.beforeHedge(rank));

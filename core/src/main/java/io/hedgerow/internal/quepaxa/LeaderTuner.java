@@ -27,13 +27,14 @@ final class LeaderTuner {
     private static final int BUSY_SAMPLES = 100;
     private static final int INTERVALS_BEFORE_RETRIAL = 30;
     private static final int INTERVALS_AFTER_TAKEOVER = 3;
-    private static final int INTERVALS_OF_CHANGE = 3;
 
     /** After the first survey, trials get one part in this many of the time. */
     private static final int TRIAL_SHARE = 20;
 
-    /** Costs within this factor of each other count as equal. */
-    private static final double MARGIN = 1.2;
+    /** How much dearer than the cheapest the preferred voter may be and still lead, and how much the incumbent. */
+    private static final double PREFERRED_MARGIN = 1.2;
+
+    private static final double INCUMBENT_MARGIN = 1.1;
 
     private final Host<Message> host;
     private final Schedule schedule;
@@ -51,10 +52,7 @@ final class LeaderTuner {
     private double weightedLogs;
 
     private long cost;
-    private long baseline;
-
-    /** Intervals in a row with a cost above the baseline or, if negative, below it. */
-    private int drift;
+    private final Drift drift = new Drift();
 
     private long invited = Host.NOBODY;
     private long invitedUntil;
@@ -75,8 +73,7 @@ final class LeaderTuner {
         termBeganAt = now;
         if (schedule.reason() == Lead.Reason.TAKEOVER && schedule.term() > 1) deposedAt = now;
         cost = 0;
-        baseline = 0;
-        drift = 0;
+        drift.restart();
         invited = Host.NOBODY;
         passedOver.clear();
         beginInterval(now);
@@ -113,17 +110,14 @@ final class LeaderTuner {
         if (invited != Host.NOBODY && !passedOver.contains(invited)) passedOver.add(invited);
         invited = Host.NOBODY;
         if (busy) measure();
-        else drift = 0;
+        else drift.interrupt();
         beginInterval(now);
         if (!isSettling(now)) choose(now, busy);
     }
 
     private void measure() {
         cost = Math.max(1, Math.round(StrictMath.exp(weightedLogs / weight)));
-        if (baseline == 0) baseline = cost;
-        if (isBetter(baseline, cost)) drift = Math.max(drift, 0) + 1;
-        else if (isBetter(cost, baseline)) drift = Math.min(drift, 0) - 1;
-        else drift = 0;
+        drift.add(cost);
     }
 
     private void choose(long now, boolean busy) {
@@ -136,12 +130,12 @@ final class LeaderTuner {
                 && untried != null
                 && now >= nextTrialAt
                 && !schedule.reason().isTrial();
-        if (untried != null && mayTry && Math.abs(drift) >= INTERVALS_OF_CHANGE) {
+        if (untried != null && mayTry && drift.hasLasted()) {
             invite(untried.member(), Lead.Reason.SURVEY, now);
             return;
         }
         // A cost that is drifting cannot be compared with the others, which were measured in other conditions.
-        long best = drift == 0 ? best(now) : host.self();
+        long best = drift.isUnderWay() ? host.self() : best(now);
         if (best != host.self() || schedule.reason().isTrial()) {
             invite(best, Lead.Reason.BEST, now);
         } else if (untried != null && mayTry && now - termBeganAt >= INTERVALS_BEFORE_RETRIAL * intervalLength()) {
@@ -162,16 +156,18 @@ final class LeaderTuner {
             }
         }
         long preferred = schedule.reason() == Lead.Reason.REQUESTED ? host.self() : host.preferredLeader();
-        if (isGoodEnough(preferred, least, now)) return preferred;
-        return isGoodEnough(schedule.incumbent(), least, now) ? schedule.incumbent() : cheapest;
+        if (isGoodEnough(preferred, least, PREFERRED_MARGIN, now)) return preferred;
+        return isGoodEnough(schedule.incumbent(), least, INCUMBENT_MARGIN, now) ? schedule.incumbent() : cheapest;
     }
 
-    private boolean isGoodEnough(long member, long least, long now) {
+    private boolean isGoodEnough(long member, long least, double margin, long now) {
         for (Standing standing : schedule.order()) {
             if (standing.member() != member) continue;
             long known = costOf(standing);
             if (!isAvailable(standing, now)) return false;
-            return known == 0 ? standing.triedIn() == 0 || least == Long.MAX_VALUE : !isBetter(least, known);
+            return known == 0
+                    ? standing.triedIn() == 0 || least == Long.MAX_VALUE
+                    : (double) known <= margin * (double) least;
         }
         return false;
     }
@@ -203,7 +199,11 @@ final class LeaderTuner {
     private void invite(long member, Lead.Reason reason, long now) {
         invited = member;
         long trip = member == host.self() ? 0 : host.roundTrip(member);
-        boolean anybody = reason.isTrial() && schedule.isFirstSurvey();
+        // The first survey is for everybody, however far away.
+        boolean anybody = reason == Lead.Reason.TRIAL
+                && schedule.isFirstSurvey()
+                && schedule.order().stream()
+                        .anyMatch(standing -> standing.member() == member && schedule.isUntried(standing));
         invitedUntil = now + Delays.FLOOR + 3 * delays.step() + (anybody ? 2 * trip : 0);
         if (member == host.self()) {
             host.send(member, new Message.Volunteer(schedule.term(), reason, host.incarnation(), lineup.reach()));
@@ -225,9 +225,5 @@ final class LeaderTuner {
 
     private long intervalLength() {
         return Math.max(INTERVAL_NANOS, 16 * delays.step());
-    }
-
-    private static boolean isBetter(long cost, long than) {
-        return (double) cost * MARGIN < (double) than;
     }
 }

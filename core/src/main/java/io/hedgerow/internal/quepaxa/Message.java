@@ -27,6 +27,7 @@ sealed interface Message {
             case Invite.TAG -> new Invite(in.varint(), in.choice(Lead.REASONS));
             case Volunteer.TAG -> new Volunteer(in.varint(), in.choice(Lead.REASONS), in.varint(), in.varint());
             case Read.TAG -> new Read(QuorumReads.Poll.read(in));
+            case Echo.TAG -> new Echo(in.varint());
             default -> throw new MalformedException("QuePaxa has no message with tag " + tag);
         };
     }
@@ -41,6 +42,11 @@ sealed interface Message {
     @SuppressWarnings({"JavaLangClash", "AvoidCommonTypeNames"}) // The paper's name for it.
     record Record(long slot, long step, long incarnation, long priority, Parcel value) implements Message {
         static final int TAG = 0;
+
+        /** Whether this is the leader's try at the fast path. */
+        boolean isLeadersFirst() {
+            return priority == Proposal.TOP && step == Register.FIRST_STEP;
+        }
 
         @Override
         public void write(Encoder out) {
@@ -158,6 +164,16 @@ sealed interface Message {
         public void write(Encoder out) {
             out.u8(TAG).varint(term).u8(Lead.REASONS.indexOf(reason));
             out.varint(incarnation).varint(reach);
+        }
+    }
+
+    /** The sender durably holds the leader's proposal as the first of this slot. See {@link Echoes}. */
+    record Echo(long slot) implements Message {
+        static final int TAG = 10;
+
+        @Override
+        public void write(Encoder out) {
+            out.u8(TAG).varint(slot);
         }
     }
 

@@ -18,14 +18,16 @@ final class Recorder {
     private final Host<Message> host;
     private final Slots slots;
     private final Pool pool;
+    private final Echoes echoes;
 
     /** For each slot, the latest request that overtook a body. It may as well have been slower on the wire. */
     private final NavigableMap<Long, Request> incomplete = new TreeMap<>();
 
-    Recorder(Host<Message> host, Slots slots, Pool pool) {
+    Recorder(Host<Message> host, Slots slots, Pool pool, Echoes echoes) {
         this.host = host;
         this.slots = slots;
         this.pool = pool;
+        this.echoes = echoes;
     }
 
     void onRecord(long from, Message.Record request) {
@@ -75,7 +77,9 @@ final class Recorder {
         Register register = slot.register;
         if (register == null || request.step() >= register.step()) {
             if (value == null) return false;
+            boolean first = register == null;
             register = record(slot, request.step(), new Proposal(request.priority(), value));
+            if (first && request.isLeadersFirst()) echoes.onTopRecorded(from, slot.number, value);
         }
         // Even a reply that changed nothing waits: the write that it reflects may still be on its way to the disk.
         host.sendWhenDurable(from, reply(request, register));

@@ -16,6 +16,7 @@ final class Replica implements Core<Message> {
     private final Slots slots;
     private final Pool pool = new Pool();
     private final Delays delays;
+    private final Echoes echoes;
     private final Recorder recorder;
     private final Proposers proposers;
     private final QuorumReads<Message> reads;
@@ -35,7 +36,8 @@ final class Replica implements Core<Message> {
         lineup = new Lineup(host, schedule, peers);
         slots = new Slots(host, schedule);
         delays = new Delays(host, lineup);
-        recorder = new Recorder(host, slots, pool);
+        echoes = new Echoes(host, lineup, slots, delays);
+        recorder = new Recorder(host, slots, pool, echoes);
         proposers = new Proposers(host, lineup, slots, pool, recorder, delays);
         reads = new QuorumReads<>(host, peers, Message.Read::new);
         courier = new Courier(host, schedule, lineup, slots, pool, delays);
@@ -66,6 +68,8 @@ final class Replica implements Core<Message> {
         } else if (message instanceof Message.Decided news) {
             if (from == schedule.leader()) hedging.onLeaderDecided();
             recorder.onDecided(news);
+        } else if (message instanceof Message.Echo echo) {
+            echoes.onEcho(from, echo);
         } else if (message instanceof Message.Forward forward) {
             onForward(forward);
         } else if (message instanceof Message.Spread spread) {
@@ -115,6 +119,7 @@ final class Replica implements Core<Message> {
         }
         hedging.onLearned(now);
         recorder.forgetSettled();
+        echoes.forgetSettled();
         if (!sameTerm && votes) beginTerm(now);
         slots.report();
     }

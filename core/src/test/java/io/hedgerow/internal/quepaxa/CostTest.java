@@ -43,7 +43,7 @@ class CostTest {
         serve(cluster.propose(1, "x"), 1);
 
         assertThat(ofNanos(cluster.now() - start)).isEqualTo(ofMillis(181));
-        assertThat(cluster.settle().messages(ANY)).isEqualTo(6);
+        assertThat(cluster.settle().messages(of(Message.Echo.class).negate())).isEqualTo(6);
         assertThat(cluster.members()).allMatch(member -> cluster.syncs(member) == 1);
     }
 

@@ -24,6 +24,7 @@ class MessageTest {
             new Message.Record(9, 4, 2, Proposal.TOP, new Parcel(VALUE.id(), List.of(TWO))),
             new Message.Recorded(9, 4, 2, 6, 77, VALUE),
             new Message.Need(9, 4),
+            new Message.Echo(9),
             new Message.Decided(9, Parcel.nameOnly(VALUE.id())),
             new Message.Forward(3, 500, true, List.of(ONE)),
             new Message.Spread(List.of(ONE, TWO)),

@@ -23,6 +23,7 @@ class RandomRunsTest {
                 .containsKeys(
                         Events.FAST_PATH,
                         Events.SLOW_PATH,
+                        Events.LEARNED_FROM_ECHOES,
                         Events.LATER_ROUND,
                         Events.STEP_CATCH_UP,
                         Events.RESEND,

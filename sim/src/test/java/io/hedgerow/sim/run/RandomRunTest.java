@@ -32,7 +32,7 @@ class RandomRunTest {
     private static final String QUEPAXA_PATHS = """
             quepaxa.body_needed quepaxa.fast_path quepaxa.gap_filled quepaxa.handover quepaxa.hedge quepaxa.later_round
             quepaxa.leaderless_round quepaxa.plea quepaxa.resend quepaxa.slot_lost quepaxa.slow_path quepaxa.spread
-            quepaxa.step_catch_up quepaxa.takeover
+            quepaxa.learned_from_echoes quepaxa.step_catch_up quepaxa.takeover
             """;
     private static final String OTHER_PROTOCOLS_PATHS = """
             admin.switch mencius.command_adopted mencius.forwarded mencius.left_revoked_block mencius.revoked

@@ -1,0 +1,69 @@
+package io.hedgerow.internal.quepaxa;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
+import java.util.BitSet;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets a follower see a fast-path decision for itself, half a round trip or more before the leader could tell it. Each
+ * recorder tells everybody once it durably holds the leader's proposal as its first. A slot has only one such proposal,
+ * so a majority of echoes is the very evidence on which a proposer decides in the first step.
+ */
+final class Echoes {
+    /** Nearer than this, the messages cost more than the time that they save. */
+    private static final long FAR_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    /** Their number grows with the square of this. */
+    private static final int MAX_VOTERS = 7;
+
+    private static final class Heard {
+        final BitSet recorders = new BitSet();
+
+        @Nullable
+        Value proposed;
+    }
+
+    private final Host<Message> host;
+    private final Lineup lineup;
+    private final Slots slots;
+    private final Delays delays;
+
+    /** Kept apart from the slots, since hearsay should start no timer. */
+    private final NavigableMap<Long, Heard> heard = new TreeMap<>();
+
+    Echoes(Host<Message> host, Lineup lineup, Slots slots, Delays delays) {
+        this.host = host;
+        this.lineup = lineup;
+        this.slots = slots;
+        this.delays = delays;
+    }
+
+    /** The recorder here has just stored the leader's proposal as the first of a slot. */
+    void onTopRecorded(long leader, long slot, Value value) {
+        if (lineup.size() > MAX_VOTERS || delays.majorityTrip() < FAR_NANOS) return;
+        Message echo = new Message.Echo(slot);
+        for (long member : lineup.others()) {
+            if (member != leader) host.sendWhenDurable(member, echo);
+        }
+        if (leader == host.self()) return;
+        heard.computeIfAbsent(slot, number -> new Heard()).proposed = value;
+        host.sendWhenDurable(host.self(), echo);
+    }
+
+    void onEcho(long from, Message.Echo echo) {
+        if (echo.slot() <= slots.settled() || echo.slot() > slots.windowEnd()) return;
+        Heard known = heard.computeIfAbsent(echo.slot(), number -> new Heard());
+        known.recorders.set(lineup.indexOf(from));
+        if (known.proposed == null || known.recorders.cardinality() < lineup.majority()) return;
+        Slot slot = slots.obtain(echo.slot());
+        if (slot.decided == null) host.count(Events.LEARNED_FROM_ECHOES);
+        slots.decide(slot, known.proposed);
+    }
+
+    void forgetSettled() {
+        if (!heard.isEmpty()) heard.headMap(slots.settled(), true).clear();
+    }
+}
