@@ -28,7 +28,7 @@ class LayersTest {
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
             Map.entry("cli", "lab server planner kv sim " + PUBLIC),
-            Map.entry("lab", "planner kv sim net " + PUBLIC),
+            Map.entry("lab", "server planner kv sim net " + PUBLIC),
             Map.entry("server", "kv micrometer net " + PUBLIC),
             Map.entry("testing", ""),
             Map.entry("planner", ""),

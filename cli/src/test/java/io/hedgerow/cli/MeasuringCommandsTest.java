@@ -51,7 +51,7 @@ class MeasuringCommandsTest {
         JsonNode files = new ObjectMapper().readTree(out.toString()).get("files");
         assertThat(files).hasSize(2);
         assertThat(Path.of(files.get(1).asText())).content().contains(">10.5<").doesNotContain(">D<");
-        assertThat(err.toString()).contains("2 of 2 trials");
+        assertThat(err.toString()).contains("3 of 3 trials");
     }
 
     @ParameterizedTest
@@ -66,6 +66,8 @@ class MeasuringCommandsTest {
             lab hedging --load 100,200          | 2 | one load
             lab attack --sites a,b,c            | 2 | --sites needs a matrix
             lab attack --rtt no-such-file.csv   | 1 | no-such-file.csv
+            lab failover melt                   | 2 | slow-disk
+            lab failover --etcd no-such-etcd    | 1 | no-such-etcd
             lab limits soak --heap 1            | 2 | --heap must be from 32
             """)
     void aMistakeIsNamed(String command, int status, String cause) {

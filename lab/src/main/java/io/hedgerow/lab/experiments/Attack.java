@@ -8,13 +8,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Service under an attacker who delays a few members at a time. */
 final class Attack implements Experiment {
     private static final Duration PERIOD = Duration.ofSeconds(5);
     private static final Duration DELAY = Duration.ofMillis(500);
     private static final String RANDOM = "A random minority is delayed";
+    private static final String AVOIDED = "A random minority is delayed, and clients avoid it";
     private static final String LEADER = "Whoever leads is delayed";
 
     private final LabOptions options;
@@ -38,7 +38,8 @@ final class Attack implements Experiment {
                 + " whom to delay, and adds " + DELAY.toMillis() + " ms to all that they send. One attacker takes the"
                 + " largest minority, at random; the other takes the member that most name as leader. The load rises"
                 + " in steps of " + Method.seconds(window) + " until the group completes less than 90% of it."
-                + " Clients stay at their members, also at delayed ones.";
+                + " Clients stay at their members, so those at a delayed one wait out its delay whatever the protocol. One more"
+                + " case, at the lightest load, has them use the other members, as if they sent each command to all.";
     }
 
     @Override
@@ -50,29 +51,37 @@ final class Attack implements Experiment {
     public List<Trial> trials() {
         List<Trial> trials = new ArrayList<>();
         for (Setup setup : options.setups(options.regions())) {
-            trials.add(new Trial(RANDOM, setup, run -> play(run, Attack::randomMinority)));
-            trials.add(new Trial(LEADER, setup, run -> play(run, self -> List.of(self.clients.leader()))));
+            trials.add(new Trial(RANDOM, setup, run -> play(run, sweep, () -> delay(run, randomMinority(run)))));
+            trials.add(new Trial(AVOIDED, setup, run -> play(run, sweep.lightest(), () -> delayAndAvoid(run))));
+            trials.add(new Trial(
+                    LEADER, setup, run -> play(run, sweep, () -> delay(run, List.of(run.clients.leader())))));
         }
         return trials;
     }
 
-    private void play(Run run, Function<Run, List<Integer>> aim) {
+    private void play(Run run, LoadSweep loads, Runnable strike) {
         Pace pace = Pace.of(options.regions());
         run.settle(pace.settling());
-        sweep.climb(run, load -> {
+        loads.climb(run, load -> {
             // The pipeline fills under attack too, or the first seconds would count as lost throughput.
-            strike(run, aim.apply(run));
+            strike.run();
             run.clients.offer(load, pace.rampUp().plus(DELAY.multipliedBy(2)));
             return run.measure(() -> {
                 for (Duration left = window; left.compareTo(Duration.ZERO) > 0; left = left.minus(PERIOD)) {
-                    strike(run, aim.apply(run));
+                    strike.run();
                     run.clients.offer(load, Collections.min(List.of(left, PERIOD)));
                 }
             });
         });
     }
 
-    private static void strike(Run run, List<Integer> victims) {
+    private static void delayAndAvoid(Run run) {
+        List<Integer> victims = randomMinority(run);
+        delay(run, victims);
+        run.clients.avoid(victims);
+    }
+
+    private static void delay(Run run, List<Integer> victims) {
         for (int member = 0; member < run.bed.members().size(); member++) {
             run.bed.delaySends(member, victims.contains(member) ? DELAY : Duration.ZERO);
         }

@@ -14,6 +14,10 @@ record LoadSweep(Sweep sweep, List<Integer> loads) {
         this(new Sweep(file, "load_per_s"), loads);
     }
 
+    LoadSweep lightest() {
+        return new LoadSweep(sweep, loads.subList(0, 1));
+    }
+
     void climb(Run run, IntFunction<Map<Figure, Double>> measureAt) {
         for (int load : loads) {
             Map<Figure, Double> figures = measureAt.apply(load);
@@ -23,9 +27,11 @@ record LoadSweep(Sweep sweep, List<Integer> loads) {
     }
 
     void present(Results scenario, Report report) {
-        report.callout(Tables.sentence("Most commands completed a second", scenario, LoadSweep::peak));
-        report.chart(scenario.chart("Median latency against load", LOAD, Figure.MEDIAN_MS, Axis::log));
-        report.chart(scenario.chart("Throughput against load", LOAD, Figure.COMPLETED_PER_S, Axis::log));
+        if (scenario.xs().size() > 1) {
+            report.callout(Tables.sentence("Most commands completed a second", scenario, LoadSweep::peak));
+            report.chart(scenario.chart("Median latency against load", LOAD, Figure.MEDIAN_MS, Axis::log));
+            report.chart(scenario.chart("Throughput against load", LOAD, Figure.COMPLETED_PER_S, Axis::log));
+        }
 
         // Systems compare best at a load that all of them bear.
         double common = scenario.xs().stream()

@@ -81,7 +81,7 @@ final class Recovery implements Experiment {
         Pace pace = Pace.of(options.regions());
         run.settle(pace.settling());
         int victim = run.clients.leader();
-        run.clients.avoid(victim);
+        run.clients.avoid(List.of(victim));
         run.clients.offer(load, pace.rampUp());
 
         death.cause().accept(run.bed, victim);

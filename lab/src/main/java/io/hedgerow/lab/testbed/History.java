@@ -36,11 +36,11 @@ public final class History {
         return Math.toIntExact((time.toNanos() + TICK_NANOS - 1) / TICK_NANOS);
     }
 
-    synchronized void offered(int tick, long commands) {
+    public synchronized void offered(int tick, long commands) {
         tick(tick).due += commands;
     }
 
-    synchronized void acknowledged(int commands, long dueNanos, long nowNanos) {
+    public synchronized void acknowledged(int commands, long dueNanos, long nowNanos) {
         tick((int) (dueNanos / TICK_NANOS)).latencyMicros.recordValueWithCount((nowNanos - dueNanos) / 1000, commands);
         Tick tick = tick((int) (nowNanos / TICK_NANOS));
         if (tick.acknowledged == 0) tick.firstAcknowledgement = nowNanos;

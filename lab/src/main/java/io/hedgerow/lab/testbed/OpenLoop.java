@@ -28,11 +28,12 @@ public final class OpenLoop {
     private final long origin;
     private final History history = new History();
     private final List<String> names;
-    private final List<Integer> clientSites;
+
     private final AtomicReferenceArray<String> leaderViews;
     private final List<Integer> leaders = new ArrayList<>();
     private final AtomicLong[] open;
     private double maxSubmissionRate = Double.POSITIVE_INFINITY;
+    private List<Integer> clientSites = List.of();
     private long sent;
 
     public OpenLoop(Testbed bed, Workload workload, long seed) {
@@ -42,7 +43,7 @@ public final class OpenLoop {
         random = new SplittableRandom(seed);
         origin = bed.now();
         names = LocalCluster.names(members);
-        clientSites = new ArrayList<>(IntStream.range(0, members).boxed().toList());
+        avoid(List.of());
         leaderViews = new AtomicReferenceArray<>(members);
         open = Stream.generate(AtomicLong::new).limit(members).toArray(AtomicLong[]::new);
     }
@@ -83,9 +84,12 @@ public final class OpenLoop {
         while ((tick() + 1) * History.TICK_NANOS < elapsed()) runTick(0);
     }
 
-    /** Moves the clients at this member to the others, and stops waiting for its answers. */
-    public void avoid(int member) {
-        clientSites.remove(Integer.valueOf(member));
+    /** Spreads the clients over all members but these, and stops waiting for their answers. */
+    public void avoid(List<Integer> members) {
+        clientSites = IntStream.range(0, names.size())
+                .filter(member -> !members.contains(member))
+                .boxed()
+                .toList();
     }
 
     /** The member that most members named as leader in the last tick. */

@@ -31,7 +31,7 @@ class TestbedTest {
             assertThat(bed.bytesSent(0)).isPositive();
 
             bed.kill(2);
-            clients.avoid(2);
+            clients.avoid(List.of(2));
             for (int member = 0; member < 2; member++) bed.delaySends(member, Duration.ofMillis(50));
             assertThat(quickest(clients)).isBetween(ROUND_TRIP_MS + 100.0, Double.MAX_VALUE);
 

@@ -12,7 +12,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 
 /**
@@ -25,6 +27,7 @@ public final class Links implements AutoCloseable {
     private final EventLoopGroup loops = Loops.start("hedgerow-links", 1);
     private final Map<String, Integer> peerPorts;
     private final Map<List<String>, Relay> relays = new HashMap<>();
+    private final Map<Set<String>, Long> delayNanos = new ConcurrentHashMap<>();
     private final Map<String, Socket> deadEnds = new HashMap<>();
 
     /** Opens relays to the ports on which the named members listen for their peers. */
@@ -36,8 +39,10 @@ public final class Links implements AutoCloseable {
                 deadEnds.put(from, deadEnd);
                 deadEnd.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
                 for (Map.Entry<String, Integer> to : peerPorts.entrySet()) {
-                    if (!from.equals(to.getKey()))
-                        relays.put(List.of(from, to.getKey()), new Relay(loops, to.getValue()));
+                    if (from.equals(to.getKey())) continue;
+                    Set<String> pair = Set.of(from, to.getKey());
+                    Relay.Delay delay = fromDialler -> delayNanos.getOrDefault(pair, 0L);
+                    relays.put(List.of(from, to.getKey()), new Relay(loops, to.getValue(), () -> delay));
                 }
             }
         } catch (IOException failure) {
@@ -63,8 +68,7 @@ public final class Links implements AutoCloseable {
 
     /** Delays everything between two members, whichever of them dialled. */
     public void delay(String one, String other, Duration oneWay) {
-        relay(one, other).delay(oneWay);
-        relay(other, one).delay(oneWay);
+        delayNanos.put(Set.of(one, other), oneWay.toNanos());
     }
 
     private Relay relay(String from, String to) {

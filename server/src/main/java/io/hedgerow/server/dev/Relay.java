@@ -14,21 +14,32 @@ import io.netty.channel.EventLoopGroup;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
-/** Forwards connections from a free loopback port to another, and can delay what passes in both directions. */
+/** Forwards connections from a free loopback port to another, and can delay what passes in either direction. */
 public final class Relay {
     private static final long MAX_HELD_BYTES = 4 << 20;
     private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final int port;
-    private volatile long delayNanos;
+    /**
+     * How long one connection's bytes are held. A change applies to bytes that are already waiting too, so a very long
+     * delay is a cut that can be healed.
+     */
+    @FunctionalInterface
+    public interface Delay {
+        long nanos(boolean fromDialler);
 
-    /** Starts a relay, which ends with its loops. */
-    public Relay(EventLoopGroup loops, int targetPort) throws IOException {
+        /** Sees what the dialler sends before it is held, and must leave it as it is. */
+        default void observe(ByteBuf bytes) {}
+    }
+
+    private final int port;
+
+    /** Starts a relay, which ends with its loops. Each connection takes a delay from the supplier. */
+    public Relay(EventLoopGroup loops, int targetPort, Supplier<Delay> delays) throws IOException {
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(Loops.serverSocket())
@@ -36,7 +47,7 @@ public final class Relay {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel near) {
-                        connect(near, targetPort);
+                        connect(near, targetPort, delays.get());
                     }
                 })
                 .bind(InetAddress.getLoopbackAddress(), 0)
@@ -50,18 +61,13 @@ public final class Relay {
         return port;
     }
 
-    /** Applies to bytes that are already waiting too, so a very long delay is a cut that can be healed. */
-    public void delay(Duration oneWay) {
-        delayNanos = oneWay.toNanos();
-    }
-
-    private void connect(Channel near, int targetPort) {
+    private static void connect(Channel near, int targetPort, Delay delay) {
         ChannelFuture far = new Bootstrap()
                 .group(near.eventLoop())
                 .channel(Loops.socket())
-                .handler(new Forwarder(near))
+                .handler(new Forwarder(near, delay, false))
                 .connect(InetAddress.getLoopbackAddress(), targetPort);
-        near.pipeline().addLast(new Forwarder(far.channel()));
+        near.pipeline().addLast(new Forwarder(far.channel(), delay, true));
         far.addListener(connected -> {
             if (connected.isSuccess()) near.config().setAutoRead(true);
             else near.close();
@@ -70,19 +76,24 @@ public final class Relay {
 
     private record Held(long arrival, ByteBuf bytes) {}
 
-    private final class Forwarder extends ChannelInboundHandlerAdapter {
+    private static final class Forwarder extends ChannelInboundHandlerAdapter {
         private final Channel target;
+        private final Delay delay;
+        private final boolean fromDialler;
         private final Queue<Held> held = new ArrayDeque<>();
         private long heldBytes;
         private boolean checkDue;
 
-        Forwarder(Channel target) {
+        Forwarder(Channel target, Delay delay, boolean fromDialler) {
             this.target = target;
+            this.delay = delay;
+            this.fromDialler = fromDialler;
         }
 
         @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             ByteBuf bytes = (ByteBuf) message;
+            if (fromDialler) delay.observe(bytes);
             held.add(new Held(System.nanoTime(), bytes));
             heldBytes += bytes.readableBytes();
             forwardDue(context.channel());
@@ -120,7 +131,8 @@ public final class Relay {
         }
 
         private long remainingNanos() {
-            return delayNanos - (System.nanoTime() - held.element().arrival());
+            return delay.nanos(fromDialler)
+                    - (System.nanoTime() - held.element().arrival());
         }
     }
 }

@@ -1,0 +1,82 @@
+package io.hedgerow.cli;
+
+import io.hedgerow.lab.failover.Contender;
+import io.hedgerow.lab.failover.Failover;
+import io.hedgerow.lab.failover.Fault;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
+
+@Command(
+        name = "failover",
+        description = "Real servers and real etcd, in turns, while the leader is killed, frozen, slowed or cut off.",
+        showDefaultValues = true)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+final class FailoverCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "FAULT",
+            converter = FaultName.class,
+            description = "Any of ${COMPLETION-CANDIDATES}. slow-disk needs strace.")
+    private List<Fault> faults = new ArrayList<>(List.of(Fault.values()));
+
+    @Option(names = "--etcd", paramLabel = "PROGRAM", description = "The etcd to compare with.")
+    private String etcd = "etcd";
+
+    @Option(names = "--runs", paramLabel = "N", description = "How often each server meets each fault.")
+    private int runs = 3;
+
+    @Option(names = "--warmup", paramLabel = "S", description = "Seconds of writes before each calm spell.")
+    private double warmup = 8;
+
+    @Option(names = "--temp-dir", paramLabel = "DIR", description = "Where the members keep their data meanwhile.")
+    private Path parent = Path.of(System.getProperty("java.io.tmpdir"));
+
+    @Option(names = "--json", description = "Print the figures as JSON.")
+    private boolean json;
+
+    static final class FaultName implements ITypeConverter<Fault> {
+        @Override
+        public Fault convert(String name) {
+            return Stream.of(Fault.values())
+                    .filter(fault -> fault.toString().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(() ->
+                            new TypeConversionException("'" + name + "' is not one of " + List.of(Fault.values())));
+        }
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Ranges ranges = new Ranges(spec);
+        Failover.Plan plan = new Failover.Plan(
+                faults, ranges.check("--runs", runs, 1, 100), ranges.seconds("--warmup", warmup, 0, 600), parent);
+        Failover figures = Failover.measure(
+                new Contender("hedgerow", serve()),
+                new Contender("etcd", List.of(etcd)),
+                plan,
+                spec.commandLine().getErr()::println);
+        spec.commandLine().getOut().println(json ? Figures.asJson(figures) : Figures.asText(figures));
+        return 0;
+    }
+
+    /** Through the launcher if this came from it, so that the members get its JVM options. */
+    private static List<String> serve() {
+        String launcher = System.getenv("HEDGEROW_LAUNCHER");
+        if (launcher != null) return List.of(launcher, "serve");
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return List.of(java, "-cp", System.getProperty("java.class.path"), Main.class.getName(), "serve");
+    }
+}
