@@ -40,6 +40,7 @@ final class PaxosCore implements Core<Message> {
     private final Acceptor acceptor;
     private final Learner learner;
     private final Follower follower;
+    private final Claim claim;
     private final QuorumReads<Message> reads;
     private @Nullable Candidate candidate;
     private @Nullable Leader leader;
@@ -58,6 +59,7 @@ final class PaxosCore implements Core<Message> {
         acceptor = new Acceptor(host);
         learner = new Learner(host);
         follower = new Follower(host, peers, pending, succession.latest());
+        claim = new Claim(host);
         reads = new QuorumReads<>(host, peers, Read::new);
     }
 
@@ -119,6 +121,7 @@ final class PaxosCore implements Core<Message> {
         asking.onPromise(from, promise);
         if (!asking.hasWon()) return;
         host.count("paxos.elected");
+        claim.onElected();
         candidate = null;
         follower.follow(asking.ballot());
         leader = new Leader(host, peers, acceptor, pending, asking);
@@ -127,6 +130,7 @@ final class PaxosCore implements Core<Message> {
 
     private void onAccept(long from, Accept accept) {
         if (!acceptor.accept(accept)) refuse(from, accept.ballot(), false);
+        else if (from != host.self()) claim.onAccepted(accept.chosenThrough());
         learner.proposed(accept.ballot(), accept.slot(), accept.value());
         onChosen(accept.ballot(), accept.chosenThrough());
     }
