@@ -213,6 +213,28 @@ class NodeTest {
     }
 
     @Test
+    void aDirectoryPutBackFromAnOldCopyTakesNoEarlierCommandForItsOwn() throws Exception {
+        try (LocalCluster cluster = new LocalCluster(root, "a", "b", "c").startAll()) {
+            Ledger.write(cluster.ledger("c"), "x");
+            cluster.node("c").close();
+            Path copy = Files.createDirectory(root.resolve("copy"));
+            try (var files = Files.newDirectoryStream(cluster.directory("c"))) {
+                for (Path file : files) Files.copy(file, copy.resolve(file.getFileName()));
+            }
+            for (String word : List.of("y", "z")) {
+                cluster.start("c");
+                Ledger.write(cluster.ledger("c"), word);
+                cluster.node("c").close();
+            }
+
+            cluster.start("c", cluster.builder("c").dataDir(copy).founders(cluster.addresses));
+
+            assertThatThrownBy(() -> Ledger.write(cluster.ledger("c"), "w")).hasMessageContaining("an old copy");
+            assertThat(Ledger.read(cluster.ledger("a"))).isEqualTo("xyz");
+        }
+    }
+
+    @Test
     void allAddressesMayChangeAtOnce() throws Exception {
         try (LocalCluster cluster = new LocalCluster(root, "a", "b", "c").startAll()) {
             Ledger.write(cluster.ledger("a"), "x");

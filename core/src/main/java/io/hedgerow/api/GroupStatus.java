@@ -36,6 +36,8 @@ public record GroupStatus(
         CATCHING_UP,
         /** Some of its storage was damaged. It casts no vote until the group has readmitted it. */
         REPAIRING,
+        /** This member has no room for its log, and casts no vote until it has. Calls wait. */
+        DISK_FULL,
         /** Its state machine threw, or its history differs from the others'. Calls are rejected. */
         HALTED
     }

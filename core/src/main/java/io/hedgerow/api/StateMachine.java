@@ -19,7 +19,7 @@ public interface StateMachine {
      * Applies a command. The new state and the reply must depend only on the old state, the command and the context:
      * no clock, no randomness, no iteration over a hash table.
      *
-     * <p>Answer a bad command with a reply that says so. An exception halts this replica of the group, since skipping
+     * <p>Answer a bad command with a reply that says so. Whatever is thrown halts this replica of the group, since skipping
      * the command could make replicas differ.
      *
      * @param command read-only, from its position to its limit, and valid only during this call
@@ -29,7 +29,7 @@ public interface StateMachine {
     byte[] apply(ByteBuffer command, ApplyContext context);
 
     /**
-     * Answers a query without changing the state. An exception rejects that query alone.
+     * Answers a query without changing the state. Whatever is thrown rejects that query alone.
      *
      * @param query read-only, from its position to its limit, and valid only during this call
      */
@@ -44,8 +44,11 @@ public interface StateMachine {
     /**
      * For a machine that keeps its own disk: the position of the last command whose effect it has saved. It is asked
      * once, of a new instance. Commands up to that position are not applied again, and older snapshots not restored.
+     *
+     * @param history the same on every member and at every start, but not for a later group of the same name or in a
+     *     cluster founded from a backup. Save it with the state. If another was saved, discard that state and return 0.
      */
-    default long durablePosition() {
+    default long durablePosition(long history) {
         return 0;
     }
 

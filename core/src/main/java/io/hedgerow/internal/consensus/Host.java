@@ -1,5 +1,6 @@
 package io.hedgerow.internal.consensus;
 
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.random.RandomGenerator;
 
@@ -38,6 +39,14 @@ public interface Host<M> {
     /** Whether the prefix has put a batch into effect, so that proposing it again is useless. It may err toward no. */
     default boolean hasTakenEffect(BatchId batch) {
         return false;
+    }
+
+    /**
+     * Whether these would all still be members in a slot after the last one stored, if all that are stored were decided.
+     * It may err toward no.
+     */
+    default boolean remainMembers(List<Long> members) {
+        return true;
     }
 
     /** Sends at the end of this burst. A message must hold no more than three full values. */

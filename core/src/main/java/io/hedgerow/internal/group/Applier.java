@@ -57,7 +57,7 @@ final class Applier {
 
     void open(List<Supplier<StateMachine>> factories) {
         add("making its state machine", () -> {
-            machines.open(factories);
+            machines.open(factories, replica.definition.history());
             long ahead = machines.furthestDurablePosition();
             replica.post(() -> earliestSnapshot = ahead);
         });
@@ -100,7 +100,9 @@ final class Applier {
         add("answering a query", () -> {
             List<Runnable> completions = new ArrayList<>();
             for (Queries.Query query : queries.list()) completions.add(ask(query));
-            replica.mastership.release(slot, () -> queries.end(replica.callbacks(), completions));
+            Runnable end = () -> queries.end(replica.callbacks(), completions);
+            if (queries.behindBarrier) replica.mastership.release(slot, end);
+            else end.run();
         });
     }
 
@@ -166,7 +168,7 @@ final class Applier {
         gathered.add(() -> {
             try {
                 machines.close();
-            } catch (RuntimeException e) {
+            } catch (Throwable e) {
                 LOG.warn("A state machine of {} failed to close", replica, e);
             }
             closed.complete(null);
@@ -183,7 +185,7 @@ final class Applier {
         gathered.add(() -> {
             try {
                 if (!stopped) work.run();
-            } catch (Exception | LinkageError | AssertionError | VirtualMachineError e) {
+            } catch (Throwable e) {
                 fail(activity, e);
             }
         });
@@ -202,7 +204,7 @@ final class Applier {
                     if (callers != null) replies[index] = reply;
                     pace.applied();
                 });
-        } catch (Exception | LinkageError | AssertionError | VirtualMachineError e) {
+        } catch (Throwable e) {
             failedPosition = machines.position();
             fail("applying the command at position " + failedPosition, e);
             return;
@@ -223,7 +225,7 @@ final class Applier {
                     query.machine() == Queries.NO_MACHINE ? NO_REPLY : machines.query(query.machine(), query.bytes());
             Result result = new Result(reply, machines.positionOf(query.machine()));
             return () -> query.future().complete(result);
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             RejectedException failure = new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);
             return () -> query.future().completeExceptionally(failure);
         }

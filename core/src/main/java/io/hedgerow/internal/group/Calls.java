@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the calls that are rare enough to have a timer each, and sees to it that every one of them ends. */
@@ -21,12 +22,14 @@ public final class Calls {
 
     private final Environment environment;
     private final long timeoutNanos;
+    private final Supplier<String> whyLate;
     private final Set<Call<?>> open = new LinkedHashSet<>();
     private @Nullable String stopped;
 
-    public Calls(Environment environment, long timeoutNanos) {
+    public Calls(Environment environment, long timeoutNanos, Supplier<String> whyLate) {
         this.environment = environment;
         this.timeoutNanos = timeoutNanos;
+        this.whyLate = whyLate;
     }
 
     /** Starts a call on the loop, from any thread. */
@@ -93,7 +96,7 @@ public final class Calls {
 
         private void begin(Consumer<Call<T>> body) {
             if (ended) return;
-            deadline = environment.loop().schedule(timeoutNanos, () -> giveUp(Reason.TIMED_OUT, Pending.TOO_LATE));
+            deadline = environment.loop().schedule(timeoutNanos, () -> giveUp(Reason.TIMED_OUT, whyLate.get()));
             attempt(() -> body.accept(this));
         }
 

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -24,6 +25,10 @@ sealed interface Control {
 
     static boolean isControl(BatchId id) {
         return id.sequence() < 0;
+    }
+
+    static boolean reconfigures(Batch batch) {
+        return isControl(batch.id()) && decode(batch.body()) instanceof Reconfigure;
     }
 
     static Control decode(byte[] body) {

@@ -10,6 +10,7 @@ import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Queue;
@@ -183,6 +184,15 @@ final class CoreHost<M> implements Host<M> {
     @Override
     public boolean hasTakenEffect(BatchId batch) {
         return !Control.isControl(batch) && replica.history().isPast(batch);
+    }
+
+    @Override
+    public boolean remainMembers(List<Long> members) {
+        return members.stream().allMatch(replica.configuration()::includes)
+                && votes.slots().values().stream()
+                        .flatMap(state -> state.values().stream())
+                        .flatMap(value -> value.batches().stream())
+                        .noneMatch(Control::reconfigures);
     }
 
     @Override

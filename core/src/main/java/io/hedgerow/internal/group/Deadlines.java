@@ -25,7 +25,7 @@ final class Deadlines {
         for (Pending first = open.peek(); first != null; first = open.peek()) {
             if (!first.isFinished()) {
                 if (!replica.isDue(first.deadline, now)) return;
-                first.fail(replica.callbacks(), Reason.TIMED_OUT, replica + ": " + Pending.TOO_LATE);
+                first.fail(replica.callbacks(), Reason.TIMED_OUT, replica.whyLate());
                 overdue.add(first);
             }
             open.remove();

@@ -43,6 +43,11 @@ public record Definition(long id, String name, GroupOptions options, Configurati
         out.ids(skips);
     }
 
+    /** Tells this group from every other, in any cluster: storage ids are random, and a cluster uses an id once. */
+    long history() {
+        return first.voters().members().get(0) + id;
+    }
+
     public Definition skipping(long position) {
         return new Definition(
                 id,

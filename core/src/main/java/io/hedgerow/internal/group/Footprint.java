@@ -25,7 +25,7 @@ final class Footprint {
             Conflicts conflicts = machines.conflicts(machine, command);
             conflictsWithAll = conflicts == Conflicts.ALL;
             conflicts.key().ifPresent(keys::add);
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             // The command may never be decided. If it is, it fails again in its turn, where it has a position to blame.
             conflictsWithAll = true;
         }

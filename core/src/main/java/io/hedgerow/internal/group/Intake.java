@@ -114,7 +114,7 @@ final class Intake {
         if (!hasCommands) return;
         closeOpen();
         while (!full.isEmpty() && full.element().deadline <= now) {
-            reject(full.remove(), Reason.TIMED_OUT, replica + ": " + Pending.TOO_LATE);
+            reject(full.remove(), Reason.TIMED_OUT, replica.whyLate());
         }
     }
 
@@ -125,7 +125,7 @@ final class Intake {
             closeOpen();
             while (!full.isEmpty()) reject(full.remove(), Reason.STOPPED, why);
         }
-        Queries left = new Queries(0, budget);
+        Queries left = new Queries(0, budget, false);
         takeQueries().forEach(left::add);
         left.fail(replica.callbacks(), Reason.STOPPED, why);
     }

@@ -117,6 +117,17 @@ public final class Journal {
         return diskFull || unsyncedBytes + gatheredBytes > maxUnsyncedBytes;
     }
 
+    /** What keeps this member from saving anything, or nothing. */
+    String obstacle() {
+        return diskFull ? "this member's disk is full; free some space and it carries on" : "";
+    }
+
+    /** What to tell a caller who has run out of time. */
+    public String whyLate() {
+        return "no answer by the deadline; "
+                + (diskFull ? obstacle() : "check that a majority of the members is up and reachable");
+    }
+
     /** Runs a reader on the file worker, once all records so far can be read. */
     void read(Consumer<LogStore> reader) {
         handOver();

@@ -251,12 +251,14 @@ public final class LocalGroup {
         boolean damaged = replica.log.lostVotesBeyond(replica.history().prefix())
                 || (replica.snapshots.isLoaded() && replica.catchUp.isStuckAtDamage());
         if (damaged) return State.REPAIRING;
+        if (!services.journal().obstacle().isEmpty()) return State.DISK_FULL;
         return replica.core() == null || !replica.catchUp.describe().isEmpty() ? State.CATCHING_UP : State.SERVING;
     }
 
     private String detail(State state) {
         return switch (state) {
             case SERVING -> "";
+            case DISK_FULL -> services.journal().obstacle();
             case HALTED -> String.valueOf(replica.whyStopped());
             case CATCHING_UP -> replica.catchUp.describe();
             case REPAIRING ->

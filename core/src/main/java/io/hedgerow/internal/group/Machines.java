@@ -37,10 +37,11 @@ final class Machines implements ApplyContext {
         this.outOfOrder = outOfOrder;
     }
 
-    void open(List<Supplier<StateMachine>> factories) {
+    void open(List<Supplier<StateMachine>> factories, long history) {
         for (Supplier<StateMachine> factory : factories) machines.add(factory.get());
-        durablePositions =
-                machines.stream().mapToLong(StateMachine::durablePosition).toArray();
+        durablePositions = machines.stream()
+                .mapToLong(machine -> machine.durablePosition(history))
+                .toArray();
         if (outOfOrder && furthestDurablePosition() > 0) {
             throw new IllegalStateException("a state machine that keeps its own disk cannot commit out of order,"
                     + " since no position says which commands it has saved");

@@ -6,9 +6,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Calls that arrived together, and so share one deadline and one charge to the memory budget. */
 abstract class Pending {
-    static final String TOO_LATE =
-            "no answer by the deadline; check that a majority of the members is up and reachable";
-
     /** Roughly what a call costs beside its bytes: its future, its callbacks and its result. */
     static final int CALL_OVERHEAD_BYTES = 128;
 

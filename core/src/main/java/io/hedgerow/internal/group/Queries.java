@@ -18,8 +18,12 @@ final class Queries extends Pending {
 
     private volatile List<Query> queries = new ArrayList<>();
 
-    Queries(long deadline, Budget budget) {
+    /** Whether later reads must see what these do. The others need not wait for a master that reads alone. */
+    final boolean behindBarrier;
+
+    Queries(long deadline, Budget budget, boolean behindBarrier) {
         super(deadline, budget);
+        this.behindBarrier = behindBarrier;
     }
 
     void add(Query query) {

@@ -105,12 +105,12 @@ final class Reads {
         for (Queries.Query query : arrived) {
             Consistency wanted = query.consistency();
             if (wanted == Consistency.LINEARIZABLE || (wanted == Consistency.LEASE && !leased)) {
-                if (linearizable == null) linearizable = open();
+                if (linearizable == null) linearizable = open(true);
                 linearizable.add(query);
             } else {
                 if (wanted == Consistency.LEASE) replica.count("read.leased");
                 byMinimum
-                        .computeIfAbsent(wanted.minimumPosition(), position -> open())
+                        .computeIfAbsent(wanted.minimumPosition(), position -> open(false))
                         .add(query);
             }
         }
@@ -119,8 +119,8 @@ final class Reads {
         if (behindBarrier != null) await(behindBarrier.deadline, () -> replica.overtaker.answer(behindBarrier));
     }
 
-    private Queries open() {
-        Queries queries = new Queries(replica.intake.deadline(), replica.intake.budget());
+    private Queries open(boolean behindBarrier) {
+        Queries queries = new Queries(replica.intake.deadline(), replica.intake.budget(), behindBarrier);
         replica.deadlines.watch(queries);
         return queries;
     }

@@ -285,6 +285,10 @@ public final class Replica {
         return stopped;
     }
 
+    String whyLate() {
+        return this + ": " + services.journal().whyLate();
+    }
+
     long self() {
         return peers().self();
     }

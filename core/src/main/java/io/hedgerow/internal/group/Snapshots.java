@@ -153,7 +153,7 @@ final class Snapshots {
                 replica.count("snapshot.taken");
                 saved(takenSlot, takenPosition, size);
             });
-        } catch (IOException | RuntimeException | LinkageError | AssertionError | VirtualMachineError e) {
+        } catch (Throwable e) {
             LOG.error("{} could not save a snapshot, and will try again: {}", replica, e.toString());
             replica.post(() -> {
                 taking = false;

@@ -117,6 +117,10 @@ final class Submitter {
         boolean all = retry.isDue(replica, !flights.isEmpty(), now);
         // A batch that came out of turn waits for the one before it, or it could overtake that again and again.
         if (!all && (flights.isEmpty() || !flights.element().outOfTurn)) return;
+        if (replica.history().isPast(flights.element().batch.id())) {
+            throw new IllegalStateException("the group knows of a later start of this member, so its data directory is"
+                    + " an old copy; move it aside and start the member empty");
+        }
         for (Flight flight : flights) {
             if (all || flight.outOfTurn) replica.route.propose(flight.batch);
             if (flight.outOfTurn) replica.count("batch.resubmitted");

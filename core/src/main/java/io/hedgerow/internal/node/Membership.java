@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version grows when the storage ids that vote or learn change
  * @param retiring those that were removed or replaced, and serve on until no group includes them
- * @param retired the storage ids that have left for good
+ * @param retired the names of those that have left for good, by storage id
  */
-record Membership(long version, List<Seat> seats, List<Seat> retiring, List<Long> retired) {
-    static final Membership NONE = new Membership(0, List.of(), List.of(), List.of());
+record Membership(long version, List<Seat> seats, List<Seat> retiring, Map<Long, String> retired) {
+    static final Membership NONE = new Membership(0, List.of(), List.of(), Map.of());
 
     private static final List<Role> ROLES = List.of(Role.VOTER, Role.LEARNER);
     private static final int MAX_SEATS = 64;
@@ -53,11 +53,17 @@ record Membership(long version, List<Seat> seats, List<Seat> retiring, List<Long
         List<Seat> seats = roster.founders().stream()
                 .map(each -> new Seat(each.storageId(), each.name(), each.address(), Role.VOTER, each.storageId(), 0))
                 .toList();
-        return new Membership(1, seats, List.of(), List.of());
+        return new Membership(1, seats, List.of(), Map.of());
     }
 
     static Membership read(Decoder in) {
-        return new Membership(in.varint(), in.list(Seat::read), in.list(Seat::read), in.ids());
+        return new Membership(in.varint(), in.list(Seat::read), in.list(Seat::read), readRetired(in));
+    }
+
+    private static Map<Long, String> readRetired(Decoder in) {
+        Map<Long, String> retired = new TreeMap<>();
+        for (int left = in.length(); left > 0; left--) retired.put(in.i64(), in.string());
+        return retired;
     }
 
     static Role readRole(Decoder in) {
@@ -69,7 +75,8 @@ record Membership(long version, List<Seat> seats, List<Seat> retiring, List<Long
     }
 
     void write(Encoder out) {
-        out.varint(version).list(seats, Seat::write).list(retiring, Seat::write).ids(retired);
+        out.varint(version).list(seats, Seat::write).list(retiring, Seat::write);
+        out.list(retired.entrySet(), (entry, into) -> into.i64(entry.getKey()).string(entry.getValue()));
     }
 
     Plan plan() {
@@ -141,7 +148,7 @@ record Membership(long version, List<Seat> seats, List<Seat> retiring, List<Long
 
     /** Gives a seat to a node, retiring whoever held it and the member that it was added to replace. */
     Membership seat(Seat seat, String name, String address, long storageId) {
-        check(seatOf(storageId) == null && !retired.contains(storageId), "that node has had a seat already");
+        check(seatOf(storageId) == null && !retired.containsKey(storageId), "that node has had a seat already");
         Seat taken = new Seat(seat.id, name, address, seat.role, storageId, 0);
         Membership next = change(seat, taken, seat.isTaken() ? plus(retiring, seat) : retiring);
         Seat replaced = first(next.seats, other -> other.id == seat.replaces);
@@ -149,10 +156,13 @@ record Membership(long version, List<Seat> seats, List<Seat> retiring, List<Long
     }
 
     Membership forget(long storageId) {
-        check(first(retiring, seat -> seat.storageId == storageId) != null, "that node is not retiring");
+        Seat leaver = first(retiring, seat -> seat.storageId == storageId);
+        if (leaver == null) throw new RejectedException(Reason.CONFLICT, "that node is not retiring");
+        Map<Long, String> gone = new TreeMap<>(retired);
+        gone.put(storageId, leaver.name);
         List<Seat> left =
                 retiring.stream().filter(seat -> seat.storageId != storageId).toList();
-        return new Membership(version, seats, left, plus(retired, storageId));
+        return new Membership(version, seats, left, gone);
     }
 
     private Membership change(Seat from, Seat to, List<Seat> nextRetiring) {

@@ -212,7 +212,9 @@ final class Mesh implements Peers, Link.Handler {
     public String nameOf(long member) {
         Membership.Seat seat = owner.membership().seatOf(member);
         if (seat != null) return seat.name();
-        if (member == self) return owner.identity().name(); // it has been removed, and is about to stop
+        String former = owner.membership().retired().get(member);
+        if (former != null) return former;
+        if (member == self) return owner.identity().name(); // it has yet to learn of its seat
         Peer peer = peers.get(member);
         return peer != null ? peer.name : Long.toHexString(member);
     }
@@ -237,7 +239,7 @@ final class Mesh implements Peers, Link.Handler {
     private void onPing(Link link, Peer peer, Decoder in) {
         long sentAt = in.varint();
         link.hearsMe = in.bool();
-        gauges.update(peer, in.varint(), link.queuedBytes());
+        gauges.update(peer, in.varint(), peer.queuedBytes());
         link.send(Frame.PONG, out -> out.varint(sentAt));
         turn.request();
     }

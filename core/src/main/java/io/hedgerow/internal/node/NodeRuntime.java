@@ -74,7 +74,9 @@ public final class NodeRuntime implements Node {
         this.environment = environment;
         this.transport = transport;
         identity = new IdentityKeeper(environment, storage.identity(), this::storageFailed);
-        incarnation = storage.identity().starts() << Integer.SIZE;
+        // A directory that was put back from a copy counts a start again, and its batches must not pass for that one's.
+        incarnation = (storage.identity().starts() << Integer.SIZE)
+                + environment.random().nextInt(1 << 30);
         founding = new Founding(settings, storage.seed());
         Limits limits = settings.limits();
         Turn turn = new Turn(environment.loop());
@@ -85,7 +87,7 @@ public final class NodeRuntime implements Node {
         gauges = new PeerGauges(settings.metrics());
         mesh = new Mesh(new MeshOwner(), settings, environment.loop(), turn, meters, transport, gauges);
         turn.onEnd(mesh::flush);
-        Calls calls = new Calls(environment, limits.callTimeoutNanos());
+        Calls calls = new Calls(environment, limits.callTimeoutNanos(), journal::whyLate);
         services = new Services(
                 environment,
                 limits,
@@ -262,7 +264,7 @@ public final class NodeRuntime implements Node {
         found();
         if (!catalog.isOpen()) return;
         Membership membership = catalog.membership();
-        if (membership.retired().contains(mesh.self())) leave(REMOVED);
+        if (membership.retired().containsKey(mesh.self())) leave(REMOVED);
         checkReady();
         steward.tick();
         if (catalog.ownsWholeLog()) retention.tick();

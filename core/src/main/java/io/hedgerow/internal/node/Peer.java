@@ -33,6 +33,10 @@ final class Peer {
         return null;
     }
 
+    long queuedBytes() {
+        return links.stream().mapToLong(Link::queuedBytes).sum();
+    }
+
     /** Falls quickly and rises slowly: a pause at either end lengthens a sample, and nothing shortens one. */
     void sampleRoundTrip(long sample) {
         if (roundTrip == 0 || sample < roundTrip) roundTrip = Math.max(1, sample);

@@ -22,7 +22,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Steward {
     private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
-    private static final int TICKS_BEFORE_FORGETTING = 5;
 
     private final NodeSettings settings;
     private final Services services;
@@ -35,8 +34,6 @@ final class Steward {
      */
     private final Map<Long, Watch> watches = new HashMap<>();
 
-    private @Nullable Seat lastLeaver;
-    private int ticksSinceLeft;
     private boolean busy;
     private boolean addressChecked;
 
@@ -53,7 +50,7 @@ final class Steward {
         Membership membership = catalog.membership();
         List<Peer> newcomers = new ArrayList<>();
         for (Peer peer : mesh.peers()) {
-            if (membership.retired().contains(peer.storageId)) mesh.dismiss(peer, NodeRuntime.REMOVED);
+            if (membership.retired().containsKey(peer.storageId)) mesh.dismiss(peer, NodeRuntime.REMOVED);
             else if (membership.seatOf(peer.storageId) == null) newcomers.add(peer);
         }
         watches.keySet().removeIf(id -> newcomers.stream().noneMatch(peer -> peer.storageId == id));
@@ -110,16 +107,11 @@ final class Steward {
         });
     }
 
-    /** Not at once: a promotion that Raft had under way may still bring the member back into a group for a moment. */
     private void forgetRetired(Membership membership) {
-        Seat leaver = membership.retiring().stream()
-                .filter(seat -> hasLeftEveryGroup(seat, membership))
-                .findFirst()
-                .orElse(null);
-        ticksSinceLeft = leaver != null && leaver.equals(lastLeaver) ? ticksSinceLeft + 1 : 0;
-        lastLeaver = leaver;
-        if (leaver != null && ticksSinceLeft >= TICKS_BEFORE_FORGETTING && !busy)
-            submit(Op.FORGET.begin().i64(leaver.storageId()));
+        for (Seat leaver : membership.retiring()) {
+            if (!busy && hasLeftEveryGroup(leaver, membership))
+                submit(Op.FORGET.begin().i64(leaver.storageId()));
+        }
     }
 
     private boolean hasLeftEveryGroup(Seat leaver, Membership membership) {

@@ -171,6 +171,8 @@ final class Leader extends Role {
         boolean settled = isEstablished() && log.areVotersCommitted() && !voters.isJoint();
         if (!settled || handover != null || !voters.members().equals(change.from())) return;
         if (change.to().isEmpty() || change.to().equals(change.from())) return;
+        // The request may be older than a newcomer's removal.
+        if (!host.remainMembers(change.to())) return;
         host.count("raft.joint_entered");
         Voters joint = new Voters(change.to(), change.from());
         trackVoters(joint);

@@ -83,7 +83,7 @@ public final class Ledger implements StateMachine {
     }
 
     @Override
-    public long durablePosition() {
+    public long durablePosition(long historyId) {
         return savedPosition;
     }
 }

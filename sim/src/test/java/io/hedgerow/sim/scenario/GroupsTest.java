@@ -15,6 +15,8 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
+import java.io.IOError;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -134,5 +136,77 @@ class GroupsTest {
         CompletableFuture<Void> ready = alone.member("a").start().node().ready();
         alone.member("a").stop();
         assertThatThrownBy(() -> alone.await(ready)).isInstanceOf(RejectedException.class);
+    }
+
+    @Test
+    void anErrorOfAnyKindInApplyHaltsTheReplica() {
+        start(tally(Protocol.QUEPAXA), "t");
+        add("a", "t");
+        Tally tally = cluster.member("a").stateMachine("t", Tally.class);
+        tally.onApply = () -> {
+            tally.onApply = () -> {};
+            throw new IOError(new IOException("once"));
+        };
+
+        add("b", "t");
+        add("b", "t");
+        cluster.runFor(ofSeconds(1));
+
+        assertThat(cluster.await(cluster.member("a").group("t").status()).detail())
+                .contains("position 2", "once");
+        assertThat(tally.count).isEqualTo(1);
+    }
+
+    /** A client would otherwise take such a query from member to member, and halt them all. */
+    @Test
+    void anErrorInAQueryRejectsThatQueryAlone() {
+        start(tally(Protocol.QUEPAXA), "t");
+        add("a", "t");
+        cluster.member("a").stateMachine("t", Tally.class).onQuery = () -> {
+            throw new StackOverflowError();
+        };
+
+        assertThatThrownBy(() -> cluster.await(cluster.member("a").group("t").query(Tally.ONE)))
+                .isInstanceOfSatisfying(
+                        RejectedException.class, e -> assertThat(e.reason()).isEqualTo(Reason.QUERY_FAILED));
+        assertThat(add("a", "t")).isEqualTo(2);
+    }
+
+    @Test
+    void anErrorInWritingASnapshotOnlyDelaysIt() {
+        start(tally(Protocol.QUEPAXA), "t");
+        add("a", "t");
+        Tally tally = cluster.member("a").stateMachine("t", Tally.class);
+        tally.onSnapshotWrite = () -> {
+            tally.onSnapshotWrite = () -> {};
+            throw new IOError(new IOException("once"));
+        };
+
+        assertThat(cluster.await(cluster.member("a").group("t").snapshot())).isEqualTo(1);
+    }
+
+    @OnEveryProtocol
+    void leadersSpreadEvenlyAndAgainAfterAMemberReturns(Protocol protocol) {
+        String[] names = IntStream.range(0, 6).mapToObj(i -> "g" + i).toArray(String[]::new);
+        start(tally(protocol), names);
+        assertThat(leadersAfterSomeWork(names)).containsExactly("a", "a", "b", "b", "c", "c");
+
+        cluster.member("c").crash();
+        assertThat(leadersAfterSomeWork(names)).doesNotContain("c").contains("a", "b");
+
+        cluster.member("c").start();
+        assertThat(leadersAfterSomeWork(names)).containsExactly("a", "a", "b", "b", "c", "c");
+    }
+
+    private List<String> leadersAfterSomeWork(String[] groups) {
+        for (int round = 0; round < 30; round++) {
+            for (String group : groups) add(round % 2 == 0 ? "a" : "b", group);
+            cluster.runFor(ofMillis(500));
+        }
+        return Stream.of(groups)
+                .map(group ->
+                        cluster.await(cluster.member("a").group(group).status()).leader())
+                .sorted()
+                .toList();
     }
 }

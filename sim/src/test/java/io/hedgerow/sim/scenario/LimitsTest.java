@@ -8,12 +8,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /** Commands that are too large or too many, and members that are too slow. */
@@ -98,5 +101,63 @@ class LimitsTest {
         script.write("b", 20);
         if (protocol == Protocol.QUEPAXA)
             assertThat(ofNanos(script.cluster.nanoTime() - start)).isLessThan(ofMillis(300));
+    }
+
+    @OnEveryProtocol
+    void aReplicaThatReceivesNothingForAWhileCostsTheOthersBoundedMemoryAndCatchesUp(Protocol protocol) {
+        SimulatedCluster cluster = Script.builder()
+                .stateMachine("tally", Tally::new)
+                .segmentBytes(8 << 20)
+                .start();
+        cluster.createGroup("t", GroupOptions.of("tally").withProtocol(protocol));
+        Group group = cluster.member("a").group("t");
+        if (protocol != Protocol.MENCIUS) cluster.await(group.transferLeadership("a"));
+        cluster.link("a", "c").block();
+
+        long mostQueued = 0;
+        for (int i = 0; i < 120; i++) {
+            cluster.await(group.submit(new byte[250_000]));
+            cluster.runFor(ofMillis(4));
+            mostQueued = Math.max(mostQueued, gauge(cluster.member("a"), "hedgerow.peer.queued.bytes member c"));
+        }
+
+        assertThat(mostQueued).isBetween(1L << 20, 17L << 20);
+        cluster.heal();
+        assertThat(Tally.valueOf(cluster.await(cluster.member("c").group("t").query(Tally.ONE))))
+                .isEqualTo(120);
+    }
+
+    @OnEveryProtocol
+    void underTenTimesTheLoadThatItCanApplyAGroupKeepsItsPaceAndIsQuickAgainSoonAfter(Protocol protocol) {
+        SimulatedCluster cluster =
+                Script.builder().stateMachine("tally", Tally::new).start();
+        cluster.createGroup("t", GroupOptions.of("tally").withProtocol(protocol));
+        Group group = cluster.member("a").group("t");
+        cluster.await(group.submit(Tally.ONE));
+        cluster.runFor(ofSeconds(1));
+        for (SimulatedMember member : cluster.members()) {
+            member.stateMachine("t", Tally.class).onApply = () -> cluster.spend(ofMillis(1));
+        }
+        Map<String, Integer> outcomes = new TreeMap<>();
+
+        for (int tick = 0; tick < 500; tick++) {
+            for (int i = 0; i < 100; i++) {
+                group.submit(Tally.ONE)
+                        .whenComplete((result, failure) -> outcomes.merge(outcome(failure), 1, Integer::sum));
+            }
+            cluster.runFor(ofMillis(10));
+        }
+
+        assertThat(outcomes.get("done")).isGreaterThan(4000);
+        cluster.runFor(ofSeconds(5));
+        assertThat(outcomes).containsOnlyKeys("done", "OVERLOADED");
+        long start = cluster.nanoTime();
+        assertThat(Tally.valueOf(cluster.await(group.submit(Tally.ONE)))).isEqualTo(outcomes.get("done") + 2);
+        assertThat(ofNanos(cluster.nanoTime() - start)).isLessThan(ofMillis(20));
+    }
+
+    private static String outcome(Throwable failure) {
+        if (failure == null) return "done";
+        return failure instanceof RejectedException refusal ? refusal.reason().name() : failure.toString();
     }
 }

@@ -127,6 +127,31 @@ class MastersTest {
         assertThat(namesWhileMaster).containsExactly("c");
     }
 
+    @OnEveryProtocol
+    void leaseReadsTakeNothingFromWeakerReadsOnAMemberThatIsCutOff(Protocol protocol) {
+        start(Script.ledger(protocol).withLeaseReads(LEASE));
+        long written = script.write("c");
+        script.cluster.isolate("c").runFor(ofSeconds(3));
+
+        for (Consistency weak : List.of(Consistency.STALE, Consistency.atLeast(written))) {
+            assertThat(script.await(script.query("c", weak)).position()).isEqualTo(written);
+        }
+    }
+
+    @Test
+    void aRemovedMasterKeepsItsNameUntilItIsSucceeded() {
+        start(Script.ledger(Protocol.QUEPAXA).withMaster(ofSeconds(30)));
+        Set<String> names = new TreeSet<>();
+        masters.get("b").onChange(tenure -> tenure.ifPresent(known -> names.add(known.member())));
+        script.member("a").crash();
+
+        script.await(script.admin("b").remove("a"));
+        script.runFor(ofSeconds(5));
+        script.write("b");
+
+        assertThat(names).containsExactly("a");
+    }
+
     private long groupsMasteredBy(String member) {
         return IntStream.range(0, 12)
                 .filter(i -> script.member(member).group("m" + i).master().isMine())

@@ -10,6 +10,7 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.SimulatedMember;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class MembershipTest {
     @OnEveryProtocol
@@ -102,5 +103,28 @@ class MembershipTest {
         stranger.kill();
         away.start();
         assertThat(script.read("c")).isEqualTo(last);
+    }
+
+    /** A voter that has been told to stop would count toward every majority. */
+    @Test
+    void aPromotionThatReachesRaftsLeaderAfterTheMemberWasRemovedDoesNothing() {
+        Script script = new Script(Protocol.RAFT);
+        script.lead("a");
+        SimulatedMember added = script.cluster.newMember("d");
+        script.cluster.cut("a", "d").cut("c", "d");
+        script.await(script.admin("a").add("d", added.address(), Role.VOTER));
+        added.start();
+        while (script.status("b").learners().isEmpty()) script.runFor(ofMillis(5));
+
+        // Only b sees that d has caught up, and its request is held on the way.
+        script.runFor(ofMillis(400));
+        script.cluster.link("b", "a").block();
+        script.runFor(ofMillis(400));
+        script.await(script.admin("a").remove("d"));
+        script.runFor(ofSeconds(2));
+        script.cluster.heal().runFor(ofSeconds(2));
+
+        assertThat(script.count("a", "raft.joint_entered")).isZero();
+        assertThat(script.status("a").voters()).containsExactlyInAnyOrder("a", "b", "c");
     }
 }

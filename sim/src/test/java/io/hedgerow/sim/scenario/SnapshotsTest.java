@@ -12,11 +12,16 @@ import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.sim.ClusterBuilder;
+import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.check.Ledger;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 
 /** Snapshots, retention and catch-up. */
 class SnapshotsTest {
@@ -118,7 +123,28 @@ class SnapshotsTest {
         script.member("a").restart().group(Script.GROUP);
         // The ledger's checker would object to any command that it has saved already.
         assertThat(script.read("a")).isEqualTo(last);
-        assertThat(script.member("a").stateMachine(Script.GROUP, Ledger.class).durablePosition())
+        assertThat(script.member("a").stateMachine(Script.GROUP, Ledger.class).durablePosition(0))
                 .isEqualTo(28);
+    }
+
+    @Test
+    void aMachineWithItsOwnDiskCanTellItsGroupFromADeletedNamesake() {
+        Map<String, List<Long>> told = new TreeMap<>();
+        SimulatedCluster cluster = Script.builder()
+                .stateMachine("tally", (member, group) -> {
+                    Tally tally = new Tally();
+                    tally.onOpen = told.computeIfAbsent(member.name(), name -> new ArrayList<>())::add;
+                    return tally;
+                })
+                .start();
+        cluster.createGroup("t", GroupOptions.of("tally"));
+        cluster.runFor(ofSeconds(1)).member("a").restart();
+        cluster.runFor(ofSeconds(1)).await(cluster.member("a").node().deleteGroup("t"));
+        cluster.runFor(ofSeconds(1)).createGroup("t", GroupOptions.of("tally"));
+        cluster.runFor(ofSeconds(1));
+
+        List<Long> onB = told.get("b");
+        assertThat(onB).hasSize(2).doesNotHaveDuplicates();
+        assertThat(told.get("a")).containsExactly(onB.get(0), onB.get(0), onB.get(1));
     }
 }

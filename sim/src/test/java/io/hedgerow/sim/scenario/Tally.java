@@ -7,13 +7,16 @@ import io.hedgerow.api.StateMachine;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.function.LongConsumer;
 
 /** Counts commands. It throws on {@link #POISON}, and takes whatever time it is told to. */
 final class Tally implements StateMachine {
     static final byte[] ONE = {1};
     static final byte[] POISON = {-1};
 
+    LongConsumer onOpen = history -> {};
     Runnable onApply = () -> {};
+    Runnable onQuery = () -> {};
     Runnable onSnapshotWrite = () -> {};
     int paddingBytes;
     long count;
@@ -28,11 +31,16 @@ final class Tally implements StateMachine {
         if (command.equals(ByteBuffer.wrap(POISON))) throw new IllegalStateException("poisoned");
         onApply.run();
         count++;
-        return query(command);
+        return reply();
     }
 
     @Override
     public byte[] query(ByteBuffer query) {
+        onQuery.run();
+        return reply();
+    }
+
+    private byte[] reply() {
         return ByteBuffer.allocate(Long.BYTES).putLong(count).array();
     }
 
@@ -49,6 +57,12 @@ final class Tally implements StateMachine {
     @Override
     public void restore(InputStream in) throws IOException {
         count = ByteBuffer.wrap(in.readAllBytes()).getLong();
+    }
+
+    @Override
+    public long durablePosition(long history) {
+        onOpen.accept(history);
+        return 0;
     }
 
     @Override
