@@ -47,6 +47,9 @@ final class MenciusCore implements Core<Message> {
     private final Stall watchdog;
     private final Laggards laggards;
 
+    /** Whether anybody has answered an Ask since the log got stuck. If not, the fault is likely to be here. */
+    private boolean answered;
+
     MenciusCore(Rota rota, Host<Message> host) {
         this.host = host;
         this.rota = rota;
@@ -160,6 +163,7 @@ final class MenciusCore implements Core<Message> {
     }
 
     private void onTell(Tell tell) {
+        answered = true;
         for (Range range : tell.noOps()) onNoOps(range);
         for (Command command : tell.commands()) ledger.chosen(command.slot(), command.value());
         if (tell.prefix() >= ledger.frontier()) {
@@ -208,6 +212,7 @@ final class MenciusCore implements Core<Message> {
                 if (host.reachable(other)) exchangeWith(other, watchdog.isResendDue(owner.openBytes()));
             }
         }
+        if (watchdog.count() == 0) answered = false;
         return watchdog.deadline();
     }
 
@@ -222,7 +227,7 @@ final class MenciusCore implements Core<Message> {
      */
     private @Nullable Range slotsToRevoke(long voter) {
         if (!ledger.isWaiting()) return null;
-        boolean blocks = watchdog.hasTimedOut() && rota.ownerOf(ledger.frontier()) == voter;
+        boolean blocks = watchdog.hasTimedOut() && answered && rota.ownerOf(ledger.frontier()) == voter;
         if (voter == host.self()) {
             long end = blocks ? owner.next() : owner.abandonedBelow();
             if (end <= ledger.frontier()) return null;

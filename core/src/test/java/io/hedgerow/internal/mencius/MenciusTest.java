@@ -336,6 +336,15 @@ class MenciusTest extends QuietProtocolContract<Message, Rota> {
     }
 
     @Test
+    void aMemberThatShedsItsMessagesDoesNotRevokeTheOwnerItWaitsFor() {
+        var cluster = warmCluster(3).automaticCatchUp(false).propose(1, "x").deliver(1, 3);
+        cluster.lose(envelope -> envelope.to() == 3).advance(ofMillis(1500));
+        cluster.propose(1, "y").settle();
+        assertThat(suggestedSlots(cluster, 1)).containsExactly(4L, 7L);
+        assertAllEndWith(cluster, "x", "y");
+    }
+
+    @Test
     void twoRevokersDoNotOutbidEachOtherForEver() {
         var cluster = warmCluster(3).linkDelay(ofMillis(1)).syncDelay(ofMillis(100));
         cluster.crash(3).propose(1, "x").propose(1, "y").propose(2, "z");
