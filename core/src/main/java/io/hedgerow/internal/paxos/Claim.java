@@ -25,7 +25,7 @@ final class Claim {
             dueAt = Host.NEVER;
         } else if (dueAt == Host.NEVER) {
             // Ever longer, since members that see each other badly may each believe themselves preferred.
-            dueAt = host.now() + (2 * host.tuning().electionTimeoutNanos() << Math.min(made, MAX_DOUBLINGS));
+            dueAt = host.now() + ((2 * host.tuning().electionTimeoutNanos()) << Math.min(made, MAX_DOUBLINGS));
         } else if (host.now() >= dueAt) {
             dueAt = Host.NEVER;
             made++;

@@ -84,7 +84,12 @@ final class PaxosCore implements Core<Message> {
         else if (message instanceof Prepare prepare) onPrepare(from, prepare);
         else if (message instanceof Promise promise && candidate != null) onPromise(candidate, from, promise);
         else if (message instanceof Nack nack) onNack(from, nack);
-        else if (message instanceof TakeOver && leader == null) prepare(true);
+        else if (message instanceof TakeOver) onTakeOver();
+    }
+
+    /** An invited Prepare unseats even a working leader, so it is not sent without a chance of winning. */
+    private void onTakeOver() {
+        if (leader == null && peers.isMajorityReachable()) prepare(true);
     }
 
     private void prepare(boolean invited) {

@@ -250,6 +250,25 @@ class MultiPaxosTest extends QuietProtocolContract<Message, Succession> {
     }
 
     @Test
+    void theLeadReturnsToThePreferredMemberUnderLoad() {
+        var cluster = takeOver(warmCluster(3), 2).settle();
+        assertThat(cluster.leader(1)).isEqualTo(2);
+        for (int tick = 0; tick < 30; tick++) cluster.propose(2, "x").advance(ofMillis(100));
+        assertThat(cluster.members()).allMatch(member -> cluster.leader(member) == 1);
+    }
+
+    @Test
+    void aPreferredMemberThatReachesNoMajorityLeavesTheLeaderAlone() {
+        var cluster = takeOver(warmCluster(5), 2).settle();
+        for (long other = 3; other <= 5; other++) cluster.disconnect(1, other);
+        for (int tick = 0; tick < 50; tick++) {
+            cluster.propose(2, "x").advance(ofMillis(100));
+            assertThat(cluster.host(2).isServed()).isTrue();
+        }
+        assertThat(cluster.events("paxos.claim")).isPositive();
+    }
+
+    @Test
     void aMemberThatIsFarBehindLetsAnotherLead() {
         var cluster = warmCluster(3).automaticCatchUp(false).crash(3);
         for (int i = 0; i <= Leader.WINDOW_SLOTS; i++)
