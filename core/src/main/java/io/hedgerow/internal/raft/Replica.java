@@ -293,9 +293,10 @@ final class Replica implements Core<Message> {
         return timeout() << Math.min(1 + claimsToLead, 6);
     }
 
+    /** The leader holds up writes until this member has saved them all, so the claim waits for the disk first. */
     void claimLead() {
         claimsToLead++;
         host.count("raft.lead_claimed");
-        submit(new Transfer(host.self()));
+        host.sendWhenDurable(role.leader(), new Transfer(host.self()));
     }
 }

@@ -206,6 +206,19 @@ class RaftElectionTest extends RaftScript {
     }
 
     @Test
+    void aPreferredMemberWhoseDiskHangsHoldsUpNoWrite() {
+        start(3, 0);
+        cluster.stallDisk(2).prefer(2).crash(3).restart(3);
+        for (int tick = 0; tick < 50; tick++) {
+            cluster.propose(1, "x").advance(TICK);
+            assertThat(cluster.host(1).isServed()).isTrue();
+        }
+
+        cluster.resumeDisk(2).settle();
+        assertThat(leads(2)).isTrue();
+    }
+
+    @Test
     void anIdleGroupHoldsNoTimerAndSendsNothing() {
         start(3, 1);
         cluster.propose(2, "x").read(3);
