@@ -399,6 +399,15 @@ public final class CoreCluster<M, A extends Agreed> {
         return List.copyOf(sent);
     }
 
+    /** The different messages of one kind among those that a member has {@link #sent}. */
+    public <T> List<T> sentBy(long member, Class<T> kind) {
+        return sent.stream()
+                .filter(envelope -> envelope.from() == member && envelope.is(kind))
+                .map(envelope -> kind.cast(envelope.message()))
+                .distinct()
+                .toList();
+    }
+
     public long messages(Predicate<Envelope<M>> chosen) {
         return sent.stream().filter(chosen).count();
     }

@@ -88,6 +88,26 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
     }
 
     @Test
+    void aReadSeesAWriteThatOnlyItsDeadProposerKnewToBeDecided() {
+        CoreCluster<M, A> cluster = warmCluster(3).linkDelay(ofMillis(5)).lose(envelope -> envelope.between(1, 3));
+        cluster.propose(1, "x").runUntil(() -> cluster.host(1).isServed(), ofSeconds(1));
+        long read = cluster.drop(envelope -> true).crash(1).read(3);
+        cluster.runUntil(() -> cluster.host(3).canRead(read), ofSeconds(5));
+        assertThat(applied(cluster, 3)).containsExactly("x");
+    }
+
+    @Test
+    void aReadEndsThoughTheOnlyHolderOfItsSlotHasDied() {
+        CoreCluster<M, A> cluster = warmCluster(3);
+        for (int i = 0; i < 3; i++) cluster.propose(1, "lost").drop(envelope -> true);
+        long read = cluster.read(3);
+        cluster.deliver(3, 1).deliver(1, 3).crash(1);
+        assertThat(cluster.host(3).canRead(read)).isFalse();
+        cluster.runUntil(() -> cluster.host(3).canRead(read), ofSeconds(5));
+        assertThat(applied(cluster, 3)).isEmpty();
+    }
+
+    @Test
     void anAnswerToAReadBeforeARestartServesNoLaterRead() {
         CoreCluster<M, A> cluster = warmCluster(3);
         cluster.read(3);

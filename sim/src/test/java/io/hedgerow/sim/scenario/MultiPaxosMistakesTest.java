@@ -46,6 +46,21 @@ class MultiPaxosMistakesTest {
     }
 
     @Test
+    void aHandOverThatTheMasterCannotHearWaitsForItsLeaseToEnd() {
+        makeMaster(a, PLAIN.withMaster(LEASE.multipliedBy(10)));
+        cluster.isolate("a");
+        Master successor = b.group("g").master();
+        successor.handOver("b");
+        write(b);
+        cluster.runFor(LEASE);
+        assertThat(a.group("g").master().isMine()).isTrue();
+        assertThat(successor.isMine()).isFalse();
+
+        cluster.runUntil(successor::isMine);
+        assertThat(a.group("g").master().isMine()).isFalse();
+    }
+
+    @Test
     void aSnapshotHoldsTheLeaseAndTheCommandsAtOneSlot() {
         makeMaster(a, PLAIN.withLeaseReads(LEASE));
         write(c);

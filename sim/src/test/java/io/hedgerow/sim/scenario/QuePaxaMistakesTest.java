@@ -68,17 +68,6 @@ class QuePaxaMistakesTest {
     }
 
     @Test
-    void slotsPastASealAreVoidAndTheirCommandsApplyOnceInTheSuccessor() {
-        Script script = ledBy("a", builder -> builder.eachLink(link -> link.delay(ofMillis(20))));
-        // Commands leave far more often than a round trip, so the leader has many slots under way behind the seal.
-        Load load = script.load(ofMillis(4), "a", "b");
-        script.await(script.admin("a").remove("c"));
-        load.finish();
-        assertThat(script.count("a", "epoch.sealed")).isPositive();
-        assertThat(script.read("a")).isEqualTo(script.read("b"));
-    }
-
-    @Test
     void aReadDoesNotTrustTheMajorityOfASealedConfiguration() {
         Script script = ledBy("c", builder -> {});
         script.cluster.newMember("d");

@@ -96,6 +96,28 @@ class RaftMistakesTest {
     }
 
     @Test
+    void aSnapshotThatTheLeadersEntriesOvertookDoesNotRollTheStateBack() {
+        script = new Script(Protocol.RAFT, Script::shortLog);
+        script.lead("a");
+        for (String other : List.of("a", "b")) script.cluster.link(other, "c").block();
+        script.write("a", 400);
+        script.runFor(ofMillis(500));
+        script.member("c").disk().syncLatency(ofMillis(500));
+        script.cluster.link("b", "c").unblock();
+        script.runFor(ofMillis(100));
+        script.cluster.link("a", "c").unblock();
+        long written = script.write("a");
+        script.cluster.runUntil(() -> script.applied("c") == written);
+        assertThat(script.count("c", "catch_up.snapshot"))
+                .as("still being saved")
+                .isZero();
+
+        script.cluster.isolate("c").runUntil(() -> script.count("c", "catch_up.snapshot") > 0);
+        assertThat(script.status("c").decidedPosition()).isEqualTo(written);
+        assertThat(script.applied("c")).isEqualTo(written);
+    }
+
+    @Test
     void aRestartAppliesEveryEntryThoughItReadsThemInSmallPieces() {
         script = new Script(Protocol.RAFT, builder -> builder.catchUp(1 << 20, 256));
         long written = script.write("a", 100);
