@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("thorough")
 class FailoverIT {
     @Test
-    void aStarPartitionStopsBothServersForAWhileAndFailsOnlyEtcdsWrites(@TempDir Path dir) throws IOException {
+    void aStarPartitionFailsNoWrite(@TempDir Path dir) throws IOException {
         String etcd = Program.find("etcd");
         Path data = Files.createDirectory(dir.resolve("data"));
         try (Program lab = Jar.start(
@@ -33,9 +33,7 @@ class FailoverIT {
 
             assertThat(runs).extracting(run -> run.get("server").asText()).containsExactly("hedgerow", "etcd");
             assertThat(runs.get(0).get("failed_writes").asLong()).isZero();
-            assertThat(runs.get(1).get("failed_writes").asLong())
-                    .as("the links were really cut")
-                    .isPositive();
+            assertThat(runs.get(1).get("pause_ms").asDouble()).as("cut links cost etcd its timeout").isGreaterThan(900);
         }
         assertThat(data).isEmptyDirectory();
     }

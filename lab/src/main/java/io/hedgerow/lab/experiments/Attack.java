@@ -23,8 +23,8 @@ final class Attack implements Experiment {
 
     Attack(LabOptions options) {
         this.options = options;
-        sweep = new LoadSweep("attack.csv", options.loadsOr(2_500, 25_000, 75_000, 200_000));
-        window = options.windowOr(PERIOD.multipliedBy(3));
+        sweep = new LoadSweep("attack.csv", options.loadsOr(2_500, 25_000, 75_000, 200_000, 400_000, 800_000));
+        window = options.windowOr(PERIOD.multipliedBy(5));
     }
 
     @Override

@@ -12,9 +12,11 @@ import java.util.stream.Stream;
 
 /** One {@link Fault} played on one cluster: a calm spell, and then a spell with the fault. */
 final class Ordeal {
-    private static final int PUTS_PER_SECOND = 200;
+    private static final int PUTS_PER_SECOND = 100;
     private static final Duration CALM = Duration.ofSeconds(2);
     private static final Duration WATCH = Duration.ofSeconds(6);
+/** Several elections may fail before the one follower wins. */
+private static final Duration STAR_WATCH = Duration.ofSeconds(10);
 
     private static final int SLOW_MEMBER = 0;
     private static final Duration SLOW_SYNC = Duration.ofMillis(50);
@@ -82,7 +84,7 @@ final class Ordeal {
             case STAR -> cutAllButOneFollower();
             case CHASE -> chase();
         }
-        if (fault != Fault.CHASE) pass(WATCH);
+        if (fault != Fault.CHASE) pass(fault == Fault.STAR ? STAR_WATCH : WATCH);
     }
 
     /** Passes the calm spell with the writes aimed by who leads, and returns that member. */
