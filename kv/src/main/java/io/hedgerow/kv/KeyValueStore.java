@@ -2,6 +2,7 @@ package io.hedgerow.kv;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.internal.Command;
+import io.hedgerow.kv.internal.Listings;
 import io.hedgerow.kv.internal.Operations;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Delete;
@@ -29,12 +30,14 @@ import java.util.concurrent.CompletableFuture;
 public final class KeyValueStore {
     private final Access access;
     private final Watches watches;
+    private final Listings listings;
     private final Leases leases;
     private final Scheduler scheduler;
 
-    KeyValueStore(Access access, Watches watches, Leases leases, Scheduler scheduler) {
+    KeyValueStore(Access access, Watches watches, Listings listings, Leases leases, Scheduler scheduler) {
         this.access = access;
         this.watches = watches;
+        this.listings = listings;
         this.leases = leases;
         this.scheduler = scheduler;
     }
@@ -69,7 +72,7 @@ public final class KeyValueStore {
      * @param consistency how fresh an operation that only reads must be; it never enters the log
      */
     public CompletableFuture<Outcome> execute(Op op, Consistency consistency) {
-        if (!op.writes()) return access.read(consistency, state -> Operations.read(state, op));
+        if (!op.writes()) return access.read(consistency, state -> Operations.read(state, op, listings));
         try {
             return access.submit(Command.run(op, access.quota()));
         } catch (StoreException refusal) {

@@ -16,7 +16,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * A store's leases. A grant or renewal that succeeds is honoured for its whole time to live, counted from when it was
- * requested, whatever fails. When a lease ends, its keys are deleted in one revision.
+ * requested, whatever fails. That time stands still while there is no majority to renew it with. When a lease ends,
+ * its keys are deleted in one revision.
  */
 public final class Leases {
     private static final int RENEWALS_PER_LIFE = 3;

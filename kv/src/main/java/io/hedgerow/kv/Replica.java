@@ -2,6 +2,7 @@ package io.hedgerow.kv;
 
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.kv.internal.Listings;
 import io.hedgerow.kv.internal.Machine;
 import io.hedgerow.kv.internal.State;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class Replica implements AutoCloseable {
     private final Scheduler scheduler;
     private final LeaseTimers leaseTimers;
     private final Watches watches;
+    private final Listings listings = new Listings();
     private volatile State state = State.empty();
 
     public Replica() {
@@ -59,7 +61,7 @@ public final class Replica implements AutoCloseable {
         if (quota <= 0) throw new IllegalArgumentException("the quota must be positive, not " + quota);
         Access access = new Access(group, quota, () -> state);
         leaseTimers.start(access);
-        return new KeyValueStore(access, watches, new Leases(access, leaseTimers, scheduler), scheduler);
+        return new KeyValueStore(access, watches, listings, new Leases(access, leaseTimers, scheduler), scheduler);
     }
 
     /** Ends this member's watches and timers. The node is closed separately. */
@@ -88,7 +90,10 @@ public final class Replica implements AutoCloseable {
 
         private void publish(State next) {
             // A waiting watch must move past events that do not concern it while they are still there to look at.
-            if (next.history().firstRevision() != state.history().firstRevision()) watches.dispatch();
+            if (next.history().firstRevision() != state.history().firstRevision()) {
+                watches.dispatch();
+                listings.forgetBefore(next.history().firstRevision());
+            }
             state = next;
             watches.changed();
         }

@@ -108,7 +108,7 @@ class PromisesUnderFaultsTest {
         private void injectFault() {
             String victim = SimulatedStores.MEMBERS.get(random.nextInt(3));
             Duration length = Duration.ofMillis(random.nextInt(200, 5000));
-            switch (random.nextInt(4)) {
+            switch (random.nextInt(5)) {
                 case 0 -> {
                     stores.crash(victim);
                     cluster.runFor(length);
@@ -120,6 +120,7 @@ class PromisesUnderFaultsTest {
                     cluster.member(victim).thaw();
                 }
                 case 2 -> cluster.isolate(victim).runFor(length).heal();
+                case 3 -> cluster.isolate("a").isolate("b").runFor(length).heal();
                 default -> {
                     SimulatedStores.MEMBERS.forEach(stores::crash);
                     SimulatedStores.MEMBERS.forEach(stores::start);

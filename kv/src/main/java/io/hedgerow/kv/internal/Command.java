@@ -25,6 +25,7 @@ public final class Command<R> {
         RENEW,
         REVOKE,
         EXPIRE,
+        AGE,
         SET_ALARM,
         BEGIN_LOAD,
         LOAD,
@@ -65,6 +66,12 @@ public final class Command<R> {
     /** Revokes a lease unless it was renewed again after the given renewal. */
     public static Command<Long> expire(long id, long renewal) {
         return givingRevision(start(Kind.EXPIRE).number(id).number(renewal));
+    }
+
+    /** Records how old some leases are, except for those that were renewed or ended meanwhile. */
+    public static Command<Long> age(List<LeaseAge> ages) {
+        return givingRevision(start(Kind.AGE)
+                .list(ages, (out, age) -> out.number(age.id()).number(age.renewal()).number(age.millis())));
     }
 
     public static Command<Long> setAlarm(long raisedBy) {

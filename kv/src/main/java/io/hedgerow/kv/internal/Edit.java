@@ -62,7 +62,7 @@ final class Edit {
         return keys;
     }
 
-    /** The leases that were granted, renewed or ended. */
+    /** The leases that were granted, renewed, aged or ended. */
     List<Long> touchedLeases() {
         return touchedLeases;
     }
@@ -127,15 +127,22 @@ final class Edit {
 
     void grant(Lease lease) {
         if (leases.get(lease.id()) != null) throw new StoreException(Reason.LEASE_EXISTS);
-        renew(new LeaseState(lease, 0, Tree.empty()));
+        renew(new LeaseState(lease, 0, 0, Tree.empty()));
         bytes += LEASE_OVERHEAD;
         grew = true;
     }
 
     void renew(LeaseState held) {
         long id = held.lease().id();
-        leases = leases.with(id, new LeaseState(held.lease(), before.commands() + 1, held.keys()));
+        leases = leases.with(id, new LeaseState(held.lease(), before.commands() + 1, 0, held.keys()));
         touchedLeases.add(id);
+    }
+
+    void age(LeaseAge age) {
+        LeaseState held = leases.get(age.id());
+        if (held == null || held.renewal() != age.renewal() || held.ageMillis() >= age.millis()) return;
+        leases = leases.with(age.id(), new LeaseState(held.lease(), held.renewal(), age.millis(), held.keys()));
+        touchedLeases.add(age.id());
     }
 
     void revoke(long id) {

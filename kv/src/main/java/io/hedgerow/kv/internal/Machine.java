@@ -18,7 +18,7 @@ public final class Machine implements StateMachine {
 
     /** Told of each new state, on the apply thread. */
     public interface Observer {
-        /** A command led to this state, and granted, renewed or ended these leases. */
+        /** A command led to this state, and granted, renewed, aged or ended these leases. */
         void applied(State state, List<Long> touchedLeases);
 
         void restored(State state);
@@ -71,6 +71,7 @@ public final class Machine implements StateMachine {
                 long id = in.number();
                 if (edit.lease(id).renewal() == in.number()) edit.revoke(id);
             }
+            case AGE -> in.list(from -> new LeaseAge(from.number(), from.number(), from.number())).forEach(edit::age);
             case SET_ALARM -> edit.setAlarm(in.number());
             case BEGIN_LOAD -> reply.number(beginLoad(edit));
             case LOAD -> load(in, edit);

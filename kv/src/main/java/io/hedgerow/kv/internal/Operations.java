@@ -33,6 +33,18 @@ public final class Operations {
         return new Operations(new Edit(state.loaded())).run(op);
     }
 
+    /** As {@link #read(State, Op)}, but the pages of one list share the work of going back to its revision. */
+    public static Outcome read(State state, Op op, Listings listings) {
+        if (!(op instanceof Get get) || get.limit() <= 0 || get.sortBy() != Field.KEY) return read(state, op);
+        long revision = get.revision() <= 0 ? state.revision() : get.revision();
+        state.loaded().requireKept(revision);
+        Tree<Bytes, KeyValue> keys = revision == state.revision() ? state.keys() : listings.find(revision, get.range());
+        if (keys == null) keys = state.keysAt(revision, get.range());
+        Get.Result page = select(get, keys, state.revision());
+        if (page.more()) listings.keep(revision, get.range(), keys);
+        return page;
+    }
+
     Outcome run(Op op) {
         if (op instanceof Put put) return put(put);
         if (op instanceof Get get) return get(get);
@@ -80,11 +92,15 @@ public final class Operations {
     }
 
     private Get.Result get(Get get) {
-        KeyRange range = get.range();
         Tree<Bytes, KeyValue> keys =
-                get.revision() <= 0 ? edit.keys() : edit.before().keysAt(get.revision(), range);
+                get.revision() <= 0 ? edit.keys() : edit.before().keysAt(get.revision(), get.range());
+        return select(get, keys, edit.revision());
+    }
+
+    private static Get.Result select(Get get, Tree<Bytes, KeyValue> keys, long revision) {
+        KeyRange range = get.range();
         if (get.detail() == Get.Detail.COUNT) {
-            return new Get.Result(edit.revision(), List.of(), keys.count(range.start(), range.end()), false);
+            return new Get.Result(revision, List.of(), keys.count(range.start(), range.end()), false);
         }
         long limit = get.limit() <= 0 ? Long.MAX_VALUE : get.limit();
         boolean inKeyOrder = get.sortBy() == Field.KEY && !get.descending();
@@ -107,7 +123,7 @@ public final class Operations {
         boolean more = entries.size() > limit;
         if (more) entries.subList((int) limit, entries.size()).clear();
         if (get.detail() == Get.Detail.KEYS) entries.replaceAll(KeyValue::withoutValue);
-        return new Get.Result(edit.revision(), entries, count, more);
+        return new Get.Result(revision, entries, count, more);
     }
 
     private static Iterable<KeyValue> within(Tree<Bytes, KeyValue> keys, KeyRange range) {

@@ -38,7 +38,7 @@ final class SnapshotFormat {
         header.number(state.bytes()).number(state.alarm()).number(state.loader());
         header.number(history.firstRevision()).number(state.leases().size()).number(history.size());
         for (LeaseState lease : state.leases())
-            blocks.next().lease(lease.lease()).number(lease.renewal());
+            blocks.next().lease(lease.lease()).number(lease.renewal()).number(lease.ageMillis());
         for (int index = 0; index < history.size(); index++) {
             KeyValue previous = history.get(index).previous();
             Output out = blocks.next().entry(history.get(index).entry());
@@ -77,7 +77,7 @@ final class SnapshotFormat {
         for (long done = 0; done < leaseCount; done++) {
             Input in = blocks.next();
             Lease lease = in.lease();
-            leases = leases.with(lease.id(), new LeaseState(lease, in.number(), Tree.empty()));
+            leases = leases.with(lease.id(), new LeaseState(lease, in.number(), in.number(), Tree.empty()));
         }
         Tree<Bytes, KeyValue> keys = Tree.empty();
         for (long done = 0; done < eventCount; done++) {

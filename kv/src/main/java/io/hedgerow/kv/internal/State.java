@@ -6,8 +6,6 @@ import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
-import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * The whole store after some command. Immutable.
@@ -45,21 +43,36 @@ public record State(
      * neither an index nor any work until somebody reads it.
      */
     public Tree<Bytes, KeyValue> keysAt(long past, KeyRange range) {
-        if (past > revision) throw new StoreException(Reason.FUTURE_REVISION);
-        if (past < compacted) throw new StoreException(Reason.COMPACTED);
-        if (range.isSingleKey()) {
-            KeyValue newest = keys.get(range.start());
-            if (newest != null && newest.modRevision() <= past) return keys;
-        }
+        requireKept(past);
+        if (range.isSingleKey()) return keyAt(past, range.start());
         Tree<Bytes, KeyValue> undone = keys;
-        Set<Bytes> seen = new TreeSet<>();
-        for (int index = history.indexOf(past + 1); index < history.size(); index++) {
+        for (int index = history.size() - 1, first = history.indexOf(past + 1); index >= first; index--) {
             Event event = history.get(index);
-            if (!range.contains(event.key()) || !seen.add(event.key())) continue;
             KeyValue previous = event.previous();
-            undone = previous == null ? undone.without(event.key()) : undone.with(event.key(), previous);
-            if (range.isSingleKey()) break;
+            // If what an event replaced is itself too new, an earlier event has the last word on the key.
+            if ((previous == null || previous.modRevision() <= past) && range.contains(event.key())) {
+                undone = undo(undone, event);
+            }
         }
         return undone;
+    }
+
+    void requireKept(long past) {
+        if (past > revision) throw new StoreException(Reason.FUTURE_REVISION);
+        if (past < compacted) throw new StoreException(Reason.COMPACTED);
+    }
+
+    private Tree<Bytes, KeyValue> keyAt(long past, Bytes key) {
+        KeyValue newest = keys.get(key);
+        if (newest != null && newest.modRevision() <= past) return keys;
+        for (int index = history.indexOf(past + 1); index < history.size(); index++) {
+            if (history.get(index).key().equals(key)) return undo(keys, history.get(index));
+        }
+        return keys;
+    }
+
+    private static Tree<Bytes, KeyValue> undo(Tree<Bytes, KeyValue> keys, Event event) {
+        KeyValue previous = event.previous();
+        return previous == null ? keys.without(event.key()) : keys.with(event.key(), previous);
     }
 }

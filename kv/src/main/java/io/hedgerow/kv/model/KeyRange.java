@@ -35,6 +35,11 @@ public record KeyRange(Bytes start, @Nullable Bytes end) {
         return start.compareTo(key) <= 0 && (end == null || key.compareTo(end) < 0);
     }
 
+    /** Whether the other range lies wholly within this one. */
+    public boolean covers(KeyRange other) {
+        return start.compareTo(other.start) <= 0 && (end == null || (other.end != null && other.end.compareTo(end) <= 0));
+    }
+
     public boolean isEmpty() {
         return end != null && start.compareTo(end) >= 0;
     }

@@ -12,7 +12,7 @@ public record Lease(long id, Duration timeToLive) {
     /**
      * A lease as one member sees it.
      *
-     * @param remaining by that member's clock
+     * @param remaining an estimate, which may be a minute too long on a member that was just restarted or cut off
      */
     public record Status(Lease lease, Duration remaining, List<Bytes> keys) {}
 }

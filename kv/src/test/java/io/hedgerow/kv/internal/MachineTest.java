@@ -54,13 +54,69 @@ class MachineTest implements Machine.Observer {
             long oldest = Math.max(1, state.compacted());
             long revision = random.nextLong(oldest, state.revision() + 1);
             assertThat(everything(revision)).isEqualTo(past.get(revision));
+            KeyRange one = KeyRange.key("k" + random.nextInt(30));
+            assertThat(((Get.Result) Operations.read(state, Get.of(one).at(revision))).entries())
+                    .isEqualTo(past.get(revision).stream().filter(entry -> one.contains(entry.key())).toList());
             if (step % 1500 == 1499) apply(Command.compact(Math.max(oldest + 1, revision)));
             if (step % 400 == 0) {
+                for (LeaseState held : state.leases()) {
+                    apply(Command.age(List.of(new LeaseAge(held.lease().id(), held.renewal(), step))));
+                }
                 List<Object> before = contents(state);
                 restore(snapshot());
                 assertThat(contents(state)).isEqualTo(before);
             }
         }
+    }
+
+    @Test
+    void pagesAtAFixedRevisionAddUpToThatRevisionWhateverIsWrittenMeanwhile() {
+        Random random = new Random(5);
+        List<Listings> members = List.of(new Listings(), new Listings());
+        for (int list = 0; list < 300; list++) {
+            long revision = Math.max(1, state.revision() - random.nextInt(3));
+            KeyRange range = KeyRange.prefix(random.nextBoolean() ? "k" : "k" + random.nextInt(3));
+            List<KeyValue> whole = everything(revision);
+            for (KeyRange listed : List.of(range, KeyRange.ALL)) {
+                List<KeyValue> paged = new ArrayList<>();
+                for (boolean more = true; more; attempt(randomCommand(random))) {
+                    KeyRange rest = paged.isEmpty() ? listed : listed.after(paged.get(paged.size() - 1).key());
+                    Get get = Get.of(rest).at(revision).limitedTo(3);
+                    Get.Result page = (Get.Result) Operations.read(state, get, members.get(random.nextInt(2)));
+                    assertThat(page).isEqualTo(Operations.read(state, get));
+                    paged.addAll(page.entries());
+                    more = page.more();
+                }
+                assertThat(paged).isEqualTo(whole.stream().filter(entry -> listed.contains(entry.key())).toList());
+            }
+        }
+    }
+
+    @Test
+    void laterPagesReuseTheTreeOfTheFirstUntilItIsCompacted() {
+        Listings listings = new Listings();
+        for (int index = 0; index < 5; index++) run(Put.of("k" + index, "old"));
+        State listed = state;
+        Operations.read(state, Get.prefix("k").limitedTo(2), listings);
+        run(Put.of("k4", "new"));
+        Get next = Get.of(KeyRange.prefix("k").after(Bytes.of("k1"))).at(listed.revision()).limitedTo(2);
+        Operations.read(state, next, listings);
+        assertThat(listings.find(listed.revision(), KeyRange.prefix("k"))).isSameAs(listed.keys());
+
+        apply(Command.compact(state.revision()));
+        assertThatThrownBy(() -> Operations.read(state, next, listings))
+                .hasFieldOrPropertyWithValue("reason", Reason.COMPACTED);
+    }
+
+    @Test
+    void anAgeThatMissedARenewalDoesNothing() {
+        apply(Command.grant(new Lease(7, Duration.ofHours(1)), 0, NO_QUOTA));
+        long seen = state.leases().get(7L).renewal();
+        apply(Command.age(List.of(new LeaseAge(7, seen, 900), new LeaseAge(7, seen, 500), new LeaseAge(8, seen, 1))));
+        assertThat(state.leases().get(7L).ageMillis()).isEqualTo(900);
+        apply(Command.renew(7));
+        apply(Command.age(List.of(new LeaseAge(7, seen, 1000))));
+        assertThat(state.leases().get(7L).ageMillis()).isZero();
     }
 
     @Test
@@ -199,7 +255,7 @@ class MachineTest implements Machine.Observer {
         for (int index = 0; index < state.history().size(); index++)
             all.add(state.history().get(index));
         for (LeaseState held : state.leases()) {
-            all.addAll(List.of(held.lease(), held.renewal()));
+            all.addAll(List.of(held.lease(), held.renewal(), held.ageMillis()));
             held.keys().forEach(all::add);
         }
         return all;
