@@ -29,8 +29,10 @@ record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegis
                 "GET /version", request -> CompletableFuture.completedFuture(Response.json(200, VERSION)),
                 "GET /metrics", request -> CompletableFuture.supplyAsync(this::metrics),
                 "GET /livez", request -> live(),
-                "GET /readyz",
-                        request -> reach(Consistency.LINEARIZABLE).thenApply(reached -> Response.text(200, "ok")),
+                "GET /livez/serializable_read", request -> live(),
+                "GET /readyz", request -> ready(Consistency.LINEARIZABLE),
+                "GET /readyz/linearizable_read", request -> ready(Consistency.LINEARIZABLE),
+                "GET /readyz/serializable_read", request -> ready(Consistency.STALE),
                 "GET /health", this::health);
     }
 
@@ -65,6 +67,10 @@ record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegis
                 .thenApply(group -> group.state() == GroupStatus.State.HALTED
                         ? Response.text(503, group.detail())
                         : Response.text(200, "ok"));
+    }
+
+    private CompletableFuture<Response> ready(Consistency consistency) {
+        return reach(consistency).thenApply(reached -> Response.text(200, "ok"));
     }
 
     private CompletableFuture<Response> health(Exchange request) {

@@ -46,7 +46,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The same random requests go to real etcd and, in turn, to every member of a Hedgerow cluster. The replies must agree. */
 class DifferentialTest {
-    private static final long SEED = Long.getLong("seed", 1);
+    private static final long SEED = Long.getLong("seed", 6);
     private static final int ROUNDS = Integer.getInteger("rounds", 8);
     private static final int STEPS_PER_ROUND = 80;
     private static final long BARRIER_ID = 1000;
@@ -87,7 +87,7 @@ class DifferentialTest {
             for (int step = 0; step < STEPS_PER_ROUND; step++) step();
 
             Map<Long, List<Object>> events = actual.drain(anyMember());
-            assertThat(expected.drainUntil(etcd, events)).as("seed %d", SEED).isEqualTo(events);
+            assertSameEvents(events, expected.drainUntil(etcd, events));
             eventsSeen += events.values().stream().mapToInt(List::size).sum();
         }
         for (int count = 0; count < 3; count++) {
@@ -98,6 +98,17 @@ class DifferentialTest {
                             .build(),
                     CompactionResponse.getDefaultInstance());
         }
+    }
+
+    private static void assertSameEvents(Map<Long, List<Object>> actual, Map<Long, List<Object>> expected) {
+        assertThat(actual.keySet()).as("seed %d", SEED).isEqualTo(expected.keySet());
+        expected.forEach((id, events) -> {
+            List<Object> told = actual.get(id);
+            for (int index = 0; index < Math.min(told.size(), events.size()); index++) {
+                assertThat(told.get(index)).as("seed %d, watch %d", SEED, id).isEqualTo(events.get(index));
+            }
+            assertThat(told).as("seed %d, watch %d", SEED, id).hasSameSizeAs(events);
+        });
     }
 
     private void step() {

@@ -139,6 +139,7 @@ class GatewayTest {
     void servesProbesAndMetricsButNoButtons() throws Exception {
         assertThat(solo.get("/health")).isEqualTo("200 {\"health\":\"true\",\"reason\":\"\"}");
         assertThat(solo.get("/livez")).isEqualTo("200 ok\n");
+        assertThat(solo.get("/readyz/linearizable_read")).isEqualTo("200 ok\n");
         assertThat(solo.get("/metrics"))
                 .contains(
                         "hedgerow_store_revision",

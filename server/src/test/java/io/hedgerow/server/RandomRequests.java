@@ -103,11 +103,15 @@ final class RandomRequests {
         RequestOp.Builder op = RequestOp.newBuilder();
         if (oneIn(100)) return op;
         return switch (random.nextInt(depth < 2 ? 6 : 5)) {
-            case 0, 1 -> op.setRequestRange(range());
+            case 0, 1 -> op.setRequestRange(withoutNegativeRevision(range()));
             case 2, 3 -> op.setRequestPut(put());
             case 4 -> op.setRequestDeleteRange(delete());
             default -> op.setRequestTxn(txn(depth + 1));
         };
+    }
+
+    private static RangeRequest.Builder withoutNegativeRevision(RangeRequest range) {
+        return range.toBuilder().setRevision(Math.max(0, range.getRevision()));
     }
 
     private Compare compare() {

@@ -1,5 +1,6 @@
 package io.hedgerow.server.config;
 
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -37,7 +38,7 @@ public final class ForeignFlags {
 
     private static final Set<String> IGNORED = words(TUNING + ONCE_EXPERIMENTAL);
     private static final Map<String, String> REFUSED = refusals();
-    private static final Set<String> MEANS_OFF = Set.of("", "false", "off", "*");
+    private static final Set<String> MEANS_OFF = Set.of("", "false", "0", "no", "off", "*");
 
     private ForeignFlags() {}
 
@@ -58,7 +59,7 @@ public final class ForeignFlags {
 
     /** Why this setting cannot be passed over, if it cannot. */
     static Optional<String> refusal(String key, String value) {
-        return MEANS_OFF.contains(value) ? Optional.empty() : Optional.ofNullable(REFUSED.get(key));
+        return MEANS_OFF.contains(value.toLowerCase(Locale.ROOT)) ? Optional.empty() : Optional.ofNullable(REFUSED.get(key));
     }
 
     private static Map<String, String> refusals() {

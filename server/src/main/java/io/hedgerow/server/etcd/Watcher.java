@@ -3,12 +3,14 @@ package io.hedgerow.server.etcd;
 import io.hedgerow.kv.Watch;
 import io.hedgerow.kv.model.Changes;
 import io.hedgerow.kv.model.Event;
+import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.server.proto.Event.EventType;
 import io.hedgerow.server.proto.WatchCreateRequest;
 import io.hedgerow.server.proto.WatchCreateRequest.FilterType;
 import io.hedgerow.server.proto.WatchResponse;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One watch on a {@link WatchStream}: its place in the history, and how its client wants events presented. */
 final class Watcher {
@@ -54,7 +56,7 @@ final class Watcher {
         for (Event event : changes.events()) {
             if (request.getFiltersList().contains(event.isDeletion() ? FilterType.NODELETE : FilterType.NOPUT))
                 continue;
-            var message = message(event);
+            var message = message(event, changes);
             bytes += message.getSerializedSize();
             if (request.getFragment()
                     && response.getEventsCount() > 0
@@ -72,11 +74,23 @@ final class Watcher {
         return responses;
     }
 
-    private io.hedgerow.server.proto.Event message(Event event) {
+    private io.hedgerow.server.proto.Event message(Event event, Changes changes) {
         var message = io.hedgerow.server.proto.Event.newBuilder()
                 .setType(event.isDeletion() ? EventType.DELETE : EventType.PUT)
                 .setKv(Messages.entry(event.entry()));
-        if (request.getPrevKv() && event.previous() != null) message.setPrevKv(Messages.entry(event.previous()));
+        KeyValue previous = request.getPrevKv() ? beforeRevisionOf(event, changes) : null;
+        if (previous != null) message.setPrevKv(Messages.entry(previous));
         return message.build();
+    }
+
+    /** If one transaction puts a key and then deletes it, etcd gives what came before both as the deleted version. */
+    private static @Nullable KeyValue beforeRevisionOf(Event event, Changes changes) {
+        KeyValue previous = event.previous();
+        if (previous == null || previous.modRevision() < event.revision()) return previous;
+        return changes.events().stream()
+                .filter(other -> other.revision() == event.revision() && other.key().equals(event.key()))
+                .findFirst()
+                .orElseThrow()
+                .previous();
     }
 }

@@ -24,14 +24,14 @@ class ServerConfigTest {
             snapshot-count: 10000
             quota-backend-bytes: 0
             proxy: 'off'
-            force-new-cluster: false
+            force-new-cluster: False
             initial-cluster: no=https://one:2380, b=https://two:2380
             auto-compaction-retention: "1"
             watch-progress-notify-interval: 5000000000
             log-outputs: [stderr]
             client-transport-security:
               cert-file:
-              auto-tls: false
+              auto-tls: no
             peer-transport-security:
               cert-file: zertifikat.pem
               key-file: key.pem
