@@ -5,11 +5,13 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Measurement;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,8 +24,19 @@ import picocli.CommandLine.Parameters;
         description = "Runs Hedgerow and its peers in turns, and prints the ratios.",
         showDefaultValues = true)
 public final class Compare implements Callable<Integer> {
+    enum Calls {
+        PUTS,
+        GETS
+    }
+
     @Parameters(paramLabel = "PEER", description = "Any of ${COMPLETION-CANDIDATES}.")
-    private List<Peer> peers = new ArrayList<>(List.of(Peer.values()));
+    private List<Peer> peers = new ArrayList<>(EnumSet.complementOf(EnumSet.of(Peer.SERVE)));
+
+    @Option(
+            names = "--etcd-api",
+            paramLabel = "CALLS",
+            description = "Instead, compares 'hedgerow serve' with etcd through gRPC, on puts or gets.")
+    private @Nullable Calls calls;
 
     @Option(names = "--rounds", paramLabel = "N", description = "How many turns each system gets.")
     private int rounds = 3;
@@ -53,14 +66,14 @@ public final class Compare implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Optional<String> mistake = rounds < 1 ? Optional.of("--rounds must be at least 1") : plan.mistake();
+        if (calls != null && protocol != Protocol.QUEPAXA) {
+            mistake = Optional.of("with --etcd-api, choose the protocol by setting ETCD_PROTOCOL");
+        }
         if (mistake.isPresent()) {
             System.err.println("compare: " + mistake.get());
             return CommandLine.ExitCode.USAGE;
         }
-        Map<String, List<String>> commands = new LinkedHashMap<>();
-        String launcher = System.getProperty("hedgerow.launcher", "./hedgerow");
-        commands.put(Standings.HEDGEROW, List.of(launcher, "bench", "--json", "--protocol=" + protocol));
-        peers.forEach(peer -> commands.put(peer.toString(), PeerRun.command(peer)));
+        Map<String, List<String>> commands = calls == null ? libraries() : servers();
 
         Standings standings = new Standings();
         for (int round = 1; round <= rounds; round++) {
@@ -71,6 +84,21 @@ public final class Compare implements Callable<Integer> {
         }
         System.out.print(standings.table());
         return 0;
+    }
+
+    private Map<String, List<String>> libraries() {
+        Map<String, List<String>> commands = new LinkedHashMap<>();
+        commands.put(Standings.HEDGEROW, List.of(PeerRun.LAUNCHER, "bench", "--json", "--protocol=" + protocol));
+        peers.forEach(peer -> commands.put(peer.toString(), PeerRun.command(peer)));
+        return commands;
+    }
+
+    private Map<String, List<String>> servers() {
+        Map<String, List<String>> commands = new LinkedHashMap<>();
+        commands.put(Standings.HEDGEROW, PeerRun.command(Peer.SERVE));
+        commands.put(Peer.ETCD.toString(), PeerRun.command(Peer.ETCD));
+        if (calls == Calls.GETS) commands.values().forEach(command -> command.add("--gets"));
+        return commands;
     }
 
     private List<Measurement> measure(String system, List<String> command) throws IOException, InterruptedException {

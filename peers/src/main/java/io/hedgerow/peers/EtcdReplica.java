@@ -3,8 +3,10 @@ package io.hedgerow.peers;
 import io.hedgerow.lab.load.Workload;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
 import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferException;
@@ -21,8 +23,8 @@ import org.apache.ratis.thirdparty.io.grpc.protobuf.ProtoUtils;
 import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
 
 /**
- * An etcd process with default settings. The client is the gRPC that Ratis bundles, and the two messages that it needs
- * are read and written by field number, so that no stubs are generated.
+ * A process that serves etcd's API with default settings. The client is the gRPC that Ratis bundles, and its few
+ * messages are read and written by field number, so that no stubs are generated.
  */
 final class EtcdReplica implements Replica {
     private static final int CLIENT_PORT = 0;
@@ -31,6 +33,10 @@ final class EtcdReplica implements Replica {
     private static final MethodDescriptor<Empty, Empty> PUT = unary("etcdserverpb.KV/Put");
     private static final int PUT_KEY = 1;
     private static final int PUT_VALUE = 2;
+    private static final MethodDescriptor<Empty, Empty> RANGE = unary("etcdserverpb.KV/Range");
+    private static final int RANGE_KEY = 1;
+    private static final int RANGE_ENTRIES = 2;
+
     private static final MethodDescriptor<Empty, Empty> STATUS = unary("etcdserverpb.Maintenance/Status");
     private static final int STATUS_HEADER = 1;
     private static final int STATUS_LEADER = 4;
@@ -40,19 +46,20 @@ final class EtcdReplica implements Replica {
     private final Process process;
     private final ManagedChannel channel;
 
-    EtcdReplica(Seat seat) throws IOException {
+    EtcdReplica(Seat seat, List<String> program) throws IOException {
         String clients = "http://" + seat.address(seat.member(), CLIENT_PORT);
         String peers = "http://" + seat.address(seat.member(), PEER_PORT);
         List<String> members = seat.eachMember(member -> "m" + member + "=http://" + seat.address(member, PEER_PORT));
-        process = new ProcessBuilder(
-                        "etcd",
-                        "--name=m" + seat.member(),
-                        "--data-dir=" + seat.directory().resolve("data"),
-                        "--initial-cluster=" + String.join(",", members),
-                        "--listen-peer-urls=" + peers,
-                        "--initial-advertise-peer-urls=" + peers,
-                        "--listen-client-urls=" + clients,
-                        "--advertise-client-urls=" + clients)
+        List<String> command = new ArrayList<>(program);
+        command.addAll(List.of(
+                "--name=m" + seat.member(),
+                "--data-dir=" + seat.directory().resolve("data"),
+                "--initial-cluster=" + String.join(",", members),
+                "--listen-peer-urls=" + peers,
+                "--initial-advertise-peer-urls=" + peers,
+                "--listen-client-urls=" + clients,
+                "--advertise-client-urls=" + clients));
+        process = new ProcessBuilder(command)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
@@ -73,7 +80,7 @@ final class EtcdReplica implements Replica {
 
     @Override
     public boolean leads() {
-        if (!process.isAlive()) throw new IllegalStateException("etcd ended with status " + process.exitValue());
+        if (!process.isAlive()) throw new IllegalStateException("a member ended with status " + process.exitValue());
         try {
             UnknownFieldSet status = status();
             return number(status, STATUS_LEADER) == number(header(status), HEADER_MEMBER);
@@ -91,16 +98,39 @@ final class EtcdReplica implements Replica {
                         PUT_VALUE,
                         ByteString.copyFrom(command, Workload.HEADER_BYTES, command.length - Workload.HEADER_BYTES))
                 .build();
-        ClientCall<Empty, Empty> call = channel.newCall(PUT, CallOptions.DEFAULT);
+        call(PUT, put, response -> true, completion);
+    }
+
+    /** Reads the command's key linearizably, and succeeds if it is there. */
+    void get(byte[] command, Completion completion) {
+        UnknownFieldSet get = UnknownFieldSet.newBuilder()
+                .mergeLengthDelimitedField(RANGE_KEY, ByteString.copyFrom(command, 1, Long.BYTES))
+                .build();
+        call(RANGE, get, response -> response.hasField(RANGE_ENTRIES), completion);
+    }
+
+    private void call(
+            MethodDescriptor<Empty, Empty> method,
+            UnknownFieldSet request,
+            Predicate<UnknownFieldSet> isRight,
+            Completion completion) {
+        ClientCall<Empty, Empty> call = channel.newCall(method, CallOptions.DEFAULT);
         ClientCall.Listener<Empty> listener = new ClientCall.Listener<>() {
+            private boolean right;
+
+            @Override
+            public void onMessage(Empty response) {
+                right = isRight.test(response.getUnknownFields());
+            }
+
             @Override
             public void onClose(Status status, Metadata trailers) {
-                completion.ended(status.isOk());
+                completion.ended(right && status.isOk());
             }
         };
         call.start(listener, new Metadata());
         call.request(1);
-        call.sendMessage(Empty.newBuilder().setUnknownFields(put).build());
+        call.sendMessage(Empty.newBuilder().setUnknownFields(request).build());
         call.halfClose();
     }
 

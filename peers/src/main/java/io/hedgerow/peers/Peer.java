@@ -1,6 +1,5 @@
 package io.hedgerow.peers;
 
-import io.hedgerow.lab.load.Target;
 import io.hedgerow.lab.local.Loopback;
 import io.hedgerow.lab.local.Workspace;
 import java.io.IOException;
@@ -16,7 +15,9 @@ enum Peer {
     JRAFT(1),
     RATIS(1),
     AERON(AeronReplica.PORTS),
-    ETCD(2);
+    ETCD(2),
+    /** Hedgerow's own server, under the same client as etcd. */
+    SERVE(2);
 
     private static final int MEMBERS = 3;
 
@@ -26,7 +27,7 @@ enum Peer {
         this.portsPerMember = portsPerMember;
     }
 
-    Target start(Workspace workspace) throws IOException {
+    ReplicaSet start(Workspace workspace) throws IOException {
         List<Integer> free = Loopback.freePorts(MEMBERS * portsPerMember);
         List<List<Integer>> ports = IntStream.range(0, MEMBERS)
                 .mapToObj(member -> free.subList(member * portsPerMember, (member + 1) * portsPerMember))
@@ -40,7 +41,8 @@ enum Peer {
                         case JRAFT -> new JraftReplica(seat);
                         case RATIS -> new RatisReplica(seat);
                         case AERON -> new AeronReplica(seat);
-                        case ETCD -> new EtcdReplica(seat);
+                        case ETCD -> new EtcdReplica(seat, List.of("etcd"));
+                        case SERVE -> new EtcdReplica(seat, List.of(PeerRun.LAUNCHER, "serve"));
                     }));
         }
         return new ReplicaSet(replicas);

@@ -17,11 +17,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Measures one peer in a JVM of its own, and prints a line of JSON for each level as {@code hedgerow bench} does. */
 public final class PeerRun implements Callable<Integer> {
     static final ObjectMapper JSON = new ObjectMapper().setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE);
+
+    static final String LAUNCHER = System.getProperty("hedgerow.launcher", "./hedgerow");
 
     private static final List<String> JVM_OPTIONS = List.of(
             "-XX:+UseParallelGC",
@@ -41,6 +44,9 @@ public final class PeerRun implements Callable<Integer> {
     @Parameters
     private Peer peer = Peer.JRAFT;
 
+    @Option(names = "--gets")
+    boolean gets;
+
     @Mixin
     private Plan plan = new Plan();
 
@@ -57,6 +63,7 @@ public final class PeerRun implements Callable<Integer> {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_OPTIONS);
+        command.add("-Dhedgerow.launcher=" + LAUNCHER);
         command.addAll(List.of("-cp", classPath, PeerRun.class.getName(), peer.name()));
         return command;
     }
@@ -66,7 +73,9 @@ public final class PeerRun implements Callable<Integer> {
         PrintStream results = System.out;
         System.setOut(System.err); // where the peers' banners belong
         try (Workspace workspace = Workspace.under(Path.of(System.getProperty("java.io.tmpdir")))) {
-            Benchmark benchmark = new Benchmark(peer.start(workspace), new Workload(plan.size));
+            ReplicaSet cluster = peer.start(workspace);
+            Workload workload = new Workload(plan.size);
+            Benchmark benchmark = new Benchmark(gets ? new EtcdGets(cluster, workload) : cluster, workload);
             for (int level : plan.levels) {
                 results.println(JSON.writeValueAsString(
                         benchmark.measure(level, Duration.ofSeconds(plan.warmup), Duration.ofSeconds(plan.seconds))));

@@ -19,6 +19,10 @@ final class ReplicaSet implements Target {
         leader = replicas.get(0);
     }
 
+    Replica leader() {
+        return leader;
+    }
+
     @Override
     public void aimAtLeader() throws InterruptedException {
         int held = 0;
