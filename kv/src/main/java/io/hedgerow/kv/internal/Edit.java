@@ -20,7 +20,7 @@ final class Edit {
     private static final int ENTRY_OVERHEAD = 160;
     private static final int EVENT_OVERHEAD = 32;
     private static final int ATTACHMENT_OVERHEAD = 32;
-    private static final int LEASE_OVERHEAD = 256;
+    private static final int LEASE_OVERHEAD = 448;
 
     private final State before;
     private final List<Long> touchedLeases = new ArrayList<>();
@@ -127,7 +127,7 @@ final class Edit {
 
     void grant(Lease lease) {
         if (leases.get(lease.id()) != null) throw new StoreException(Reason.LEASE_EXISTS);
-        renew(new LeaseState(lease, 0, 0, Tree.empty()));
+        renew(new LeaseState(lease, 0, 0, Tree.byBytes()));
         bytes += LEASE_OVERHEAD;
         grew = true;
     }
@@ -159,8 +159,8 @@ final class Edit {
     /** Drops whatever an interrupted load left, and hides the store until {@link #finishLoad}. */
     void beginLoad(long token) {
         for (LeaseState lease : leases) touchedLeases.add(lease.lease().id());
-        keys = Tree.empty();
-        leases = Tree.empty();
+        keys = Tree.byBytes();
+        leases = Tree.byNumber();
         history = History.startingAt(Long.MAX_VALUE);
         bytes = 0;
         loader = token;

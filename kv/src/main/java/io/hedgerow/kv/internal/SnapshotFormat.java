@@ -73,13 +73,13 @@ final class SnapshotFormat {
         long leaseCount = header.number();
         long eventCount = header.number();
 
-        Tree<Long, LeaseState> leases = Tree.empty();
+        Tree<Long, LeaseState> leases = Tree.byNumber();
         for (long done = 0; done < leaseCount; done++) {
             Input in = blocks.next();
             Lease lease = in.lease();
-            leases = leases.with(lease.id(), new LeaseState(lease, in.number(), in.number(), Tree.empty()));
+            leases = leases.with(lease.id(), new LeaseState(lease, in.number(), in.number(), Tree.byBytes()));
         }
-        Tree<Bytes, KeyValue> keys = Tree.empty();
+        Tree<Bytes, KeyValue> keys = Tree.byBytes();
         for (long done = 0; done < eventCount; done++) {
             Event event = readEvent(blocks.next(), keys);
             history = history.append(event);

@@ -29,7 +29,7 @@ public record State(
         long loader) {
 
     public static State empty() {
-        return new State(0, 1, -1, Tree.empty(), History.startingAt(0), Tree.empty(), 0, 0, 0);
+        return new State(0, 1, -1, Tree.byBytes(), History.startingAt(0), Tree.byNumber(), 0, 0, 0);
     }
 
     /** This state, unless it is half loaded and so must not be seen. */

@@ -1,177 +1,212 @@
 package io.hedgerow.kv.internal;
 
-import java.util.ArrayDeque;
+import io.hedgerow.kv.model.Bytes;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An immutable sorted map: a change gives a new tree that shares all but one path with the old. So readers and
- * snapshots need no lock and no copy. It is balanced by weight, with Hirai and Yamamoto's parameters (3, 2), and the
- * weights count any range in logarithmic time.
+ * snapshots need no lock and no copy. It is a B+ tree, each of whose subtrees is a tree itself and knows its size, so
+ * that any range is counted in logarithmic time.
  */
 public final class Tree<K extends Comparable<K>, V> implements Iterable<V> {
-    private static final int MAX_IMBALANCE = 3;
-    private static final int SINGLE_ROTATION_BELOW = 2;
+    private static final int WIDEST = 32;
+    private static final int NARROWEST = 8;
+    private static final Object[] NOTHING = {};
 
-    private record Node<K, V>(
-            K key,
-            V value,
-            @Nullable Node<K, V> left,
-            @Nullable Node<K, V> right,
-            int size) {
-        Node<K, V> with(@Nullable Node<K, V> newLeft, @Nullable Node<K, V> newRight) {
-            return new Node<>(key, value, newLeft, newRight, sizeOf(newLeft) + sizeOf(newRight) + 1);
-        }
+    /** In a leaf, the key of each value; elsewhere, the least key of each child. */
+    private final SortedKeys<K> keys;
+
+    private final Object[] items;
+    private final int height;
+    private final int size;
+
+    private Tree(SortedKeys<K> keys, Object[] items, int height, int size) {
+        this.keys = keys;
+        this.items = items;
+        this.height = height;
+        this.size = size;
     }
 
-    private final @Nullable Node<K, V> root;
-
-    private Tree(@Nullable Node<K, V> root) {
-        this.root = root;
+    static <V> Tree<Bytes, V> byBytes() {
+        return new Tree<>(SortedKeys.none(Digits.BYTES), NOTHING, 0, 0);
     }
 
-    public static <K extends Comparable<K>, V> Tree<K, V> empty() {
-        return new Tree<K, V>(null);
+    static <V> Tree<Long, V> byNumber() {
+        return new Tree<>(SortedKeys.none(Digits.NUMBERS), NOTHING, 0, 0);
     }
 
     public int size() {
-        return sizeOf(root);
+        return size;
     }
 
     public @Nullable V get(K key) {
-        Node<K, V> node = root;
-        while (node != null) {
-            int order = key.compareTo(node.key);
-            if (order == 0) return node.value;
-            node = order < 0 ? node.left : node.right;
-        }
-        return null;
+        Tree<K, V> node = this;
+        while (node.height > 0) node = node.child(node.childFor(key));
+        int index = node.keys.search(key);
+        return index < 0 ? null : node.value(index);
     }
 
     public Tree<K, V> with(K key, V value) {
-        return new Tree<>(insert(root, key, value));
+        Tree<K, V> root = insert(key, value);
+        if (root.items.length <= WIDEST) return root;
+        return new Tree<K, V>(root.keys.slice(0, 1), new Object[] {root}, height + 1, root.size)
+                .replacing(0, 1, root, root.size);
     }
 
     public Tree<K, V> without(K key) {
-        return new Tree<>(remove(root, key));
+        if (get(key) == null) return this;
+        Tree<K, V> root = remove(key);
+        return root.height > 0 && root.items.length == 1 ? root.child(0) : root;
     }
 
     /** How many keys lie from {@code start} up to {@code end}, or to the last if that is null. */
     public int count(K start, @Nullable K end) {
-        return Math.max(0, (end == null ? size() : countBelow(end)) - countBelow(start));
+        return Math.max(0, (end == null ? size : countBelow(end)) - countBelow(start));
     }
 
     /** The values of the keys that {@link #count} counts, in order. */
     public Iterable<V> between(K start, @Nullable K end) {
-        return () -> new Cursor(start, end);
+        return () -> new Cursor(countBelow(start), end == null ? size : countBelow(end));
     }
 
     @Override
     public Iterator<V> iterator() {
-        return new Cursor(null, null);
+        return new Cursor(0, size);
     }
 
     int height() {
-        return heightOf(root);
-    }
-
-    private static int heightOf(@Nullable Node<?, ?> node) {
-        return node == null ? 0 : 1 + Math.max(heightOf(node.left), heightOf(node.right));
-    }
-
-    private static int sizeOf(@Nullable Node<?, ?> node) {
-        return node == null ? 0 : node.size;
+        return height;
     }
 
     private int countBelow(K key) {
-        int count = 0;
-        Node<K, V> node = root;
-        while (node != null) {
-            if (key.compareTo(node.key) <= 0) {
-                node = node.left;
-            } else {
-                count += sizeOf(node.left) + 1;
-                node = node.right;
-            }
+        if (height == 0) {
+            int index = keys.search(key);
+            return index < 0 ? ~index : index;
         }
-        return count;
+        int index = childFor(key);
+        return sizeOfChildren(0, index) + child(index).countBelow(key);
     }
 
-    private Node<K, V> insert(@Nullable Node<K, V> node, K key, V value) {
-        if (node == null) return new Node<>(key, value, null, null, 1);
-        int order = key.compareTo(node.key);
-        if (order == 0) return new Node<>(key, value, node.left, node.right, node.size);
-        return order < 0
-                ? balance(node, insert(node.left, key, value), node.right)
-                : balance(node, node.left, insert(node.right, key, value));
-    }
-
-    private @Nullable Node<K, V> remove(@Nullable Node<K, V> node, K key) {
-        if (node == null) return null;
-        int order = key.compareTo(node.key);
-        if (order < 0) return balance(node, remove(node.left, key), node.right);
-        if (order > 0) return balance(node, node.left, remove(node.right, key));
-        if (node.right == null) return node.left;
-        Node<K, V> next = node.right;
-        while (next.left != null) next = next.left;
-        return balance(next, node.left, remove(node.right, next.key));
-    }
-
-    private Node<K, V> balance(Node<K, V> top, @Nullable Node<K, V> left, @Nullable Node<K, V> right) {
-        if (right != null && outweighs(right, left)) {
-            Node<K, V> inner = right.left;
-            if (inner == null || isLight(inner, right.right)) return right.with(top.with(left, inner), right.right);
-            return inner.with(top.with(left, inner.left), right.with(inner.right, right.right));
+    /** The result may be one item too wide, which is for its parent to mend. */
+    private Tree<K, V> insert(K key, V value) {
+        if (height > 0) {
+            int index = childFor(key);
+            Tree<K, V> changed = child(index).insert(key, value);
+            return replacing(index, index + 1, changed, size + changed.size - child(index).size);
         }
-        if (left != null && outweighs(left, right)) {
-            Node<K, V> inner = left.right;
-            if (inner == null || isLight(inner, left.left)) return left.with(left.left, top.with(inner, right));
-            return inner.with(left.with(left.left, inner.left), top.with(inner.right, right));
+        int index = keys.search(key);
+        if (index >= 0) return withItem(index, value, size);
+        return splice(~index, ~index, new Object[] {key}, new Object[] {value}, size + 1);
+    }
+
+    /** Removes a key that is present. The result may be one item too narrow, which is for its parent to mend. */
+    private Tree<K, V> remove(K key) {
+        if (height == 0) {
+            int index = keys.search(key);
+            return splice(index, index + 1, NOTHING, NOTHING, size - 1);
         }
-        return top.with(left, right);
+        int index = childFor(key);
+        Tree<K, V> changed = child(index).remove(key);
+        if (changed.items.length >= NARROWEST) return replacing(index, index + 1, changed, size - 1);
+        if (index == 0) return replacing(0, 2, changed.followedBy(child(1)), size - 1);
+        return replacing(index - 1, index + 1, child(index - 1).followedBy(changed), size - 1);
     }
 
-    private static boolean outweighs(Node<?, ?> node, @Nullable Node<?, ?> sibling) {
-        return node.size + 1L > MAX_IMBALANCE * (sizeOf(sibling) + 1L);
+    /** Puts a node in the place of some children, in two halves if it is too wide. */
+    private Tree<K, V> replacing(int from, int to, Tree<K, V> node, int newSize) {
+        K least = node.keys.get(0);
+        int width = node.items.length;
+        if (width > WIDEST) {
+            Object[] halves = {node.slice(0, width / 2), node.slice(width / 2, width)};
+            return splice(from, to, new Object[] {least, node.keys.get(width / 2)}, halves, newSize);
+        }
+        if (to == from + 1 && isSame(least, keys.get(from))) return withItem(from, node, newSize);
+        return splice(from, to, new Object[] {least}, new Object[] {node}, newSize);
     }
 
-    private static boolean isLight(Node<?, ?> inner, @Nullable Node<?, ?> outer) {
-        return inner.size + 1L < SINGLE_ROTATION_BELOW * (sizeOf(outer) + 1L);
+    @SuppressWarnings("ReferenceEquality") // comparing the contents would cost a cache miss
+    private static boolean isSame(Object one, Object other) {
+        return one == other;
     }
 
+    private Tree<K, V> withItem(int index, Object item, int newSize) {
+        Object[] changed = items.clone();
+        changed[index] = item;
+        return new Tree<>(keys, changed, height, newSize);
+    }
+
+    private Tree<K, V> splice(int from, int to, Object[] newKeys, Object[] newItems, int newSize) {
+        return new Tree<>(
+                keys.splice(from, to, newKeys), SortedKeys.splice(items, from, to, newItems), height, newSize);
+    }
+
+    private Tree<K, V> slice(int from, int to) {
+        int sliceSize = height == 0 ? to - from : sizeOfChildren(from, to);
+        return new Tree<>(keys.slice(from, to), Arrays.copyOfRange(items, from, to), height, sliceSize);
+    }
+
+    private Tree<K, V> followedBy(Tree<K, V> greater) {
+        Object[] both = SortedKeys.splice(items, items.length, items.length, greater.items);
+        return new Tree<>(keys.followedBy(greater.keys), both, height, size + greater.size);
+    }
+
+    private int childFor(K key) {
+        int index = keys.search(key);
+        return index >= 0 ? index : Math.max(0, ~index - 1);
+    }
+
+    private int sizeOfChildren(int from, int to) {
+        int sum = 0;
+        for (int index = from; index < to; index++) sum += child(index).size;
+        return sum;
+    }
+
+    @SuppressWarnings("unchecked") // above the leaves, every item is a subtree
+    private Tree<K, V> child(int index) {
+        return (Tree<K, V>) items[index];
+    }
+
+    @SuppressWarnings("unchecked") // in a leaf, every item is a value
+    private V value(int index) {
+        return (V) items[index];
+    }
+
+    /** Walks the values by rank, and comes down from the root once for each leaf. */
     private final class Cursor implements Iterator<V> {
-        private final ArrayDeque<Node<K, V>> path = new ArrayDeque<>();
-        private final @Nullable K end;
+        private final int end;
+        private int rank;
+        private Tree<K, V> leaf = Tree.this;
+        private int index = Integer.MAX_VALUE;
 
-        Cursor(@Nullable K start, @Nullable K end) {
+        Cursor(int start, int end) {
+            rank = start;
             this.end = end;
-            descend(root, start);
-        }
-
-        private void descend(@Nullable Node<K, V> from, @Nullable K start) {
-            Node<K, V> node = from;
-            while (node != null) {
-                if (start != null && node.key.compareTo(start) < 0) {
-                    node = node.right;
-                } else {
-                    path.push(node);
-                    node = node.left;
-                }
-            }
         }
 
         @Override
         public boolean hasNext() {
-            return !path.isEmpty() && (end == null || path.getFirst().key.compareTo(end) < 0);
+            return rank < end;
         }
 
         @Override
         public V next() {
             if (!hasNext()) throw new NoSuchElementException();
-            Node<K, V> node = path.pop();
-            descend(node.right, null);
-            return node.value;
+            if (index >= leaf.items.length) descend();
+            rank++;
+            return leaf.value(index++);
+        }
+
+        private void descend() {
+            leaf = Tree.this;
+            index = rank;
+            while (leaf.height > 0) {
+                int child = 0;
+                while (index >= leaf.child(child).size) index -= leaf.child(child++).size;
+                leaf = leaf.child(child);
+            }
         }
     }
 }

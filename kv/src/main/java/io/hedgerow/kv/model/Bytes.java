@@ -40,6 +40,16 @@ public final class Bytes implements Comparable<Bytes> {
         return data.length == 0;
     }
 
+    public byte get(int index) {
+        return data[index];
+    }
+
+    /** How many leading bytes the two have in common. */
+    public int commonPrefixLength(Bytes other) {
+        int mismatch = Arrays.mismatch(data, other.data);
+        return mismatch < 0 ? data.length : mismatch;
+    }
+
     public byte[] toArray() {
         return data.clone();
     }

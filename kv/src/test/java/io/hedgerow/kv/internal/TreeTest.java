@@ -2,49 +2,88 @@ package io.hedgerow.kv.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hedgerow.kv.model.Bytes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class TreeTest {
+    private static final int STEPS_PER_TIDE = 6000;
+
+    private final Random random = new Random(1);
+
     @Test
-    void behavesAsASortedMapAndLeavesOldVersionsAlone() {
-        Random random = new Random(1);
-        TreeMap<Integer, Integer> expected = new TreeMap<>();
-        Tree<Integer, Integer> tree = Tree.empty();
-        for (int step = 0; step < 5000; step++) {
-            Tree<Integer, Integer> old = tree;
-            List<Integer> oldValues = List.copyOf(expected.values());
-            int key = random.nextInt(200);
-            if (random.nextInt(3) == 0) {
-                expected.remove(key);
-                tree = tree.without(key);
-            } else {
-                expected.put(key, step);
-                tree = tree.with(key, step);
+    void behavesAsASortedMapOfNumbers() {
+        checkAgainstTreeMap(Tree.byNumber(), () -> random.nextLong(-4000, 4000) << random.nextInt(2) * 50);
+    }
+
+    /** Keys that share long prefixes, differ only far in, end in zeros, or are prefixes of each other. */
+    @Test
+    void behavesAsASortedMapOfBytes() {
+        byte[] letters = {0, 1, 0x7f, (byte) 0x80, (byte) 0xff};
+        checkAgainstTreeMap(Tree.byBytes(), () -> {
+            Bytes key = Bytes.EMPTY;
+            for (int parts = random.nextInt(6); parts > 0; parts--) {
+                byte[] part = new byte[random.nextInt(3) == 0 ? 9 : 1];
+                part[part.length - 1] = letters[random.nextInt(letters.length)];
+                key = key.concat(Bytes.copyOf(part));
             }
-            int start = random.nextInt(200);
-            int end = start + random.nextInt(50);
-            assertThat(tree.get(start)).isEqualTo(expected.get(start));
-            assertThat(listOf(tree.between(start, end)))
-                    .isEqualTo(List.copyOf(expected.subMap(start, end).values()));
-            assertThat(tree.count(start, end))
-                    .isEqualTo(expected.subMap(start, end).size());
-            assertThat(tree.count(start, null))
-                    .isEqualTo(expected.tailMap(start).size());
-            assertThat(listOf(old)).isEqualTo(oldValues);
-        }
+            return key;
+        });
     }
 
     @Test
     void staysShallowWhenKeysComeAndGoInOrder() {
-        Tree<Integer, Integer> tree = Tree.empty();
-        for (int key = 0; key < 50_000; key++) tree = tree.with(key, key).with(-key, key);
-        assertThat(tree.height()).isLessThanOrEqualTo(2 * 17);
-        for (int key = -50_000; key < 49_000; key++) tree = tree.without(key);
-        assertThat(tree.height()).isLessThanOrEqualTo(2 * 10);
+        Tree<Long, Long> tree = Tree.byNumber();
+        for (long key = 0; key < 50_000; key++) tree = tree.with(key, key).with(-key, key);
+        assertThat(tree.height()).isLessThanOrEqualTo(4);
+        for (long key = -50_000; key < 49_900; key++) tree = tree.without(key);
+        assertThat(tree.height()).isOne();
+    }
+
+    /** Grows the tree to three levels and empties it, twice. */
+    private <K extends Comparable<K>> void checkAgainstTreeMap(Tree<K, Integer> empty, Supplier<K> keys) {
+        TreeMap<K, Integer> expected = new TreeMap<>();
+        Tree<K, Integer> tree = empty;
+        Tree<K, Integer> old = tree;
+        List<Integer> oldValues = List.of();
+        int tallest = 0;
+        for (int step = 0; step < 4 * STEPS_PER_TIDE; step++) {
+            boolean rising = step / STEPS_PER_TIDE % 2 == 0;
+            K key = keys.get();
+            if (random.nextInt(10) < (rising ? 8 : 1)) {
+                expected.put(key, step);
+                tree = tree.with(key, step);
+            } else {
+                if (!rising && !expected.isEmpty()) {
+                    key = Objects.requireNonNullElse(expected.ceilingKey(key), expected.firstKey());
+                }
+                expected.remove(key);
+                tree = tree.without(key);
+            }
+            K other = keys.get();
+            assertThat(tree.get(key)).isEqualTo(expected.get(key));
+            assertThat(tree.get(other)).isEqualTo(expected.get(other));
+            assertThat(tree.size()).isEqualTo(expected.size());
+            tallest = Math.max(tallest, tree.height());
+            if (step % 20 != 0) continue;
+
+            List<Integer> between = key.compareTo(other) > 0
+                    ? List.of()
+                    : List.copyOf(expected.subMap(key, other).values());
+            assertThat(listOf(tree.between(key, other))).isEqualTo(between);
+            assertThat(tree.count(key, other)).isEqualTo(between.size());
+            assertThat(tree.count(other, null)).isEqualTo(expected.tailMap(other).size());
+            assertThat(listOf(old)).as("an old version").isEqualTo(oldValues);
+            old = tree;
+            oldValues = List.copyOf(expected.values());
+        }
+        assertThat(tallest).isGreaterThanOrEqualTo(2);
+        assertThat(tree.height()).isZero();
     }
 
     private static List<Integer> listOf(Iterable<Integer> values) {
