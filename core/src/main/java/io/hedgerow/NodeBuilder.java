@@ -14,6 +14,8 @@ import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -46,6 +48,7 @@ public final class NodeBuilder {
     private @Nullable String clientListen;
     private @Nullable String clientAdvertise;
     private @Nullable Tls clientTls;
+    private @Nullable String adminListen;
     private @Nullable LogStore logStore;
     private Transport.@Nullable Factory transport;
     private MetricsSink metrics = MetricsSink.NONE;
@@ -124,7 +127,8 @@ public final class NodeBuilder {
 
     /**
      * Serves {@linkplain Hedgerow#client remote clients} and the {@code status} and {@code admin} commands at this
-     * {@code host:port}; by default there is no such port. Whoever is let in may do anything.
+     * {@code host:port}; by default there is no such port. Whoever is let in may do anything, unless there is an
+     * {@link #adminPort}.
      */
     public NodeBuilder clientPort(String address) {
         clientListen = Names.checkAddress(address);
@@ -140,6 +144,15 @@ public final class NodeBuilder {
     /** Mutual TLS for the client port. By default it uses the files given to {@link #tls}, if any. */
     public NodeBuilder clientTls(Tls files) {
         clientTls = files;
+        return this;
+    }
+
+    /**
+     * Takes every call of a client at this {@code host:port}, guarded by the member's own {@link #tls} files. The client
+     * port is then only for using, creating and inspecting groups.
+     */
+    public NodeBuilder adminPort(String address) {
+        adminListen = Names.checkAddress(address);
         return this;
     }
 
@@ -247,9 +260,12 @@ public final class NodeBuilder {
         if (clientListen == null && (clientAdvertise != null || clientTls != null)) {
             throw new IllegalStateException("advertiseToClients and clientTls need a clientPort");
         }
-        Wiring.ClientDoor door =
-                clientListen == null ? null : new Wiring.ClientDoor(clientListen, clientTls != null ? clientTls : tls);
-        return Wiring.start(settings(), dataDir, tls, door, logStore, transport);
+        List<Wiring.ClientDoor> doors = new ArrayList<>();
+        if (clientListen != null) {
+            doors.add(new Wiring.ClientDoor(clientListen, clientTls != null ? clientTls : tls, adminListen == null));
+        }
+        if (adminListen != null) doors.add(new Wiring.ClientDoor(adminListen, tls, true));
+        return Wiring.start(settings(), dataDir, tls, doors, logStore, transport);
     }
 
     private NodeSettings settings() throws IOException {

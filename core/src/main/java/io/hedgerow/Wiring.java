@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place that puts a node or a client on real threads, files and sockets. */
 final class Wiring {
-    /** Where the client port binds, and how it is guarded. */
-    record ClientDoor(String address, @Nullable Tls tls) {}
+    /** Where a port for clients binds, how it is guarded, and whether it takes every call. */
+    record ClientDoor(String address, @Nullable Tls tls, boolean administers) {}
 
     private Wiring() {}
 
@@ -35,7 +35,7 @@ final class Wiring {
             NodeSettings settings,
             Path dataDir,
             @Nullable Tls tls,
-            @Nullable ClientDoor door,
+            List<ClientDoor> doors,
             @Nullable LogStore givenStore,
             Transport.@Nullable Factory givenTransport)
             throws IOException {
@@ -57,7 +57,8 @@ final class Wiring {
             opened.add(0, store);
             Transport transport = givenTransport != null ? givenTransport.open(loop) : new NettyTransport(loop, tls);
             opened.add(0, transport);
-            Consumer<NodeRuntime> serveClients = door == null ? node -> {} : bind(door, settings, loop, opened);
+            Consumer<NodeRuntime> serveClients = node -> {};
+            for (ClientDoor door : doors) serveClients = serveClients.andThen(bind(door, settings, loop, opened));
             NodeRuntime node = NodeRuntime.start(settings, environment, store, transport);
             serveClients.accept(node);
             // A node that stops itself lets go of its port and directory at once.
@@ -97,7 +98,7 @@ final class Wiring {
         ClientPort port = new ClientPort(
                 transport, door.address(), loop, settings.limits().maxCommandBytes());
         return node -> {
-            port.serve(node);
+            port.serve(node, door.administers());
             node.stopped().whenComplete((closed, failure) -> transport.close());
         };
     }

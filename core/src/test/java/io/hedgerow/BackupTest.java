@@ -2,20 +2,30 @@ package io.hedgerow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.hedgerow.api.Consistency;
+import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
+import io.hedgerow.api.Node;
+import io.hedgerow.api.OutcomeUnknownException;
+import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class BackupTest {
     @TempDir
@@ -98,6 +108,66 @@ class BackupTest {
         assertThatThrownBy(() -> restore(backup, root.resolve("x/a")))
                 .hasMessageContaining("only into an empty directory");
         assertThat(restore(backup, target)).isEqualTo(Map.of("book", 1L));
+    }
+
+    @ParameterizedTest
+    @EnumSource(Protocol.class)
+    void aRestoredGroupKeepsItsProtocolItsSkipsAndItsMaster(Protocol protocol) throws Exception {
+        ByteArrayOutputStream backup = new ByteArrayOutputStream();
+        long token;
+        try (LocalCluster old = new LocalCluster(root.resolve("old"), "a").startAll()) {
+            Node node = old.node("a");
+            Group group = node.createGroup("book", GroupOptions.of("ledger").withMaster(Duration.ofSeconds(1)))
+                    .join();
+            group.switchProtocol(protocol).join();
+            assertThatThrownBy(() -> Ledger.write(group, "boom")).hasCauseInstanceOf(OutcomeUnknownException.class);
+            node.skipCommand("book", 1).join();
+            Ledger.write(group, "x");
+            await().until(group.master()::isMine);
+            token = group.master().current().orElseThrow().token();
+            node.backup(backup, Consistency.LINEARIZABLE);
+        }
+        try (LocalCluster next = new LocalCluster(root.resolve("next"), "p", "q")) {
+            for (String name : next.addresses.keySet()) restore(backup.toByteArray(), next.directory(name));
+            Group group = next.startAll().ledger("p");
+
+            assertThat(Ledger.write(group, "y")).isEqualTo("xy");
+            assertThat(Ledger.read(next.ledger("q"))).isEqualTo("xy");
+            assertThat(group.status().join().protocol()).isEqualTo(protocol);
+            await().until(() -> group.master().current().isPresent());
+            assertThat(group.master().current().orElseThrow().token()).isGreaterThan(token);
+        }
+    }
+
+    @Test
+    void aSnapshotThatWasDamagedAtRestIsTakenAgain() throws Exception {
+        try (LocalCluster cluster = new LocalCluster(root, "a").startAll()) {
+            Ledger.write(cluster.ledger("a"), "x");
+            cluster.ledger("a").snapshot().join();
+            try (var snapshots = Files.newDirectoryStream(cluster.directory("a"), "snapshot-1-*")) {
+                Files.write(snapshots.iterator().next(), new byte[100]);
+            }
+
+            assertThat(cluster.node("a").backup(OutputStream.nullOutputStream(), Consistency.STALE))
+                    .containsEntry("book", 1L);
+        }
+    }
+
+    @Test
+    void aMachineWhoseOwnDiskIsAheadOfASurvivorsLogIsNamed() throws Exception {
+        try (LocalCluster cluster = new LocalCluster(root, "a").startAll()) {
+            Ledger.write(cluster.ledger("a"), "x");
+            cluster.close();
+            NodeBuilder ahead = Hedgerow.node("a")
+                    .dataDir(cluster.directory("a"))
+                    .founders(cluster.addresses)
+                    .stateMachine("ledger", () -> new Ledger(2));
+            Node survivor = cluster.start("a", ahead.callTimeout(Duration.ofSeconds(1)));
+            survivor.ready().join();
+
+            assertThatThrownBy(() -> survivor.backup(OutputStream.nullOutputStream(), Consistency.STALE))
+                    .hasMessageContaining("own disk is ahead of the log");
+        }
     }
 
     private byte[] backupOf(String word) throws IOException {

@@ -11,7 +11,21 @@ import java.nio.charset.StandardCharsets;
 
 /** Appends each command to a text, and answers with the whole of it. The command "boom" throws. */
 final class Ledger implements StateMachine {
+    private final long durablePosition;
     private String text = "";
+
+    Ledger() {
+        this(0);
+    }
+
+    Ledger(long durablePosition) {
+        this.durablePosition = durablePosition;
+    }
+
+    @Override
+    public long durablePosition(long history) {
+        return durablePosition;
+    }
 
     @Override
     public byte[] apply(ByteBuffer command, ApplyContext context) {

@@ -12,7 +12,9 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -276,6 +278,31 @@ class NodeTest {
             Node empty = cluster.start("a");
             assertThatThrownBy(() -> empty.stopped().get(20, TimeUnit.SECONDS))
                     .hasMessageContaining("founded a cluster of its own");
+        }
+    }
+
+    @Test
+    void aNodeOfAnotherClusterIsReportedWithBothIdentities() throws Exception {
+        PrintStream errors = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+        try (LocalCluster ours = new LocalCluster(root.resolve("ours"), "a", "b").startAll();
+                LocalCluster theirs = new LocalCluster(root.resolve("theirs"))) {
+            Ledger.write(ours.ledger("b"), "x");
+            ours.close();
+            theirs.addresses.put("b", ours.addresses.get("b"));
+            theirs.start("b").ready().join();
+            System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
+
+            ours.start("a").ready().join();
+
+            String both = "it is 'b' of cluster %x, and this is 'a' of cluster %x"
+                    .formatted(
+                            theirs.node("b").cluster().id(),
+                            ours.node("a").cluster().id());
+            await().until(() -> log.toString(StandardCharsets.UTF_8).contains(both));
+            assertThat(theirs.node("b").groups()).isEmpty();
+        } finally {
+            System.setErr(errors);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.hedgerow.cli;
 
 import io.hedgerow.api.Protocol;
+import java.security.Security;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
@@ -37,6 +38,9 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) {
+        // By default the JVM would dial a member's old address for 30 s after its name has moved.
+        Security.setProperty("networkaddress.cache.ttl", "2");
+        Security.setProperty("networkaddress.cache.negative.ttl", "2");
         System.exit(commandLine(args).execute(args));
     }
 

@@ -50,7 +50,8 @@ final class RoundTripsCommand implements Callable<Integer> {
                 .toList();
         List<String> live = all.stream()
                 .filter(to -> survey.answers().containsKey(to)
-                        || all.stream().anyMatch(from -> measured(survey, from, to).isPresent()))
+                        || all.stream()
+                                .anyMatch(from -> measured(survey, from, to).isPresent()))
                 .toList();
         all.stream()
                 .filter(name -> !live.contains(name))
@@ -69,7 +70,8 @@ final class RoundTripsCommand implements Callable<Integer> {
 
     private static String whyNot(Survey<List<Member>> survey, String member) {
         if (survey.answers().containsKey(member)) return member + " has not measured it";
-        return member + " could not be asked (" + survey.unanswered().getOrDefault(member, "it has no admin port") + ")";
+        return member + " could not be asked (" + survey.unanswered().getOrDefault(member, "it has no admin port")
+                + ")";
     }
 
     private static OptionalDouble measured(Survey<List<Member>> survey, String from, String to) {

@@ -2,6 +2,7 @@ package io.hedgerow.api;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * The cluster's membership. Every group has a replica on every member, and follows these changes by itself while it
@@ -17,6 +18,14 @@ public interface Cluster {
 
     /** The members as of some instant after this call began. */
     CompletableFuture<List<Member>> freshMembers();
+
+    /**
+     * Calls the listener with {@link #members} now, and again after one is added, starts, moves, is promoted or is
+     * removed. Calls come in order, on a callback thread; changes in quick succession may be told as one.
+     *
+     * @return what to run to remove the listener
+     */
+    Runnable onChange(Consumer<List<Member>> listener);
 
     /**
      * Lets a node of this name join. It completes without waiting for that node, which copies all state before it

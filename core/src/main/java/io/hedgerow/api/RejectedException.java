@@ -21,7 +21,9 @@ public final class RejectedException extends HedgerowException {
         /** The request contradicts the present state of the cluster. */
         CONFLICT,
         /** The state machine threw while answering a query. */
-        QUERY_FAILED
+        QUERY_FAILED,
+        /** A client asked a port that does not take the call. */
+        FORBIDDEN
     }
 
     private final Reason reason;

@@ -24,10 +24,13 @@ final class BackupFeed extends OutputStream {
     private static final int PIECE_BYTES = 1 << 20;
     private static final long PATIENCE_SECONDS = 60;
 
+    /** A snapshot may take minutes. Empty pieces meanwhile keep the client from giving up or going elsewhere. */
+    private static final long EMPTY_PIECE_MILLIS = 300;
+
     private final BlockingQueue<CompletableFuture<Encoder>> asked = new LinkedBlockingQueue<>();
     private final Encoder gathered = new Encoder();
     private final Thread thread;
-    private CompletableFuture<Encoder> latest = new CompletableFuture<>();
+    private CompletableFuture<Encoder> latest = newRequest();
     private long latestIndex;
     private volatile @Nullable RejectedException ended;
 
@@ -44,7 +47,7 @@ final class BackupFeed extends OutputStream {
         if (index != latestIndex + 1 || !latest.isDone())
             throw new MalformedException("a backup was read out of order");
         latestIndex = index;
-        latest = new CompletableFuture<>();
+        latest = newRequest();
         asked.add(latest);
         RejectedException over = ended;
         if (over != null) latest.completeExceptionally(over);
@@ -70,8 +73,7 @@ final class BackupFeed extends OutputStream {
             int count = Math.min(length - done, PIECE_BYTES - gathered.size());
             gathered.raw(bytes, offset + done, count);
             done += count;
-            if (gathered.size() == PIECE_BYTES)
-                nextRequest().complete(takeGathered().bool(false));
+            if (gathered.size() == PIECE_BYTES) deliver(takeGathered().bool(false));
         }
     }
 
@@ -81,7 +83,7 @@ final class BackupFeed extends OutputStream {
             Map<String, Long> positions = node.backup(this, consistency);
             Encoder last = takeGathered().bool(true);
             Codecs.writeMap(positions, Codecs::writeNumber, last);
-            nextRequest().complete(last);
+            deliver(last);
         } catch (IOException | RuntimeException e) {
             why = String.valueOf(e.getMessage());
         } finally {
@@ -96,6 +98,16 @@ final class BackupFeed extends OutputStream {
         piece.raw(gathered.array(), 0, gathered.size());
         gathered.clear();
         return piece;
+    }
+
+    private static CompletableFuture<Encoder> newRequest() {
+        Encoder empty = new Encoder().varint(0).bool(false);
+        return new CompletableFuture<Encoder>().completeOnTimeout(empty, EMPTY_PIECE_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    private void deliver(Encoder piece) throws IOException {
+        boolean taken = false;
+        while (!taken) taken = nextRequest().complete(piece);
     }
 
     private CompletableFuture<Encoder> nextRequest() throws IOException {

@@ -38,8 +38,8 @@ public final class ClientPort {
         transport.listen(address, this::accept);
     }
 
-    public void serve(NodeRuntime node) {
-        Requests served = new Requests(node, loop, maxCommandBytes);
+    public void serve(NodeRuntime node, boolean administers) {
+        Requests served = new Requests(node, loop, maxCommandBytes, administers);
         requests = served;
         node.stopped().whenComplete((closed, failure) -> served.backups.cancelAll());
         loop.execute(this::tick);

@@ -1,10 +1,12 @@
 package io.hedgerow.internal.client;
 
 import io.hedgerow.api.HedgerowException;
+import io.hedgerow.api.Member;
 import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.group.Listeners;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
@@ -34,6 +36,7 @@ final class Dispatcher implements Uplink.Listener {
     private final Loop loop;
     private final Executor callbacks;
     private final Uplink uplink;
+    final Listeners<List<Member>> memberListeners;
     private final AtomicLong openBytes = new AtomicLong();
     /** By number, which is also the order of their deadlines. */
     private final Map<Long, Call> open = new LinkedHashMap<>();
@@ -53,6 +56,7 @@ final class Dispatcher implements Uplink.Listener {
         this.loop = loop;
         this.callbacks = callbacks;
         uplink = new Uplink(settings, loop, transport, this);
+        memberListeners = new Listeners<>(callbacks, () -> greeting().members());
     }
 
     void start() {
@@ -141,6 +145,11 @@ final class Dispatcher implements Uplink.Listener {
     @Override
     public void connected() {
         pumpSoon();
+    }
+
+    @Override
+    public void membersChanged() {
+        memberListeners.changed();
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.hedgerow.internal.client;
 import io.hedgerow.api.Member;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -29,6 +30,18 @@ record Greeting(long clusterId, String name, int maxCommandBytes, List<Member> m
     void write(Encoder out) {
         out.i64(clusterId).string(name).i32(maxCommandBytes).list(members, Codecs::writeMember);
         Codecs.writeMap(addresses, Codecs::writeString, out);
+    }
+
+    /** Whether they are the same, however well each is reached. */
+    boolean hasSameMembersAs(Greeting other) {
+        return seats().equals(other.seats());
+    }
+
+    private List<Member> seats() {
+        return members.stream()
+                .map(each -> new Member(
+                        each.id(), each.name(), each.address(), each.role(), each.started(), false, Duration.ZERO))
+                .toList();
     }
 
     /** Whether the member reaches no majority of the voters. */

@@ -75,6 +75,11 @@ enum Op {
         this.effect = effect;
     }
 
+    /** Whether it is beyond using, creating and inspecting groups. */
+    boolean isAdministrative() {
+        return effect == Effect.ONCE || this == BACKUP || this == SNAPSHOT;
+    }
+
     /** Whether the node charges it to its memory budget. The others are limited by count. */
     boolean isBudgeted() {
         return this == SUBMIT || this == QUERY || this == BARRIER || this == OPEN_SESSION;

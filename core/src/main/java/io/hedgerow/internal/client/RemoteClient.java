@@ -147,6 +147,11 @@ public final class RemoteClient implements Client {
         }
 
         @Override
+        public Runnable onChange(Consumer<List<Member>> listener) {
+            return dispatcher.memberListeners.add(listener);
+        }
+
+        @Override
         public CompletableFuture<List<Member>> freshMembers() {
             return dispatcher.call(Op.LIST_MEMBERS, 0, out -> {}, in -> in.list(Codecs::readMember));
         }

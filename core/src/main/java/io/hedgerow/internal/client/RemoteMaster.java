@@ -4,11 +4,10 @@ import io.hedgerow.api.Master;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.group.Listeners;
 import io.hedgerow.internal.node.Names;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -20,17 +19,16 @@ final class RemoteMaster implements Master {
     private final GroupInfo group;
     private final Dispatcher dispatcher;
     private final Loop loop;
-    private final List<Consumer<Optional<Tenure>>> listeners = new CopyOnWriteArrayList<>();
+    private final Listeners<Optional<Tenure>> listeners;
     private final AtomicBoolean following = new AtomicBoolean();
     private volatile Optional<Tenure> current = Optional.empty();
     private long newestToken;
-    /** The last notification, which the next waits for. */
-    private CompletableFuture<?> told = CompletableFuture.completedFuture(null);
 
     RemoteMaster(GroupInfo group, Dispatcher dispatcher, Loop loop) {
         this.group = group;
         this.dispatcher = dispatcher;
         this.loop = loop;
+        listeners = new Listeners<>(dispatcher.callbacks(), () -> current);
     }
 
     void follow() {
@@ -38,12 +36,12 @@ final class RemoteMaster implements Master {
     }
 
     /** A member that is behind may tell of an earlier tenure, which is ignored so that tokens only grow. */
-    synchronized void update(Optional<Tenure> heard) {
+    void update(Optional<Tenure> heard) {
         boolean older = heard.isPresent() && heard.get().token() < newestToken;
         if (older || heard.equals(current)) return;
         heard.ifPresent(tenure -> newestToken = tenure.token());
         current = heard;
-        listeners.forEach(this::tell);
+        listeners.changed();
     }
 
     @Override
@@ -57,10 +55,8 @@ final class RemoteMaster implements Master {
     }
 
     @Override
-    public synchronized Runnable onChange(Consumer<Optional<Tenure>> listener) {
-        listeners.add(listener);
-        tell(listener);
-        return () -> listeners.remove(listener);
+    public Runnable onChange(Consumer<Optional<Tenure>> listener) {
+        return listeners.add(listener);
     }
 
     @Override
@@ -75,13 +71,5 @@ final class RemoteMaster implements Master {
             boolean deleted = failure instanceof RejectedException refusal && refusal.reason() == Reason.NOT_FOUND;
             if (!deleted) loop.schedule(POLL_NANOS, this::poll);
         });
-    }
-
-    private void tell(Consumer<Optional<Tenure>> listener) {
-        Optional<Tenure> tenure = current;
-        Runnable notice = () -> {
-            if (listeners.contains(listener)) listener.accept(tenure);
-        };
-        told = told.whenCompleteAsync((nothing, failure) -> notice.run(), dispatcher.callbacks());
     }
 }

@@ -31,15 +31,21 @@ final class Requests {
     private final NodeRuntime node;
     private final Loop loop;
     private final int maxCommandBytes;
+    private final boolean administers;
 
-    Requests(NodeRuntime node, Loop loop, int maxCommandBytes) {
+    Requests(NodeRuntime node, Loop loop, int maxCommandBytes, boolean administers) {
         this.node = node;
         backups = new Backups(node);
         this.loop = loop;
         this.maxCommandBytes = maxCommandBytes;
+        this.administers = administers;
     }
 
     CompletableFuture<Encoder> start(ServedClient client, Op op, Decoder in) {
+        if (op.isAdministrative() && !administers) {
+            throw new RejectedException(
+                    Reason.FORBIDDEN, "'" + node.name() + "' takes that call only at its admin port");
+        }
         Cluster cluster = node.cluster();
         return switch (op) {
             case GREET -> give(CompletableFuture.completedFuture(greet(in)), Greeting::write);
@@ -55,7 +61,7 @@ final class Requests {
             case PROMOTE_MEMBER -> done(cluster.promote(in.string()));
             case REMOVE_MEMBER -> done(cluster.remove(in.string()));
             case MOVE_MEMBER -> done(cluster.updateAddress(in.string(), in.string()));
-            case BACKUP -> backups.piece(client, in.varint(), Codecs.readConsistency(in));
+            case BACKUP -> backupPiece(client, in.varint(), Codecs.readConsistency(in));
             default -> inGroup(in.varint(), in.string(), readGroupCall(op, in));
         };
     }
@@ -91,8 +97,17 @@ final class Requests {
                     Reason.CONFLICT,
                     "it speaks version " + Greeting.VERSION + " of the client protocol, not " + version);
         }
+
         Cluster cluster = node.cluster();
         return new Greeting(cluster.id(), node.name(), maxCommandBytes, cluster.members(), node.clientAddresses());
+    }
+
+    /** A backup that has begun stays with its member, so one that needs a majority begins only where there is one. */
+    private CompletableFuture<Encoder> backupPiece(ServedClient client, long index, Consistency consistency) {
+        if (index > 0 || consistency == Consistency.STALE) return backups.piece(client, index, consistency);
+        return node.cluster()
+                .freshMembers()
+                .thenComposeAsync(members -> backups.piece(client, index, consistency), loop);
     }
 
     private CompletableFuture<Encoder> inGroup(long id, String name, GroupCall call) {

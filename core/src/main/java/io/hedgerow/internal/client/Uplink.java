@@ -30,6 +30,8 @@ final class Uplink implements FramedStream.Handler {
     interface Listener {
         void connected();
 
+        void membersChanged();
+
         void reply(long number, Answer answer, Decoder in);
 
         /** No reply will come to what was sent. */
@@ -159,7 +161,9 @@ final class Uplink implements FramedStream.Handler {
             hangUp(why);
         } else {
             clusterId = heard.clusterId();
+            boolean changed = !heard.hasSameMembersAs(greeting);
             greeting = heard;
+            if (changed) listener.membersChanged();
             if (settings.findMembers()) learn(heard);
             if (connected) return;
             connected = true;

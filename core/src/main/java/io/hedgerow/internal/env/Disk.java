@@ -27,8 +27,7 @@ public interface Disk {
 
     void syncDirectory() throws IOException;
 
-    /** The share of the volume in use, from 0 to 1. */
-    double usedShare() throws IOException;
+    Room room() throws IOException;
 
     /** A file's full name, for messages. */
     String describe(String name);

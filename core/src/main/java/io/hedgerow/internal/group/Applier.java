@@ -41,7 +41,7 @@ final class Applier {
     private final ApplyPace pace;
     private final AtomicLong waitingBytes = new AtomicLong();
     private List<Runnable> gathered = new ArrayList<>();
-    private long earliestSnapshot = Long.MAX_VALUE;
+    private volatile long earliestSnapshot = Long.MAX_VALUE;
     private volatile boolean wakeOnProgress;
     private volatile boolean stopped;
     private volatile long position;
@@ -112,6 +112,11 @@ final class Applier {
      */
     boolean canFreezeAt(long historyPosition) {
         return historyPosition >= earliestSnapshot;
+    }
+
+    /** The same of what has been applied so far; for any thread. */
+    boolean canFreezeYet() {
+        return canFreezeAt(position);
     }
 
     /** Hands frozen views of the state, as of the present prefix, to an action on the apply thread. */

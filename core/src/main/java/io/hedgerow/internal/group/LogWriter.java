@@ -46,6 +46,8 @@ final class LogWriter {
     private final Queue<Delivery> deliveries = new ConcurrentLinkedQueue<>();
     private @Nullable Item refused;
     private boolean ended;
+    private boolean leavingRoom;
+    private long sizeWhenRoomChecked;
     private volatile long discardPoint;
     private volatile long sizeBytes;
     private volatile long syncNanos;
@@ -81,7 +83,7 @@ final class LogWriter {
 
     void discardBefore(long boundary, Runnable then) {
         submit(() -> {
-            commit();
+            save();
             if (refused == null) store.discardBefore(boundary);
             publishSize();
             environment.loop().execute(then);
@@ -90,6 +92,7 @@ final class LogWriter {
 
     CompletableFuture<Void> close() {
         CompletableFuture<Void> closed = new CompletableFuture<>();
+        submit(this::save);
         idle();
         environment.logWriter().execute(() -> {
             ended = true;
@@ -130,6 +133,25 @@ final class LogWriter {
     }
 
     private void commit() throws IOException {
+        if (!deliveries.isEmpty() && mustLeaveRoom()) environment.loop().execute(listener::diskFull);
+        else save();
+    }
+
+    /** A log that took the volume's last bytes could never be trimmed, since that begins with snapshots and records. */
+    private boolean mustLeaveRoom() throws IOException {
+        if (!leavingRoom && sizeBytes == sizeWhenRoomChecked) return false;
+        sizeWhenRoomChecked = sizeBytes;
+        boolean scarce = discardPoint != 0 && environment.disk().room().isScarce();
+        if (scarce && !leavingRoom) {
+            LOG.warn(
+                    "The disk under {} is all but full. This member saves nothing until its log is trimmed or space is freed.",
+                    environment.disk().describe(""));
+        }
+        leavingRoom = scarce;
+        return scarce;
+    }
+
+    private void save() throws IOException {
         if (deliveries.isEmpty()) return;
         long start = environment.loop().nanoTime();
         long lastRecord = 0;

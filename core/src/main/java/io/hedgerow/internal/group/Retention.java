@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Retention {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
-    private static final double CROWDED_DISK_SHARE = 0.9;
+
     private static final long DISK_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int AGE_SAMPLES = 64;
 
@@ -132,7 +132,7 @@ public final class Retention {
         diskCheckAt = now + DISK_CHECK_NANOS;
         services.environment().fileWorker().execute(() -> {
             try {
-                boolean nearlyFull = services.environment().disk().usedShare() > CROWDED_DISK_SHARE;
+                boolean nearlyFull = services.environment().disk().room().isCrowded();
                 services.loop().execute(() -> crowded = nearlyFull);
             } catch (IOException e) {
                 LOG.warn("Could not read how full the disk is: {}", e.toString());

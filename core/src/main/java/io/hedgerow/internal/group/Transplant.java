@@ -29,7 +29,7 @@ public final class Transplant {
     /** Takes a snapshot and writes its size and its bytes; only a size of 0 if the group has no history yet. */
     public static long export(LocalGroup group, DataOutputStream out) throws IOException {
         Disk disk = group.replica().services.environment().disk();
-        while (true) {
+        for (boolean renewed = false; ; ) {
             long slot = awaitSnapshot(group);
             if (slot == 0) {
                 out.writeLong(0);
@@ -42,6 +42,11 @@ public final class Transplant {
                 return new History(group.replica().services.algorithms(), file.image()).position();
             } catch (NoSuchFileException replaced) {
                 if (awaitSnapshot(group) == slot) throw replaced;
+            } catch (SnapshotFile.DamagedException damaged) {
+                if (renewed) throw damaged;
+                renewed = true;
+                Replica replica = group.replica();
+                replica.post(() -> replica.snapshots.distrust(slot));
             }
         }
     }
@@ -104,6 +109,13 @@ public final class Transplant {
             } catch (CompletionException e) {
                 boolean slow =
                         e.getCause() instanceof RejectedException refusal && refusal.reason() == Reason.TIMED_OUT;
+                if (slow && !group.replica().applier.canFreezeYet()) {
+                    throw new IOException(
+                            "could not take a snapshot of " + group.replica() + ": a state machine's own"
+                                    + " disk is ahead of the log. Start this member with that disk moved aside, and the"
+                                    + " machine is rebuilt from the log",
+                            e);
+                }
                 if (!slow || !group.replica().snapshots.isWritingWell()) {
                     throw new IOException(
                             "could not take a snapshot: "

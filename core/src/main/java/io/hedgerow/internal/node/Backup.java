@@ -127,12 +127,12 @@ public final class Backup {
             Transplant.Point end = size == 0
                     ? new Transplant.Point(0, 0, group.options().protocol())
                     : Transplant.store(in, size, disk, SEED + "-" + groups.size(), Algorithms::of);
+            // A later position will hold another command in the new cluster.
+            List<Long> skips = group.skips().stream()
+                    .filter(skip -> skip <= end.position())
+                    .toList();
             groups.add(new Definition(
-                    group.id(),
-                    group.name(),
-                    group.options().withProtocol(end.protocol()),
-                    group.first(),
-                    group.skips()));
+                    group.id(), group.name(), group.options().withProtocol(end.protocol()), group.first(), skips));
             hasState.bool(size != 0);
             positions.put(group.name(), end.position());
         }

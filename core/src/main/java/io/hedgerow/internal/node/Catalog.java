@@ -44,6 +44,7 @@ final class Catalog {
     private final Map<Long, LocalGroup> groups = new LinkedHashMap<>();
     private final Map<String, LocalGroup> byName = new ConcurrentHashMap<>();
     private volatile Membership membership = Membership.NONE;
+    private Runnable seatsChanged = () -> {};
     private long nextGroupId;
     private boolean open;
     private boolean caughtUpSinceStart;
@@ -65,7 +66,7 @@ final class Catalog {
     /** Starts the directory, and calls back once users' groups are open. */
     void start(Roster roster, Map<Long, List<Long>> plantedSnapshots, Runnable onOpen) {
         unopenedSnapshots.putAll(plantedSnapshots);
-        membership = Membership.of(roster);
+        learn(Membership.of(roster));
         openGroup(Directory.definition(roster), List.of(() -> new Directory(roster, new Mirror())));
         afterBarrier(Consistency.STALE, () -> {
             open = true;
@@ -75,6 +76,10 @@ final class Catalog {
             onOpen.run();
             if (recovery.hasUnknownLoss()) afterBarrier(Consistency.LINEARIZABLE, () -> caughtUpSinceStart = true);
         });
+    }
+
+    void onSeatsChanged(Runnable action) {
+        seatsChanged = action;
     }
 
     boolean isOpen() {
@@ -122,6 +127,12 @@ final class Catalog {
         stopped = true;
         return CompletableFuture.allOf(
                 replicas().stream().map(replica -> replica.stop(why)).toArray(CompletableFuture[]::new));
+    }
+
+    private void learn(Membership next) {
+        boolean changed = !next.seats().equals(membership.seats());
+        membership = next;
+        if (changed) seatsChanged.run();
     }
 
     private LocalGroup directoryGroup() {
@@ -211,7 +222,7 @@ final class Catalog {
         public void membership(Membership next) {
             onLoop(() -> {
                 boolean replanned = next.version() != membership.version();
-                membership = next;
+                learn(next);
                 Plan plan = next.plan();
                 if (open && replanned) replicas().forEach(replica -> replica.follow(plan));
             });

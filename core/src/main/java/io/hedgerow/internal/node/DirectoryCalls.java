@@ -10,6 +10,7 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.group.Calls.Call;
 import io.hedgerow.internal.group.Configuration;
 import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.group.Listeners;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.group.Services;
@@ -30,6 +31,7 @@ final class DirectoryCalls implements Cluster {
     private final Services services;
     private final Catalog catalog;
     private final PeerGauges gauges;
+    private final Listeners<List<Member>> listeners;
 
     DirectoryCalls(NodeRuntime node, NodeSettings settings, Services services, Catalog catalog, PeerGauges gauges) {
         this.node = node;
@@ -37,6 +39,8 @@ final class DirectoryCalls implements Cluster {
         this.services = services;
         this.catalog = catalog;
         this.gauges = gauges;
+        listeners = new Listeners<>(services.environment().callbacks(), this::members);
+        catalog.onSeatsChanged(listeners::changed);
     }
 
     CompletableFuture<Group> createGroup(String name, GroupOptions options) {
@@ -103,6 +107,11 @@ final class DirectoryCalls implements Cluster {
     @Override
     public List<Member> members() {
         return catalog.membership().seats().stream().map(this::describe).toList();
+    }
+
+    @Override
+    public Runnable onChange(Consumer<List<Member>> listener) {
+        return listeners.add(listener);
     }
 
     @Override

@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.env.Room;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -153,9 +154,10 @@ public final class LocalDisk implements Disk, Closeable {
     }
 
     @Override
-    public double usedShare() throws IOException {
+    public Room room() throws IOException {
         long used = volume.getTotalSpace() - volume.getUnallocatedSpace();
-        return (double) used / Math.max(1, used + volume.getUsableSpace());
+        long free = volume.getUsableSpace();
+        return new Room(used + free, free);
     }
 
     @Override

@@ -20,6 +20,7 @@ final class Spares {
 
     private static final Logger LOG = LoggerFactory.getLogger(Spares.class);
     private static final int MAX_READY = 2;
+    private static final int SHARE_OF_FREE_SPACE = 8;
     /** Sizes start here and grow with use, so that a quiet node takes little space and starts quickly. */
     private static final int FIRST_BYTES = 1 << 20;
 
@@ -60,10 +61,11 @@ final class Spares {
     }
 
     /** Starts on a file unless one is ready or under way. */
-    void prepare() {
+    void prepare() throws IOException {
         if (preparing || !ready.isEmpty()) return;
+        long affordable = Math.max(FIRST_BYTES, disk.room().freeBytes() / SHARE_OF_FREE_SPACE & -FIRST_BYTES);
         preparing = true;
-        lastBytes = (int) Math.min(segmentBytes, 4L * lastBytes);
+        lastBytes = (int) Math.min(Math.min(segmentBytes, 4L * lastBytes), affordable);
         Spare spare = new Spare(nextName(), lastBytes);
         background.execute(() -> prepareFrom(spare, 0));
     }

@@ -72,7 +72,11 @@ abstract class ClientFixture {
         @Override
         public Snapshot snapshot() {
             byte[] image = bytes(String.join(",", entries));
-            return out -> out.write(image);
+            boolean slow = entries.contains("slow to save");
+            return out -> {
+                if (slow) await().pollDelay(Duration.ofMillis(2500)).until(() -> true);
+                out.write(image);
+            };
         }
 
         @Override

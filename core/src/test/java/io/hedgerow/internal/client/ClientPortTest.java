@@ -24,6 +24,7 @@ import io.hedgerow.internal.net.TestAuthority;
 import io.hedgerow.internal.wire.Encoder;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.time.Duration;
@@ -113,6 +114,50 @@ class ClientPortTest extends ClientFixture {
         cluster.remove("c").join();
         assertRejected(cluster.remove("c"), Reason.NOT_FOUND, "'c'");
         eventually(() -> cluster.members().size() == 2);
+    }
+
+    @Test
+    void listenersOnMembersAndClientsHearOfChangesOfMembers() throws IOException {
+        found("a");
+        for (Cluster cluster : List.of(nodes.get("a").cluster(), start(client()).cluster())) {
+            List<List<String>> heard = new CopyOnWriteArrayList<>();
+            cluster.onChange(
+                    members -> heard.add(members.stream().map(Member::name).toList()));
+            eventually(() -> heard.contains(List.of("a")));
+
+            cluster.add("b", freeAddress(), Member.Role.LEARNER).join();
+            eventually(() -> heard.contains(List.of("a", "b")));
+            cluster.remove("b").join();
+
+            eventually(() -> heard.get(heard.size() - 1).equals(List.of("a")));
+            assertThat(heard).filteredOn(names -> !names.isEmpty()).endsWith(List.of("a", "b"), List.of("a"));
+        }
+    }
+
+    @Test
+    void besideAnAdminPortTheClientPortAdministersNothing() throws IOException {
+        plan("a");
+        String adminPort = freeAddress();
+        start(member("a").adminPort(adminPort));
+        Client client = start(client());
+        Group group = client.createGroup("g", "diary").join();
+
+        assertThat(text(group.submit(bytes("x")))).isEqualTo("1");
+        assertThat(group.status().join().state()).isEqualTo(GroupStatus.State.SERVING);
+        Stream.of(
+                        client.deleteGroup("g"),
+                        client.skipCommand("g", 1),
+                        client.cluster().add("b", freeAddress(), Member.Role.VOTER),
+                        client.cluster().remove("a"),
+                        group.switchProtocol(Protocol.RAFT),
+                        group.snapshot())
+                .forEach(call -> assertRejected(call, Reason.FORBIDDEN, "admin port"));
+        assertThatIOException()
+                .isThrownBy(() -> client.backup(OutputStream.nullOutputStream(), Consistency.STALE))
+                .withMessageContaining("admin port");
+
+        start(Hedgerow.client(adminPort)).deleteGroup("g").join();
+        assertThat(nodes.get("a").groups()).isEmpty();
     }
 
     @Test

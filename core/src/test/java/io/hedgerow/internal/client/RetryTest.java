@@ -154,6 +154,9 @@ class RetryTest extends ClientFixture {
         peers.get().close();
         assertThat(text(group.submit(bytes(2)))).isEqualTo("2");
         assertThat(client.member().join()).isNotEqualTo("a");
+        Client another = start(Hedgerow.client(clientPorts.get("a"), clientPorts.get("b")));
+        assertThat(another.backup(OutputStream.nullOutputStream(), Consistency.LINEARIZABLE))
+                .containsKey("g");
     }
 
     @Test
@@ -200,6 +203,23 @@ class RetryTest extends ClientFixture {
                 .noneMatch(each -> each.getName().endsWith("-backup")));
         assertThat(client.backup(OutputStream.nullOutputStream(), Consistency.STALE))
                 .containsEntry("g", 2L);
+    }
+
+    @Test
+    void aSurvivorsBackupMayTakeLongerThanAnyCallAndStaysWithThatMember() throws IOException {
+        found("a", "b", "c");
+        nodes.get("a")
+                .createGroup("g", "diary")
+                .join()
+                .submit(bytes("slow to save"))
+                .join();
+        nodes.get("b").close();
+        nodes.get("c").close();
+        client = start(
+                Hedgerow.client(clientPorts.get("a"), clientPorts.get("b")).callTimeout(Duration.ofSeconds(2)));
+
+        assertThat(client.backup(OutputStream.nullOutputStream(), Consistency.STALE))
+                .containsEntry("g", 1L);
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.hedgerow.internal.wal;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.env.Room;
 import io.hedgerow.spi.DiskFullException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -121,8 +122,8 @@ final class FaultyDisk implements Disk {
     }
 
     @Override
-    public double usedShare() {
-        return full ? 1 : 0;
+    public Room room() {
+        return new Room(1L << 40, 1L << 40);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.hedgerow.sim.world;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.env.Room;
 import io.hedgerow.spi.DiskFullException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -62,6 +63,12 @@ public final class SimulatedDisk {
     public void fill() {
         timeline.note(owner, "disk fills up");
         capacity = usedBytes();
+    }
+
+    /** Has the files take no more than this, until {@link #freeSpace}. */
+    public SimulatedDisk capacity(long bytes) {
+        capacity = bytes;
+        return this;
     }
 
     public void freeSpace() {
@@ -217,7 +224,7 @@ public final class SimulatedDisk {
             return inode;
         }
 
-        private long room() {
+        private long freeBytes() {
             return capacity == UNLIMITED ? UNLIMITED : Math.max(0, capacity - usedBytes());
         }
 
@@ -245,7 +252,7 @@ public final class SimulatedDisk {
         @Override
         public DiskFile create(String name) throws IOException {
             checkAlive();
-            if (room() == 0 && random.nextBoolean()) throw full(name);
+            if (freeBytes() == 0 && random.nextBoolean()) throw full(name);
             Inode inode = new Inode();
             relink(inode, null, name);
             return new Handle(name, inode);
@@ -271,8 +278,8 @@ public final class SimulatedDisk {
         }
 
         @Override
-        public double usedShare() {
-            return capacity == UNLIMITED ? 0 : Math.min(1, (usedBytes() + 1.0) / (capacity + 1.0));
+        public Room room() {
+            return new Room(capacity, freeBytes());
         }
 
         @Override
@@ -310,7 +317,7 @@ public final class SimulatedDisk {
             @Override
             public void write(ByteBuffer from, long offset) throws IOException {
                 checkOpen();
-                int fitting = (int) Math.max(0, Math.min(from.remaining(), inode.size() + room() - offset));
+                int fitting = (int) Math.max(0, Math.min(from.remaining(), inode.size() + freeBytes() - offset));
                 int start = Math.toIntExact(offset);
                 int first = 0;
                 if (beginChange()) {

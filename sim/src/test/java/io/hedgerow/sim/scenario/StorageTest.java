@@ -189,4 +189,22 @@ class StorageTest {
         assertThat(Tally.valueOf(cluster.await(cluster.member("a").group("t").submit(Tally.ONE))))
                 .isEqualTo(7);
     }
+
+    /** Nobody could free space on a volume that holds nothing else. */
+    @OnEveryProtocol
+    void aLogThatOutgrowsItsVolumeLeavesRoomToTrimItself(Protocol protocol) {
+        int volume = 1 << 20;
+        Script script = new Script(
+                protocol,
+                builder -> builder.memoryBudget(volume / 8)
+                        .catchUp(100 << 20, volume / 64)
+                        .eachComputer(computer -> computer.disk().capacity(volume)));
+
+        for (int sent = 0; sent < 5 * volume; sent += 4000) {
+            script.await(script.checked.submit(script.member("a"), script.group("a"), 4000));
+        }
+
+        script.cluster.members().forEach(SimulatedMember::restart);
+        assertThat(script.write("b")).isEqualTo(script.read("c"));
+    }
 }
