@@ -7,18 +7,18 @@ import java.text.NumberFormat;
 import java.util.Locale;
 
 /** Figures as text. */
-final class Numbers {
+public final class Numbers {
     private Numbers() {}
 
     /** For a CSV file: six digits, {@code inf} for what never came, and nothing for what does not apply. */
-    static String plain(double value) {
+    public static String plain(double value) {
         if (Double.isNaN(value)) return "";
         if (Double.isInfinite(value)) return "inf";
         return new BigDecimal(value, new MathContext(6)).stripTrailingZeros().toPlainString();
     }
 
     /** For a reader: three digits. */
-    static String rounded(double value) {
+    public static String rounded(double value) {
         if (Double.isNaN(value)) return "-";
         if (Double.isInfinite(value)) return "never";
         return NumberFormat.getInstance(Locale.US).format(new BigDecimal(value, new MathContext(3)));

@@ -1,5 +1,6 @@
 package io.hedgerow.lab.testbed;
 
+import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.net.NettyLoop;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Nodes in this JVM, on real sockets and disks, whose traffic passes through {@link Links}. */
@@ -24,7 +26,8 @@ public final class RealTestbed implements Testbed {
     private final EventCounts events;
     private final List<Group> groups;
 
-    private RealTestbed(Workspace workspace, Setup setup, Supplier<StateMachine> machine) throws IOException {
+    private RealTestbed(Workspace workspace, Setup setup, Supplier<StateMachine> machine, Consumer<NodeBuilder> extra)
+            throws IOException {
         this.workspace = workspace;
         events = new EventCounts();
         Map<String, String> addresses =
@@ -37,6 +40,7 @@ public final class RealTestbed implements Testbed {
                     .transport(loop ->
                             new DelayingTransport(new NettyTransport((NettyLoop) loop, null), loop, links, member));
             setup.applyPatience(builder::hedgingDelay, builder::electionTimeout);
+            extra.accept(builder);
         });
         groups = cluster.nodes().stream()
                 .map(node -> LocalCluster.groups(node, 1, setup.protocol()).get(0))
@@ -51,9 +55,15 @@ public final class RealTestbed implements Testbed {
 
     /** The same, with another state machine. */
     public static RealTestbed start(Setup setup, Path parent, Supplier<StateMachine> machine) throws IOException {
+        return start(setup, parent, machine, builder -> {});
+    }
+
+    /** The same, with further settings for every member. */
+    public static RealTestbed start(
+            Setup setup, Path parent, Supplier<StateMachine> machine, Consumer<NodeBuilder> extra) throws IOException {
         Workspace workspace = Workspace.under(parent);
         try {
-            return new RealTestbed(workspace, setup, machine);
+            return new RealTestbed(workspace, setup, machine, extra);
         } catch (IOException | RuntimeException e) {
             workspace.close();
             throw e;
