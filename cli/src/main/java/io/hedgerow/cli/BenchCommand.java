@@ -2,16 +2,21 @@ package io.hedgerow.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.api.Tls;
 import io.hedgerow.lab.bench.Bench;
 import io.hedgerow.lab.load.Measurement;
 import io.hedgerow.lab.load.Workload;
+import io.hedgerow.planner.LibraryDefaults;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -48,6 +53,21 @@ final class BenchCommand implements Callable<Integer> {
     @Option(names = "--size", paramLabel = "BYTES", description = "A command's size, its 9-byte header included.")
     private int size = Workload.DEFAULT_BYTES;
 
+    @Option(
+            names = "--batch",
+            paramLabel = "N",
+            showDefaultValue = Visibility.NEVER,
+            description = "The most commands in a batch; 1 turns batching off.")
+    private int batch = LibraryDefaults.BATCH_COMMANDS;
+
+    @Option(
+            names = "--tls",
+            paramLabel = "FILE",
+            arity = "2",
+            showDefaultValue = Visibility.NEVER,
+            description = "A self-signed PEM certificate for 127.0.0.1, and its key, for mutual TLS between replicas.")
+    private List<Path> tls = new ArrayList<>();
+
     @Option(names = "--seconds", paramLabel = "S", description = "How long to measure each level.")
     private double seconds = 10;
 
@@ -65,6 +85,7 @@ final class BenchCommand implements Callable<Integer> {
         LogLevel.defaultTo("warn");
         Ranges ranges = new Ranges(spec);
         levels.forEach(level -> ranges.check("--outstanding", level, 1, 1 << 20));
+        ranges.check("--batch", batch, 1, 1 << 20);
         Bench bench = new Bench(
                 protocol,
                 ranges.check("--replicas", replicas, 1, 13),
@@ -72,7 +93,8 @@ final class BenchCommand implements Callable<Integer> {
                 levels,
                 ranges.check("--size", size, Workload.HEADER_BYTES, Workload.MAX_BYTES),
                 ranges.seconds("--warmup", warmup, 0, MAX_SECONDS),
-                ranges.seconds("--seconds", seconds, 0.1, MAX_SECONDS));
+                ranges.seconds("--seconds", seconds, 0.1, MAX_SECONDS),
+                this::configure);
         spec.commandLine()
                 .getErr()
                 .printf(
@@ -87,12 +109,19 @@ final class BenchCommand implements Callable<Integer> {
         return 0;
     }
 
+    private void configure(NodeBuilder replica) {
+        replica.batchLimits(batch, LibraryDefaults.BATCH_BYTES);
+        if (!tls.isEmpty()) replica.tls(new Tls(tls.get(0), tls.get(1), tls.get(0)));
+    }
+
     private String asJson(Measurement level) {
         ObjectNode line = JsonNodeFactory.instance
                 .objectNode()
                 .put("protocol", protocol.toString())
                 .put("replicas", replicas)
-                .put("groups", groups);
+                .put("groups", groups)
+                .put("batch", batch)
+                .put("tls", !tls.isEmpty());
         return line.setAll(Figures.asJson(level)).toString();
     }
 

@@ -1,18 +1,12 @@
 package io.hedgerow.cli;
 
-import io.hedgerow.api.Protocol;
-import io.hedgerow.lab.bench.Bench;
-import io.hedgerow.lab.load.Measurement;
-import io.hedgerow.lab.local.Workspace;
-import io.hedgerow.planner.Calibration;
+import io.hedgerow.lab.model.Calibrator;
 import io.hedgerow.planner.MachineCosts;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -40,7 +34,7 @@ final class CalibrateCommand implements Callable<Integer> {
     @Option(
             names = "--seconds",
             paramLabel = "S",
-            description = "How long each of the five measurements, and each of the three warm-ups, takes.")
+            description = "How long to measure each cost. With warm-ups, the whole takes about 14 times as long.")
     private double seconds = 5;
 
     @Option(names = "--json", description = "Print the costs as JSON.")
@@ -55,15 +49,8 @@ final class CalibrateCommand implements Callable<Integer> {
             throw new IOException(
                     "cannot save to " + file + ": --out needs a file in a folder that exists and is writable");
         }
-        MachineCosts costs;
-        try (Workspace workspace = Workspace.under(folder)) {
-            costs = Calibration.measure(
-                    workspace.directory(),
-                    each,
-                    (replicas, outstanding, bytes) -> microsPerCommand(
-                            new Bench(Protocol.QUEPAXA, replicas, 1, List.of(outstanding), bytes, each, each)),
-                    step -> spec.commandLine().getErr().println("Measuring " + step));
-        }
+        MachineCosts costs = Calibrator.measure(
+                folder, each, step -> spec.commandLine().getErr().println("Measuring " + step));
         costs.write(file);
         PrintWriter out = spec.commandLine().getOut();
         if (json) {
@@ -74,15 +61,5 @@ final class CalibrateCommand implements Callable<Integer> {
                     + "'.");
         }
         return 0;
-    }
-
-    private double microsPerCommand(Bench bench) throws IOException, InterruptedException {
-        List<Measurement> levels = new ArrayList<>();
-        bench.run(folder, levels::add);
-        Measurement only = levels.get(0);
-        if (only.errors() > 0 || only.opsPerS() == 0) {
-            throw new IOException("commands failed or stalled during the measurement; is the machine busy?");
-        }
-        return 1e6 * only.cores() / only.opsPerS();
     }
 }

@@ -18,6 +18,7 @@ import picocli.CommandLine.Mixin;
             LabCommand.Hedging.class,
             LabCommand.Recovery.class,
             LabCommand.Tuning.class,
+            ModelCommand.class,
             FailoverCommand.class,
             LimitsCommand.class
         })

@@ -1,21 +1,18 @@
 package io.hedgerow.cli;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.experiments.Lab;
 import io.hedgerow.lab.experiments.LabOptions;
 import io.hedgerow.lab.load.Workload;
 import io.hedgerow.planner.RoundTrips;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -25,27 +22,18 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class LabFlags {
     private static final int PROGRESS_LINES = 10;
-    private static final int MAX_COMMAND_BYTES = 64 << 10;
 
     @Spec(Spec.Target.MIXEE)
     private CommandSpec spec;
 
-    @Option(names = "--out", paramLabel = "DIR", description = "Where to write the CSV files and the report.")
-    private Path out = Path.of("lab-results");
+    @Mixin
+    private ReportFlags output = new ReportFlags();
 
     @Option(names = "--real", description = "Use real sockets, disks and time in place of the simulator.")
     private boolean real;
 
     @Option(names = "--exact", description = "Simulate every command singly at high loads too, which takes longer.")
     private boolean exact;
-
-    @Option(
-            names = {"--protocols", "--protocol"},
-            paramLabel = "P",
-            split = ",",
-            defaultValue = "quepaxa,multi-paxos,raft,mencius",
-            description = "The protocols to compare.")
-    private List<Protocol> protocols;
 
     @Option(
             names = "--rtt",
@@ -86,25 +74,16 @@ final class LabFlags {
     @Option(names = "--seed", paramLabel = "S", description = "The first run's seed.")
     private long seed = 1;
 
-    @Option(names = "--temp-dir", paramLabel = "DIR", description = "Where real members keep their data meanwhile.")
-    private Path parent = Path.of(System.getProperty("java.io.tmpdir"));
-
-    @Option(names = "--json", description = "Print the paths written as JSON.")
-    private boolean json;
-
     void run(Lab experiment) throws IOException, InterruptedException {
         LogLevel.defaultTo("error");
         long start = System.nanoTime();
         List<Path> files;
         try {
-            files = experiment.run(options(), out, (done, total) -> show(experiment, done, total, start));
+            files = experiment.run(options(), output.out, (done, total) -> show(experiment, done, total, start));
         } catch (IllegalArgumentException wrong) {
             throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);
         }
-        List<String> paths = files.stream().map(Path::toString).toList();
-        PrintWriter printer = spec.commandLine().getOut();
-        if (json) printer.println(new ObjectMapper().writeValueAsString(Map.of("files", paths)));
-        else paths.forEach(printer::println);
+        output.list(files);
     }
 
     private LabOptions options() throws IOException {
@@ -114,13 +93,13 @@ final class LabFlags {
                 real,
                 exact,
                 wan(),
-                protocols,
+                output.protocols,
                 loads,
                 Optional.ofNullable(seconds).map(given -> ranges.seconds("--seconds", given, 0.1, 3_600)),
-                ranges.check("--size", size, Workload.HEADER_BYTES, MAX_COMMAND_BYTES),
+                ranges.check("--size", size, Workload.HEADER_BYTES, ReportFlags.MAX_COMMAND_BYTES),
                 ranges.check("--runs", runs, 1, 100),
                 seed,
-                parent);
+                output.parent);
     }
 
     private Optional<RoundTrips> wan() throws IOException {

@@ -2,9 +2,11 @@ package io.hedgerow.cli;
 
 import io.hedgerow.lab.limits.CatchUp;
 import io.hedgerow.lab.limits.IdleGroups;
+import io.hedgerow.lab.limits.LongLog;
 import io.hedgerow.lab.limits.Overload;
 import io.hedgerow.lab.limits.RetainedSlots;
 import io.hedgerow.lab.limits.Rig;
+import io.hedgerow.lab.limits.SnapshotLatency;
 import io.hedgerow.lab.limits.Soak;
 import io.hedgerow.lab.limits.Switches;
 import java.io.IOException;
@@ -80,6 +82,33 @@ final class LimitsCommand {
                     int mib)
             throws IOException {
         print(CatchUp.measure(rig(heap), (long) ranges().check("--state", mib, 1, 1 << 20) << 20));
+    }
+
+    @Command(
+            name = "long-log",
+            description = "Replay and catch-up at ten times the usual log.",
+            showDefaultValues = true)
+    void longLog(
+            @Mixin Heap heap,
+            @Option(names = "--log", paramLabel = "MIB", defaultValue = "64", description = "The shorter log's size.")
+                    int mib)
+            throws IOException {
+        print(LongLog.measure(rig(heap), (long) ranges().check("--log", mib, 1, 1 << 16) << 20));
+    }
+
+    @Command(name = "snapshot", description = "Latency while snapshots are taken.", showDefaultValues = true)
+    void snapshot(
+            @Option(names = "--load", paramLabel = "RATE", defaultValue = "5000", description = "Commands a second.")
+                    int load,
+            @Option(names = "--seconds", paramLabel = "S", defaultValue = "10", description = "For each spell.")
+                    int seconds)
+            throws IOException, InterruptedException {
+        LogLevel.defaultTo("warn");
+        print(SnapshotLatency.measure(
+                parent,
+                this::tell,
+                ranges().check("--load", load, 100, 1_000_000),
+                ranges().seconds("--seconds", seconds, 1, 3_600)));
     }
 
     @Command(name = "overload", description = "Ten times the load that a slow machine bears.", showDefaultValues = true)

@@ -30,6 +30,12 @@ final class PlanAssumptions {
     private Map<String, Double> costs = new LinkedHashMap<>();
 
     @Option(
+            names = "--shared-cores",
+            paramLabel = "N",
+            description = "All replicas run on one machine with N cores. Default: each has a machine to itself.")
+    private int sharedCores = Assumptions.OWN_MACHINES;
+
+    @Option(
             names = "--queue",
             paramLabel = "MODEL",
             description = "M/M/1, M/D/1, M/G/1 or G/G/1. Default: ${DEFAULT-VALUE}.")
@@ -75,7 +81,12 @@ final class PlanAssumptions {
     Assumptions read() throws IOException {
         MachineCosts base = costsFile == null ? MachineCosts.ASSUMED : MachineCosts.read(costsFile);
         return new Assumptions(
-                base.with(costs), queueModel(), maxBatch, window, new QuePaxaPaths(fastShare, roundSuccess));
+                base.with(costs),
+                queueModel(),
+                maxBatch,
+                window,
+                new QuePaxaPaths(fastShare, roundSuccess),
+                sharedCores);
     }
 
     private QueueModel queueModel() {

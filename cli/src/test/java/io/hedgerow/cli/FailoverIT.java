@@ -33,7 +33,9 @@ class FailoverIT {
 
             assertThat(runs).extracting(run -> run.get("server").asText()).containsExactly("hedgerow", "etcd");
             assertThat(runs.get(0).get("failed_writes").asLong()).isZero();
-            assertThat(runs.get(1).get("pause_ms").asDouble()).as("cut links cost etcd its timeout").isGreaterThan(900);
+            assertThat(runs.get(1).get("pause_ms").asDouble())
+                    .as("cut links cost etcd its timeout")
+                    .isGreaterThan(900);
         }
         assertThat(data).isEmptyDirectory();
     }

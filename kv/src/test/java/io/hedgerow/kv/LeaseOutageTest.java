@@ -48,8 +48,7 @@ class LeaseOutageTest {
         List.of("b", "c").forEach(stores::crash);
         cluster.runFor(OUTAGE);
         List.of("b", "c").forEach(stores::start);
-        cluster.runUntil(
-                () -> stores.await(stores.on("a").put("k", "v").handle((done, failure) -> failure == null)));
+        cluster.runUntil(() -> stores.await(stores.on("a").put("k", "v").handle((done, failure) -> failure == null)));
 
         cluster.runFor(LIFE.dividedBy(2));
         assertThat(stores.await(stores.on("c").leases().renew(lease.id()))).isEqualTo(lease);

@@ -4,10 +4,13 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Measurement;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -24,18 +27,13 @@ import picocli.CommandLine.Parameters;
         description = "Runs Hedgerow and its peers in turns, and prints the ratios.",
         showDefaultValues = true)
 public final class Compare implements Callable<Integer> {
-    enum Calls {
-        PUTS,
-        GETS
-    }
-
     @Parameters(paramLabel = "PEER", description = "Any of ${COMPLETION-CANDIDATES}.")
     private List<Peer> peers = new ArrayList<>(EnumSet.complementOf(EnumSet.of(Peer.SERVE)));
 
     @Option(
             names = "--etcd-api",
             paramLabel = "CALLS",
-            description = "Instead, compares 'hedgerow serve' with etcd through gRPC, on puts or gets.")
+            description = "Instead, compares 'hedgerow serve' with etcd through gRPC, on puts, gets or watches.")
     private @Nullable Calls calls;
 
     @Option(names = "--rounds", paramLabel = "N", description = "How many turns each system gets.")
@@ -43,6 +41,9 @@ public final class Compare implements Callable<Integer> {
 
     @Option(names = "--protocol", paramLabel = "P", description = "Hedgerow's protocol.")
     private Protocol protocol = Protocol.QUEPAXA;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Also draws the throughputs there, as SVG.")
+    private @Nullable Path chart;
 
     @Mixin
     private Plan plan = new Plan();
@@ -83,6 +84,10 @@ public final class Compare implements Callable<Integer> {
             }
         }
         System.out.print(standings.table());
+        if (chart != null)
+            Files.writeString(
+                    chart,
+                    standings.chart(calls == null ? "commands" : calls.name().toLowerCase(Locale.ROOT)));
         return 0;
     }
 
@@ -97,7 +102,7 @@ public final class Compare implements Callable<Integer> {
         Map<String, List<String>> commands = new LinkedHashMap<>();
         commands.put(Standings.HEDGEROW, PeerRun.command(Peer.SERVE));
         commands.put(Peer.ETCD.toString(), PeerRun.command(Peer.ETCD));
-        if (calls == Calls.GETS) commands.values().forEach(command -> command.add("--gets"));
+        commands.values().forEach(command -> command.add("--calls=" + calls));
         return commands;
     }
 

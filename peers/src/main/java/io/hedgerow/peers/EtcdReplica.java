@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.Empty;
@@ -40,6 +41,13 @@ final class EtcdReplica implements Replica {
     private static final MethodDescriptor<Empty, Empty> STATUS = unary("etcdserverpb.Maintenance/Status");
     private static final int STATUS_HEADER = 1;
     private static final int STATUS_LEADER = 4;
+    private static final MethodDescriptor<Empty, Empty> WATCH = unary("etcdserverpb.Watch/Watch").toBuilder()
+            .setType(MethodDescriptor.MethodType.BIDI_STREAMING)
+            .build();
+    private static final int WATCH_CREATE = 1;
+    private static final int WATCH_KEY = 1;
+    private static final int WATCH_RANGE_END = 2;
+    private static final int WATCH_EVENTS = 11;
     private static final int HEADER_MEMBER = 2;
     private static final int HEADER_REVISION = 3;
 
@@ -107,6 +115,32 @@ final class EtcdReplica implements Replica {
                 .mergeLengthDelimitedField(RANGE_KEY, ByteString.copyFrom(command, 1, Long.BYTES))
                 .build();
         call(RANGE, get, response -> response.hasField(RANGE_ENTRIES), completion);
+    }
+
+    /** Watches every key on a stream of its own, and tells how many events each response has. The first has none. */
+    void watchAll(IntConsumer onResponse) {
+        ByteString zero = ByteString.copyFrom(new byte[1]);
+        UnknownFieldSet create = UnknownFieldSet.newBuilder()
+                .mergeLengthDelimitedField(WATCH_KEY, zero)
+                .mergeLengthDelimitedField(WATCH_RANGE_END, zero)
+                .build();
+        ClientCall<Empty, Empty> call = channel.newCall(WATCH, CallOptions.DEFAULT);
+        ClientCall.Listener<Empty> listener = new ClientCall.Listener<>() {
+            @Override
+            public void onMessage(Empty response) {
+                onResponse.accept(response.getUnknownFields()
+                        .getField(WATCH_EVENTS)
+                        .getLengthDelimitedList()
+                        .size());
+            }
+        };
+        call.start(listener, new Metadata());
+        call.request(Integer.MAX_VALUE);
+        call.sendMessage(Empty.newBuilder()
+                .setUnknownFields(UnknownFieldSet.newBuilder()
+                        .mergeLengthDelimitedField(WATCH_CREATE, create.toByteString())
+                        .build())
+                .build());
     }
 
     private void call(

@@ -44,8 +44,8 @@ public final class PeerRun implements Callable<Integer> {
     @Parameters
     private Peer peer = Peer.JRAFT;
 
-    @Option(names = "--gets")
-    boolean gets;
+    @Option(names = "--calls")
+    private Calls calls = Calls.PUTS;
 
     @Mixin
     private Plan plan = new Plan();
@@ -75,7 +75,7 @@ public final class PeerRun implements Callable<Integer> {
         try (Workspace workspace = Workspace.under(Path.of(System.getProperty("java.io.tmpdir")))) {
             ReplicaSet cluster = peer.start(workspace);
             Workload workload = new Workload(plan.size);
-            Benchmark benchmark = new Benchmark(gets ? new EtcdGets(cluster, workload) : cluster, workload);
+            Benchmark benchmark = new Benchmark(calls.on(cluster, workload), workload);
             for (int level : plan.levels) {
                 results.println(JSON.writeValueAsString(
                         benchmark.measure(level, Duration.ofSeconds(plan.warmup), Duration.ofSeconds(plan.seconds))));

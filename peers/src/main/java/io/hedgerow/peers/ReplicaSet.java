@@ -19,6 +19,11 @@ final class ReplicaSet implements Target {
         leader = replicas.get(0);
     }
 
+    /** Counts round the members. */
+    Replica member(int index) {
+        return replicas.get(index % replicas.size());
+    }
+
     Replica leader() {
         return leader;
     }

@@ -38,6 +38,18 @@ final class Standings {
         return table + format("%nThe ratios are Hedgerow's figure over the peer's.%n");
     }
 
+    /** {@code work} names what was counted. */
+    String chart(String work) {
+        BarChart chart = new BarChart();
+        byLevel.forEach((outstanding, systems) -> {
+            Map<String, Double> rates = new LinkedHashMap<>();
+            systems.forEach((system, runs) -> rates.put(system, median(runs, Measurement::opsPerS)));
+            int bytes = Objects.requireNonNull(systems.get(HEDGEROW)).get(0).bytes();
+            chart.panel(format("%,d-byte %s a second, %,d outstanding", bytes, work, outstanding), rates);
+        });
+        return chart.svg();
+    }
+
     private static String row(String system, List<Measurement> runs, List<Measurement> ours) {
         LongSummaryStatistics rates =
                 runs.stream().mapToLong(Measurement::opsPerS).summaryStatistics();

@@ -8,37 +8,61 @@ import io.hedgerow.planner.model.Ranges;
 /**
  * What the planner takes the machines and the software to be like.
  *
- * @param queue for the stages that serve one command at a time
+ * @param queue for the stages that serve one job at a time
  * @param maxBatch the most commands in a batch; 1 turns batching off
  * @param window the most batches that a member has in flight
+ * @param sharedCores the cores of one machine that holds all the replicas, or {@link #OWN_MACHINES}
  */
-public record Assumptions(MachineCosts costs, QueueModel queue, int maxBatch, int window, QuePaxaPaths quePaxa) {
-    /** Batch limit and window are the library's own defaults. */
-    public static final Assumptions DEFAULT =
-            new Assumptions(MachineCosts.ASSUMED, QueueModel.MD1, 16_384, 16, QuePaxaPaths.CALM);
+public record Assumptions(
+        MachineCosts costs, QueueModel queue, int maxBatch, int window, QuePaxaPaths quePaxa, int sharedCores) {
+    /** Each replica has a machine to itself, with a core for every thread. */
+    public static final int OWN_MACHINES = 0;
 
-    static final int MEMORY_BUDGET_BYTES = 64 << 20;
-    static final int SPREAD_FROM_BYTES = 4 << 10;
-    static final double ELECTION_TIMEOUT_MS = 1000;
-
-    private static final int MAX_BATCH_BYTES = 1 << 20;
-    private static final int NEAR_WINDOW = 2;
-    private static final double MS_PER_PLACE = 2;
+    public static final Assumptions DEFAULT = new Assumptions(
+            MachineCosts.ASSUMED,
+            QueueModel.MD1,
+            LibraryDefaults.BATCH_COMMANDS,
+            LibraryDefaults.WINDOW_BATCHES,
+            QuePaxaPaths.CALM,
+            OWN_MACHINES);
 
     public Assumptions {
         Ranges.require("the batch limit", maxBatch, 1, Integer.MAX_VALUE);
         Ranges.require("the window", window, 1, Integer.MAX_VALUE);
+        Ranges.require("the number of shared cores", sharedCores, 0, 4096);
     }
 
-    /** The library spaces a member's batches by the round trip to its farthest peer, more of them the longer it is. */
-    Pipeline pipeline(int commandBytes, double roundMs, double farthestMs) {
-        double places = Math.min(window, NEAR_WINDOW + Math.floor(farthestMs / MS_PER_PLACE));
-        double spacing = Math.max(roundMs, places > NEAR_WINDOW ? 2 * farthestMs : 0) / places;
+    public Assumptions with(MachineCosts other) {
+        return new Assumptions(other, queue, maxBatch, window, quePaxa, sharedCores);
+    }
+
+    /** With all replicas on one machine, whose cores and disk they share, and whose links have no limit. */
+    public Assumptions sharing(int cores) {
+        return new Assumptions(costs, queue, maxBatch, window, quePaxa, cores);
+    }
+
+    boolean oneMachine() {
+        return sharedCores != OWN_MACHINES;
+    }
+
+    /**
+     * A member's window, as the library opens it.
+     *
+     * @param wayMs the lesser of the round trip to its farthest peer and its quickest commit
+     */
+    Pipeline pipeline(int commandBytes, double roundMs, double wayMs) {
+        int near = LibraryDefaults.NEAR_BATCHES;
+        double places = Math.min(window, near + Math.floor(wayMs / LibraryDefaults.MS_PER_BATCH));
+        double spacing = Math.max(roundMs, places > near ? 2 * wayMs : 0) / places;
         return new Pipeline(window, commandsPerBatch(commandBytes), roundMs, spacing);
+    }
+
+    static double windowBytes(double wayMs) {
+        return LibraryDefaults.QUOTA_BYTES * (1 + Math.floor(wayMs / LibraryDefaults.MS_PER_QUOTA));
     }
 
     /** A command larger than the limit on bytes makes a batch by itself. */
     int commandsPerBatch(int commandBytes) {
-        return Math.max(1, Math.min(maxBatch, MAX_BATCH_BYTES / Math.max(1, commandBytes)));
+        return Math.max(1, Math.min(maxBatch, LibraryDefaults.BATCH_BYTES / Math.max(1, commandBytes)));
     }
 }

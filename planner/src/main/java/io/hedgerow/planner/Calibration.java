@@ -12,23 +12,25 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
 /**
- * Measures a machine's costs: the disk directly, and the processor by three benchmarks, each of which is dominated by
- * one cost. One machine cannot tell the bandwidth between machines, so that stays as assumed.
+ * Measures a machine's costs: the disk directly, and the processor by three loads on one size of cluster, each of which
+ * is dominated by one cost. One machine cannot tell the bandwidth between machines, so that stays as assumed.
  */
 public final class Calibration {
-    private static final int REPLICAS = 3;
-    private static final int SMALL_COMMAND = 17;
-    private static final int LARGE_COMMAND = 16 << 10;
+    public static final int REPLICAS = 3;
+    public static final int SMALL_COMMAND = 17;
+    public static final int LARGE_COMMAND = 16 << 10;
+
     private static final int SMALL_WRITE = 4 << 10;
     private static final int LARGE_WRITE = 4 << 20;
     private static final int FILE_BYTES = 8 * LARGE_WRITE;
 
-    /** Runs a closed-loop load on replicas that share this machine. */
-    @FunctionalInterface
+    /** Loads {@link #REPLICAS} replicas on this machine, and gives the processor time of all for the mean command. */
     public interface Benchmark {
-        /** The processor time that all replicas together spent on the mean command. */
-        double microsPerCommand(int replicas, int outstanding, int commandBytes)
-                throws IOException, InterruptedException;
+        /** With as many commands as they can take, so that batches are large and messages cost next to nothing. */
+        double microsWhenBusy(int commandBytes) throws IOException, InterruptedException;
+
+        /** With one command at a time. */
+        double microsSingly(int commandBytes) throws IOException, InterruptedException;
     }
 
     private Calibration() {}
@@ -54,14 +56,14 @@ public final class Calibration {
         }
 
         progress.accept("the cost of a command");
-        double commandUs = benchmark.microsPerCommand(1, 4096, SMALL_COMMAND);
+        double commandUs = benchmark.microsWhenBusy(SMALL_COMMAND) / REPLICAS;
         progress.accept("the cost of a byte");
+        double payloadUs = benchmark.microsWhenBusy(LARGE_COMMAND) - REPLICAS * commandUs;
         double copies = REPLICAS + 2.0 * (REPLICAS - 1); // logged by all; sent to and received by each follower
-        double payloadUs = benchmark.microsPerCommand(REPLICAS, 256, LARGE_COMMAND) - REPLICAS * commandUs;
         progress.accept("the cost of a message");
         MessageCosts counting = new MessageCosts(1, 1, 0);
         double messages = counting.leading(REPLICAS, 1) + (REPLICAS - 1) * counting.following(1);
-        double messageUs = (benchmark.microsPerCommand(REPLICAS, 1, SMALL_COMMAND) - REPLICAS * commandUs) / messages;
+        double messageUs = (benchmark.microsSingly(SMALL_COMMAND) - REPLICAS * commandUs) / messages;
 
         return new MachineCosts(
                 rounded(messageUs),

@@ -9,7 +9,8 @@ import java.util.OptionalDouble;
 /**
  * Every protocol and leader site for one deployment and load.
  *
- * @param options lowest latency first; saturated ones come last, highest capacity first
+ * @param options lowest latency first, except that of QuePaxa's leaders within 5% of its best, the one with the least
+ *     network delay goes first; saturated ones come last, highest capacity first
  */
 public record Plan(Deployment deployment, Workload load, Assumptions assumptions, List<Option> options) {
     /** A forecast, with its latency at the planned load, which is empty if saturated. */
@@ -52,6 +53,16 @@ public record Plan(Deployment deployment, Workload load, Assumptions assumptions
                 .filter(option -> !option.forecast().design().modelledOnly())
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** The forecast for a protocol under the leader at this site, which is ignored where every replica leads. */
+    public Forecast forecast(Design design, String leader) {
+        return options.stream()
+                .map(Option::forecast)
+                .filter(forecast -> forecast.design() == design
+                        && forecast.leader().orElse(leader).equals(leader))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("there is no replica at " + SiteNames.quoted(leader)));
     }
 
     /** Each protocol with its best leader, best first. */

@@ -27,7 +27,8 @@ public final class PlanJson {
         json.put("rate_per_s", rounded(plan.load().ratePerS()))
                 .put("command_bytes", plan.load().commandBytes())
                 .put("conflict_rate", plan.load().conflictShare())
-                .put("queue_model", plan.assumptions().queue().name());
+                .put("queue_model", plan.assumptions().queue().name())
+                .put("shared_cores", plan.assumptions().sharedCores());
         plan.assumptions().costs().byName().forEach(json.putObject("costs")::put);
         ArrayNode options = json.putArray("options");
         Option recommended = plan.recommended();
@@ -36,6 +37,7 @@ public final class PlanJson {
             ObjectNode entry = options.addObject().put("protocol", design.toString());
             describe(option.outcome(), entry)
                     .put("slot_wait_ms", rounded(option.slotWaitMs()))
+                    .put("echo_saving_ms", rounded(option.forecast().echoSavingMs()))
                     .put("modelled_only", design.modelledOnly())
                     .put(
                             "recommended",

@@ -42,16 +42,14 @@ public final class PlanReport {
 
     private Report build() {
         PlanSummary summary = new PlanSummary(plan);
-        List<Option> distinct = plan.bestOfEachDesign().stream()
-                .filter(option -> option.forecast().design() != Design.RAFT)
-                .toList();
+        List<Option> best = plan.bestOfEachDesign();
         Report report = new Report("Deployment plan")
                 .paragraph(summary.setting())
                 .callout(summary.verdict())
                 .heading("Latency against load")
                 .paragraph(
-                        "Each curve turns upward where its cluster saturates. Raft costs the same as Multi-Paxos in this model, so one curve stands for both.")
-                .chart(chart("Each protocol with its best leader", distinct));
+                        "Each curve turns upward where its cluster saturates. Raft and Multi-Paxos differ only in how much they keep in flight, so one curve may hide the other.")
+                .chart(chart("Each protocol with its best leader", best));
         Design design = plan.recommended().forecast().design();
         if (summary.leaderMatters(design)) {
             List<Option> leaders = plan.options().stream()
@@ -62,7 +60,7 @@ public final class PlanReport {
         }
         add(report.heading("Every option, best first"), summary.ranking());
         summary.notes().forEach(report::paragraph);
-        for (Option option : distinct) {
+        for (Option option : best) {
             add(report.heading("Losing a site: " + PlanSummary.name(option.forecast())), summary.losses(option));
         }
         add(report.heading("Round trips between replicas, in ms"), roundTrips());

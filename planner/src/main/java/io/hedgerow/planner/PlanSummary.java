@@ -116,12 +116,22 @@ record PlanSummary(Plan plan) {
                 .filter(option -> option.slotWaitMs() > 0)
                 .forEach(option -> notes.add("Mencius's latency includes " + millis(option.slotWaitMs())
                         + " ms of waiting for earlier slots."));
+        if (plan.options().stream().anyMatch(option -> option.forecast().echoSavingMs() > 0)) {
+            notes.add(
+                    "QuePaxa's followers learn decisions from each other, so its latency can be below Network."
+                            + " That holds only on the fast path, so of its leaders within 5% the one with the least Network comes first.");
+        }
+        if (plan.assumptions().oneMachine()) {
+            notes.add("All replicas share one machine's disk and its "
+                    + plan.assumptions().sharedCores() + " cores.");
+        }
         notes.add("Hedgerow does not run EPaxos; it is modelled with "
                 + figure(100 * plan.load().conflictShare(), 3) + "% of commands in conflict.");
         boolean assumed = plan.assumptions().costs().equals(MachineCosts.ASSUMED);
         notes.add("Queue model: " + plan.assumptions().queue().name() + ". Machine costs: "
                 + (assumed ? "assumed; 'hedgerow calibrate' measures yours." : "as given."));
-        notes.add("These are predictions. The model's error against a running cluster has not been measured.");
+        notes.add(
+                "These are predictions. 'hedgerow lab model' measures their errors against clusters on this machine.");
         return notes;
     }
 

@@ -18,6 +18,7 @@ final class Ranking {
                     (Outcome outcome) -> Math.rint(1e3 * outcome.latencyMs().orElse(Double.POSITIVE_INFINITY)))
             .thenComparingDouble(outcome -> -Math.rint(outcome.forecast().capacityPerS()));
 
+    private static final double NEARLY_EQUAL = 1.05;
     private static final double MIN_HEDGING_DELAY_MS = 1;
 
     private final Topology whole;
@@ -51,9 +52,26 @@ final class Ranking {
                         outcome, outcome.latencyMs().isPresent() ? forecast.slotWaitMs(load.ratePerS()) : 0, losses));
             }
         }
-        return options.stream()
-                .sorted(Comparator.comparing(Option::outcome, BEST_FIRST))
+        options.sort(Comparator.comparing(Option::outcome, BEST_FIRST));
+        promoteSteadiestQuePaxaLeader(options);
+        return List.copyOf(options);
+    }
+
+    /** Echoes save time only on the fast path, so of QuePaxa's nearly equal leaders the best needs them least. */
+    private static void promoteSteadiestQuePaxaLeader(List<Option> ranked) {
+        List<Option> leaders = ranked.stream()
+                .filter(option -> option.forecast().design() == Design.QUEPAXA)
                 .toList();
+        Option quickest = leaders.get(0);
+        if (quickest.forecast().echoSavingMs() == 0) {
+            return;
+        }
+        double nearlyEqual = NEARLY_EQUAL * quickest.outcome().latencyMs().orElse(0);
+        Option steadiest = leaders.stream()
+                .filter(option -> option.outcome().latencyMs().orElse(Double.POSITIVE_INFINITY) <= nearlyEqual)
+                .min(Comparator.comparingDouble(option -> option.forecast().networkMs()))
+                .orElse(quickest);
+        Collections.rotate(ranked.subList(ranked.indexOf(quickest), ranked.indexOf(steadiest) + 1), 1);
     }
 
     private List<Outcome> outcomes(Design design, Topology topology) {
@@ -90,7 +108,7 @@ final class Ranking {
 
     /** One round takes over, whether by election or by revoking slots, and a second commits. */
     private double election(Topology rest, int successor) {
-        return Assumptions.ELECTION_TIMEOUT_MS + 2 * durableRound(rest, successor);
+        return LibraryDefaults.ELECTION_TIMEOUT_MS + 2 * durableRound(rest, successor);
     }
 
     private double durableRound(Topology topology, int at) {

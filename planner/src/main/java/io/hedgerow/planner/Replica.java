@@ -6,8 +6,8 @@ import io.hedgerow.planner.model.QueueModel;
 import java.util.stream.Stream;
 
 /**
- * One machine's resources, which work side by side. Times are milliseconds, and rates are the whole cluster's commands
- * in a millisecond.
+ * One replica's resources, which work side by side. Times are milliseconds, and rates are the whole cluster's commands
+ * in a millisecond. Commands come in batches, and each waits until a resource has done with its whole batch.
  */
 final class Replica {
     /** A resource, and the rate that saturates it. */
@@ -24,13 +24,14 @@ final class Replica {
     private final double receiving;
     private final double applying;
 
-    Replica(NodeWork messages, Copies copies, int commandBytes, Assumptions assumed) {
+    /** {@code onItsDisk} counts the replicas that log to its disk, itself included. */
+    Replica(NodeWork messages, Copies copies, int commandBytes, int onItsDisk, Assumptions assumed) {
         MachineCosts costs = assumed.costs();
         double copying = (copies.out() + copies.in() + 1) * commandBytes * costs.byteNs() / 1e6;
-        double onTheWire = commandBytes * 8.0 / (costs.networkMbitPerS() * 1e3);
+        double onTheWire = assumed.oneMachine() ? 0 : commandBytes * 8.0 / (costs.networkMbitPerS() * 1e3);
         this.messages = messages;
         protocol = new BatchingStage(messages.service(), copying, assumed.commandsPerBatch(commandBytes));
-        disk = BatchingStage.unlimited(costs.syncMs(), commandBytes / (costs.diskMbPerS() * 1e3));
+        disk = BatchingStage.unlimited(costs.syncMs(), onItsDisk * (commandBytes / (costs.diskMbPerS() * 1e3)));
         queue = assumed.queue();
         sending = copies.out() * onTheWire;
         receiving = copies.in() * onTheWire;
@@ -46,26 +47,34 @@ final class Replica {
                 new Limit("disk", disk.capacity()));
     }
 
+    /** The time of all its threads for one batch. */
+    double processorTime(double batch) {
+        return protocol.perBatch() + batch * (protocol.perCommand() + applying);
+    }
+
     /** From a write until it is synced. */
-    double diskTime(double rate) {
-        return disk.meanTime(rate);
+    double diskTime(double rate, double batch) {
+        return disk.meanTime(rate) + (batch - 1) * disk.perCommand();
     }
 
     /** What a command that this replica leads spends in its threads and links. */
-    double leadingTime(double rate) {
-        return protocolTime(rate) + singly(rate, sending) + singly(rate, receiving) + singly(rate, applying);
+    double leadingTime(double rate, double batch) {
+        return protocolTime(rate, batch)
+                + inTurn(rate / batch, batch * sending)
+                + inTurn(rate / batch, batch * receiving)
+                + inTurn(rate / batch, batch * applying);
     }
 
-    private double protocolTime(double rate) {
+    private double protocolTime(double rate, double batch) {
         if (protocol.maxBatch() == 1) {
             NodeWork work = messages.plus(protocol.perCommand());
             return work.meanWait(rate, queue) + work.leading();
         }
         // The stage counts the mean cost of a batch, but leading one costs more than following one.
-        return protocol.meanTime(rate) + messages.leading() - messages.service();
+        return protocol.meanTime(rate) + (batch - 1) * protocol.perCommand() + messages.leading() - messages.service();
     }
 
-    private double singly(double rate, double service) {
+    private double inTurn(double rate, double service) {
         return queue.meanWait(rate, service) + service;
     }
 }

@@ -126,6 +126,11 @@ final class Topology {
         return originShares[replica];
     }
 
+    /** The share of all commands that come from this replica's own site. */
+    double localShare(int replica) {
+        return deployment.clientShare(deployment.siteOf(replica));
+    }
+
     /** The mean round trip from all clients to this replica. */
     double clientTrip(int replica) {
         return clientTrips[replica];

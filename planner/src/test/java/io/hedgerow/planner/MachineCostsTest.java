@@ -52,10 +52,22 @@ class MachineCostsTest {
                 .hasMessageContainingAll("costs.json: ", message);
     }
 
+    /** Three replicas make seven copies of a payload, and handle nine messages for a decision. */
+    private record Machine(double commandUs, double byteNs, double messageUs) implements Calibration.Benchmark {
+        @Override
+        public double microsWhenBusy(int bytes) {
+            return 3 * commandUs + (bytes > 1000 ? 7 * bytes * byteNs / 1e3 : 0);
+        }
+
+        @Override
+        public double microsSingly(int bytes) {
+            return microsWhenBusy(bytes) + 9 * messageUs;
+        }
+    }
+
     @Test
     void calibrationSeparatesTheCostsAndLeavesNoFile() throws Exception {
-        Calibration.Benchmark machine = (replicas, outstanding, bytes) ->
-                replicas * 2.0 + (outstanding == 1 ? 9 * 30 : 0) + (bytes > 1000 ? 7 * bytes * 0.5e-3 : 0);
+        Calibration.Benchmark machine = new Machine(2, 0.5, 30);
         MachineCosts costs = Calibration.measure(folder, Duration.ZERO, machine, step -> {});
         assertThat(List.of(costs.commandUs(), costs.messageInUs(), costs.messageOutUs(), costs.byteNs()))
                 .containsExactly(2.0, 30.0, 30.0, 0.5);
@@ -64,8 +76,7 @@ class MachineCostsTest {
 
     @Test
     void calibrationRefusesFiguresThatCannotBothBeRight() {
-        assertThatThrownBy(() ->
-                        Calibration.measure(folder, Duration.ZERO, (replicas, outstanding, bytes) -> 5, step -> {}))
+        assertThatThrownBy(() -> Calibration.measure(folder, Duration.ZERO, new Machine(2, -0.5, 30), step -> {}))
                 .hasMessageContaining("contradict each other");
     }
 }

@@ -36,7 +36,7 @@ class PlanReportTest {
         assertThat(Pattern.compile("class=\"curve\" d=\"M[\\d. ]+(L[\\d. ]+){32}\"")
                         .matcher(page)
                         .results())
-                .hasSize(4 + 3);
+                .hasSize(5 + 3);
     }
 
     /** The document as the browser parsed it. */

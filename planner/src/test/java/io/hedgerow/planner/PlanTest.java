@@ -112,13 +112,7 @@ class PlanTest {
     })
     void namesTheBottleneck(
             Design design, double roundTrip, int bytes, String cost, double value, double capacity, String bottleneck) {
-        Assumptions usual = Assumptions.DEFAULT;
-        Assumptions assumed = new Assumptions(
-                usual.costs().with(Map.of(cost, value)),
-                usual.queue(),
-                usual.maxBatch(),
-                usual.window(),
-                usual.quePaxa());
+        Assumptions assumed = Assumptions.DEFAULT.with(MachineCosts.ASSUMED.with(Map.of(cost, value)));
         int leader = design.hasOneLeader() ? 0 : Forecast.EVERY_REPLICA;
         Forecast forecast = new Forecast(
                 design,
@@ -148,7 +142,7 @@ class PlanTest {
                         load,
                         Assumptions.DEFAULT);
                 double idle = forecast.latencyMs(0).orElseThrow();
-                assertThat(idle).as("run %d", run).isGreaterThan(forecast.networkMs());
+                assertThat(idle).as("run %d", run).isGreaterThan(forecast.networkMs() - forecast.echoSavingMs());
                 assertThat(forecast.latencyMs(0.99 * forecast.capacityPerS()).orElseThrow())
                         .as("run %d", run)
                         .isGreaterThan(idle);

@@ -13,7 +13,7 @@ final class Plans {
     private Plans() {}
 
     static Assumptions unbatched(MachineCosts costs, QuePaxaPaths paths) {
-        return new Assumptions(costs, QueueModel.MD1, 1, Integer.MAX_VALUE, paths);
+        return new Assumptions(costs, QueueModel.MD1, 1, Integer.MAX_VALUE, paths, Assumptions.OWN_MACHINES);
     }
 
     /** Sites named a, b, c and so on, at these distances along a line. */

@@ -71,7 +71,9 @@ public final class Command<R> {
     /** Records how old some leases are, except for those that were renewed or ended meanwhile. */
     public static Command<Long> age(List<LeaseAge> ages) {
         return givingRevision(start(Kind.AGE)
-                .list(ages, (out, age) -> out.number(age.id()).number(age.renewal()).number(age.millis())));
+                .list(
+                        ages,
+                        (out, age) -> out.number(age.id()).number(age.renewal()).number(age.millis())));
     }
 
     public static Command<Long> setAlarm(long raisedBy) {

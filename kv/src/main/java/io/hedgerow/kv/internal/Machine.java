@@ -71,7 +71,9 @@ public final class Machine implements StateMachine {
                 long id = in.number();
                 if (edit.lease(id).renewal() == in.number()) edit.revoke(id);
             }
-            case AGE -> in.list(from -> new LeaseAge(from.number(), from.number(), from.number())).forEach(edit::age);
+            case AGE ->
+                in.list(from -> new LeaseAge(from.number(), from.number(), from.number()))
+                        .forEach(edit::age);
             case SET_ALARM -> edit.setAlarm(in.number());
             case BEGIN_LOAD -> reply.number(beginLoad(edit));
             case LOAD -> load(in, edit);

@@ -37,7 +37,8 @@ public record KeyRange(Bytes start, @Nullable Bytes end) {
 
     /** Whether the other range lies wholly within this one. */
     public boolean covers(KeyRange other) {
-        return start.compareTo(other.start) <= 0 && (end == null || (other.end != null && other.end.compareTo(end) <= 0));
+        return start.compareTo(other.start) <= 0
+                && (end == null || (other.end != null && other.end.compareTo(end) <= 0));
     }
 
     public boolean isEmpty() {

@@ -56,7 +56,9 @@ class MachineTest implements Machine.Observer {
             assertThat(everything(revision)).isEqualTo(past.get(revision));
             KeyRange one = KeyRange.key("k" + random.nextInt(30));
             assertThat(((Get.Result) Operations.read(state, Get.of(one).at(revision))).entries())
-                    .isEqualTo(past.get(revision).stream().filter(entry -> one.contains(entry.key())).toList());
+                    .isEqualTo(past.get(revision).stream()
+                            .filter(entry -> one.contains(entry.key()))
+                            .toList());
             if (step % 1500 == 1499) apply(Command.compact(Math.max(oldest + 1, revision)));
             if (step % 400 == 0) {
                 for (LeaseState held : state.leases()) {
@@ -80,14 +82,19 @@ class MachineTest implements Machine.Observer {
             for (KeyRange listed : List.of(range, KeyRange.ALL)) {
                 List<KeyValue> paged = new ArrayList<>();
                 for (boolean more = true; more; attempt(randomCommand(random))) {
-                    KeyRange rest = paged.isEmpty() ? listed : listed.after(paged.get(paged.size() - 1).key());
+                    KeyRange rest = paged.isEmpty()
+                            ? listed
+                            : listed.after(paged.get(paged.size() - 1).key());
                     Get get = Get.of(rest).at(revision).limitedTo(3);
                     Get.Result page = (Get.Result) Operations.read(state, get, members.get(random.nextInt(2)));
                     assertThat(page).isEqualTo(Operations.read(state, get));
                     paged.addAll(page.entries());
                     more = page.more();
                 }
-                assertThat(paged).isEqualTo(whole.stream().filter(entry -> listed.contains(entry.key())).toList());
+                assertThat(paged)
+                        .isEqualTo(whole.stream()
+                                .filter(entry -> listed.contains(entry.key()))
+                                .toList());
             }
         }
     }
@@ -99,7 +106,9 @@ class MachineTest implements Machine.Observer {
         State listed = state;
         Operations.read(state, Get.prefix("k").limitedTo(2), listings);
         run(Put.of("k4", "new"));
-        Get next = Get.of(KeyRange.prefix("k").after(Bytes.of("k1"))).at(listed.revision()).limitedTo(2);
+        Get next = Get.of(KeyRange.prefix("k").after(Bytes.of("k1")))
+                .at(listed.revision())
+                .limitedTo(2);
         Operations.read(state, next, listings);
         assertThat(listings.find(listed.revision(), KeyRange.prefix("k"))).isSameAs(listed.keys());
 

@@ -77,7 +77,8 @@ class TreeTest {
                     : List.copyOf(expected.subMap(key, other).values());
             assertThat(listOf(tree.between(key, other))).isEqualTo(between);
             assertThat(tree.count(key, other)).isEqualTo(between.size());
-            assertThat(tree.count(other, null)).isEqualTo(expected.tailMap(other).size());
+            assertThat(tree.count(other, null))
+                    .isEqualTo(expected.tailMap(other).size());
             assertThat(listOf(old)).as("an old version").isEqualTo(oldValues);
             old = tree;
             oldValues = List.copyOf(expected.values());

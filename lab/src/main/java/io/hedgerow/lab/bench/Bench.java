@@ -1,5 +1,6 @@
 package io.hedgerow.lab.bench;
 
+import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Benchmark;
 import io.hedgerow.lab.load.Measurement;
@@ -12,10 +13,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * A benchmark of replicas that share this JVM, with default settings, through the public API.
+ * A benchmark of replicas that share this JVM, through the public API.
  *
  * @param levels the numbers of outstanding commands, over all groups, to measure in turn on one cluster
  * @param warmup spent at each level before its window
+ * @param settings whatever differs from the defaults, for every replica
  */
 public record Bench(
         Protocol protocol,
@@ -24,13 +26,14 @@ public record Bench(
         List<Integer> levels,
         int commandBytes,
         Duration warmup,
-        Duration window) {
+        Duration window,
+        Consumer<NodeBuilder> settings) {
 
     /** Reports each level as it ends, and keeps the replicas' data in a temporary directory under {@code parent}. */
     public void run(Path parent, Consumer<Measurement> report) throws IOException, InterruptedException {
         Workload workload = new Workload(commandBytes);
         try (Workspace workspace = Workspace.under(parent)) {
-            Benchmark benchmark = new Benchmark(HedgerowTarget.start(workspace, protocol, replicas, groups), workload);
+            Benchmark benchmark = new Benchmark(HedgerowTarget.start(workspace, this), workload);
             for (int level : levels) {
                 Measurement measurement = benchmark.measure(level, warmup, window);
                 report.accept(measurement);

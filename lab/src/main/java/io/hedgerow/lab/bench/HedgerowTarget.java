@@ -3,7 +3,6 @@ package io.hedgerow.lab.bench;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
-import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.KeyValueMachine;
 import io.hedgerow.lab.load.Target;
 import io.hedgerow.lab.load.Workload;
@@ -31,12 +30,13 @@ final class HedgerowTarget implements Target {
         aimedAt = groupsByMember.values().iterator().next().toArray(Group[]::new);
     }
 
-    static HedgerowTarget start(Workspace workspace, Protocol protocol, int replicas, int groups) throws IOException {
+    static HedgerowTarget start(Workspace workspace, Bench bench) throws IOException {
         List<Map<String, KeyValueMachine>> machinesByMember = new ArrayList<>();
-        Map<String, String> addresses = Loopback.addresses(LocalCluster.names(replicas));
+        Map<String, String> addresses = Loopback.addresses(LocalCluster.names(bench.replicas()));
         LocalCluster cluster = LocalCluster.start(workspace, addresses, (member, builder) -> {
             Map<String, KeyValueMachine> machines = new ConcurrentHashMap<>();
             machinesByMember.add(machines);
+            bench.settings().accept(builder);
             builder.stateMachinePerGroup(LocalCluster.MACHINE, group -> {
                 KeyValueMachine machine = new KeyValueMachine();
                 machines.put(group, machine);
@@ -44,7 +44,9 @@ final class HedgerowTarget implements Target {
             });
         });
         Map<String, List<Group>> groupsByMember = new LinkedHashMap<>();
-        cluster.nodes().forEach(node -> groupsByMember.put(node.name(), LocalCluster.groups(node, groups, protocol)));
+        cluster.nodes()
+                .forEach(node ->
+                        groupsByMember.put(node.name(), LocalCluster.groups(node, bench.groups(), bench.protocol())));
         return new HedgerowTarget(groupsByMember, machinesByMember);
     }
 

@@ -1,6 +1,7 @@
 package io.hedgerow.lab.experiments;
 
 import io.hedgerow.lab.load.Workload;
+import io.hedgerow.lab.local.OutputFolder;
 import io.hedgerow.lab.testbed.RealTestbed;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.SimulatedTestbed;
@@ -8,7 +9,6 @@ import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.report.Report;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ public enum Lab {
         if (options.wan().isPresent() && experiment.wan().isEmpty()) {
             throw new IllegalArgumentException(this + " runs on a LAN, and has no use for a round-trip matrix");
         }
-        prepare(out);
+        OutputFolder.prepare(out);
         if (options.real()) warmUpCompiler(options);
         Results results = playAll(experiment.trials(), options, progress);
 
@@ -76,15 +76,6 @@ public enum Lab {
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);
-    }
-
-    private static void prepare(Path out) throws IOException {
-        try {
-            Files.createDirectories(out);
-        } catch (IOException e) {
-            throw new IOException("cannot make the directory " + out + ": " + e, e);
-        }
-        if (!Files.isWritable(out)) throw new IOException("cannot write in " + out);
     }
 
     /** Without this, whichever protocol came first would be measured in the interpreter. */

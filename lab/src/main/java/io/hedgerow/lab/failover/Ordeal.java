@@ -15,8 +15,8 @@ final class Ordeal {
     private static final int PUTS_PER_SECOND = 100;
     private static final Duration CALM = Duration.ofSeconds(2);
     private static final Duration WATCH = Duration.ofSeconds(6);
-/** Several elections may fail before the one follower wins. */
-private static final Duration STAR_WATCH = Duration.ofSeconds(10);
+    /** Several elections may fail before the one follower wins. */
+    private static final Duration STAR_WATCH = Duration.ofSeconds(10);
 
     private static final int SLOW_MEMBER = 0;
     private static final Duration SLOW_SYNC = Duration.ofMillis(50);

@@ -34,7 +34,8 @@ public record CatchUp(
             MemberProcess writer = members.get(0);
             MemberProcess late = members.get(2);
             late.close();
-            long filled = fill(rig, writer, stateBytes);
+            rig.progress().accept("writing " + (stateBytes >> 20) + " MiB while one member is down");
+            long filled = writer.fill(stateBytes, OUTSTANDING, FILL_BYTES, SPELL_MILLIS);
 
             rig.progress().accept("starting the member that missed it");
             long start = System.nanoTime();
@@ -57,17 +58,6 @@ public record CatchUp(
                     meanwhile.slowestMillis(),
                     meanwhile.errors());
         }
-    }
-
-    private static long fill(Rig rig, MemberProcess writer, long stateBytes) throws IOException {
-        rig.progress().accept("writing " + (stateBytes >> 20) + " MiB while one member is down");
-        long filled = 0;
-        while (filled < stateBytes) {
-            Written spell = Written.of(writer.ask(Request.WRITE, OUTSTANDING, FILL_BYTES, SPELL_MILLIS));
-            if (spell.acknowledged() == 0) throw new IllegalStateException("writes stopped at " + filled + " bytes");
-            filled += spell.acknowledged() * FILL_BYTES;
-        }
-        return filled;
     }
 
     private static Written writeUntilCaughtUp(MemberProcess writer, MemberProcess late, long start) throws IOException {

@@ -35,6 +35,7 @@ public final class MemberMain {
     static final String ANSWER = "=";
 
     private static final long[] DONE = {};
+    private static final long REACH_NANOS = TimeUnit.MINUTES.toNanos(10);
 
     private final Node node;
     private final EventCounts events;
@@ -65,10 +66,10 @@ public final class MemberMain {
         Map<String, String> founders = new LinkedHashMap<>();
         Stream.of(args).skip(3).map(pair -> pair.split("=", 2)).forEach(pair -> founders.put(pair[0], pair[1]));
         EventCounts events = new EventCounts();
-        Node node = Hedgerow.node(args[0])
+        Node node = State.valueOf(args[2])
+                .keptBy(Hedgerow.node(args[0]), directory)
                 .dataDir(directory.resolve("node"))
                 .founders(founders)
-                .stateMachine(LocalCluster.MACHINE, () -> State.valueOf(args[2]).machine(directory))
                 .metrics(events)
                 .start();
         LocalCluster.awaitReady(node);
@@ -103,6 +104,7 @@ public final class MemberMain {
                 yield DONE;
             }
             case POSITIONS -> positions();
+            case REACH -> reach(given[0]);
             case QUERY -> {
                 byte[] query = ByteBuffer.allocate(Long.BYTES).putLong(given[0]).array();
                 yield new long[] {
@@ -133,6 +135,15 @@ public final class MemberMain {
         for (long number = 0; number < count; number++) {
             byte[] command = workload.command(number);
             LocalCluster.forEach(groups, group -> group.submit(command));
+        }
+        return DONE;
+    }
+
+    private long[] reach(long position) throws InterruptedException {
+        long deadline = System.nanoTime() + REACH_NANOS;
+        while (positions()[0] < position) {
+            if (System.nanoTime() - deadline > 0) throw new IllegalStateException("it stayed behind " + position);
+            Thread.sleep(10);
         }
         return DONE;
     }

@@ -64,6 +64,17 @@ final class MemberProcess implements AutoCloseable {
         return !process.isAlive() || process.inputReader(StandardCharsets.UTF_8).ready();
     }
 
+    /** Writes in spells until at least this many bytes are acknowledged, and returns how many are. */
+    long fill(long bytes, int outstanding, int commandBytes, int spellMillis) throws IOException {
+        long filled = 0;
+        while (filled < bytes) {
+            Written spell = Written.of(ask(Request.WRITE, outstanding, commandBytes, spellMillis));
+            if (spell.acknowledged() == 0) throw new IllegalStateException("writes stopped at " + filled + " bytes");
+            filled += spell.acknowledged() * commandBytes;
+        }
+        return filled;
+    }
+
     Usage usage() throws IOException {
         return Usage.of(ask(Request.USAGE));
     }

@@ -14,6 +14,8 @@ enum Request {
     BARRIER,
     /** Answers the commands applied and the commands kept in the log, over all groups. */
     POSITIONS,
+    /** Given a count, waits until that many commands are applied. */
+    REACH,
     /** Given a query of one number, answers the first group's reply of one number. */
     QUERY,
     /** Answers how many pieces of catching up came as a snapshot. */

@@ -23,7 +23,11 @@ public record Pipeline(int window, double maxBatch, double round, double spacing
     }
 
     public double batchRate(double rate) {
-        return rate / Math.min(maxBatch, turns().meanBatch(rate));
+        return rate / meanBatch(rate);
+    }
+
+    public double meanBatch(double rate) {
+        return Math.min(maxBatch, turns().meanBatch(rate));
     }
 
     private BatchingStage turns() {

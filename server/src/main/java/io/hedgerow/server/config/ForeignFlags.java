@@ -59,7 +59,9 @@ public final class ForeignFlags {
 
     /** Why this setting cannot be passed over, if it cannot. */
     static Optional<String> refusal(String key, String value) {
-        return MEANS_OFF.contains(value.toLowerCase(Locale.ROOT)) ? Optional.empty() : Optional.ofNullable(REFUSED.get(key));
+        return MEANS_OFF.contains(value.toLowerCase(Locale.ROOT))
+                ? Optional.empty()
+                : Optional.ofNullable(REFUSED.get(key));
     }
 
     private static Map<String, String> refusals() {

@@ -88,7 +88,8 @@ final class Watcher {
         KeyValue previous = event.previous();
         if (previous == null || previous.modRevision() < event.revision()) return previous;
         return changes.events().stream()
-                .filter(other -> other.revision() == event.revision() && other.key().equals(event.key()))
+                .filter(other ->
+                        other.revision() == event.revision() && other.key().equals(event.key()))
                 .findFirst()
                 .orElseThrow()
                 .previous();

@@ -1,0 +1,149 @@
+package io.hedgerow.lab.model;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.lab.load.Workload;
+import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.OpenLoop;
+import io.hedgerow.lab.testbed.Testbed;
+import io.hedgerow.planner.RoundTrips;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** Finds a group's capacity and its latency below that. It knows nothing of what the planner predicts. */
+final class LoadDriver {
+    private static final double LEAST_RATE = 1_000;
+    private static final double BACKLOG_ROUND_TRIPS = 2;
+    private static final double BACKLOG_SECONDS = 0.15;
+    private static final double MAX_SURGE = 2;
+    private static final int RECENT_TICKS = 5;
+
+    /** Slow enough that a pause does not pass for the limit. */
+    private static final double FORGETTING = 0.97;
+
+    /** A time under load whose commands may still be open. */
+    private record Span(int from, int to, double cores) {}
+
+    private final Testbed bed;
+    private final OpenLoop clients;
+    private final long origin;
+    private final double backlogSeconds;
+    private double recentRate = LEAST_RATE;
+    private long failed;
+
+    LoadDriver(Testbed bed, RoundTrips sites, int commandBytes) {
+        this.bed = bed;
+        clients = new OpenLoop(bed, new Workload(commandBytes), 1);
+        origin = bed.now();
+        double longestMs = IntStream.range(0, sites.size() * sites.size())
+                .mapToDouble(pair -> sites.millis(pair / sites.size(), pair % sites.size()))
+                .max()
+                .orElseThrow();
+        backlogSeconds = BACKLOG_SECONDS + BACKLOG_ROUND_TRIPS * longestMs / 1e3;
+    }
+
+    void switchTo(Protocol protocol) {
+        drain();
+        bed.members().get(0).switchProtocol(protocol).join();
+    }
+
+    /**
+     * Keeps the group at its limit for a time, and then up to {@code most} until every log reuses its files: a new log
+     * fills each with zeros first, which halves the disk.
+     */
+    void warmUp(Duration least, Duration most) {
+        int end = clients.tick() + History.ticksIn(most);
+        saturate(least);
+        while (clients.tick() < end && bed.count("log.trimmed") < bed.members().size()) saturate(History.TICK);
+    }
+
+    /** Keeps the group at its limit for half the window, and then measures it there. */
+    Level capacity(Duration window) {
+        saturate(window.dividedBy(2));
+        return level(measure(() -> saturate(window)));
+    }
+
+    /** Offers a steady load until the pipelines are full, and then measures it. */
+    Level hold(double rate, Duration window) {
+        drain();
+        clients.offer(rate, Duration.ofMillis(Math.round(backlogSeconds * 1e3)));
+        return level(measure(() -> clients.offer(rate, window)));
+    }
+
+    /**
+     * Tops up a backlog that outlasts any commit, so that the group always has work and never drowns. Past its limit an
+     * open loop would measure how it copes with overload.
+     */
+    private void saturate(Duration time) {
+        for (int end = clients.tick() + History.ticksIn(time); clients.tick() < end; ) {
+            int tick = clients.tick();
+            double lately = tick < RECENT_TICKS ? 0 : history().completedPerSecond(tick - RECENT_TICKS, tick);
+            recentRate = Math.max(LEAST_RATE, Math.max(lately, FORGETTING * recentRate));
+            double room = (recentRate * backlogSeconds - open()) / History.seconds(1);
+            boolean late = presentTick() > tick;
+            clients.offer(late ? 0 : Math.max(0, Math.min(room, MAX_SURGE * recentRate)), History.TICK);
+        }
+    }
+
+    private int presentTick() {
+        return (int) ((bed.now() - origin) / History.TICK.toNanos());
+    }
+
+    private long open() {
+        return clients.sent() - failed - history().acknowledgements(0, presentTick() + 1);
+    }
+
+    /** Twice, which outlasts a call's timeout, so that what is still unanswered has failed. */
+    private void drain() {
+        clients.drain();
+        clients.drain();
+        failed += open();
+    }
+
+    private Span measure(Runnable load) {
+        int from = clients.tick();
+        long start = System.nanoTime();
+        long used = workNanos();
+        load.run();
+        double cores = (double) (workNanos() - used) / (System.nanoTime() - start);
+        return new Span(from, clients.tick(), cores);
+    }
+
+    /** The threads' time and the collector's, which holds up every processor. The compiler's would pass in the end. */
+    private static long workNanos() {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long running = Arrays.stream(threads.getAllThreadIds())
+                .map(id -> Math.max(0, threads.getThreadCpuTime(id)))
+                .sum();
+        long collectingMs = ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+                .sum();
+        return running
+                + TimeUnit.MILLISECONDS.toNanos(collectingMs)
+                        * Runtime.getRuntime().availableProcessors();
+    }
+
+    private History history() {
+        return clients.history();
+    }
+
+    private Level level(Span span) {
+        drain();
+        List<Integer> leaders = IntStream.range(span.from(), span.to())
+                .mapToObj(clients::leaderAt)
+                .toList();
+        return new Level(
+                history().due(span.from(), span.to()) / History.seconds(span.to() - span.from()),
+                history().completedPerSecond(span.from(), span.to()),
+                history().meanMillis(span.from(), span.to()),
+                Collections.max(leaders, Comparator.comparing(member -> Collections.frequency(leaders, member))),
+                span.cores());
+    }
+}

@@ -1,0 +1,70 @@
+package io.hedgerow.lab.model;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.lab.experiments.Numbers;
+import io.hedgerow.lab.local.OutputFolder;
+import io.hedgerow.planner.MachineCosts;
+import io.hedgerow.planner.report.Report;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+
+/**
+ * Sets the planner's model beside real members on this machine.
+ *
+ * @param costs the machine's, or empty to calibrate first
+ * @param replicas the sizes of cluster to judge it on, of 3 to 5 members
+ * @param sizes the sizes of command to judge it on
+ * @param window how long to measure each point
+ */
+public record ModelCheck(
+        Optional<MachineCosts> costs,
+        List<Protocol> protocols,
+        List<Integer> replicas,
+        List<Integer> sizes,
+        Duration window,
+        Path tempParent) {
+
+    /** Measures, and returns the files that it wrote, the report last. */
+    public List<Path> run(Path out, Consumer<String> progress) throws IOException, InterruptedException {
+        OutputFolder.prepare(out);
+        MachineCosts machine = costs.isPresent()
+                ? costs.get()
+                : Calibrator.measure(tempParent, window, step -> progress.accept("calibrating " + step));
+        List<Study> studies = List.of(
+                Accuracy.measure(this, machine, progress),
+                QueueCurves.measure(tempParent, window, progress),
+                RoundTripSpread.measure(progress));
+
+        Report report = new Report("The planner's model beside measurements")
+                .paragraph("Measured in real time, in one run. All members and the clients shared one JVM, "
+                        + Runtime.getRuntime().availableProcessors()
+                        + " processors and one disk. Sockets and syncs were real; distance was emulated by holding"
+                        + " back bytes. Commands fell due as a Poisson process, evenly over the members, and latency"
+                        + " counts from when each was due. Dashed lines are the model's.");
+        List<Path> files = new ArrayList<>();
+        for (Study study : studies) {
+            study.present(report);
+            files.add(writeCsv(study, out));
+        }
+        files.add(report.write(out.resolve("model.html")));
+        return files;
+    }
+
+    private static Path writeCsv(Study study, Path out) throws IOException {
+        Path file = out.resolve(study.file());
+        try (CSVPrinter csv = CSVFormat.DEFAULT.print(file, StandardCharsets.UTF_8)) {
+            for (List<?> row : study.rows()) {
+                csv.printRecord(row.stream().map(cell -> cell instanceof Double figure ? Numbers.plain(figure) : cell));
+            }
+        }
+        return file;
+    }
+}

@@ -1,0 +1,14 @@
+package io.hedgerow.lab.model;
+
+import io.hedgerow.planner.report.Report;
+import java.util.List;
+
+/** One comparison of the model with measurements. */
+interface Study {
+    String file();
+
+    /** The header, and then the figures. */
+    List<List<?>> rows();
+
+    void present(Report report);
+}
