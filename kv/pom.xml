@@ -9,6 +9,11 @@
   <artifactId>hedgerow-kv</artifactId>
   <description>A multi-version key-value store on the library's public API.</description>
 
+  <properties>
+    <module.name>io.hedgerow.kv</module.name>
+    <internal>false</internal>
+  </properties>
+
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId><scope>test</scope></dependency>

@@ -9,6 +9,11 @@
   <artifactId>hedgerow-sim</artifactId>
   <description>The deterministic simulator and its checkers.</description>
 
+  <properties>
+    <module.name>io.hedgerow.sim</module.name>
+    <internal>false</internal>
+  </properties>
+
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <!-- For the contract tests that users extend. -->

@@ -89,7 +89,7 @@ public final class NodeBuilder {
         return peers(addresses, false);
     }
 
-    /** Some members of a running cluster, to which this one has been or will be {@linkplain Cluster#add added}. */
+    /** Some members of a running cluster, to which this one has been or will be {@linkplain io.hedgerow.api.Cluster#add added}. */
     public NodeBuilder join(Map<String, String> addresses) {
         return peers(addresses, true);
     }
@@ -189,7 +189,7 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** How much a group logs between snapshots; 64 MiB by default, or four times its last snapshot if that is more. */
+    /** How much a group logs between snapshots; 64 MiB by default, or eight times its last snapshot if that is more. */
     public NodeBuilder snapshotAfterBytes(long bytes) {
         snapshotAfterBytes = within("snapshotAfterBytes", bytes, 1, Long.MAX_VALUE);
         return this;

@@ -25,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
  * linearizable unless it says otherwise.
  *
  * <p>A future fails with a {@link StoreException} if the store refuses the request, and otherwise as those of a {@link
- * Group} do.
+ * io.hedgerow.api.Group} do.
  */
 public final class KeyValueStore {
     private final Access access;

@@ -148,7 +148,7 @@ public final class ClusterBuilder {
         return this;
     }
 
-    /** How fast a member fetches snapshots, and the most that one catch-up message carries. */
+    /** How fast a member fetches snapshots, and what one catch-up message carries on a short link. */
     public ClusterBuilder catchUp(long bytesPerSecond, int bytesPerMessage) {
         catchUpBytesPerSecond = bytesPerSecond;
         chunkBytes = bytesPerMessage;

@@ -66,7 +66,10 @@ final class Codecs {
     }
 
     static Consistency readConsistency(Decoder in) {
-        return in.bool() ? in.choice(NAMED) : Consistency.atLeast(in.varint());
+        if (in.bool()) return in.choice(NAMED);
+        long position = in.varint();
+        if (position < 0) throw new MalformedException("a position cannot be " + position);
+        return Consistency.atLeast(position);
     }
 
     static void writeResult(Result result, Encoder out) {

@@ -5,13 +5,17 @@ package io.hedgerow.internal.consensus;
  * many intervals counts one, so it reads what has arrived meanwhile before it blames anybody.
  */
 public final class Stall {
-    private static final int MAX_STRIKES_PER_RESEND = 8;
+    private static final int MAX_STRIKES_PER_RESEND = 16;
+    private static final int MAX_STRIKES_BEFORE_RESEND = 8;
+    private static final int CHEAP_BYTES = 4 << 10;
 
     private final Host<?> host;
     private final Peers<?> peers;
     private long progress;
     private long deadline = Host.NEVER;
     private int strikes;
+    /** The strikes at this progress, which {@link #clear} does not forgive. */
+    private int strikesHere;
 
     public Stall(Host<?> host, Peers<?> peers) {
         this.host = host;
@@ -26,6 +30,8 @@ public final class Stall {
     public boolean strikes(long progress) {
         boolean moved = deadline == Host.NEVER || progress != this.progress;
         if (!moved && host.now() < deadline) return false;
+        if (progress != this.progress) strikesHere = 0;
+        else if (!moved) strikesHere++;
         this.progress = progress;
         strikes = moved ? 0 : strikes + 1;
         deadline = host.now() + peers.retryNanos();
@@ -41,9 +47,14 @@ public final class Stall {
         return strikes >= Peers.RETRIES_PER_TIMEOUT;
     }
 
-    /** Whether this strike is one at which to send so many bytes again: a slow link may still be busy with them. */
+    /**
+     * Whether this strike is one at which to send so many bytes again. A slow link may still be busy with them, and
+     * repeats at a steady pace would then queue up until nothing else got through.
+     */
     public boolean isResendDue(long bytes) {
-        return strikes % Math.min(MAX_STRIKES_PER_RESEND, 1 + bytes / Value.FULL_BYTES) == 0;
+        if (bytes < CHEAP_BYTES || strikesHere % MAX_STRIKES_PER_RESEND == 0) return true;
+        long first = Math.min(MAX_STRIKES_BEFORE_RESEND, 1 + bytes / Value.FULL_BYTES);
+        return strikesHere % first == 0 && Long.bitCount(strikesHere / first) == 1;
     }
 
     /** When the next strike falls; {@link Host#NEVER} while nothing is watched. */

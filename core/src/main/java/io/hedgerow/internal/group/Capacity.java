@@ -7,11 +7,15 @@ import java.util.concurrent.TimeUnit;
 /** What a node's groups compete for, so that its memory is bounded however many there are. */
 public final class Capacity {
     private static final int CONCURRENT_FETCHES = 8;
+    /** The most chunks that one fetch asks for. All fetches together hold this many less one beyond their first. */
+    static final int MAX_CHUNKS = 8;
+
     private static final long CONTROL_BYTES = 16 << 20;
 
     private final long catchUpBytesPerSecond;
     private final Queue<Runnable> awaitingFetch = new ArrayDeque<>();
     private int fetches;
+    private int spareChunks = MAX_CHUNKS - 1;
     private long nextChunkAt;
 
     /** Users' calls that have not ended. */
@@ -30,7 +34,7 @@ public final class Capacity {
         catchUpBytesPerSecond = limits.catchUpBytesPerSecond();
         calls = new Budget(limits.memoryBytes());
         unapplied = new Budget(limits.memoryBytes() / 4);
-        undecided = new Budget(limits.memoryBytes() / 4);
+        undecided = new Budget(limits.undecidedBytes());
     }
 
     /** Runs {@code fetch}, now or when there is room for another chunk in memory. It must lead to {@link #endFetch}. */
@@ -43,7 +47,15 @@ public final class Capacity {
         }
     }
 
-    void endFetch() {
+    /** Lends a fetch that has begun room for up to this many further chunks, and returns for how many. */
+    int borrowChunks(int wanted) {
+        int lent = Math.min(wanted, spareChunks);
+        spareChunks -= lent;
+        return lent;
+    }
+
+    void endFetch(int borrowedChunks) {
+        spareChunks += borrowedChunks;
         Runnable next = awaitingFetch.poll();
         if (next == null) fetches--;
         else next.run();

@@ -30,6 +30,10 @@ final class CatchUp {
     private boolean fetchedFromOwnLog;
     private State state = State.IDLE;
     private boolean holdsRoom;
+    private int borrowedChunks;
+    /** How many chunks to ask for at once. One to a round trip could never overtake a busy, distant group. */
+    private int stride = 1;
+
     private long source = Host.NOBODY;
     private long askedAt;
     private long resumeAt;
@@ -92,6 +96,7 @@ final class CatchUp {
         replica.count("catch_up.log");
         fetched.addAll(decisions);
         fetchedFromOwnLog = false;
+        adjustStride();
         hurried |= decisions.get(decisions.size() - 1).slot() < replica.progress.prefixOf(from);
         failures = 0;
         becomeIdle();
@@ -106,6 +111,7 @@ final class CatchUp {
         if (download == null || !download.expects(from, slot, offset)) return;
         state = State.BUSY;
         failures = 0;
+        adjustStride();
         resumeAt = replica.services.capacity().paceChunk(askedAt, bytes.length);
         download.save(bytes, outcome -> {
             if (outcome != Download.Outcome.PARTIAL) dropDownload();
@@ -161,6 +167,7 @@ final class CatchUp {
         long prefix = replica.history().prefix();
         replica.log.read(
                 replica.log.index.recordsAfter(prefix, GroupLog.MAX_READ),
+                replica.services.limits().chunkBytes(),
                 entries -> replica.run(() -> {
                     if (entries.isEmpty() || !entries.get(0).decision().follows(prefix)) {
                         ownLogFailedAt = prefix;
@@ -180,8 +187,16 @@ final class CatchUp {
         state = State.ASKING;
         askedAt = replica.now();
         hurried = false;
-        if (current != null) current.request();
-        else replica.send(source, Message.FETCH, out -> out.varint(prefix));
+        borrowedChunks = replica.services.capacity().borrowChunks(stride - 1);
+        int chunks = 1 + borrowedChunks;
+        if (current != null) current.request(chunks);
+        else replica.send(source, Message.FETCH, out -> out.varint(prefix).varint(chunks));
+    }
+
+    /** Asks for more while an answer spends longer on the way than in being read and sent. */
+    private void adjustStride() {
+        boolean quick = replica.now() - askedAt < 2 * replica.peers().roundTrip(source);
+        stride = quick ? Math.min(Capacity.MAX_CHUNKS, 2 * stride) : Math.max(1, stride / 2);
     }
 
     /** The last source while it serves well, since it is keeping its log for this member; else the next that is ahead. */
@@ -200,6 +215,7 @@ final class CatchUp {
     }
 
     private void fail(long now) {
+        stride = 1;
         resumeAt = now + (PAUSE_NANOS << Math.min(failures++, MAX_DOUBLINGS));
         becomeIdle();
     }
@@ -210,8 +226,9 @@ final class CatchUp {
     }
 
     private void releaseRoom() {
-        if (holdsRoom) replica.services.capacity().endFetch();
+        if (holdsRoom) replica.services.capacity().endFetch(borrowedChunks);
         holdsRoom = false;
+        borrowedChunks = 0;
     }
 
     private void dropDownload() {

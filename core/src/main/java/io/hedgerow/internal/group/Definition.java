@@ -3,6 +3,7 @@ package io.hedgerow.internal.group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.MalformedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,12 +22,16 @@ public record Definition(long id, String name, GroupOptions options, Configurati
     }
 
     public static GroupOptions readOptions(Decoder in) {
-        GroupOptions options = GroupOptions.of(in.list(Decoder::string).toArray(String[]::new))
-                .withProtocol(in.choice(Configuration.PROTOCOLS));
-        if (in.bool()) options = options.withOutOfOrderCommit();
-        Duration lease = Duration.ofNanos(in.varint());
-        if (in.bool()) return options.withLeaseReads(lease);
-        return lease.isZero() ? options : options.withMaster(lease);
+        try {
+            GroupOptions options = GroupOptions.of(in.list(Decoder::string).toArray(String[]::new))
+                    .withProtocol(in.choice(Configuration.PROTOCOLS));
+            if (in.bool()) options = options.withOutOfOrderCommit();
+            Duration lease = Duration.ofNanos(in.varint());
+            if (in.bool()) return options.withLeaseReads(lease);
+            return lease.isZero() ? options : options.withMaster(lease);
+        } catch (IllegalArgumentException impossible) {
+            throw new MalformedException(String.valueOf(impossible.getMessage()));
+        }
     }
 
     public static void writeOptions(GroupOptions options, Encoder out) {

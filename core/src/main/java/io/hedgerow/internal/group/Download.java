@@ -17,9 +17,6 @@ final class Download {
     /** Several seconds' worth. Time alone would not do, since the rate limit can space chunks further apart. */
     private static final int FAILURES_BEFORE_ABANDONING = 12;
 
-    /** Syncing as it goes keeps one huge final sync from holding up the log's. */
-    private static final long SYNC_BYTES = 16 << 20;
-
     enum Outcome {
         PARTIAL,
         INSTALLED,
@@ -65,8 +62,11 @@ final class Download {
                         .anyMatch(other -> other != source && replica.progress.prefixOf(other) > prefix);
     }
 
-    void request() {
-        replica.send(source, Message.CHUNK_REQUEST, out -> out.varint(slot).varint(received));
+    void request(int chunks) {
+        replica.send(
+                source,
+                Message.CHUNK_REQUEST,
+                out -> out.varint(slot).varint(received).varint(chunks));
     }
 
     /** Writes the next chunk and, after the last, checks and installs the snapshot. */
@@ -102,7 +102,7 @@ final class Download {
     private void write(byte[] chunk, long offset, boolean whole) throws IOException {
         if (file == null) file = disk.create(name);
         file.write(ByteBuffer.wrap(chunk), offset);
-        if (whole || offset / SYNC_BYTES != (offset + chunk.length) / SYNC_BYTES) file.sync();
+        if (whole || offset / FileStreams.SYNC_BYTES != (offset + chunk.length) / FileStreams.SYNC_BYTES) file.sync();
     }
 
     private SnapshotFile publish() throws IOException {

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams over a {@link DiskFile}. Closing one leaves the file open, so they can be handed to state machines. */
 final class FileStreams {
+    /** A large file is synced in steps of this size, since the log's syncs queue behind each. */
+    static final long SYNC_BYTES = 4 << 20;
+
     private FileStreams() {}
 
     /** Reads one stretch of a file. */
@@ -42,9 +45,6 @@ final class FileStreams {
 
     /** Fills an empty file, keeping a checksum. */
     static final class Output extends OutputStream {
-        /** Syncing as it goes keeps one huge final sync from holding up the log's. */
-        private static final long SYNC_BYTES = 16 << 20;
-
         private final DiskFile file;
         private final CRC32C crc = new CRC32C();
         private long size;

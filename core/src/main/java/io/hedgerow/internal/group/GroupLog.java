@@ -62,6 +62,11 @@ public final class GroupLog {
         return lostVotesUpTo > prefix;
     }
 
+    /** Whether only a new epoch can make up for what was lost. */
+    public boolean awaitsReadmission() {
+        return lostVotesUpTo == Long.MAX_VALUE;
+    }
+
     /** Where storage was found damaged, or nothing. */
     String damage() {
         return damage;
@@ -79,7 +84,8 @@ public final class GroupLog {
     /** Records that earlier damage no longer matters: the group is new, or in an epoch begun since the damage. */
     public void readmit() {
         lostVotesUpTo = 0;
-        journal.append(group, RecordKind.READMITTED.tag(0), RecordKind.NO_PAYLOAD);
+        // With the reach, since losing the seal's own entry too must not let it vote in the epoch before.
+        journal.append(group, RecordKind.READMITTED.tag(reach), RecordKind.NO_PAYLOAD);
     }
 
     long pinnedBytes() {
@@ -121,11 +127,11 @@ public final class GroupLog {
         if (floorRecord < boundary) appendFloor();
     }
 
-    /** Reads entries off the loop, until one cannot be read or about a chunk has been, and hands them to the loop. */
-    void read(long[] records, Consumer<List<Entry>> then) {
+    /** Reads entries off the loop, until one cannot be read or about this many bytes have been, and hands them to the loop. */
+    void read(long[] records, long bytes, Consumer<List<Entry>> then) {
         journal.read(store -> {
             List<Entry> entries = new ArrayList<>();
-            long room = services.limits().chunkBytes();
+            long room = bytes;
             try {
                 while (entries.size() < records.length && room > 0) {
                     Entry entry = readEntry(store, records[entries.size()]);

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * @param keepNanos or once that part is older than this
  * @param keepBytes or once it is larger than this
  * @param catchUpBytesPerSecond how fast a node fetches snapshots
- * @param chunkBytes the most that one catch-up message carries, unless a single slot is larger
+ * @param chunkBytes what one catch-up message carries, unless a single slot is larger; over a long way, several times that
  */
 public record Limits(
         int maxCommandBytes,
@@ -37,6 +37,11 @@ public record Limits(
             512 << 20,
             100 << 20,
             1 << 20);
+
+    /** What a node that is behind holds of batches that are not in its prefix, before it refuses more. */
+    public long undecidedBytes() {
+        return memoryBytes / 2;
+    }
 
     /** The directory's own commands are not subject to what users choose for theirs. */
     Limits forDirectory() {

@@ -37,7 +37,8 @@ final class LogReader {
         } else if (next < replica.log.index.firstPosition(last)) {
             giveUp("the log now begins at position " + replica.log.index.firstPosition(last));
         } else {
-            replica.log.read(replica.log.index.recordsFromPosition(next, GroupLog.MAX_READ), entries -> {
+            long[] records = replica.log.index.recordsFromPosition(next, GroupLog.MAX_READ);
+            replica.log.read(records, replica.services.limits().chunkBytes(), entries -> {
                 long before = next;
                 entries.forEach(this::collect);
                 if (awaitsVerdict) awaitVerdict();

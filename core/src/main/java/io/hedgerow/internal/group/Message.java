@@ -14,11 +14,11 @@ enum Message {
     READ_REQUEST,
     /** The same two, once the sender's prefix covers that barrier. */
     READ_ANSWER,
-    /** The slot after which the sender wants the history. */
+    /** The slot after which the sender wants the history, and how many chunks of it. */
     FETCH,
     /** Decisions in order; none if the sender cannot help now. */
     DECISIONS,
-    /** The slot of a snapshot, and the offset from which the sender wants it. */
+    /** The slot of a snapshot, the offset from which the sender wants it, and how many chunks. */
     CHUNK_REQUEST,
     /** The slot and size of a snapshot, an offset, and the bytes there. */
     CHUNK,

@@ -20,7 +20,7 @@ enum RecordKind {
     ENTRY(5),
     /** A durable snapshot covers the slot. */
     FLOOR(6),
-    /** No vote that was lost before this record matters any more. */
+    /** No vote that was lost before this record matters any more. The tag holds the prefix by then. */
     READMITTED(7),
     /** The log was found empty though it had been used, so records of any group may have come before this one. */
     LOG_LOST(8);

@@ -76,6 +76,7 @@ public final class Recovery implements LogStore.Visitor {
                 found.headerLost = false;
                 found.headerRecord = 0;
                 found.voteRecords.clear();
+                pass(found, slot);
             }
         }
     }
@@ -128,11 +129,11 @@ public final class Recovery implements LogStore.Visitor {
     /**
      * The log of a group that has no records.
      *
-     * @param createdSinceStart whether the group is known to be younger than any loss, which it then cannot share in
+     * @param younger whether the group is known to be younger than any loss, which it then cannot share in
      */
-    public GroupLog blank(long group, Services services, boolean createdSinceStart) {
+    public GroupLog blank(long group, Services services, boolean younger) {
         GroupLog log = new GroupLog(group, services, newFound());
-        if (createdSinceStart && !unknownLoss.isEmpty()) log.readmit();
+        if (younger && !unknownLoss.isEmpty()) log.readmit();
         return log;
     }
 

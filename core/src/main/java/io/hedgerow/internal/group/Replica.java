@@ -334,7 +334,8 @@ public final class Replica {
             }
             case FETCH -> {
                 long after = in.varint();
-                yield () -> uploads.onFetch(from, after);
+                long chunks = in.varint();
+                yield () -> uploads.onFetch(from, after, chunks);
             }
             case DECISIONS -> {
                 List<Decision> decisions = in.list(Decision::read);
@@ -343,7 +344,8 @@ public final class Replica {
             case CHUNK_REQUEST -> {
                 long slot = in.varint();
                 long offset = in.varint();
-                yield () -> uploads.onChunkRequest(from, slot, offset);
+                long chunks = in.varint();
+                yield () -> uploads.onChunkRequest(from, slot, offset, chunks);
             }
             case CHUNK -> {
                 long slot = in.varint();
@@ -372,7 +374,7 @@ public final class Replica {
         if (services.journal().isCongested()) return true;
         boolean holdsTooMuch = (log.pinnedBytes() > FAIR_UNDECIDED_BYTES
                         && services.capacity().undecided.isSpent())
-                || (core != null && core.decidedBytes() > services.limits().memoryBytes() / 4);
+                || (core != null && core.decidedBytes() > services.limits().undecidedBytes());
         return holdsTooMuch && progress.furthest() > history.prefix();
     }
 

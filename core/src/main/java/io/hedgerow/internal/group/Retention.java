@@ -37,6 +37,8 @@ public final class Retention {
     private long diskCheckAt;
     private boolean crowded;
     private boolean discarding;
+    /** The last record at the last tick. What has been logged since waits for the next. */
+    private long tickedAt;
 
     /** The last record when trimming was last found needless, so that an idle node does not look at every group. */
     private long contentAt = -1;
@@ -50,6 +52,11 @@ public final class Retention {
     }
 
     public void tick() {
+        tickedAt = journal.lastRecord();
+        trimIfDue();
+    }
+
+    private void trimIfDue() {
         long now = services.loop().nanoTime();
         trackAge(now);
         long boundary = journal.discardPoint();
@@ -85,7 +92,10 @@ public final class Retention {
         services.meters().count("log.trimmed");
         journal.discardBefore(boundary, () -> {
             discarding = false;
-            if (journal.discardPoint() != boundary) tick();
+            // Votes that outweigh the limit would otherwise be moved again and again, and leave the disk no time to
+            // vote.
+            long next = journal.discardPoint();
+            if (next != boundary && next <= tickedAt + 1) trimIfDue();
         });
     }
 
@@ -111,7 +121,7 @@ public final class Retention {
     private void relocate(Replica replica, long boundary) {
         if (!relocating.add(replica.id())) return;
         long[] records = replica.log.index.recordsBelow(boundary, replica.snapshots.slot(), GroupLog.MAX_READ);
-        replica.log.read(records, entries -> {
+        replica.log.read(records, limits.chunkBytes(), entries -> {
             relocating.remove(replica.id());
             entries.forEach(replica.log::append);
         });

@@ -16,7 +16,7 @@ final class Snapshots {
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** A group logs at least this many times its snapshot's size before the next, so that snapshots stay a side cost. */
-    private static final int LOG_TO_SNAPSHOT_RATIO = 4;
+    private static final int LOG_TO_SNAPSHOT_RATIO = 8;
 
     private final Replica replica;
     private final Environment environment;

@@ -26,6 +26,7 @@ final class Uploads {
         long needsAfter;
         long lastAskedAt;
         long prefixWhenAsked;
+        long wantedBytes;
         boolean busy;
         long snapshotSlot;
 
@@ -41,13 +42,14 @@ final class Uploads {
         this.replica = replica;
     }
 
-    void onFetch(long from, long after) {
-        Upload upload = begin(from, after);
+    void onFetch(long from, long after, long chunks) {
+        Upload upload = begin(from, after, chunks);
         if (upload == null) return;
         long prefix = replica.history().prefix();
         long[] records = replica.log.index.recordsAfter(after, GroupLog.MAX_READ);
         replica.log.read(
                 records,
+                upload.wantedBytes,
                 entries -> replica.run(() -> {
                     if (!entries.isEmpty() && entries.get(0).decision().follows(after)) {
                         answer(
@@ -64,8 +66,8 @@ final class Uploads {
                 }));
     }
 
-    void onChunkRequest(long from, long slot, long offset) {
-        Upload upload = begin(from, slot);
+    void onChunkRequest(long from, long slot, long offset, long chunks) {
+        Upload upload = begin(from, slot, chunks);
         if (upload == null) return;
         if (slot == upload.snapshotSlot || slot == replica.snapshots.slot()) sendChunk(from, upload, slot, offset);
         else answer(from, upload, List.of());
@@ -97,10 +99,12 @@ final class Uploads {
         uploads.clear();
     }
 
-    private @Nullable Upload begin(long member, long needsAfter) {
+    private @Nullable Upload begin(long member, long needsAfter, long chunks) {
         Upload upload = uploads.computeIfAbsent(member, id -> new Upload());
         if (upload.busy) return null;
         upload.busy = true;
+        upload.wantedBytes = Math.max(1, Math.min(chunks, Capacity.MAX_CHUNKS))
+                * replica.services.limits().chunkBytes();
         upload.needsAfter = needsAfter;
         upload.lastAskedAt = replica.now();
         upload.prefixWhenAsked = replica.history().prefix();
@@ -117,13 +121,14 @@ final class Uploads {
         if (offset == 0 || slot != upload.snapshotSlot) close(upload);
         upload.snapshotSlot = slot;
         upload.needsAfter = slot;
+        long wantedBytes = upload.wantedBytes;
         Environment environment = replica.services.environment();
         environment.fileWorker().execute(() -> {
             try {
                 if (upload.file == null) upload.file = environment.disk().open(SnapshotFile.name(replica.id(), slot));
                 long size = upload.file.size();
                 if (offset < 0 || offset >= size) throw new EOFException("offset " + offset + " is outside the file");
-                byte[] chunk = new byte[(int) Math.min(replica.services.limits().chunkBytes(), size - offset)];
+                byte[] chunk = new byte[(int) Math.min(wantedBytes, size - offset)];
                 upload.file.read(ByteBuffer.wrap(chunk), offset);
                 replica.post(() -> {
                     upload.busy = false;

@@ -33,7 +33,17 @@ final class Window {
 
     /** Whether even a full batch must wait. */
     boolean isShut() {
-        return batches >= MAX_BATCHES || (bytes >= NEAR_BYTES && bytes / NEAR_BYTES > way() / NANOS_PER_NEAR_BYTES);
+        return batches >= MAX_BATCHES || (bytes >= NEAR_BYTES && bytes >= farBytes());
+    }
+
+    /** All voters' windows together must fit in what each holds undecided, or a busy group would shed its own votes. */
+    private long farBytes() {
+        // A quarter is left for the batch by which each may overshoot.
+        long share = replica.services.limits().undecidedBytes()
+                * 3
+                / 4
+                / replica.configuration().voters().members().size();
+        return Math.min(share, NEAR_BYTES * (1 + way() / NANOS_PER_NEAR_BYTES));
     }
 
     /** How many commands a batch that is not full needs, to leave now. */

@@ -47,7 +47,7 @@ final class Catalog {
     private Runnable seatsChanged = () -> {};
     private long nextGroupId;
     private boolean open;
-    private boolean caughtUpSinceStart;
+    private boolean knowsAllOlderThanLoss;
     private boolean stopped;
 
     Catalog(
@@ -67,6 +67,9 @@ final class Catalog {
     void start(Roster roster, Map<Long, List<Long>> plantedSnapshots, Runnable onOpen) {
         unopenedSnapshots.putAll(plantedSnapshots);
         learn(Membership.of(roster));
+        // A readmission since the loss lies in what is replayed, and so does every group that is older than the loss.
+        GroupLog directoryLog = unopenedLogs.get(Definition.DIRECTORY);
+        boolean readmitted = directoryLog != null && !directoryLog.awaitsReadmission();
         openGroup(Directory.definition(roster), List.of(() -> new Directory(roster, new Mirror())));
         afterBarrier(Consistency.STALE, () -> {
             open = true;
@@ -74,7 +77,9 @@ final class Catalog {
             definitions.values().forEach(this::openGroup);
             dropDeleted();
             onOpen.run();
-            if (recovery.hasUnknownLoss()) afterBarrier(Consistency.LINEARIZABLE, () -> caughtUpSinceStart = true);
+            if (readmitted) knowsAllOlderThanLoss = true;
+            else if (recovery.hasUnknownLoss())
+                afterBarrier(Consistency.LINEARIZABLE, () -> knowsAllOlderThanLoss = true);
         });
     }
 
@@ -160,7 +165,7 @@ final class Catalog {
     private LocalGroup openGroup(Definition definition, List<Supplier<StateMachine>> machines) {
         long id = definition.id();
         GroupLog log = unopenedLogs.remove(id);
-        if (log == null) log = recovery.blank(id, services, caughtUpSinceStart);
+        if (log == null) log = recovery.blank(id, services, knowsAllOlderThanLoss);
         List<Long> snapshots = Objects.requireNonNullElse(unopenedSnapshots.remove(id), List.of());
         LocalGroup group = new LocalGroup(services, definition, log, snapshots, machines);
         groups.put(id, group);

@@ -111,7 +111,7 @@ final class Courier {
     private boolean spread(List<Batch> batches) {
         List<Batch> large = new ArrayList<>(0);
         for (Batch batch : batches) {
-            if (batch.body().length >= Pool.LARGE_BYTES && !pool.wasSpread(batch)) large.add(batch);
+            if (pool.isLarge(batch) && !pool.wasSpread(batch)) large.add(batch);
         }
         if (large.isEmpty()) return false;
         host.count(Events.SPREAD);

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * and those that others handed it. <em>Spare</em> ones are only kept a while, for the leader to name.
  */
 final class Pool {
-    /** From this size on, a body is worth sending by name. */
+    /** From this size on, a body is worth sending by name, however few the voters. */
     static final int LARGE_BYTES = 4096;
 
     private static final long SPARE_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -58,7 +58,17 @@ final class Pool {
     private final Map<BatchId, Entry> pending = new LinkedHashMap<>();
     private final Deque<Entry> unsent = new ArrayDeque<>(1);
     private final Map<BatchId, Entry> spare = new LinkedHashMap<>();
+    private final int largeBytes;
     private long spareBytes;
+
+    /** The more copies the leader would have to send, the sooner it pays to go around it. */
+    Pool(int voters) {
+        largeBytes = 2 * LARGE_BYTES / Math.max(2, voters - 1);
+    }
+
+    boolean isLarge(Batch batch) {
+        return batch.body().length >= largeBytes;
+    }
 
     /** Makes a batch pending, unless it is. */
     Entry add(Batch batch, long now) {
@@ -91,7 +101,7 @@ final class Pool {
     }
 
     boolean wasSpread(Batch batch) {
-        Entry entry = batch.body().length < LARGE_BYTES ? null : pending.get(batch.id());
+        Entry entry = isLarge(batch) ? pending.get(batch.id()) : null;
         return entry != null && entry.spread;
     }
 

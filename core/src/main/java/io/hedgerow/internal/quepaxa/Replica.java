@@ -14,7 +14,7 @@ final class Replica implements Core<Message> {
     private final Peers<Message> peers;
     private final Lineup lineup;
     private final Slots slots;
-    private final Pool pool = new Pool();
+    private final Pool pool;
     private final Delays delays;
     private final Echoes echoes;
     private final Recorder recorder;
@@ -34,6 +34,7 @@ final class Replica implements Core<Message> {
         this.schedule = schedule;
         peers = new Peers<>(host, schedule.voters());
         lineup = new Lineup(host, schedule, peers);
+        pool = new Pool(lineup.size());
         slots = new Slots(host, schedule);
         delays = new Delays(host, lineup);
         echoes = new Echoes(host, lineup, slots, delays);

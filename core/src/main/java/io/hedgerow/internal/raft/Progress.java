@@ -16,7 +16,7 @@ import java.util.List;
  */
 final class Progress {
     static final int WINDOW_MESSAGES = 1024;
-    static final long WINDOW_BYTES = 8L << 20;
+    static final long WINDOW_BYTES = 12L << 20;
 
     private record InFlight(long lastIndex, long bytes) {}
 

@@ -23,7 +23,7 @@ final class RaftLog {
     private static final long UNKNOWN = -1;
 
     /** The most that is kept of the prefix. A follower that is further behind catches up through the runtime. */
-    static final long MAX_RETAINED_BYTES = 16L << 20;
+    static final long MAX_RETAINED_BYTES = 32L << 20;
 
     private final Host<Message> host;
     private final Committed committed;

@@ -75,6 +75,16 @@ class RecoveryTest {
     }
 
     @Test
+    void aReadmissionHoldsOnlyFromItsSealOnThoughThatEntryIsLost() {
+        decideOneSlotAndVoteInTheNext();
+        log.readmit();
+        store.unreadable.add(4L);
+        log = restart();
+        assertThat(log.awaitsReadmission()).isFalse();
+        assertThat(log.reach()).isEqualTo(1);
+    }
+
+    @Test
     void aVoidVoteWhoseBodyWasTrimmedIsNotTakenForALostOne() {
         decideOneSlotAndVoteInTheNext();
         log.votes.enter(2);

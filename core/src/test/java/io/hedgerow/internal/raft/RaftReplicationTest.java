@@ -192,8 +192,8 @@ class RaftReplicationTest extends RaftScript {
     void aFollowerThatDoesNotAnswerGetsOneWindowAndRecoversIfThatIsLost() {
         start(3, 0);
         cluster.automaticCatchUp(false).lose(to(3));
-        for (int i = 0; i < 12; i++) cluster.propose(1, large("x")).settle();
-        assertThat(cluster.applied(1)).hasSize(12);
+        for (int i = 0; i < 16; i++) cluster.propose(1, large("x")).settle();
+        assertThat(cluster.applied(1)).hasSize(16);
         assertThat(cluster.bytes(to(3))).isBetween(Progress.WINDOW_BYTES, Progress.WINDOW_BYTES + Value.FULL_BYTES);
 
         cluster.release().advance(TICK.multipliedBy(3));
@@ -210,6 +210,7 @@ class RaftReplicationTest extends RaftScript {
 
         cluster.resumeDisk(2).settle();
         assertThat(log.commit()).isEqualTo(21);
+        for (int i = 0; i < 20; i++) cluster.propose(1, large("x")).settle();
         assertThat(log.commit() - log.base()).isLessThanOrEqualTo(RaftLog.MAX_RETAINED_BYTES / Value.FULL_BYTES);
     }
 

@@ -1,5 +1,6 @@
 package io.hedgerow.sim.scenario;
 
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 
 /** Disks that fill, tear, fail, rot and vanish. */
 class StorageTest {
@@ -110,6 +112,31 @@ class StorageTest {
             repairs.addAll(script.member("c").meters().events().keySet());
         }
         assertThat(repairs).contains("repair.entry", "repair.readmitted");
+    }
+
+    @OnEveryProtocol
+    void aLossThatWasMendedCostsNoVoteInAGroupCreatedLater(Protocol protocol) {
+        Script script = new Script(protocol);
+        script.write("a", 30);
+        SimulatedDisk disk = script.member("c").stop().disk();
+        int inTheFirstRecordsHeader = 520;
+        disk.flip(
+                disk.files().stream()
+                        .filter(file -> file.startsWith("log-0"))
+                        .findFirst()
+                        .orElseThrow(),
+                inTheFirstRecordsHeader);
+        script.member("c").start();
+        script.settle("c");
+        assertThat(script.count("c", "repair.readmitted")).isPositive();
+
+        script.member("c").stop();
+        script.cluster.createGroup("later", Script.ledger(protocol));
+        script.member("b").crash();
+        SimulatedMember c = script.member("c").start();
+
+        assertThat(script.await(script.checked.submit(c, c.group("later"), 16)).position())
+                .isEqualTo(1);
     }
 
     @OnEveryProtocol
@@ -206,5 +233,22 @@ class StorageTest {
 
         script.cluster.members().forEach(SimulatedMember::restart);
         assertThat(script.write("b")).isEqualTo(script.read("c"));
+    }
+
+    @Test
+    void undecidedVotesThatOutweighTheRetentionDoNotKeepTheDiskBusy() {
+        Script script = new Script(
+                Protocol.QUEPAXA, builder -> builder.segmentBytes(4096).retention(1000, ofHours(1), 8 << 10));
+        script.cluster.isolate("a");
+        int voteBytes = 40_000;
+        CompletableFuture<Result> call = script.checked.submit(script.member("a"), script.group("a"), voteBytes);
+        script.runFor(ofSeconds(1));
+
+        long before = script.count("a", "log.trimmed");
+        script.runFor(ofSeconds(2));
+
+        assertThat(script.count("a", "log.trimmed") - before).isBetween(1L, 50L);
+        script.cluster.heal();
+        assertThat(script.await(call).position()).isEqualTo(2);
     }
 }
