@@ -9,6 +9,11 @@
   <artifactId>hedgerow-planner</artifactId>
   <description>The queueing model behind the capacity planner.</description>
 
+  <properties>
+    <module.name>io.hedgerow.planner</module.name>
+    <internal>false</internal>
+  </properties>
+
   <dependencies>
     <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId></dependency>
     <dependency><groupId>org.apache.commons</groupId><artifactId>commons-csv</artifactId></dependency>

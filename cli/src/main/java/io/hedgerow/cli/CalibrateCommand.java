@@ -34,7 +34,7 @@ final class CalibrateCommand implements Callable<Integer> {
     @Option(
             names = "--seconds",
             paramLabel = "S",
-            description = "How long to measure each cost. With warm-ups, the whole takes about 14 times as long.")
+            description = "How long to measure each cost. With warm-ups, the whole takes about 20 times as long.")
     private double seconds = 5;
 
     @Option(names = "--json", description = "Print the costs as JSON.")

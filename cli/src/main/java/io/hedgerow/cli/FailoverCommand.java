@@ -10,12 +10,11 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
-import picocli.CommandLine.TypeConversionException;
 
 @Command(
         name = "failover",
@@ -26,11 +25,10 @@ final class FailoverCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Parameters(
-            paramLabel = "FAULT",
-            converter = FaultName.class,
-            description = "Any of ${COMPLETION-CANDIDATES}. slow-disk needs strace.")
-    private List<Fault> faults = new ArrayList<>(List.of(Fault.values()));
+    // As text, since picocli would report a positional that it cannot convert only as unmatched.
+    @Parameters(paramLabel = "FAULT", description = "Any of these. slow-disk needs strace.")
+    private List<String> faults =
+            new ArrayList<>(Stream.of(Fault.values()).map(Fault::toString).toList());
 
     @Option(names = "--etcd", paramLabel = "PROGRAM", description = "The etcd to compare with.")
     private String etcd = "etcd";
@@ -47,22 +45,14 @@ final class FailoverCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print the figures as JSON.")
     private boolean json;
 
-    static final class FaultName implements ITypeConverter<Fault> {
-        @Override
-        public Fault convert(String name) {
-            return Stream.of(Fault.values())
-                    .filter(fault -> fault.toString().equalsIgnoreCase(name))
-                    .findFirst()
-                    .orElseThrow(() ->
-                            new TypeConversionException("'" + name + "' is not one of " + List.of(Fault.values())));
-        }
-    }
-
     @Override
     public Integer call() throws IOException, InterruptedException {
         Ranges ranges = new Ranges(spec);
         Failover.Plan plan = new Failover.Plan(
-                faults, ranges.check("--runs", runs, 1, 100), ranges.seconds("--warmup", warmup, 0, 600), parent);
+                faults.stream().map(this::fault).toList(),
+                ranges.check("--runs", runs, 1, 100),
+                ranges.seconds("--warmup", warmup, 0, 600),
+                parent);
         Failover figures = Failover.measure(
                 new Contender("hedgerow", serve()),
                 new Contender("etcd", List.of(etcd)),
@@ -70,6 +60,14 @@ final class FailoverCommand implements Callable<Integer> {
                 spec.commandLine().getErr()::println);
         spec.commandLine().getOut().println(json ? Figures.asJson(figures) : Figures.asText(figures));
         return 0;
+    }
+
+    private Fault fault(String name) {
+        return Stream.of(Fault.values())
+                .filter(fault -> fault.toString().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new ParameterException(
+                        spec.commandLine(), "'" + name + "' is not one of " + List.of(Fault.values())));
     }
 
     /** Through the launcher if this came from it, so that the members get its JVM options. */

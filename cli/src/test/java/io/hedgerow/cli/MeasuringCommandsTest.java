@@ -25,7 +25,9 @@ class MeasuringCommandsTest {
 
     @Test
     void benchPrintsALineOfJsonForEachLevelAndLeavesNoData() throws IOException {
-        assertThat(run("bench --json --groups 3 --outstanding 16,1 --warmup 0.3 --seconds 0.3", "--temp-dir=" + temp))
+        assertThat(run(
+                        "bench --json --batch 4 --groups 3 --outstanding 16,1 --warmup 0.3 --seconds 0.3",
+                        "--temp-dir=" + temp))
                 .isZero();
         List<JsonNode> levels = new ObjectMapper()
                 .readerFor(JsonNode.class)
@@ -68,6 +70,10 @@ class MeasuringCommandsTest {
             lab attack --rtt no-such-file.csv   | 1 | no-such-file.csv
             lab failover melt                   | 2 | slow-disk
             lab failover --etcd no-such-etcd    | 1 | no-such-etcd
+            lab model --replicas 3,7            | 2 | --replicas must be from 3 to 5
+            lab model --costs no-such.json      | 1 | no-such.json
+            bench --batch 0                     | 2 | --batch must be from 1
+            bench --tls no-such.crt no-such.key | 1 | no-such.crt
             lab limits soak --heap 1            | 2 | --heap must be from 32
             """)
     void aMistakeIsNamed(String command, int status, String cause) {

@@ -58,7 +58,7 @@ class PlanCommandTest {
                         "Best to run: quepaxa led from virginia",
                         "epaxos (modelled only)",
                         "Losing a site",
-                        "has not been measured")
+                        "These are predictions")
                 .containsPattern("raft +virginia +110.333 ");
     }
 

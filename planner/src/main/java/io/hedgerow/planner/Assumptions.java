@@ -57,8 +57,10 @@ public record Assumptions(
         return new Pipeline(window, commandsPerBatch(commandBytes), roundMs, spacing);
     }
 
-    static double windowBytes(double wayMs) {
-        return LibraryDefaults.QUOTA_BYTES * (1 + Math.floor(wayMs / LibraryDefaults.MS_PER_QUOTA));
+    static double windowBytes(double wayMs, int voters) {
+        double quotas = 1 + Math.floor(wayMs / LibraryDefaults.MS_PER_QUOTA);
+        double share = Math.max(LibraryDefaults.QUOTA_BYTES, 0.75 * LibraryDefaults.UNDECIDED_BYTES / voters);
+        return Math.min(share, LibraryDefaults.QUOTA_BYTES * quotas);
     }
 
     /** A command larger than the limit on bytes makes a batch by itself. */

@@ -59,7 +59,8 @@ public final class Calibration {
         double commandUs = benchmark.microsWhenBusy(SMALL_COMMAND) / REPLICAS;
         progress.accept("the cost of a byte");
         double payloadUs = benchmark.microsWhenBusy(LARGE_COMMAND) - REPLICAS * commandUs;
-        double copies = REPLICAS + 2.0 * (REPLICAS - 1); // logged by all; sent to and received by each follower
+        // Kept by all; sent to and received by each follower.
+        double copies = Replica.COPIES_TO_KEEP * REPLICAS + 2.0 * (REPLICAS - 1);
         progress.accept("the cost of a message");
         MessageCosts counting = new MessageCosts(1, 1, 0);
         double messages = counting.leading(REPLICAS, 1) + (REPLICAS - 1) * counting.following(1);

@@ -226,7 +226,9 @@ public final class Forecast {
                 Math.max(1, LibraryDefaults.MEMORY_BYTES / ((double) load.commandBytes() + LibraryDefaults.CALL_BYTES));
         Stream<Limit> inFlight = Stream.of(
                 new Limit("pipeline window", pipeline.capacity() / share),
-                new Limit("pipeline window", commandsIn(Assumptions.windowBytes(way(at, round))) / round / share),
+                new Limit(
+                        "pipeline window",
+                        commandsIn(Assumptions.windowBytes(way(at, round), topology.replicas())) / round / share),
                 new Limit("memory budget", inMemory / round / share),
                 new Limit("replication window", replicationRate(at)));
         return Stream.concat(replicas.get(at).limits(), inFlight)

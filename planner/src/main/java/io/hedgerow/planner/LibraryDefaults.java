@@ -20,9 +20,11 @@ public final class LibraryDefaults {
     public static final int MS_PER_BATCH = 2;
     public static final int QUOTA_BYTES = 1 << 20;
     public static final int MS_PER_QUOTA = 10;
+    /** The voters' windows share three quarters of this equally. */
+    public static final int UNDECIDED_BYTES = MEMORY_BYTES / 2;
 
     public static final int PAXOS_LEADER_BYTES = 16 << 20;
-    public static final int RAFT_FOLLOWER_BYTES = 8 << 20;
+    public static final int RAFT_FOLLOWER_BYTES = 12 << 20;
     public static final int MENCIUS_OWNER_BYTES = 8 << 20;
 
     public static final int SPREAD_FROM_BYTES = 4 << 10;

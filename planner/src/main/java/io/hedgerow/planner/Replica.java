@@ -10,6 +10,9 @@ import java.util.stream.Stream;
  * in a millisecond. Commands come in batches, and each waits until a resource has done with its whole batch.
  */
 final class Replica {
+    /** Checksumming, logging, applying and snapshotting a byte cost about as much as sending it this many times. */
+    static final int COPIES_TO_KEEP = 4;
+
     /** A resource, and the rate that saturates it. */
     record Limit(String resource, double rate) {}
 
@@ -23,11 +26,15 @@ final class Replica {
     private final double sending;
     private final double receiving;
     private final double applying;
+    private final double keeping;
 
     /** {@code onItsDisk} counts the replicas that log to its disk, itself included. */
     Replica(NodeWork messages, Copies copies, int commandBytes, int onItsDisk, Assumptions assumed) {
         MachineCosts costs = assumed.costs();
-        double copying = (copies.out() + copies.in() + 1) * commandBytes * costs.byteNs() / 1e6;
+        double oneCopy = commandBytes * costs.byteNs() / 1e6;
+        // Of the keeping, only the history's checksum falls to the protocol thread.
+        double copying = (copies.out() + copies.in() + 1) * oneCopy;
+        keeping = (COPIES_TO_KEEP - 1) * oneCopy;
         double onTheWire = assumed.oneMachine() ? 0 : commandBytes * 8.0 / (costs.networkMbitPerS() * 1e3);
         this.messages = messages;
         protocol = new BatchingStage(messages.service(), copying, assumed.commandsPerBatch(commandBytes));
@@ -49,7 +56,7 @@ final class Replica {
 
     /** The time of all its threads for one batch. */
     double processorTime(double batch) {
-        return protocol.perBatch() + batch * (protocol.perCommand() + applying);
+        return protocol.perBatch() + batch * (protocol.perCommand() + applying + keeping);
     }
 
     /** From a write until it is synced. */

@@ -52,11 +52,11 @@ class MachineCostsTest {
                 .hasMessageContainingAll("costs.json: ", message);
     }
 
-    /** Three replicas make seven copies of a payload, and handle nine messages for a decision. */
+    /** Three replicas keep a payload, at four copies each, and make four more to send it. They handle nine messages for a decision. */
     private record Machine(double commandUs, double byteNs, double messageUs) implements Calibration.Benchmark {
         @Override
         public double microsWhenBusy(int bytes) {
-            return 3 * commandUs + (bytes > 1000 ? 7 * bytes * byteNs / 1e3 : 0);
+            return 3 * commandUs + (bytes > 1000 ? 16 * bytes * byteNs / 1e3 : 0);
         }
 
         @Override

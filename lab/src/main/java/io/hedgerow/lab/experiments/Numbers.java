@@ -8,6 +8,8 @@ import java.util.Locale;
 
 /** Figures as text. */
 public final class Numbers {
+    private static final String NO_BREAK = "\u00a0";
+
     private Numbers() {}
 
     /** For a CSV file: six digits, {@code inf} for what never came, and nothing for what does not apply. */
@@ -28,6 +30,6 @@ public final class Numbers {
     static String withRange(Point spread) {
         String low = rounded(spread.low());
         String high = rounded(spread.high());
-        return rounded(spread.y()) + (low.equals(high) ? "" : " (" + low + " to " + high + ")");
+        return rounded(spread.y()) + (low.equals(high) ? "" : " (" + low + NO_BREAK + "to" + NO_BREAK + high + ")");
     }
 }

@@ -2,7 +2,7 @@ package io.hedgerow.lab.failover;
 
 import io.hedgerow.lab.testbed.History;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
@@ -19,7 +19,7 @@ final class Puts implements AutoCloseable {
     private final Servers servers;
     private final History history = new History();
     private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
-    private final Set<CompletableFuture<?>> open = ConcurrentHashMap.newKeySet();
+    private final Map<Long, CompletableFuture<?>> open = new ConcurrentHashMap<>();
     private final long origin = System.nanoTime();
     private final long intervalNanos;
     private volatile List<Integer> targets;
@@ -39,9 +39,9 @@ final class Puts implements AutoCloseable {
         CompletableFuture<?> put = servers.endpoint(members.get((int) (sent % members.size())))
                 .put(sent % KEYS)
                 .thenRun(() -> history.acknowledged(1, due, System.nanoTime() - origin));
-        sent++;
-        open.add(put);
-        put.whenComplete((reply, failure) -> open.remove(put));
+        long number = sent++;
+        open.put(number, put);
+        put.whenComplete((reply, failure) -> open.remove(number));
     }
 
     void aimAt(List<Integer> members) {
@@ -66,7 +66,7 @@ final class Puts implements AutoCloseable {
     public void close() {
         // As the last task, so that no write is sent after it.
         CompletableFuture.runAsync(clock::shutdown, clock).join();
-        CompletableFuture.allOf(open.toArray(CompletableFuture<?>[]::new))
+        CompletableFuture.allOf(open.values().toArray(CompletableFuture<?>[]::new))
                 .exceptionally(failure -> null)
                 .join();
     }

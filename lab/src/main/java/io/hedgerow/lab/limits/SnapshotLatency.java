@@ -48,7 +48,7 @@ public record SnapshotLatency(int stateMib, int offeredPerS, long snapshotsTaken
             int end = clients.tick();
             clients.drain();
             return new SnapshotLatency(
-                    KEYS * VALUE_BYTES >> 20,
+                    (KEYS * VALUE_BYTES) >> 20,
                     rate,
                     taken,
                     List.of(

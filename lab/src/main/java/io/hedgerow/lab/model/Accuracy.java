@@ -1,7 +1,5 @@
 package io.hedgerow.lab.model;
 
-import io.hedgerow.planner.Design;
-import io.hedgerow.planner.Forecast;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.experiments.Numbers;
 import io.hedgerow.lab.testbed.RealTestbed;
@@ -10,6 +8,8 @@ import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.Assumptions;
 import io.hedgerow.planner.Deployment;
+import io.hedgerow.planner.Design;
+import io.hedgerow.planner.Forecast;
 import io.hedgerow.planner.MachineCosts;
 import io.hedgerow.planner.Network;
 import io.hedgerow.planner.Plan;
@@ -22,6 +22,7 @@ import io.hedgerow.planner.report.Report;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,10 +45,19 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
         }
     }
 
-    /** A measurement, and the forecast for the leader that it had. */
-    record Pair(Level level, Forecast forecast) {
+    /** A measurement, and for each of its ticks the forecast for the leader that it had then. */
+    record Pair(Level level, List<Forecast> forecasts) {
+        Forecast forecast() {
+            return Collections.max(forecasts, Comparator.comparing(each -> Collections.frequency(forecasts, each)));
+        }
+
         double predictedMs() {
-            return forecast.latencyMs(level.offeredPerS()).orElse(Double.POSITIVE_INFINITY);
+            return forecasts.stream()
+                    .distinct()
+                    .mapToDouble(each -> each.latencyMs(level.offeredPerS()).orElse(Double.POSITIVE_INFINITY)
+                            * Collections.frequency(forecasts, each)
+                            / forecasts.size())
+                    .sum();
         }
     }
 
@@ -93,10 +103,13 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
                 String system = Setup.of(sites, protocol).label();
                 progress.accept(cluster + ": " + system);
                 driver.switchTo(protocol);
+                Design design = Design.valueOf(protocol.name());
                 Function<Level, Pair> paired = level -> new Pair(
                         level,
-                        plan.forecast(
-                                Design.valueOf(protocol.name()), sites.sites().get(level.leader())));
+                        level.leaders().stream()
+                                .map(leader ->
+                                        plan.forecast(design, sites.sites().get(leader)))
+                                .toList());
                 Level full = driver.capacity(window);
                 List<Pair> loads = SHARES_OF_CAPACITY.stream()
                         .map(share -> paired.apply(driver.hold(share * full.completedPerS(), window)))
@@ -159,9 +172,9 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
     @Override
     public void present(Report report) {
         report.heading("Prediction beside measurement")
-                .callout("The largest error is " + largest(Comparison::worstLatencyError) + "% in mean latency and "
-                        + largest(Comparison::capacityError) + "% in capacity.")
-                .paragraph("The replicas are in the first of "
+                .callout("The largest errors: in mean latency, " + largest(Comparison::worstLatencyError)
+                        + "; in capacity, " + largest(Comparison::capacityError) + ".")
+                .paragraph("The replicas take these regions in turn: "
                         + String.join(", ", Sites.fiveRegions().sites())
                         + ". Capacity is what a group completes with a backlog that never empties. Latency is then"
                         + " measured at 10%, 40% and 70% of that, and predicted for whichever member led. The model"
@@ -174,18 +187,18 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
                 .collect(Collectors.groupingBy(Comparison::cluster, LinkedHashMap::new, Collectors.toList()))
                 .forEach((cluster, ofCluster) -> report.chart(chart(cluster, ofCluster))
                         .table(
-                                List.of(
-                                        "",
-                                        "capacity, commands/s",
-                                        "predicted",
-                                        "error, %",
-                                        "worst error in latency, %"),
+                                List.of("", "capacity, commands/s", "predicted", "error", "worst error in latency"),
                                 ofCluster.stream().map(Accuracy::summary).toList()));
     }
 
     private String largest(ToDoubleFunction<Comparison> error) {
-        return Numbers.rounded(
+        return asError(
                 comparisons.stream().mapToDouble(error).map(Math::abs).max().orElseThrow());
+    }
+
+    /** The model may call a load saturated that the group bore. */
+    private static String asError(double percent) {
+        return Double.isInfinite(percent) ? "saturated" : Math.round(percent) + "%";
     }
 
     private static List<String> summary(Comparison each) {
@@ -193,8 +206,8 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
                 each.system(),
                 Numbers.rounded(each.full().level().completedPerS()),
                 Numbers.rounded(each.full().forecast().capacityPerS()),
-                Numbers.rounded(Math.rint(each.capacityError())),
-                Numbers.rounded(Math.rint(each.worstLatencyError())));
+                asError(each.capacityError()),
+                asError(each.worstLatencyError()));
     }
 
     private static Chart chart(Cluster cluster, List<Comparison> comparisons) {

@@ -18,12 +18,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Runs the loads of a {@link Calibration}, on QuePaxa replicas in this JVM. */
+/** Runs the loads of a {@link Calibration}, on replicas in this JVM. */
 public final class Calibrator implements Calibration.Benchmark {
     /** Commands that stay in flight for a while cost the collector and the caches more, as they do in service. */
-    static final int APART_MS = 50;
+    private static final int APART_MS = 50;
 
     private static final RoundTrips SITES = Sites.evenlyApart(Calibration.REPLICAS, APART_MS);
+    /** At its limit QuePaxa sometimes hedges, which the others never do, so one of each kind is measured. */
+    private static final List<Protocol> PROTOCOLS = List.of(Protocol.QUEPAXA, Protocol.MULTI_PAXOS);
+
     private static final int WARM_UP_WINDOWS = 3;
 
     private final Path folder;
@@ -54,8 +57,13 @@ public final class Calibrator implements Calibration.Benchmark {
         try (Testbed bed = RealTestbed.start(Setup.of(SITES, Protocol.QUEPAXA), folder)) {
             LoadDriver driver = new LoadDriver(bed, SITES, commandBytes);
             driver.warmUp(window.multipliedBy(WARM_UP_WINDOWS), window.multipliedBy(2 * WARM_UP_WINDOWS));
-            Level busy = driver.capacity(window);
-            return micros(busy.cores(), busy.completedPerS(), Double.isInfinite(busy.meanMs()));
+            double sum = 0;
+            for (Protocol protocol : PROTOCOLS) {
+                driver.switchTo(protocol);
+                Level busy = driver.capacity(window);
+                sum += micros(busy.cores(), busy.completedPerS(), Double.isInfinite(busy.meanMs()));
+            }
+            return sum / PROTOCOLS.size();
         }
     }
 

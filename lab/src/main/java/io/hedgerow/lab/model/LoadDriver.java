@@ -2,19 +2,13 @@ package io.hedgerow.lab.model;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Workload;
+import io.hedgerow.lab.local.MachineTime;
 import io.hedgerow.lab.testbed.History;
 import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.RoundTrips;
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
 /** Finds a group's capacity and its latency below that. It knows nothing of what the planner predicts. */
@@ -64,10 +58,10 @@ final class LoadDriver {
         while (clients.tick() < end && bed.count("log.trimmed") < bed.members().size()) saturate(History.TICK);
     }
 
-    /** Keeps the group at its limit for half the window, and then measures it there. */
+    /** Keeps the group at its limit for half the window, and then measures it there for two, to even out its stalls. */
     Level capacity(Duration window) {
         saturate(window.dividedBy(2));
-        return level(measure(() -> saturate(window)));
+        return level(measure(() -> saturate(window.multipliedBy(2))));
     }
 
     /** Offers a steady load until the pipelines are full, and then measures it. */
@@ -110,24 +104,11 @@ final class LoadDriver {
     private Span measure(Runnable load) {
         int from = clients.tick();
         long start = System.nanoTime();
-        long used = workNanos();
+        long used = MachineTime.sinceBoot().unidleMillis();
         load.run();
-        double cores = (double) (workNanos() - used) / (System.nanoTime() - start);
-        return new Span(from, clients.tick(), cores);
-    }
-
-    /** The threads' time and the collector's, which holds up every processor. The compiler's would pass in the end. */
-    private static long workNanos() {
-        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        long running = Arrays.stream(threads.getAllThreadIds())
-                .map(id -> Math.max(0, threads.getThreadCpuTime(id)))
-                .sum();
-        long collectingMs = ManagementFactory.getGarbageCollectorMXBeans().stream()
-                .mapToLong(GarbageCollectorMXBean::getCollectionTime)
-                .sum();
-        return running
-                + TimeUnit.MILLISECONDS.toNanos(collectingMs)
-                        * Runtime.getRuntime().availableProcessors();
+        double cores = (MachineTime.sinceBoot().unidleMillis() - used) * 1e6 / (System.nanoTime() - start);
+        return new Span(
+                from, clients.tick(), Math.min(cores, Runtime.getRuntime().availableProcessors()));
     }
 
     private History history() {
@@ -143,7 +124,7 @@ final class LoadDriver {
                 history().due(span.from(), span.to()) / History.seconds(span.to() - span.from()),
                 history().completedPerSecond(span.from(), span.to()),
                 history().meanMillis(span.from(), span.to()),
-                Collections.max(leaders, Comparator.comparing(member -> Collections.frequency(leaders, member))),
+                leaders,
                 span.cores());
     }
 }

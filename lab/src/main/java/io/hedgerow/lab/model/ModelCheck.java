@@ -3,7 +3,12 @@ package io.hedgerow.lab.model;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.experiments.Numbers;
 import io.hedgerow.lab.local.OutputFolder;
+import io.hedgerow.lab.testbed.RealTestbed;
+import io.hedgerow.lab.testbed.Setup;
+import io.hedgerow.lab.testbed.Sites;
+import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.MachineCosts;
+import io.hedgerow.planner.RoundTrips;
 import io.hedgerow.planner.report.Report;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -31,10 +36,12 @@ public record ModelCheck(
         List<Integer> sizes,
         Duration window,
         Path tempParent) {
+    private static final int WARM_UP_RATE = 20_000;
 
     /** Measures, and returns the files that it wrote, the report last. */
     public List<Path> run(Path out, Consumer<String> progress) throws IOException, InterruptedException {
         OutputFolder.prepare(out);
+        warmUpCompiler(progress);
         MachineCosts machine = costs.isPresent()
                 ? costs.get()
                 : Calibrator.measure(tempParent, window, step -> progress.accept("calibrating " + step));
@@ -56,6 +63,19 @@ public record ModelCheck(
         }
         files.add(report.write(out.resolve("model.html")));
         return files;
+    }
+
+    /** On a LAN batches come often enough for their code to be compiled soon. Far apart, that would take minutes. */
+    private void warmUpCompiler(Consumer<String> progress) throws IOException {
+        progress.accept("warming up");
+        RoundTrips lan = Sites.lan(replicas.get(0));
+        try (Testbed bed = RealTestbed.start(Setup.of(lan, protocols.get(0)), tempParent)) {
+            LoadDriver driver = new LoadDriver(bed, lan, sizes.get(0));
+            for (Protocol protocol : protocols) {
+                driver.switchTo(protocol);
+                driver.hold(WARM_UP_RATE, window.multipliedBy(2));
+            }
+        }
     }
 
     private static Path writeCsv(Study study, Path out) throws IOException {

@@ -1,6 +1,5 @@
 package io.hedgerow.lab.model;
 
-import io.hedgerow.planner.LibraryDefaults;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.experiments.Numbers;
 import io.hedgerow.lab.load.KeyValueMachine;
@@ -9,6 +8,7 @@ import io.hedgerow.lab.testbed.RealTestbed;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.lab.testbed.Testbed;
+import io.hedgerow.planner.LibraryDefaults;
 import io.hedgerow.planner.RoundTrips;
 import io.hedgerow.planner.model.QueueModel;
 import io.hedgerow.planner.report.Axis;

@@ -31,7 +31,9 @@ class LabTest {
     @ParameterizedTest
     @EnumSource(names = {"THROUGHPUT", "ATTACK", "HEDGING"})
     void anExperimentAcrossRegionsWritesItsDataAndAReport(Lab experiment) throws Exception {
-        List<Path> files = run(experiment, Optional.of(SITES), Protocol.QUEPAXA, LOAD);
+        // A sweep of the load needs two points to have a curve.
+        Integer[] loads = experiment == Lab.HEDGING ? new Integer[] {LOAD} : new Integer[] {LOAD, LOAD + 1};
+        List<Path> files = run(experiment, Optional.of(SITES), Protocol.QUEPAXA, loads);
         assertThat(files).containsExactly(out.resolve(experiment + ".csv"), out.resolve(experiment + ".html"));
         assertThat(column(files.get(0), "offered_per_s"))
                 .isNotEmpty()

@@ -3,8 +3,10 @@ package io.hedgerow.planner.report;
 import io.hedgerow.planner.report.Chart.Marker;
 import io.hedgerow.planner.report.Chart.Series;
 import io.hedgerow.planner.report.Chart.Style;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.ToIntFunction;
 import java.util.stream.DoubleStream;
 
@@ -39,7 +41,9 @@ final class ChartDrawing {
 
     void draw(ToIntFunction<String> colours) {
         out.add("<figure><figcaption>%s</figcaption><ul class=\"legend\">", chart.title);
+        Set<String> listed = new HashSet<>();
         for (Series series : chart.series) {
+            if (!listed.add(series.name())) continue;
             out.add("<li><i class=\"%s\"></i>%s</li>", classes(series, colours), series.name());
         }
         out.add("</ul><div class=\"scroll\">");
@@ -113,10 +117,16 @@ final class ChartDrawing {
                     "<path class=\"spread\" d=\"M%s %sh8m-4 0V%sm-4 0h8\"/>",
                     left - 4, y.pixel(point.low()), y.pixel(point.high()));
         }
-        boolean crowded = series.style() != Style.DOTS && series.points().size() > MAX_VISIBLE_DOTS;
+        boolean plain = series.style() == Style.DASHED
+                || (series.style() == Style.LINE && series.points().size() > MAX_VISIBLE_DOTS);
+        // Each series has smaller dots than the one before, which so still shows where the two coincide.
+        double radius = Math.min(6, 2.6 + 0.9 * (chart.series.size() - 1 - chart.series.indexOf(series)));
         out.add(
-                "<circle class=\"%s\" cx=\"%s\" cy=\"%s\" r=\"3.5\">",
-                crowded ? "on-hover" : "dot", left, y.pixel(point.y()));
+                "<circle class=\"%s\" cx=\"%s\" cy=\"%s\" r=\"%s\">",
+                plain ? "on-hover" : "dot",
+                left,
+                y.pixel(point.y()),
+                Math.max(radius, series.style() == Style.DOTS ? 4 : 0));
         out.add("<title>%s: %s at %s</title></circle>", series.name(), Scale.brief(point.y()), Scale.brief(point.x()));
     }
 }
