@@ -9,6 +9,7 @@
   <description>Keeps an application's state identical on several machines, whatever fails.</description>
 
   <modules>
+    <module>bom</module>
     <module>core</module>
     <module>sim</module>
     <module>testing</module>
@@ -27,6 +28,9 @@
     <netty.version>4.2.21.Final</netty.version>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <!-- A module that users depend on sets this to false. -->
+    <internal>true</internal>
+    <jmh.version>1.37</jmh.version>
     <excludedGroups>thorough</excludedGroups>
   </properties>
 
@@ -89,8 +93,16 @@
         <plugin><artifactId>maven-clean-plugin</artifactId><version>3.5.0</version></plugin>
         <plugin><artifactId>maven-resources-plugin</artifactId><version>3.5.0</version></plugin>
         <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.16.0</version></plugin>
-        <plugin><artifactId>maven-jar-plugin</artifactId><version>3.5.1</version></plugin>
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId>
+          <version>3.5.1</version>
+          <configuration>
+            <archive><manifestEntries><Automatic-Module-Name>${module.name}</Automatic-Module-Name></manifestEntries></archive>
+          </configuration>
+        </plugin>
+        <plugin><artifactId>maven-assembly-plugin</artifactId><version>3.8.0</version></plugin>
         <plugin><artifactId>maven-shade-plugin</artifactId><version>3.6.2</version></plugin>
+        <plugin><groupId>org.codehaus.mojo</groupId><artifactId>exec-maven-plugin</artifactId><version>3.6.4</version></plugin>
         <plugin><artifactId>maven-install-plugin</artifactId><version>3.2.0</version></plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -106,7 +118,7 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
             <argLine>-XX:+UseSerialGC -Xmx2g</argLine>
           </configuration>
         </plugin>
@@ -135,7 +147,7 @@
       <id>peers</id>
       <modules><module>peers</module></modules>
     </profile>
-    <!-- The formatter's check, the linter and the type checker. -Dquick leaves them out. -->
+    <!-- The formatter's check, the linter, the type checker, sources and Javadoc. -Dquick leaves them out. -->
     <profile>
       <id>checks</id>
       <activation><property><name>!quick</name></property></activation>
@@ -146,6 +158,28 @@
             <artifactId>spotless-maven-plugin</artifactId>
             <executions>
               <execution><phase>validate</phase><goals><goal>check</goal></goals></execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration><skipSource>${internal}</skipSource></configuration>
+            <executions>
+              <execution><phase>verify</phase><goals><goal>jar-no-fork</goal></goals></execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <skip>${internal}</skip>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution><phase>verify</phase><goals><goal>jar</goal></goals></execution>
             </executions>
           </plugin>
           <plugin>

@@ -9,6 +9,10 @@
   <artifactId>hedgerow-cli</artifactId>
   <description>The hedgerow command: flags and printing.</description>
 
+  <properties>
+    <module.name>io.hedgerow.cli</module.name>
+  </properties>
+
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-server</artifactId></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-lab</artifactId></dependency>
@@ -63,7 +67,6 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
         <executions>
           <execution>
             <phase>package</phase>
@@ -93,4 +96,48 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The archive to install from. -Dquick leaves it out. -->
+    <profile>
+      <id>archive</id>
+      <activation><property><name>!quick</name></property></activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>completion</id>
+                <phase>prepare-package</phase>
+                <goals><goal>exec</goal></goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-cp</argument>
+                    <classpath/>
+                    <argument>io.hedgerow.cli.Completion</argument>
+                    <argument>${project.build.directory}/hedgerow.bash</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <configuration>
+              <descriptors><descriptor>src/dist/archive.xml</descriptor></descriptors>
+              <finalName>hedgerow-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+            <executions>
+              <execution><phase>package</phase><goals><goal>single</goal></goals></execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -9,6 +9,11 @@
   <artifactId>hedgerow-micrometer</artifactId>
   <description>Reports a node's measurements to Micrometer.</description>
 
+  <properties>
+    <module.name>io.hedgerow.micrometer</module.name>
+    <internal>false</internal>
+  </properties>
+
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId></dependency>

@@ -70,7 +70,7 @@ class DevIT {
         }
     }
 
-    private static String endpoints(Program dev) {
+    static String endpoints(Program dev) {
         return dev.awaitText("Ctrl-C").output().replaceFirst("(?s).*Endpoints: (\\S+).*", "$1");
     }
 

@@ -166,19 +166,8 @@ class FaultsIT {
         private void readOrWrite(List<RegisterHistory> keys, String member, long id) throws IOException {
             int key = ThreadLocalRandom.current().nextInt(keys.size());
             Client client = cluster.client(member).giveUpAfter(Duration.ofMillis(1500));
-            long start = System.nanoTime();
-            if (ThreadLocalRandom.current().nextBoolean()) {
-                String value = client.get("register" + key);
-                keys.get(key).add(new RegisterHistory.Call(false, value, start, System.nanoTime()));
-                return;
-            }
-            long end = RegisterHistory.NEVER;
-            try {
-                client.put("register" + key, Long.toString(id));
-                end = System.nanoTime();
-            } finally {
-                keys.get(key).add(new RegisterHistory.Call(true, Long.toString(id), start, end));
-            }
+            if (ThreadLocalRandom.current().nextBoolean()) keys.get(key).read(client, "register" + key);
+            else keys.get(key).write(client, "register" + key, Long.toString(id));
         }
     }
 }

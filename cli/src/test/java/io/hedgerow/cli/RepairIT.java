@@ -16,10 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real processes whose disks are damaged or lost. */
 class RepairIT {
@@ -27,9 +28,11 @@ class RepairIT {
 
     private ServeCluster cluster;
 
-    @BeforeEach
-    void start(@TempDir Path dir) throws IOException {
-        cluster = new ServeCluster(dir, Protocol.QUEPAXA);
+    @TempDir
+    Path dir;
+
+    private void start(Protocol protocol) throws IOException {
+        cluster = new ServeCluster(dir, protocol);
         cluster.start(MEMBERS);
     }
 
@@ -40,6 +43,14 @@ class RepairIT {
 
     @Test
     void aMemberWithAFlippedByteServesTheRightData() throws IOException {
+        mendsAFlippedByte(Protocol.QUEPAXA);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = "QUEPAXA", mode = EnumSource.Mode.EXCLUDE)
+    @Tag("thorough")
+    void mendsAFlippedByte(Protocol protocol) throws IOException {
+        start(protocol);
         cluster.client("b").put("key", VALUE);
         for (int index = 0; index < 20; index++) cluster.client("b").put("later" + index, "x");
         Map<String, String> expected = cluster.client("b").all(false);
@@ -58,9 +69,11 @@ class RepairIT {
         assertThat(cluster.client("b").all(true)).isEqualTo(expected);
     }
 
-    @Test
+    @ParameterizedTest
+    @EnumSource
     @Tag("thorough")
-    void aWipedMemberCannotHelpAnotherToForgetAWrite() throws IOException {
+    void aWipedMemberCannotHelpAnotherToForgetAWrite(Protocol protocol) throws IOException {
+        start(protocol);
         cluster.stop("c");
         cluster.client("a").put("key", VALUE);
         cluster.stop("a");
@@ -86,6 +99,7 @@ class RepairIT {
     @Test
     @Tag("thorough")
     void aMemberThatMustStopExitsWithTheCause() throws IOException {
+        start(Protocol.QUEPAXA);
         String id = cluster.client("c")
                 .call("/v3/maintenance/status", Map.of())
                 .at("/header/member_id")

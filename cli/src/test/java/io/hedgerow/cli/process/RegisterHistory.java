@@ -1,5 +1,6 @@
 package io.hedgerow.cli.process;
 
+import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,6 +35,23 @@ public final class RegisterHistory {
 
     public void add(Call call) {
         calls.add(call);
+    }
+
+    public void read(Client client, String key) throws IOException {
+        long start = System.nanoTime();
+        String value = client.get(key);
+        add(new Call(false, value, start, System.nanoTime()));
+    }
+
+    public void write(Client client, String key, String value) throws IOException {
+        long start = System.nanoTime();
+        long end = NEVER;
+        try {
+            client.put(key, value);
+            end = System.nanoTime();
+        } finally {
+            add(new Call(true, value, start, end));
+        }
     }
 
     public int size() {

@@ -9,6 +9,7 @@ import io.hedgerow.testing.Program;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,14 +24,18 @@ public final class ServeCluster implements AutoCloseable {
 
     private final Path dir;
     private final Protocol protocol;
+    private final List<String> furtherFlags;
     private final Links links;
+    private final Map<String, Integer> adminPorts = new TreeMap<>();
     private final Map<String, Integer> clientPorts = new TreeMap<>();
     private final Map<String, Program> processes = new TreeMap<>();
 
     /** Describes the cluster. Nothing runs until {@link #start}. */
-    public ServeCluster(Path dir, Protocol protocol) throws IOException {
+    public ServeCluster(Path dir, Protocol protocol, String... furtherFlags) throws IOException {
         this.dir = dir;
         this.protocol = protocol;
+        this.furtherFlags = List.of(furtherFlags);
+        MEMBERS.forEach(name -> adminPorts.put(name, FreePorts.next()));
         MEMBERS.forEach(name -> clientPorts.put(name, FreePorts.next()));
         links = new Links(MEMBERS.stream().collect(Collectors.toMap(name -> name, name -> FreePorts.next())));
     }
@@ -46,22 +51,19 @@ public final class ServeCluster implements AutoCloseable {
     }
 
     /** Starts a member without waiting for anything. */
-    public Program launch(String name) {
-        Program process = Jar.start(
-                dir,
+    public Program launch(String name, String... thisTimeOnly) {
+        List<String> arguments = new ArrayList<>(List.of(
                 "serve",
-                "--name",
-                name,
-                "--data-dir",
-                dataDir(name).toString(),
-                "--protocol",
-                protocol.toString(),
-                "--initial-cluster",
-                links.initialCluster(name),
-                "--listen-peer-urls",
-                links.listenUrl(name).toString(),
-                "--listen-client-urls",
-                url(name));
+                "--name=" + name,
+                "--data-dir=" + dataDir(name),
+                "--protocol=" + protocol,
+                "--initial-cluster=" + links.initialCluster(name),
+                "--listen-peer-urls=" + links.listenUrl(name),
+                "--listen-client-urls=" + url(name),
+                "--listen-admin-addr=" + adminAddress(name)));
+        arguments.addAll(furtherFlags);
+        arguments.addAll(List.of(thisTimeOnly));
+        Program process = Jar.start(dir, arguments.toArray(String[]::new));
         processes.put(name, process);
         return process;
     }
@@ -116,6 +118,10 @@ public final class ServeCluster implements AutoCloseable {
 
     public String url(String name) {
         return "http://127.0.0.1:" + clientPorts.get(name);
+    }
+
+    public String adminAddress(String name) {
+        return "127.0.0.1:" + adminPorts.get(name);
     }
 
     public Path dataDir(String name) {
