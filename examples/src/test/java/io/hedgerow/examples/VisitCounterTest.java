@@ -5,12 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,22 +22,7 @@ class VisitCounterTest {
 
     private static List<String> run(Path data) throws IOException {
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
-        VisitCounter.run(data, freeAddresses(), new PrintStream(printed, true, StandardCharsets.UTF_8));
+        VisitCounter.run(data, ThreeMembers.freeAddresses(), new PrintStream(printed, true, StandardCharsets.UTF_8));
         return printed.toString(StandardCharsets.UTF_8).lines().toList();
-    }
-
-    private static Map<String, String> freeAddresses() throws IOException {
-        InetAddress loopback = InetAddress.getByName("127.0.0.1");
-        try (ServerSocket a = new ServerSocket(0, 1, loopback);
-                ServerSocket b = new ServerSocket(0, 1, loopback);
-                ServerSocket c = new ServerSocket(0, 1, loopback)) {
-            return Map.of(
-                    "a",
-                    "127.0.0.1:" + a.getLocalPort(),
-                    "b",
-                    "127.0.0.1:" + b.getLocalPort(),
-                    "c",
-                    "127.0.0.1:" + c.getLocalPort());
-        }
     }
 }
