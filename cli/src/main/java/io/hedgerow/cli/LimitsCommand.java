@@ -100,7 +100,7 @@ final class LimitsCommand {
     void snapshot(
             @Option(names = "--load", paramLabel = "RATE", defaultValue = "5000", description = "Commands a second.")
                     int load,
-            @Option(names = "--seconds", paramLabel = "S", defaultValue = "10", description = "For each spell.")
+            @Option(names = "--seconds", paramLabel = "S", defaultValue = "30", description = "For each spell.")
                     int seconds)
             throws IOException, InterruptedException {
         LogLevel.defaultTo("warn");
