@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Segment implements Closeable {
     static final Pattern NAME = Pattern.compile("log-(0\\d{18})-([0-9a-f]{16})");
 
+    /** Enough for a small record with its header, which then costs one system call and not two. */
+    private static final int FIRST_READ_BYTES = 256;
+
     final long first;
     final long salt;
     final DiskFile file;
@@ -84,12 +87,14 @@ final class Segment implements Closeable {
     byte[] read(long number) throws IOException {
         int offset = offsetOf(number);
         if (offset == 0) throw new IOException("record " + number + " is not in " + this);
-        ByteBuffer bytes = ByteBuffer.allocate(RecordHeader.BYTES);
+        ByteBuffer bytes = ByteBuffer.allocate(Math.min(FIRST_READ_BYTES, size - offset));
         file.read(bytes, offset);
         RecordHeader found = RecordHeader.parse(bytes, 0, salt, offset);
         if (found != null && found.number() == number) {
             ByteBuffer payload = ByteBuffer.allocate(found.length());
-            file.read(payload, (long) offset + RecordHeader.BYTES);
+            payload.put(
+                    bytes.array(), RecordHeader.BYTES, Math.min(found.length(), bytes.limit() - RecordHeader.BYTES));
+            file.read(payload, (long) offset + RecordHeader.BYTES + payload.position());
             if (found.matches(payload.flip())) return payload.array();
         }
         throw new IOException(describe(number, offset) + " is damaged");
