@@ -45,7 +45,7 @@ public final class QuorumReads<M> {
     private record Waiter(long round, long member, long incarnation, long id) {}
 
     private final Host<M> host;
-    private final Peers<M> peers;
+    private final Electorate<M> electorate;
     private final Function<Poll, M> envelope;
     private final Stall stall;
     private final Deque<Waiter> waiters = new ArrayDeque<>(0);
@@ -54,12 +54,12 @@ public final class QuorumReads<M> {
     private long finishedRound;
     private long highestSlot;
 
-    public QuorumReads(Host<M> host, Peers<M> peers, Function<Poll, M> envelope) {
+    public QuorumReads(Host<M> host, Electorate<M> electorate, Function<Poll, M> envelope) {
         this.host = host;
-        this.peers = peers;
+        this.electorate = electorate;
         this.envelope = envelope;
-        this.stall = new Stall(host, peers);
-        this.answeredRound = new long[peers.size()];
+        this.stall = new Stall(host, electorate);
+        this.answeredRound = new long[electorate.size()];
     }
 
     public void request(long id) {
@@ -75,7 +75,8 @@ public final class QuorumReads<M> {
         if (poll.kind() == Kind.ASK) {
             send(from, new Poll(Kind.ANSWER, poll.incarnation(), poll.round(), lastSlotHeld()));
         } else if (poll.kind() == Kind.ASK_MAJORITY) {
-            if (peers.isMajorityReachable()) waiters.add(new Waiter(round + 1, from, poll.incarnation(), poll.round()));
+            if (electorate.isMajorityReachable())
+                waiters.add(new Waiter(round + 1, from, poll.incarnation(), poll.round()));
         } else if (poll.incarnation() == host.incarnation() && poll.round() > finishedRound) {
             highestSlot = Math.max(highestSlot, poll.slot());
             if (poll.kind() == Kind.ANSWER) count(from, poll.round());
@@ -90,7 +91,7 @@ public final class QuorumReads<M> {
             waiters.removeIf(waiter -> waiter.member() != host.self());
             if (!waiters.isEmpty()) startRound(true);
         } else if (!waiters.isEmpty() && waiters.getLast().round() > round) {
-            startRound(!peers.isMajorityReachable());
+            startRound(!electorate.isMajorityReachable());
         }
         if (waiters.isEmpty()) stall.clear();
         return stall.deadline();
@@ -98,19 +99,20 @@ public final class QuorumReads<M> {
 
     private void startRound(boolean needsHelp) {
         round++;
-        peers.sendToOthers(envelope.apply(new Poll(Kind.ASK, host.incarnation(), round, 0)));
-        if (needsHelp) peers.sendToOthers(envelope.apply(new Poll(Kind.ASK_MAJORITY, host.incarnation(), round, 0)));
+        electorate.sendToOthers(envelope.apply(new Poll(Kind.ASK, host.incarnation(), round, 0)));
+        if (needsHelp)
+            electorate.sendToOthers(envelope.apply(new Poll(Kind.ASK_MAJORITY, host.incarnation(), round, 0)));
         highestSlot = Math.max(highestSlot, lastSlotHeld());
         count(host.self(), round);
     }
 
     /** An answer serves earlier rounds too, since it was given after they began. */
     private void count(long voter, long answered) {
-        int index = peers.indexOf(voter);
+        int index = electorate.indexOf(voter);
         answeredRound[index] = Math.max(answeredRound[index], answered);
         long[] ascending = answeredRound.clone();
         Arrays.sort(ascending);
-        finish(ascending[ascending.length - peers.majority()]);
+        finish(ascending[ascending.length - electorate.majority()]);
     }
 
     private void finish(long finished) {

@@ -10,16 +10,16 @@ public final class Stall {
     private static final int CHEAP_BYTES = 4 << 10;
 
     private final Host<?> host;
-    private final Peers<?> peers;
+    private final Electorate<?> electorate;
     private long progress;
     private long deadline = Host.NEVER;
     private int strikes;
     /** The strikes at this progress, which {@link #clear} does not forgive. */
     private int strikesHere;
 
-    public Stall(Host<?> host, Peers<?> peers) {
+    public Stall(Host<?> host, Electorate<?> electorate) {
         this.host = host;
-        this.peers = peers;
+        this.electorate = electorate;
     }
 
     /**
@@ -34,7 +34,7 @@ public final class Stall {
         else if (!moved) strikesHere++;
         this.progress = progress;
         strikes = moved ? 0 : strikes + 1;
-        deadline = host.now() + peers.retryNanos();
+        deadline = host.now() + electorate.retryNanos();
         return !moved;
     }
 
@@ -44,7 +44,7 @@ public final class Stall {
     }
 
     public boolean hasTimedOut() {
-        return strikes >= Peers.RETRIES_PER_TIMEOUT;
+        return strikes >= Electorate.RETRIES_PER_TIMEOUT;
     }
 
     /**

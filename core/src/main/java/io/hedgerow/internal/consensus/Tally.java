@@ -4,22 +4,22 @@ import java.util.BitSet;
 
 /** The voters that have answered one request. An answer that is repeated counts once. */
 public final class Tally {
-    private final Peers<?> peers;
+    private final Electorate<?> electorate;
     private final BitSet answered = new BitSet();
 
-    public Tally(Peers<?> peers) {
-        this.peers = peers;
+    public Tally(Electorate<?> electorate) {
+        this.electorate = electorate;
     }
 
     /** Counts a voter, and returns whether it is the one that makes a majority. */
     public boolean add(long voter) {
         if (contains(voter)) return false;
-        answered.set(peers.indexOf(voter));
-        return size() == peers.majority();
+        answered.set(electorate.indexOf(voter));
+        return size() == electorate.majority();
     }
 
     public boolean contains(long voter) {
-        return answered.get(peers.indexOf(voter));
+        return answered.get(electorate.indexOf(voter));
     }
 
     public int size() {
@@ -27,6 +27,6 @@ public final class Tally {
     }
 
     public boolean isMajority() {
-        return size() >= peers.majority();
+        return size() >= electorate.majority();
     }
 }

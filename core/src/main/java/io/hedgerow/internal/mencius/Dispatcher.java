@@ -1,9 +1,9 @@
 package io.hedgerow.internal.mencius;
 
+import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
-import io.hedgerow.internal.consensus.Pending;
 import io.hedgerow.internal.consensus.Stall;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.mencius.Message.Forward;
@@ -18,9 +18,9 @@ final class Dispatcher {
 
     private final Host<Message> host;
     private final Rota rota;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
     private final Owner owner;
-    private final Pending pending = new Pending();
+    private final Backlog backlog = new Backlog();
     private final Stall stall;
 
     /** Who suggests this member's batches. */
@@ -32,27 +32,27 @@ final class Dispatcher {
     /** Everything suggested below this slot has been queued again since. */
     private long requeuedBelow;
 
-    Dispatcher(Host<Message> host, Rota rota, Peers<Message> peers, Owner owner) {
+    Dispatcher(Host<Message> host, Rota rota, Electorate<Message> electorate, Owner owner) {
         this.host = host;
         this.rota = rota;
-        this.peers = peers;
+        this.electorate = electorate;
         this.owner = owner;
-        stall = new Stall(host, peers);
+        stall = new Stall(host, electorate);
         via = host.self();
     }
 
     void add(Batch batch) {
-        pending.add(batch);
+        backlog.add(batch);
     }
 
     /** Somebody has to suggest, so being asked ends a probation. */
     void onForward(Forward forward) {
         probationUntil = Math.min(probationUntil, host.now());
-        for (Batch batch : forward.batches()) pending.add(batch);
+        for (Batch batch : forward.batches()) backlog.add(batch);
     }
 
     void onRevoked() {
-        long timeout = peers.timeoutNanos();
+        long timeout = electorate.timeoutNanos();
         if (!isOnProbation()) {
             boolean relapsed = probationUntil != 0 && host.now() - probationUntil < timeout << MAX_DOUBLINGS;
             relapses = relapsed ? Math.min(relapses + 1, MAX_DOUBLINGS) : 0;
@@ -66,7 +66,7 @@ final class Dispatcher {
 
     /** The paper's rule 4: a suggestion is made again only when no-op has been chosen in its slot. */
     void learned(long slot, Value value) {
-        pending.removeAll(value);
+        backlog.removeAll(value);
         long lost = owner.learned(slot, value);
         if (lost == 0 || lost < requeuedBelow) return;
         host.count("mencius.suggested_again");
@@ -79,33 +79,33 @@ final class Dispatcher {
 
     /** Sends off what has gathered, and returns when to be called next. */
     long flush() {
-        if (pending.isEmpty()) {
+        if (backlog.isEmpty()) {
             stall.clear();
             return Host.NEVER;
         }
-        if (via != host.self() && stall.strikes(pending.turnover())) {
+        if (via != host.self() && stall.strikes(backlog.turnover())) {
             host.catchUp();
             if (stall.hasTimedOut()) {
                 probationUntil = Math.min(probationUntil, host.now());
                 sendVia(relayAfter(via));
-            } else if (stall.count() == Peers.RETRIES_PER_TIMEOUT / 2) {
+            } else if (stall.count() == Electorate.RETRIES_PER_TIMEOUT / 2) {
                 requeue();
             }
         }
         route();
         if (via == host.self()) {
-            while (owner.hasRoom() && pending.hasUnsent())
-                owner.suggest(new Value(Value.NO_NOTE, pending.takeUnsent()));
+            while (owner.hasRoom() && backlog.hasUnsent())
+                owner.suggest(new Value(Value.NO_NOTE, backlog.takeUnsent()));
         } else {
-            while (pending.hasUnsent()) host.send(via, new Forward(pending.takeUnsent()));
-            stall.strikes(pending.turnover());
+            while (backlog.hasUnsent()) host.send(via, new Forward(backlog.takeUnsent()));
+            stall.strikes(backlog.turnover());
         }
         return stall.deadline();
     }
 
     private void route() {
         long best = via;
-        if (!isOnProbation() && peers.isMajorityReachable()) {
+        if (!isOnProbation() && electorate.isMajorityReachable()) {
             best = host.self();
         } else if (via == host.self() || !host.reachable(via)) {
             long steward = rota.steward(host.preferredLeader());
@@ -116,7 +116,7 @@ final class Dispatcher {
 
     /** With nobody else to turn to, this member itself. */
     private long relayAfter(long voter) {
-        long relay = peers.nextAfter(voter, this::canRelay);
+        long relay = electorate.nextAfter(voter, this::canRelay);
         return relay == Host.NOBODY ? host.self() : relay;
     }
 
@@ -133,6 +133,6 @@ final class Dispatcher {
 
     private void requeue() {
         requeuedBelow = owner.next();
-        pending.rewind();
+        backlog.rewind();
     }
 }

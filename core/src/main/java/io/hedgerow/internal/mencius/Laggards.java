@@ -1,7 +1,7 @@
 package io.hedgerow.internal.mencius;
 
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
 
 /**
  * Finds owners that answer, but so late that they set everybody's pace. An owner is charged for the time in which a
@@ -16,7 +16,7 @@ final class Laggards {
 
     private final Host<Message> host;
     private final Rota rota;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
 
     /** For each voter, when its charge will have worn off. */
     private final long[] clearAt;
@@ -24,11 +24,11 @@ final class Laggards {
     private long blockingSlot;
     private long blockedSince;
 
-    Laggards(Host<Message> host, Rota rota, Peers<Message> peers) {
+    Laggards(Host<Message> host, Rota rota, Electorate<Message> electorate) {
         this.host = host;
         this.rota = rota;
-        this.peers = peers;
-        clearAt = new long[peers.size()];
+        this.electorate = electorate;
+        clearAt = new long[electorate.size()];
     }
 
     /** Notes which slot a chosen command waits for now; 0 if none does. */
@@ -46,16 +46,16 @@ final class Laggards {
 
     /** Whether the voter's charge has passed half a timeout. */
     boolean isSlow(long voter) {
-        long left = clearAt[peers.indexOf(voter)] - host.now();
-        return left > 0 && left / WEAR_FACTOR > peers.timeoutNanos() / 2;
+        long left = clearAt[electorate.indexOf(voter)] - host.now();
+        return left > 0 && left / WEAR_FACTOR > electorate.timeoutNanos() / 2;
     }
 
     private void charge(long voter, long waited) {
         long excess = waited - host.tuning().electionTimeoutNanos() / GRACE_DIVISOR;
-        if (excess > 0) excess -= 2 * peers.roundTripNanos();
+        if (excess > 0) excess -= 2 * electorate.roundTripNanos();
         if (excess <= 0) return;
-        int index = peers.indexOf(voter);
+        int index = electorate.indexOf(voter);
         // One long wait proves little: this member may have been the one that stood still.
-        clearAt[index] = Math.max(clearAt[index], host.now()) + WEAR_FACTOR * Math.min(excess, peers.retryNanos());
+        clearAt[index] = Math.max(clearAt[index], host.now()) + WEAR_FACTOR * Math.min(excess, electorate.retryNanos());
     }
 }

@@ -3,10 +3,11 @@ package io.hedgerow.internal.mencius;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
 import io.hedgerow.internal.consensus.QuorumReads;
 import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.consensus.Timer;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.mencius.Message.Accept;
 import io.hedgerow.internal.mencius.Message.Accepted;
@@ -37,13 +38,14 @@ import org.jspecify.annotations.Nullable;
 final class MenciusCore implements Core<Message> {
     private final Host<Message> host;
     private final Rota rota;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
     private final Acceptor acceptor;
     private final Ledger ledger;
     private final Owner owner;
     private final Dispatcher dispatcher;
     private final List<Revoker> revokers = new ArrayList<>();
     private final QuorumReads<Message> reads;
+    private final Timer timer;
     private final Stall watchdog;
     private final Laggards laggards;
 
@@ -53,17 +55,18 @@ final class MenciusCore implements Core<Message> {
     MenciusCore(Rota rota, Host<Message> host) {
         this.host = host;
         this.rota = rota;
-        peers = new Peers<>(host, rota.voters());
+        electorate = new Electorate<>(host, rota.voters());
         Header header = new Header(host, rota);
         acceptor = new Acceptor(host, rota, header);
         ledger = new Ledger(host, rota);
-        owner = new Owner(host, rota, peers, header, acceptor, ledger);
-        dispatcher = new Dispatcher(host, rota, peers, owner);
+        owner = new Owner(host, rota, electorate, header, acceptor, ledger);
+        dispatcher = new Dispatcher(host, rota, electorate, owner);
         for (long voter : rota.voters().members())
-            revokers.add(new Revoker(host, rota, peers, header, acceptor, voter));
-        reads = new QuorumReads<>(host, peers, Read::new);
-        watchdog = new Stall(host, peers);
-        laggards = new Laggards(host, rota, peers);
+            revokers.add(new Revoker(host, rota, electorate, header, acceptor, voter));
+        reads = new QuorumReads<>(host, electorate, Read::new);
+        timer = new Timer(host);
+        watchdog = new Stall(host, electorate);
+        laggards = new Laggards(host, rota, electorate);
     }
 
     @Override
@@ -78,7 +81,7 @@ final class MenciusCore implements Core<Message> {
 
     @Override
     public void receive(long from, Message message) {
-        if (!peers.isVoter(from) || !peers.isVoter(host.self())) return;
+        if (!electorate.isVoter(from) || !electorate.isVoter(host.self())) return;
         if (message instanceof Suggest suggest) onSuggest(from, suggest);
         else if (message instanceof Voted voted) onVoted(from, voted);
         else if (message instanceof Chosen chosen) onChosen(chosen);
@@ -152,7 +155,7 @@ final class MenciusCore implements Core<Message> {
     }
 
     private Revoker revokerOf(Range range) {
-        return revokers.get(peers.indexOf(rota.ownerOf(range.from())));
+        return revokers.get(electorate.indexOf(rota.ownerOf(range.from())));
     }
 
     private void onAsk(long from, Ask ask) {
@@ -178,17 +181,17 @@ final class MenciusCore implements Core<Message> {
     public void learned(long slot, Value value) {
         if (slot >= ledger.frontier()) laggards.excuse();
         ledger.learned(slot);
-        if (peers.isVoter(host.self())) dispatcher.learned(slot, value);
+        if (electorate.isVoter(host.self())) dispatcher.learned(slot, value);
     }
 
     @Override
     public void wake() {
-        // Deadlines are checked by the flush that follows.
+        timer.fired();
     }
 
     @Override
     public void flush() {
-        if (!peers.isVoter(host.self())) return;
+        if (!electorate.isVoter(host.self())) return;
         long due = reads.flush();
         ledger.await(reads.awaitedSlot());
         owner.skipThrough(ledger.horizon());
@@ -198,7 +201,7 @@ final class MenciusCore implements Core<Message> {
         if (host.commitsOutOfOrder()) ledger.lookAhead(owner.durableBelow());
         due = Math.min(due, watch());
         for (Revoker revoker : revokers) due = Math.min(due, revoker.flush(slotsToRevoke(revoker.owner())));
-        peers.wakeBy(due);
+        timer.wakeBy(due);
     }
 
     /** While the log is stuck, repeats what may have been lost and asks the others what they know. */
@@ -208,7 +211,7 @@ final class MenciusCore implements Core<Message> {
             watchdog.clear();
         } else if (watchdog.strikes(ledger.frontier())) {
             host.count("mencius.stuck");
-            for (long other : peers.others()) {
+            for (long other : electorate.others()) {
                 if (host.reachable(other)) exchangeWith(other, watchdog.isResendDue(owner.openBytes()));
             }
         }
@@ -244,7 +247,7 @@ final class MenciusCore implements Core<Message> {
 
     @Override
     public void reachabilityChanged(long member) {
-        if (!peers.isVoter(member) || !peers.isVoter(host.self()) || !host.reachable(member)) return;
+        if (!electorate.isVoter(member) || !electorate.isVoter(host.self()) || !host.reachable(member)) return;
         owner.sendSkips(member);
         exchangeWith(member, true);
         dispatcher.onReachable(member);
@@ -257,6 +260,6 @@ final class MenciusCore implements Core<Message> {
 
     @Override
     public void transferLeadership(long target) {
-        if (peers.isVoter(target) && owner.hasRoom()) owner.suggest(Rota.nomination(target));
+        if (electorate.isVoter(target) && owner.hasRoom()) owner.suggest(Rota.nomination(target));
     }
 }

@@ -1,7 +1,7 @@
 package io.hedgerow.internal.mencius;
 
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
 import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.mencius.Message.Chosen;
@@ -40,7 +40,7 @@ final class Owner {
 
     private final Host<Message> host;
     private final Rota rota;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
     private final Header header;
     private final Acceptor acceptor;
     private final Ledger ledger;
@@ -64,17 +64,23 @@ final class Owner {
     private long openBytes;
     private long skipsDueAt = Host.NEVER;
 
-    Owner(Host<Message> host, Rota rota, Peers<Message> peers, Header header, Acceptor acceptor, Ledger ledger) {
+    Owner(
+            Host<Message> host,
+            Rota rota,
+            Electorate<Message> electorate,
+            Header header,
+            Acceptor acceptor,
+            Ledger ledger) {
         this.host = host;
         this.rota = rota;
-        this.peers = peers;
+        this.electorate = electorate;
         this.header = header;
         this.acceptor = acceptor;
         this.ledger = ledger;
         next = rota.slotFrom(host.self(), Math.max(header.reserved, host.prefix() + 1));
         skippedFrom = next;
         abandonedBelow = next;
-        told = new long[peers.size()];
+        told = new long[electorate.size()];
         Arrays.fill(told, next);
     }
 
@@ -105,9 +111,9 @@ final class Owner {
         moveTo(next + rota.stride());
         skippedFrom = next;
         Arrays.fill(told, next);
-        open.put(suggest.slot(), new Suggestion(suggest, new Tally(peers)));
+        open.put(suggest.slot(), new Suggestion(suggest, new Tally(electorate)));
         openBytes += value.sizeBytes();
-        for (long other : peers.others()) send(other, suggest);
+        for (long other : electorate.others()) send(other, suggest);
         ledger.suggested(suggest.slot(), value);
         acceptor.vote(host.self(), suggest.slot(), value, skips());
     }
@@ -130,7 +136,8 @@ final class Owner {
     /** Votes for another's suggestion. The skips that it causes ride on the vote (the paper's optimization 1). */
     void answer(long suggester, Suggest suggest) {
         skipThrough(suggest.slot());
-        if (acceptor.vote(suggester, suggest.slot(), suggest.value(), skips())) told[peers.indexOf(suggester)] = next;
+        if (acceptor.vote(suggester, suggest.slot(), suggest.value(), skips()))
+            told[electorate.indexOf(suggester)] = next;
     }
 
     /** Leaves a range that is being revoked in one step, where trying slot after slot would fail in each. */
@@ -166,12 +173,12 @@ final class Owner {
     /** Announces what was chosen and the skips that have waited long enough, and returns when to be called next. */
     long flush() {
         if (!newlyChosen.isEmpty()) {
-            peers.sendToOthers(new Chosen(List.of(), List.copyOf(newlyChosen)));
+            electorate.sendToOthers(new Chosen(List.of(), List.copyOf(newlyChosen)));
             newlyChosen.clear();
         }
         boolean owing = false;
-        for (long other : peers.others()) {
-            long owed = (next - told[peers.indexOf(other)]) / rota.stride();
+        for (long other : electorate.others()) {
+            long owed = (next - told[electorate.indexOf(other)]) / rota.stride();
             if (owed > MAX_OWED_SKIPS || (owed > 0 && host.now() >= skipsDueAt)) sendSkips(other);
             else owing |= owed > 0;
         }
@@ -181,12 +188,12 @@ final class Owner {
     }
 
     void sendSkips(long voter) {
-        told[peers.indexOf(voter)] = next;
+        told[electorate.indexOf(voter)] = next;
         if (skippedFrom < next) send(voter, new Skip(skips()));
     }
 
     private long skipDelayNanos() {
-        return Math.min(MAX_SKIP_DELAY_NANOS, Math.max(MIN_SKIP_DELAY_NANOS, peers.roundTripNanos() / 4));
+        return Math.min(MAX_SKIP_DELAY_NANOS, Math.max(MIN_SKIP_DELAY_NANOS, electorate.roundTripNanos() / 4));
     }
 
     private Range skips() {

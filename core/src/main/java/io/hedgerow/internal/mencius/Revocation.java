@@ -1,8 +1,8 @@
 package io.hedgerow.internal.mencius;
 
 import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
 import io.hedgerow.internal.consensus.Stall;
 import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Value;
@@ -39,7 +39,7 @@ final class Revocation {
 
     private final Host<Message> host;
     private final Rota rota;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
     private final Ballot ballot;
     private final Range range;
     private final Tally promises;
@@ -53,26 +53,26 @@ final class Revocation {
     private final NavigableMap<Long, Proposal> proposals = new TreeMap<>();
     private long decidedThrough;
 
-    Revocation(Host<Message> host, Rota rota, Peers<Message> peers, Ballot ballot, Range range) {
+    Revocation(Host<Message> host, Rota rota, Electorate<Message> electorate, Ballot ballot, Range range) {
         this.host = host;
         this.rota = rota;
-        this.peers = peers;
+        this.electorate = electorate;
         this.ballot = ballot;
         this.range = range;
-        promises = new Tally(peers);
-        stall = new Stall(host, peers);
-        nextPage = new long[peers.size()];
+        promises = new Tally(electorate);
+        stall = new Stall(host, electorate);
+        nextPage = new long[electorate.size()];
         Arrays.fill(nextPage, range.from());
     }
 
     /** This member promises first, and durably, so that it cannot make the ballot again after a restart. */
     void start(Acceptor acceptor) {
         acceptor.prepare(new Prepare(ballot, range));
-        for (long other : peers.others()) ask(other);
+        for (long other : electorate.others()) ask(other);
     }
 
     void onPromise(long from, Promise promise) {
-        int voter = peers.indexOf(from);
+        int voter = electorate.indexOf(from);
         if (!promise.ballot().equals(ballot) || promise.page().from() != nextPage[voter] || promises.isMajority()) {
             return;
         }
@@ -116,8 +116,8 @@ final class Revocation {
 
     private void propose(Range part, List<Command> commands) {
         Accept accept = new Accept(ballot, part, commands);
-        proposals.put(part.from(), new Proposal(accept, new Tally(peers)));
-        peers.sendToOthers(accept);
+        proposals.put(part.from(), new Proposal(accept, new Tally(electorate)));
+        electorate.sendToOthers(accept);
         host.send(host.self(), accept);
     }
 
@@ -132,7 +132,7 @@ final class Revocation {
         Chosen chosen = new Chosen(
                 rota.around(voted, commands),
                 commands.stream().map(Command::slot).filter(voted::contains).toList());
-        peers.sendToOthers(chosen);
+        electorate.sendToOthers(chosen);
         host.send(host.self(), chosen);
     }
 
@@ -157,6 +157,6 @@ final class Revocation {
     }
 
     private void ask(long voter) {
-        host.sendWhenDurable(voter, new Prepare(ballot, new Range(nextPage[peers.indexOf(voter)], range.to())));
+        host.sendWhenDurable(voter, new Prepare(ballot, new Range(nextPage[electorate.indexOf(voter)], range.to())));
     }
 }

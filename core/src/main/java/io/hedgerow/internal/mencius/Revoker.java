@@ -1,8 +1,8 @@
 package io.hedgerow.internal.mencius;
 
 import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +15,7 @@ final class Revoker {
 
     private final Host<Message> host;
     private final Rota rota;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
     private final Header header;
     private final Acceptor acceptor;
     private final long owner;
@@ -27,10 +27,16 @@ final class Revoker {
 
     private int attempts;
 
-    Revoker(Host<Message> host, Rota rota, Peers<Message> peers, Header header, Acceptor acceptor, long owner) {
+    Revoker(
+            Host<Message> host,
+            Rota rota,
+            Electorate<Message> electorate,
+            Header header,
+            Acceptor acceptor,
+            long owner) {
         this.host = host;
         this.rota = rota;
-        this.peers = peers;
+        this.electorate = electorate;
         this.header = header;
         this.acceptor = acceptor;
         this.owner = owner;
@@ -53,7 +59,7 @@ final class Revoker {
         if (running != null) host.count("mencius.revoker_outbid");
         running = null;
         startAt = Host.NEVER;
-        yieldUntil = host.now() + peers.retryNanos() + peers.backOffNanos(attempts);
+        yieldUntil = host.now() + electorate.retryNanos() + electorate.backOffNanos(attempts);
     }
 
     /**
@@ -63,10 +69,10 @@ final class Revoker {
      */
     long flush(@Nullable Range wanted) {
         if (running != null) {
-            if (!running.isFinished() && peers.isMajorityReachable()) return running.flush();
+            if (!running.isFinished() && electorate.isMajorityReachable()) return running.flush();
             running = null;
         }
-        if (wanted == null || !peers.isMajorityReachable()) {
+        if (wanted == null || !electorate.isMajorityReachable()) {
             startAt = Host.NEVER;
             attempts = 0;
             return Host.NEVER;
@@ -77,7 +83,7 @@ final class Revoker {
         attempts++;
         host.count(owner == host.self() ? "mencius.revoked_own" : "mencius.revoked");
         latest = new Ballot(Math.max(header.highestRound, latest.round()) + 1, host.self());
-        running = new Revocation(host, rota, peers, latest, wanted);
+        running = new Revocation(host, rota, electorate, latest, wanted);
         running.start(acceptor);
         return running.flush();
     }
@@ -86,10 +92,10 @@ final class Revoker {
     private long waitNanos() {
         int turns = attempts > 0 ? 1 : 0;
         long voter = owner == host.self() ? owner : rota.steward(host.preferredLeader());
-        for (int i = 0; i < peers.size() && voter != host.self(); i++) {
+        for (int i = 0; i < electorate.size() && voter != host.self(); i++) {
             if (voter != owner && host.reachable(voter)) turns++;
-            voter = peers.nextAfter(voter, any -> true);
+            voter = electorate.nextAfter(voter, any -> true);
         }
-        return turns == 0 ? 0 : turns * peers.backOffNanos(attempts);
+        return turns == 0 ? 0 : turns * electorate.backOffNanos(attempts);
     }
 }

@@ -48,10 +48,6 @@ final class Rota implements Agreed {
         return slot + Math.floorMod(model - slot, stride());
     }
 
-    Range only(long slot) {
-        return new Range(slot, slot + stride());
-    }
-
     /** The part of a range that lies beyond a slot, which may be nothing. */
     Range beyond(Range range, long slot) {
         if (range.from() > slot) return range;

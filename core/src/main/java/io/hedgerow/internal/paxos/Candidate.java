@@ -1,8 +1,8 @@
 package io.hedgerow.internal.paxos;
 
 import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
 import io.hedgerow.internal.consensus.Stall;
 import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Vote;
@@ -21,7 +21,7 @@ import java.util.TreeMap;
  */
 final class Candidate {
     private final Host<Message> host;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
     private final Acceptor acceptor;
     private final Ballot ballot;
     private final boolean invited;
@@ -34,15 +34,15 @@ final class Candidate {
 
     private long decidedThrough;
 
-    Candidate(Host<Message> host, Peers<Message> peers, Acceptor acceptor, Ballot ballot, boolean invited) {
+    Candidate(Host<Message> host, Electorate<Message> electorate, Acceptor acceptor, Ballot ballot, boolean invited) {
         this.host = host;
-        this.peers = peers;
+        this.electorate = electorate;
         this.acceptor = acceptor;
         this.ballot = ballot;
         this.invited = invited;
-        promises = new Tally(peers);
-        stall = new Stall(host, peers);
-        nextPage = new long[peers.size()];
+        promises = new Tally(electorate);
+        stall = new Stall(host, electorate);
+        nextPage = new long[electorate.size()];
         Arrays.fill(nextPage, host.prefix() + 1);
     }
 
@@ -51,12 +51,12 @@ final class Candidate {
     }
 
     void start() {
-        for (long other : peers.others()) ask(other);
-        if (peers.majority() == 1) ask(host.self());
+        for (long other : electorate.others()) ask(other);
+        if (electorate.majority() == 1) ask(host.self());
     }
 
     void onPromise(long from, Promise promise) {
-        int voter = peers.indexOf(from);
+        int voter = electorate.indexOf(from);
         if (!promise.ballot().equals(ballot) || promise.from() != nextPage[voter] || promises.contains(from)) return;
         decidedThrough = Math.max(decidedThrough, promise.prefix());
         for (Vote vote : promise.votes()) {
@@ -68,7 +68,7 @@ final class Candidate {
             ask(from);
         } else {
             promises.add(from);
-            if (promises.size() == peers.majority() - 1) ask(host.self());
+            if (promises.size() == electorate.majority() - 1) ask(host.self());
         }
     }
 
@@ -89,14 +89,14 @@ final class Candidate {
     /** Asks again those that are silent, and returns when to be called next. */
     long flush() {
         if (stall.strikes(promises.size())) {
-            for (long other : peers.others()) ask(other);
+            for (long other : electorate.others()) ask(other);
         }
         return stall.deadline();
     }
 
     void ask(long voter) {
         if (promises.contains(voter)) return;
-        Prepare prepare = new Prepare(ballot, nextPage[peers.indexOf(voter)], invited);
+        Prepare prepare = new Prepare(ballot, nextPage[electorate.indexOf(voter)], invited);
         if (voter == host.self()) acceptor.prepare(prepare);
         else host.send(voter, prepare);
     }

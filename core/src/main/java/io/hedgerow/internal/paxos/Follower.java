@@ -1,9 +1,9 @@
 package io.hedgerow.internal.paxos;
 
+import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
-import io.hedgerow.internal.consensus.Pending;
 import io.hedgerow.internal.consensus.Stall;
 import io.hedgerow.internal.paxos.Message.Forward;
 import java.util.List;
@@ -16,8 +16,8 @@ import java.util.List;
  */
 final class Follower {
     private final Host<Message> host;
-    private final Peers<Message> peers;
-    private final Pending pending;
+    private final Electorate<Message> electorate;
+    private final Backlog backlog;
     private final Stall stall;
 
     /** The highest ballot known to have finished phase 1. */
@@ -31,12 +31,12 @@ final class Follower {
     private long backOffUntil;
     private int failures;
 
-    Follower(Host<Message> host, Peers<Message> peers, Pending pending, Ballot leader) {
+    Follower(Host<Message> host, Electorate<Message> electorate, Backlog backlog, Ballot leader) {
         this.host = host;
-        this.peers = peers;
-        this.pending = pending;
+        this.electorate = electorate;
+        this.backlog = backlog;
         this.leader = leader;
-        stall = new Stall(host, peers);
+        stall = new Stall(host, electorate);
         sendVia(presumedLeader());
     }
 
@@ -54,7 +54,7 @@ final class Follower {
         leader = ballot;
         sendVia(ballot.member());
         backOffUntil = 0;
-        loyalUntil = host.now() + peers.timeoutNanos();
+        loyalUntil = host.now() + electorate.timeoutNanos();
         return true;
     }
 
@@ -74,7 +74,7 @@ final class Follower {
 
     void sendVia(long voter) {
         via = voter == host.self() ? Host.NOBODY : voter;
-        pending.rewind();
+        backlog.rewind();
         stall.clear();
     }
 
@@ -90,17 +90,20 @@ final class Follower {
 
     /** Waits a random time, longer after each failure, so that of two rivals one gets through both phases. */
     void backOff() {
-        backOffUntil = Math.max(backOffUntil, host.now() + peers.backOffNanos(failures++));
+        backOffUntil = Math.max(backOffUntil, host.now() + electorate.backOffNanos(failures++));
     }
 
     /** Leaves a candidate that has this member's promise the time to finish. */
     void awaitElection() {
-        backOffUntil = host.now() + peers.retryNanos() + peers.backOffNanos(failures);
+        backOffUntil = host.now() + electorate.retryNanos() + electorate.backOffNanos(failures);
     }
 
     /** Whether there is work, nobody to take it, and a fair chance of winning a ballot. */
     boolean shouldPrepare(long awaitedSlot) {
-        return hasWork(awaitedSlot) && via == Host.NOBODY && host.now() >= backOffUntil && peers.isMajorityReachable();
+        return hasWork(awaitedSlot)
+                && via == Host.NOBODY
+                && host.now() >= backOffUntil
+                && electorate.isMajorityReachable();
     }
 
     /** Hands on what has gathered, and returns when to be called next. */
@@ -112,19 +115,19 @@ final class Follower {
         if (via != Host.NOBODY) watch(awaitedSlot);
         if (via == Host.NOBODY) {
             if (host.now() < backOffUntil) return backOffUntil;
-            if (peers.isMajorityReachable() || !findRelay()) return Host.NEVER;
+            if (electorate.isMajorityReachable() || !findRelay()) return Host.NEVER;
             watch(awaitedSlot);
         }
-        while (pending.hasUnsent()) host.send(via, new Forward(leader, pending.takeUnsent(), 0));
+        while (backlog.hasUnsent()) host.send(via, new Forward(leader, backlog.takeUnsent(), 0));
         return stall.deadline();
     }
 
     private boolean hasWork(long awaitedSlot) {
-        return !pending.isEmpty() || awaitedSlot > host.prefix();
+        return !backlog.isEmpty() || awaitedSlot > host.prefix();
     }
 
     private void watch(long awaitedSlot) {
-        boolean struck = stall.strikes(pending.isEmpty() ? host.prefix() : ~pending.turnover());
+        boolean struck = stall.strikes(backlog.isEmpty() ? host.prefix() : ~backlog.turnover());
         if (!host.reachable(via) || stall.hasTimedOut()) {
             host.count("paxos.leader_suspected");
             sendVia(Host.NOBODY);
@@ -133,12 +136,12 @@ final class Follower {
         } else if (struck) {
             host.catchUp();
             host.send(via, new Forward(leader, List.of(), awaitedSlot));
-            if (stall.count() == Peers.RETRIES_PER_TIMEOUT / 2) pending.rewind();
+            if (stall.count() == Electorate.RETRIES_PER_TIMEOUT / 2) backlog.rewind();
         }
     }
 
     private boolean findRelay() {
-        lastRelay = peers.nextAfter(lastRelay, voter -> voter != host.self() && host.reachable(voter));
+        lastRelay = electorate.nextAfter(lastRelay, voter -> voter != host.self() && host.reachable(voter));
         if (lastRelay == Host.NOBODY) return false;
         host.count("paxos.relayed");
         sendVia(lastRelay);

@@ -1,9 +1,9 @@
 package io.hedgerow.internal.paxos;
 
+import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Ballot;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
-import io.hedgerow.internal.consensus.Pending;
 import io.hedgerow.internal.consensus.Stall;
 import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Value;
@@ -29,9 +29,9 @@ final class Leader {
     private record Proposal(Value value, Tally votes) {}
 
     private final Host<Message> host;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
     private final Acceptor acceptor;
-    private final Pending pending;
+    private final Backlog backlog;
     private final Ballot ballot;
     private final Stall stall;
 
@@ -45,13 +45,13 @@ final class Leader {
     private long nextSlot;
     private long announced;
 
-    Leader(Host<Message> host, Peers<Message> peers, Acceptor acceptor, Pending pending, Candidate winner) {
+    Leader(Host<Message> host, Electorate<Message> electorate, Acceptor acceptor, Backlog backlog, Candidate winner) {
         this.host = host;
-        this.peers = peers;
+        this.electorate = electorate;
         this.acceptor = acceptor;
-        this.pending = pending;
+        this.backlog = backlog;
         ballot = winner.ballot();
-        stall = new Stall(host, peers);
+        stall = new Stall(host, electorate);
         inherited = winner.decidedThrough();
         nextSlot = inherited + 1;
     }
@@ -63,14 +63,14 @@ final class Leader {
     /** Proposes again whatever earlier ballots may have got chosen, and then a value that makes this one known. */
     void start(Collection<Vote> latestVotes) {
         if (inherited > host.prefix()) host.catchUp();
-        pending.rewind();
+        backlog.rewind();
         for (Vote vote : latestVotes) {
             while (nextSlot < vote.slot()) fillHole();
             host.count("paxos.vote_adopted");
-            pending.addSent(vote.value());
+            backlog.addSent(vote.value());
             propose(vote.value());
         }
-        propose(new Value(ballot.toBytes(), pending.takeUnsent()));
+        propose(new Value(ballot.toBytes(), backlog.takeUnsent()));
     }
 
     void onAccepted(long from, Accepted accepted) {
@@ -99,18 +99,18 @@ final class Leader {
      * @param awaitedSlot a slot that somebody waits for: a vote that phase 1 did not hear of can lie beyond the last one
      */
     long flush(long awaitedSlot) {
-        while (hasRoom() && pending.hasUnsent()) propose(new Value(Value.NO_NOTE, pending.takeUnsent()));
+        while (hasRoom() && backlog.hasUnsent()) propose(new Value(Value.NO_NOTE, backlog.takeUnsent()));
         while (hasRoom() && nextSlot <= awaitedSlot) fillHole();
         if (announced < host.prefix()) {
             announced = host.prefix();
-            peers.sendToOthers(new Chosen(ballot, announced));
+            electorate.sendToOthers(new Chosen(ballot, announced));
         }
         if (open.isEmpty()) {
             stall.clear();
         } else if (stall.strikes(host.prefix()) && stall.isResendDue(openBytes)) {
             host.count("paxos.accept_resent");
             host.catchUp();
-            for (long other : peers.others()) resendTo(other);
+            for (long other : electorate.others()) resendTo(other);
         }
         return stall.deadline();
     }
@@ -141,9 +141,9 @@ final class Leader {
     private void propose(Value value) {
         announced = host.prefix();
         Accept accept = new Accept(ballot, nextSlot++, value, announced);
-        open.put(accept.slot(), new Proposal(value, new Tally(peers)));
+        open.put(accept.slot(), new Proposal(value, new Tally(electorate)));
         openBytes += value.sizeBytes();
-        peers.sendToOthers(accept);
+        electorate.sendToOthers(accept);
         acceptor.accept(accept);
     }
 }

@@ -1,12 +1,13 @@
 package io.hedgerow.internal.paxos;
 
+import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
-import io.hedgerow.internal.consensus.Pending;
 import io.hedgerow.internal.consensus.QuorumReads;
+import io.hedgerow.internal.consensus.Timer;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.paxos.Message.Accept;
 import io.hedgerow.internal.paxos.Message.Accepted;
@@ -35,13 +36,14 @@ import org.jspecify.annotations.Nullable;
 final class PaxosCore implements Core<Message> {
     private final Host<Message> host;
     private final Succession succession;
-    private final Peers<Message> peers;
-    private final Pending pending = new Pending();
+    private final Electorate<Message> electorate;
+    private final Backlog backlog = new Backlog();
     private final Acceptor acceptor;
     private final Learner learner;
     private final Follower follower;
     private final Claim claim;
     private final QuorumReads<Message> reads;
+    private final Timer timer;
     private @Nullable Candidate candidate;
     private @Nullable Leader leader;
 
@@ -55,17 +57,18 @@ final class PaxosCore implements Core<Message> {
     PaxosCore(Succession succession, Host<Message> host) {
         this.host = host;
         this.succession = succession;
-        peers = new Peers<>(host, succession.voters());
+        electorate = new Electorate<>(host, succession.voters());
         acceptor = new Acceptor(host);
         learner = new Learner(host);
-        follower = new Follower(host, peers, pending, succession.latest());
+        follower = new Follower(host, electorate, backlog, succession.latest());
         claim = new Claim(host);
-        reads = new QuorumReads<>(host, peers, Read::new);
+        reads = new QuorumReads<>(host, electorate, Read::new);
+        timer = new Timer(host);
     }
 
     @Override
     public void propose(Batch batch) {
-        pending.add(batch);
+        backlog.add(batch);
     }
 
     @Override
@@ -75,7 +78,7 @@ final class PaxosCore implements Core<Message> {
 
     @Override
     public void receive(long from, Message message) {
-        if (!peers.isVoter(from) || !peers.isVoter(host.self())) return;
+        if (!electorate.isVoter(from) || !electorate.isVoter(host.self())) return;
         if (message instanceof Accept accept) onAccept(from, accept);
         else if (message instanceof Accepted accepted && leader != null) leader.onAccepted(from, accepted);
         else if (message instanceof Chosen chosen) onChosen(chosen.ballot(), chosen.through());
@@ -89,7 +92,7 @@ final class PaxosCore implements Core<Message> {
 
     /** An invited Prepare unseats even a working leader, so it is not sent without a chance of winning. */
     private void onTakeOver() {
-        if (leader == null && peers.isMajorityReachable()) prepare(true);
+        if (leader == null && electorate.isMajorityReachable()) prepare(true);
     }
 
     private void prepare(boolean invited) {
@@ -98,7 +101,7 @@ final class PaxosCore implements Core<Message> {
                 + Math.max(
                         highestRound,
                         Math.max(acceptor.promised().round(), follower.leader().round()));
-        candidate = new Candidate(host, peers, acceptor, new Ballot(highestRound, host.self()), invited);
+        candidate = new Candidate(host, electorate, acceptor, new Ballot(highestRound, host.self()), invited);
         candidate.start();
     }
 
@@ -129,7 +132,7 @@ final class PaxosCore implements Core<Message> {
         claim.onElected();
         candidate = null;
         follower.follow(asking.ballot());
-        leader = new Leader(host, peers, acceptor, pending, asking);
+        leader = new Leader(host, electorate, acceptor, backlog, asking);
         leader.start(asking.latestVotes().values());
     }
 
@@ -166,7 +169,7 @@ final class PaxosCore implements Core<Message> {
     private void onForward(long from, Forward forward) {
         follower.onForward(from, forward.leader());
         follow(forward.leader());
-        for (Batch batch : forward.batches()) pending.add(batch);
+        for (Batch batch : forward.batches()) backlog.add(batch);
         if (forward.awaitedSlot() > 0) host.offerCatchUp(from);
         awaitedByOthers = Math.max(awaitedByOthers, forward.awaitedSlot());
         if (leader == null) relayingFor.add(from);
@@ -186,13 +189,13 @@ final class PaxosCore implements Core<Message> {
     private void stepDown() {
         candidate = null;
         leader = null;
-        pending.rewind();
+        backlog.rewind();
         follower.backOff();
     }
 
     @Override
     public void learned(long slot, Value value) {
-        pending.removeAll(value);
+        backlog.removeAll(value);
         follower.onDecision();
         if (leader != null && !leader.learned(slot, value)) {
             host.count("paxos.displaced");
@@ -203,16 +206,16 @@ final class PaxosCore implements Core<Message> {
 
     @Override
     public void wake() {
-        // Deadlines are checked by the flush that follows.
+        timer.fired();
     }
 
     @Override
     public void flush() {
-        if (!peers.isVoter(host.self())) return;
+        if (!electorate.isVoter(host.self())) return;
         long readsDue = reads.flush();
         long proposerDue = flushProposer(awaitedSlot());
         tellThoseRelayedFor();
-        peers.wakeBy(Math.min(readsDue, proposerDue));
+        timer.wakeBy(Math.min(readsDue, proposerDue));
     }
 
     private long flushProposer(long awaitedSlot) {
@@ -222,7 +225,7 @@ final class PaxosCore implements Core<Message> {
             host.count("paxos.stranded");
             stepDown();
         }
-        if (candidate != null && !peers.isMajorityReachable()) stepDown();
+        if (candidate != null && !electorate.isMajorityReachable()) stepDown();
         if (candidate == null) {
             long due = follower.flush(awaitedSlot);
             if (!follower.shouldPrepare(awaitedSlot)) return due;
@@ -241,12 +244,12 @@ final class PaxosCore implements Core<Message> {
         if (relayingFor.isEmpty() || toldRelayedThrough == host.prefix()) return;
         toldRelayedThrough = host.prefix();
         if (leader == null) relayingFor.forEach(host::offerCatchUp);
-        if (leader != null || pending.isEmpty()) relayingFor.clear();
+        if (leader != null || backlog.isEmpty()) relayingFor.clear();
     }
 
     @Override
     public void reachabilityChanged(long member) {
-        if (!peers.isVoter(member) || !host.reachable(member)) return;
+        if (!electorate.isVoter(member) || !host.reachable(member)) return;
         if (leader != null) leader.resendTo(member);
         else if (candidate != null) candidate.ask(member);
         else follower.onReachable(member);
@@ -259,6 +262,6 @@ final class PaxosCore implements Core<Message> {
 
     @Override
     public void transferLeadership(long target) {
-        if (peers.isVoter(target)) host.send(target, new TakeOver());
+        if (electorate.isVoter(target)) host.send(target, new TakeOver());
     }
 }

@@ -1,37 +1,37 @@
 package io.hedgerow.internal.quepaxa;
 
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
 import java.util.Arrays;
 
 /** The voters as this replica sees them: who they are, who can be reached, and who is first in line. */
 final class Lineup {
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
 
-    Lineup(Host<Message> host, Schedule schedule, Peers<Message> peers) {
+    Lineup(Host<Message> host, Schedule schedule, Electorate<Message> electorate) {
         this.host = host;
         this.schedule = schedule;
-        this.peers = peers;
+        this.electorate = electorate;
     }
 
     int size() {
-        return peers.size();
+        return electorate.size();
     }
 
     int majority() {
-        return peers.majority();
+        return electorate.majority();
     }
 
     /** Negative for a member that has no vote. */
     int indexOf(long member) {
-        return peers.indexOf(member);
+        return electorate.indexOf(member);
     }
 
     /** The voters but this one. */
     long[] others() {
-        return peers.others();
+        return electorate.others();
     }
 
     /** How many voters can be reached, this one included. */
@@ -44,7 +44,7 @@ final class Lineup {
     }
 
     boolean reachesMajority() {
-        return peers.isMajorityReachable();
+        return electorate.isMajorityReachable();
     }
 
     /** The network's round trip to the nearest majority, or 0 if unknown. */
@@ -96,6 +96,6 @@ final class Lineup {
     }
 
     void sendToOthers(Message message) {
-        peers.sendToOthers(message);
+        electorate.sendToOthers(message);
     }
 }

@@ -21,7 +21,7 @@ public final class QuePaxa implements Algorithm<Message, Schedule> {
 
     @Override
     public Core<Message> start(Schedule schedule, Host<Message> host) {
-        return new Replica(schedule, host);
+        return new QuePaxaCore(schedule, host);
     }
 
     @Override

@@ -9,10 +9,10 @@ abstract sealed class Campaigner extends Role permits PreCandidate, Candidate {
     private final long givesUpAt;
     private long askAgainAt;
 
-    Campaigner(Replica replica) {
-        super(replica);
-        givesUpAt = replica.randomDeadline();
-        askAgainAt = host.now() + replica.tick();
+    Campaigner(RaftCore core) {
+        super(core);
+        givesUpAt = core.randomDeadline();
+        askAgainAt = host.now() + core.tick();
     }
 
     abstract void ask(long voter);
@@ -53,12 +53,12 @@ abstract sealed class Campaigner extends Role permits PreCandidate, Candidate {
 
     @Override
     final void wake() {
-        if (!replica.mayCampaign()) {
-            replica.stepDown();
+        if (!core.mayCampaign()) {
+            core.stepDown();
         } else if (host.now() >= givesUpAt) {
             timedOut();
         } else {
-            askAgainAt = host.now() + replica.tick();
+            askAgainAt = host.now() + core.tick();
             askAll();
         }
     }

@@ -9,16 +9,16 @@ import io.hedgerow.internal.raft.Message.Vote;
 final class Candidate extends Campaigner {
     private final boolean transfer;
 
-    Candidate(Replica replica, boolean transfer) {
-        super(replica);
+    Candidate(RaftCore core, boolean transfer) {
+        super(core);
         this.transfer = transfer;
     }
 
     @Override
     void begin() {
         host.count("raft.election");
-        replica.voteForSelfInNextTerm();
-        host.sendWhenDurable(host.self(), new Vote(replica.term()));
+        core.voteForSelfInNextTerm();
+        host.sendWhenDurable(host.self(), new Vote(core.term()));
         super.begin();
     }
 
@@ -28,7 +28,7 @@ final class Candidate extends Campaigner {
      */
     @Override
     void ask(long voter) {
-        host.sendWhenDurable(voter, new RequestVote(replica.term(), log.last(), transfer));
+        host.sendWhenDurable(voter, new RequestVote(core.term(), log.last(), transfer));
     }
 
     @Override
@@ -39,12 +39,12 @@ final class Candidate extends Campaigner {
 
     @Override
     void won() {
-        replica.become(new Leader(replica));
+        core.become(new Leader(core));
     }
 
     @Override
     void timedOut() {
         host.count("raft.election_failed");
-        replica.become(new PreCandidate(replica, Host.NOBODY));
+        core.become(new PreCandidate(core, Host.NOBODY));
     }
 }

@@ -40,12 +40,12 @@ final class Follower extends Role {
 
     private boolean hasNews;
 
-    Follower(Replica replica, long electionAt) {
-        this(replica, electionAt, Host.NOBODY);
+    Follower(RaftCore core, long electionAt) {
+        this(core, electionAt, Host.NOBODY);
     }
 
-    Follower(Replica replica, long electionAt, long relay) {
-        super(replica);
+    Follower(RaftCore core, long electionAt, long relay) {
+        super(core);
         this.relay = relay;
         this.electionAt = electionAt;
     }
@@ -68,8 +68,8 @@ final class Follower extends Role {
     }
 
     private void trustLeader() {
-        trustedUntil = host.now() + replica.timeout();
-        electionAt = replica.randomDeadline();
+        trustedUntil = host.now() + core.timeout();
+        electionAt = core.randomDeadline();
     }
 
     private void onAppend(Append append) {
@@ -83,7 +83,7 @@ final class Follower extends Role {
             log.commitTo(Math.min(append.commit(), verified));
         } else {
             host.count("raft.append_rejected");
-            host.send(leader, new Rejected(replica.term(), previous.index(), log.hintBefore(previous)));
+            host.send(leader, new Rejected(core.term(), previous.index(), log.hintBefore(previous)));
             if (previous.index() <= append.commit()) awaitedFromCatchUp = previous.index();
         }
     }
@@ -92,14 +92,14 @@ final class Follower extends Role {
         Point committed = heartbeat.committed();
         if (log.termAt(committed.index()) == committed.term()) log.commitTo(committed.index());
         if (heartbeat.round() == Heartbeat.NO_REPLY) return;
-        boolean quiet = heartbeat.idle() && log.last().equals(committed) && replica.requests.isEmpty();
+        boolean quiet = heartbeat.idle() && log.last().equals(committed) && core.requests.isEmpty();
         if (quiet) electionAt = Host.NEVER;
         // This only says that no later term is known here, so a read need not wait for the disk.
-        host.send(leader, new HeartbeatReply(replica.term(), heartbeat.round(), quiet));
+        host.send(leader, new HeartbeatReply(core.term(), heartbeat.round(), quiet));
     }
 
     private void onTimeoutNow() {
-        if (replica.mayCampaign() && replica.reachesQuorum()) replica.become(new Candidate(replica, true));
+        if (core.mayCampaign() && core.reachesQuorum()) core.become(new Candidate(core, true));
     }
 
     private void passOn(long from, Request request) {
@@ -107,7 +107,7 @@ final class Follower extends Role {
         if (leader == Host.NOBODY || leader == from) return;
         host.count("raft.relayed");
         host.send(leader, new Relayed(request));
-        dependants.put(from, host.now() + replica.timeout());
+        dependants.put(from, host.now() + core.timeout());
         hasNews = true;
     }
 
@@ -123,7 +123,7 @@ final class Follower extends Role {
             awaitedFromCatchUp = NONE;
         }
         if (unacknowledged != NONE) {
-            host.sendWhenDurable(leader, new Accepted(replica.term(), unacknowledged));
+            host.sendWhenDurable(leader, new Accepted(core.term(), unacknowledged));
             unacknowledged = NONE;
         }
         if (hasNews && !dependants.isEmpty()) {
@@ -137,7 +137,7 @@ final class Follower extends Role {
     void rouse(long cause) {
         if (!isQuiet()) return;
         if (leader == Host.NOBODY) {
-            electionAt = replica.turnToCampaign();
+            electionAt = core.turnToCampaign();
             return;
         }
         trustLeader();
@@ -148,7 +148,7 @@ final class Follower extends Role {
     void reachabilityChanged(long member) {
         if (member == leader && !host.reachable(member)) {
             host.count("raft.leader_lost");
-            replica.become(new Follower(replica, replica.turnToCampaign()));
+            core.become(new Follower(core, core.turnToCampaign()));
         } else if (leader == Host.NOBODY) {
             rouse(member);
         } else {
@@ -165,23 +165,23 @@ final class Follower extends Role {
     void wake() {
         if (electionAt > host.now()) {
             claimLead();
-        } else if (replica.mayCampaign() && (replica.reachesQuorum() || !replica.requests.isEmpty())) {
-            replica.become(new PreCandidate(replica, leader == Host.NOBODY ? relay : Host.NOBODY));
+        } else if (core.mayCampaign() && (core.reachesQuorum() || !core.requests.isEmpty())) {
+            core.become(new PreCandidate(core, leader == Host.NOBODY ? relay : Host.NOBODY));
         } else {
-            replica.become(new Follower(replica, Host.NEVER));
+            core.become(new Follower(core, Host.NEVER));
         }
     }
 
     void planClaim() {
         boolean preferred = leader != Host.NOBODY && host.preferredLeader() == host.self();
-        claimAt = preferred ? host.now() + replica.patience() : Host.NEVER;
+        claimAt = preferred ? host.now() + core.patience() : Host.NEVER;
     }
 
     /** A claim pauses writes, so it is made only by a member that could take over at once. */
     private void claimLead() {
         claimAt = Host.NEVER;
-        if (host.preferredLeader() != host.self() || !replica.reachesQuorum()) return;
-        if (inStep || isQuiet()) replica.claimLead();
+        if (host.preferredLeader() != host.self() || !core.reachesQuorum()) return;
+        if (inStep || isQuiet()) core.claimLead();
         else planClaim();
     }
 

@@ -1,7 +1,7 @@
 package io.hedgerow.internal.raft;
 
+import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Pending;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.raft.Message.Accepted;
@@ -41,7 +41,7 @@ final class Leader extends Role {
     private final ReadRounds reads = new ReadRounds();
 
     /** The batches that are queued or in the log beyond the prefix, so that a repeated request adds nothing. */
-    private final Pending batches = new Pending();
+    private final Backlog batches = new Backlog();
 
     private long durableIndex;
     private long round;
@@ -62,12 +62,12 @@ final class Leader extends Role {
         }
     }
 
-    Leader(Replica replica) {
-        super(replica);
+    Leader(RaftCore core) {
+        super(core);
 
-        term = replica.term();
+        term = core.term();
         noOpIndex = log.lastIndex() + 1;
-        tickAt = host.now() + replica.tick();
+        tickAt = host.now() + core.tick();
     }
 
     @Override
@@ -78,7 +78,7 @@ final class Leader extends Role {
             batches.addSent(log.entry(index).value());
         }
         trackVoters(log.voters());
-        trackVoters(replica.committedVoters());
+        trackVoters(core.committedVoters());
         append(Entry.ofBatches(term, List.of()));
     }
 
@@ -159,7 +159,7 @@ final class Leader extends Role {
         }
         reads.release(number -> isQuorum(true, follower -> follower.hasConfirmed(number)), read -> {
             ReadReply reply = new ReadReply(read.request(), log.commit());
-            if (read.via() == host.self()) replica.onReadReply(reply);
+            if (read.via() == host.self()) core.onReadReply(reply);
             else host.send(read.via(), reply);
         });
     }
@@ -193,7 +193,7 @@ final class Leader extends Role {
 
     /** Departing voters get entries until their removal is committed, so that they learn of it. */
     private boolean isTracked(long member) {
-        return log.voters().contains(member) || replica.committedVoters().contains(member);
+        return log.voters().contains(member) || core.committedVoters().contains(member);
     }
 
     private boolean isRemoved() {
@@ -202,9 +202,9 @@ final class Leader extends Role {
 
     private void leave() {
         host.count("raft.leader_removed");
-        List<Long> heirs = replica.contenders();
+        List<Long> heirs = core.contenders();
         if (!heirs.isEmpty()) beginHandover(heirs.get(0));
-        if (handover == null) replica.stepDown();
+        if (handover == null) core.stepDown();
         else continueHandover(handover);
     }
 
@@ -214,7 +214,7 @@ final class Leader extends Role {
         boolean eligible = target != host.self() && log.voters().members().contains(target) && host.reachable(target);
         if (handover != null || !eligible) return;
         host.count("raft.transfer");
-        handover = new Handover(target, host.now() + replica.timeout());
+        handover = new Handover(target, host.now() + core.timeout());
     }
 
     private void continueHandover(Handover current) {
@@ -222,7 +222,7 @@ final class Leader extends Role {
         if (heir == null || host.now() >= current.abandonAt) {
             host.count("raft.transfer_abandoned");
             handover = null;
-            if (isRemoved()) replica.stepDown();
+            if (isRemoved()) core.stepDown();
             else flush();
         } else if (!current.ordered && heir.match() == log.lastIndex()) {
             current.ordered = true;
@@ -239,17 +239,17 @@ final class Leader extends Role {
 
     @Override
     void wake() {
-        long lately = host.now() - replica.timeout();
+        long lately = host.now() - core.timeout();
         // Followers stick to a leader that they hear, so one that cannot hear them must make way (section 6.2).
         if (!isQuorum(true, follower -> follower.isHeardSince(lately))) {
             host.count("raft.quorum_lost");
-            replica.stepDown();
+            core.stepDown();
             return;
         }
         boolean idle = !busySinceTick && log.commit() == log.lastIndex() && reads.isEmpty() && handover == null;
         idleSinceRound = idle ? Math.min(idleSinceRound, round + 1) : BUSY;
         busySinceTick = false;
-        tickAt = host.now() + replica.tick();
+        tickAt = host.now() + core.tick();
         if (handover != null) handover.ordered = false;
         followers.forEach(Progress::tick);
         broadcastHeartbeat();
@@ -264,7 +264,7 @@ final class Leader extends Role {
         for (Progress follower : followers) {
             if (host.reachable(follower.member) && !follower.isQuietSince(idleSinceRound)) return false;
         }
-        return replica.reachesQuorum();
+        return core.reachesQuorum();
     }
 
     private void goQuiet() {
@@ -276,7 +276,7 @@ final class Leader extends Role {
         busySinceTick = true;
         idleSinceRound = BUSY;
         if (tickAt != Host.NEVER) return;
-        tickAt = host.now() + replica.tick();
+        tickAt = host.now() + core.tick();
         // Their silence was agreed, so it does not count against them.
         followers.forEach(Progress::markHeard);
     }
@@ -293,7 +293,7 @@ final class Leader extends Role {
         Progress follower = follower(member);
         if (follower == null) return;
         if (host.reachable(member)) follower.reconnected();
-        if (host.reachable(member) || !replica.reachesQuorum() || follower.match() < log.lastIndex()) stayAwake();
+        if (host.reachable(member) || !core.reachesQuorum() || follower.match() < log.lastIndex()) stayAwake();
     }
 
     @Override
@@ -309,7 +309,7 @@ final class Leader extends Role {
     @Override
     long neededAfter() {
         long needed = Long.MAX_VALUE;
-        long lately = host.now() - replica.timeout();
+        long lately = host.now() - core.timeout();
         for (Progress follower : followers) {
             if (host.reachable(follower.member) && follower.isHeardSince(lately)) {
                 needed = Math.min(needed, follower.neededAfter());

@@ -7,7 +7,7 @@ import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 
-/** Raft as an {@link Algorithm}. An index of its log is a slot. {@link Replica} is where to start reading. */
+/** Raft as an {@link Algorithm}. An index of its log is a slot. {@link RaftCore} is where to start reading. */
 public final class Raft implements Algorithm<Message, Committed> {
     @Override
     public Committed begin(Voters voters, long firstSlot) {
@@ -21,7 +21,7 @@ public final class Raft implements Algorithm<Message, Committed> {
 
     @Override
     public Core<Message> start(Committed agreed, Host<Message> host) {
-        return new Replica(agreed, host);
+        return new RaftCore(agreed, host);
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.hedgerow.internal.raft;
 
+import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Pending;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.raft.Message.Forward;
 import io.hedgerow.internal.raft.Message.ReadReply;
@@ -13,9 +13,9 @@ import io.hedgerow.internal.raft.Message.ReadRequest;
  * and so does the same leader if nothing has come of them for a while.
  */
 final class Requests {
-    private final Replica replica;
+    private final RaftCore core;
     private final Host<Message> host;
-    private final Pending batches = new Pending();
+    private final Backlog batches = new Backlog();
     private long route = Host.NOBODY;
     private long routeTerm;
     private long resendBatchesAt = Host.NEVER;
@@ -24,8 +24,8 @@ final class Requests {
     private boolean readOpen;
     private boolean readUnsent;
 
-    Requests(Replica replica, Host<Message> host) {
-        this.replica = replica;
+    Requests(RaftCore core, Host<Message> host) {
+        this.core = core;
         this.host = host;
     }
 
@@ -65,9 +65,9 @@ final class Requests {
     }
 
     void flush(long currentRoute) {
-        boolean rerouted = currentRoute != route || replica.term() != routeTerm;
+        boolean rerouted = currentRoute != route || core.term() != routeTerm;
         route = currentRoute;
-        routeTerm = replica.term();
+        routeTerm = core.term();
         if (route == Host.NOBODY) return;
         boolean batchesOverdue = resendBatchesAt <= host.now();
         boolean readOverdue = resendReadAt <= host.now();
@@ -85,15 +85,15 @@ final class Requests {
 
     private void send() {
         if (batches.hasUnsent()) resendBatchesAt = Math.min(resendBatchesAt, nextResend());
-        while (batches.hasUnsent()) replica.submit(new Forward(batches.takeUnsent()));
+        while (batches.hasUnsent()) core.submit(new Forward(batches.takeUnsent()));
         if (readUnsent) {
             readUnsent = false;
             resendReadAt = Math.min(resendReadAt, nextResend());
-            replica.submit(new ReadRequest(host.self(), host.incarnation(), lastRead));
+            core.submit(new ReadRequest(host.self(), host.incarnation(), lastRead));
         }
     }
 
     private long nextResend() {
-        return host.now() + replica.timeout();
+        return host.now() + core.timeout();
     }
 }

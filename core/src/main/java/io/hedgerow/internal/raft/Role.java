@@ -13,14 +13,14 @@ import io.hedgerow.internal.consensus.Value;
  * </pre>
  */
 abstract sealed class Role permits Follower, Campaigner, Leader {
-    final Replica replica;
+    final RaftCore core;
     final Host<Message> host;
     final RaftLog log;
 
-    Role(Replica replica) {
-        this.replica = replica;
-        host = replica.host;
-        log = replica.log;
+    Role(RaftCore core) {
+        this.core = core;
+        host = core.host;
+        log = core.log;
     }
 
     /** Gets the messages that have no term, and those of the current one. */
@@ -33,7 +33,7 @@ abstract sealed class Role permits Follower, Campaigner, Leader {
 
     abstract void reachabilityChanged(long member);
 
-    /** Runs once this is the replica's role. */
+    /** Runs once this is the core's role. */
     void begin() {}
 
     void flush() {}

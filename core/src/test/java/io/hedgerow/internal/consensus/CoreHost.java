@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -32,7 +33,7 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
     private final Deque<Waiting<M>> waiting = new ArrayDeque<>();
     private final Map<String, Long> events = new TreeMap<>();
     private final Set<Long> unreachable = new TreeSet<>();
-    private final Backlog backlog = new Backlog();
+    private final Set<Batch> backlog = new LinkedHashSet<>();
     private final Deque<Read> unanswered = new ArrayDeque<>();
     private final Map<Long, Long> readSlots = new TreeMap<>();
     private Decisions decisions = new Decisions();
@@ -143,7 +144,7 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
         waiting.clear();
         unanswered.clear();
         readSlots.clear();
-        while (!backlog.isEmpty()) backlog.removeAll(new Value(Value.NO_NOTE, List.of(backlog.oldest())));
+        backlog.clear();
         wakeAt = NEVER;
         syncDoneAt = NEVER;
     }
@@ -198,7 +199,7 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
             boolean wasVoter = isVoter();
             agreed.fold(slot, step.value());
             cluster.referee.folded(self, slot, encode(agreed));
-            backlog.removeAll(step.value());
+            step.value().batches().forEach(backlog::remove);
             core.learned(slot, step.value());
             if (!wasVoter) repeatRequests();
             unflushed = true;
@@ -258,7 +259,7 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
     private void install(long slot, byte[] state) {
         Decisions.Step step = cluster.referee.decisions.after(prefix(), slot);
         for (; step != null; step = cluster.referee.decisions.after(step.slot(), slot)) {
-            backlog.removeAll(step.value());
+            step.value().batches().forEach(backlog::remove);
         }
         snapshot = state;
         snapshotSlot = slot;

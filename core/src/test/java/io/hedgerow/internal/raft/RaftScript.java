@@ -72,16 +72,16 @@ abstract class RaftScript {
         cluster.runUntil(cluster.host(member)::isServed, limit);
     }
 
-    Replica replica(long member) {
-        return (Replica) cluster.host(member).core();
+    RaftCore core(long member) {
+        return (RaftCore) cluster.host(member).core();
     }
 
     boolean leads(long member) {
-        return replica(member).role() instanceof Leader;
+        return core(member).role() instanceof Leader;
     }
 
     long term(long member) {
-        return replica(member).term();
+        return core(member).term();
     }
 
     /** A batch that fills a value, and so a message. */

@@ -2,16 +2,17 @@ package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Peers;
 import io.hedgerow.internal.consensus.QuorumReads;
+import io.hedgerow.internal.consensus.Timer;
 import io.hedgerow.internal.consensus.Value;
 
 /** One member's core. It joins the parts, passes each event to those concerned, and keeps the one timer. */
-final class Replica implements Core<Message> {
+final class QuePaxaCore implements Core<Message> {
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Peers<Message> peers;
+    private final Electorate<Message> electorate;
     private final Lineup lineup;
     private final Slots slots;
     private final Pool pool;
@@ -24,28 +25,29 @@ final class Replica implements Core<Message> {
     private final LeaderTuner tuner;
     private final Succession succession;
     private final Hedging hedging;
+    private final Timer timer;
     private final boolean votes;
 
     private long term;
-    private long alarm = Host.NEVER;
 
-    Replica(Schedule schedule, Host<Message> host) {
+    QuePaxaCore(Schedule schedule, Host<Message> host) {
         this.host = host;
         this.schedule = schedule;
-        peers = new Peers<>(host, schedule.voters());
-        lineup = new Lineup(host, schedule, peers);
+        electorate = new Electorate<>(host, schedule.voters());
+        lineup = new Lineup(host, schedule, electorate);
         pool = new Pool(lineup.size());
         slots = new Slots(host, schedule);
         delays = new Delays(host, lineup);
         echoes = new Echoes(host, lineup, slots, delays);
         recorder = new Recorder(host, slots, pool, echoes);
         proposers = new Proposers(host, lineup, slots, pool, recorder, delays);
-        reads = new QuorumReads<>(host, peers, Message.Read::new);
+        reads = new QuorumReads<>(host, electorate, Message.Read::new);
         courier = new Courier(host, schedule, lineup, slots, pool, delays);
         tuner = new LeaderTuner(host, schedule, lineup, delays);
         succession = new Succession(host, schedule, lineup, delays, tuner);
         hedging = new Hedging(host, schedule, lineup, slots, pool, proposers, succession, delays);
-        votes = peers.isVoter(host.self());
+        timer = new Timer(host);
+        votes = electorate.isVoter(host.self());
         term = schedule.term();
     }
 
@@ -61,7 +63,7 @@ final class Replica implements Core<Message> {
 
     @Override
     public void receive(long from, Message message) {
-        if (!votes || !peers.isVoter(from)) return;
+        if (!votes || !electorate.isVoter(from)) return;
         if (message instanceof Message.Record request) {
             onRecord(from, request);
         } else if (message instanceof Message.Recorded reply) {
@@ -142,8 +144,8 @@ final class Replica implements Core<Message> {
 
     @Override
     public void wake() {
-        if (alarm < host.now()) delays.onLateAlarm(alarm);
-        alarm = Host.NEVER;
+        long due = timer.fired();
+        if (due < host.now()) delays.onLateAlarm(due);
     }
 
     @Override
@@ -159,16 +161,12 @@ final class Replica implements Core<Message> {
         due = Math.min(due, hedging.propose(now));
         due = Math.min(due, proposers.resend(now));
         due = Math.min(due, pool.evict(now));
-        // An alarm that is set too early stays: one spare wake-up is cheaper than moving it for every slot.
-        if (due < alarm || (due == Host.NEVER && alarm != Host.NEVER)) {
-            alarm = due;
-            host.wakeAt(due);
-        }
+        timer.wakeBy(due);
     }
 
     @Override
     public void reachabilityChanged(long member) {
-        if (!votes || !peers.isVoter(member)) return;
+        if (!votes || !electorate.isVoter(member)) return;
         if (member == lineup.head()) pool.rewind();
         if (host.reachable(member)) proposers.onReconnected(member);
     }

@@ -4,6 +4,7 @@ import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.InvariantViolation;
+import io.hedgerow.internal.consensus.Timer;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.raft.Message.ChangeVoters;
@@ -33,24 +34,25 @@ import java.util.List;
  *
  * <p>A vote or an acknowledgement, even to oneself, leaves only when all that was stored before it is durable.
  */
-final class Replica implements Core<Message> {
+final class RaftCore implements Core<Message> {
     private static final int TICKS_PER_TIMEOUT = 10;
 
     final Host<Message> host;
     final RaftLog log;
     final Requests requests;
     private final Committed committed;
+    private final Timer timer;
     private long term;
     private long votedFor = Host.NOBODY;
     private Role role;
-    private long timerSetFor = Host.NEVER;
     private int claimsToLead;
 
-    Replica(Committed committed, Host<Message> host) {
+    RaftCore(Committed committed, Host<Message> host) {
         this.host = host;
         this.committed = committed;
         log = new RaftLog(committed, host);
         requests = new Requests(this, host);
+        timer = new Timer(host);
         if (host.header().length > 0) {
             Decoder header = new Decoder(host.header());
             term = header.varint();
@@ -185,7 +187,7 @@ final class Replica implements Core<Message> {
 
     @Override
     public void wake() {
-        timerSetFor = Host.NEVER;
+        timer.fired();
     }
 
     @Override
@@ -194,12 +196,7 @@ final class Replica implements Core<Message> {
         requests.flush(role.route());
         role.flush();
         log.compact(role.neededAfter());
-        // Every append postpones a follower's deadline. Waking early once is cheaper than moving the timer each time.
-        long deadline = Math.min(role.deadline(), requests.deadline());
-        if (deadline < timerSetFor || (deadline == Host.NEVER && timerSetFor != Host.NEVER)) {
-            timerSetFor = deadline;
-            host.wakeAt(deadline);
-        }
+        timer.wakeBy(Math.min(role.deadline(), requests.deadline()));
     }
 
     @Override

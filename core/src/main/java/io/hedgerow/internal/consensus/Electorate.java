@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
 
-/** One member's view of a fixed set of voters: who can be reached, how long to wait for them, and the one timer. */
-public final class Peers<M> {
+/** One member's view of a fixed set of voters: who can be reached, and how long to wait for them. */
+public final class Electorate<M> {
     /** How many {@linkplain #retryNanos retries} make up the {@linkplain #timeoutNanos timeout}. */
     public static final int RETRIES_PER_TIMEOUT = 4;
 
@@ -15,9 +15,8 @@ public final class Peers<M> {
     private final Host<M> host;
     private final long[] voters;
     private final long[] others;
-    private long armedAt = Host.NEVER;
 
-    public Peers(Host<M> host, Voters voters) {
+    public Electorate(Host<M> host, Voters voters) {
         this.host = host;
         this.voters = voters.members().stream().mapToLong(Long::longValue).toArray();
         this.others = Arrays.stream(this.voters).filter(id -> id != host.self()).toArray();
@@ -94,16 +93,5 @@ public final class Peers<M> {
         long first = Math.max(MIN_BACK_OFF_NANOS, 2 * roundTripNanos());
         long least = Math.min(first << Math.min(failures, MAX_DOUBLINGS), 2 * timeoutNanos());
         return least + host.random().nextLong(least);
-    }
-
-    /**
-     * Has the core woken by the deadline, or not at all if that is {@link Host#NEVER}. A busy core puts its deadline off
-     * with every burst, so a timer that is already set for an earlier time is left alone.
-     */
-    public void wakeBy(long deadline) {
-        boolean stands = armedAt <= deadline && armedAt > host.now();
-        if (deadline == Host.NEVER ? armedAt == Host.NEVER : stands) return;
-        armedAt = deadline;
-        host.wakeAt(deadline);
     }
 }
