@@ -69,7 +69,7 @@ final class Applier {
 
     /** Applies a batch, and answers its callers if they are on this member. */
     void apply(Batch batch, long slot, @Nullable Commands callers) {
-        int size = batch.body().length + Pending.CALL_OVERHEAD_BYTES;
+        int size = batch.body().length + PendingCalls.CALL_OVERHEAD_BYTES;
         waitingBytes.addAndGet(size);
         unapplied.take(size);
         gathered.add(() -> {
@@ -101,7 +101,7 @@ final class Applier {
             List<Runnable> completions = new ArrayList<>();
             for (Queries.Query query : queries.list()) completions.add(ask(query));
             Runnable end = () -> queries.end(replica.callbacks(), completions);
-            if (queries.behindBarrier) replica.mastership.release(slot, end);
+            if (queries.behindBarrier) replica.mastership.reveal(slot, end);
             else end.run();
         });
     }
@@ -219,9 +219,9 @@ final class Applier {
         meters.applyTime.accept(pace.end() - start);
         meters.applied.accept(position - before);
         if (callers == null) return;
-        replica.intake.departed.addAndGet(callers.count());
+        replica.intake.applied(callers);
         if (appliedEarly) return;
-        replica.mastership.release(slot, () -> callers.complete(replica.callbacks(), replies, before));
+        replica.mastership.reveal(slot, () -> callers.complete(replica.callbacks(), replies, before));
     }
 
     private Runnable ask(Queries.Query query) {

@@ -146,7 +146,7 @@ final class CatchUp {
         long prefix = replica.history().prefix();
         long furthest = replica.progress.furthest();
         if (furthest <= prefix) return false;
-        if (hurried || replica.route.ownCore() == null) return true;
+        if (hurried || !replica.route.canVote()) return true;
         if (prefix >= graceTarget) {
             graceTarget = furthest;
             graceEndsAt = now + GRACE_NANOS + replica.route.longestRoundTrip();

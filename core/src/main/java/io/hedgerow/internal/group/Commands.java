@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * A batch at its origin: the commands, and the futures of those who wait for them. Its body is a count of four bytes
  * and then, for each command, the index of its state machine in one byte, its length and its bytes.
  */
-final class Commands extends Pending {
+final class Commands extends PendingCalls {
     /** Receives each command of a body in turn. */
     interface Visitor {
         void command(int index, int machine, ByteBuffer command);

@@ -16,11 +16,12 @@ final class Controls {
 
     private final Replica replica;
     private final List<Flight> flights = new ArrayList<>();
-    private final Route.Retry retry = new Route.Retry();
+    private final Route.Retry retry;
     private long sequence;
 
     Controls(Replica replica) {
         this.replica = replica;
+        retry = replica.route.newRetry();
     }
 
     void submit(Control control, Outcome outcome) {
@@ -31,7 +32,7 @@ final class Controls {
     }
 
     void step(long now) {
-        if (!retry.isDue(replica, !flights.isEmpty(), now)) return;
+        if (!retry.isDue(!flights.isEmpty(), now)) return;
         for (Flight flight : flights) replica.route.propose(flight.batch);
     }
 

@@ -11,13 +11,10 @@ import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Queue;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /** The runtime's side of the seam, for one core. All that the core decided and was not yet ordered goes with it. */
 final class CoreHost<M> implements Host<M> {
@@ -27,10 +24,8 @@ final class CoreHost<M> implements Host<M> {
     private final long epoch;
     private final long incarnation;
     private final Queue<M> toSelf = new ArrayDeque<>(2);
-    private final NavigableMap<Long, Decision> decided = new TreeMap<>();
-    private final NavigableMap<Long, Value> candidates = new TreeMap<>();
+    private final DecidedSlots decided = new DecidedSlots();
     private final Core<M> core;
-    private long decidedBytes;
     private long wakeAt = NEVER;
 
     CoreHost(Replica replica, Algorithm<M, ?> algorithm, Function<Host<M>, Core<M>> start) {
@@ -44,6 +39,10 @@ final class CoreHost<M> implements Host<M> {
 
     Core<M> core() {
         return core;
+    }
+
+    DecidedSlots decidedSlots() {
+        return decided;
     }
 
     /** Decodes a message, which may be malformed, and returns what delivers it. */
@@ -67,73 +66,6 @@ final class CoreHost<M> implements Host<M> {
 
     long wakeTime() {
         return wakeAt;
-    }
-
-    long decidedBytes() {
-        return decidedBytes;
-    }
-
-    /** Whether the slot after the prefix is decided. */
-    boolean hasNext() {
-        return following(prefix()) != null;
-    }
-
-    /** The decision that follows the prefix, joined to the empty ones before it so that they cost no entry. */
-    @Nullable
-    Decision next() {
-        Decision next = following(prefix());
-        if (next == null) return null;
-        while (next.value().isEmpty()) {
-            Decision further = following(next.slot());
-            if (further == null) break;
-            next = further;
-        }
-        return new Decision(prefix(), next.slot(), next.value());
-    }
-
-    /** The one value but empty that a slot can end as, if the core has named it. */
-    @Nullable
-    Value candidateAt(long slot) {
-        return candidates.get(slot);
-    }
-
-    void learned(Decision decision) {
-        Value candidate = candidates.get(decision.slot());
-        if (candidate != null && !decision.value().isEmpty() && !candidate.equals(decision.value())) {
-            throw new InvariantViolation("a slot ended as neither its candidate nor empty", candidate, decision);
-        }
-        while (!candidates.isEmpty() && candidates.firstKey() <= decision.slot()) candidates.pollFirstEntry();
-        Decision own = decided.get(decision.slot());
-        if (own != null && !own.value().equals(decision.value()))
-            throw new InvariantViolation("disagreement", own, decision);
-        while (!decided.isEmpty() && decided.firstKey() <= decision.slot()) {
-            decidedBytes -= decided.pollFirstEntry().getValue().value().sizeBytes();
-        }
-    }
-
-    /** The decision that comes right after a slot, if there is one. */
-    @Nullable
-    Decision following(long slot) {
-        Map.Entry<Long, Decision> next = decided.higherEntry(slot);
-        return next != null && next.getValue().follows(slot) ? next.getValue() : null;
-    }
-
-    /** Keeps the decisions apart: a new one swallows the empty runs that it overlaps. */
-    private void add(Decision decision) {
-        long previous = decision.previous();
-        long last = decision.slot();
-        for (Map.Entry<Long, Decision> other = decided.higherEntry(previous);
-                other != null && other.getValue().previous() < last;
-                other = decided.higherEntry(previous)) {
-            Decision known = other.getValue();
-            if (!known.value().equals(decision.value())) throw new InvariantViolation("disagreement", known, decision);
-            decided.remove(known.slot());
-            decidedBytes -= known.value().sizeBytes();
-            previous = Math.min(previous, known.previous());
-            last = Math.max(last, known.slot());
-        }
-        decided.put(last, new Decision(previous, last, decision.value()));
-        decidedBytes += decision.value().sizeBytes();
     }
 
     @Override
@@ -240,12 +172,13 @@ final class CoreHost<M> implements Host<M> {
 
     @Override
     public void decided(long slot, Value value) {
-        if (slot > prefix()) add(new Decision(slot - 1, slot, value));
+        if (slot > prefix()) decided.add(new Decision(slot - 1, slot, value));
     }
 
     @Override
     public void decidedEmpty(long first, long last) {
-        if (last > prefix() && first <= last) add(new Decision(Math.max(first - 1, prefix()), last, Value.EMPTY));
+        if (last > prefix() && first <= last)
+            decided.add(new Decision(Math.max(first - 1, prefix()), last, Value.EMPTY));
     }
 
     @Override
@@ -255,7 +188,7 @@ final class CoreHost<M> implements Host<M> {
 
     @Override
     public void candidate(long slot, Value value) {
-        if (slot > prefix()) candidates.put(slot, value);
+        if (slot > prefix()) decided.addCandidate(slot, value);
     }
 
     @Override

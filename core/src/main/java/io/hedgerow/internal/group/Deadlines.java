@@ -9,20 +9,21 @@ import java.util.PriorityQueue;
 /** Ends the calls of one replica that outlive their deadline or the replica, wherever on their way they are. */
 final class Deadlines {
     private final Replica replica;
-    private final PriorityQueue<Pending> open = new PriorityQueue<>(1, Comparator.comparingLong(each -> each.deadline));
-    private final List<Pending> overdue = new ArrayList<>();
+    private final PriorityQueue<PendingCalls> open =
+            new PriorityQueue<>(1, Comparator.comparingLong(each -> each.deadline));
+    private final List<PendingCalls> overdue = new ArrayList<>();
 
     Deadlines(Replica replica) {
         this.replica = replica;
     }
 
-    void watch(Pending calls) {
+    void watch(PendingCalls calls) {
         open.add(calls);
     }
 
     void step(long now) {
-        if (!overdue.isEmpty()) overdue.removeIf(Pending::isFinished);
-        for (Pending first = open.peek(); first != null; first = open.peek()) {
+        if (!overdue.isEmpty()) overdue.removeIf(PendingCalls::isFinished);
+        for (PendingCalls first = open.peek(); first != null; first = open.peek()) {
             if (!first.isFinished()) {
                 if (!replica.isDue(first.deadline, now)) return;
                 first.fail(replica.callbacks(), Reason.TIMED_OUT, replica.whyLate());
@@ -34,7 +35,7 @@ final class Deadlines {
 
     void stop(String why) {
         while (!open.isEmpty()) overdue.add(open.remove());
-        for (Pending calls : overdue) {
+        for (PendingCalls calls : overdue) {
             calls.fail(replica.callbacks(), Reason.STOPPED, why);
             calls.finish();
         }

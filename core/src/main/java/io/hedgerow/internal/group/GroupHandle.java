@@ -84,26 +84,26 @@ public final class GroupHandle implements Group {
 
     @Override
     public CompletableFuture<Long> snapshot() {
-        return group.snapshot();
+        return group.calls.snapshot();
     }
 
     @Override
     public CompletableFuture<List<LoggedCommand>> readLog(long position, int limit) {
-        return group.readLog(position, limit);
+        return group.calls.readLog(position, limit);
     }
 
     @Override
     public CompletableFuture<Void> switchProtocol(Protocol protocol) {
-        return group.switchProtocol(Objects.requireNonNull(protocol));
+        return group.calls.switchProtocol(Objects.requireNonNull(protocol));
     }
 
     @Override
     public CompletableFuture<Void> transferLeadership(String member) {
-        return group.transferLeadership(Objects.requireNonNull(member));
+        return group.calls.transferLeadership(Objects.requireNonNull(member));
     }
 
     @Override
     public CompletableFuture<GroupStatus> status() {
-        return group.status();
+        return group.calls.status();
     }
 }

@@ -82,7 +82,7 @@ public final class GroupLog {
     }
 
     /** Records that earlier damage no longer matters: the group is new, or in an epoch begun since the damage. */
-    public void readmit() {
+    void readmit() {
         lostVotesUpTo = 0;
         // With the reach, since losing the seal's own entry too must not let it vote in the epoch before.
         journal.append(group, RecordKind.READMITTED.tag(reach), RecordKind.NO_PAYLOAD);

@@ -35,7 +35,7 @@ final class Intake {
     private volatile boolean hasCommands;
 
     /** How many of the admitted commands have been applied, or never will be here. */
-    final AtomicLong departed = new AtomicLong();
+    private final AtomicLong departed = new AtomicLong();
 
     Intake(Replica replica, Limits limits, Budget budget) {
         this.replica = replica;
@@ -56,7 +56,7 @@ final class Intake {
                 hasCommands = true;
             }
             open.add(machine, command, future);
-            open.charge(cost(command));
+            open.charge(PendingCalls.cost(command));
             admitted++;
             if (open.count() >= limits.maxBatchCommands()) closeOpen();
             wake = wakeAtCount != ONLY_FULL && (open == null || open.count() >= wakeAtCount || !full.isEmpty());
@@ -80,10 +80,6 @@ final class Intake {
         }
         if (wake) replica.wakeFromOutside();
         return future;
-    }
-
-    static long cost(byte[] call) {
-        return (long) call.length + Pending.CALL_OVERHEAD_BYTES;
     }
 
     /** The queries that have arrived, already charged to the budget. */
@@ -114,8 +110,20 @@ final class Intake {
         if (!hasCommands) return;
         closeOpen();
         while (!full.isEmpty() && full.element().deadline <= now) {
-            reject(full.remove(), Reason.TIMED_OUT, replica.whyLate());
+            abandon(full.remove(), Reason.TIMED_OUT, replica.whyLate());
         }
+    }
+
+    /** Notes, on the apply thread, that a batch no longer waits for the state machines. */
+    void applied(Commands commands) {
+        departed.addAndGet(commands.count());
+    }
+
+    /** Fails a batch that will never be applied here. */
+    void abandon(Commands commands, Reason reason, String why) {
+        commands.fail(replica.callbacks(), reason, why);
+        commands.finish();
+        departed.addAndGet(commands.count());
     }
 
     /** Rejects all that waits here, and all that comes later. */
@@ -123,7 +131,7 @@ final class Intake {
         synchronized (this) {
             stopped = why;
             closeOpen();
-            while (!full.isEmpty()) reject(full.remove(), Reason.STOPPED, why);
+            while (!full.isEmpty()) abandon(full.remove(), Reason.STOPPED, why);
         }
         Queries left = new Queries(0, budget, false);
         takeQueries().forEach(left::add);
@@ -145,7 +153,7 @@ final class Intake {
             return new RejectedException(
                     Reason.TOO_LARGE, usersBytes + " bytes are over the limit of " + limits.maxCommandBytes());
         }
-        if (!machineIsBehind && budget.tryTake(cost(call))) return null;
+        if (!machineIsBehind && budget.tryTake(PendingCalls.cost(call))) return null;
         replica.services.meters().overloaded.accept(1);
         return new RejectedException(
                 Reason.OVERLOADED,
@@ -161,11 +169,5 @@ final class Intake {
         expectedBytes = open.count() == 1 ? 0 : open.sizeBytes();
         full.add(open);
         open = null;
-    }
-
-    private void reject(Commands commands, Reason reason, String why) {
-        commands.fail(replica.callbacks(), reason, why);
-        commands.finish();
-        departed.addAndGet(commands.count());
     }
 }

@@ -68,7 +68,7 @@ final class LogReader {
         command.get(copy);
         commands.add(new LoggedCommand(
                 next++, replica.definition.options().machines().get(machine), copy));
-        bytes += copy.length + Pending.CALL_OVERHEAD_BYTES;
+        bytes += copy.length + PendingCalls.CALL_OVERHEAD_BYTES;
     }
 
     /** A client's retry is in the log twice, and only applying it tells which of the two counts. */

@@ -21,7 +21,7 @@ final class Mastership {
     private static final int RENEWALS_PER_LEASE = 4;
     private static final int STAGGER_DIVISOR = 8;
 
-    private record Held(long slot, Runnable release) {}
+    private record Held(long slot, Runnable action) {}
 
     private final Replica replica;
     private final MasterHandle handle;
@@ -55,7 +55,7 @@ final class Mastership {
         if (!proposing && replica.isReplayed()) act(now);
         handle.publish(lease.holder() == Host.NOBODY ? null : tenure(), mineUntil);
         while (!held.isEmpty() && mayReveal(held.element().slot))
-            held.remove().release.run();
+            held.remove().action.run();
     }
 
     boolean mayReadAlone(long now) {
@@ -67,7 +67,7 @@ final class Mastership {
     }
 
     /** Runs an action that reveals the state at a slot, as soon as that is safe. Called on the apply thread. */
-    void release(long slot, Runnable action) {
+    void reveal(long slot, Runnable action) {
         if (leaseReads) replica.post(() -> held.add(new Held(slot, action)));
         else action.run();
     }

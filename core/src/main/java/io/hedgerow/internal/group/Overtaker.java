@@ -51,42 +51,42 @@ final class Overtaker {
     }
 
     /** Comes after all that may want the state of the prefix, so that they have it before the next offer. */
-    void step(Submitter submitter) {
+    void step() {
         if (!enabled) return;
-        waitingQueries.removeIf(Pending::isFinished);
+        waitingQueries.removeIf(PendingCalls::isFinished);
         if (offeredSlot <= replica.history().prefix()) {
             waitingQueries.forEach(replica.applier::answer);
             waitingQueries.clear();
             draining = false;
         }
-        CoreHost<?> core = replica.core();
-        if (core != null && !draining && !core.hasNext()) offer(core, submitter);
+        CoreHost<?> host = replica.sequencer.host();
+        if (host != null && !draining && !host.decidedSlots().hasNext(host.prefix())) offerCertain(host.decidedSlots());
     }
 
-    private void offer(CoreHost<?> core, Submitter submitter) {
+    private void offerCertain(DecidedSlots decided) {
+        Submitter submitter = replica.submitter;
         List<Batch> passed = new ArrayList<>();
         long expected = submitter.oldestSequence();
         long slot = replica.history().prefix();
         while (submitter.callersOf(Math.max(expected, offeredSequence + 1)) != null) {
-            Decision decision = core.following(slot);
+            Decision decision = decided.following(slot);
             slot = decision != null ? decision.slot() : slot + 1;
-            Value value = decision != null ? decision.value() : core.candidateAt(slot);
+            Value value = decision != null ? decision.value() : decided.candidateAt(slot);
             if (value == null || value.note().length > 0) return;
             for (Batch batch : value.batches()) {
                 BatchId id = batch.id();
-                boolean mine = id.origin() == replica.self() && id.incarnation() == replica.incarnation;
+                boolean mine = replica.isOwn(id);
                 if (Control.isControl(id) || (mine && decision == null)) return;
                 if (!mine) passed.add(batch);
-                else if (id.sequence() == expected && expected++ > offeredSequence)
-                    offer(batch, slot, passed, submitter);
+                else if (id.sequence() == expected && expected++ > offeredSequence) offer(batch, slot, passed);
             }
         }
     }
 
-    private void offer(Batch batch, long slot, List<Batch> passed, Submitter submitter) {
+    private void offer(Batch batch, long slot, List<Batch> passed) {
         offeredSequence = batch.id().sequence();
         offeredSlot = slot;
-        Commands callers = Objects.requireNonNull(submitter.callersOf(offeredSequence));
+        Commands callers = Objects.requireNonNull(replica.submitter.callersOf(offeredSequence));
         replica.applier.applyEarly(batch, List.copyOf(passed), callers);
     }
 }

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -52,8 +53,8 @@ final class Progress {
         if (leader != Host.NOBODY) reportedLeader = leader;
         if (wantsAnswer) send(from, false, false);
         // Whatever this core sent before the other existed was lost, just as if the link had been down.
-        CoreHost<?> core = replica.core();
-        if (coreStarted && core != null) core.core().reachabilityChanged(from);
+        Core<?> core = replica.core();
+        if (coreStarted && core != null) core.reachabilityChanged(from);
     }
 
     void step(long now) {
@@ -117,14 +118,14 @@ final class Progress {
 
     /** Tells at once those that wait for each advance: learners, and everybody if their results wait for this master. */
     private void announce() {
-        if (replica.route.ownCore() == null) return;
+        if (!replica.route.canVote()) return;
         if (replica.mastership.othersWaitForMe()) replica.peers().reachable().forEach(this::tell);
         else replica.configuration().learners().forEach(this::tell);
     }
 
     private void send(long member, boolean wantsAnswer, boolean coreStarted) {
-        CoreHost<?> core = replica.route.ownCore();
-        long leader = core == null ? Host.NOBODY : core.core().leader();
+        Core<?> core = replica.route.votingCore();
+        long leader = core == null ? Host.NOBODY : core.leader();
         replica.send(
                 member,
                 Message.PROGRESS,

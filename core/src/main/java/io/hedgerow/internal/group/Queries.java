@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Queries that arrived together and wait for the same thing. */
-final class Queries extends Pending {
+final class Queries extends PendingCalls {
     /** In place of a machine's index: only the position is wanted. */
     static final int NO_MACHINE = -1;
 
@@ -28,7 +28,7 @@ final class Queries extends Pending {
 
     void add(Query query) {
         queries.add(query);
-        charge(Intake.cost(query.bytes));
+        charge(cost(query.bytes));
     }
 
     /** Those that have not ended. */

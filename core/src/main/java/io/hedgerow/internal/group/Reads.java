@@ -35,12 +35,13 @@ final class Reads {
     private final Replica replica;
     private final Deque<Waiter> waiters = new ArrayDeque<>(1);
     private final List<Minimum> minimums = new ArrayList<>();
-    private final Route.Retry retry = new Route.Retry();
+    private final Route.Retry retry;
     private long requested;
     private long answered;
 
     Reads(Replica replica) {
         this.replica = replica;
+        retry = replica.route.newRetry();
     }
 
     void step(long now) {
@@ -62,7 +63,7 @@ final class Reads {
         boolean outstanding = !waiters.isEmpty() && waiters.getLast().slot == UNANSWERED;
         boolean wanted =
                 outstanding && waiters.getLast().barrier > requested && requested - answered < MAX_OPEN_BARRIERS;
-        if (retry.isDue(replica, outstanding, now) || wanted) replica.route.requestRead(++requested);
+        if (retry.isDue(outstanding, now) || wanted) replica.route.requestRead(++requested);
         if (waiters.isEmpty()) answered = requested;
     }
 
@@ -87,7 +88,7 @@ final class Reads {
     }
 
     void onRequest(long from, long incarnation, long id) {
-        if (replica.route.ownCore() == null) return;
+        if (!replica.route.canVote()) return;
         await(
                 replica.intake.deadline(),
                 () -> replica.send(

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Voters;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,7 +85,7 @@ final class Reconfigurer {
     }
 
     private boolean isMyTurn(long now) {
-        return replica.route.ownCore() != null
+        return replica.route.canVote()
                 && (replica.leader() == replica.self() || now - changedAt >= FOLLOWER_DELAY_NANOS);
     }
 
@@ -107,8 +108,8 @@ final class Reconfigurer {
         }
         List<Long> before = current.voters().members();
         if (sameMembers(voters, before) || !Voters.of(voters).isQuorum(peers::reachable)) return;
-        CoreHost<?> core = Objects.requireNonNull(replica.route.ownCore());
-        if (core.core().changeVoters(before, voters)) replica.wake();
+        Core<?> core = Objects.requireNonNull(replica.route.votingCore());
+        if (core.changeVoters(before, voters)) replica.wake();
         else propose(current.sealed(current.protocol(), voters));
     }
 

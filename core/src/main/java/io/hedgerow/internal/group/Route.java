@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -15,27 +16,26 @@ final class Route {
     private static final long CORE_PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** Tells one kind of request when to repeat all that it has outstanding. */
-    static final class Retry {
-        private long generation;
+    final class Retry {
+        private long seenGeneration;
         private long dueAt = Host.NEVER;
         private int stalls;
 
-        boolean isDue(Replica replica, boolean outstanding, long now) {
-            Route route = replica.route;
+        boolean isDue(boolean outstanding, long now) {
             boolean stalled = outstanding && replica.isDue(dueAt, now);
             if (stalled) {
                 stalls++;
-                route.tryAnotherDelegate();
+                tryAnotherDelegate();
             }
-            boolean due = outstanding && (stalled || generation != route.generation);
-            generation = route.generation;
+            boolean due = outstanding && (stalled || seenGeneration != generation);
+            seenGeneration = generation;
             if (due || !outstanding) dueAt = Host.NEVER;
-            if (outstanding) sent(replica, now);
+            if (outstanding) sent(now);
             return due;
         }
 
-        void sent(Replica replica, long now) {
-            if (dueAt == Host.NEVER) dueAt = now + (replica.route.patience() << Math.min(stalls, 2));
+        void sent(long now) {
+            if (dueAt == Host.NEVER) dueAt = now + (patience() << Math.min(stalls, 2));
             replica.wakeBy(dueAt);
         }
 
@@ -46,7 +46,7 @@ final class Route {
     }
 
     private final Replica replica;
-    private @Nullable CoreHost<?> core;
+    private @Nullable Core<?> core;
     private long delegate = Host.NOBODY;
     private long epoch;
 
@@ -57,10 +57,14 @@ final class Route {
         this.replica = replica;
     }
 
+    Retry newRetry() {
+        return new Retry();
+    }
+
     /** Follows changes of core, epoch and reachability. */
     void step() {
         Configuration configuration = replica.configuration();
-        CoreHost<?> voting = configuration.voters().contains(replica.self()) ? replica.core() : null;
+        Core<?> voting = configuration.voters().contains(replica.self()) ? replica.core() : null;
         if (voting != core || epoch != configuration.epoch()) generation++;
         core = voting;
         epoch = configuration.epoch();
@@ -73,19 +77,23 @@ final class Route {
 
     /** The core, if this member has a vote and can cast it. */
     @Nullable
-    CoreHost<?> ownCore() {
+    Core<?> votingCore() {
         return core == replica.core() ? core : null;
     }
 
+    boolean canVote() {
+        return votingCore() != null;
+    }
+
     void propose(Batch batch) {
-        CoreHost<?> own = ownCore();
-        if (own != null) own.core().propose(batch);
+        Core<?> own = votingCore();
+        if (own != null) own.propose(batch);
         else replica.send(delegate, Message.FORWARD, batch::write);
     }
 
     void requestRead(long id) {
-        CoreHost<?> own = ownCore();
-        if (own != null) own.core().requestRead(id);
+        Core<?> own = votingCore();
+        if (own != null) own.requestRead(id);
         else
             replica.send(
                     delegate,
@@ -95,10 +103,9 @@ final class Route {
 
     /** Proposes for a member that has no vote. It repeats its request elsewhere if this one cannot. */
     void onForward(Batch batch) {
-        CoreHost<?> own = ownCore();
+        Core<?> own = votingCore();
         if (own == null || replica.services.journal().isCongested()) return;
-        if (Control.isControl(batch.id()) || !replica.history().isPast(batch.id()))
-            own.core().propose(batch);
+        if (Control.isControl(batch.id()) || !replica.history().isPast(batch.id())) own.propose(batch);
     }
 
     long longestRoundTrip() {

@@ -25,6 +25,12 @@ public record Services(
         Calls calls,
         Function<Protocol, Algorithm<?, ?>> algorithms,
         LongSupplier incarnations) {
+    /** Deletes a snapshot's file off the loop, after any work on it that is already queued. */
+    public void deleteSnapshot(long group, long slot) {
+        String name = SnapshotFile.name(group, slot);
+        environment.snapshotWriter().execute(() -> SnapshotFile.deleteQuietly(environment.disk(), name));
+    }
+
     Loop loop() {
         return environment.loop();
     }

@@ -110,7 +110,7 @@ final class Snapshots {
         loaded = true;
         if (image.prefix() > replica.history().prefix()) {
             loggedBytes = 0;
-            replica.install(image, file);
+            replica.sequencer.install(image, file);
         } else {
             SnapshotFile.closeQuietly(file);
         }
@@ -177,9 +177,7 @@ final class Snapshots {
         files.add(savedSlot);
         for (long other : files) {
             // A later one is damaged, and stays as evidence until it is overtaken.
-            if (other >= slot) continue;
-            String name = SnapshotFile.name(replica.id(), other);
-            environment.snapshotWriter().execute(() -> SnapshotFile.deleteQuietly(environment.disk(), name));
+            if (other < slot) replica.services.deleteSnapshot(replica.id(), other);
         }
         files.removeIf(other -> other <= slot);
         files.add(slot);

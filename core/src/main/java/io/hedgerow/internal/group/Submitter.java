@@ -31,13 +31,14 @@ final class Submitter {
 
     private final Replica replica;
     private final Deque<Flight> flights = new ArrayDeque<>(1);
-    private final Route.Retry retry = new Route.Retry();
+    private final Route.Retry retry;
     private final Window window;
     private long sequence;
     private long nextExpiryAt;
 
     Submitter(Replica replica) {
         this.replica = replica;
+        retry = replica.route.newRetry();
         window = new Window(replica);
     }
 
@@ -56,18 +57,18 @@ final class Submitter {
         }
     }
 
-    /** Notes the fate of one of this incarnation's batches, and returns its callers if it is to be applied. */
-    @Nullable
-    Commands decided(BatchId id, boolean accepted) {
-        if (accepted) {
-            Flight first = flights.peek();
-            if (first == null || !first.batch.id().equals(id)) throw new InvariantViolation("batch out of turn", id);
-            return land();
-        }
+    /** Notes that one of this replica's batches has taken effect, and returns its callers. */
+    Commands accepted(BatchId id) {
+        Flight first = flights.peek();
+        if (first == null || !first.batch.id().equals(id)) throw new InvariantViolation("batch out of turn", id);
+        return land();
+    }
+
+    /** Notes that one was decided without effect: again, which is harmless, or too early, so that it must be repeated. */
+    void dropped(BatchId id) {
         for (Flight flight : flights) {
             if (flight.batch.id().equals(id)) flight.outOfTurn = true;
         }
-        return null;
     }
 
     /** The sequence of the batch that the history will accept next from this incarnation. */
@@ -88,11 +89,8 @@ final class Submitter {
     void snapshotInstalled() {
         while (!flights.isEmpty()
                 && replica.history().isPast(flights.element().batch.id())) {
-            Commands commands = land();
             String why = replica + " fell so far behind that it took a snapshot in place of the reply";
-            commands.fail(replica.callbacks(), Reason.TIMED_OUT, why);
-            commands.finish();
-            replica.intake.departed.addAndGet(commands.count());
+            replica.intake.abandon(land(), Reason.TIMED_OUT, why);
         }
     }
 
@@ -114,7 +112,7 @@ final class Submitter {
     }
 
     private void resubmit(long now) {
-        boolean all = retry.isDue(replica, !flights.isEmpty(), now);
+        boolean all = retry.isDue(!flights.isEmpty(), now);
         // A batch that came out of turn waits for the one before it, or it could overtake that again and again.
         if (!all && (flights.isEmpty() || !flights.element().outOfTurn)) return;
         if (replica.history().isPast(flights.element().batch.id())) {
@@ -140,7 +138,7 @@ final class Submitter {
             window.sent(batch, commands.count(), now);
             replica.deadlines.watch(commands);
             replica.route.propose(batch);
-            retry.sent(replica, now);
+            retry.sent(now);
         }
         return false;
     }

@@ -104,8 +104,8 @@ public final class Transplant {
     private static long awaitSnapshot(LocalGroup group) throws IOException {
         for (long wanted = 0; ; ) {
             try {
-                if (wanted == 0) wanted = group.replayedPrefix().join();
-                return group.snapshotCovering(wanted).join();
+                if (wanted == 0) wanted = group.calls.replayedPrefix().join();
+                return group.calls.snapshotCovering(wanted).join();
             } catch (CompletionException e) {
                 boolean slow =
                         e.getCause() instanceof RejectedException refusal && refusal.reason() == Reason.TIMED_OUT;

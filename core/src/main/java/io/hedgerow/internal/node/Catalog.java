@@ -3,7 +3,6 @@ package io.hedgerow.internal.node;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
-import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.Definition;
 import io.hedgerow.internal.group.GroupLog;
 import io.hedgerow.internal.group.LocalGroup;
@@ -11,7 +10,6 @@ import io.hedgerow.internal.group.Plan;
 import io.hedgerow.internal.group.Recovery;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.group.Services;
-import io.hedgerow.internal.group.SnapshotFile;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -204,13 +202,9 @@ final class Catalog {
             if (entry.getKey() < nextGroupId) entry.getValue().discard();
             return entry.getKey() < nextGroupId;
         });
-        Environment environment = services.environment();
         unopenedSnapshots.entrySet().removeIf(entry -> {
             if (entry.getKey() >= nextGroupId) return false;
-            for (long slot : entry.getValue()) {
-                String name = SnapshotFile.name(entry.getKey(), slot);
-                environment.snapshotWriter().execute(() -> SnapshotFile.deleteQuietly(environment.disk(), name));
-            }
+            for (long slot : entry.getValue()) services.deleteSnapshot(entry.getKey(), slot);
             return true;
         });
     }

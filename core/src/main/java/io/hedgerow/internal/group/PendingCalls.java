@@ -5,7 +5,7 @@ import io.hedgerow.internal.env.Callbacks;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Calls that arrived together, and so share one deadline and one charge to the memory budget. */
-abstract class Pending {
+abstract class PendingCalls {
     /** Roughly what a call costs beside its bytes: its future, its callbacks and its result. */
     static final int CALL_OVERHEAD_BYTES = 128;
 
@@ -14,9 +14,13 @@ abstract class Pending {
     private final Budget budget;
     private long charged;
 
-    Pending(long deadline, Budget budget) {
+    PendingCalls(long deadline, Budget budget) {
         this.deadline = deadline;
         this.budget = budget;
+    }
+
+    static long cost(byte[] call) {
+        return (long) call.length + CALL_OVERHEAD_BYTES;
     }
 
     /** Fails the futures that are still open. Called on the loop. */

@@ -1,0 +1,56 @@
+package io.hedgerow.internal.group;
+
+import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.GroupStatus.State;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Describes a replica to its operator. Used on the loop. */
+final class StatusReport {
+    private StatusReport() {}
+
+    static GroupStatus of(Replica replica) {
+        Peers peers = replica.peers();
+        History history = replica.history();
+        Configuration configuration = history.configuration();
+        Map<String, Long> lag = new TreeMap<>();
+        for (long member : peers.reachable()) lag.put(peers.nameOf(member), replica.lagOf(member));
+        State state = state(replica);
+        return new GroupStatus(
+                replica.definition.name(),
+                configuration.protocol(),
+                state,
+                detail(replica, state),
+                peers.nameOf(replica.leader()),
+                configuration.version(),
+                configuration.voters().all().stream().map(peers::nameOf).toList(),
+                configuration.learners().stream().map(peers::nameOf).toList(),
+                history.position(),
+                replica.applier.position(),
+                replica.log.index.firstPosition(history.position()),
+                replica.snapshots.position(),
+                history.checksum(),
+                Collections.unmodifiableMap(lag));
+    }
+
+    private static State state(Replica replica) {
+        if (replica.isStopped()) return State.HALTED;
+        boolean damaged = replica.log.lostVotesBeyond(replica.history().prefix())
+                || (replica.snapshots.isLoaded() && replica.catchUp.isStuckAtDamage());
+        if (damaged) return State.REPAIRING;
+        if (!replica.services.journal().obstacle().isEmpty()) return State.DISK_FULL;
+        return replica.core() == null || !replica.catchUp.describe().isEmpty() ? State.CATCHING_UP : State.SERVING;
+    }
+
+    private static String detail(Replica replica, State state) {
+        return switch (state) {
+            case SERVING -> "";
+            case DISK_FULL -> replica.services.journal().obstacle();
+            case HALTED -> String.valueOf(replica.whyStopped());
+            case CATCHING_UP -> replica.catchUp.describe();
+            case REPAIRING ->
+                ("needs healthy members to mend " + replica.log.damage() + " " + replica.catchUp.describe()).strip();
+        };
+    }
+}
