@@ -8,7 +8,7 @@ import io.hedgerow.api.Tls;
 import io.hedgerow.lab.bench.Bench;
 import io.hedgerow.lab.load.Measurement;
 import io.hedgerow.lab.load.Workload;
-import io.hedgerow.planner.LibraryDefaults;
+import io.hedgerow.planner.internal.model.LibraryDefaults;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

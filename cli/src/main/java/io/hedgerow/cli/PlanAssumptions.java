@@ -2,8 +2,8 @@ package io.hedgerow.cli;
 
 import io.hedgerow.planner.Assumptions;
 import io.hedgerow.planner.MachineCosts;
-import io.hedgerow.planner.model.QuePaxaPaths;
-import io.hedgerow.planner.model.QueueModel;
+import io.hedgerow.planner.QuePaxaPaths;
+import io.hedgerow.planner.QueueModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

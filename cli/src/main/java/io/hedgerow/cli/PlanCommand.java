@@ -1,10 +1,10 @@
 package io.hedgerow.cli;
 
 import io.hedgerow.planner.Plan;
-import io.hedgerow.planner.PlanJson;
-import io.hedgerow.planner.PlanReport;
-import io.hedgerow.planner.PlanText;
 import io.hedgerow.planner.Workload;
+import io.hedgerow.planner.internal.output.PlanJson;
+import io.hedgerow.planner.internal.output.PlanReport;
+import io.hedgerow.planner.internal.output.PlanText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,8 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.Pipeline;
-import io.hedgerow.planner.model.QuePaxaPaths;
-import io.hedgerow.planner.model.QueueModel;
-import io.hedgerow.planner.model.Ranges;
+import io.hedgerow.planner.internal.model.LibraryDefaults;
+import io.hedgerow.planner.internal.model.Pipeline;
+import io.hedgerow.planner.internal.model.Ranges;
 
 /**
  * What the planner takes the machines and the software to be like.
@@ -41,7 +40,8 @@ public record Assumptions(
         return new Assumptions(costs, queue, maxBatch, window, quePaxa, cores);
     }
 
-    boolean oneMachine() {
+    /** Whether all replicas share one machine, as in a benchmark. */
+    public boolean oneMachine() {
         return sharedCores != OWN_MACHINES;
     }
 

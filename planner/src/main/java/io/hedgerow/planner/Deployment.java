@@ -1,6 +1,6 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.Ranges;
+import io.hedgerow.planner.internal.model.Ranges;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,5 +1,7 @@
 package io.hedgerow.planner;
 
+import io.hedgerow.planner.internal.model.LibraryDefaults;
+
 /** Distant QuePaxa replicas tell each other of their votes, so a follower often knows a decision before it is told. */
 final class Echoes {
     private Echoes() {}

@@ -2,11 +2,12 @@ package io.hedgerow.planner;
 
 import io.hedgerow.planner.Replica.Copies;
 import io.hedgerow.planner.Replica.Limit;
-import io.hedgerow.planner.model.DiskOrder;
-import io.hedgerow.planner.model.EPaxos;
-import io.hedgerow.planner.model.MenciusOrder;
-import io.hedgerow.planner.model.NodeWork;
-import io.hedgerow.planner.model.Pipeline;
+import io.hedgerow.planner.internal.model.DiskOrder;
+import io.hedgerow.planner.internal.model.EPaxos;
+import io.hedgerow.planner.internal.model.LibraryDefaults;
+import io.hedgerow.planner.internal.model.MenciusOrder;
+import io.hedgerow.planner.internal.model.NodeWork;
+import io.hedgerow.planner.internal.model.Pipeline;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.Ranges;
-import io.hedgerow.planner.model.RoundTrip;
+import io.hedgerow.planner.internal.model.Ranges;
+import io.hedgerow.planner.internal.model.RoundTrip;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -4,6 +4,7 @@ import io.hedgerow.planner.Plan.Loss;
 import io.hedgerow.planner.Plan.Option;
 import io.hedgerow.planner.Plan.Outcome;
 import io.hedgerow.planner.Plan.Recovery;
+import io.hedgerow.planner.internal.model.LibraryDefaults;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

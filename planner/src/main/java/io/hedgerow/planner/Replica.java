@@ -1,8 +1,8 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.BatchingStage;
-import io.hedgerow.planner.model.NodeWork;
-import io.hedgerow.planner.model.QueueModel;
+import io.hedgerow.planner.internal.model.BatchingStage;
+import io.hedgerow.planner.internal.model.MessageCosts;
+import io.hedgerow.planner.internal.model.NodeWork;
 import java.util.stream.Stream;
 
 /**
@@ -10,8 +10,6 @@ import java.util.stream.Stream;
  * in a millisecond. Commands come in batches, and each waits until a resource has done with its whole batch.
  */
 final class Replica {
-    /** Checksumming, logging, applying and snapshotting a byte cost about as much as sending it this many times. */
-    static final int COPIES_TO_KEEP = 4;
 
     /** A resource, and the rate that saturates it. */
     record Limit(String resource, double rate) {}
@@ -34,7 +32,7 @@ final class Replica {
         double oneCopy = commandBytes * costs.byteNs() / 1e6;
         // Of the keeping, only the history's checksum falls to the protocol thread.
         double copying = (copies.out() + copies.in() + 1) * oneCopy;
-        keeping = (COPIES_TO_KEEP - 1) * oneCopy;
+        keeping = (MessageCosts.COPIES_TO_KEEP - 1) * oneCopy;
         double onTheWire = assumed.oneMachine() ? 0 : commandBytes * 8.0 / (costs.networkMbitPerS() * 1e3);
         this.messages = messages;
         protocol = new BatchingStage(messages.service(), copying, assumed.commandsPerBatch(commandBytes));

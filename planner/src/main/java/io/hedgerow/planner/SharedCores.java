@@ -1,6 +1,5 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.QueueModel;
 import java.util.List;
 
 /**

@@ -1,6 +1,6 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.QuorumDelay;
+import io.hedgerow.planner.internal.model.QuorumDelay;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Locale;

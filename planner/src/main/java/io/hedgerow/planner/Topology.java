@@ -1,8 +1,8 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.EPaxos;
-import io.hedgerow.planner.model.QuorumDelay;
-import io.hedgerow.planner.model.RoundTrip;
+import io.hedgerow.planner.internal.model.EPaxos;
+import io.hedgerow.planner.internal.model.QuorumDelay;
+import io.hedgerow.planner.internal.model.RoundTrip;
 import java.util.List;
 import java.util.stream.IntStream;
 

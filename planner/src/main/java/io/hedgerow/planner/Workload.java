@@ -1,6 +1,6 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.Ranges;
+import io.hedgerow.planner.internal.model.Ranges;
 
 /**
  * The load to plan for.

@@ -8,9 +8,8 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.hedgerow.planner.model.EPaxos;
-import io.hedgerow.planner.model.MenciusOrder;
-import io.hedgerow.planner.model.QuePaxaPaths;
+import io.hedgerow.planner.internal.model.EPaxos;
+import io.hedgerow.planner.internal.model.MenciusOrder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

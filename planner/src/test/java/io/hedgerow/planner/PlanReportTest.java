@@ -3,6 +3,7 @@ package io.hedgerow.planner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.hedgerow.planner.internal.output.PlanReport;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.hedgerow.planner.Plan.Option;
 import io.hedgerow.planner.Plan.Recovery;
-import io.hedgerow.planner.model.QuePaxaPaths;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,5 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.model.QuePaxaPaths;
-import io.hedgerow.planner.model.QueueModel;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -2,7 +2,7 @@ package io.hedgerow.sim;
 
 import io.hedgerow.api.ApplyContext;
 import io.hedgerow.api.StateMachine;
-import io.hedgerow.sim.world.Timeline;
+import io.hedgerow.sim.internal.world.Timeline;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;

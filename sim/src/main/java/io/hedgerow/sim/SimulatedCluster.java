@@ -2,10 +2,10 @@ package io.hedgerow.sim;
 
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.GroupOptions;
-import io.hedgerow.sim.world.Computer;
-import io.hedgerow.sim.world.Link;
-import io.hedgerow.sim.world.Network;
-import io.hedgerow.sim.world.Timeline;
+import io.hedgerow.sim.hardware.Link;
+import io.hedgerow.sim.internal.world.Network;
+import io.hedgerow.sim.internal.world.SimulatedComputer;
+import io.hedgerow.sim.internal.world.Timeline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -69,7 +69,7 @@ public final class SimulatedCluster {
     /** Makes a computer whose node, once started, asks to join. Admit it with {@link Cluster#add}. */
     public SimulatedMember newMember(String name) {
         if (members.containsKey(name)) throw new IllegalArgumentException("there is a member " + name + " already");
-        Computer computer = new Computer(timeline, name);
+        SimulatedComputer computer = new SimulatedComputer(timeline, name);
         settings.eachComputer.accept(computer);
         SimulatedMember member = new SimulatedMember(this, computer).join(members());
         members.put(name, member);
@@ -94,7 +94,7 @@ public final class SimulatedCluster {
 
     /** The path from one member to another; the way back is a link of its own. */
     public Link link(String from, String to) {
-        return network.link(member(from).computer(), member(to).computer());
+        return network.link(member(from).computer, member(to).computer);
     }
 
     /** Blocks both links between two members. */

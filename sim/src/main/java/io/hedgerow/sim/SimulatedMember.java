@@ -6,10 +6,11 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.internal.node.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
-import io.hedgerow.sim.world.Computer;
-import io.hedgerow.sim.world.ProcessDeath;
-import io.hedgerow.sim.world.SimulatedDisk;
-import io.hedgerow.sim.world.SimulatedProcess;
+import io.hedgerow.sim.hardware.Computer;
+import io.hedgerow.sim.hardware.Disk;
+import io.hedgerow.sim.internal.world.ProcessDeath;
+import io.hedgerow.sim.internal.world.SimulatedComputer;
+import io.hedgerow.sim.internal.world.SimulatedProcess;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,7 +30,7 @@ public final class SimulatedMember {
     private record Instance(String group, StateMachine machine) {}
 
     private final SimulatedCluster cluster;
-    private final Computer computer;
+    final SimulatedComputer computer;
     private final Meters meters;
     private final List<Instance> instances = new ArrayList<>();
     private String nodeName;
@@ -42,7 +43,7 @@ public final class SimulatedMember {
     private @Nullable NodeRuntime node;
     private @Nullable Throwable stopCause;
 
-    SimulatedMember(SimulatedCluster cluster, Computer computer) {
+    SimulatedMember(SimulatedCluster cluster, SimulatedComputer computer) {
         this.cluster = cluster;
         this.computer = computer;
         this.meters = new Meters(event -> cluster.happened(this, event));
@@ -63,7 +64,7 @@ public final class SimulatedMember {
         return computer;
     }
 
-    public SimulatedDisk disk() {
+    public Disk disk() {
         return computer.disk();
     }
 

@@ -7,7 +7,7 @@ import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.SimulatedTestbed;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.lab.testbed.Testbed;
-import io.hedgerow.planner.report.Report;
+import io.hedgerow.planner.internal.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.hedgerow.lab.experiments;
 
-import io.hedgerow.planner.report.Axis;
-import io.hedgerow.planner.report.Chart;
-import io.hedgerow.planner.report.Point;
+import io.hedgerow.planner.internal.report.Axis;
+import io.hedgerow.planner.internal.report.Chart;
+import io.hedgerow.planner.internal.report.Point;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package io.hedgerow.lab.experiments;
 
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.planner.RoundTrips;
-import io.hedgerow.planner.report.Axis;
-import io.hedgerow.planner.report.Report;
+import io.hedgerow.planner.internal.report.Axis;
+import io.hedgerow.planner.internal.report.Report;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

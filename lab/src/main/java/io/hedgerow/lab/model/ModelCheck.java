@@ -9,7 +9,7 @@ import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.MachineCosts;
 import io.hedgerow.planner.RoundTrips;
-import io.hedgerow.planner.report.Report;
+import io.hedgerow.planner.internal.report.Report;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import io.hedgerow.lab.local.LocalCluster;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
-import io.hedgerow.sim.world.Computer;
+import io.hedgerow.sim.hardware.Computer;
 import java.time.Duration;
 import java.util.List;
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.group.Limits;
-import io.hedgerow.planner.LibraryDefaults;
+import io.hedgerow.planner.internal.model.LibraryDefaults;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

@@ -9,7 +9,7 @@ import io.hedgerow.api.Member;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
-import io.hedgerow.sim.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.CheckedCluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -12,7 +12,7 @@ import io.hedgerow.api.Master;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
-import io.hedgerow.sim.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.CheckedCluster;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

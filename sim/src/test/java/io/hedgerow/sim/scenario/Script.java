@@ -16,9 +16,9 @@ import io.hedgerow.api.Result;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
-import io.hedgerow.sim.check.CheckedCluster;
-import io.hedgerow.sim.check.Ledger;
-import io.hedgerow.sim.world.SimulatedDisk;
+import io.hedgerow.sim.hardware.Disk;
+import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.Ledger;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -140,7 +140,7 @@ final class Script {
 
     /** Flips a byte in the middle of the first of the member's files whose name starts this way. */
     String damage(String member, String prefix) {
-        SimulatedDisk disk = member(member).disk();
+        Disk disk = member(member).disk();
         String file = disk.files().stream()
                 .filter(name -> name.startsWith(prefix))
                 .findFirst()

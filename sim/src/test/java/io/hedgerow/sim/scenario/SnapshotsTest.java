@@ -14,7 +14,7 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
-import io.hedgerow.sim.check.Ledger;
+import io.hedgerow.sim.internal.check.Ledger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -14,7 +14,7 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
-import io.hedgerow.sim.world.SimulatedDisk;
+import io.hedgerow.sim.hardware.Disk;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -98,7 +98,7 @@ class StorageTest {
         for (int offset = 520; offset < 4000; offset += 131) {
             Script script = new Script(protocol);
             long last = script.write("a", 30);
-            SimulatedDisk disk = script.member("c").stop().disk();
+            Disk disk = script.member("c").stop().disk();
             disk.flip(
                     disk.files().stream()
                             .filter(file -> file.startsWith("log-0"))
@@ -118,7 +118,7 @@ class StorageTest {
     void aLossThatWasMendedCostsNoVoteInAGroupCreatedLater(Protocol protocol) {
         Script script = new Script(protocol);
         script.write("a", 30);
-        SimulatedDisk disk = script.member("c").stop().disk();
+        Disk disk = script.member("c").stop().disk();
         int inTheFirstRecordsHeader = 520;
         disk.flip(
                 disk.files().stream()

@@ -1,5 +1,0 @@
-/** The checkers, which hold a simulated cluster to Hedgerow's promises throughout a run. */
-@NullMarked
-package io.hedgerow.sim.check;
-
-import org.jspecify.annotations.NullMarked;

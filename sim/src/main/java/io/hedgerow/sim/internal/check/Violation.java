@@ -1,0 +1,41 @@
+package io.hedgerow.sim.internal.check;
+
+/** A broken promise. It is thrown from whichever call lets simulated time pass. */
+public final class Violation extends AssertionError {
+    private static final long serialVersionUID = 1;
+
+    /** What is checked. */
+    public enum Promise {
+        /** Replicas apply the same commands at the same positions, and reach the same state. */
+        AGREEMENT,
+        /** What was acknowledged stays. */
+        DURABILITY,
+        /** A command applies at most once, and only if it was submitted. */
+        EXACTLY_ONCE,
+        /** The commands of one node apply in the order of their submission. */
+        ORIGIN_ORDER,
+        /** A rejected command never applies. */
+        REJECTED_NEVER_APPLIES,
+        /** A read sees a state that existed, and is as fresh as it asked to be. */
+        FRESH_READS,
+        /** Every future ends by its deadline, in one of the three ways. */
+        FUTURES_END,
+        /** At most one member is master at an instant, and tokens grow. */
+        ONE_MASTER,
+        /** No replica halts and no node stops, but for a fault that calls for it. */
+        NO_HALT,
+        /** Once the faults are over, service returns and replicas converge. */
+        PROGRESS
+    }
+
+    private final Promise promise;
+
+    public Violation(Promise promise, String what) {
+        super(promise + ": " + what);
+        this.promise = promise;
+    }
+
+    public Promise promise() {
+        return promise;
+    }
+}

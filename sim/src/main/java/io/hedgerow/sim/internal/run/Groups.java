@@ -1,0 +1,94 @@
+package io.hedgerow.sim.internal.run;
+
+import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Node;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.internal.check.CheckedCluster;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** The groups of a run: makes and deletes them, and keeps each running member's handles on them. */
+final class Groups {
+    private record Handles(Node node, Map<String, Group> open, Set<String> opening) {}
+
+    private final CheckedCluster checked;
+    private final List<Protocol> protocols;
+    private final Dice dice;
+    private final Map<String, GroupOptions> live = new LinkedHashMap<>();
+    private final Map<String, Handles> handles = new HashMap<>();
+    private int made;
+
+    Groups(CheckedCluster checked, List<Protocol> protocols) {
+        this.checked = checked;
+        this.protocols = protocols;
+        dice = new Dice(checked.cluster().random("groups"));
+    }
+
+    /** Those that should exist, oldest first. Whoever first wants a handle on one creates it. */
+    List<String> names() {
+        return List.copyOf(live.keySet());
+    }
+
+    GroupOptions options(String name) {
+        return Objects.requireNonNull(live.get(name));
+    }
+
+    boolean hasMaster(String name) {
+        return !options(name).masterLease().isZero();
+    }
+
+    void add(Duration latency) {
+        GroupOptions options = GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols));
+        Duration lease = dice.millis(400, 2_000).plus(latency.multipliedBy(40));
+        if (dice.percent(25)) options = dice.percent(50) ? options.withMaster(lease) : options.withLeaseReads(lease);
+        String name = "g" + ++made;
+        live.put(name, options);
+        checked.cluster()
+                .note(
+                        name,
+                        "is " + options.protocol() + ", lease " + options.masterLease() + ", lease reads "
+                                + options.leaseReads());
+    }
+
+    /** Stops using a group. */
+    void retire(String name) {
+        live.remove(name);
+    }
+
+    /** The member's handle, if it is running and has opened the group; if it has not, it begins to. */
+    Optional<Group> handle(SimulatedMember member, String name) {
+        if (!member.isRunning()) return Optional.empty();
+        Handles known = handles.get(member.name());
+        if (known == null || known.node != member.node()) {
+            known = new Handles(member.node(), new HashMap<>(), new HashSet<>());
+            handles.put(member.name(), known);
+        }
+        Group group = known.open.get(name);
+        if (group == null && known.opening.add(name)) open(member, name, known);
+        return Optional.ofNullable(group);
+    }
+
+    /** Once a group has applied a command it must be found, so from then on it is only opened. */
+    private void open(SimulatedMember member, String name, Handles known) {
+        boolean exists = checked.history(name).lastPosition() > 0;
+        boolean hasMaster = hasMaster(name);
+        CompletableFuture<Group> call = exists ? known.node.group(name) : known.node.createGroup(name, options(name));
+        checked.watch(member, "opening of " + name, call).whenComplete((group, failure) -> {
+            known.opening.remove(name);
+            if (failure != null || !member.isRunning() || member.node() != known.node) return;
+            if (!live.containsKey(name)) return; // a slow creation may have made a namesake of the deleted group
+            known.open.put(name, group);
+            if (hasMaster) checked.watchMaster(member, group);
+        });
+    }
+}

@@ -1,0 +1,129 @@
+package io.hedgerow.sim.internal.run;
+
+import static java.time.Duration.ofMillis;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.sim.ClusterBuilder;
+import io.hedgerow.sim.SimulatedCluster;
+import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.CommutingHistory;
+import io.hedgerow.sim.internal.check.Registers;
+import io.hedgerow.sim.internal.check.Violation;
+import java.time.Duration;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** One seed's run: founding, a storm of faults and changes under load, and then calm, in which progress is demanded. */
+public final class RandomRun {
+    /** Far more than any healthy run takes; past it the nodes are busy for ever, and simulated time has all but stopped. */
+    private static final long MAX_STEPS = 5_000_000;
+
+    private final NavigableMap<String, Long> counts = new TreeMap<>();
+    private final CommutingHistory commutingHistory = new CommutingHistory(this::report);
+    private final long seed;
+    private final List<Protocol> protocols;
+    private final Dice dice;
+    private final Settings settings;
+    private final CheckedCluster checked;
+    private final SimulatedCluster cluster;
+
+    private RandomRun(long seed, List<Protocol> protocols, Consumer<ClusterBuilder> adjust) {
+        this.seed = seed;
+        this.protocols = protocols;
+        dice = new Dice(new SplittableRandom(seed).split());
+        settings = Settings.draw(dice);
+        ClusterBuilder builder = SimulatedCluster.withSeed(seed).maxSteps(MAX_STEPS);
+        settings.applyTo(builder, dice);
+        builder.stateMachine(Registers.NAME, (member, group) -> commutingHistory.newMachine(member));
+        adjust.accept(builder);
+        checked = new CheckedCluster(builder).snapshotBytes((int) dice.scale(1, 4000));
+        if (dice.percent(15)) checked.ledgersKeepDisks();
+        cluster = checked.cluster();
+    }
+
+    /**
+     * Runs a seed.
+     *
+     * @param protocols those that groups may start with; if there are several, groups switch between them
+     * @param adjust has the last word on the cluster, to add a trace or a faulty part
+     */
+    public static Outcome run(long seed, List<Protocol> protocols, Consumer<ClusterBuilder> adjust) {
+        return new RandomRun(seed, protocols, adjust).run();
+    }
+
+    private Outcome run() {
+        Optional<Throwable> failure = Optional.empty();
+        try {
+            play();
+        } catch (AssertionError | RuntimeException e) {
+            cluster.note("FAIL", e.toString());
+            failure = Optional.of(e);
+        }
+        counts.putAll(checked.counts());
+        counts.put("simulator.steps", cluster.steps());
+        counts.putAll(cluster.events());
+        for (SimulatedMember member : cluster.members()) {
+            counts.merge("disk.torn_or_lost_writes", member.disk().lossyPowerCuts(), Long::sum);
+            counts.merge("disk.refused_writes", member.disk().refusedWrites(), Long::sum);
+        }
+        return new Outcome(seed, settings.founders(), cluster.nanoTime(), cluster.fingerprint(), counts, failure);
+    }
+
+    private void play() {
+        cluster.note("run", "seed " + seed + ", " + settings);
+        Roster roster = new Roster(checked);
+        Groups groups = new Groups(checked, protocols);
+        Workload workload = new Workload(checked, roster, groups, settings);
+        Steering steering = new Steering(checked, roster, groups, settings, protocols, this::count);
+        CommutingWorkload commuting = new CommutingWorkload(checked, commutingHistory, roster, settings, protocols);
+        Faults faults = new Faults(cluster, roster, workload, settings, this::count);
+        Operator operator = new Operator(checked, roster, this::count);
+
+        for (SimulatedMember member : roster.members()) roster.reviveAfter(dice.micros(1, 200_000), member);
+        workload.start();
+        commuting.start();
+        steering.start();
+        operator.start();
+        cluster.schedule(dice.percent(20) ? Duration.ZERO : ofMillis(500), faults::start);
+        cluster.runFor(settings.stormLength());
+
+        workload.stop();
+        boolean commuted = commuting.stop();
+        steering.stop();
+        operator.stop();
+        faults.end();
+        if (operator.unfinished().isEmpty() && isFounded(groups) && dice.percent(40)) loseMinority(roster);
+        Finale finale = new Finale(checked, roster, groups);
+        finale.awaitOperator(operator);
+        finale.demandProgress();
+        if (commuted) commuting.readEverywhere();
+    }
+
+    /** Founding needs every founder, so none may go for good before it has served. */
+    private boolean isFounded(Groups groups) {
+        return groups.names().stream().anyMatch(group -> checked.history(group).lastPosition() > 0);
+    }
+
+    private void loseMinority(Roster roster) {
+        List<SimulatedMember> voters = roster.voters();
+        for (SimulatedMember lost : dice.some((voters.size() - 1) / 2, voters)) {
+            count("finale.member_lost");
+            roster.forget(lost);
+            if (dice.percent(50)) lost.crash();
+            else cluster.isolate(lost.name());
+        }
+    }
+
+    private void report(Violation violation) {
+        checked.report(violation);
+    }
+
+    private void count(String what) {
+        counts.merge(what, 1L, Long::sum);
+    }
+}

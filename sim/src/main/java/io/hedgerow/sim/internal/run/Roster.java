@@ -1,0 +1,110 @@
+package io.hedgerow.sim.internal.run;
+
+import static java.time.Duration.ofMillis;
+
+import io.hedgerow.api.Member;
+import io.hedgerow.sim.SimulatedCluster;
+import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.Violation;
+import io.hedgerow.sim.internal.world.FailedSyncException;
+import io.hedgerow.spi.DiskFullException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Who belongs to the cluster as far as its operator knows, and the supervisor that restarts their processes. */
+final class Roster {
+    private static final Duration SUPERVISE_EVERY = ofMillis(200);
+
+    private final CheckedCluster checked;
+    private final SimulatedCluster cluster;
+    private final List<SimulatedMember> members;
+    private final List<SimulatedMember> learners = new ArrayList<>();
+    private final List<SimulatedMember> leaving = new ArrayList<>();
+
+    Roster(CheckedCluster checked) {
+        this.checked = checked;
+        cluster = checked.cluster();
+        members = new ArrayList<>(cluster.members());
+        supervise();
+    }
+
+    /** Those that should be running, learners and leavers included. */
+    List<SimulatedMember> members() {
+        return List.copyOf(members);
+    }
+
+    List<SimulatedMember> running() {
+        List<SimulatedMember> running = new ArrayList<>(members);
+        running.removeIf(member -> !member.isRunning());
+        return running;
+    }
+
+    /** Those that are not being removed. */
+    List<SimulatedMember> staying() {
+        return members.stream().filter(member -> !leaving.contains(member)).toList();
+    }
+
+    List<SimulatedMember> voters() {
+        return staying().stream().filter(member -> !learners.contains(member)).toList();
+    }
+
+    List<SimulatedMember> learners() {
+        return staying().stream().filter(learners::contains).toList();
+    }
+
+    void add(SimulatedMember member, Member.Role role) {
+        members.add(member);
+        if (role == Member.Role.LEARNER) learners.add(member);
+    }
+
+    void promote(SimulatedMember member) {
+        learners.remove(member);
+    }
+
+    /** From now on the member may stop itself. */
+    void expectToLeave(SimulatedMember member) {
+        leaving.add(member);
+    }
+
+    /** From now on nothing restarts the member. */
+    void forget(SimulatedMember member) {
+        members.remove(member);
+    }
+
+    /** Starts the member's node, unless it runs already or is no longer wanted. */
+    void revive(SimulatedMember member) {
+        if (member.isRunning() || !members.contains(member)) return;
+        try {
+            member.start();
+        } catch (UncheckedIOException refusal) {
+            judge(member, refusal, true);
+        }
+    }
+
+    void reviveAfter(Duration delay, SimulatedMember member) {
+        cluster.schedule(delay, () -> revive(member));
+    }
+
+    private void supervise() {
+        for (SimulatedMember member : members()) {
+            Throwable cause = member.stopCause().orElse(null);
+            if (cause == null) continue;
+            judge(member, cause, member.refusedToStart());
+            revive(member);
+        }
+        cluster.schedule(SUPERVISE_EVERY, this::supervise);
+    }
+
+    private void judge(SimulatedMember member, Throwable failure, boolean atStart) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof FailedSyncException || (atStart && cause instanceof DiskFullException)) return;
+        }
+        if (leaving.contains(member)) return;
+        Violation violation = new Violation(Violation.Promise.NO_HALT, member + " stops: " + failure);
+        violation.initCause(failure);
+        checked.report(violation);
+    }
+}

@@ -1,0 +1,49 @@
+package io.hedgerow.sim.internal.run;
+
+import io.hedgerow.sim.ClusterBuilder;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What a seed decides before its run begins. Limits are small and vary widely, so that paths which are rare in
+ * production are common here.
+ *
+ * @param latency the typical one-way delay, to which faults scale their timing
+ */
+record Settings(int founders, Duration latency, Duration electionTimeout, Duration stormLength) {
+    private static final List<Integer> SIZES = List.of(1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 7);
+
+    static Settings draw(Dice dice) {
+        Duration latency = dice.micros(50, 20_000);
+        Duration electionTimeout = dice.millis(100, 700).plus(latency.multipliedBy(10));
+        return new Settings(dice.pick(SIZES), latency, electionTimeout, dice.millis(2_000, 7_000));
+    }
+
+    void applyTo(ClusterBuilder builder, Dice dice) {
+        builder.members(founders)
+                .electionTimeout(electionTimeout)
+                .agreeOnIds(dice.percent(70))
+                .callTimeout(dice.millis(700, 10_000))
+                .replaceAfter(dice.millis(300, 2_000))
+                .memoryBudget(dice.scale(32 << 10, 16 << 20))
+                .batchLimits((int) dice.scale(1, 100), (int) dice.scale(100, 64 << 10))
+                .segmentBytes(4096 * (int) dice.scale(1, 32))
+                .snapshotAfterBytes(dice.scale(2 << 10, 200 << 10))
+                .retention(dice.scale(5, 2000), dice.millis(1_000, 100_000), dice.scale(16 << 10, 2 << 20))
+                .catchUp(dice.scale(100 << 10, 100 << 20), (int) dice.scale(400, 32 << 10));
+        if (dice.percent(30)) builder.hedgingDelay(dice.micros(10, 200_000));
+        boolean splitting = dice.percent(20);
+        builder.eachLink(link -> link.delay(vary(latency, dice))
+                .jitter(latency.dividedBy(dice.scale(1, 20)))
+                .split(splitting ? 0.1 : 0));
+        Duration sync = dice.micros(50, 10_000);
+        builder.eachComputer(computer -> {
+            computer.threadDelay(dice.micros(5, 300)).bandwidth(dice.scale(1 << 20, 1 << 30));
+            computer.disk().syncLatency(vary(sync, dice));
+        });
+    }
+
+    private static Duration vary(Duration typical, Dice dice) {
+        return typical.multipliedBy(dice.scale(50, 200)).dividedBy(100);
+    }
+}

@@ -1,0 +1,89 @@
+package io.hedgerow.sim.internal.run;
+
+import io.hedgerow.api.Group;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.internal.check.CheckedCluster;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** The calls that change groups while they serve. Nobody waits for them or repeats them, so they race with everything. */
+final class Steering {
+    private static final int MAX_GROUPS = 4;
+
+    private final CheckedCluster checked;
+    private final Roster roster;
+    private final Groups groups;
+    private final Settings settings;
+    private final List<Protocol> protocols;
+    private final Consumer<String> count;
+    private final Dice dice;
+    private final boolean changesGroups;
+    private boolean stopped;
+
+    Steering(
+            CheckedCluster checked,
+            Roster roster,
+            Groups groups,
+            Settings settings,
+            List<Protocol> protocols,
+            Consumer<String> count) {
+        this.checked = checked;
+        this.roster = roster;
+        this.groups = groups;
+        this.settings = settings;
+        this.protocols = protocols;
+        this.count = count;
+        dice = new Dice(checked.cluster().random("steering"));
+        changesGroups = dice.percent(30);
+        for (int left = changesGroups ? dice.between(1, 3) : 1; left > 0; left--) groups.add(settings.latency());
+    }
+
+    void start() {
+        checked.cluster().schedule(dice.millis(50, 3_000), () -> {
+            if (stopped) return;
+            SimulatedMember member = dice.pick(roster.members());
+            groups.handle(member, dice.pick(groups.names())).ifPresent(group -> steer(member, group));
+            start();
+        });
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    private void steer(SimulatedMember member, Group group) {
+        String target = dice.pick(roster.voters()).name();
+        if (protocols.size() > 1 && dice.percent(60)) {
+            Protocol next = dice.pick(protocols);
+            call(member, "switch", group.name() + " to " + next, group.switchProtocol(next));
+        } else if (changesGroups && dice.percent(50)) {
+            createOrDelete(member, group.name());
+        } else if (groups.hasMaster(group.name()) && dice.percent(50)) {
+            call(
+                    member,
+                    "hand_over",
+                    group.name() + " to " + target,
+                    group.master().handOver(target));
+        } else if (dice.percent(50)) {
+            call(member, "transfer", group.name() + " to " + target, group.transferLeadership(target));
+        } else {
+            call(member, "snapshot", group.name(), group.snapshot());
+        }
+    }
+
+    private void createOrDelete(SimulatedMember member, String name) {
+        int live = groups.names().size();
+        if (live == 1 || (live < MAX_GROUPS && dice.percent(50))) {
+            groups.add(settings.latency());
+        } else {
+            groups.retire(name);
+            call(member, "delete_group", name, member.node().deleteGroup(name));
+        }
+    }
+
+    private void call(SimulatedMember member, String kind, String detail, CompletableFuture<?> future) {
+        checked.watch(member, kind + " " + detail, future).thenRun(() -> count.accept("admin." + kind));
+    }
+}

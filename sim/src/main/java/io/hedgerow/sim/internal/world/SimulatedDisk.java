@@ -1,0 +1,350 @@
+package io.hedgerow.sim.internal.world;
+
+import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.env.Room;
+import io.hedgerow.sim.hardware.Disk;
+import io.hedgerow.spi.DiskFullException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps files as the page cache shows them and as a power cut would leave them. */
+public final class SimulatedDisk implements Disk {
+    private static final long UNLIMITED = 1L << 40;
+
+    /** A change to the directory: {@code from} is null for a creation, and {@code to} for a deletion. */
+    private record Relink(
+            Inode inode, @Nullable String from, @Nullable String to) {
+        void applyTo(Map<String, Inode> names) {
+            if (from != null) names.remove(from, inode);
+            if (to != null) names.put(to, inode);
+        }
+    }
+
+    private final Timeline timeline;
+    private final String owner;
+    private final SplittableRandom random;
+    private final NavigableMap<String, Inode> files = new TreeMap<>();
+    private final NavigableMap<String, Inode> durableFiles = new TreeMap<>();
+    private final List<Relink> unsyncedRelinks = new ArrayList<>();
+    private long syncNanos = 200_000;
+    private long capacity = UNLIMITED;
+    private boolean lying;
+    private boolean failNextSync;
+    private int operationsUntilInterruption;
+    private Runnable interruption = () -> {};
+    private long syncs;
+    private long bytesWritten;
+    private long lossyPowerCuts;
+    private long refusedWrites;
+
+    SimulatedDisk(Timeline timeline, String owner) {
+        this.timeline = timeline;
+        this.owner = owner;
+        this.random = timeline.random("disk " + owner);
+    }
+
+    @Override
+    public SimulatedDisk syncLatency(Duration latency) {
+        syncNanos = latency.toNanos();
+        return this;
+    }
+
+    @Override
+    public void fill() {
+        timeline.note(owner, "disk fills up");
+        capacity = usedBytes();
+    }
+
+    @Override
+    public SimulatedDisk capacity(long bytes) {
+        capacity = bytes;
+        return this;
+    }
+
+    @Override
+    public void freeSpace() {
+        if (capacity != UNLIMITED) timeline.note(owner, "disk has room again");
+        capacity = UNLIMITED;
+    }
+
+    @Override
+    public void failNextSync() {
+        failNextSync = true;
+    }
+
+    @Override
+    public void lieAboutSyncingAfter(Duration delay) {
+        timeline.after(delay.toNanos(), () -> lying = true);
+    }
+
+    @Override
+    public void interruptAfter(int operations, Runnable action) {
+        operationsUntilInterruption = operations;
+        interruption = action;
+    }
+
+    @Override
+    public void heal() {
+        operationsUntilInterruption = 0;
+        failNextSync = false;
+        freeSpace();
+    }
+
+    @Override
+    public void wipe() {
+        timeline.note(owner, "disk is wiped");
+        files.clear();
+        durableFiles.clear();
+        unsyncedRelinks.clear();
+    }
+
+    @Override
+    public void flip(String file, int offset) {
+        timeline.note(owner, "byte " + offset + " of " + file + " is damaged");
+        inode(file).flip(offset, random.nextInt(Byte.SIZE));
+    }
+
+    @Override
+    public List<String> files() {
+        return List.copyOf(files.keySet());
+    }
+
+    @Override
+    public byte[] content(String file) {
+        return inode(file).content();
+    }
+
+    @Override
+    public int settledSize(String file) {
+        return inode(file).settledSize();
+    }
+
+    @Override
+    public long usedBytes() {
+        long used = 0;
+        for (Inode inode : files.values()) used += inode.size();
+        return used;
+    }
+
+    @Override
+    public long syncs() {
+        return syncs;
+    }
+
+    @Override
+    public long bytesWritten() {
+        return bytesWritten;
+    }
+
+    @Override
+    public long lossyPowerCuts() {
+        return lossyPowerCuts;
+    }
+
+    @Override
+    public long refusedWrites() {
+        return refusedWrites;
+    }
+
+    private Inode inode(String file) {
+        Inode inode = files.get(file);
+        if (inode == null) throw new IllegalArgumentException(owner + " has no file " + file + ", only " + files());
+        return inode;
+    }
+
+    void losePower() {
+        double survival = lying ? 0 : random.nextInt(4) / 4.0;
+        for (Relink relink : unsyncedRelinks) {
+            if (random.nextBoolean()) relink.applyTo(durableFiles);
+        }
+        unsyncedRelinks.clear();
+        boolean lossy = !files.equals(durableFiles);
+        files.clear();
+        files.putAll(durableFiles);
+        for (Inode inode : files.values()) {
+            inode.writeBackSome(random, survival);
+            lossy |= inode.dropCache();
+        }
+        if (lossy) lossyPowerCuts++;
+    }
+
+    /** The directory as one process sees it: once that is dead, whatever is left on its stack can change nothing. */
+    Mount mount(BooleanSupplier dead) {
+        return new Mount(dead);
+    }
+
+    final class Mount implements io.hedgerow.internal.env.Disk {
+        private final BooleanSupplier dead;
+
+        Mount(BooleanSupplier dead) {
+            this.dead = dead;
+        }
+
+        private void checkAlive() {
+            if (dead.getAsBoolean()) throw new ProcessDeath();
+        }
+
+        /** Begins a change, and returns whether it is the one to be interrupted. */
+        private boolean beginChange() {
+            checkAlive();
+            return operationsUntilInterruption > 0 && --operationsUntilInterruption == 0;
+        }
+
+        private void interrupt(String operation) {
+            timeline.note(owner, "is interrupted while it " + operation);
+            interruption.run();
+            checkAlive();
+        }
+
+        private void relink(Inode inode, @Nullable String from, @Nullable String to) {
+            boolean interrupted = beginChange();
+            Relink relink = new Relink(inode, from, to);
+            relink.applyTo(files);
+            unsyncedRelinks.add(relink);
+            if (interrupted) interrupt(from == null ? "creates " + to : (to == null ? "deletes " : "renames ") + from);
+        }
+
+        private Inode existing(String name) throws NoSuchFileException {
+            checkAlive();
+            Inode inode = files.get(name);
+            if (inode == null) throw new NoSuchFileException(describe(name));
+            return inode;
+        }
+
+        private long freeBytes() {
+            return capacity == UNLIMITED ? UNLIMITED : Math.max(0, capacity - usedBytes());
+        }
+
+        private DiskFullException full(String name) {
+            refusedWrites++;
+            return new DiskFullException(describe(name) + ": no space left on device", null);
+        }
+
+        private void payForSync() {
+            syncs++;
+            timeline.spend(syncNanos);
+        }
+
+        @Override
+        public List<String> list() {
+            checkAlive();
+            return files();
+        }
+
+        @Override
+        public DiskFile open(String name) throws IOException {
+            return new Handle(name, existing(name));
+        }
+
+        @Override
+        public DiskFile create(String name) throws IOException {
+            checkAlive();
+            if (freeBytes() == 0 && random.nextBoolean()) throw full(name);
+            Inode inode = new Inode();
+            relink(inode, null, name);
+            return new Handle(name, inode);
+        }
+
+        @Override
+        public void rename(String from, String to) throws IOException {
+            relink(existing(from), from, to);
+        }
+
+        @Override
+        public void delete(String name) {
+            Inode inode = files.get(name);
+            if (inode != null) relink(inode, name, null);
+        }
+
+        @Override
+        public void syncDirectory() {
+            if (beginChange()) interrupt("syncs the directory");
+            payForSync();
+            for (Relink relink : unsyncedRelinks) relink.applyTo(durableFiles);
+            unsyncedRelinks.clear();
+        }
+
+        @Override
+        public Room room() {
+            return new Room(capacity, freeBytes());
+        }
+
+        @Override
+        public String describe(String name) {
+            return owner + ":/" + name;
+        }
+
+        private final class Handle implements DiskFile {
+            private final String name;
+            private final Inode inode;
+            private boolean closed;
+
+            Handle(String name, Inode inode) {
+                this.name = name;
+                this.inode = inode;
+            }
+
+            private void checkOpen() throws IOException {
+                checkAlive();
+                if (closed) throw new IOException(describe(name) + " is closed");
+            }
+
+            @Override
+            public long size() throws IOException {
+                checkOpen();
+                return inode.size();
+            }
+
+            @Override
+            public void read(ByteBuffer into, long offset) throws IOException {
+                checkOpen();
+                inode.read(into, offset);
+            }
+
+            @Override
+            public void write(ByteBuffer from, long offset) throws IOException {
+                checkOpen();
+                int fitting = (int) Math.max(0, Math.min(from.remaining(), inode.size() + freeBytes() - offset));
+                int start = Math.toIntExact(offset);
+                int first = 0;
+                if (beginChange()) {
+                    first = random.nextInt(fitting + 1);
+                    inode.write(from, start, first);
+                    interrupt("writes " + name);
+                }
+                inode.write(from, start + first, fitting - first);
+                bytesWritten += fitting;
+                if (from.hasRemaining()) throw full(name);
+            }
+
+            @Override
+            public void sync() throws IOException {
+                checkOpen();
+                if (beginChange()) interrupt("syncs " + name);
+                payForSync();
+                if (failNextSync) {
+                    failNextSync = false;
+                    timeline.note(owner, "fails to sync " + name);
+                    inode.writeBackSome(random, 0.5);
+                    throw new FailedSyncException(describe(name));
+                }
+                if (!lying || inode.hasGrown()) inode.sync();
+            }
+
+            @Override
+            public void close() {
+                closed = true;
+            }
+        }
+    }
+}

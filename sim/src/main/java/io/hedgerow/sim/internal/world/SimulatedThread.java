@@ -1,0 +1,65 @@
+package io.hedgerow.sim.internal.world;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+
+/** Runs tasks in order, each some random time after it could have. */
+final class SimulatedThread implements Executor {
+    private static final int MAX_TASKS_PER_TURN = 64;
+
+    private final SimulatedComputer computer;
+    private final Timeline timeline;
+    private final Queue<Runnable> tasks = new ArrayDeque<>();
+    private final Runnable turn = this::takeTurn;
+    private boolean turnIsDue;
+    private boolean running;
+    private boolean frozen;
+    private boolean stopped;
+    private long busyUntil;
+
+    SimulatedThread(SimulatedComputer computer) {
+        this.computer = computer;
+        this.timeline = computer.timeline;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        if (running || timeline.spent() == 0) enqueue(task);
+        else timeline.after(timeline.spent(), () -> enqueue(task));
+    }
+
+    void setFrozen(boolean frozen) {
+        this.frozen = frozen;
+        wake();
+    }
+
+    void stop() {
+        stopped = true;
+        tasks.clear();
+    }
+
+    private void enqueue(Runnable task) {
+        if (stopped) return;
+        tasks.add(task);
+        wake();
+    }
+
+    private void wake() {
+        if (turnIsDue || frozen || tasks.isEmpty()) return;
+        turnIsDue = true;
+        timeline.after(Math.max(busyUntil - timeline.now(), computer.nextWakeDelay()), turn);
+    }
+
+    private void takeTurn() {
+        long spent = 0;
+        running = true;
+        for (int left = MAX_TASKS_PER_TURN; left > 0 && spent == 0 && !frozen && !tasks.isEmpty(); left--) {
+            spent = timeline.work(tasks.remove());
+        }
+        running = false;
+        busyUntil = timeline.now() + spent;
+        turnIsDue = false;
+        wake();
+    }
+}

@@ -1,0 +1,104 @@
+package io.hedgerow.sim.internal.world;
+
+import java.util.Locale;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Simulated time: the queue of everything that is due to happen, run in order on the calling thread. */
+public final class Timeline {
+    private final Agenda agenda = new Agenda();
+    private final long seed;
+    private final @Nullable Consumer<String> trace;
+    private long now;
+    private long steps;
+    private long fingerprint;
+    private boolean working;
+    private long spent;
+
+    /** Starts at time zero. Notes go to {@code trace}, if there is one. */
+    public Timeline(long seed, @Nullable Consumer<String> trace) {
+        this.seed = seed;
+        this.trace = trace;
+    }
+
+    /** Nanoseconds since the start. */
+    public long now() {
+        return now;
+    }
+
+    /** A stream that depends on the seed and the name alone, so that a new draw in one component disturbs no other. */
+    public SplittableRandom random(String component) {
+        long state = seed;
+        for (int i = 0; i < component.length(); i++) {
+            state = new SplittableRandom(state).nextLong() + component.charAt(i);
+        }
+        return new SplittableRandom(state).split();
+    }
+
+    public void after(long delayNanos, Runnable action) {
+        agenda.add(now + Math.max(0, delayNanos), action);
+    }
+
+    /** Runs the next event and returns true or, if none is due by the deadline, moves there and returns false. */
+    public boolean step(long deadline) {
+        if (agenda.firstTime() > deadline) {
+            now = Math.max(now, deadline);
+            return false;
+        }
+        now = agenda.firstTime();
+        steps++;
+        witness(now);
+        agenda.removeFirst().run();
+        return true;
+    }
+
+    /** How many events have run. */
+    public long steps() {
+        return steps;
+    }
+
+    /** A hash of when everything happened and of how much was sent: equal for equal runs. */
+    public long fingerprint() {
+        return fingerprint;
+    }
+
+    void witness(long fact) {
+        fingerprint = (Long.rotateLeft(fingerprint, 23) ^ fact) * 0x9E3779B97F4A7C15L;
+    }
+
+    /**
+     * Lets the task that is running take time. It still runs in one instant, but what it hands to other threads or
+     * sends from here on is that much later, and its thread stays busy. Outside a node's threads nothing takes time.
+     */
+    public void spend(long nanos) {
+        if (working) spent += nanos;
+    }
+
+    long spent() {
+        return spent;
+    }
+
+    /** Runs a task of a simulated thread, and returns the time that it took. */
+    long work(Runnable task) {
+        working = true;
+        try {
+            task.run();
+            return spent;
+        } catch (ProcessDeath unwound) {
+            return 0;
+        } finally {
+            working = false;
+            spent = 0;
+        }
+    }
+
+    /** Whether anyone reads the notes; ask before building a costly one. */
+    public boolean tracing() {
+        return trace != null;
+    }
+
+    public void note(String who, String what) {
+        if (trace != null) trace.accept(String.format(Locale.ROOT, "%11.6f %-4s %s", now / 1e9, who, what));
+    }
+}

@@ -1,5 +1,0 @@
-/** Random runs: a cluster, a workload and faults, all drawn from one seed and checked throughout. */
-@NullMarked
-package io.hedgerow.sim.run;
-
-import org.jspecify.annotations.NullMarked;

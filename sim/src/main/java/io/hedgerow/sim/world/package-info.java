@@ -1,5 +1,0 @@
-/** All that the simulator fakes: time, threads, disks and byte streams. */
-@NullMarked
-package io.hedgerow.sim.world;
-
-import org.jspecify.annotations.NullMarked;
