@@ -92,14 +92,15 @@
       <plugins>
         <plugin><artifactId>maven-clean-plugin</artifactId><version>3.5.0</version></plugin>
         <plugin><artifactId>maven-resources-plugin</artifactId><version>3.5.0</version></plugin>
-        <plugin><artifactId>maven-compiler-plugin</artifactId><version>3.16.0</version></plugin>
         <plugin>
-          <artifactId>maven-jar-plugin</artifactId>
-          <version>3.5.1</version>
-          <configuration>
-            <archive><manifestEntries><Automatic-Module-Name>${module.name}</Automatic-Module-Name></manifestEntries></archive>
-          </configuration>
+          <artifactId>maven-compiler-plugin</artifactId>
+          <version>3.16.0</version>
+          <executions>
+            <!-- Tests look inside their module, so they run on the class path. -->
+            <execution><id>default-testCompile</id><configuration><useModulePath>false</useModulePath></configuration></execution>
+          </executions>
         </plugin>
+        <plugin><artifactId>maven-jar-plugin</artifactId><version>3.5.1</version></plugin>
         <plugin><artifactId>maven-assembly-plugin</artifactId><version>3.8.0</version></plugin>
         <plugin><artifactId>maven-shade-plugin</artifactId><version>3.6.2</version></plugin>
         <plugin><groupId>org.codehaus.mojo</groupId><artifactId>exec-maven-plugin</artifactId><version>3.6.4</version></plugin>
@@ -109,6 +110,7 @@
           <version>3.6.1</version>
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <useModulePath>false</useModulePath>
             <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
             <argLine>-XX:+UseSerialGC -Xmx2g</argLine>
           </configuration>
@@ -173,7 +175,6 @@
             <version>3.12.0</version>
             <configuration>
               <skip>${internal}</skip>
-              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>
@@ -193,6 +194,7 @@
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
+              <excludes>module-info.java</excludes> <!-- Checkstyle cannot parse it -->
               <includeResources>false</includeResources>
               <includeTestResources>false</includeTestResources>
             </configuration>

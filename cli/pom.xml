@@ -9,10 +9,6 @@
   <artifactId>hedgerow-cli</artifactId>
   <description>The hedgerow command: flags and printing.</description>
 
-  <properties>
-    <module.name>io.hedgerow.cli</module.name>
-  </properties>
-
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-server</artifactId></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-lab</artifactId></dependency>

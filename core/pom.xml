@@ -10,7 +10,6 @@
   <description>The replication library.</description>
 
   <properties>
-    <module.name>io.hedgerow</module.name>
     <internal>false</internal>
   </properties>
 

@@ -9,10 +9,6 @@
   <artifactId>hedgerow-examples</artifactId>
   <description>Programs that embed Hedgerow, run by the tests.</description>
 
-  <properties>
-    <module.name>io.hedgerow.examples</module.name>
-  </properties>
-
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>runtime</scope></dependency>

@@ -10,7 +10,6 @@
   <description>A multi-version key-value store on the library's public API.</description>
 
   <properties>
-    <module.name>io.hedgerow.kv</module.name>
     <internal>false</internal>
   </properties>
 

@@ -9,10 +9,6 @@
   <artifactId>hedgerow-lab</artifactId>
   <description>Load generation and experiments.</description>
 
-  <properties>
-    <module.name>io.hedgerow.lab</module.name>
-  </properties>
-
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId></dependency>

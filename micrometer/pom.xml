@@ -10,7 +10,6 @@
   <description>Reports a node's measurements to Micrometer.</description>
 
   <properties>
-    <module.name>io.hedgerow.micrometer</module.name>
     <internal>false</internal>
   </properties>
 
@@ -18,4 +17,16 @@
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId></dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <!-- Micrometer is an automatic module, and so this is one too. -->
+        <configuration>
+          <archive><manifestEntries><Automatic-Module-Name>io.hedgerow.micrometer</Automatic-Module-Name></manifestEntries></archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -10,7 +10,6 @@
   <description>Other replication systems under Hedgerow's benchmark.</description>
 
   <properties>
-    <module.name>io.hedgerow.peers</module.name>
     <ratis.version>3.2.0</ratis.version>
   </properties>
 

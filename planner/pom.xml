@@ -10,7 +10,6 @@
   <description>The queueing model behind the capacity planner.</description>
 
   <properties>
-    <module.name>io.hedgerow.planner</module.name>
     <internal>false</internal>
   </properties>
 

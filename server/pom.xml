@@ -9,10 +9,6 @@
   <artifactId>hedgerow-server</artifactId>
   <description>etcd's v3 API, served from the key-value store.</description>
 
-  <properties>
-    <module.name>io.hedgerow.server</module.name>
-  </properties>
-
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-micrometer</artifactId></dependency>

@@ -10,7 +10,6 @@
   <description>The deterministic simulator and its checkers.</description>
 
   <properties>
-    <module.name>io.hedgerow.sim</module.name>
     <internal>false</internal>
   </properties>
 
@@ -18,7 +17,7 @@
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId></dependency>
     <!-- For the contract tests that users extend. -->
     <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter-api</artifactId><optional>true</optional></dependency>
-  <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>test</scope></dependency>
   </dependencies>
 
   <build>

@@ -9,10 +9,6 @@
   <artifactId>hedgerow-testing</artifactId>
   <description>Starts real programs for the other modules' tests. It is not shipped.</description>
 
-  <properties>
-    <module.name>io.hedgerow.testing</module.name>
-  </properties>
-
   <dependencies>
     <dependency><groupId>org.opentest4j</groupId><artifactId>opentest4j</artifactId><version>1.3.0</version></dependency>
   </dependencies>

@@ -1,0 +1,30 @@
+/** The replication library. Begin with {@link io.hedgerow.Hedgerow}. */
+@SuppressWarnings("module") // the simulator is built after this module
+module io.hedgerow {
+    requires transitive org.jspecify;
+    requires io.netty.buffer;
+    requires io.netty.common;
+    requires io.netty.handler;
+    requires io.netty.transport;
+    requires io.netty.transport.classes.epoll;
+    requires org.jctools.core;
+    requires org.slf4j;
+
+    exports io.hedgerow;
+    exports io.hedgerow.api;
+    exports io.hedgerow.spi;
+
+    // The simulator runs the shipped runtime on parts of its own.
+    exports io.hedgerow.internal.consensus to
+            io.hedgerow.sim;
+    exports io.hedgerow.internal.env to
+            io.hedgerow.sim;
+    exports io.hedgerow.internal.group to
+            io.hedgerow.sim;
+    exports io.hedgerow.internal.net to
+            io.hedgerow.sim;
+    exports io.hedgerow.internal.node to
+            io.hedgerow.sim;
+    exports io.hedgerow.internal.wal to
+            io.hedgerow.sim;
+}

@@ -1,0 +1,11 @@
+/** The deterministic simulator, and tests for replaced parts. Begin with {@link io.hedgerow.sim.SimulatedCluster}. */
+module io.hedgerow.sim {
+    requires transitive io.hedgerow;
+    requires static org.junit.jupiter.api;
+
+    exports io.hedgerow.sim;
+    exports io.hedgerow.sim.hardware;
+    exports io.hedgerow.sim.parts;
+
+    opens io.hedgerow.sim.parts; // JUnit reflects on the contracts
+}
