@@ -1,6 +1,5 @@
 package io.hedgerow.internal.platform;
 
-import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -21,24 +20,24 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A data directory, held against other processes and other nodes of this one until it is closed. */
 public final class LocalDisk implements Disk, Closeable {
-    private static final String LOCK = "lock";
     private static final Pattern TOLERATED = Pattern.compile("lock|identity.*|log-.*|snapshot-.*|lost\\+found|\\..*");
-    /** Closing any handle on a file drops the process's lock on it, so a rival in this JVM must not even open it. */
-    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
     private final Path directory;
     private final FileStore volume;
-    private final LocalFile lock;
+    private final DirectoryLock lock;
     private final Set<LocalFile> openFiles = ConcurrentHashMap.newKeySet();
+    private final Object directorySync = new Object();
+    private @Nullable IOException directorySyncFailure;
     private volatile boolean closed;
 
     private LocalDisk(Path directory) throws IOException {
         this.directory = directory;
         volume = Files.getFileStore(directory);
-        lock = new LocalFile(directory.resolve(LOCK), file -> {}, CREATE, WRITE);
+        lock = DirectoryLock.acquire(directory);
     }
 
     /**
@@ -48,48 +47,42 @@ public final class LocalDisk implements Disk, Closeable {
      */
     public static LocalDisk open(Path path) throws IOException {
         try {
-            createDurably(path.toAbsolutePath());
+            create(path.toAbsolutePath());
             Path directory = path.toRealPath();
             refuseForeignFiles(directory);
-            return acquire(directory);
+            syncAncestors(directory);
+            return new LocalDisk(directory);
         } catch (AccessDeniedException e) {
             throw new IOException(
                     "cannot use the data directory " + path + ": permission denied for " + e.getFile(), e);
         }
     }
 
-    private static LocalDisk acquire(Path directory) throws IOException {
-        if (!HELD.add(directory)) throw inUse(directory, "another node in this process");
-        LocalDisk disk;
-        try {
-            disk = new LocalDisk(directory);
-        } catch (IOException e) {
-            HELD.remove(directory);
-            throw e;
-        }
-        try {
-            if (!disk.lock.tryLock()) throw inUse(directory, "another process");
-            return disk;
-        } catch (IOException | RuntimeException e) {
-            disk.close();
-            throw e;
-        }
-    }
-
-    private static IOException inUse(Path directory, String holder) {
-        return new IOException("the data directory " + directory + " is locked: it is in use by " + holder
-                + ". Stop that one, or give each node a directory of its own");
-    }
-
-    private static void createDurably(Path directory) throws IOException {
+    private static void create(Path directory) throws IOException {
         Path parent = directory.getParent();
         if (parent == null || Files.isDirectory(directory)) return;
-        if (Files.exists(directory)) {
+        // In this order, since another node may be making a parent that the two share.
+        if (Files.exists(directory) && !Files.isDirectory(directory)) {
             throw new IOException("cannot keep data in " + directory + ": it is a file, not a directory");
         }
-        createDurably(parent);
+        create(parent);
         Files.createDirectories(directory);
-        sync(parent);
+    }
+
+    /** A name is durable once its parent is synced, which whoever made the directory may never have done. */
+    private static void syncAncestors(Path directory) throws IOException {
+        Path parent = directory.getParent();
+        if (parent == null || !deviceOf(parent).equals(deviceOf(directory))) return;
+        try (LocalFile handle = new LocalFile(parent, file -> {}, READ)) {
+            handle.syncWithMetadata();
+        } catch (AccessDeniedException e) {
+            // A parent that may be entered but not read cannot be synced, and is no reason not to start.
+        }
+        syncAncestors(parent);
+    }
+
+    private static Object deviceOf(Path directory) throws IOException {
+        return Files.getAttribute(directory, "unix:dev");
     }
 
     private static void refuseForeignFiles(Path directory) throws IOException {
@@ -109,16 +102,10 @@ public final class LocalDisk implements Disk, Closeable {
         }
     }
 
-    private static void sync(Path directory) throws IOException {
-        try (LocalFile handle = new LocalFile(directory, file -> {}, READ)) {
-            handle.syncWithMetadata();
-        }
-    }
-
     @Override
     public List<String> list() throws IOException {
         return names(directory).stream()
-                .filter(name -> !name.equals(LOCK) && !name.equals("lost+found") && !name.startsWith("."))
+                .filter(name -> !name.equals(DirectoryLock.FILE) && !name.equals("lost+found") && !name.startsWith("."))
                 .toList();
     }
 
@@ -148,9 +135,21 @@ public final class LocalDisk implements Disk, Closeable {
         Files.deleteIfExists(resolve(name));
     }
 
+    /** Linux reports a failure once, to whichever thread syncs first. A later success would prove nothing. */
     @Override
     public void syncDirectory() throws IOException {
-        sync(resolve(""));
+        try (LocalFile handle = new LocalFile(resolve(""), file -> {}, READ)) {
+            synchronized (directorySync) {
+                try {
+                    if (directorySyncFailure == null) handle.syncWithMetadata();
+                } catch (IOException e) {
+                    directorySyncFailure = e;
+                }
+                if (directorySyncFailure == null) return;
+                throw new IOException(
+                        "cannot sync " + directory + ": " + directorySyncFailure.getMessage(), directorySyncFailure);
+            }
+        }
     }
 
     @Override
@@ -172,8 +171,6 @@ public final class LocalDisk implements Disk, Closeable {
         closed = true;
         try (lock) {
             for (LocalFile file : openFiles) file.close();
-        } finally {
-            HELD.remove(directory);
         }
     }
 

@@ -98,9 +98,9 @@ final class LocalFile implements DiskFile {
         channel.force(true);
     }
 
-    /** Takes an exclusive lock, which lasts until the file is closed. */
-    boolean tryLock() throws IOException {
-        return channel.tryLock() != null;
+    /** Takes a lock, which lasts until the file is closed. */
+    boolean tryLock(boolean shared) throws IOException {
+        return channel.tryLock(0, Long.MAX_VALUE, shared) != null;
     }
 
     @Override

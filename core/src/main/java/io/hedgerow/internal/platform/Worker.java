@@ -54,7 +54,7 @@ final class Worker implements Executor {
     }
 
     private void sleep() {
-        Thread.interrupted(); // a flag that user code left set would turn parking into spinning
+        Thread.interrupted(); // a flag that is set would turn parking into spinning
         asleep.set(true);
         if (tasks.isEmpty() && !stopped) LockSupport.park(this);
         asleep.set(false);
@@ -66,5 +66,6 @@ final class Worker implements Executor {
         } catch (Throwable e) {
             LOG.error("A task failed on {}", thread.getName(), e);
         }
+        Thread.interrupted(); // a flag that one state machine left set would close the next one's FileChannel
     }
 }

@@ -3,6 +3,7 @@ package io.hedgerow.internal.platform;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.hedgerow.internal.env.DiskFile;
 import io.hedgerow.spi.DiskFullException;
@@ -10,6 +11,9 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -54,16 +58,39 @@ class LocalDiskTest {
             Path alias = Files.createSymbolicLink(directory.resolve("alias"), data);
             assertThatIOException().isThrownBy(() -> LocalDisk.open(alias)).withMessageContaining("in this process");
 
-            String java = ProcessHandle.current().info().command().orElseThrow();
-            Process rival = new ProcessBuilder(
-                            java, "-cp", System.getProperty("java.class.path"), Rival.class.getName(), data.toString())
-                    .redirectErrorStream(true)
-                    .start();
-            assertThat(rival.getInputStream()).asString(StandardCharsets.UTF_8).contains("in use by another process");
-            assertThat(rival.waitFor()).isOne();
+            assertLockedAgainstOtherProcesses(data);
             assertThat(held.list()).isEmpty();
         }
         LocalDisk.open(data).close();
+    }
+
+    @Test
+    void aRivalThatSharesNeitherPathNorClassesDoesNotBreakTheLock() throws Exception {
+        Path data = directory.resolve("data");
+        URL[] classes = {LocalDisk.class.getProtectionDomain().getCodeSource().getLocation()};
+        try (LocalDisk held = LocalDisk.open(data);
+                URLClassLoader secondCopy = new URLClassLoader(classes, ClassLoader.getPlatformClassLoader())) {
+            Method open = secondCopy.loadClass(LocalDisk.class.getName()).getMethod("open", Path.class);
+            Throwable ofCopy = catchThrowable(() -> open.invoke(null, data));
+            Path moved = Files.move(data, directory.resolve("moved"));
+            Throwable ofOtherPath = catchThrowable(() -> LocalDisk.open(moved));
+            Files.move(moved, data);
+
+            assertLockedAgainstOtherProcesses(data);
+            assertThat(ofCopy).cause().hasMessageContaining("in this process");
+            assertThat(ofOtherPath).hasMessageContaining("in this process");
+            assertThat(held.list()).isEmpty();
+        }
+    }
+
+    private static void assertLockedAgainstOtherProcesses(Path data) throws Exception {
+        String java = ProcessHandle.current().info().command().orElseThrow();
+        Process rival = new ProcessBuilder(
+                        java, "-cp", System.getProperty("java.class.path"), Rival.class.getName(), data.toString())
+                .redirectErrorStream(true)
+                .start();
+        assertThat(rival.getInputStream()).asString(StandardCharsets.UTF_8).contains("in use by another process");
+        assertThat(rival.waitFor()).isOne();
     }
 
     static final class Rival {

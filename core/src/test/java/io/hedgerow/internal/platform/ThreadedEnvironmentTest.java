@@ -151,6 +151,21 @@ class ThreadedEnvironmentTest {
     }
 
     @Test
+    void oneStateMachinesInterruptDoesNotReachTheNext() {
+        CompletableFuture<Void> bothQueued = new CompletableFuture<>();
+        CompletableFuture<Boolean> interrupted = new CompletableFuture<>();
+        environment.applier(1).execute(() -> {
+            bothQueued.join();
+            Thread.currentThread().interrupt();
+        });
+        environment
+                .applier(1)
+                .execute(() -> interrupted.complete(Thread.currentThread().isInterrupted()));
+        bothQueued.complete(null);
+        assertThat(interrupted.join()).isFalse();
+    }
+
+    @Test
     void closingInterruptsAStuckStateMachine() throws InterruptedException {
         CountDownLatch stuck = new CountDownLatch(1);
         environment.applier(1).execute(() -> {
