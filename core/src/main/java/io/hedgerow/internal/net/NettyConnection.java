@@ -61,7 +61,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
         channel.pipeline().addLast(connection);
         // Through the loop, because a send or a close can end the socket, and the user must not be re-entered.
         channel.closeFuture().addListener(closed -> loop.execute(connection::reportClosed));
-        if (tls != null) channel.pipeline().addFirst(tls);
+        if (tls != null) channel.pipeline().addFirst(tls, new ExpiryCheck());
         else connection.open();
         channel.config().setAutoRead(true);
     }

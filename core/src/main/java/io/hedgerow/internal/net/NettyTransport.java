@@ -121,12 +121,14 @@ public final class NettyTransport implements Transport {
         });
         if (loop.events().inEventLoop()) return;
         if (loop.events().isShuttingDown()) released.countDown(); // which closes the sockets too
+        boolean interrupted = Thread.interrupted();
         try {
             if (!released.await(CLOSE_MILLIS, TimeUnit.MILLISECONDS)) LOG.debug("The loop is slow to close sockets");
             for (Thread thread : helperThreads) TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            interrupted = true;
         }
+        if (interrupted) Thread.currentThread().interrupt();
     }
 
     private void accept(Channel channel, Function<Connection, Receiver> onAccepted) {

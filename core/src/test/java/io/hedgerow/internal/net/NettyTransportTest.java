@@ -5,22 +5,30 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import io.hedgerow.api.Tls;
 import io.hedgerow.spi.Transport;
+import io.netty.handler.ssl.JdkSslContext;
+import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.CertificateBuilder.Algorithm;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSocketFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -106,6 +114,25 @@ class NettyTransportTest {
     }
 
     @Test
+    void anInterruptedThreadStillWaitsForThePortToBeFree() throws IOException {
+        int port = freePort();
+        serve(null, "127.0.0.1:" + port);
+        Thread closer = Thread.currentThread();
+        AtomicBoolean checked = new AtomicBoolean();
+        loop.execute(() -> {
+            while (closer.getState() != Thread.State.TIMED_WAITING && !checked.get()) Thread.onSpinWait();
+        });
+        closer.interrupt();
+        transports.get(0).close();
+        try {
+            assertThat(Thread.interrupted()).isTrue();
+            new ServerSocket(port, 1, InetAddress.getLoopbackAddress()).close();
+        } finally {
+            checked.set(true);
+        }
+    }
+
+    @Test
     void aPortInUseIsNamed() throws IOException {
         String address = serve(null);
         assertThatIOException().isThrownBy(() -> serve(null, address)).withMessageContainingAll(address, "in use");
@@ -153,6 +180,72 @@ class NettyTransportTest {
         assertThat(call(transport(null), address)).isNotEqualTo(ECHOED);
         assertThat(call(transport(client), serve(trustingStranger))).contains("TLS failed");
         assertThat(call(transport(client), serve(client))).contains("TLS failed", "localhost");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "127.0.0.1, other, , 127.0.0.1, true",
+        "127.0.0.1, 127.0.0.1, localhost, , false",
+        "localhost, other, , 127.0.0.1, false",
+        "localhost, localhost, other, , false",
+        "localhost, localhost, , , true"
+    })
+    void theHostMustBeNamedAsItWasDialled(String host, String commonName, String name, String number, boolean accepted)
+            throws Exception {
+        TestAuthority authority = new TestAuthority("ours");
+        CertificateBuilder request = new CertificateBuilder().subject("CN=" + commonName);
+        if (name != null) request.addSanDnsName(name);
+        if (number != null) request.addSanIpAddress(number);
+        String address = serve(authority.write(directory, authority.issue(request)), host + ":" + freePort());
+        assertThat(call(transport(authority.write(directory.resolve("client"), "client")), address))
+                .contains(accepted ? ECHOED : "TLS failed");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anExpiredCertificateIsRefusedByBothEnds(boolean listedAsTrusted) throws Exception {
+        TestAuthority authority = new TestAuthority("ours");
+        Tls good = authority.write(directory.resolve("good"), "localhost");
+        Tls expired = authority.write(
+                directory.resolve("expired"),
+                authority.issue(new CertificateBuilder()
+                        .subject("CN=expired")
+                        .addSanDnsName("localhost")
+                        .notBefore(Instant.parse("2020-01-01T00:00:00Z"))
+                        .notAfter(Instant.parse("2021-01-01T00:00:00Z"))));
+        if (listedAsTrusted) {
+            Files.writeString(good.trusted(), Files.readString(expired.certificate()), StandardOpenOption.APPEND);
+        }
+        assertThat(call(transport(good), serve(expired))).contains("TLS failed");
+        assertThat(call(transport(expired), serve(good))).isNotEqualTo(ECHOED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TLSv1.2", "TLSv1.3"})
+    void aSessionOfOnePortDoesNotOpenAnotherThatTrustsOthers(String version) throws Exception {
+        TestAuthority ofClients = new TestAuthority("clients");
+        int clientPort = freePort();
+        serve(ofClients.write(directory.resolve("clients"), "localhost"), "127.0.0.1:" + clientPort);
+        int peerPort = freePort();
+        serve(new TestAuthority("peers").write(directory.resolve("peers"), "localhost"), "127.0.0.1:" + peerPort);
+        Certificates client = new Certificates(ofClients.write(directory.resolve("client"), "client"));
+        SSLSocketFactory sockets =
+                ((JdkSslContext) client.current().dialing()).context().getSocketFactory();
+
+        assertThat(echoesInOneSession(sockets, version, clientPort)).isTrue();
+        assertThat(echoesInOneSession(sockets, version, peerPort)).isFalse();
+    }
+
+    /** The JDK offers a session again to whatever goes by the same host and port. */
+    private static boolean echoesInOneSession(SSLSocketFactory sockets, String version, int port) {
+        try (Socket plain = new Socket("127.0.0.1", port);
+                SSLSocket secure = (SSLSocket) sockets.createSocket(plain, "localhost", 1, true)) {
+            secure.setEnabledProtocols(new String[] {version});
+            secure.getOutputStream().write(1);
+            return secure.getInputStream().read() == 0;
+        } catch (IOException refused) {
+            return false;
+        }
     }
 
     @Test

@@ -26,6 +26,10 @@ public final class TestAuthority {
                 .buildIssuedBy(root);
     }
 
+    public X509Bundle issue(CertificateBuilder request) throws Exception {
+        return request.buildIssuedBy(root);
+    }
+
     /** Writes, or overwrites, the files of an end that trusts this authority. */
     public Tls write(Path directory, String host) throws Exception {
         return write(directory, issue(CertificateBuilder.Algorithm.ecp256, host));
