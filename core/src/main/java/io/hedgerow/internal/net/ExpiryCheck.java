@@ -2,7 +2,6 @@ package io.hedgerow.internal.net;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
@@ -26,8 +25,7 @@ public final class ExpiryCheck extends ChannelInboundHandlerAdapter {
         try {
             requireCurrent(context.pipeline().get(SslHandler.class).engine().getSession());
         } catch (SSLException refused) {
-            // Wrapped as Netty wraps a failed handshake.
-            context.fireExceptionCaught(new DecoderException(refused)).close();
+            context.fireExceptionCaught(refused).close();
             return;
         }
         context.pipeline().remove(this);
