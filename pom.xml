@@ -175,6 +175,7 @@
             <version>3.12.0</version>
             <configuration>
               <skip>${internal}</skip>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>

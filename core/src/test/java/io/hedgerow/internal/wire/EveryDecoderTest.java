@@ -93,7 +93,7 @@ class EveryDecoderTest {
                 .toURI());
         try (Stream<Path> files = Files.walk(root)) {
             return files.map(file -> root.relativize(file).toString())
-                    .filter(name -> name.endsWith(".class"))
+                    .filter(name -> name.endsWith(".class") && !name.equals("module-info.class"))
                     .sorted()
                     .<Class<?>>map(name -> load(name.replace(".class", "")
                             .replace(root.getFileSystem().getSeparator(), ".")))
