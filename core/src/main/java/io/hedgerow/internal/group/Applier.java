@@ -19,8 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries work from the loop to a group's state machines, in order and one hand-over a turn. After the first failure of
- * a state machine nothing more runs, and the replica halts.
+ * Carries work from the loop to a group's state machines, in order and one hand-over a turn. So a query or a snapshot
+ * sees every batch that was added before it, and none that was added after. After the first failure of a state machine
+ * nothing more runs, and the replica halts.
  */
 final class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);

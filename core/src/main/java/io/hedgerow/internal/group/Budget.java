@@ -3,7 +3,7 @@ package io.hedgerow.internal.group;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Bytes in use against a limit. Thread-safe. */
-public final class Budget {
+final class Budget {
     private final long limit;
     private final AtomicLong used = new AtomicLong();
 
@@ -30,7 +30,7 @@ public final class Budget {
         return used.get() > limit;
     }
 
-    public long used() {
+    long used() {
         return used.get();
     }
 }

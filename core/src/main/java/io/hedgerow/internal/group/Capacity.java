@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.spi.MetricsSink;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
@@ -19,22 +20,28 @@ public final class Capacity {
     private long nextChunkAt;
 
     /** Users' calls that have not ended. */
-    public final Budget calls;
+    final Budget calls;
 
     /** The directory's calls, apart so that overload cannot starve them. */
     final Budget controlCalls = new Budget(CONTROL_BYTES);
 
     /** Decided batches that wait for a state machine. */
-    public final Budget unapplied;
+    final Budget unapplied;
 
     /** Batches that votes name and that are not in a prefix yet. */
-    public final Budget undecided;
+    final Budget undecided;
 
     public Capacity(Limits limits) {
         catchUpBytesPerSecond = limits.catchUpBytesPerSecond();
         calls = new Budget(limits.memoryBytes());
         unapplied = new Budget(limits.memoryBytes() / 4);
         undecided = new Budget(limits.undecidedBytes());
+    }
+
+    public void addGauges(MetricsSink metrics) {
+        metrics.gauge("hedgerow.memory.bytes", calls::used, "use", "calls");
+        metrics.gauge("hedgerow.memory.bytes", undecided::used, "use", "undecided");
+        metrics.gauge("hedgerow.memory.bytes", unapplied::used, "use", "unapplied");
     }
 
     /** Runs {@code fetch}, now or when there is room for another chunk in memory. It must lead to {@link #endFetch}. */

@@ -11,6 +11,8 @@ final class Deadlines {
     private final Replica replica;
     private final PriorityQueue<PendingCalls> open =
             new PriorityQueue<>(1, Comparator.comparingLong(each -> each.deadline));
+
+    /** Failed already, but still charged to the budget: a batch in flight outlives its callers. */
     private final List<PendingCalls> overdue = new ArrayList<>();
 
     Deadlines(Replica replica) {

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where callers' threads meet the loop: commands gather into batches here, and queries into a list. There is no timer.
  * The loop takes whatever has gathered when it is ready for more, and is woken only if it said that it is.
+ *
+ * <p>Batches leave in the order in which their commands were admitted. Every admitted call is charged to the budget, and
+ * is either failed here or taken by the loop, whose {@link Deadlines} then see that it ends.
  */
 final class Intake {
     /** More commands than a batch that is still open can have. */
@@ -28,7 +31,10 @@ final class Intake {
     private List<Queries.Query> queries = List.of();
     private int expectedCount;
     private int expectedBytes;
+
+    /** The size of the open batch at which a caller wakes the loop; {@link #ONLY_FULL} while no caller needs to. */
     private int wakeAtCount = 1;
+
     private long admitted;
     private @Nullable String stopped;
     private volatile boolean hasQueries;

@@ -12,6 +12,8 @@ import java.util.function.Consumer;
 /**
  * The loop's side of the shared log. It numbers records as they are added and hands them to the log writer once a turn.
  * Records that nobody waits for ride with the next sync, or are synced when the node goes quiet.
+ *
+ * <p>Records become durable in the order of their numbers, and {@code durable <= syncRequested <= last}.
  */
 public final class Journal {
     private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(100);

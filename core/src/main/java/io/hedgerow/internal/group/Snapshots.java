@@ -10,7 +10,10 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A replica's one current snapshot: loading it at the start, and replacing it by a newer one. */
+/**
+ * A replica's one current snapshot: loading it at the start, and replacing it by a newer one. The log's floor rises to a
+ * snapshot, and older files go, only once that snapshot is durable. At most one is being taken at a time.
+ */
 final class Snapshots {
     private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
     private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);

@@ -22,7 +22,7 @@ import java.util.function.Function;
 /** Carries a group's state out of one cluster and into a new one, as a snapshot. These methods block. */
 public final class Transplant {
     /** Where a snapshot's history ends. */
-    public record Point(long slot, long position, Protocol protocol) {}
+    public record Point(long position, Protocol protocol) {}
 
     private Transplant() {}
 
@@ -67,10 +67,7 @@ public final class Transplant {
         }
         try (SnapshotFile file = SnapshotFile.open(disk, name)) {
             History history = new History(algorithms, file.image());
-            return new Point(
-                    history.prefix(),
-                    history.position(),
-                    history.configuration().protocol());
+            return new Point(history.position(), history.configuration().protocol());
         }
     }
 

@@ -15,7 +15,11 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** What the cores of one epoch have stored: a header, and a state for each slot beyond the prefix. */
+/**
+ * What the cores of one epoch have stored: a header, and a state for each slot beyond the prefix. Whatever is here is in
+ * the log too, durably once {@link #lastRecord} is, and pins the {@link Bodies} that it names. A vote is forgotten only
+ * after the record that makes it needless has been added to the log, so recovery finds one or the other.
+ */
 final class Votes {
     private final long group;
     private final Journal journal;

@@ -43,13 +43,13 @@ final class Window {
                 * 3
                 / 4
                 / replica.configuration().voters().members().size();
-        return Math.min(share, NEAR_BYTES * (1 + way() / NANOS_PER_NEAR_BYTES));
+        return Math.min(share, NEAR_BYTES * (1 + wayNanos() / NANOS_PER_NEAR_BYTES));
     }
 
     /** How many commands a batch that is not full needs, to leave now. */
     int leastWorthSending(long now) {
         if (batches == 0) return 1;
-        long way = way();
+        long way = wayNanos();
         long places = Math.min(MAX_BATCHES, NEAR_BATCHES + way / NANOS_PER_BATCH);
         if (batches >= places) return Intake.ONLY_FULL;
         // The first few commands of a burst would take the last place, and leave the rest waiting a whole round.
@@ -76,8 +76,8 @@ final class Window {
         quickest = Math.min(quickest, tookNanos);
     }
 
-    /** A slow disk does not lengthen it, and nor does a distant member that decisions do not wait for. */
-    private long way() {
+    /** The round trip of a decision, without slow disks, and without distant members that it does not wait for. */
+    private long wayNanos() {
         return Math.min(replica.route.longestRoundTrip(), Math.min(quickest, quickestBefore));
     }
 }

@@ -125,7 +125,7 @@ public final class Backup {
             Definition group = Definition.read(new Decoder(in.readNBytes(length)));
             long size = in.readLong();
             Transplant.Point end = size == 0
-                    ? new Transplant.Point(0, 0, group.options().protocol())
+                    ? new Transplant.Point(0, group.options().protocol())
                     : Transplant.store(in, size, disk, SEED + "-" + groups.size(), Algorithms::of);
             // A later position will hold another command in the new cluster.
             List<Long> skips = group.skips().stream()

@@ -24,6 +24,8 @@ final class Founding {
 
     private final NodeSettings settings;
     private final long seed;
+
+    /** What was last logged as standing in the way. */
     private String waitingFor = "the other members";
 
     Founding(NodeSettings settings, long seed) {
@@ -39,11 +41,6 @@ final class Founding {
 
     long seed() {
         return seed;
-    }
-
-    /** What stands in the way, for messages. */
-    String waitingFor() {
-        return waitingFor;
     }
 
     /**

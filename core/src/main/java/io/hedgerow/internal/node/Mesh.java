@@ -21,8 +21,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The node's links to all others. Nothing but greetings passes over a link until both ends are known to run the same
- * cluster. Liveness and round trips are tracked here, once for all groups.
+ * The node's links to all others. Nothing but greetings passes over a link until the {@link Handshake} admits it.
+ * Liveness and round trips are tracked here, once for all groups, which are told whenever messages to a member may have
+ * been lost with a link.
  */
 final class Mesh implements Peers, Link.Handler {
     private static final Logger LOG = LoggerFactory.getLogger(Mesh.class);
@@ -30,17 +31,9 @@ final class Mesh implements Peers, Link.Handler {
     private static final int MAX_STRANGERS = 256;
 
     /** What the mesh needs of the node. */
-    interface Owner {
-        Identity identity();
+    interface Owner extends Handshake.Owner {
 
         Membership membership();
-
-        /** The greeting for a node that has said this, or nothing yet. */
-        Hello hello(@Nullable Hello other);
-
-        void greeted();
-
-        void metForeignCluster(Hello other);
 
         void dismissed(String why);
 
@@ -58,16 +51,17 @@ final class Mesh implements Peers, Link.Handler {
     private final PeerGauges gauges;
     private final Map<String, String> givenAddresses;
     private final Dialer dialer;
+    private final Handshake handshake;
     private final long self;
     private final List<Link> links = new ArrayList<>();
     private final Map<Long, Peer> peers = new LinkedHashMap<>();
     private List<Long> reachable = List.of();
-    private String lastRefusal = "";
     private boolean closed;
 
     Mesh(
             Owner owner,
             NodeSettings settings,
+            Founding founding,
             Loop loop,
             Turn turn,
             Meters meters,
@@ -80,6 +74,7 @@ final class Mesh implements Peers, Link.Handler {
         this.gauges = gauges;
         givenAddresses = settings.peers();
         dialer = new Dialer(transport, this::open);
+        handshake = new Handshake(owner, settings, founding, turn, meters, this::admit);
         self = owner.identity().storageId();
     }
 
@@ -89,7 +84,7 @@ final class Mesh implements Peers, Link.Handler {
             loop.execute(link::close);
         } else {
             links.add(link);
-            greet(link);
+            handshake.greet(link);
         }
         return link;
     }
@@ -97,7 +92,7 @@ final class Mesh implements Peers, Link.Handler {
     void tick() {
         for (Link link : List.copyOf(links)) {
             if (++link.silentTicks > DEAD_TICKS) link.close();
-            else if (link.peer == null) greet(link);
+            else if (link.peer == null) handshake.greet(link);
             else ping(link);
             link.shrink();
         }
@@ -108,8 +103,8 @@ final class Mesh implements Peers, Link.Handler {
     /** Tells everybody of a change of phase, and admits those that were waiting for it. */
     void identityChanged() {
         for (Link link : List.copyOf(links)) {
-            if (link.hello != null && link.peer == null) consider(link, link.hello);
-            greet(link);
+            if (link.hello != null && link.peer == null) handshake.consider(link, link.hello);
+            handshake.greet(link);
         }
     }
 
@@ -151,18 +146,21 @@ final class Mesh implements Peers, Link.Handler {
     @Override
     public void frame(Link link, Frame kind, Decoder in) {
         Peer peer = link.peer;
-        if (kind == Frame.HELLO) {
-            onHello(link, Hello.read(in));
-        } else if (peer != null) {
-            switch (kind) {
-                case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
-                case PING -> onPing(link, peer, in);
-                case PONG -> peer.sampleRoundTrip(loop.nanoTime() - in.varint());
-                case DISMISS -> owner.dismissed(in.string());
-                case HELLO -> throw new IllegalStateException();
-            }
-            if (!peer.reachable || kind == Frame.PING) updateReachability(peer);
+        if (peer == null) {
+            if (kind == Frame.HELLO) handshake.onHello(link, Hello.read(in));
+            return;
         }
+        switch (kind) {
+            case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
+            case PING -> onPing(link, peer, in);
+            case PONG -> peer.sampleRoundTrip(loop.nanoTime() - in.varint());
+            case DISMISS -> owner.dismissed(in.string());
+            case HELLO -> {
+                if (!Hello.read(in).settled()) handshake.greet(link);
+                return;
+            }
+        }
+        if (!peer.reachable || kind == Frame.PING) updateReachability(peer);
     }
 
     @Override
@@ -225,9 +223,13 @@ final class Mesh implements Peers, Link.Handler {
         return seat == null ? Host.NOBODY : seat.storageId();
     }
 
-    private void greet(Link link) {
-        link.send(Frame.HELLO, owner.hello(link.hello)::write);
-        turn.request();
+    private void admit(Link link, Hello hello) {
+        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
+        link.peer = peer;
+        peer.links.add(link);
+        handshake.greet(link);
+        ping(link);
+        updateReachability(peer);
     }
 
     private void ping(Link link) {
@@ -242,53 +244,6 @@ final class Mesh implements Peers, Link.Handler {
         gauges.update(peer, in.varint(), peer.queuedBytes());
         link.send(Frame.PONG, out -> out.varint(sentAt));
         turn.request();
-    }
-
-    private void onHello(Link link, Hello hello) {
-        if (link.peer != null) {
-            if (!hello.settled()) greet(link);
-            return;
-        }
-        boolean first = link.hello == null;
-        link.hello = hello;
-        link.silentTicks = 0;
-        if (hello.storageId() == self || (link.dialled != null && !link.dialled.equals(hello.name()))) {
-            refuse(
-                    link,
-                    "it is '" + hello.name() + "' and not "
-                            + (link.dialled == null ? "another member" : "'" + link.dialled + "'"));
-            return;
-        }
-        // Only now is it known whom to tell whether they are listed, and a refusal must reach both ends.
-        if (first) greet(link);
-        consider(link, hello);
-        owner.greeted();
-    }
-
-    private void consider(Link link, Hello hello) {
-        Identity identity = owner.identity();
-        if (!identity.isRunning() || !hello.isRunning()) return;
-        if (!identity.roster().equals(hello.roster())) {
-            meters.count("link.foreign_cluster");
-            refuse(
-                    link,
-                    "it is '" + hello.name() + "' of " + hello.roster().describeCluster() + ", and this is '"
-                            + identity.name() + "' of " + identity.roster().describeCluster());
-            owner.metForeignCluster(hello);
-            return;
-        }
-        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
-        link.peer = peer;
-        peer.links.add(link);
-        greet(link);
-        ping(link);
-        updateReachability(peer);
-    }
-
-    private void refuse(Link link, String why) {
-        if (!why.equals(lastRefusal)) LOG.warn("Refused the node at {}: {}", link.remote(), why);
-        lastRefusal = why;
-        link.close();
     }
 
     private void updateReachability(Peer peer) {

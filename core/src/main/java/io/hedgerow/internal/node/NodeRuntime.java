@@ -85,7 +85,7 @@ public final class NodeRuntime implements Node {
         Journal journal =
                 new Journal(environment, store, storage.nextRecord(), limits, turn, meters, this::storageFailed);
         gauges = new PeerGauges(settings.metrics());
-        mesh = new Mesh(new MeshOwner(), settings, environment.loop(), turn, meters, transport, gauges);
+        mesh = new Mesh(new MeshOwner(), settings, founding, environment.loop(), turn, meters, transport, gauges);
         turn.onEnd(mesh::flush);
         Calls calls = new Calls(environment, limits.callTimeoutNanos(), journal::whyLate);
         services = new Services(
@@ -248,12 +248,9 @@ public final class NodeRuntime implements Node {
 
     private void begin() {
         MetricsSink metrics = settings.metrics();
-        Capacity capacity = services.capacity();
         metrics.gauge("hedgerow.log.bytes", services.journal()::sizeBytes);
-        metrics.gauge("hedgerow.memory.bytes", capacity.calls::used, "use", "calls");
-        metrics.gauge("hedgerow.memory.bytes", capacity.undecided::used, "use", "undecided");
-        metrics.gauge("hedgerow.memory.bytes", capacity.unapplied::used, "use", "unapplied");
-        if (identity.current().isRunning()) run(Map.of());
+        services.capacity().addGauges(metrics);
+        if (identity.current().isRunning()) startGroups(Map.of());
         tick();
     }
 
@@ -261,7 +258,7 @@ public final class NodeRuntime implements Node {
         if (stopping) return;
         environment.loop().schedule(TICK_NANOS, this::tick);
         mesh.tick();
-        found();
+        advanceFounding();
         if (!catalog.isOpen()) return;
         Membership membership = catalog.membership();
         if (membership.retired().containsKey(mesh.self())) leave(REMOVED);
@@ -274,7 +271,7 @@ public final class NodeRuntime implements Node {
         if (++ticks % TICKS_PER_LAG_SURVEY == 0) surveyLag();
     }
 
-    private void found() {
+    private void advanceFounding() {
         Identity current = identity.current();
         if (stopping || current.isRunning()) return;
         Identity next = founding.next(current, mesh.greetings(true), mesh.greetings(false));
@@ -282,13 +279,13 @@ public final class NodeRuntime implements Node {
         identity.change(next, planted -> {
             if (stopping) return;
             if (next.phase() == Phase.RENOUNCED) services.meters().count("founding.renounced");
-            if (next.isRunning()) run(planted);
+            if (next.isRunning()) startGroups(planted);
             mesh.identityChanged();
-            found();
+            advanceFounding();
         });
     }
 
-    private void run(Map<Long, List<Long>> planted) {
+    private void startGroups(Map<Long, List<Long>> planted) {
         Roster roster = identity.current().roster();
         clusterId = roster.clusterId();
         LOG.info("'{}' runs in {}", name(), roster.describeCluster());
@@ -352,28 +349,14 @@ public final class NodeRuntime implements Node {
         }
 
         @Override
-        public Hello hello(@Nullable Hello other) {
-            Identity self = identity.current();
-            boolean listed = other != null
-                    && (membership().seatFor(other.name(), other.address()) != null
-                            || (!catalog.isOpen() && self.addresses().containsKey(other.name())));
-            boolean settled = self.isRunning() && other != null && other.isRunning();
-            return new Hello(
-                    self.name(),
-                    self.storageId(),
-                    settings.advertisedAddress(),
-                    settings.clientAddress(),
-                    self.phase(),
-                    self.roster(),
-                    founding.founders(),
-                    founding.seed(),
-                    listed,
-                    settled);
+        public boolean lists(Hello other) {
+            return membership().seatFor(other.name(), other.address()) != null
+                    || (!catalog.isOpen() && identity.current().addresses().containsKey(other.name()));
         }
 
         @Override
         public void greeted() {
-            found();
+            advanceFounding();
         }
 
         /** A sole founder asks nobody, so on an empty disk it founds anew even if its first cluster has grown since. */

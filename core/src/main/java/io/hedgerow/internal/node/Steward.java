@@ -72,7 +72,7 @@ final class Steward {
     private void receive(Peer newcomer, @Nullable Seat seat) {
         if (seat == null) return;
         if (seat.isTaken()) {
-            boolean heard = seat.storageId() == mesh.self() || mesh.hears(seat.storageId());
+            boolean heard = isHolderHeard(seat);
             Watch before = watches.get(newcomer.storageId);
             long ticks = before == null || before.holderHeard != heard ? 0 : before.ticks + 1;
             watches.put(newcomer.storageId, new Watch(heard, ticks));
@@ -97,14 +97,17 @@ final class Steward {
     /** The barrier rules out that the newcomer was seated meanwhile, and the holder is the one that must go. */
     private void refuse(Peer newcomer, Seat seat) {
         afterBarrier(() -> {
-            boolean heard = seat.storageId() == mesh.self() || mesh.hears(seat.storageId());
-            if (!heard || !catalog.membership().seats().contains(seat)) return;
+            if (!isHolderHeard(seat) || !catalog.membership().seats().contains(seat)) return;
             LOG.warn("Refused a second node called '{}', at {}", newcomer.name, newcomer.address);
             mesh.dismiss(
                     newcomer,
                     "another node called '" + seat.name() + "' is running at " + seat.address()
                             + "; stop that one first, or add this one under a name of its own");
         });
+    }
+
+    private boolean isHolderHeard(Seat seat) {
+        return seat.storageId() == mesh.self() || mesh.hears(seat.storageId());
     }
 
     private void forgetRetired(Membership membership) {
