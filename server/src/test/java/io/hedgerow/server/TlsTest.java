@@ -13,7 +13,9 @@ import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -72,10 +74,29 @@ class TlsTest {
             assertThatThrownBy(() -> read(url.replace("https", "http"), "ca", "client"))
                     .isInstanceOf(IOException.class);
 
+            trustAnExpiredClient();
+            assertThatThrownBy(() -> read(url, "ca", "expired")).isInstanceOf(IOException.class);
+
+            // A file's time need not change when its content does.
+            FileTime ofCertificate = Files.getLastModifiedTime(dir.resolve("server.crt"));
+            FileTime ofKey = Files.getLastModifiedTime(dir.resolve("server.key"));
             issue("server", stranger);
-            Files.setLastModifiedTime(dir.resolve("server.crt"), FileTime.fromMillis(0));
+            Files.setLastModifiedTime(dir.resolve("server.crt"), ofCertificate);
+            Files.setLastModifiedTime(dir.resolve("server.key"), ofKey);
             assertThat(read(url, "other-ca", "client")).isEqualTo("secret");
         }
+    }
+
+    private void trustAnExpiredClient() throws Exception {
+        X509Bundle expired = new CertificateBuilder()
+                .subject("CN=expired")
+                .notBefore(Instant.parse("2020-01-01T00:00:00Z"))
+                .notAfter(Instant.parse("2021-01-01T00:00:00Z"))
+                .setIsCertificateAuthority(true)
+                .buildSelfSigned();
+        Files.writeString(dir.resolve("expired.crt"), expired.getCertificatePEM());
+        Files.writeString(dir.resolve("expired.key"), expired.getPrivateKeyPEM());
+        Files.writeString(dir.resolve("ca.crt"), expired.getCertificatePEM(), StandardOpenOption.APPEND);
     }
 
     private String read(String url, String authority, String client) throws IOException {

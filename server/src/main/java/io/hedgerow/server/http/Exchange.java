@@ -18,22 +18,26 @@ public abstract class Exchange {
 
     private final Http2Headers request;
     private final EventLoop loop;
+    private final ResponseBudget.Account account;
     private Receiver receiver = Receiver.NONE;
     private long unsentBytes;
     private boolean over;
 
-    Exchange(Http2Headers request, EventLoop loop) {
+    Exchange(Http2Headers request, EventLoop loop, ResponseBudget.Account account) {
         this.request = request;
         this.loop = loop;
+        this.account = account;
     }
 
     public abstract boolean isHttp2();
 
-    abstract void sendHead(Http2Headers head);
+    abstract ChannelFuture sendHead(Http2Headers head);
 
     abstract ChannelFuture sendData(ByteBuf bytes);
 
-    abstract void sendEnd(@Nullable Http2Headers trailers);
+    abstract ChannelFuture sendEnd(@Nullable Http2Headers trailers);
+
+    abstract void sendCancel();
 
     public final EventLoop loop() {
         return loop;
@@ -66,18 +70,19 @@ public abstract class Exchange {
 
     /** Starts the response. */
     public final void begin(Http2Headers head) {
-        if (!over) sendHead(head);
+        if (isOpen()) account.charge(sendHead(head), 0);
     }
 
     /** Sends part of the response's body, and takes over the buffer. */
     public final void write(ByteBuf bytes) {
-        if (over) {
+        account.makeRoom();
+        if (!isOpen()) {
             bytes.release();
             return;
         }
         int length = bytes.readableBytes();
         unsentBytes += length;
-        sendData(bytes).addListener(sent -> {
+        account.charge(sendData(bytes), length).addListener(sent -> {
             boolean wasWritable = isWritable();
             unsentBytes -= length;
             // Later, because this may run inside a flush.
@@ -90,12 +95,19 @@ public abstract class Exchange {
         if (over) return;
         over = true;
         receiver = Receiver.NONE;
-        sendEnd(trailers);
+        if (!account.isDropped()) account.charge(sendEnd(trailers), 0);
+    }
+
+    /** Breaks the response off, and tells the receiver that it was aborted. */
+    public final void cancel() {
+        if (over) return;
+        abort();
+        sendCancel();
     }
 
     /** False while the client is behind. A producer should then wait for {@link Receiver#writable}. */
     public final boolean isWritable() {
-        return unsentBytes < WRITABLE_BELOW_BYTES;
+        return unsentBytes < WRITABLE_BELOW_BYTES && !account.isDropped();
     }
 
     public final long unsentBytes() {
@@ -103,6 +115,8 @@ public abstract class Exchange {
     }
 
     final void route(Function<Exchange, Receiver> router) {
+        account.makeRoom();
+        if (account.isDropped()) return;
         Receiver chosen = router.apply(this);
         if (!over) receiver = chosen;
     }
@@ -116,5 +130,9 @@ public abstract class Exchange {
         over = true;
         receiver = Receiver.NONE;
         told.aborted();
+    }
+
+    private boolean isOpen() {
+        return !over && !account.isDropped();
     }
 }

@@ -27,11 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** Serves an HTTP/1.x connection, one exchange at a time. Pipelined requests wait, and nothing more is read meanwhile. */
 final class Http1Connection extends ChannelInboundHandlerAdapter {
     private final Function<Exchange, Receiver> router;
+    private final ResponseBudget.Account account;
     private final Queue<HttpObject> backlog = new ArrayDeque<>();
     private @Nullable Http1Exchange current;
 
-    Http1Connection(Function<Exchange, Receiver> router) {
+    Http1Connection(Function<Exchange, Receiver> router, ResponseBudget.Account account) {
         this.router = router;
+        this.account = account;
     }
 
     @Override
@@ -101,7 +103,7 @@ final class Http1Connection extends ChannelInboundHandlerAdapter {
         private final Flusher flusher;
 
         Http1Exchange(ChannelHandlerContext context, HttpRequest request) {
-            super(headersOf(request), context.channel().eventLoop());
+            super(headersOf(request), context.channel().eventLoop(), account);
             this.context = context;
             version = request.protocolVersion();
             flusher = new Flusher(context.channel());
@@ -113,7 +115,7 @@ final class Http1Connection extends ChannelInboundHandlerAdapter {
         }
 
         @Override
-        void sendHead(Http2Headers head) {
+        ChannelFuture sendHead(Http2Headers head) {
             HttpResponse response = new DefaultHttpResponse(version, HttpResponseStatus.parseLine(head.status()));
             head.forEach(header -> {
                 if (header.getKey().charAt(0) != ':') response.headers().add(header.getKey(), header.getValue());
@@ -123,8 +125,8 @@ final class Http1Connection extends ChannelInboundHandlerAdapter {
             } else if (header("connection").equalsIgnoreCase("keep-alive")) {
                 HttpUtil.setKeepAlive(response, true);
             }
-            context.write(response);
             flusher.soon();
+            return context.write(response);
         }
 
         @Override
@@ -134,10 +136,16 @@ final class Http1Connection extends ChannelInboundHandlerAdapter {
         }
 
         @Override
-        void sendEnd(@Nullable Http2Headers trailers) {
-            context.writeAndFlush(LastHttpContent.EMPTY_LAST_CONTENT);
+        ChannelFuture sendEnd(@Nullable Http2Headers trailers) {
+            ChannelFuture ended = context.writeAndFlush(LastHttpContent.EMPTY_LAST_CONTENT);
             current = null;
             if (!backlog.isEmpty()) loop().execute(() -> drain(context));
+            return ended;
+        }
+
+        @Override
+        void sendCancel() {
+            context.close();
         }
     }
 }

@@ -30,6 +30,7 @@ final class Http2Connection extends Http2ConnectionHandler {
     private static final int CONNECTION_WINDOW_BYTES = 8 << 20;
 
     private final Function<Exchange, Receiver> router;
+    private final ResponseBudget.Account account;
     private final PropertyKey exchangeKey = connection().newKey();
     private @Nullable Flusher flusher;
 
@@ -37,16 +38,18 @@ final class Http2Connection extends Http2ConnectionHandler {
             Http2ConnectionDecoder decoder,
             Http2ConnectionEncoder encoder,
             Http2Settings settings,
-            Function<Exchange, Receiver> router) {
+            Function<Exchange, Receiver> router,
+            ResponseBudget.Account account) {
         super(decoder, encoder, settings);
         this.router = router;
+        this.account = account;
         Events events = new Events();
         decoder.frameListener(events);
         connection().addListener(events);
     }
 
-    static Http2Connection serving(Function<Exchange, Receiver> router) {
-        return new Builder(router).handler();
+    static Http2Connection serving(Function<Exchange, Receiver> router, ResponseBudget.Account account) {
+        return new Builder(router, account).handler();
     }
 
     @Override
@@ -108,7 +111,7 @@ final class Http2Connection extends Http2ConnectionHandler {
         private final Http2Stream stream;
 
         StreamExchange(ChannelHandlerContext context, Http2Stream stream, Http2Headers request) {
-            super(request, context.channel().eventLoop());
+            super(request, context.channel().eventLoop(), account);
             this.context = context;
             this.stream = stream;
         }
@@ -119,9 +122,9 @@ final class Http2Connection extends Http2ConnectionHandler {
         }
 
         @Override
-        void sendHead(Http2Headers head) {
-            encoder().writeHeaders(context, stream.id(), head, 0, false, context.newPromise());
+        ChannelFuture sendHead(Http2Headers head) {
             flushSoon();
+            return encoder().writeHeaders(context, stream.id(), head, 0, false, context.newPromise());
         }
 
         @Override
@@ -131,26 +134,37 @@ final class Http2Connection extends Http2ConnectionHandler {
         }
 
         @Override
-        void sendEnd(@Nullable Http2Headers trailers) {
+        ChannelFuture sendEnd(@Nullable Http2Headers trailers) {
             ChannelFuture ended = trailers == null
                     ? encoder().writeData(context, stream.id(), Unpooled.EMPTY_BUFFER, 0, true, context.newPromise())
                     : encoder().writeHeaders(context, stream.id(), trailers, 0, true, context.newPromise());
             if (stream.state().remoteSideOpen()) ended.addListener(done -> loop().execute(this::declineRestOfRequest));
             flushSoon();
+            return ended;
+        }
+
+        @Override
+        void sendCancel() {
+            reset(Http2Error.CANCEL);
         }
 
         private void declineRestOfRequest() {
-            if (!stream.state().remoteSideOpen()) return;
-            resetStream(context, stream.id(), Http2Error.NO_ERROR.code(), context.newPromise());
+            if (stream.state().remoteSideOpen()) reset(Http2Error.NO_ERROR);
+        }
+
+        private void reset(Http2Error why) {
+            account.charge(resetStream(context, stream.id(), why.code(), context.newPromise()), 0);
             flushSoon();
         }
     }
 
     private static final class Builder extends AbstractHttp2ConnectionHandlerBuilder<Http2Connection, Builder> {
         private final Function<Exchange, Receiver> router;
+        private final ResponseBudget.Account account;
 
-        Builder(Function<Exchange, Receiver> router) {
+        Builder(Function<Exchange, Receiver> router, ResponseBudget.Account account) {
             this.router = router;
+            this.account = account;
         }
 
         Http2Connection handler() {
@@ -174,7 +188,7 @@ final class Http2Connection extends Http2ConnectionHandler {
         protected Http2Connection build(
                 Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings)
                 throws Http2Exception {
-            return new Http2Connection(decoder, encoder, settings, router);
+            return new Http2Connection(decoder, encoder, settings, router, account);
         }
     }
 }

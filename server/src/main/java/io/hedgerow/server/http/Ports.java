@@ -23,6 +23,7 @@ import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.Function;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +38,16 @@ public final class Ports implements AutoCloseable {
             "hedgerow-client",
             Math.max(1, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors() / 2)));
     private final ChannelGroup http2 = new DefaultChannelGroup(loops.next());
+    private final ResponseBudget budget;
     private volatile boolean acceptingHttp2 = true;
+
+    public Ports() {
+        this(ResponseBudget.OF_HEAP);
+    }
+
+    Ports(ResponseBudget budget) {
+        this.budget = budget;
+    }
 
     /** Binds an address, and gives each request that arrives there to the router. */
     public void listen(String host, int port, @Nullable ServerTls tls, Function<Exchange, Receiver> router)
@@ -51,7 +61,7 @@ public final class Ports implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        if (tls != null) channel.pipeline().addLast(tls.newHandler(channel.alloc()));
+                        if (tls != null) tls.secure(channel);
                         channel.pipeline().addLast(new VersionDetector(router), new CloseOnError());
                     }
                 })
@@ -87,6 +97,7 @@ public final class Ports implements AutoCloseable {
         protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
             int length = HTTP2_PREFACE.readableBytes();
             if (in.readableBytes() < length) return;
+            ResponseBudget.Account account = budget.open(context.channel());
             if (ByteBufUtil.equals(in, in.readerIndex(), HTTP2_PREFACE, 0, length)) {
                 http2.add(context.channel());
                 if (!acceptingHttp2) {
@@ -94,14 +105,14 @@ public final class Ports implements AutoCloseable {
                     context.close();
                     return;
                 }
-                context.pipeline().addLast(Http2Connection.serving(router));
+                context.pipeline().addLast(Http2Connection.serving(router, account));
             } else {
                 context.pipeline()
                         .addLast(
                                 new HttpServerCodec(),
                                 new HttpServerKeepAliveHandler(),
                                 new HttpServerExpectContinueHandler(),
-                                new Http1Connection(router));
+                                new Http1Connection(router, account));
             }
             context.pipeline().remove(CloseOnError.class);
             context.pipeline().addLast(new CloseOnError()).remove(this);
@@ -112,7 +123,7 @@ public final class Ports implements AutoCloseable {
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
             // Clients hang up all the time; a failed handshake or a bug is worth an operator's notice.
-            if (!(cause instanceof IOException)) {
+            if (!(cause instanceof IOException) || cause instanceof SSLHandshakeException) {
                 // That exception's own message would put the client's request in the log.
                 String why =
                         cause.getCause() instanceof NotSslRecordException ? "it does not use TLS" : cause.toString();

@@ -1,31 +1,27 @@
 package io.hedgerow.server.http;
 
+import io.hedgerow.internal.net.ExpiryCheck;
 import io.hedgerow.internal.net.Pem;
-import io.netty.buffer.ByteBufAllocator;
+import io.hedgerow.internal.net.PemFiles;
+import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2SecurityUtil;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslProvider;
 import io.netty.handler.ssl.SupportedCipherSuiteFilter;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** TLS for a client port. The files are read again when they change, so certificates can be renewed while running. */
 public final class ServerTls {
-    private static final Logger LOG = LoggerFactory.getLogger(ServerTls.class);
     private static final List<String> TLS_1_3_CIPHERS =
             List.of("TLS_AES_128_GCM_SHA256", "TLS_AES_256_GCM_SHA384", "TLS_CHACHA20_POLY1305_SHA256");
 
@@ -38,43 +34,26 @@ public final class ServerTls {
     public record Settings(
             Path certificate, Path privateKey, @Nullable Path trusted, List<String> versions, List<String> ciphers) {}
 
-    private final Settings settings;
-    private List<FileTime> loadedAt;
-    private SslContext context;
+    private final PemFiles<SslContext> files;
+    private final boolean checksClients;
 
     public ServerTls(Settings settings) throws IOException {
-        this.settings = settings;
-        loadedAt = modificationTimes(settings);
-        context = load(settings);
+        List<Path> paths = new ArrayList<>(List.of(settings.certificate(), settings.privateKey()));
+        Path trusted = settings.trusted();
+        if (trusted != null) paths.add(trusted);
+        checksClients = trusted != null;
+        files = new PemFiles<>(paths, read -> load(settings, read));
     }
 
-    synchronized SslHandler newHandler(ByteBufAllocator allocator) {
-        try {
-            List<FileTime> now = modificationTimes(settings);
-            if (!now.equals(loadedAt)) {
-                loadedAt = now;
-                context = load(settings);
-            }
-        } catch (IOException halfRenewed) {
-            LOG.warn("Keeping the old client certificate: {}", halfRenewed.getMessage());
-        }
-        return context.newHandler(allocator);
+    void secure(Channel channel) {
+        channel.pipeline().addLast(files.current().newHandler(channel.alloc()));
+        if (checksClients) channel.pipeline().addLast(new ExpiryCheck());
     }
 
-    private static List<FileTime> modificationTimes(Settings settings) throws IOException {
-        List<FileTime> times = new ArrayList<>();
-        for (Path file : Arrays.asList(settings.certificate(), settings.privateKey(), settings.trusted())) {
-            if (file == null) continue;
-            if (!Files.isReadable(file)) throw new IOException("cannot read the TLS file " + file);
-            times.add(Files.getLastModifiedTime(file));
-        }
-        return times;
-    }
-
-    private static SslContext load(Settings settings) throws IOException {
-        List<X509Certificate> chain = Pem.read(settings.certificate()).certificates();
-        SslContextBuilder builder = SslContextBuilder.forServer(
-                        Pem.read(settings.privateKey()).keyOf(chain.get(0)), chain)
+    private static SslContext load(Settings settings, List<Pem> files) throws IOException {
+        List<X509Certificate> chain = files.get(0).certificates();
+        SslContextBuilder builder = SslContextBuilder.forServer(files.get(1).keyOf(chain.get(0)), chain)
+                .sslProvider(SslProvider.JDK)
                 .protocols(settings.versions())
                 .applicationProtocolConfig(new ApplicationProtocolConfig(
                         ApplicationProtocolConfig.Protocol.ALPN,
@@ -86,9 +65,9 @@ public final class ServerTls {
         List<String> ciphers = new ArrayList<>(TLS_1_3_CIPHERS);
         ciphers.addAll(settings.ciphers().isEmpty() ? Http2SecurityUtil.CIPHERS : settings.ciphers());
         builder.ciphers(new LinkedHashSet<>(ciphers), SupportedCipherSuiteFilter.INSTANCE);
-        Path trusted = settings.trusted();
-        if (trusted != null)
-            builder.trustManager(Pem.read(trusted).certificates()).clientAuth(ClientAuth.REQUIRE);
+        if (settings.trusted() != null) {
+            builder.trustManager(files.get(2).certificates()).clientAuth(ClientAuth.REQUIRE);
+        }
         return builder.build();
     }
 }

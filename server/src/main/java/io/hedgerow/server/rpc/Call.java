@@ -101,7 +101,7 @@ public abstract class Call implements Receiver {
 
     final void deliver(Message request) {
         if (requested && method.shape() != Method.Shape.BOTH_STREAM) {
-            throw Code.INVALID_ARGUMENT.because("hedgerow: " + method.name() + " takes one request only");
+            throw Code.UNIMPLEMENTED.because("hedgerow: " + method.name() + " takes one request only");
         }
         if (exchange.unsentBytes() > MAX_UNREAD_BYTES) {
             throw Code.RESOURCE_EXHAUSTED.because(
@@ -113,7 +113,7 @@ public abstract class Call implements Receiver {
 
     final void deliverEnd() {
         if (!requested && method.shape() != Method.Shape.BOTH_STREAM) {
-            throw Code.INVALID_ARGUMENT.because("hedgerow: the call ended before its request");
+            throw Code.UNIMPLEMENTED.because("hedgerow: the call ended before its request");
         }
         listener.requestsEnded();
     }

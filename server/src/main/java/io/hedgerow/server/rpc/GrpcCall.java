@@ -14,14 +14,19 @@ import io.netty.util.AsciiString;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A call in gRPC's encoding: each message follows a compression flag and its length, and trailers give the status. */
 public final class GrpcCall extends Call {
     private static final int PREFIX_BYTES = 5;
     private static final int MAX_DESCRIPTION_BYTES = 1024;
+    private static final String NO_COMPRESSION = "identity";
     private static final Http2Headers HEAD = ReadOnlyHttp2Headers.serverHeaders(
             false, AsciiString.of("200"), AsciiString.of("content-type"), AsciiString.of("application/grpc"));
     private static final Http2Headers OK =
@@ -44,7 +49,19 @@ public final class GrpcCall extends Call {
     }
 
     public static Call start(Exchange exchange, Method method, int maxMessageBytes) {
-        return new GrpcCall(exchange, method, maxMessageBytes).start();
+        GrpcCall call = new GrpcCall(exchange, method, maxMessageBytes);
+        call.attempt(call::watchDeadline);
+        return call.start();
+    }
+
+    /** A client that is frozen or cut off cannot cancel, and might be granted a lock that it has given up on. */
+    private void watchDeadline() {
+        String timeout = metadata("grpc-timeout");
+        if (timeout.isEmpty()) return;
+        long nanos = GrpcTimeout.nanos(timeout)
+                .orElseThrow(() -> Code.INTERNAL.because("hedgerow: malformed grpc-timeout: " + timeout));
+        Future<?> deadline = loop().schedule(exchange::cancel, nanos, TimeUnit.NANOSECONDS);
+        onEnd(() -> deadline.cancel(false));
     }
 
     @Override
@@ -75,14 +92,21 @@ public final class GrpcCall extends Call {
     }
 
     private int messageLength() {
-        if (prefix >>> Integer.SIZE != 0) {
+        long flag = prefix >>> Integer.SIZE;
+        if (flag == 1 && namesCompression()) {
             throw Code.UNIMPLEMENTED.because("hedgerow: compressed requests are not supported");
         }
+        if (flag != 0) throw Code.INTERNAL.because("hedgerow: the request has an invalid compressed flag");
         if (prefix > maxMessageBytes) {
             throw Code.RESOURCE_EXHAUSTED.because(
                     "grpc: received message larger than max (" + prefix + " vs. " + maxMessageBytes + ")");
         }
         return (int) prefix;
+    }
+
+    private boolean namesCompression() {
+        String encoding = metadata("grpc-encoding");
+        return !encoding.isEmpty() && !encoding.equals(NO_COMPRESSION);
     }
 
     private void parse(ByteBuffer message) {
@@ -91,14 +115,14 @@ public final class GrpcCall extends Call {
         try {
             deliver(method.request().getParserForType().parseFrom(message));
         } catch (InvalidProtocolBufferException malformed) {
-            throw Code.INVALID_ARGUMENT.because("hedgerow: malformed request: " + malformed.getMessage());
+            throw Code.INTERNAL.because("hedgerow: malformed request: " + malformed.getMessage());
         }
     }
 
     @Override
     public void requestEnded() {
         attempt(() -> {
-            if (prefixBytes > 0) throw Code.INVALID_ARGUMENT.because("hedgerow: the request was cut short");
+            if (prefixBytes > 0) throw Code.INTERNAL.because("hedgerow: the request was cut short");
             deliverEnd();
         });
     }
@@ -128,14 +152,20 @@ public final class GrpcCall extends Call {
         if (!begun) HEAD.forEach(header -> trailers.add(header.getKey(), header.getValue()));
         trailers.addInt("grpc-status", failure == null ? 0 : failure.code().number());
         if (failure != null) trailers.add("grpc-message", percentEncoded(failure.description()));
+        if (namesCompression()) trailers.add("grpc-accept-encoding", NO_COMPRESSION);
         exchange.end(trailers);
     }
 
     private static String percentEncoded(String text) {
-        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        ByteBuffer bytes = ByteBuffer.allocate(MAX_DESCRIPTION_BYTES);
+        // An encoder stops at the last whole character that fits.
+        StandardCharsets.UTF_8
+                .newEncoder()
+                .onMalformedInput(CodingErrorAction.REPLACE)
+                .encode(CharBuffer.wrap(text), bytes, true);
         StringBuilder encoded = new StringBuilder();
-        for (int index = 0; index < Math.min(bytes.length, MAX_DESCRIPTION_BYTES); index++) {
-            byte next = bytes[index];
+        for (bytes.flip(); bytes.hasRemaining(); ) {
+            byte next = bytes.get();
             if (next >= ' ' && next <= '~' && next != '%') encoded.append((char) next);
             else encoded.append('%').append(HexFormat.of().withUpperCase().toHexDigits(next));
         }
