@@ -26,6 +26,10 @@
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>test</scope></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId><scope>test</scope></dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId><artifactId>jazzer-junit</artifactId><version>0.30.0</version><scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -44,4 +48,27 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Coverage-guided fuzzing, which .ci/fuzz runs. -->
+    <profile>
+      <id>fuzz</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>-XX:+UseSerialGC -Xmx256m -XX:-OmitStackTraceInFastThrow</argLine>
+              <forkedProcessTimeoutInSeconds>0</forkedProcessTimeoutInSeconds>
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+              <environmentVariables><JAZZER_FUZZ>1</JAZZER_FUZZ></environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.instrument>io.hedgerow.internal.**,io.hedgerow.kv.**,io.hedgerow.server.**,com.google.protobuf.util.**</jazzer.instrument>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -69,6 +69,9 @@ class GatewayTest {
         assertThat(solo.post("/v3/kv/txn", nested(32))).startsWith("200");
         assertThat(solo.post("/v3/kv/txn", nested(33))).startsWith("400").contains("32 deep");
         assertThat(solo.post("/v3/kv/txn", nested(20_000))).startsWith("400").contains("nesting depth");
+        assertThat(solo.post("/v3/kv/txn", "{\"compare\":[" + "{},".repeat(1_000_000) + "{}]}"))
+                .startsWith("400")
+                .contains("Token count");
         String ops = String.join(",", Collections.nCopies(129, "{\"request_range\":{\"key\":\"YQ==\"}}"));
         assertThat(solo.post("/v3/kv/txn", "{\"success\":[" + ops + "]}"))
                 .contains("etcdserver: too many operations in txn request");

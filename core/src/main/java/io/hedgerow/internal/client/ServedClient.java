@@ -52,6 +52,10 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
         long id = in.varint();
         Op op = in.choice(Op.ALL);
         if (!greeted && op != Op.GREET) throw new MalformedException("it did not begin with a greeting");
+        // Names and lists take many times their bytes once they are read.
+        if (op != Op.SUBMIT && op != Op.QUERY && in.remaining() > FramedStream.REQUEST_OVERHEAD_BYTES) {
+            throw new MalformedException(op + " cannot take " + in.remaining() + " bytes");
+        }
         boolean crowded = !op.isBudgeted() && unbudgetedCalls.incrementAndGet() > MAX_UNBUDGETED_CALLS;
         CompletableFuture<Encoder> outcome;
         try {

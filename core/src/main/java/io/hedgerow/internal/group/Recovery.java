@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.MalformedException;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -143,13 +144,13 @@ public final class Recovery implements LogStore.Visitor {
         GroupLog log = new GroupLog(group, services, found);
         try {
             if (found.headerRecord != 0) log.votes.recoverHeader(found.headerRecord, store);
-        } catch (IOException e) {
+        } catch (IOException | MalformedException e) {
             log.noteLostVote(Long.MAX_VALUE, String.valueOf(e.getMessage()));
         }
         found.voteRecords.forEach((slot, record) -> {
             try {
                 log.votes.recoverSlot(slot, record, store);
-            } catch (IOException e) {
+            } catch (IOException | MalformedException e) {
                 log.noteLostVote(slot, String.valueOf(e.getMessage()));
             }
         });

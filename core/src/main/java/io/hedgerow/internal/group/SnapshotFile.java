@@ -33,6 +33,9 @@ public final class SnapshotFile implements Closeable {
     private static final int VERSION = 1;
     private static final int HEADER_BYTES = 8;
     private static final int TRAILER_BYTES = 8;
+    /** A command names its state machine in one byte, so no group needs more. */
+    private static final int MAX_SECTIONS = 512;
+
     private static final int BUFFER_BYTES = 64 << 10;
 
     /** The file is not what was written. */
@@ -63,6 +66,7 @@ public final class SnapshotFile implements Closeable {
         if (header.getInt() != MAGIC || header.getInt() != VERSION) {
             throw new IOException(described + " is not a snapshot of format " + VERSION + ", which this version reads");
         }
+        if (sections > MAX_SECTIONS) throw new DamagedException(described);
         ByteBuffer lengths = read(table, Long.BYTES * sections);
         starts = new long[sections + 1];
         starts[0] = HEADER_BYTES;
@@ -170,7 +174,8 @@ public final class SnapshotFile implements Closeable {
         return new FileStreams.Input(file, 0, size);
     }
 
-    InputStream section(int index) {
+    InputStream section(int index) throws IOException {
+        if (index >= sections()) throw new IOException("the snapshot has only " + sections() + " sections");
         long length = starts[index + 1] - starts[index];
         InputStream raw = new FileStreams.Input(file, starts[index], length);
         return new BufferedInputStream(raw, (int) Math.min(BUFFER_BYTES, length + 1));

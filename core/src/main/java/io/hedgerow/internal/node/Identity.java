@@ -3,6 +3,7 @@ package io.hedgerow.internal.node;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.MalformedException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,14 @@ record Identity(String name, long storageId, long starts, Phase phase, Roster ro
                     disk.describe(name) + " has format " + version + ", and this version of Hedgerow reads"
                             + " only format " + VERSION + ". Nothing was changed; run a version that reads it.");
         }
+        try {
+            return readFields(in);
+        } catch (MalformedException damaged) {
+            return null;
+        }
+    }
+
+    private static Identity readFields(Decoder in) {
         Identity identity =
                 new Identity(in.string(), in.i64(), in.varint(), in.choice(Phase.ALL), Roster.read(in), Map.of());
         Map<String, String> addresses = new TreeMap<>();

@@ -4,6 +4,7 @@ import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.Stall;
 import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Value;
@@ -25,6 +26,9 @@ final class Leader {
     static final int WINDOW_SLOTS = 1024;
 
     static final long WINDOW_BYTES = 16L * Value.FULL_BYTES;
+
+    /** Every slot that an earlier leader's prefix had passed shows up in phase 1, so holes lie within about one window. */
+    private static final int MAX_HOLES = 4 * WINDOW_SLOTS;
 
     private record Proposal(Value value, Tally votes) {}
 
@@ -64,7 +68,12 @@ final class Leader {
     void start(Collection<Vote> latestVotes) {
         if (inherited > host.prefix()) host.catchUp();
         backlog.rewind();
+        long holes = 0;
         for (Vote vote : latestVotes) {
+            if (vote.slot() - nextSlot > MAX_HOLES - holes) {
+                throw new InvariantViolation("a vote lies beyond any leader's window", vote.slot(), nextSlot);
+            }
+            holes += vote.slot() - nextSlot;
             while (nextSlot < vote.slot()) fillHole();
             host.count("paxos.vote_adopted");
             backlog.addSent(vote.value());

@@ -40,6 +40,11 @@ record FileHeader(int capacity, long syncedBefore, boolean closed) {
         return new FileHeader(in.getInt(16), in.getLong(20), in.get(28) != 0);
     }
 
+    /** Whether it could belong to a segment with this first number, or to the former life of that file. */
+    boolean isPossible(long first) {
+        return capacity >= BYTES && syncedBefore <= first + RecordHeader.mostWithin(capacity);
+    }
+
     void write(DiskFile file) throws IOException {
         ByteBuffer out = ByteBuffer.allocate(USED_BYTES).putLong(MAGIC).putInt(VERSION);
         out.putInt(RecordHeader.checksum(out.array(), 0, 12));

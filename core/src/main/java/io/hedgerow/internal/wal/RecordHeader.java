@@ -13,12 +13,18 @@ import org.jspecify.annotations.Nullable;
 record RecordHeader(int offset, int payloadChecksum, long number, long syncedBefore, int length, long group, long tag) {
     static final int BYTES = 52;
     static final int ALIGNMENT = 8;
+    static final int MAX_PAYLOAD_BYTES = 64 << 20;
 
     private static final int SALT_AT = 8;
 
     /** The space that a record takes, with its header and padding. */
     static int space(int payloadBytes) {
         return (BYTES + payloadBytes + ALIGNMENT - 1) & -ALIGNMENT;
+    }
+
+    /** The most records that the first bytes of a segment can hold. */
+    static int mostWithin(int bytes) {
+        return Math.max(0, (bytes - FileHeader.BYTES) / space(0));
     }
 
     static int checksum(byte[] bytes, int from, int length) {
@@ -45,6 +51,16 @@ record RecordHeader(int offset, int payloadChecksum, long number, long syncedBef
         out.putInt(0).putInt(payloadChecksum).putLong(salt).putLong(number).putLong(syncedBefore);
         out.putInt(length).putLong(group).putLong(tag);
         out.putInt(index, ownChecksum(out, index, offset));
+    }
+
+    /** Whether it could have been appended to a segment with this first number. A checksum does not show that. */
+    boolean isPossible(long first) {
+        return length >= 0
+                && length <= MAX_PAYLOAD_BYTES
+                && end() > offset
+                && number >= first
+                && number - first <= mostWithin(offset)
+                && syncedBefore <= number;
     }
 
     /** Where the next record starts. */

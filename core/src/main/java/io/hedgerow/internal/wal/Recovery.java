@@ -1,5 +1,6 @@
 package io.hedgerow.internal.wal;
 
+import io.hedgerow.internal.wire.MalformedException;
 import io.hedgerow.spi.LogStore.Visitor;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -28,6 +29,8 @@ import org.slf4j.LoggerFactory;
  * a segment below the span, or a spare             -              leftover  delete it
  * an unknown format or name                        -              foreign   refuse, with nothing changed
  * </pre>
+ *
+ * <p>A header with an impossible length or number is a bad one, whatever its checksum.
  *
  * <p>Damage is left as it is, so every later recovery reports it again until it is discarded. An intact record header
  * is never overwritten: if a dropped tail holds one, the segment is closed there and the log goes on in a new one.
@@ -106,16 +109,29 @@ final class Recovery {
             RecordHeader header = reader.next();
             if (header == null || header.number() >= endNumber) return;
             long number = header.number();
+            if (number < next) continue;
             if (number > Math.max(next, syncedBefore)) return;
             ByteBuffer payload = reader.payload(header);
             if (payload == null && number >= syncedBefore) return;
 
             if (number > next) skipTo(number, "from byte " + offset + " of " + segment);
             segment.index(number, header.offset());
-            if (payload != null) visitor.record(number, header.group(), header.tag(), payload);
-            else visitor.damaged(number, header.group(), header.tag(), segment.describe(number, header.offset()));
+            report(segment, header, payload);
             next = number + 1;
             offset = header.end();
+        }
+    }
+
+    private void report(Segment segment, RecordHeader header, @Nullable ByteBuffer payload) throws IOException {
+        long number = header.number();
+        try {
+            if (payload != null) visitor.record(number, header.group(), header.tag(), payload);
+            else visitor.damaged(number, header.group(), header.tag(), segment.describe(number, header.offset()));
+        } catch (MalformedException e) {
+            throw new IOException(
+                    segment.describe(number, header.offset()) + " is not one that this release writes: "
+                            + e.getMessage(),
+                    e);
         }
     }
 

@@ -34,7 +34,8 @@ final class Segment implements Closeable {
         this.file = file;
         this.description = description;
         size = (int) Math.min(file.size(), Integer.MAX_VALUE);
-        header = FileHeader.read(file, description);
+        FileHeader found = FileHeader.read(file, description);
+        header = found != null && found.isPossible(first) ? found : null;
     }
 
     static Segment open(Disk disk, long first, long salt) throws IOException {
@@ -90,7 +91,10 @@ final class Segment implements Closeable {
         ByteBuffer bytes = ByteBuffer.allocate(Math.min(FIRST_READ_BYTES, size - offset));
         file.read(bytes, offset);
         RecordHeader found = RecordHeader.parse(bytes, 0, salt, offset);
-        if (found != null && found.number() == number) {
+        if (found != null
+                && found.number() == number
+                && found.isPossible(first)
+                && found.length() <= size - offset - RecordHeader.BYTES) {
             ByteBuffer payload = ByteBuffer.allocate(found.length());
             payload.put(
                     bytes.array(), RecordHeader.BYTES, Math.min(found.length(), bytes.limit() - RecordHeader.BYTES));

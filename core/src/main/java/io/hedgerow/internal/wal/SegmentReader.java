@@ -26,7 +26,7 @@ final class SegmentReader {
     RecordHeader next() throws IOException {
         for (; offset <= end - RecordHeader.BYTES; offset += RecordHeader.ALIGNMENT) {
             RecordHeader header = RecordHeader.parse(window, load(offset, RecordHeader.BYTES), segment.salt, offset);
-            if (header != null) {
+            if (header != null && header.isPossible(segment.first)) {
                 offset = header.end();
                 return header;
             }

@@ -22,7 +22,6 @@ public final class SegmentedLog implements LogStore {
 
     private static final int MIN_SEGMENT_BYTES = 1 << 10;
     private static final int MAX_SEGMENT_BYTES = 1 << 30;
-    private static final int MAX_RECORD_BYTES = 64 << 20;
     private static final int MAX_BUFFER_BYTES = 1 << 20;
     private static final int PREPARE_AFTER_BYTES = 512 << 10;
     private static final byte[] PADDING = new byte[RecordHeader.ALIGNMENT];
@@ -72,7 +71,7 @@ public final class SegmentedLog implements LogStore {
 
     @Override
     public void append(long group, long tag, byte[] payload) throws IOException {
-        if (payload.length > MAX_RECORD_BYTES) {
+        if (payload.length > RecordHeader.MAX_PAYLOAD_BYTES) {
             throw new IllegalArgumentException("a record of " + payload.length + " bytes is over the limit of 64 MiB");
         }
         requireUsable();

@@ -261,6 +261,16 @@ class ClientPortTest extends ClientFixture {
     }
 
     @Test
+    void onlyCommandsAndQueriesMayBeLarge() throws IOException {
+        found("a");
+        try (Socket socket = dial()) {
+            ask(socket, Op.GREET, Greeting::writeRequest);
+            send(socket, Op.OPEN_GROUP, out -> out.string("g".repeat(FramedStream.REQUEST_OVERHEAD_BYTES)));
+            assertThat(socket.getInputStream().read()).isEqualTo(-1);
+        }
+    }
+
+    @Test
     void clientsThatReadNothingAreDroppedBeforeTheyFillTheHeap() throws IOException {
         found("a");
         Group group = start(client()).createGroup("g", "diary").join();

@@ -53,6 +53,18 @@ class RecoveryTest {
         if (safeFrom > 0) assertThat(log.lostVotesBeyond(safeFrom - 1)).isTrue();
     }
 
+    @ParameterizedTest
+    @CsvSource({"1 (header), 9223372036854775807", "6 (undecided vote), 2"})
+    void aVoteThatCannotBeParsedIsALostOne(String record, long safeFrom) {
+        decideOneSlotAndVoteInTheNext();
+        restart();
+        int index = Integer.parseInt(record.substring(0, 1)) - 1;
+        store.records.get(index).payload()[1] = 127; // the length of its state
+        log = restart();
+        assertThat(log.lostVotesBeyond(safeFrom - 1)).isTrue();
+        assertThat(log.lostVotesBeyond(safeFrom)).isFalse();
+    }
+
     @Test
     void aLaterHeaderReplacesADamagedOne() {
         decideOneSlotAndVoteInTheNext();

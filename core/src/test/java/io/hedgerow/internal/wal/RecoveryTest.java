@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -228,5 +229,51 @@ class RecoveryTest extends LogFixture {
         assertThat(Arrays.copyOfRange(recycled, offsetOf(2) + RecordHeader.BYTES, offsetOf(3)))
                 .isEqualTo(payload(2));
         expect("5, 6, 7, 8, 9");
+    }
+
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            # number,   synced before, length
+            2,          2,             -52
+            2,          2,             -1
+            2,          2,             2147483647
+            2,          9999999999,    460
+            1000000000, 1000000000,    460
+            1,          1,             460
+            -1,         -1,            460
+            """)
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void anImpossibleHeaderIsABadOneThoughItsChecksumIsRight(long number, long syncedBefore, int length)
+            throws IOException {
+        commit(3);
+        log.idle();
+        forgeSecondHeader(number, syncedBefore, length);
+        assertThatIOException().isThrownBy(() -> log.read(2));
+        expect("1, lost, 3");
+    }
+
+    @Test
+    void anImpossibleFileHeaderIsABadOneThoughItsChecksumIsRight() throws IOException {
+        commit(3);
+        new FileHeader(SEGMENT_BYTES, Long.MAX_VALUE, false).write(disk.open(fileOf(1)));
+        expect("1, 2, 3");
+    }
+
+    @Test
+    void aRecordThatItsReaderCannotParseIsRefusedByName() throws IOException {
+        commit(1);
+        SegmentedLog reopened = new SegmentedLog(disk, SEGMENT_BYTES, background::add, 42);
+        assertThatIOException()
+                .isThrownBy(() -> reopened.recover(new io.hedgerow.internal.group.Recovery()))
+                .withMessageContainingAll("record 1 at byte 512", "unknown kind");
+    }
+
+    private void forgeSecondHeader(long number, long syncedBefore, int length) {
+        ByteBuffer file = ByteBuffer.wrap(disk.bytes(fileOf(2)));
+        long salt = file.getLong(offsetOf(2) + 8);
+        int payloadChecksum = file.getInt(offsetOf(2) + 4);
+        new RecordHeader(offsetOf(2), payloadChecksum, number, syncedBefore, length, 7, 0)
+                .put(file.position(offsetOf(2)), salt);
+        disk.replace(fileOf(2), file.array());
     }
 }

@@ -43,7 +43,7 @@ public final class Command<R> {
     public static Command<Outcome> run(Op op, long quota) {
         Output out = start(Kind.RUN).number(quota);
         OpFormat.write(out, op, 0);
-        return new Command<>(out, OpFormat::readOutcome);
+        return new Command<>(out, in -> OpFormat.readOutcome(in, 0));
     }
 
     public static Command<Long> compact(long revision) {

@@ -78,13 +78,16 @@ final class OpFormat {
         }
     }
 
-    static Outcome readOutcome(Input in) {
+    static Outcome readOutcome(Input in, int depth) {
         long revision = in.number();
         return switch (in.below(TXN + 1)) {
             case PUT -> new Put.Result(revision, in.optionalEntry());
             case GET -> new Get.Result(revision, in.list(Input::entry), in.number(), in.flag());
             case DELETE -> new Delete.Result(revision, in.number(), in.list(Input::entry));
-            default -> new Txn.Result(revision, in.flag(), in.list(OpFormat::readOutcome));
+            default -> {
+                int inner = deeper(depth);
+                yield new Txn.Result(revision, in.flag(), in.list(from -> readOutcome(from, inner)));
+            }
         };
     }
 

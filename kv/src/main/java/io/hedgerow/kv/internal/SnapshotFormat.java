@@ -151,7 +151,9 @@ final class SnapshotFormat {
             if (!block.hasMore()) {
                 int length = stream.readInt();
                 if (length <= 0) throw Input.malformed();
-                block = new Input(ByteBuffer.wrap(stream.readNBytes(length)));
+                byte[] bytes = stream.readNBytes(length); // grows with what is there, not with the length
+                if (bytes.length < length) throw Input.malformed();
+                block = new Input(ByteBuffer.wrap(bytes));
             }
             return block;
         }

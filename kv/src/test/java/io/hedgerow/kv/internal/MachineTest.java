@@ -163,6 +163,13 @@ class MachineTest implements Machine.Observer {
     }
 
     @Test
+    void refusesASnapshotWhoseBlockIsShorterThanItClaims() throws IOException {
+        byte[] snapshot = snapshot();
+        ByteBuffer.wrap(snapshot).putInt(Integer.BYTES, Integer.MAX_VALUE);
+        assertThatThrownBy(() -> restore(snapshot)).isInstanceOf(IOException.class);
+    }
+
+    @Test
     void aTransactionThatFailsHalfwayLeavesNoTrace() {
         run(Put.of("k", "v"));
         List<Object> before = contents(state);
@@ -232,6 +239,16 @@ class MachineTest implements Machine.Observer {
         assertThat(run(op).revision()).isEqualTo(2);
         Txn tooDeep = Txn.when().then(op);
         assertThatThrownBy(() -> run(tooDeep)).hasMessageContaining("32 deep");
+    }
+
+    @Test
+    void limitsNestingInRepliesToo() {
+        Outcome outcome = new Put.Result(1, null);
+        for (int depth = 0; depth <= Txn.MAX_DEPTH; depth++) outcome = new Txn.Result(1, true, List.of(outcome));
+        Output reply = new Output().flag(true);
+        OpFormat.writeOutcome(reply, outcome);
+        assertThatThrownBy(() -> Command.run(Txn.when(), NO_QUOTA).result(reply.take()))
+                .hasMessageContaining("32 deep");
     }
 
     private static Command<?> randomCommand(Random random) {

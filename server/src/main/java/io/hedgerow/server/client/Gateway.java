@@ -84,8 +84,8 @@ public final class Gateway {
         if (connection.getResponseCode() != HttpURLConnection.HTTP_OK)
             throw new IOException(refusal(connection, answer));
         try {
-            return (R) Json.parse(answer, response).get(0);
-        } catch (RpcException | IndexOutOfBoundsException foreign) {
+            return (R) Json.parseResponse(answer, response);
+        } catch (RpcException foreign) {
             throw new IOException(connection.getURL() + " does not answer as etcd's gateway would", foreign);
         }
     }

@@ -65,8 +65,11 @@ public final class BackupFile {
         try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
             in.skipNBytes(FORMAT.length);
             long revision = in.readLong();
-            for (int length = in.readInt(); length > 0; length = in.readInt())
+            long size = Files.size(file);
+            for (int length = in.readInt(); length != 0; length = in.readInt()) {
+                if (length < 0 || length > size) throw new IOException(file + " claims a part of " + length + " bytes");
                 sink.accept(Part.parseFrom(in.readNBytes(length)));
+            }
             return revision;
         }
     }

@@ -8,7 +8,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,11 +63,10 @@ public final class GatewayCall extends Call {
     }
 
     private void deliverBody() {
-        List<Message> requests =
-                Json.parse(StandardCharsets.UTF_8.decode(body.take()).toString(), method.request());
-        if (requests.size() > 1) throw Code.INVALID_ARGUMENT.because("hedgerow: malformed JSON: expected one object");
-        anyRequest |= !requests.isEmpty();
-        requests.forEach(this::deliver);
+        Optional<Message> request =
+                Json.parseRequest(StandardCharsets.UTF_8.decode(body.take()).toString(), method.request());
+        anyRequest |= request.isPresent();
+        request.ifPresent(this::deliver);
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.hedgerow.server.rpc;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -11,19 +10,20 @@ import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Optional;
 
 /** Messages as etcd's gateway spells them: the fields' own names, 64-bit numbers as strings, and bytes in base64. */
 public final class Json {
     private static final int MAX_DEPTH = 150;
+
+    /** Two bytes of JSON can take a hundred once read. The fullest part of a load has about 300,000 tokens. */
+    private static final int MAX_REQUEST_TOKENS = 400_000;
+
     private static final JsonFormat.Printer PRINTER =
             JsonFormat.printer().preservingProtoFieldNames().omittingInsignificantWhitespace();
     private static final JsonFormat.Parser PARSER = JsonFormat.parser().ignoringUnknownFields();
-    private static final JsonFactory STRICT = JsonFactory.builder()
-            .streamReadConstraints(
-                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
-            .build();
+    private static final JsonFactory REQUESTS = strict(MAX_REQUEST_TOKENS);
+    private static final JsonFactory RESPONSES = strict(Long.MAX_VALUE);
 
     private Json() {}
 
@@ -35,30 +35,43 @@ public final class Json {
         }
     }
 
-    /** Reads zero or more objects in a row, as messages of the prototype's type. */
-    public static List<Message> parse(String text, Message prototype) {
-        List<Message> messages = new ArrayList<>();
-        // Protobuf's own reader guesses at broken JSON and ignores what follows the first object, so Jackson goes
-        // first.
-        try (JsonParser tokens = STRICT.createParser(text)) {
-            for (JsonToken token = tokens.nextToken(); token != null; token = tokens.nextToken()) {
-                if (token != JsonToken.START_OBJECT) throw malformed("expected an object");
-                int start = (int) tokens.currentTokenLocation().getCharOffset();
-                int end = (int) tokens.skipChildren().currentLocation().getCharOffset();
-                Message.Builder message = prototype.newBuilderForType();
-                PARSER.merge(text.substring(start, end), message);
-                messages.add(message.build());
-            }
+    /** Reads one object as a message of the prototype's type, or nothing from blank text. */
+    public static Optional<Message> parseRequest(String text, Message prototype) {
+        return parse(REQUESTS, text, prototype);
+    }
+
+    /** Reads one object, which may list any number of keys. */
+    public static Message parseResponse(String text, Message prototype) {
+        return parse(RESPONSES, text, prototype).orElseThrow(() -> malformed("expected an object"));
+    }
+
+    private static Optional<Message> parse(JsonFactory strict, String text, Message prototype) {
+        // Protobuf's own reader guesses at broken JSON, ignores what follows the first object, and builds a tree of
+        // any size. So Jackson goes first.
+        try (JsonParser tokens = strict.createParser(text)) {
+            if (tokens.nextToken() == null) return Optional.empty();
+            if (!tokens.isExpectedStartObjectToken()) throw malformed("expected an object");
+            if (tokens.skipChildren().nextToken() != null) throw malformed("expected one object");
+            Message.Builder message = prototype.newBuilderForType();
+            PARSER.merge(text, message);
+            return Optional.of(message.build());
         } catch (JsonProcessingException broken) {
             throw malformed(broken.getOriginalMessage());
         } catch (IOException mistyped) {
             throw malformed(String.valueOf(mistyped.getMessage()));
         }
-        return messages;
     }
 
     public static String quote(String text) {
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+    }
+
+    private static JsonFactory strict(long maxTokens) {
+        StreamReadConstraints limits = StreamReadConstraints.builder()
+                .maxNestingDepth(MAX_DEPTH)
+                .maxTokenCount(maxTokens)
+                .build();
+        return JsonFactory.builder().streamReadConstraints(limits).build();
     }
 
     private static RpcException malformed(String cause) {

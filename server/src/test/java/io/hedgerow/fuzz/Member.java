@@ -1,0 +1,133 @@
+package io.hedgerow.fuzz;
+
+import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.consensus.Tuning;
+import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.group.Limits;
+import io.hedgerow.internal.node.NodeRuntime;
+import io.hedgerow.internal.node.NodeSettings;
+import io.hedgerow.internal.wal.SegmentedLog;
+import io.hedgerow.kv.KeyValueStore;
+import io.hedgerow.kv.Replica;
+import io.hedgerow.server.etcd.ClientUrls;
+import io.hedgerow.sim.internal.world.SimulatedComputer;
+import io.hedgerow.sim.internal.world.SimulatedProcess;
+import io.hedgerow.spi.MetricsSink;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** A whole node with the server's state machines, whose files and connections are open to the test. */
+final class Member {
+    static final String GROUP = "store";
+    private static final long QUOTA = 1 << 20;
+
+    final World world;
+    final SimulatedProcess process;
+    final Tap tap;
+    int segmentBytes = 16 << 10;
+    NodeRuntime node;
+
+    private final SimulatedComputer computer;
+    private final Replica replica;
+
+    Member(World world, String name) {
+        this.world = world;
+        computer = world.computer(name);
+        process = world.process(computer);
+        tap = new Tap(process.transport());
+        replica = new Replica(world);
+    }
+
+    /** Member "a", in a world of its own. */
+    Member() {
+        this(new World(), "a");
+    }
+
+    static String address(String name) {
+        return name + ":7000";
+    }
+
+    static GroupOptions options(Protocol protocol) {
+        return GroupOptions.of("kv", ClientUrls.MACHINE).withProtocol(protocol);
+    }
+
+    Member holding(Map<String, byte[]> files) throws IOException {
+        for (Map.Entry<String, byte[]> each : files.entrySet()) {
+            try (DiskFile file = process.disk().create(each.getKey())) {
+                file.write(ByteBuffer.wrap(each.getValue()), 0);
+            }
+        }
+        return this;
+    }
+
+    Member startAlone() throws IOException {
+        return start(List.of(computer.name()));
+    }
+
+    Member start(List<String> founders) throws IOException {
+        Map<String, String> addresses = new TreeMap<>();
+        for (String founder : founders) addresses.put(founder, address(founder));
+        Map<String, Function<String, StateMachine>> machines = Map.of(
+                "kv",
+                group -> (group.equals(GROUP) ? replica : new Replica(world)).newMachine(),
+                ClientUrls.MACHINE,
+                group -> new ClientUrls());
+        String address = address(computer.name());
+        NodeSettings settings = new NodeSettings(
+                computer.name(),
+                address,
+                address,
+                "",
+                addresses,
+                false,
+                machines,
+                Limits.DEFAULT,
+                Tuning.DEFAULT,
+                Duration.ofMinutes(1).toNanos(),
+                MetricsSink.NONE);
+        SegmentedLog log = new SegmentedLog(process.disk(), segmentBytes, process.background(), 1);
+        node = NodeRuntime.start(settings, process, log, tap);
+        return this;
+    }
+
+    Group create(GroupOptions options) {
+        world.await(node.ready());
+        return world.await(node.createGroup(GROUP, options));
+    }
+
+    KeyValueStore open(Group group) {
+        return replica.open(group, QUOTA);
+    }
+
+    /** Starts alone on its files, and returns whether the store then takes a write. It may refuse to start. */
+    boolean recovers() {
+        try {
+            startAlone();
+        } catch (IOException refusal) {
+            return false;
+        }
+        if (!world.succeeds(node.ready())) return false;
+        var group = node.group(GROUP);
+        if (!world.succeeds(group)) return false;
+        return world.succeeds(open(group.join()).put("key", "value"))
+                && world.succeeds(group.join().snapshot());
+    }
+
+    /** Stops the node in good order, and returns its files. */
+    Map<String, byte[]> stop() {
+        replica.close();
+        world.await(node.stop());
+        Map<String, byte[]> files = new TreeMap<>();
+        for (String name : computer.disk().files())
+            files.put(name, computer.disk().content(name));
+        return files;
+    }
+}
