@@ -3,6 +3,7 @@ package io.hedgerow.internal.group;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.wire.UnknownFormatException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -63,9 +64,9 @@ public final class SnapshotFile implements Closeable {
             throw new DamagedException(described);
         }
         ByteBuffer header = read(0, HEADER_BYTES);
-        if (header.getInt() != MAGIC || header.getInt() != VERSION) {
-            throw new IOException(described + " is not a snapshot of format " + VERSION + ", which this version reads");
-        }
+        if (header.getInt() != MAGIC) throw new DamagedException(described);
+        int version = header.getInt();
+        if (version != VERSION) throw new UnknownFormatException(described, version, VERSION);
         if (sections > MAX_SECTIONS) throw new DamagedException(described);
         ByteBuffer lengths = read(table, Long.BYTES * sections);
         starts = new long[sections + 1];
@@ -84,6 +85,23 @@ public final class SnapshotFile implements Closeable {
 
     static String partName(long group, String purpose) {
         return "snapshot-" + group + "-" + purpose + ".part";
+    }
+
+    /** Refuses a snapshot of another format, which would otherwise be replaced as if it were damaged. */
+    public static void requireKnownFormats(Disk disk) throws IOException {
+        for (String name : disk.list()) {
+            if (!NAME.matcher(name).matches()) continue;
+            try (DiskFile file = disk.open(name)) {
+                ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+                file.read(header, 0);
+                // Only the checksum, which every later format will keep, tells another format from a flipped bit.
+                if (header.getInt(Integer.BYTES) != VERSION) open(disk, name).close();
+            } catch (UnknownFormatException refusal) {
+                throw refusal;
+            } catch (IOException damage) {
+                LOG.debug("{} is left for its group to repair", disk.describe(name), damage);
+            }
+        }
     }
 
     /** Deletes unfinished snapshots, and returns the slots of the others by group. */

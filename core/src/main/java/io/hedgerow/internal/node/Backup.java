@@ -9,6 +9,7 @@ import io.hedgerow.internal.group.Transplant;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
+import io.hedgerow.internal.wire.UnknownFormatException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -36,8 +37,8 @@ import java.util.zip.CheckedOutputStream;
  *
  * The checksum is not the CRC32C of the snapshots: bytes followed by their own CRC all look alike to that same CRC.
  *
- * <p>Unpacking leaves a <i>seed</i> in an empty data directory: each snapshot, and then a list of the groups. It is
- * planted when the founders are known.
+ * <p>Unpacking leaves a <i>seed</i> in an empty data directory: each snapshot, and then a list of the groups under
+ * the same magic and version. It is planted when the founders are known.
  */
 public final class Backup {
     private static final int MAGIC = 0x48475242;
@@ -114,8 +115,7 @@ public final class Backup {
         DataInputStream in = new DataInputStream(checked);
         if (in.readInt() != MAGIC) throw new IOException("it is not a Hedgerow backup");
         int version = in.readInt();
-        if (version != VERSION)
-            throw new IOException("it has format " + version + ", and this version reads only " + VERSION);
+        if (version != VERSION) throw new UnknownFormatException("it", version, VERSION);
         Map<String, Long> positions = new LinkedHashMap<>();
         List<Definition> groups = new ArrayList<>();
         Encoder hasState = new Encoder();
@@ -140,18 +140,18 @@ public final class Backup {
         if (in.readInt() != (int) checksum) throw new IOException("it is damaged");
         disk.syncDirectory();
         long seed = (checksum << 1) | 1;
-        SmallFile.write(
-                disk,
-                SEED,
-                new Encoder().i64(seed).list(groups, Definition::write).raw(hasState.array(), 0, hasState.size()));
+        Encoder list = new Encoder().i32(MAGIC).i32(VERSION).i64(seed).list(groups, Definition::write);
+        SmallFile.write(disk, SEED, list.raw(hasState.array(), 0, hasState.size()));
         disk.syncDirectory();
         return positions;
     }
 
     private static Decoder readSeed(Disk disk) throws IOException {
         Decoder seed = SmallFile.read(disk, SEED);
-        if (seed == null)
+        if (seed == null || seed.remaining() < 2 * Integer.BYTES || seed.i32() != MAGIC)
             throw new IOException(disk.describe(SEED) + " is damaged; restore the backup into a new directory");
+        int version = seed.i32();
+        if (version != VERSION) throw new UnknownFormatException(disk.describe(SEED), version, VERSION);
         return seed;
     }
 }

@@ -17,7 +17,7 @@ import java.util.Map;
  * @param seed the checksum of the backup that the directory was restored from and has not run yet, or 0
  */
 record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, List<Long>> snapshots, long seed) {
-    /** Checks that the directory is this member's before anything is changed, reads the log, and counts the start. */
+    /** Checks that the directory is this member's, and in known formats, before anything is changed; then reads the log, and counts the start. */
     static Storage open(String name, Environment environment, LogStore store) throws IOException {
         Disk disk = environment.disk();
         Identity saved = Identity.load(disk);
@@ -25,6 +25,8 @@ record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, 
             throw new IOException(disk.describe("identity") + " belongs to the member '" + saved.name() + "', not to '"
                     + name + "'; give each member a data directory of its own");
         }
+        SnapshotFile.requireKnownFormats(disk);
+        long seed = saved != null && saved.isRunning() ? 0 : Backup.seedOf(disk);
         Recovery recovery = new Recovery();
         long next = store.recover(recovery);
         Map<Long, List<Long>> snapshots = SnapshotFile.survey(disk);
@@ -39,6 +41,6 @@ record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, 
         Identity identity = (saved != null ? saved : Identity.fresh(name, environment.random())).restarted();
         identity.save(disk);
         if (identity.isRunning()) Backup.discardSeed(disk);
-        return new Storage(identity, recovery, next, snapshots, Backup.seedOf(disk));
+        return new Storage(identity, recovery, next, snapshots, seed);
     }
 }

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.wal;
 
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.wire.UnknownFormatException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +33,7 @@ record FileHeader(int capacity, long syncedBefore, boolean closed) {
         ByteBuffer in = ByteBuffer.allocate(USED_BYTES);
         file.read(in, 0);
         if (in.getLong(0) != MAGIC || in.getInt(12) != RecordHeader.checksum(in.array(), 0, 12)) return null;
-        if (in.getInt(8) != VERSION) {
-            throw new IOException(description + " has log format " + in.getInt(8) + ", but this release reads only "
-                    + VERSION + ". Nothing was changed: start the release that wrote it");
-        }
+        if (in.getInt(8) != VERSION) throw new UnknownFormatException(description, in.getInt(8), VERSION);
         if (in.getInt(29) != RecordHeader.checksum(in.array(), 16, 13)) return null;
         return new FileHeader(in.getInt(16), in.getLong(20), in.get(28) != 0);
     }
