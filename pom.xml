@@ -20,6 +20,7 @@
     <module>lab</module>
     <module>cli</module>
     <module>examples</module>
+    <module>compatibility</module>
   </modules>
 
   <properties>

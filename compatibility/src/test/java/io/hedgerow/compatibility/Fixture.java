@@ -1,0 +1,69 @@
+package io.hedgerow.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** One archive of what a release wrote: {@code fixtures/VERSION/NAME.zip}. */
+record Fixture(Path archive) {
+    static final Path ROOT = Path.of("fixtures");
+
+    /** Those of these names, from every release. */
+    static List<Fixture> named(String... names) throws IOException {
+        try (Stream<Path> releases = Files.list(ROOT)) {
+            List<Fixture> found = releases.sorted()
+                    .flatMap(release -> Stream.of(names).map(name -> new Fixture(release.resolve(name + ".zip"))))
+                    .toList();
+            assertThat(found).isNotEmpty();
+            return found;
+        }
+    }
+
+    static List<Fixture> ofEachProtocol() throws IOException {
+        return named("quepaxa", "multi-paxos", "raft", "mencius");
+    }
+
+    String name() {
+        return archive.getFileName().toString().replace(".zip", "");
+    }
+
+    void unpackInto(Path dir) throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(archive)) {
+            copy(zip.getPath("/"), dir);
+        }
+    }
+
+    void packFrom(Path dir) throws IOException {
+        assertThat(archive).as("what a release wrote is never written again").doesNotExist();
+        Files.createDirectories(archive.getParent());
+        try (FileSystem zip = FileSystems.newFileSystem(archive, Map.of("create", true))) {
+            copy(dir, zip.getPath("/"));
+        }
+    }
+
+    static List<Path> filesUnder(Path dir) throws IOException {
+        try (Stream<Path> files = Files.walk(dir)) {
+            return files.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    static void copy(Path from, Path to) throws IOException {
+        for (Path file : filesUnder(from)) {
+            Path copy = to.resolve(from.relativize(file).toString());
+            Files.createDirectories(copy.getParent());
+            Files.copy(file, copy);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return ROOT.relativize(archive).toString();
+    }
+}

@@ -1,0 +1,70 @@
+package io.hedgerow.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class JavaApiTest {
+    private static final Pattern NOT_API =
+            Pattern.compile(".*/io/hedgerow/((\\w+/)?internal|server|lab|cli|testing|compatibility)/.*");
+    private static final List<String> OFFERED = new ClassFileImporter()
+            .withImportOption(location -> !location.matches(NOT_API)).importPackages("io.hedgerow").stream()
+                    .map(JavaClass::reflect)
+                    .filter(Signatures::isVisible)
+                    .flatMap(type -> Signatures.of(type).stream())
+                    .toList();
+
+    @Test
+    void keepsAllThatWasReleased() throws IOException {
+        Baseline.named("java").check(OFFERED);
+    }
+
+    @Test
+    void showsNoInternalType() {
+        assertThat(OFFERED).isNotEmpty().noneMatch(line -> line.contains(".internal."));
+    }
+
+    interface Released {
+        void take(int value);
+    }
+
+    interface Widened {
+        void take(long value);
+    }
+
+    interface MoreDemanding {
+        void take(int value);
+
+        void more();
+    }
+
+    interface MoreGenerous {
+        void take(int value);
+
+        default void more() {}
+    }
+
+    @Test
+    void theCheckTellsABreakFromAnAddition() {
+        Baseline released = new Baseline(Path.of("example"), Set.copyOf(asReleased(Released.class)));
+
+        assertThatThrownBy(() -> released.check(asReleased(Widened.class))).hasMessageContaining("now gone");
+        assertThatThrownBy(() -> released.check(asReleased(MoreDemanding.class)))
+                .hasMessageContaining("now gone");
+        assertThat(asReleased(MoreGenerous.class)).containsAll(released.lines());
+    }
+
+    private static List<String> asReleased(Class<?> type) {
+        return Signatures.of(type).stream()
+                .map(line -> line.replace(type.getSimpleName(), "Released"))
+                .toList();
+    }
+}
