@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.hedgerow</groupId>
   <artifactId>hedgerow-bom</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
   <description>The versions of Hedgerow's libraries that belong together.</description>
 

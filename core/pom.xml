@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.hedgerow</groupId>
     <artifactId>hedgerow-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
   <artifactId>hedgerow-core</artifactId>
   <description>The replication library.</description>

@@ -4,6 +4,7 @@ import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
+import io.hedgerow.internal.wire.UnknownFormatException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -72,11 +73,7 @@ record Identity(String name, long storageId, long starts, Phase phase, Roster ro
         Decoder in = SmallFile.read(disk, name);
         if (in == null || in.remaining() < 2 * Integer.BYTES || in.i32() != MAGIC) return null;
         int version = in.i32();
-        if (version != VERSION) {
-            throw new IOException(
-                    disk.describe(name) + " has format " + version + ", and this version of Hedgerow reads"
-                            + " only format " + VERSION + ". Nothing was changed; run a version that reads it.");
-        }
+        if (version != VERSION) throw new UnknownFormatException(disk.describe(name), version, VERSION);
         try {
             return readFields(in);
         } catch (MalformedException damaged) {

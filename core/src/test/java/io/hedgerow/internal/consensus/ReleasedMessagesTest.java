@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * Every kind of message of every core, as released: a line has the bytes, and the values that they stand for. The bytes
- * never change. With {@code -Dbaseline.extend} a kind that has no line is given some.
+ * never change. With {@code -Dbaseline.extend} a kind that has no line is given some, if random runs send it.
  */
 class ReleasedMessagesTest {
     private static final HexFormat HEX = HexFormat.of();

@@ -16,7 +16,7 @@ public final class RecordedExchange extends Exchange {
     private int status;
 
     public RecordedExchange(Channel channel) {
-        super(new DefaultHttp2Headers(), channel.eventLoop());
+        super(new DefaultHttp2Headers(), channel.eventLoop(), new ResponseBudget(Long.MAX_VALUE).open(channel));
         this.channel = channel;
     }
 
@@ -48,8 +48,9 @@ public final class RecordedExchange extends Exchange {
     }
 
     @Override
-    void sendHead(Http2Headers head) {
+    ChannelFuture sendHead(Http2Headers head) {
         status = Integer.parseInt(head.status().toString());
+        return channel.newSucceededFuture();
     }
 
     @Override
@@ -60,5 +61,10 @@ public final class RecordedExchange extends Exchange {
     }
 
     @Override
-    void sendEnd(Http2Headers trailers) {}
+    ChannelFuture sendEnd(Http2Headers trailers) {
+        return channel.newSucceededFuture();
+    }
+
+    @Override
+    void sendCancel() {}
 }
