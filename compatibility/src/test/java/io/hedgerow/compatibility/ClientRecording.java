@@ -62,6 +62,9 @@ record ClientRecording(Path kept, Path scratch) {
 
     private static void converse(Client client) throws IOException {
         Group group = client.group(GROUP).join();
+        // Before any write, since these two hold checksums, which cover the time of each command.
+        group.status().join();
+        client.backup(OutputStream.nullOutputStream(), Consistency.LINEARIZABLE);
         Diary.write(group, "from afar");
         Diary.write(group.machine("notes"), "a note");
         Diary.read(group, Consistency.LINEARIZABLE);
@@ -69,8 +72,6 @@ record ClientRecording(Path kept, Path scratch) {
         group.barrier(Consistency.atLeast(1)).join();
         group.readLog(1, 100).join();
         group.snapshot().join();
-        group.status().join();
-        client.backup(OutputStream.nullOutputStream(), Consistency.LINEARIZABLE);
         group.switchProtocol(Protocol.RAFT).join();
         group.transferLeadership("solo").join();
         client.createGroup("other", "diary").join();

@@ -18,6 +18,7 @@ final class PeerPlayback implements Transport {
     final AtomicInteger hangUps = new AtomicInteger();
     private final List<List<byte[]>> streams;
     private final List<Receiver> receivers = new ArrayList<>();
+    private int plays;
     private Executor loop;
     private Function<Connection, Receiver> acceptor;
 
@@ -30,13 +31,16 @@ final class PeerPlayback implements Transport {
         return this;
     }
 
-    /** Says it all from the start. Members bear with repeats, and an answer counts only once it has been asked for. */
+    /**
+     * Says it all again, from one frame further on each time. Members bear with repeats, but take only the first answer
+     * that follows a question, so each answer must have its turn to come first.
+     */
     void play() {
         loop.execute(() -> {
             while (receivers.size() < streams.size()) receivers.add(acceptor.apply(new DeafEnd()));
         });
         int longest = streams.stream().mapToInt(List::size).max().orElseThrow();
-        for (int index = 0; index < longest; index++) {
+        for (int index = plays++ % longest; index < longest; index++) {
             for (int stream = 0; stream < streams.size(); stream++) deliver(stream, index);
         }
     }
