@@ -80,10 +80,10 @@ abstract class FuzzTarget {
         assertThat(accepted).isBetween(MUTANTS / 20, MUTANTS - MUTANTS / 20);
     }
 
-    @FuzzTest
     @MethodSource("seeds")
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SAME_THREAD)
     @EnabledIfEnvironmentVariable(named = "JAZZER_FUZZ", matches = "1")
+    @FuzzTest // Jazzer wants it last
     void explore(byte[] input) {
         check(input);
     }
