@@ -63,6 +63,8 @@
               <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
               <environmentVariables><JAZZER_FUZZ>1</JAZZER_FUZZ></environmentVariables>
               <systemPropertyVariables>
+                <!-- Jazzer applies the timeout to each input; JUnit would apply it to the whole run. -->
+                <junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
                 <jazzer.instrument>io.hedgerow.internal.**,io.hedgerow.kv.**,io.hedgerow.server.**,com.google.protobuf.util.**</jazzer.instrument>
               </systemPropertyVariables>
             </configuration>

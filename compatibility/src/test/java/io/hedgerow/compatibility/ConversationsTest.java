@@ -42,10 +42,12 @@ class ConversationsTest {
         try (Members members = new Members(dir, "a", "b", "c")) {
             Node c = members.start(members.describe("c").transport(peers::on));
             Group group = c.group(Members.GROUP).join();
-            await().pollInterval(Duration.ofMillis(25)).atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
-                peers.play();
-                assertThat(Diary.read(group, Consistency.STALE)).isEqualTo(expected);
-            });
+            await().pollInterval(Duration.ofMillis(25))
+                    .atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> {
+                        peers.play();
+                        assertThat(Diary.read(group, Consistency.STALE)).isEqualTo(expected);
+                    });
             assertThat(peers.hangUps).hasValue(0);
         }
     }

@@ -1,7 +1,10 @@
 package io.hedgerow.fuzz;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.internal.group.Definition;
 import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.wire.Encoder;
@@ -20,10 +23,12 @@ import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.zip.CRC32;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -34,6 +39,7 @@ class SnapshotsFuzzTest extends FuzzTarget {
     private static final int HEADER_BYTES = 8;
     private static final int STORE_SECTION = 2;
     private static final int SHA_256_BYTES = 32;
+    private static final HexFormat HEX = HexFormat.of();
 
     @TempDir
     static Path folder;
@@ -44,6 +50,8 @@ class SnapshotsFuzzTest extends FuzzTarget {
 
     private final List<Reader> readers = new ArrayList<>();
     private final List<byte[]> seeds = new ArrayList<>();
+    private byte[] directorySeed;
+    private Definition listedInDirectory;
 
     @Override
     List<byte[]> makeSeeds() throws IOException {
@@ -69,6 +77,24 @@ class SnapshotsFuzzTest extends FuzzTarget {
     boolean feed(byte[] input) throws IOException {
         List<byte[]> pieces = Pieces.split(input);
         return Pieces.choose(pieces, readers).accepts(Pieces.rest(pieces));
+    }
+
+    @Test
+    void aSkipThatDoesNotLiftAHaltDoesNotRestartTheGroupForEver() {
+        String sound = hex(listedInDirectory);
+        String skipping = hex(listedInDirectory.skipping(0));
+
+        check(Pieces.join(Pieces.split(directorySeed).stream()
+                .map(piece -> HEX.parseHex(HEX.formatHex(piece).replace(sound, skipping)))
+                .toList()));
+
+        assertThat(logged()).containsOnlyOnce("group 'store' has halted");
+    }
+
+    private static String hex(Definition definition) {
+        Encoder out = new Encoder();
+        definition.write(out);
+        return HEX.formatHex(out.toByteArray());
     }
 
     private void add(List<byte[]> seed, Reader reader) {
@@ -111,7 +137,9 @@ class SnapshotsFuzzTest extends FuzzTarget {
         Member founder = new Member();
         unpacks(seed, founder);
         founder.recovers();
+        listedInDirectory = ((GroupHandle) founder.world.await(founder.node.group(Member.GROUP))).definition();
         addSnapshot(founder.stop(), "snapshot-0-");
+        directorySeed = seeds.get(seeds.size() - 1);
     }
 
     private static boolean unpacks(List<byte[]> pieces, Member member) {

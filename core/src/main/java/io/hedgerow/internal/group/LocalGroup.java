@@ -62,7 +62,9 @@ public final class LocalGroup {
     /** The halt can come second: on a slow member the command may be queued already when it is ruled out. */
     private void startOverIfSkipped() {
         Replica old = replica;
-        if (!definition.skips().contains(failedPosition())) return;
+        long position = failedPosition();
+        // A replica that knew of the skip from its start has halted in spite of it, and would do so again.
+        if (!definition.skips().contains(position) || old.definition.skips().contains(position)) return;
         old.stop(old + " is starting over");
         replica = new Replica(services, definition, old.log, old.snapshots.files(), master, this::startOverIfSkipped);
         replica.start(machines);
