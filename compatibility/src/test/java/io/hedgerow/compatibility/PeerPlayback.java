@@ -33,16 +33,19 @@ final class PeerPlayback implements Transport {
 
     /**
      * Says it all again, from one frame further on each time. Members bear with repeats, but take only the first answer
-     * that follows a question, so each answer must have its turn to come first.
+     * that follows a question, so each answer must have its turn to come first. Each stream goes round at its own length:
+     * one that fell silent would count as lost, and nothing would be asked of it.
      */
     void play() {
         loop.execute(() -> {
             while (receivers.size() < streams.size()) receivers.add(acceptor.apply(new DeafEnd()));
         });
         int longest = streams.stream().mapToInt(List::size).max().orElseThrow();
-        for (int index = plays++ % longest; index < longest; index++) {
-            for (int stream = 0; stream < streams.size(); stream++) deliver(stream, index);
+        for (int step = 0; step < longest; step++) {
+            for (int stream = 0; stream < streams.size(); stream++)
+                deliver(stream, plays % streams.get(stream).size() + step);
         }
+        plays++;
     }
 
     private void deliver(int stream, int index) {
