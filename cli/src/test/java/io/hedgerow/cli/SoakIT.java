@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.cli.process.Client;
 import io.hedgerow.cli.process.Havoc;
+import io.hedgerow.cli.process.HeapWatch;
 import io.hedgerow.cli.process.RegisterHistory;
 import io.hedgerow.cli.process.ServeCluster;
 import io.hedgerow.cli.process.Workers;
-import io.hedgerow.testing.Program;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -39,6 +39,12 @@ class SoakIT {
     private static final int HEAP_BYTES_PER_WRITE = 64;
 
     private static final int HEAP_SLACK_BYTES = 8 << 20;
+    private static final int FLAT_WITHIN_BYTES = 2 << 20;
+    private static final Duration LONG_ENOUGH_TO_TRIM = Duration.ofMinutes(10);
+    /** Its condition never holds, so it fills the log and leaves the store and its revision alone. */
+    private static final Map<String, Object> BALLAST = Map.of(
+            "compare", List.of(Map.of("key", new byte[1], "target", "VERSION", "result", "GREATER", "version", 0)),
+            "success", List.of(Map.of("request_put", Map.of("key", new byte[1], "value", new byte[128 << 10]))));
 
     private final List<RegisterHistory> keys =
             Stream.generate(RegisterHistory::new).limit(4).toList();
@@ -53,15 +59,18 @@ class SoakIT {
                 dir, Protocol.QUEPAXA, "--auto-compaction-mode=revision", "--auto-compaction-retention=1000")) {
             cluster.start(MEMBERS);
             Map<Havoc.Kind, Integer> done = new EnumMap<>(Havoc.Kind.class);
+            HeapWatch heap = new HeapWatch(dir, cluster, Havoc.SURVIVOR);
             long heapBefore;
             lastAcknowledgedAt.set(System.nanoTime());
-            try (Workers clients = new Workers(MEMBERS, 4, (member, id) -> readOrWrite(cluster.client(member), id))) {
+            try (Workers clients = new Workers(MEMBERS, 4, (member, id) -> readOrWrite(cluster.client(member), id));
+                    Workers ballast = new Workers(MEMBERS, 1, (member, id) -> fillTheLog(cluster.client(member)))) {
                 clients.awaitProgress(MEMBERS, 500);
-                heapBefore = liveHeap(dir, cluster);
-                wreakHavoc(cluster, done);
+                heapBefore = heap.sample();
+                wreakHavoc(cluster, done, heap);
                 clients.awaitProgress(MEMBERS, 50);
+                ballast.awaitProgress(MEMBERS, 1);
             }
-            long heapAfter = liveHeap(dir, cluster);
+            long heapAfter = heap.sample();
             System.out.printf(
                     "%s; %,d writes acknowledged; longest pause %,d ms; heap from %,d to %,d bytes%n",
                     done, acknowledged.get(), TimeUnit.NANOSECONDS.toMillis(longestPause.get()), heapBefore, heapAfter);
@@ -72,10 +81,18 @@ class SoakIT {
             }
             assertThat(Duration.ofNanos(longestPause.get())).isLessThan(Duration.ofSeconds(10));
             assertThat(heapAfter).isLessThan(heapBefore + HEAP_SLACK_BYTES + HEAP_BYTES_PER_WRITE * attempted.get());
+            if (TIME.compareTo(LONG_ENOUGH_TO_TRIM) >= 0) assertFlat(heap);
         }
     }
 
-    private static void wreakHavoc(ServeCluster cluster, Map<Havoc.Kind, Integer> done) throws Exception {
+    private static void assertFlat(HeapWatch heap) {
+        System.out.println("heap after each round since the log was first trimmed: " + heap.sinceTrimming());
+        assertThat(heap.sinceTrimming()).hasSizeGreaterThanOrEqualTo(9);
+        assertThat(heap.growthSinceTrimming()).isLessThan(FLAT_WITHIN_BYTES);
+    }
+
+    private static void wreakHavoc(ServeCluster cluster, Map<Havoc.Kind, Integer> done, HeapWatch heap)
+            throws Exception {
         Random random = new Random(SEED);
         List<Havoc.Kind> kinds = new ArrayList<>(List.of(Havoc.Kind.values()));
         long end = System.nanoTime() + TIME.toNanos();
@@ -87,10 +104,17 @@ class SoakIT {
                     done.merge(kind, 1, Integer::sum);
                     havoc.wreak(kind);
                 }
+                heap.sample();
             } while (System.nanoTime() - end < 0);
         } catch (RuntimeException failure) {
             throw new AssertionError("in a round of " + kinds + ", having begun " + done + "\n" + cluster, failure);
         }
+    }
+
+    /** So that logs are trimmed amid the faults, and a member that lost its disk needs a snapshot. */
+    private static void fillTheLog(Client member) throws IOException {
+        LockSupport.parkNanos(5 * THINKING_NANOS);
+        member.giveUpAfter(Duration.ofSeconds(3)).call("/v3/kv/txn", BALLAST);
     }
 
     private void readOrWrite(Client member, long id) throws IOException {
@@ -114,14 +138,5 @@ class SoakIT {
                         .at("/header/revision")
                         .asLong()
                 - 1;
-    }
-
-    private static long liveHeap(Path dir, ServeCluster cluster) {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        String pid = Long.toString(cluster.process(Havoc.SURVIVOR).pid());
-        String histogram =
-                Program.start(dir, List.of(jcmd, pid, "GC.class_histogram")).awaitSuccess();
-        return Long.parseLong(
-                histogram.substring(histogram.strip().lastIndexOf(' ')).strip());
     }
 }
