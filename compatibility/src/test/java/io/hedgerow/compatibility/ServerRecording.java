@@ -22,21 +22,27 @@ import java.util.List;
 
 /** A server's directory, with the store's commands before and after a snapshot, and what etcdctl saved of it. */
 record ServerRecording(Path kept, Path scratch) {
+    static final long LOADED_LEASE = 5;
     private static final Duration LASTING = Duration.ofDays(365);
+    /** The store logs the ages of leases every 30 s, and passes over those that are younger. */
+    private static final Duration UNTIL_AGES_ARE_LOGGED = Duration.ofSeconds(75);
 
     void record() throws Exception {
         try (SoloServer server = new SoloServer(kept.resolve("data"));
                 Client admin = Hedgerow.client(server.adminAddress).start()) {
             KeyValueStore store = server.store;
             long token = store.beginLoad().join();
-            KeyValue loaded = new KeyValue(Bytes.of("loaded"), Bytes.of("elsewhere"), 3, 7, 2, 5);
-            store.load(token, List.of(new Lease(5, LASTING)), List.of(loaded)).join();
+            KeyValue loaded = new KeyValue(Bytes.of("loaded"), Bytes.of("elsewhere"), 3, 7, 2, LOADED_LEASE);
+            store.load(token, List.of(new Lease(LOADED_LEASE, LASTING)), List.of(loaded))
+                    .join();
             store.finishLoad(token, 10).join();
             use(store, "before/");
             store.compact(12).join();
             admin.group("etcd").join().snapshot().join();
             use(store, "after/");
             store.compact(14).join();
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> server.ageOfLease(LOADED_LEASE).compareTo(UNTIL_AGES_ARE_LOGGED) > 0);
 
             Files.write(kept.resolve("contents.txt"), server.contents());
             Files.write(kept.resolve("history.txt"), server.history());

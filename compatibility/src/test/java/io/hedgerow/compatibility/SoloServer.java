@@ -5,11 +5,13 @@ import io.hedgerow.kv.View;
 import io.hedgerow.kv.Watch;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Lease;
 import io.hedgerow.server.Server;
 import io.hedgerow.server.config.ServerConfig;
 import io.hedgerow.server.config.Settings;
 import io.hedgerow.testing.FreePorts;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -54,6 +56,11 @@ final class SoloServer implements AutoCloseable {
                     .map(event -> describe(event.entry()))
                     .toList();
         }
+    }
+
+    Duration ageOfLease(long id) {
+        Lease.Status status = store.leases().status(id).join().orElseThrow();
+        return status.lease().timeToLive().minus(status.remaining());
     }
 
     private static String describe(KeyValue entry) {

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -95,6 +96,8 @@ class StoredDataTest {
             server.store.view(Consistency.LINEARIZABLE).join();
             assertThat(server.contents()).isEqualTo(Files.readAllLines(dir.resolve("contents.txt")));
             assertThat(server.history()).isEqualTo(Files.readAllLines(dir.resolve("history.txt")));
+            assertThat(server.ageOfLease(ServerRecording.LOADED_LEASE))
+                    .isBetween(Duration.ofSeconds(30), Duration.ofMinutes(3));
         }
     }
 
