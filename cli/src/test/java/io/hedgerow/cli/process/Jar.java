@@ -7,10 +7,13 @@ import java.util.List;
 
 /** Runs the packaged command, with options that make a short-lived JVM start sooner. */
 public final class Jar {
+    /** Otherwise most full collections leave garbage in place, which a histogram of the heap counts as live. */
+    private static final String COMPACT_FULLY = "-XX:MarkSweepDeadRatio=0";
+
     private Jar() {}
 
     public static Program start(Path workDir, String... arguments) {
-        return start(workDir, List.of("-XX:TieredStopAtLevel=1", "-Xmx512m"), List.of(arguments));
+        return start(workDir, List.of("-XX:TieredStopAtLevel=1", "-Xmx512m", COMPACT_FULLY), List.of(arguments));
     }
 
     public static Program start(Path workDir, List<String> jvmOptions, List<String> arguments) {
