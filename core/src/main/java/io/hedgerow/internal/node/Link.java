@@ -62,9 +62,8 @@ final class Link implements Transport.Receiver {
     int silentTicks;
     boolean hearsMe = true;
 
-    private Encoder outgoing = new Encoder();
+    private final Encoder outgoing = new Encoder();
     private final FrameReader incoming = new FrameReader(KEPT_BYTES);
-    private boolean busy;
     private boolean closed;
 
     Link(Transport.Connection connection, @Nullable String dialled, Handler handler) {
@@ -99,7 +98,6 @@ final class Link implements Transport.Receiver {
         if (start < 0) return false;
         message.accept(outgoing.varint(group));
         endFrame(start);
-        busy = true;
         return true;
     }
 
@@ -113,11 +111,10 @@ final class Link implements Transport.Receiver {
         return connection.queuedBytes() + outgoing.size();
     }
 
-    /** Gives back a buffer that a burst has grown, once it is over. */
+    /** Gives back the buffers that a burst has grown, once it is over. */
     void shrink() {
-        if (!busy && outgoing.size() == 0 && outgoing.array().length > MAX_HELLO_BYTES) outgoing = new Encoder();
-
-        busy = false;
+        outgoing.shrink();
+        incoming.shrink();
     }
 
     void close() {
@@ -171,7 +168,6 @@ final class Link implements Transport.Receiver {
         Decoder in = new Decoder(frame);
         Frame kind = in.choice(Frame.ALL);
         if (hello == null && kind != Frame.HELLO) throw new MalformedException("it did not begin with a greeting");
-        busy |= kind == Frame.GROUP;
         handler.frame(this, kind, in);
     }
 }

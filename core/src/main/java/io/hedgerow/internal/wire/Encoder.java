@@ -8,8 +8,11 @@ import java.util.function.BiConsumer;
 
 /** A growing buffer that values are appended to. {@link Decoder} reads them back. */
 public final class Encoder {
+    private static final int WORTH_SHRINKING_BYTES = 64 << 10;
+
     private byte[] bytes;
     private int size;
+    private int mostSinceShrinking;
 
     public Encoder() {
         this(64);
@@ -111,7 +114,15 @@ public final class Encoder {
     }
 
     public void clear() {
+        mostSinceShrinking = Math.max(mostSinceShrinking, size);
         size = 0;
+    }
+
+    /** Gives back the room that a burst took, if three quarters of it have gone unused since the last call. */
+    public void shrink() {
+        int needed = Math.max(mostSinceShrinking, size);
+        if (bytes.length > WORTH_SHRINKING_BYTES && needed < bytes.length / 4) bytes = Arrays.copyOf(bytes, needed);
+        mostSinceShrinking = 0;
     }
 
     private void reserve(int more) {

@@ -44,6 +44,11 @@ public final class FrameReader {
         return partial.size();
     }
 
+    /** See {@link Encoder#shrink}. */
+    public void shrink() {
+        partial.shrink();
+    }
+
     private boolean fillTo(int size, ByteBuffer bytes) {
         if (partial.size() < size) partial.raw(bytes, Math.min(bytes.remaining(), size - partial.size()));
         return partial.size() >= size;
