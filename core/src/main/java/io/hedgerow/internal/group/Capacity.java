@@ -8,15 +8,12 @@ import java.util.concurrent.TimeUnit;
 /** What a node's groups compete for, so that its memory is bounded however many there are. */
 public final class Capacity {
     private static final int CONCURRENT_FETCHES = 8;
-    /** The most chunks that one fetch asks for. All fetches together hold this many less one beyond their first. */
-    static final int MAX_CHUNKS = 8;
-
     private static final long CONTROL_BYTES = 16 << 20;
 
     private final long catchUpBytesPerSecond;
     private final Queue<Runnable> awaitingFetch = new ArrayDeque<>();
     private int fetches;
-    private int spareChunks = MAX_CHUNKS - 1;
+    private int spareChunks;
     private long nextChunkAt;
 
     /** Users' calls that have not ended. */
@@ -33,6 +30,7 @@ public final class Capacity {
 
     public Capacity(Limits limits) {
         catchUpBytesPerSecond = limits.catchUpBytesPerSecond();
+        spareChunks = limits.maxChunks() - 1;
         calls = new Budget(limits.memoryBytes());
         unapplied = new Budget(limits.memoryBytes() / 4);
         undecided = new Budget(limits.undecidedBytes());

@@ -196,7 +196,7 @@ final class CatchUp {
     /** Asks for more while an answer spends longer on the way than in being read and sent. */
     private void adjustStride() {
         boolean quick = replica.now() - askedAt < 2 * replica.peers().roundTrip(source);
-        stride = quick ? Math.min(Capacity.MAX_CHUNKS, 2 * stride) : Math.max(1, stride / 2);
+        stride = quick ? Math.min(replica.services.limits().maxChunks(), 2 * stride) : Math.max(1, stride / 2);
     }
 
     /** The last source while it serves well, since it is keeping its log for this member; else the next that is ahead. */

@@ -25,6 +25,8 @@ public record Limits(
         long keepBytes,
         long catchUpBytesPerSecond,
         int chunkBytes) {
+    private static final int MAX_CHUNKS = 8;
+
     public static final Limits DEFAULT = new Limits(
             4 << 20,
             16_384,
@@ -41,6 +43,14 @@ public record Limits(
     /** What a node that is behind holds of batches that are not in its prefix, before it refuses more. */
     public long undecidedBytes() {
         return memoryBytes / 2;
+    }
+
+    /**
+     * The most chunks that one fetch asks for or is answered with; all fetches together hold this many less one beyond
+     * their first. An answer is copied several times on its way, so it gets only a small share of the memory.
+     */
+    int maxChunks() {
+        return (int) Math.max(1, Math.min(MAX_CHUNKS, memoryBytes / 8 / chunkBytes));
     }
 
     /** The directory's own commands are not subject to what users choose for theirs. */

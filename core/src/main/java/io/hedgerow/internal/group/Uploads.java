@@ -103,8 +103,8 @@ final class Uploads {
         Upload upload = uploads.computeIfAbsent(member, id -> new Upload());
         if (upload.busy) return null;
         upload.busy = true;
-        upload.wantedBytes = Math.max(1, Math.min(chunks, Capacity.MAX_CHUNKS))
-                * replica.services.limits().chunkBytes();
+        Limits limits = replica.services.limits();
+        upload.wantedBytes = Math.max(1, Math.min(chunks, limits.maxChunks())) * limits.chunkBytes();
         upload.needsAfter = needsAfter;
         upload.lastAskedAt = replica.now();
         upload.prefixWhenAsked = replica.history().prefix();

@@ -18,26 +18,17 @@ import java.util.concurrent.CompletableFuture;
 /** Bulk over long round trips. */
 class DistanceTest {
     private static final Duration ONE_WAY = ofMillis(100);
+    private static final int CHUNK_BYTES = 2_000;
+    private static final int CHUNKS = 200;
 
     @OnEveryProtocol
     void aDistantMemberCatchesUpSeveralChunksToARoundTrip(Protocol protocol) {
-        int chunkBytes = 2_000;
-        int chunks = 200;
-        Script script = new Script(protocol, builder -> builder.catchUp(100 << 20, chunkBytes));
-        for (String near : List.of("a", "b")) {
-            script.cluster.link(near, "c").delay(ONE_WAY);
-            script.cluster.link("c", near).delay(ONE_WAY);
-        }
-        script.member("c").kill();
-        for (int chunk = 0; chunk < chunks; chunk++) {
-            script.await(script.checked.submit(script.member("a"), script.group("a"), chunkBytes));
-        }
-        long last = script.write("a");
+        assertThat(fetchesFromAfar(protocol, 64 << 20)).isBetween(1L, CHUNKS / 4L);
+    }
 
-        script.member("c").start().group(Script.GROUP);
-        script.cluster.runUntil(() -> script.applied("c") == last);
-
-        assertThat(script.count("c", "catch_up.log")).isBetween(1L, chunks / 4L);
+    @OnEveryProtocol
+    void aSmallMemoryBudgetKeepsItToOneChunk(Protocol protocol) {
+        assertThat(fetchesFromAfar(protocol, 8 * CHUNK_BYTES)).isGreaterThan(CHUNKS * 3L / 4);
     }
 
     @OnEveryProtocol
@@ -62,5 +53,23 @@ class DistanceTest {
         calls.forEach(cluster::await);
 
         assertThat(cluster.events().getOrDefault("message.shed", 0L)).isEqualTo(shedBefore);
+    }
+
+    private static long fetchesFromAfar(Protocol protocol, long memoryBudget) {
+        Script script = new Script(
+                protocol, builder -> builder.catchUp(100 << 20, CHUNK_BYTES).memoryBudget(memoryBudget));
+        for (String near : List.of("a", "b")) {
+            script.cluster.link(near, "c").delay(ONE_WAY);
+            script.cluster.link("c", near).delay(ONE_WAY);
+        }
+        script.member("c").kill();
+        for (int chunk = 0; chunk < CHUNKS; chunk++) {
+            script.await(script.checked.submit(script.member("a"), script.group("a"), CHUNK_BYTES));
+        }
+        long last = script.write("a");
+
+        script.member("c").start().group(Script.GROUP);
+        script.cluster.runUntil(() -> script.applied("c") == last);
+        return script.count("c", "catch_up.log");
     }
 }
