@@ -33,6 +33,9 @@
     <internal>true</internal>
     <jmh.version>1.37</jmh.version>
     <excludedGroups>thorough</excludedGroups>
+    <!-- Failsafe does not heed -DskipTests itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
   </properties>
 
   <dependencyManagement>

@@ -37,7 +37,6 @@
     <profile>
       <id>newcomer</id>
       <activation><property><name>!quick</name></property></activation>
-      <properties><skipTests>false</skipTests></properties>
       <build>
         <plugins>
           <plugin>
