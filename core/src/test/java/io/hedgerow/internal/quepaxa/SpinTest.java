@@ -14,11 +14,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Checks the Promela models in spec/ with spin, and that each fails once a rule is taken out. */
+@Tag("thorough")
 class SpinTest {
     private static final Path SPEC = Path.of("..", "spec");
 

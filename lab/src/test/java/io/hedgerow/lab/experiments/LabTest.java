@@ -15,6 +15,7 @@ import java.util.Optional;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,7 @@ class LabTest {
 
     @ParameterizedTest
     @EnumSource(names = {"THROUGHPUT", "ATTACK", "HEDGING"})
+    @Tag("thorough")
     void anExperimentAcrossRegionsWritesItsDataAndAReport(Lab experiment) throws Exception {
         // A sweep of the load needs two points to have a curve.
         Integer[] loads = experiment == Lab.HEDGING ? new Integer[] {LOAD} : new Integer[] {LOAD, LOAD + 1};

@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("thorough")
 class CatchUpTest {
     @Test
     void membersInChildJvmsAreKilledRestartedComparedAndCleanedUp(@TempDir Path temp) throws IOException {
