@@ -153,19 +153,12 @@
       <id>peers</id>
       <modules><module>peers</module></modules>
     </profile>
-    <!-- The formatter's check, the linter, the type checker, sources and Javadoc. -Dquick leaves them out. -->
+    <!-- Jars of sources and Javadoc. -Dquick leaves them out. -->
     <profile>
-      <id>checks</id>
+      <id>documented</id>
       <activation><property><name>!quick</name></property></activation>
       <build>
         <plugins>
-          <plugin>
-            <groupId>com.diffplug.spotless</groupId>
-            <artifactId>spotless-maven-plugin</artifactId>
-            <executions>
-              <execution><phase>validate</phase><goals><goal>check</goal></goals></execution>
-            </executions>
-          </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
             <version>3.4.0</version>
@@ -186,6 +179,21 @@
             </configuration>
             <executions>
               <execution><phase>verify</phase><goals><goal>jar</goal></goals></execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The formatter's check, the linter and the type checker. The last sees only what is compiled, so clean first. -->
+    <profile>
+      <id>checks</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <executions>
+              <execution><phase>validate</phase><goals><goal>check</goal></goals></execution>
             </executions>
           </plugin>
           <plugin>
