@@ -3,6 +3,7 @@ package io.hedgerow.api;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.OptionalLong;
 
 /**
  * The state that Hedgerow keeps identical on every member.
@@ -63,6 +64,25 @@ public interface StateMachine {
      */
     default Conflicts conflicts(ByteBuffer command) {
         return Conflicts.ALL;
+    }
+
+    /**
+     * A hash of the state, which replicas compare to find differences that no reply has shown. Equal states must give
+     * equal digests, whether they were reached by commands or by {@link #restore}.
+     *
+     * <p>It is asked after every batch of commands, so keep it up to date rather than compute it: for instance as the
+     * sum of a hash of each entry.
+     */
+    default OptionalLong digest() {
+        return OptionalLong.empty();
+    }
+
+    /**
+     * Replicas' replies and digests are compared only where this number is the same. Change it in a release of your
+     * program that words a reply differently or computes the digest in another way. It is asked once, of a new instance.
+     */
+    default int comparisonVersion() {
+        return 0;
     }
 
     /** Called last, when the replica stops or its group is deleted. */
