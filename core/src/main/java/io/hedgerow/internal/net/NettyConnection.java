@@ -1,6 +1,7 @@
 package io.hedgerow.internal.net;
 
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.env.PeerCertificate;
 import io.hedgerow.spi.Transport.Connection;
 import io.hedgerow.spi.Transport.Receiver;
 import io.netty.buffer.ByteBuf;
@@ -14,25 +15,29 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One socket. It is handed to its user when it is connected and, with TLS, once the handshake has succeeded. */
-final class NettyConnection extends ChannelInboundHandlerAdapter implements Connection {
+final class NettyConnection extends ChannelInboundHandlerAdapter implements Connection, PeerCertificate.Source {
     private static final Logger LOG = LoggerFactory.getLogger(NettyConnection.class);
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final NettyLoop loop;
     private final Channel channel;
+    private final AllowedNames allowedNames;
     private final Function<Connection, Receiver> onOpened;
     private final Consumer<String> onFailed;
     private @Nullable Receiver receiver;
+    private @Nullable PeerCertificate certificate;
     /** Why the stream is closing; null while it is not. */
     private @Nullable String reason;
 
@@ -40,9 +45,14 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     private long queuedBytes;
 
     private NettyConnection(
-            NettyLoop loop, Channel channel, Function<Connection, Receiver> onOpened, Consumer<String> onFailed) {
+            NettyLoop loop,
+            Channel channel,
+            AllowedNames allowedNames,
+            Function<Connection, Receiver> onOpened,
+            Consumer<String> onFailed) {
         this.loop = loop;
         this.channel = channel;
+        this.allowedNames = allowedNames;
         this.onOpened = onOpened;
         this.onFailed = onFailed;
     }
@@ -52,9 +62,10 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
             NettyLoop loop,
             Channel channel,
             @Nullable SslHandler tls,
+            AllowedNames allowedNames,
             Function<Connection, Receiver> onOpened,
             Consumer<String> onFailed) {
-        NettyConnection connection = new NettyConnection(loop, channel, onOpened, onFailed);
+        NettyConnection connection = new NettyConnection(loop, channel, allowedNames, onOpened, onFailed);
         if (channel.remoteAddress() instanceof InetSocketAddress address) {
             connection.remote = NetUtil.toSocketAddressString(address);
         }
@@ -88,6 +99,11 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     }
 
     @Override
+    public @Nullable PeerCertificate certificate() {
+        return certificate;
+    }
+
+    @Override
     public void close() {
         if (reason != null) return;
         reason = "closed by this end";
@@ -100,7 +116,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (!(event instanceof SslHandshakeCompletionEvent handshake)) return;
         if (!handshake.isSuccess()) abort(handshake.cause());
-        else if (receiver == null) open();
+        else if (receiver == null) openSecured(context.pipeline().get(SslHandler.class));
     }
 
     @Override
@@ -119,6 +135,17 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         abort(cause);
+    }
+
+    private void openSecured(SslHandler tls) {
+        try {
+            X509Certificate shown = (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+            certificate = new NamedCertificate(shown, allowedNames);
+        } catch (SSLPeerUnverifiedException none) {
+            abort(none);
+            return;
+        }
+        open();
     }
 
     private void open() {

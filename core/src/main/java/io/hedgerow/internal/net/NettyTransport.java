@@ -14,7 +14,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Set;
@@ -38,6 +37,7 @@ public final class NettyTransport implements Transport {
     private static final int HELPER_THREADS = 4;
 
     private final NettyLoop loop;
+    private final Security security;
     private final @Nullable Certificates certificates;
     /** Looks up names and reads certificates. It has threads only while it is in use. */
     private final ThreadPoolExecutor helper;
@@ -47,13 +47,20 @@ public final class NettyTransport implements Transport {
     private volatile boolean closed;
     private long nextWarning;
 
+    /** Makes a transport that uses mutual TLS or, if {@code tls} is null, plain TCP on loopback. */
+    public NettyTransport(NettyLoop loop, @Nullable Tls tls) throws IOException {
+        this(Security.of(tls), loop);
+    }
+
     /**
-     * Makes a transport that uses mutual TLS, or plain TCP if {@code tls} is null.
+     * Makes a transport, which has no socket or thread yet.
      *
      * @throws IOException naming the TLS file that cannot be used
      */
-    public NettyTransport(NettyLoop loop, @Nullable Tls tls) throws IOException {
+    public NettyTransport(Security security, NettyLoop loop) throws IOException {
         this.loop = loop;
+        this.security = security;
+        Tls tls = security.tls();
         certificates = tls == null ? null : new Certificates(tls);
         helper = new ThreadPoolExecutor(
                 HELPER_THREADS,
@@ -70,7 +77,8 @@ public final class NettyTransport implements Transport {
     public void listen(String address, Function<Connection, Receiver> onAccepted) throws IOException {
         InetSocketAddress local;
         try {
-            local = Address.parse(address).resolve().get(0);
+            local = Plaintext.permitted(security, Address.parse(address).resolve())
+                    .get(0);
         } catch (IOException e) {
             throw new IOException("cannot listen on " + address + ": " + e.getMessage(), e);
         }
@@ -94,12 +102,6 @@ public final class NettyTransport implements Transport {
             throw new IOException("cannot listen on " + address + ": " + explainBind(bound.cause()), bound.cause());
         }
         track(bound.channel());
-        if (certificates == null) warnIfExposed(address, local.getAddress());
-    }
-
-    static void warnIfExposed(String address, InetAddress bound) {
-        if (bound.isLoopbackAddress()) return;
-        LOG.warn("Listening on {} without TLS: anyone who can reach it can read and change all data", address);
     }
 
     @Override
@@ -136,12 +138,14 @@ public final class NettyTransport implements Transport {
         Consumer<String> onFailed = why -> refused(channel, why);
         Certificates source = certificates;
         if (source == null) {
-            loop.execute(() -> NettyConnection.start(loop, channel, null, onAccepted, onFailed));
+            loop.execute(
+                    () -> NettyConnection.start(loop, channel, null, security.allowedNames(), onAccepted, onFailed));
             return;
         }
         helper.execute(() -> {
             SslHandler tls = source.current().accepting().newHandler(channel.alloc());
-            loop.execute(() -> NettyConnection.start(loop, channel, tls, onAccepted, onFailed));
+            loop.execute(
+                    () -> NettyConnection.start(loop, channel, tls, security.allowedNames(), onAccepted, onFailed));
         });
     }
 
@@ -203,7 +207,7 @@ public final class NettyTransport implements Transport {
         /** The part that may block. */
         private void prepare(Address target) {
             try {
-                List<InetSocketAddress> found = target.resolve();
+                List<InetSocketAddress> found = Plaintext.permitted(security, target.resolve());
                 Certificates.Contexts contexts = certificates == null ? null : certificates.current();
                 loop.execute(() -> dial(target, found, 0, contexts));
             } catch (IOException e) {
@@ -233,7 +237,7 @@ public final class NettyTransport implements Transport {
                     SslHandler tls = contexts == null
                             ? null
                             : contexts.dialing().newHandler(socket.alloc(), target.host(), target.port());
-                    NettyConnection.start(loop, socket, tls, this::opened, this::fail);
+                    NettyConnection.start(loop, socket, tls, security.allowedNames(), this::opened, this::fail);
                 } else if (index + 1 < found.size()) {
                     dial(target, found, index + 1, contexts);
                 } else {

@@ -8,9 +8,7 @@ import io.hedgerow.spi.Transport;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.CertificateBuilder.Algorithm;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -149,21 +147,6 @@ class NettyTransportTest {
     void addressesAsUsersWriteThem() throws IOException {
         assertThat(Address.parse(" [::1]:80 ")).isEqualTo(new Address("::1", 80));
         assertThat(Address.parse("my_app-1:80")).isEqualTo(new Address("my_app-1", 80));
-    }
-
-    @Test
-    void onlyPlainListeningBeyondLoopbackIsWarnedOf() throws IOException {
-        PrintStream original = System.err;
-        ByteArrayOutputStream logged = new ByteArrayOutputStream();
-        System.setErr(new PrintStream(logged, true));
-        try {
-            serve(null);
-            assertThat(logged.toString()).doesNotContain("without TLS");
-            NettyTransport.warnIfExposed("0.0.0.0:7000", InetAddress.getByAddress(new byte[4]));
-            assertThat(logged.toString()).contains("0.0.0.0:7000 without TLS");
-        } finally {
-            System.setErr(original);
-        }
     }
 
     @Test

@@ -1,0 +1,188 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.internal.env.PeerCertificate;
+import io.hedgerow.internal.group.Meters;
+import io.hedgerow.internal.node.Link.Frame;
+import io.hedgerow.internal.node.Membership.Seat;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides whose certificates open the peer port and the admin port. One authority often signs for members and clients
+ * alike, so a signature is not enough: a certificate must also name a listed member's host, or have an allowed name.
+ * One that does neither is a <em>mismatch</em>.
+ *
+ * <p>At format level 1 mismatches are let in and reported, since a cluster may have relied on them before an upgrade.
+ * From level 2 they are refused. It belongs to the loop.
+ */
+public final class Doorkeeper {
+    private static final Logger LOG = LoggerFactory.getLogger(Doorkeeper.class);
+    private static final int MAX_SIGHTINGS = 16;
+    private static final long SIGHTING_TICKS = TimeUnit.HOURS.toNanos(1) / NodeRuntime.TICK_NANOS;
+    private static final long WARNING_GAP_TICKS = TimeUnit.SECONDS.toNanos(1) / NodeRuntime.TICK_NANOS;
+    private static final String FAULT = "names no listed member's host and no allowed name";
+
+    /** An open link, and whether its certificate was let in only because the level is 1. */
+    private record Admitted(PeerCertificate certificate, boolean tolerated) {}
+
+    /** The last time that somebody showed a mismatch. */
+    private record Sighting(PeerCertificate certificate, long tick) {}
+
+    private final Map<String, String> givenAddresses;
+    private final Supplier<Identity> identity;
+    private final Supplier<Membership> membership;
+    private final BooleanSupplier pinned;
+    private final Meters meters;
+    private final Map<Link, Admitted> links = new LinkedHashMap<>();
+    /** By the sentence that reports each, oldest first. */
+    private final Map<String, Sighting> sightings = new LinkedHashMap<>();
+
+    private long ticks;
+    private long nextWarning;
+
+    /** {@code pinned} tells whether this node has bound itself to format level 2 or above. */
+    Doorkeeper(
+            Map<String, String> givenAddresses,
+            Supplier<Identity> identity,
+            Supplier<Membership> membership,
+            BooleanSupplier pinned,
+            Meters meters) {
+        this.givenAddresses = givenAddresses;
+        this.identity = identity;
+        this.membership = membership;
+        this.pinned = pinned;
+        this.meters = meters;
+    }
+
+    /** Whether a link to a node of this cluster may be admitted, whichever end dialled. If not, it has been closed. */
+    boolean admits(Link link, Hello hello, @Nullable PeerCertificate certificate) {
+        if (certificate == null) return true;
+        boolean matches = matches(certificate);
+        if (!matches && isEnforcing()) {
+            // Its host left the list with it, and unless it is told so it would wait for a majority for ever.
+            if (membership.get().retired().containsKey(hello.storageId())) {
+                link.send(Frame.DISMISS, out -> out.string(NodeRuntime.REMOVED));
+            } else {
+                meters.count("link.certificate_refused");
+                report(asPeer(hello.name(), certificate), certificate);
+            }
+            link.close();
+            return false;
+        }
+        if (!matches) report(asPeer(hello.name(), certificate), certificate);
+        links.put(link, new Admitted(certificate, !matches));
+        return true;
+    }
+
+    /** Why the holder of this certificate may not use the admin port, or null if it may. */
+    public @Nullable String refusalAtAdminPort(PeerCertificate certificate) {
+        if (matches(certificate)) return null;
+        String mismatch = "a caller showed the admin port of '" + name() + "' " + faultOf(certificate);
+        report(mismatch, certificate);
+        if (!isEnforcing()) return null;
+        meters.count("admin.certificate_refused");
+        return mismatch + "; use a member's certificate, or have the members allow this one's name";
+    }
+
+    /** Whether level 2 accepts this certificate here. */
+    public boolean matches(PeerCertificate certificate) {
+        return certificate.hasAllowedName() || listedAddresses().anyMatch(certificate::namesHostOf);
+    }
+
+    /** Why raising the level to 2 would cut a member off from this one: a sentence for each such member. */
+    List<String> objections() {
+        List<String> objections = new ArrayList<>();
+        links.forEach((link, admitted) -> {
+            Peer peer = link.peer;
+            if (peer == null || !isOpen(link) || membership.get().seatOf(peer.storageId) == null) return;
+            if (!matches(admitted.certificate)) objections.add(asPeer(peer.name, admitted.certificate));
+        });
+        return objections.stream().distinct().toList();
+    }
+
+    /** A sentence for each mismatch that a member is showing, or that anybody showed in the last hour. */
+    public List<String> mismatches() {
+        Stream<String> recent = sightings.entrySet().stream()
+                .filter(entry -> !matches(entry.getValue().certificate))
+                .map(Map.Entry::getKey);
+        return Stream.concat(objections().stream(), recent).distinct().toList();
+    }
+
+    /**
+     * Closes the links that only level 1 let in. One that matched when it opened stays, so that recording a member's
+     * next address ahead of its move does not cut it off.
+     */
+    void tick() {
+        ticks++;
+        if (!sightings.isEmpty()) sightings.values().removeIf(sighting -> ticks - sighting.tick > SIGHTING_TICKS);
+        if (links.isEmpty()) return;
+        links.keySet().removeIf(link -> !isOpen(link));
+        if (!isEnforcing()) return;
+        new LinkedHashMap<>(links).forEach((link, admitted) -> {
+            if (!admitted.tolerated) return;
+            if (matches(admitted.certificate)) links.put(link, new Admitted(admitted.certificate, false));
+            else link.close();
+        });
+    }
+
+    /** A node that has no cluster yet has no callers from before an upgrade to spare. */
+    private boolean isEnforcing() {
+        return pinned.getAsBoolean() || !identity.get().isRunning();
+    }
+
+    /**
+     * The directory's addresses, those saved from it for use until it is read, and those that the node was given. The
+     * last let an operator introduce members that this one has not heard of. They usually stay as they were at the
+     * founding, so those of members that have left do not count.
+     */
+    private Stream<String> listedAddresses() {
+        Membership members = membership.get();
+        Stream<String> seated = Stream.concat(members.seats().stream(), members.retiring().stream())
+                .map(Seat::address);
+        Stream<String> others = Stream.of(identity.get().addresses(), givenAddresses)
+                .flatMap(source -> source.entrySet().stream())
+                .filter(entry -> members.find(entry.getKey()) != null
+                        || !members.retired().containsValue(entry.getKey()))
+                .map(Map.Entry::getValue);
+        return Stream.concat(seated, others);
+    }
+
+    /** Logs a mismatch when it is first seen, and keeps it for status. */
+    private void report(String mismatch, PeerCertificate certificate) {
+        boolean isNew = sightings.remove(mismatch) == null;
+        sightings.put(mismatch, new Sighting(certificate, ticks));
+        if (sightings.size() > MAX_SIGHTINGS)
+            sightings.remove(sightings.keySet().iterator().next());
+        if (!isNew || ticks < nextWarning) return;
+        nextWarning = ticks + WARNING_GAP_TICKS;
+        LOG.warn(
+                "{}: {}. Issue it for a listed host, record the member's address, or allow its name",
+                isEnforcing() ? "Refused a certificate" : "Format level 2 will refuse a certificate",
+                mismatch);
+    }
+
+    private String asPeer(String claimedName, PeerCertificate certificate) {
+        return "'" + claimedName + "' showed the peer port of '" + name() + "' " + faultOf(certificate);
+    }
+
+    private static String faultOf(PeerCertificate certificate) {
+        return "a certificate (" + certificate.describe() + ") that " + FAULT;
+    }
+
+    private String name() {
+        return identity.get().name();
+    }
+
+    private static boolean isOpen(Link link) {
+        return link.peer != null && link.peer.links.contains(link);
+    }
+}
