@@ -8,6 +8,7 @@ import io.hedgerow.internal.group.Limits;
 import io.hedgerow.internal.net.Address;
 import io.hedgerow.internal.node.Names;
 import io.hedgerow.internal.node.NodeSettings;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
@@ -41,6 +42,7 @@ public final class NodeBuilder {
     private final Map<String, Function<String, StateMachine>> machines = new TreeMap<>();
     private Map<String, String> peers = Map.of();
     private boolean joining;
+    private String clusterToken = "";
     private @Nullable Path dataDir;
     private @Nullable String listen;
     private @Nullable String advertise;
@@ -92,6 +94,16 @@ public final class NodeBuilder {
     /** Some members of a running cluster, to which this one has been or will be {@linkplain io.hedgerow.api.Cluster#add added}. */
     public NodeBuilder join(Map<String, String> addresses) {
         return peers(addresses, true);
+    }
+
+    /**
+     * Any text that tells this cluster from others whose members have the same names, such as {@code "staging"}. An empty
+     * node founds or joins a cluster only with members that have the same token; one that {@linkplain #join joins} may
+     * leave it out. A member keeps the token with which it first ran.
+     */
+    public NodeBuilder clusterToken(String token) {
+        clusterToken = token;
+        return this;
     }
 
     /** The {@code host:port} to bind. By default it is the one advertised. */
@@ -299,6 +311,8 @@ public final class NodeBuilder {
                 limits,
                 new Tuning(hedgingDelayNanos, electionTimeoutNanos, agreeOnIds),
                 replaceAfterNanos,
+                clusterToken,
+                Levels.NEWEST,
                 metrics);
     }
 

@@ -46,4 +46,13 @@ public interface Cluster {
 
     /** Records a member's new address. A member that restarts with a new address does this itself. */
     CompletableFuture<Void> updateAddress(String name, String address);
+
+    /** The cluster's format level as one member last learned it, and whether it can be raised. It needs no majority. */
+    CompletableFuture<FormatLevel> formatLevel();
+
+    /**
+     * Raises the format level to the highest that every member offers. From then on no member can go back to a release
+     * that lacks that level. It is rejected unless every member is up and upgraded, and does nothing at the newest level.
+     */
+    CompletableFuture<FormatLevel> raiseFormatLevel();
 }

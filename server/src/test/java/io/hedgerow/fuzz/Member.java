@@ -10,6 +10,7 @@ import io.hedgerow.internal.group.Limits;
 import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.internal.node.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
 import io.hedgerow.server.etcd.ClientUrls;
@@ -92,6 +93,8 @@ final class Member {
                 Limits.DEFAULT,
                 Tuning.DEFAULT,
                 Duration.ofMinutes(1).toNanos(),
+                "",
+                Levels.NEWEST,
                 MetricsSink.NONE);
         SegmentedLog log = new SegmentedLog(process.disk(), segmentBytes, process.background(), 1);
         node = NodeRuntime.start(settings, process, log, tap);

@@ -6,6 +6,7 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.internal.node.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.sim.hardware.Computer;
 import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.world.ProcessDeath;
@@ -154,6 +155,8 @@ public final class SimulatedMember {
                 settings.limits(),
                 settings.tuning(),
                 settings.replaceAfterNanos,
+                "",
+                Levels.NEWEST,
                 meters);
     }
 

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.client;
 
 import io.hedgerow.api.Consistency;
+import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.LoggedCommand;
@@ -97,6 +98,15 @@ final class Codecs {
                 in.bool(),
                 in.bool(),
                 Duration.ofNanos(in.varint()));
+    }
+
+    static void writeLevel(FormatLevel level, Encoder out) {
+        out.i32(level.current()).i32(level.attainable()).i32(level.newest());
+        out.list(level.waitingFor(), Codecs::writeString).list(level.certificateMismatches(), Codecs::writeString);
+    }
+
+    static FormatLevel readLevel(Decoder in) {
+        return new FormatLevel(in.i32(), in.i32(), in.i32(), in.list(Decoder::string), in.list(Decoder::string));
     }
 
     static void writeTenure(Optional<Master.Tenure> tenure, Encoder out) {

@@ -248,6 +248,9 @@ final class Dispatcher implements Uplink.Listener {
                         call.failure(
                                 Reason.TOO_LARGE,
                                 String.valueOf(tooLarge(call, limit).getMessage())));
+            } else if (call.op.level() > greeting().newestLevel()) {
+                String why = "'" + greeting().name() + "' runs an older release, which lacks this call; upgrade it";
+                fail(call, call.failure(Reason.CONFLICT, why));
             } else {
                 sent.put(call.number, call);
                 sentBytes += weight(call);

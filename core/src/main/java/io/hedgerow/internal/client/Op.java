@@ -1,5 +1,6 @@
 package io.hedgerow.internal.client;
 
+import io.hedgerow.internal.wire.Levels;
 import java.util.List;
 
 /**
@@ -54,7 +55,11 @@ enum Op {
     /** Group; gives its status. */
     STATUS(Effect.NONE),
     /** Group; gives the master's tenure, if there is one. */
-    MASTER(Effect.NONE);
+    MASTER(Effect.NONE),
+    /** Gives the format level. */
+    FORMAT_LEVEL(Effect.NONE),
+    /** Gives the format level. */
+    RAISE_FORMAT_LEVEL(Effect.REPEATABLE);
 
     /** The order that numbers them on the wire. */
     static final List<Op> ALL = List.of(values());
@@ -77,7 +82,12 @@ enum Op {
 
     /** Whether it is beyond using, creating and inspecting groups. */
     boolean isAdministrative() {
-        return effect == Effect.ONCE || this == BACKUP || this == SNAPSHOT;
+        return effect == Effect.ONCE || this == BACKUP || this == SNAPSHOT || this == RAISE_FORMAT_LEVEL;
+    }
+
+    /** The format level that a member must know, or it takes the request for garbage and hangs up. */
+    int level() {
+        return compareTo(FORMAT_LEVEL) < 0 ? Levels.FIRST : Levels.SECOND;
     }
 
     /** Whether the node charges it to its memory budget. The others are limited by count. */

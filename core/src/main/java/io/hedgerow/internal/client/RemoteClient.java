@@ -3,6 +3,7 @@ package io.hedgerow.internal.client;
 import io.hedgerow.api.Client;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
+import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
@@ -186,6 +187,16 @@ public final class RemoteClient implements Client {
         @Override
         public CompletableFuture<Void> updateAddress(String name, String address) {
             return dispatcher.call(Op.MOVE_MEMBER, strings(Names.checkMember(name), Names.checkAddress(address)));
+        }
+
+        @Override
+        public CompletableFuture<FormatLevel> formatLevel() {
+            return dispatcher.call(Op.FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
+        }
+
+        @Override
+        public CompletableFuture<FormatLevel> raiseFormatLevel() {
+            return dispatcher.call(Op.RAISE_FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
         }
     }
 }

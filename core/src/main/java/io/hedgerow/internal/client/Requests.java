@@ -61,6 +61,8 @@ final class Requests {
             case PROMOTE_MEMBER -> done(cluster.promote(in.string()));
             case REMOVE_MEMBER -> done(cluster.remove(in.string()));
             case MOVE_MEMBER -> done(cluster.updateAddress(in.string(), in.string()));
+            case FORMAT_LEVEL -> give(cluster.formatLevel(), Codecs::writeLevel);
+            case RAISE_FORMAT_LEVEL -> give(cluster.raiseFormatLevel(), Codecs::writeLevel);
             case BACKUP -> backupPiece(client, in.varint(), Codecs.readConsistency(in));
             default -> inGroup(in.varint(), in.string(), readGroupCall(op, in));
         };
@@ -99,7 +101,13 @@ final class Requests {
         }
 
         Cluster cluster = node.cluster();
-        return new Greeting(cluster.id(), node.name(), maxCommandBytes, cluster.members(), node.clientAddresses());
+        return new Greeting(
+                cluster.id(),
+                node.name(),
+                maxCommandBytes,
+                cluster.members(),
+                node.clientAddresses(),
+                node.newestLevel());
     }
 
     /** A backup that has begun stays with its member, so one that needs a majority begins only where there is one. */

@@ -27,6 +27,12 @@ public interface Disk {
 
     void syncDirectory() throws IOException;
 
+    /**
+     * A number that tells a file from a copy of it. It stays the same, through restarts and remounts, for as long as the
+     * file is not written to.
+     */
+    long identityOf(String name) throws IOException;
+
     Room room() throws IOException;
 
     /** A file's full name, for messages. */

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.env;
 
 import java.io.Closeable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
@@ -36,4 +37,9 @@ public interface Environment extends Closeable {
     /** Stops the threads within a bounded time and releases the directory. It may be repeated. */
     @Override
     void close();
+
+    /** Waits as {@code join} does. Only for the user's own thread, in a call that is documented to block. */
+    default <T> T await(CompletableFuture<T> future) {
+        return future.join();
+    }
 }

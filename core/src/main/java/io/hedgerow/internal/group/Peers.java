@@ -20,6 +20,15 @@ public interface Peers {
     /** Sends to the member's replica of a group, unless there is no connection or its queue is full. */
     void send(long member, long group, Consumer<Encoder> message);
 
+    /** The highest format level that both this node and the member speak; the first if there is no connection. */
+    int levelOf(long member);
+
+    /**
+     * The cluster's format level, as far as this node has learned. Members learn of a raise at different times, so this
+     * may decide what a replica writes or proposes, and never what a logged command does.
+     */
+    int agreedLevel();
+
     String nameOf(long member);
 
     /** The storage id of the member with this name, or {@link Host#NOBODY}. */

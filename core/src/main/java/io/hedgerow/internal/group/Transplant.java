@@ -7,6 +7,7 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.env.Environment;
 import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -99,10 +100,11 @@ public final class Transplant {
 
     /** A large snapshot takes longer than a call may, so this waits for as long as one is being written. */
     private static long awaitSnapshot(LocalGroup group) throws IOException {
+        Environment environment = group.replica().services.environment();
         for (long wanted = 0; ; ) {
             try {
-                if (wanted == 0) wanted = group.calls.replayedPrefix().join();
-                return group.calls.snapshotCovering(wanted).join();
+                if (wanted == 0) wanted = environment.await(group.calls.replayedPrefix());
+                return environment.await(group.calls.snapshotCovering(wanted));
             } catch (CompletionException e) {
                 boolean slow =
                         e.getCause() instanceof RejectedException refusal && refusal.reason() == Reason.TIMED_OUT;

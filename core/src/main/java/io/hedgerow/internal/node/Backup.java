@@ -8,6 +8,7 @@ import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Transplant;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.internal.wire.MalformedException;
 import io.hedgerow.internal.wire.UnknownFormatException;
 import java.io.BufferedInputStream;
@@ -31,29 +32,28 @@ import java.util.zip.CheckedOutputStream;
  * shuts out the members of the old; its founders must all hold the same backup, which makes their replicas identical.
  *
  * <pre>
- * magic (4) | version (4) | count (4) | groups | CRC32 of all before (4)
+ * magic (4) | format level (4) | count (4) | groups | CRC32 of all before (4)
  * group:  length (4) | definition | size (8) | snapshot
  * </pre>
  *
  * The checksum is not the CRC32C of the snapshots: bytes followed by their own CRC all look alike to that same CRC.
  *
  * <p>Unpacking leaves a <i>seed</i> in an empty data directory: each snapshot, and then a list of the groups under
- * the same magic and version. It is planted when the founders are known.
+ * the same magic and level. It is planted when the founders are known.
  */
 public final class Backup {
     private static final int MAGIC = 0x48475242;
-    private static final int VERSION = 1;
     private static final int MAX_DEFINITION_BYTES = 1 << 20;
     private static final String SEED = "snapshot-seed";
 
     private Backup() {}
 
     /** Returns the position of each group in the backup, by name. */
-    static Map<String, Long> write(List<LocalGroup> groups, OutputStream stream) throws IOException {
+    static Map<String, Long> write(List<LocalGroup> groups, int level, OutputStream stream) throws IOException {
         CheckedOutputStream checked = new CheckedOutputStream(new BufferedOutputStream(stream), new CRC32());
         DataOutputStream out = new DataOutputStream(checked);
         out.writeInt(MAGIC);
-        out.writeInt(VERSION);
+        out.writeInt(level);
         out.writeInt(groups.size());
         Map<String, Long> positions = new LinkedHashMap<>();
         for (LocalGroup group : groups) {
@@ -85,13 +85,13 @@ public final class Backup {
     }
 
     /** The checksum of the backup that the directory holds a seed of, or 0. */
-    static long seedOf(Disk disk) throws IOException {
-        return disk.list().contains(SEED) ? readSeed(disk).i64() : 0;
+    static long seedOf(Disk disk, int newestLevel) throws IOException {
+        return disk.list().contains(SEED) ? readSeed(disk, newestLevel).i64() : 0;
     }
 
     /** Turns the seed into the snapshots of a cluster with this roster. It may be repeated after a crash. */
     static void plant(Disk disk, Roster roster) throws IOException {
-        Decoder seed = readSeed(disk);
+        Decoder seed = readSeed(disk, roster.level());
         seed.i64();
         Membership membership = Membership.of(roster);
         List<Definition> groups = new ArrayList<>();
@@ -101,7 +101,7 @@ public final class Backup {
             if (seed.bool()) Transplant.plant(disk, SEED + "-" + groups.size(), group, Algorithms::of);
             groups.add(group);
         }
-        Snapshot directory = Directory.seed(membership, groups, groups.size() + 1L);
+        Snapshot directory = Directory.seed(roster.level(), membership, groups, groups.size() + 1L);
         Transplant.plant(disk, directory, Directory.definition(roster), Algorithms::of);
     }
 
@@ -114,8 +114,8 @@ public final class Backup {
     private static Map<String, Long> unpack(CheckedInputStream checked, Disk disk) throws IOException {
         DataInputStream in = new DataInputStream(checked);
         if (in.readInt() != MAGIC) throw new IOException("it is not a Hedgerow backup");
-        int version = in.readInt();
-        if (version != VERSION) throw new UnknownFormatException("it", version, VERSION);
+        int level = in.readInt();
+        if (level < Levels.FIRST || level > Levels.NEWEST) throw new UnknownFormatException("it", level, Levels.NEWEST);
         Map<String, Long> positions = new LinkedHashMap<>();
         List<Definition> groups = new ArrayList<>();
         Encoder hasState = new Encoder();
@@ -140,18 +140,19 @@ public final class Backup {
         if (in.readInt() != (int) checksum) throw new IOException("it is damaged");
         disk.syncDirectory();
         long seed = (checksum << 1) | 1;
-        Encoder list = new Encoder().i32(MAGIC).i32(VERSION).i64(seed).list(groups, Definition::write);
+        Encoder list = new Encoder().i32(MAGIC).i32(level).i64(seed).list(groups, Definition::write);
         SmallFile.write(disk, SEED, list.raw(hasState.array(), 0, hasState.size()));
         disk.syncDirectory();
         return positions;
     }
 
-    private static Decoder readSeed(Disk disk) throws IOException {
+    private static Decoder readSeed(Disk disk, int newestLevel) throws IOException {
         Decoder seed = SmallFile.read(disk, SEED);
         if (seed == null || seed.remaining() < 2 * Integer.BYTES || seed.i32() != MAGIC)
             throw new IOException(disk.describe(SEED) + " is damaged; restore the backup into a new directory");
-        int version = seed.i32();
-        if (version != VERSION) throw new UnknownFormatException(disk.describe(SEED), version, VERSION);
+        int level = seed.i32();
+        if (level < Levels.FIRST || level > newestLevel)
+            throw new UnknownFormatException(disk.describe(SEED), level, newestLevel);
         return seed;
     }
 }

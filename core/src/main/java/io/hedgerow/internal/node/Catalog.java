@@ -10,6 +10,7 @@ import io.hedgerow.internal.group.Plan;
 import io.hedgerow.internal.group.Recovery;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -42,6 +43,7 @@ final class Catalog {
     private final Map<Long, LocalGroup> groups = new LinkedHashMap<>();
     private final Map<String, LocalGroup> byName = new ConcurrentHashMap<>();
     private volatile Membership membership = Membership.NONE;
+    private volatile int level = Levels.FIRST;
     private Runnable seatsChanged = () -> {};
     private long nextGroupId;
     private boolean open;
@@ -65,10 +67,13 @@ final class Catalog {
     void start(Roster roster, Map<Long, List<Long>> plantedSnapshots, Runnable onOpen) {
         unopenedSnapshots.putAll(plantedSnapshots);
         learn(Membership.of(roster));
+        level = roster.level();
         // A readmission since the loss lies in what is replayed, and so does every group that is older than the loss.
         GroupLog directoryLog = unopenedLogs.get(Definition.DIRECTORY);
         boolean readmitted = directoryLog != null && !directoryLog.awaitsReadmission();
-        openGroup(Directory.definition(roster), List.of(() -> new Directory(roster, new Mirror())));
+        openGroup(
+                Directory.definition(roster),
+                List.of(() -> new Directory(roster, settings.newestLevel(), new Mirror())));
         afterBarrier(Consistency.STALE, () -> {
             open = true;
             directoryGroup().replica().follow(membership.plan());
@@ -97,6 +102,11 @@ final class Catalog {
     /** For any thread. */
     Membership membership() {
         return membership;
+    }
+
+    /** The agreed format level; for any thread. */
+    int level() {
+        return level;
     }
 
     /** Its futures complete after the changes before them have been posted to the loop. */
@@ -225,6 +235,11 @@ final class Catalog {
                 Plan plan = next.plan();
                 if (open && replanned) replicas().forEach(replica -> replica.follow(plan));
             });
+        }
+
+        @Override
+        public void level(int next) {
+            onLoop(() -> level = next);
         }
 
         @Override

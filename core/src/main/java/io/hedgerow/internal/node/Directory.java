@@ -29,9 +29,6 @@ import java.util.TreeSet;
 final class Directory implements StateMachine {
     static final String NAME = "(directory)";
 
-    /** The newest format that every member may write. A later version raises it by a decision, once all can read it. */
-    private static final int FORMAT_LEVEL = 1;
-
     private static final int MAX_GROUPS = 100_000;
     private static final long ID_MIX = 0x9E3779B97F4A7C15L;
     private static final List<Reason> REFUSALS = List.of(Reason.NOT_FOUND, Reason.CONFLICT);
@@ -55,7 +52,9 @@ final class Directory implements StateMachine {
         /** A newcomer's name, address and storage id; the id that holds its seat, if any; and the voter that says so. */
         VOUCH,
         /** A storage id that no group includes any more. */
-        FORGET;
+        FORGET,
+        /** A format level, and the version of the membership in which every member has pinned it. */
+        RAISE;
 
         /** The order that numbers them in the log. */
         private static final List<Op> ALL = List.of(values());
@@ -68,6 +67,8 @@ final class Directory implements StateMachine {
     /** Told of each change, on the directory's apply thread. */
     interface Listener {
         void membership(Membership membership);
+
+        void level(int level);
 
         void defined(Definition group);
 
@@ -84,10 +85,14 @@ final class Directory implements StateMachine {
     private final long clusterId;
     private final Map<String, Definition> groups = new LinkedHashMap<>();
     private final Map<Long, Claim> claimsBySeat = new TreeMap<>();
+    private final int newestLevel;
+    private int level;
     private Membership membership;
     private long nextGroupId = Definition.DIRECTORY + 1;
 
-    Directory(Roster roster, Listener listener) {
+    Directory(Roster roster, int newestLevel, Listener listener) {
+        this.newestLevel = newestLevel;
+        level = roster.level();
         this.listener = listener;
         clusterId = roster.clusterId();
         membership = Membership.of(roster);
@@ -107,8 +112,8 @@ final class Directory implements StateMachine {
     }
 
     /** The snapshot of a directory with these members and groups. */
-    static Snapshot seed(Membership membership, List<Definition> groups, long nextGroupId) {
-        return image(membership, groups, nextGroupId, Map.of());
+    static Snapshot seed(int level, Membership membership, List<Definition> groups, long nextGroupId) {
+        return image(level, membership, groups, nextGroupId, Map.of());
     }
 
     @Override
@@ -134,15 +139,13 @@ final class Directory implements StateMachine {
 
     @Override
     public Snapshot snapshot() {
-        return image(membership, List.copyOf(groups.values()), nextGroupId, new TreeMap<>(claimsBySeat));
+        return image(level, membership, List.copyOf(groups.values()), nextGroupId, new TreeMap<>(claimsBySeat));
     }
 
     @Override
     public void restore(InputStream stream) throws IOException {
         Decoder in = new Decoder(stream.readAllBytes());
-        long level = in.varint();
-        if (level > FORMAT_LEVEL)
-            throw new IOException("the cluster is at format level " + level + "; upgrade this member");
+        enter(in.varint());
         membership = Membership.read(in);
         groups.clear();
         for (Definition group : in.list(Definition::read)) groups.put(group.name(), group);
@@ -154,9 +157,9 @@ final class Directory implements StateMachine {
     }
 
     private static Snapshot image(
-            Membership membership, List<Definition> groups, long nextId, Map<Long, Claim> claims) {
+            int level, Membership membership, List<Definition> groups, long nextId, Map<Long, Claim> claims) {
         return stream -> {
-            Encoder out = new Encoder().varint(FORMAT_LEVEL);
+            Encoder out = new Encoder().varint(level);
             membership.write(out);
             out.list(groups, Definition::write).varint(nextId).varint(claims.size());
             claims.forEach((seat, claim) -> out.i64(seat).i64(claim.newcomer).ids(claim.vouchers));
@@ -184,8 +187,24 @@ final class Directory implements StateMachine {
             case MOVE -> membership = membership.move(in.string(), in.string());
             case VOUCH -> vouch(in.string(), in.string(), in.i64(), in.i64(), in.i64());
             case FORGET -> membership = membership.forget(in.i64());
+            case RAISE -> raise(in.varint(), in.varint());
         }
         return 0;
+    }
+
+    /** A member that was seated since the pins were counted may run an older release, which would halt at the new level. */
+    private void raise(long nextLevel, long membershipVersion) {
+        if (nextLevel <= level) return;
+        if (membershipVersion != membership.version())
+            throw new RejectedException(Reason.CONFLICT, "the members changed while the level was being raised");
+        enter(nextLevel);
+    }
+
+    private void enter(long nextLevel) {
+        if (nextLevel > newestLevel)
+            throw new IllegalStateException("the cluster is at format level " + nextLevel + "; upgrade this member");
+        level = (int) nextLevel;
+        listener.level(level);
     }
 
     private long create(String name, GroupOptions options) {

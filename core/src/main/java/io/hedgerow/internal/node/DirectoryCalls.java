@@ -2,6 +2,7 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
+import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
@@ -31,9 +32,17 @@ final class DirectoryCalls implements Cluster {
     private final Services services;
     private final Catalog catalog;
     private final PeerGauges gauges;
+    private final LevelRaiser raiser;
     private final Listeners<List<Member>> listeners;
 
-    DirectoryCalls(NodeRuntime node, NodeSettings settings, Services services, Catalog catalog, PeerGauges gauges) {
+    DirectoryCalls(
+            NodeRuntime node,
+            NodeSettings settings,
+            Services services,
+            Catalog catalog,
+            PeerGauges gauges,
+            LevelRaiser raiser) {
+        this.raiser = raiser;
         this.node = node;
         this.settings = settings;
         this.services = services;
@@ -161,6 +170,22 @@ final class DirectoryCalls implements Cluster {
         return call(
                 "moving '" + name + "'",
                 call -> change(call, Op.MOVE.begin().string(name).string(address), id -> call.succeed(null)));
+    }
+
+    @Override
+    public CompletableFuture<FormatLevel> formatLevel() {
+        return call("reading the format level", call -> call.succeed(raiser.status()));
+    }
+
+    @Override
+    public CompletableFuture<FormatLevel> raiseFormatLevel() {
+        return call(
+                "raising the format level",
+                call -> afterBarrier(call, () -> {
+                    int level = raiser.begin();
+                    call.mayTakeEffect();
+                    call.when(() -> catalog.level() >= level, () -> call.succeed(raiser.status()));
+                }));
     }
 
     private CompletableFuture<Member> add(String what, String name, String address, Member.Role role, String replaces) {

@@ -77,19 +77,37 @@ final class Founding {
     }
 
     private Identity meetRunning(Identity self, Hello other) {
-        if (other.roster().includes(self.storageId())) return self.in(Phase.RUNNING, other.roster());
+        if (other.roster().includes(self.storageId())) return enter(self, other);
         if (self.phase() == Phase.COMMITTED) return self.in(Phase.RENOUNCED, self.roster());
         if (isFormer(other)) return waitFor(self, "'" + other.name() + "' to be restored from the same backup");
-        if (other.listsYou()) return self.in(Phase.RUNNING, other.roster());
+        if (hasOtherToken(self, other))
+            return waitFor(self, "a cluster with its own token; the one at " + other.address() + " has another");
+        if (other.listsYou()) return enter(self, other);
         return waitFor(
                 self,
                 other.roster().describeCluster() + ", which runs at " + other.address() + ", to add a member '"
                         + self.name() + "'");
     }
 
+    private Identity enter(Identity self, Hello member) {
+        Identity running =
+                self.in(Phase.RUNNING, member.roster()).pinnedTo(member.offer().pinned());
+        return tellsToken(member) ? running.withToken(member.standing().token()) : running;
+    }
+
+    /** A node that only joins may have been given no token, as etcd's instructions for a new member give none. */
+    private boolean hasOtherToken(Identity self, Hello other) {
+        if (!tellsToken(other) || (settings.joining() && self.token() == Fingerprint.NO_TOKEN)) return false;
+        return other.standing().token() != self.token();
+    }
+
+    private static boolean tellsToken(Hello other) {
+        return !other.standing().equals(Hello.Standing.UNKNOWN);
+    }
+
     private Identity commit(Identity self, List<Hello> others, List<Hello> callers) {
         for (Hello caller : callers) {
-            if (caller.isRunning() && caller.listsYou() && !isFormer(caller)) {
+            if (caller.isRunning() && caller.listsYou() && !isFormer(caller) && !hasOtherToken(self, caller)) {
                 return waitFor(
                         self,
                         "the address of a member of " + caller.roster().describeCluster() + ", which already lists"
@@ -98,7 +116,16 @@ final class Founding {
         }
         Map<String, Roster.Founder> byName = new TreeMap<>();
         byName.put(self.name(), new Roster.Founder(self.name(), self.storageId(), settings.advertisedAddress()));
+        int level = settings.newestLevel();
         for (Hello other : others) {
+            if (hasOtherToken(self, other))
+                return waitFor(self, "'" + other.name() + "' to have the same cluster token");
+            // One that committed before the last founder was upgraded would otherwise wait for ever.
+            level = Math.min(
+                    level,
+                    other.phase() == Phase.COMMITTED
+                            ? other.roster().level()
+                            : other.offer().newest());
             if (!other.founders().equals(founders())) {
                 return waitFor(
                         self,
@@ -108,7 +135,7 @@ final class Founding {
                 return waitFor(self, "'" + other.name() + "' to be restored from the same backup, or from none");
             byName.put(other.name(), new Roster.Founder(other.name(), other.storageId(), other.address()));
         }
-        Roster roster = new Roster(List.copyOf(byName.values()), seed);
+        Roster roster = new Roster(List.copyOf(byName.values()), seed, level);
         boolean free = others.stream().allMatch(other -> other.phase() == Phase.EMPTY || isCommitted(other, roster));
         return free ? self.in(Phase.COMMITTED, roster) : self;
     }

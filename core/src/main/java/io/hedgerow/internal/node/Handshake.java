@@ -54,6 +54,7 @@ final class Handshake {
         Identity self = owner.identity();
         Hello other = link.hello;
         Hello hello = new Hello(
+                offer(),
                 self.name(),
                 self.storageId(),
                 settings.advertisedAddress(),
@@ -63,14 +64,21 @@ final class Handshake {
                 founding.founders(),
                 founding.seed(),
                 other != null && owner.lists(other),
-                other != null && other.isRunning() && self.isRunning());
+                other != null && other.isRunning() && self.isRunning(),
+                new Hello.Standing(
+                        self.token(), self.lineage().run(), self.lineage().isDoubted()));
         link.send(Frame.HELLO, hello::write);
         turn.request();
     }
 
+    /** The levels that this node speaks. One that has pinned a level admits no node that lacks it. */
+    Hello.Offer offer() {
+        return new Hello.Offer(owner.identity().level(), settings.newestLevel());
+    }
+
     void onHello(Link link, Hello hello) {
         boolean first = link.hello == null;
-        link.hello = hello;
+        link.greeted(hello, settings.newestLevel());
         link.silentTicks = 0;
         if (hello.storageId() == owner.identity().storageId()
                 || (link.dialled != null && !link.dialled.equals(hello.name()))) {

@@ -2,19 +2,23 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.internal.wire.MalformedException;
 import java.util.List;
 
 /**
- * What each end of a connection says of itself, first and again until both are running.
+ * What each end of a connection says of itself: first, again until both are running, and whenever it changes. A later
+ * format level only adds fields at the end, which an earlier release passes over.
  *
  * @param clientAddress where remote clients reach it; empty if they cannot
  * @param founders the names that it would found a cluster with; none if it only joins
  * @param seed the checksum of the backup that it would found from, or 0
  * @param listsYou whether its cluster has, or expects, a member like the receiver
  * @param settled whether it is running and knows that the receiver is too
+ * @param standing known only if both ends speak the second level
  */
 record Hello(
+        Offer offer,
         String name,
         long storageId,
         String address,
@@ -24,37 +28,71 @@ record Hello(
         List<String> founders,
         long seed,
         boolean listsYou,
-        boolean settled) {
+        boolean settled,
+        Standing standing) {
     private static final int MAGIC = 0x48475250;
 
-    /** The versions of the peer protocol that this one speaks. Two members use the highest that both do. */
-    private static final int OLDEST_VERSION = 1;
+    /**
+     * The format levels that a node speaks. Two nodes use the highest that both do.
+     *
+     * @param pinned the level that its directory is tied to, below which it speaks to nobody
+     */
+    record Offer(int pinned, int newest) {
+        boolean overlaps(Offer other) {
+            return pinned <= other.newest && other.pinned <= newest;
+        }
+    }
 
-    private static final int NEWEST_VERSION = 1;
+    /**
+     * @param token the fingerprint of its cluster token
+     * @param run tells this start of the node from every other, and from a clone's
+     * @param doubted whether its directory may have forgotten votes
+     */
+    record Standing(long token, long run, boolean doubted) {
+        static final Standing UNKNOWN = new Standing(Fingerprint.NO_TOKEN, 0, false);
+    }
 
-    static Hello read(Decoder in) {
+    /** Reads a greeting to a node that makes this offer. */
+    static Hello read(Decoder in, Offer own) {
         if (in.i32() != MAGIC) throw new MalformedException("it does not speak Hedgerow's peer protocol");
-        long oldest = in.varint();
-        long newest = in.varint();
-        if (oldest > NEWEST_VERSION || newest < OLDEST_VERSION) {
-            throw new MalformedException("it speaks versions " + oldest + " to " + newest + " of the peer protocol, and"
-                    + " this member " + OLDEST_VERSION + " to " + NEWEST_VERSION);
+        Offer offer = new Offer(readLevel(in), readLevel(in));
+        if (!offer.overlaps(own)) {
+            throw new MalformedException("it speaks format levels " + offer.pinned + " to " + offer.newest
+                    + ", and this member " + own.pinned + " to " + own.newest + "; upgrade "
+                    + (offer.newest < own.pinned ? "it" : "this member"));
+        }
+        String name = in.string();
+        long storageId = in.i64();
+        String address = in.string();
+        String clientAddress = in.string();
+        Phase phase = in.choice(Phase.ALL);
+        Roster roster = Roster.read(in);
+        List<String> founders = in.list(Decoder::string);
+        long seed = in.i64();
+        boolean listsYou = in.bool();
+        boolean settled = in.bool();
+        Standing standing = Standing.UNKNOWN;
+        if (Math.min(offer.newest, own.newest) >= Levels.SECOND) {
+            roster = roster.at(readLevel(in));
+            standing = new Standing(in.i64(), in.i64(), in.bool());
         }
         return new Hello(
-                in.string(),
-                in.i64(),
-                in.string(),
-                in.string(),
-                in.choice(Phase.ALL),
-                Roster.read(in),
-                in.list(Decoder::string),
-                in.i64(),
-                in.bool(),
-                in.bool());
+                offer,
+                name,
+                storageId,
+                address,
+                clientAddress,
+                phase,
+                roster,
+                founders,
+                seed,
+                listsYou,
+                settled,
+                standing);
     }
 
     void write(Encoder out) {
-        out.i32(MAGIC).varint(OLDEST_VERSION).varint(NEWEST_VERSION);
+        out.i32(MAGIC).varint(offer.pinned).varint(offer.newest);
         roster.write(out.string(name)
                 .i64(storageId)
                 .string(address)
@@ -64,9 +102,18 @@ record Hello(
                 .i64(seed)
                 .bool(listsYou)
                 .bool(settled);
+        if (offer.newest < Levels.SECOND) return;
+        out.varint(roster.level()).i64(standing.token).i64(standing.run).bool(standing.doubted);
     }
 
     boolean isRunning() {
         return phase == Phase.RUNNING;
+    }
+
+    private static int readLevel(Decoder in) {
+        long level = in.varint();
+        if (level < Levels.FIRST || level > Short.MAX_VALUE)
+            throw new MalformedException("there is no format level " + level);
+        return (int) level;
     }
 }

@@ -20,7 +20,7 @@ final class IdentityKeeper {
 
     private final Environment environment;
     private final Consumer<Exception> onFailure;
-    private Identity current;
+    private volatile Identity current;
     private boolean saving;
 
     /** Owned by the file worker. */

@@ -3,6 +3,7 @@ package io.hedgerow.internal.node;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.FrameReader;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.internal.wire.MalformedException;
 import io.hedgerow.spi.Transport;
 import java.nio.ByteBuffer;
@@ -64,6 +65,7 @@ final class Link implements Transport.Receiver {
 
     private final Encoder outgoing = new Encoder();
     private final FrameReader incoming = new FrameReader(KEPT_BYTES);
+    private int level = Levels.FIRST;
     private boolean closed;
 
     Link(Transport.Connection connection, @Nullable String dialled, Handler handler) {
@@ -123,6 +125,16 @@ final class Link implements Transport.Receiver {
         closed = true;
         connection.close();
         handler.closed(this);
+    }
+
+    /** The highest format level that both ends speak. */
+    int level() {
+        return level;
+    }
+
+    void greeted(Hello greeting, int ownNewestLevel) {
+        hello = greeting;
+        level = Math.min(greeting.offer().newest(), ownNewestLevel);
     }
 
     String remote() {

@@ -8,6 +8,7 @@ import io.hedgerow.internal.group.Turn;
 import io.hedgerow.internal.node.Link.Frame;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.Transport;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,6 +35,8 @@ final class Mesh implements Peers, Link.Handler {
     interface Owner extends Handshake.Owner {
 
         Membership membership();
+
+        int agreedLevel();
 
         void dismissed(String why);
 
@@ -100,10 +103,11 @@ final class Mesh implements Peers, Link.Handler {
         dialer.tick(unlinked());
     }
 
-    /** Tells everybody of a change of phase, and admits those that were waiting for it. */
+    /** Tells everybody of a change, admits those that were waiting for it, and drops those that it shuts out. */
     void identityChanged() {
         for (Link link : List.copyOf(links)) {
-            if (link.hello != null && link.peer == null) handshake.consider(link, link.hello);
+            if (link.hello != null && !link.hello.offer().overlaps(handshake.offer())) link.close();
+            else if (link.hello != null && link.peer == null) handshake.consider(link, link.hello);
             handshake.greet(link);
         }
     }
@@ -119,6 +123,11 @@ final class Mesh implements Peers, Link.Handler {
 
     List<Peer> peers() {
         return List.copyOf(peers.values());
+    }
+
+    @Nullable
+    Peer peer(long member) {
+        return peers.get(member);
     }
 
     /** Whether anything has arrived from the member lately, even if it cannot hear this one. */
@@ -147,7 +156,7 @@ final class Mesh implements Peers, Link.Handler {
     public void frame(Link link, Frame kind, Decoder in) {
         Peer peer = link.peer;
         if (peer == null) {
-            if (kind == Frame.HELLO) handshake.onHello(link, Hello.read(in));
+            if (kind == Frame.HELLO) handshake.onHello(link, Hello.read(in, handshake.offer()));
             return;
         }
         switch (kind) {
@@ -156,7 +165,8 @@ final class Mesh implements Peers, Link.Handler {
             case PONG -> peer.sampleRoundTrip(loop.nanoTime() - in.varint());
             case DISMISS -> owner.dismissed(in.string());
             case HELLO -> {
-                if (!Hello.read(in).settled()) handshake.greet(link);
+                peer.hello = Hello.read(in, handshake.offer());
+                if (!peer.hello.settled()) handshake.greet(link);
                 return;
             }
         }
@@ -207,6 +217,18 @@ final class Mesh implements Peers, Link.Handler {
     }
 
     @Override
+    public int levelOf(long member) {
+        Peer peer = peers.get(member);
+        if (member == self) return handshake.offer().newest();
+        return peer == null ? Levels.FIRST : peer.links.get(0).level();
+    }
+
+    @Override
+    public int agreedLevel() {
+        return owner.agreedLevel();
+    }
+
+    @Override
     public String nameOf(long member) {
         Membership.Seat seat = owner.membership().seatOf(member);
         if (seat != null) return seat.name();
@@ -225,6 +247,12 @@ final class Mesh implements Peers, Link.Handler {
 
     private void admit(Link link, Hello hello) {
         Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
+        // Links that are left from before a restart may speak another level, and lead nowhere.
+        for (Link old : List.copyOf(peer.links)) {
+            if (old.level() != link.level()) old.close();
+        }
+        peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
+        peer.hello = hello;
         link.peer = peer;
         peer.links.add(link);
         handshake.greet(link);

@@ -54,6 +54,7 @@ public final class NodeRuntime implements Node {
     private final Mesh mesh;
     private final Services services;
     private final Catalog catalog;
+    private final LevelRaiser raiser;
     private final Steward steward;
     private final Retention retention;
     private final DirectoryCalls directory;
@@ -74,9 +75,7 @@ public final class NodeRuntime implements Node {
         this.environment = environment;
         this.transport = transport;
         identity = new IdentityKeeper(environment, storage.identity(), this::storageFailed);
-        // A directory that was put back from a copy counts a start again, and its batches must not pass for that one's.
-        incarnation = (storage.identity().starts() << Integer.SIZE)
-                + environment.random().nextInt(1 << 30);
+        incarnation = storage.identity().lineage().run();
         founding = new Founding(settings, storage.seed());
         Limits limits = settings.limits();
         Turn turn = new Turn(environment.loop());
@@ -102,9 +101,10 @@ public final class NodeRuntime implements Node {
                 () -> ++incarnation);
         catalog = new Catalog(
                 services, settings, storage.recovery(), storage.recovery().load(services, store), storage.snapshots());
-        steward = new Steward(settings, services, catalog, mesh);
+        raiser = new LevelRaiser(settings.newestLevel(), identity, catalog, mesh);
+        steward = new Steward(settings, services, catalog, mesh, raiser);
         retention = new Retention(services, catalog::replicas);
-        directory = new DirectoryCalls(this, settings, services, catalog, gauges);
+        directory = new DirectoryCalls(this, settings, services, catalog, gauges, raiser);
     }
 
     /** Recovers on the calling thread, binds the port, and starts the node. If it throws, the caller closes the parts. */
@@ -116,8 +116,8 @@ public final class NodeRuntime implements Node {
             NodeRuntime node = started.get();
             return node != null ? node.mesh.open(connection, null) : Link.refusing(connection, environment.loop());
         });
-        NodeRuntime node = new NodeRuntime(
-                settings, environment, store, transport, Storage.open(settings.name(), environment, store));
+        NodeRuntime node =
+                new NodeRuntime(settings, environment, store, transport, Storage.open(settings, environment, store));
         environment.loop().execute(() -> {
             started.set(node);
             node.begin();
@@ -159,13 +159,13 @@ public final class NodeRuntime implements Node {
     public Map<String, Long> backup(OutputStream out, Consistency consistency) throws IOException {
         List<LocalGroup> groups;
         try {
-            groups = directory.groupsAt(consistency).join();
+            groups = environment.await(directory.groupsAt(consistency));
             if (consistency != Consistency.STALE)
-                groups.forEach(group -> group.handle().barrier(consistency).join());
+                groups.forEach(group -> environment.await(group.handle().barrier(consistency)));
         } catch (CompletionException e) {
             throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
         }
-        return Backup.write(groups, out);
+        return Backup.write(groups, pinnedLevel(), out);
     }
 
     @Override
@@ -234,6 +234,15 @@ public final class NodeRuntime implements Node {
         return addresses;
     }
 
+    /** The format level that this member's directory is tied to, from the first step of a raise on. For any thread. */
+    public int pinnedLevel() {
+        return identity.current().level();
+    }
+
+    public int newestLevel() {
+        return settings.newestLevel();
+    }
+
     long clusterId() {
         return clusterId;
     }
@@ -259,6 +268,7 @@ public final class NodeRuntime implements Node {
         environment.loop().schedule(TICK_NANOS, this::tick);
         mesh.tick();
         advanceFounding();
+        if (identity.current().isRunning()) raiser.tick();
         if (!catalog.isOpen()) return;
         Membership membership = catalog.membership();
         if (membership.retired().containsKey(mesh.self())) leave(REMOVED);
@@ -346,6 +356,11 @@ public final class NodeRuntime implements Node {
         @Override
         public Membership membership() {
             return catalog.membership();
+        }
+
+        @Override
+        public int agreedLevel() {
+            return catalog.level();
         }
 
         @Override

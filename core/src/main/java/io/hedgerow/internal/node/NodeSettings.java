@@ -16,6 +16,8 @@ import java.util.function.Function;
  * @param joining whether an empty node only ever joins, and never founds
  * @param machines by name, what makes a state machine for the group whose name it is given
  * @param replaceAfterNanos how long a member must be unheard before an empty node of its name takes its place
+ * @param clusterToken what tells this cluster from another whose members have the same names; may be empty
+ * @param newestLevel the highest format level to offer; the simulator lowers it to stand in for an older release
  */
 public record NodeSettings(
         String name,
@@ -28,4 +30,6 @@ public record NodeSettings(
         Limits limits,
         Tuning tuning,
         long replaceAfterNanos,
+        String clusterToken,
+        int newestLevel,
         MetricsSink metrics) {}

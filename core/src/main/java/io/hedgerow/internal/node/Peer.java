@@ -14,10 +14,15 @@ final class Peer {
     final String address;
     final String clientAddress;
     final List<Link> links = new ArrayList<>();
+
+    /** What it last said of itself. */
+    Hello hello;
+
     boolean reachable;
     long roundTrip;
 
     Peer(Hello hello) {
+        this.hello = hello;
         storageId = hello.storageId();
         name = hello.name();
         address = hello.address();

@@ -2,9 +2,7 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.hedgerow.internal.wire.Levels;
 import java.util.List;
 
 /**
@@ -12,14 +10,21 @@ import java.util.List;
  *
  * @param founders sorted by name
  * @param seed the checksum of the backup that they all started from, or 0
+ * @param level the format level at which the cluster began. The first level has no field for it, so it is stored and
+ *     sent apart from the rest, and is no part of the id.
  */
-record Roster(List<Founder> founders, long seed) {
-    static final Roster NONE = new Roster(List.of(), 0);
+record Roster(List<Founder> founders, long seed, int level) {
+    static final Roster NONE = new Roster(List.of(), 0, Levels.FIRST);
 
     record Founder(String name, long storageId, String address) {}
 
     static Roster read(Decoder in) {
-        return new Roster(in.list(each -> new Founder(each.string(), each.i64(), each.string())), in.i64());
+        return new Roster(
+                in.list(each -> new Founder(each.string(), each.i64(), each.string())), in.i64(), Levels.FIRST);
+    }
+
+    Roster at(int firstLevel) {
+        return new Roster(founders, seed, firstLevel);
     }
 
     void write(Encoder out) {
@@ -34,12 +39,7 @@ record Roster(List<Founder> founders, long seed) {
     long clusterId() {
         Encoder out = new Encoder();
         write(out);
-        try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(out.toByteArray());
-            return ByteBuffer.wrap(digest).getLong() >>> 1 | 1;
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JDK has SHA-256", e);
-        }
+        return Fingerprint.of(out.toByteArray());
     }
 
     boolean includes(long storageId) {

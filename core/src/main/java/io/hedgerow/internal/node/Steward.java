@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The chores by which the membership looks after itself: seating newcomers, replacing a member that came back empty,
- * letting go of retired ones, and keeping this member's address current. Every member does them, one at a time, and
+ * letting go of retired ones, completing a raise of the format level, and keeping this member's address current. Every member does them, one at a time, and
  * the directory ignores what comes second.
  */
 final class Steward {
@@ -27,6 +27,7 @@ final class Steward {
     private final Services services;
     private final Catalog catalog;
     private final Mesh mesh;
+    private final LevelRaiser raiser;
 
     /**
      * For each newcomer to a seat that is held, for how long the holder has been all the time heard, or not. It is in
@@ -39,7 +40,8 @@ final class Steward {
 
     private record Watch(boolean holderHeard, long ticks) {}
 
-    Steward(NodeSettings settings, Services services, Catalog catalog, Mesh mesh) {
+    Steward(NodeSettings settings, Services services, Catalog catalog, Mesh mesh, LevelRaiser raiser) {
+        this.raiser = raiser;
         this.settings = settings;
         this.services = services;
         this.catalog = catalog;
@@ -58,6 +60,8 @@ final class Steward {
         if (own == null || !membership.seats().contains(own)) return;
         for (Peer newcomer : newcomers) receive(newcomer, membership.seatFor(newcomer.name, newcomer.address));
         forgetRetired(membership);
+        Encoder raise = busy ? null : raiser.decision();
+        if (raise != null) submit(raise);
         // Once for each start, so that it does not undo an address that an operator sets ahead of a move.
         if (!addressChecked) {
             afterBarrier(() -> {

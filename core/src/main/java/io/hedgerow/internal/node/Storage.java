@@ -4,6 +4,7 @@ import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.Recovery;
 import io.hedgerow.internal.group.SnapshotFile;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
 import java.util.List;
@@ -18,15 +19,16 @@ import java.util.Map;
  */
 record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, List<Long>> snapshots, long seed) {
     /** Checks that the directory is this member's, and in known formats, before anything is changed; then reads the log, and counts the start. */
-    static Storage open(String name, Environment environment, LogStore store) throws IOException {
+    static Storage open(NodeSettings settings, Environment environment, LogStore store) throws IOException {
+        String name = settings.name();
         Disk disk = environment.disk();
-        Identity saved = Identity.load(disk);
+        Identity saved = Identity.load(disk, settings.newestLevel());
         if (saved != null && !saved.name().equals(name)) {
             throw new IOException(disk.describe("identity") + " belongs to the member '" + saved.name() + "', not to '"
                     + name + "'; give each member a data directory of its own");
         }
         SnapshotFile.requireKnownFormats(disk);
-        long seed = saved != null && saved.isRunning() ? 0 : Backup.seedOf(disk);
+        long seed = saved != null && saved.isRunning() ? 0 : Backup.seedOf(disk, settings.newestLevel());
         Recovery recovery = new Recovery();
         long next = store.recover(recovery);
         Map<Long, List<Long>> snapshots = SnapshotFile.survey(disk);
@@ -38,7 +40,11 @@ record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, 
             recovery.begin(store, saved != null && saved.isRunning(), disk.describe(""));
             next++;
         }
-        Identity identity = (saved != null ? saved : Identity.fresh(name, environment.random())).restarted();
+        Identity identity = saved != null ? saved : Identity.fresh(name, environment.random());
+        if (!identity.isRunning() || !identity.lineage().isKnown())
+            identity = identity.withToken(Fingerprint.ofToken(settings.clusterToken()));
+        Lineage lineage = identity.lineage().restarted(next - 1, false, environment.random());
+        identity = identity.with(settings.newestLevel() == Levels.FIRST ? lineage : lineage.anchoredAt(1));
         identity.save(disk);
         if (identity.isRunning()) Backup.discardSeed(disk);
         return new Storage(identity, recovery, next, snapshots, seed);

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -150,6 +151,18 @@ public final class LocalDisk implements Disk, Closeable {
                         "cannot sync " + directory + ": " + directorySyncFailure.getMessage(), directorySyncFailure);
             }
         }
+    }
+
+    /**
+     * The inode's number and the time of its creation, since a copy may be given the number of a deleted original. The
+     * device is left out because it changes with a remount, and the time of the last change because chown moves it.
+     */
+    @Override
+    public long identityOf(String name) throws IOException {
+        Path file = resolve(name);
+        long inode = (Long) Files.getAttribute(file, "unix:ino");
+        FileTime created = (FileTime) Files.getAttribute(file, "creationTime");
+        return Long.rotateLeft(inode, Integer.SIZE) ^ created.toMillis();
     }
 
     @Override

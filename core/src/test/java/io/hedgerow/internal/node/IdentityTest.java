@@ -18,7 +18,7 @@ class IdentityTest {
             identity.save(disk);
             SmallFile.write(
                     disk, "identity", new Encoder().i32(0x48475249).i32(1).varint(Integer.MAX_VALUE));
-            assertThat(Identity.load(disk)).isEqualTo(identity);
+            assertThat(Identity.load(disk, 1)).isEqualTo(identity);
         }
     }
 }

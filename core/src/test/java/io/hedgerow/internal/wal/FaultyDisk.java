@@ -122,6 +122,11 @@ final class FaultyDisk implements Disk {
     }
 
     @Override
+    public long identityOf(String name) {
+        throw new UnsupportedOperationException("the log does not ask");
+    }
+
+    @Override
     public Room room() {
         return new Room(1L << 40, 1L << 40);
     }

@@ -18,6 +18,9 @@ final class Inode {
 
     private static final byte[] ZEROS = new byte[SECTOR];
 
+    /** What tells this file from a copy of it. */
+    final long identity;
+
     private final BitSet dirty = new BitSet();
     private final List<byte[]> cached = new ArrayList<>();
     private final List<byte[]> durable = new ArrayList<>();
@@ -26,6 +29,10 @@ final class Inode {
     private int unsyncedFrom = Integer.MAX_VALUE;
     private int lastSyncFrom;
     private int previousSyncFrom;
+
+    Inode(long identity) {
+        this.identity = identity;
+    }
 
     int size() {
         return size;

@@ -250,7 +250,7 @@ public final class SimulatedDisk implements Disk {
         public DiskFile create(String name) throws IOException {
             checkAlive();
             if (freeBytes() == 0 && random.nextBoolean()) throw full(name);
-            Inode inode = new Inode();
+            Inode inode = new Inode(timeline.nextFileIdentity());
             relink(inode, null, name);
             return new Handle(name, inode);
         }
@@ -272,6 +272,11 @@ public final class SimulatedDisk implements Disk {
             payForSync();
             for (Relink relink : unsyncedRelinks) relink.applyTo(durableFiles);
             unsyncedRelinks.clear();
+        }
+
+        @Override
+        public long identityOf(String name) throws IOException {
+            return existing(name).identity;
         }
 
         @Override

@@ -15,6 +15,7 @@ public final class Timeline {
     private long fingerprint;
     private boolean working;
     private long spent;
+    private long filesCreated;
 
     /** Starts at time zero. Notes go to {@code trace}, if there is one. */
     public Timeline(long seed, @Nullable Consumer<String> trace) {
@@ -100,5 +101,9 @@ public final class Timeline {
 
     public void note(String who, String what) {
         if (trace != null) trace.accept(String.format(Locale.ROOT, "%11.6f %-4s %s", now / 1e9, who, what));
+    }
+
+    long nextFileIdentity() {
+        return ++filesCreated;
     }
 }

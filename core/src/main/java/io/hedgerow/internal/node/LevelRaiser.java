@@ -1,0 +1,94 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.api.FormatLevel;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.node.Directory.Op;
+import io.hedgerow.internal.node.Membership.Seat;
+import io.hedgerow.internal.wire.Encoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Raises the cluster's format level in two steps, so that no member can be downgraded between its offer and the decision.
+ *
+ * <ol>
+ *   <li>At an operator's word, once every member offers the level, one member <i>pins</i> it: it saves its identity in a
+ *       version that older releases refuse. Its greetings say so, and every member that hears them does the same.
+ *   <li>Any member that sees every other pinned logs the decision, so the raise outlives the member that began it.
+ * </ol>
+ */
+final class LevelRaiser {
+    private final int newest;
+    private final IdentityKeeper identity;
+    private final Catalog catalog;
+    private final Mesh mesh;
+    private int ordered;
+
+    LevelRaiser(int newest, IdentityKeeper identity, Catalog catalog, Mesh mesh) {
+        this.newest = newest;
+        this.identity = identity;
+        this.catalog = catalog;
+        this.mesh = mesh;
+    }
+
+    FormatLevel status() {
+        int current = catalog.level();
+        int attainable = newest;
+        List<String> waitingFor = new ArrayList<>();
+        for (Seat seat : others()) {
+            Peer peer = mesh.peer(seat.storageId());
+            boolean present = peer != null && peer.reachable;
+            int offered = present ? Math.max(current, mesh.levelOf(seat.storageId())) : current;
+            if (offered < newest)
+                waitingFor.add("'" + seat.name() + "' " + (present ? "runs an older release" : "cannot be reached"));
+            attainable = Math.min(attainable, offered);
+        }
+        return new FormatLevel(current, attainable, newest, waitingFor, List.of());
+    }
+
+    /** Begins a raise, unless the cluster is at the newest level, and returns the level to wait for. */
+    int begin() {
+        FormatLevel status = status();
+        if (!status.canBeRaised() && !status.waitingFor().isEmpty()) {
+            throw new RejectedException(
+                    Reason.CONFLICT,
+                    "the format level cannot be raised until every member is up and upgraded, or removed: "
+                            + String.join(", ", status.waitingFor()));
+        }
+        ordered = status.attainable();
+        tick();
+        return ordered;
+    }
+
+    /** Pins the highest level that the operator, the directory or another member has asked for. */
+    void tick() {
+        int wanted = Math.max(ordered, catalog.level());
+        for (Peer peer : mesh.peers())
+            wanted = Math.max(wanted, peer.hello.offer().pinned());
+        if (wanted > identity.current().level())
+            identity.change(identity.current().pinnedTo(wanted), planted -> mesh.identityChanged());
+    }
+
+    /** The command that completes a raise, if every member has pinned a level that is not agreed yet. */
+    @Nullable
+    Encoder decision() {
+        int pinned = identity.current().level();
+        if (pinned <= catalog.level()) return null;
+        for (Seat seat : others()) {
+            Peer peer = mesh.peer(seat.storageId());
+            if (peer == null || peer.hello.offer().pinned() < pinned) return null;
+        }
+        return Op.RAISE.begin().varint(pinned).varint(catalog.membership().version());
+    }
+
+    /** Retiring members count, since they still follow the directory's log. */
+    private List<Seat> others() {
+        Membership membership = catalog.membership();
+        return Stream.concat(membership.seats().stream(), membership.retiring().stream())
+                .filter(seat -> seat.isTaken() && seat.storageId() != mesh.self())
+                .toList();
+    }
+}
