@@ -1,7 +1,6 @@
 package io.hedgerow.server.config;
 
 import io.hedgerow.api.Protocol;
-import io.hedgerow.kv.Replica;
 import io.hedgerow.server.etcd.ApiSettings;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,6 +24,7 @@ public record ServerConfig(
         Protocol protocol,
         Optional<Duration> hedgingDelay,
         Optional<Duration> electionTimeout,
+        HeapPlan heap,
         long quota,
         Duration keepHistoryFor,
         long keepRevisions,
@@ -43,6 +43,11 @@ public record ServerConfig(
      * @throws ConfigException if any is wrong
      */
     public static ServerConfig read(Settings settings) {
+        return read(settings, Runtime.getRuntime().maxMemory());
+    }
+
+    /** The same, for a member that has only so many bytes of the heap to itself. */
+    public static ServerConfig read(Settings settings, long heapBytes) {
         String name = settings.text(Flag.NAME).orElse("default");
         PeerConfig peers = PeerConfig.read(settings, name);
         ClientConfig clients = ClientConfig.read(settings, peers.tls() != null);
@@ -61,6 +66,12 @@ public record ServerConfig(
                         .orElse(DEFAULT_PROGRESS_INTERVAL),
                 clients.advertise().stream().map(Url::toString).toList(),
                 peers.advertise().scheme());
+        long quota = settings.number(Flag.QUOTA_BACKEND_BYTES, HeapPlan.defaultQuota(heapBytes), Long.MAX_VALUE);
+        HeapPlan heap = HeapPlan.of(heapBytes, quota);
+        if (quota > heap.store()) {
+            settings.notice("the quota is " + heap.store() + " bytes, not " + quota + ": the store lives in a heap of "
+                    + heapBytes + ", which HEDGEROW_OPTS=-Xmx... raises");
+        }
         return new ServerConfig(
                 name,
                 settings.path(Flag.DATA_DIR).orElse(Path.of(name + ".hedgerow")),
@@ -69,21 +80,12 @@ public record ServerConfig(
                 Protocol.named(protocol),
                 settings.time(Flag.HEDGING_DELAY, TimeUnit.MILLISECONDS),
                 atLeast(settings, Flag.ELECTION_TIMEOUT, TimeUnit.MILLISECONDS, Duration.ofMillis(1)),
-                quota(settings),
+                heap,
+                Math.min(quota, heap.store()),
                 keepFor.orElse(Duration.ZERO),
                 periodic ? 0 : settings.number(Flag.AUTO_COMPACTION_RETENTION, 0, Long.MAX_VALUE),
                 api,
                 settings.notices());
-    }
-
-    private static long quota(Settings settings) {
-        long quota = settings.number(Flag.QUOTA_BACKEND_BYTES, Replica.defaultQuota(), Long.MAX_VALUE);
-        long heap = Runtime.getRuntime().maxMemory();
-        if (quota > heap / 4 * 3) {
-            settings.notice("the store lives in memory, and a quota of " + quota
-                    + " bytes does not fit well in a heap of " + heap + ": raise the heap with HEDGEROW_OPTS=-Xmx...");
-        }
-        return quota;
     }
 
     /** As in etcd, a time of zero asks for the default. */

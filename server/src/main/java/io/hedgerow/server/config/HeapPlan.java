@@ -1,0 +1,96 @@
+package io.hedgerow.server.config;
+
+import io.hedgerow.NodeBuilder;
+import java.time.Duration;
+
+/**
+ * How a member divides its heap: the only place that does. The store's share comes first, each other {@link Use} has a
+ * share of what is left, and a tenth stays free for the JVM's own objects and for the collector to work in.
+ *
+ * @param heap the bytes that this member may use
+ * @param store what the store may take, together with its second copy while a snapshot is installed
+ */
+public record HeapPlan(long heap, long store) {
+    private static final long LARGEST_DEFAULT_QUOTA = 2L << 30;
+    private static final int USUAL_STORE_PERCENT = 60;
+    private static final int LARGEST_STORE_PERCENT = 75;
+    private static final int PLANNED_PERCENT = 90;
+
+    private static final long LARGEST_CALL_BUDGET = 64 << 20;
+    private static final long MOST_KEPT_COMMANDS = 10_000_000;
+    private static final long MOST_KEPT_BYTES = 512 << 20;
+    private static final Duration KEPT_AGE = Duration.ofDays(3);
+    private static final int INDEX_BYTES_PER_SLOT = 80;
+
+    /** The log is trimmed an eighth at a time, and the index of a part full of tiny slots is half as large as the part. */
+    private static final int KEPT_BYTES_PER_INDEX_BYTE = 10;
+
+    /** What needs memory beside the store. */
+    public enum Use {
+        /** Calls that have not been answered, from their first byte on. */
+        REQUESTS(6, 25),
+        /** The lists of entries that responses are made from. */
+        REPLIES(4, 15),
+        /** Encoded responses that clients have yet to read. */
+        UNREAD(3, 15),
+        CONNECTIONS(2, 10),
+        /** Watches, and other calls that stay open. */
+        WATCHES(4, 15),
+        /** Other members' batches on their way to the disk and the store. */
+        QUEUES(8, 0),
+        /** The log's index. */
+        INDEX(3, 0);
+
+        private static final int ALL_PARTS = PLANNED_PERCENT - USUAL_STORE_PERCENT;
+
+        private final int parts;
+        private final int percentOfUnused;
+
+        Use(int parts, int percentOfUnused) {
+            this.parts = parts;
+            this.percentOfUnused = percentOfUnused;
+        }
+    }
+
+    /** A plan with room for the quota that was asked for or, if that cannot fit, the usual plan. */
+    public static HeapPlan of(long heap, long wantedQuota) {
+        long usual = percent(heap, USUAL_STORE_PERCENT);
+        boolean fits = wantedQuota <= percent(heap, LARGEST_STORE_PERCENT);
+        return new HeapPlan(heap, fits ? Math.max(usual, wantedQuota) : usual);
+    }
+
+    static long defaultQuota(long heap) {
+        return Math.min(LARGEST_DEFAULT_QUOTA, percent(heap, USUAL_STORE_PERCENT));
+    }
+
+    /** What a use may always have. */
+    public long share(Use use) {
+        return (percent(heap, PLANNED_PERCENT) - store) / Use.ALL_PARTS * use.parts;
+    }
+
+    /** What a use may have besides, out of what the store has not filled of its own share. */
+    public long loan(Use use, long storeBytes) {
+        return percent(unused(storeBytes), use.percentOfUnused);
+    }
+
+    public long unused(long storeBytes) {
+        return Math.max(0, store - storeBytes);
+    }
+
+    /** Fits the node's queues and its log's index into their shares. */
+    public NodeBuilder limit(NodeBuilder node, int maxCommandBytes) {
+        // Undecided and unapplied batches take three quarters of the budget. This member's own calls are requests.
+        long budget = Math.min(LARGEST_CALL_BUDGET, share(Use.QUEUES) / 3 * 4);
+        long index = share(Use.INDEX);
+        return node.maxCommandBytes(maxCommandBytes)
+                .memoryBudget(Math.max(2L * maxCommandBytes, budget))
+                .retention(
+                        Math.min(MOST_KEPT_COMMANDS, index / INDEX_BYTES_PER_SLOT),
+                        KEPT_AGE,
+                        Math.min(MOST_KEPT_BYTES, index * KEPT_BYTES_PER_INDEX_BYTE));
+    }
+
+    private static long percent(long bytes, int percent) {
+        return (long) Math.ceil(bytes / 100.0 * percent);
+    }
+}
