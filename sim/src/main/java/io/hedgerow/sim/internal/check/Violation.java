@@ -24,6 +24,22 @@ public final class Violation extends AssertionError {
         ONE_MASTER,
         /** No replica halts and no node stops, but for a fault that calls for it. */
         NO_HALT,
+        /** A backup holds all that was acknowledged before it began, and restores. */
+        WHOLE_BACKUPS,
+        /** A group's voters are never fewer than the list of members shows, and a refused change has no effect. */
+        TRUE_MEMBERS,
+        /** A replica that goes astray stops, and no healthy one is accused. */
+        ASTRAY_STOPS,
+        /** The format level rises only when asked and when every member can follow, and never falls. */
+        LEVELS,
+        /** No vote, promise or acknowledgement leaves a member before its record is synced. */
+        SYNCED_FIRST,
+        /** A member remembers its votes and promises, and goes back on none. */
+        KEPT_WORD,
+        /** A proposal is one that the protocol allows, given what a quorum has stored. */
+        SAFE_PROPOSALS,
+        /** A decision or a leadership rests on a quorum of durable votes. */
+        REAL_QUORUMS,
         /** Once the faults are over, service returns and replicas converge. */
         PROGRESS
     }

@@ -82,25 +82,23 @@ public final class RandomRun {
         Steering steering = new Steering(checked, roster, groups, settings, protocols, this::count);
         CommutingWorkload commuting = new CommutingWorkload(checked, commutingHistory, roster, settings, protocols);
         Faults faults = new Faults(cluster, roster, workload, settings, this::count);
-        Operator operator = new Operator(checked, roster, this::count);
+        Activities activities = new Activities(checked, roster, groups, settings, this::count);
 
         for (SimulatedMember member : roster.members()) roster.reviveAfter(dice.micros(1, 200_000), member);
         workload.start();
         commuting.start();
         steering.start();
-        operator.start();
+        activities.start();
         cluster.schedule(dice.percent(20) ? Duration.ZERO : ofMillis(500), faults::start);
         cluster.runFor(settings.stormLength());
 
         workload.stop();
         boolean commuted = commuting.stop();
         steering.stop();
-        operator.stop();
+        activities.stop();
         faults.end();
-        if (operator.unfinished().isEmpty() && isFounded(groups) && dice.percent(40)) loseMinority(roster);
-        Finale finale = new Finale(checked, roster, groups);
-        finale.awaitOperator(operator);
-        finale.demandProgress();
+        if (activities.areIdle() && isFounded(groups) && dice.percent(40)) loseMinority(roster);
+        activities.conclude(new Finale(checked, roster, groups));
         if (commuted) commuting.readEverywhere();
     }
 
