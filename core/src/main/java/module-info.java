@@ -16,6 +16,8 @@ module io.hedgerow {
     exports io.hedgerow.spi;
 
     // The simulator runs the shipped runtime on parts of its own.
+    exports io.hedgerow.internal.client to
+            io.hedgerow.sim;
     exports io.hedgerow.internal.consensus to
             io.hedgerow.sim;
     exports io.hedgerow.internal.env to
@@ -27,5 +29,7 @@ module io.hedgerow {
     exports io.hedgerow.internal.node to
             io.hedgerow.sim;
     exports io.hedgerow.internal.wal to
+            io.hedgerow.sim;
+    exports io.hedgerow.internal.wire to
             io.hedgerow.sim;
 }
