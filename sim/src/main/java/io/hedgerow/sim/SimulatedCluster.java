@@ -2,6 +2,7 @@ package io.hedgerow.sim;
 
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.hardware.Link;
 import io.hedgerow.sim.internal.world.Network;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
@@ -39,12 +40,15 @@ public final class SimulatedCluster {
     final Timeline timeline;
     final Network network;
     final Replies replies;
+    boolean servesClients;
+    private final Map<String, SimulatedComputer> computers = new LinkedHashMap<>();
     private final Map<String, SimulatedMember> members = new LinkedHashMap<>();
     private final List<BiConsumer<SimulatedMember, String>> eventListeners = new ArrayList<>();
 
     SimulatedCluster(ClusterBuilder settings) {
         this.settings = settings;
         timeline = new Timeline(settings.seed, settings.trace);
+        timeline.limitSteps(settings.maxSteps);
         network = new Network(settings.eachLink);
         replies = new Replies(timeline);
         for (String name : settings.founders) newMember(name);
@@ -68,12 +72,51 @@ public final class SimulatedCluster {
 
     /** Makes a computer whose node, once started, asks to join. Admit it with {@link Cluster#add}. */
     public SimulatedMember newMember(String name) {
-        if (members.containsKey(name)) throw new IllegalArgumentException("there is a member " + name + " already");
-        SimulatedComputer computer = new SimulatedComputer(timeline, name);
-        settings.eachComputer.accept(computer);
-        SimulatedMember member = new SimulatedMember(this, computer).join(members());
+        SimulatedMember member = new SimulatedMember(this, newComputer(name)).join(members());
         members.put(name, member);
         return member;
+    }
+
+    /**
+     * Makes a computer that holds a copy of a member's directory, and whose node, once started, has that member's name
+     * and flags, at an address of its own.
+     */
+    public SimulatedMember cloneOf(SimulatedMember original, Disk.Copy copy, String name) {
+        SimulatedMember clone = newMember(name).imitate(original);
+        clone.disk().putBack(copy);
+        return clone;
+    }
+
+    /** Gives every member, from its next start, a port for remote clients that takes every call. */
+    public SimulatedCluster serveClients() {
+        servesClients = true;
+        return this;
+    }
+
+    /**
+     * Starts a remote client that is told of these members, and finds the others by itself.
+     *
+     * @throws IllegalStateException unless {@link #serveClients} has been called
+     */
+    public SimulatedClient newClient(String name, List<SimulatedMember> told, Duration callTimeout) {
+        if (!servesClients) throw new IllegalStateException("call serveClients before the members start");
+        List<String> addresses =
+                told.stream().map(SimulatedMember::clientAddress).toList();
+        return new SimulatedClient(this, newComputer(name), addresses, callTimeout);
+    }
+
+    private SimulatedComputer newComputer(String name) {
+        if (computers.containsKey(name)) throw new IllegalArgumentException("the name " + name + " is taken already");
+        SimulatedComputer computer = new SimulatedComputer(timeline, name);
+        settings.eachComputer.accept(computer);
+        computers.put(name, computer);
+        return computer;
+    }
+
+    private SimulatedComputer computer(String name) {
+        SimulatedComputer computer = computers.get(name);
+        if (computer == null) throw new IllegalArgumentException("no " + name + " among " + computers.keySet());
+        return computer;
     }
 
     /** Starts every member that is not running, and runs until all are ready. */
@@ -92,9 +135,9 @@ public final class SimulatedCluster {
         }
     }
 
-    /** The path from one member to another; the way back is a link of its own. */
+    /** The path from one member or client to another; the way back is a link of its own. */
     public Link link(String from, String to) {
-        return network.link(member(from).computer, member(to).computer);
+        return network.link(computer(from), computer(to));
     }
 
     /** Blocks both links between two members. */
@@ -161,8 +204,6 @@ public final class SimulatedCluster {
         long deadline = timeline.now() + atMost.toNanos();
         while (!condition.getAsBoolean()) {
             if (!timeline.step(deadline)) return condition.getAsBoolean();
-            if (steps() > settings.maxSteps)
-                throw new AssertionError("still busy after " + settings.maxSteps + " steps");
         }
         return true;
     }

@@ -3,6 +3,8 @@ package io.hedgerow.sim;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.client.ClientPort;
+import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.internal.node.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
@@ -14,6 +16,7 @@ import io.hedgerow.sim.internal.world.SimulatedComputer;
 import io.hedgerow.sim.internal.world.SimulatedProcess;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -38,6 +41,8 @@ public final class SimulatedMember {
     private String address;
     private List<SimulatedMember> peers = List.of();
     private boolean joining;
+    private String clusterToken = "";
+    private int newestLevel = Levels.NEWEST;
     private int starts;
     private boolean refused;
     private @Nullable SimulatedProcess process;
@@ -67,6 +72,11 @@ public final class SimulatedMember {
 
     public Disk disk() {
         return computer.disk();
+    }
+
+    /** Where remote clients reach it, if the cluster {@linkplain SimulatedCluster#serveClients serves} any. */
+    public String clientAddress() {
+        return name() + ":80";
     }
 
     public Meters meters() {
@@ -99,6 +109,40 @@ public final class SimulatedMember {
         return this;
     }
 
+    /** From its next start, gives the node this cluster token; none unless set. */
+    public SimulatedMember clusterToken(String token) {
+        clusterToken = token;
+        return this;
+    }
+
+    /** From its next start, has the node stand for a release that knows no format level above this one. */
+    public SimulatedMember newestLevel(int level) {
+        newestLevel = level;
+        return this;
+    }
+
+    SimulatedMember imitate(SimulatedMember original) {
+        nodeName = original.nodeName;
+        peers = original.peers.stream()
+                .map(peer -> peer == original ? this : peer)
+                .toList();
+        joining = original.joining;
+        clusterToken = original.clusterToken;
+        newestLevel = original.newestLevel;
+        return this;
+    }
+
+    /** Prepares the empty disk from a {@linkplain Node#backup backup}, as {@code Hedgerow.restore} does. */
+    public Map<String, Long> restore(InputStream backup) throws IOException {
+        if (isRunning()) throw new IllegalStateException(name() + " is running");
+        SimulatedProcess tool = new SimulatedProcess(computer, cluster.network, ++starts);
+        try {
+            return Backup.unpack(backup, tool.disk());
+        } finally {
+            tool.kill();
+        }
+    }
+
     /**
      * Starts a node on whatever the disk holds. No time passes, so it is not yet {@linkplain Node#ready ready}.
      *
@@ -121,6 +165,7 @@ public final class SimulatedMember {
                     started.random().nextLong());
             NodeRuntime running = NodeRuntime.start(nodeSettings(), started, log, started.transport());
             node = running;
+            if (cluster.servesClients) serveClients(running, started);
             running.stopped().whenComplete((nothing, cause) -> stopped(running, cause));
         } catch (ProcessDeath interrupted) {
             cluster.note(name(), "died while starting");
@@ -132,6 +177,11 @@ public final class SimulatedMember {
             throw new UncheckedIOException(refusal.getMessage(), refusal);
         }
         return this;
+    }
+
+    private void serveClients(NodeRuntime running, SimulatedProcess on) throws IOException {
+        int maxCommandBytes = cluster.settings.limits().maxCommandBytes();
+        new ClientPort(on.transport(), clientAddress(), on.loop(), maxCommandBytes).serve(running, true);
     }
 
     private NodeSettings nodeSettings() {
@@ -148,15 +198,15 @@ public final class SimulatedMember {
                 nodeName,
                 address,
                 address,
-                "",
+                cluster.servesClients ? clientAddress() : "",
                 addresses,
                 joining,
                 machines,
                 settings.limits(),
                 settings.tuning(),
                 settings.replaceAfterNanos,
-                "",
-                Levels.NEWEST,
+                clusterToken,
+                newestLevel,
                 meters);
     }
 
@@ -248,7 +298,9 @@ public final class SimulatedMember {
         return node != null && node.isSettled();
     }
 
-    /** The running node. Each start makes a new one. Its {@code close} would block: use {@link #stop}. */
+    /**
+     * The running node. Each start makes a new one. Its {@code backup} lets time pass. Its {@code close} would block: use {@link #stop}.
+     */
     public Node node() {
         if (node == null) throw new IllegalStateException(name() + " is not running", stopCause);
         return node;

@@ -5,6 +5,15 @@ import java.util.List;
 
 /** A computer's data directory, and the faults that it can be given. Files are held in memory, up to 1 GiB each. */
 public interface Disk {
+    /** The files of a data directory, as a program that copied them saw them. */
+    interface Copy {
+        /**
+         * What a slow copy of a running member holds: the files that sort before {@code from} as they are here, and
+         * the rest as they are in a later copy. It lacks those that were made or deleted in between.
+         */
+        Copy finishedBy(Copy later, String from);
+    }
+
     /** How long each sync takes: 200 microseconds unless set. */
     Disk syncLatency(Duration latency);
 
@@ -37,6 +46,21 @@ public interface Disk {
 
     /** Deletes everything, as a new disk would. No process may be using it. */
     void wipe();
+
+    /** Copies every file at this instant, unsynced writes included. A node may be running. */
+    Copy copy();
+
+    /** Replaces the files by a copy, of this disk or another, as {@code cp} does: each is a new file. No process may be using it. */
+    void putBack(Copy copy);
+
+    /** Replaces the files by a copy that keeps their identities, as the rollback of a volume does. No process may be using it. */
+    void rollBack(Copy copy);
+
+    /** Copies every file to a new disk, which takes this one's place. No process may be using it. */
+    void moveToNewDisk();
+
+    /** Flips a bit in the last thing that was synced to the log, and returns whether there was any. No process may be using it. */
+    boolean damageLastCommit();
 
     /** Flips one bit of a byte, in the cache and on the platter. */
     void flip(String file, int offset);

@@ -2,17 +2,16 @@ package io.hedgerow.sim.internal.check;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
-import io.hedgerow.api.HedgerowException;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
 import io.hedgerow.sim.ClusterBuilder;
+import io.hedgerow.sim.SimulatedClient;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.Violation.Promise;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,11 +19,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A simulated cluster whose groups run {@link Ledger}s. Whatever they apply, and every call made through this class, is
@@ -35,24 +29,20 @@ public final class CheckedCluster {
     public static final String LEDGER = "ledger";
 
     private static final Duration PATROL_EVERY = Duration.ofMillis(100);
-    private static final long DEADLINE_SLACK_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final String HALTED = "replica.halted";
 
     private record Replica(String member, String group) {}
 
     private record Submitter(Node node, History.Origin origin) {}
 
-    private record OpenCall(
-            SimulatedMember member, BooleanSupplier dead, String what, long start, CompletableFuture<?> future) {}
-
     private final SimulatedCluster cluster;
-    private final long callTimeoutNanos;
+    private final Duration callTimeout;
+    private final OpenCalls calls;
     private final Map<String, History> histories = new HashMap<>();
     private final Map<String, Tenures> tenures = new LinkedHashMap<>();
     private final Map<Replica, Submitter> submitters = new HashMap<>();
     private final Map<Replica, Ledger.State> ownDisks = new HashMap<>();
-    private final Map<String, Long> lastFrozen = new HashMap<>();
-    private final List<OpenCall> openCalls = new ArrayList<>();
+    private final Map<Replica, History.Origin> sessions = new HashMap<>();
     private final NavigableMap<String, Long> counts = new TreeMap<>();
     private int snapshotBytes = 100;
     private boolean ledgersKeepDisks;
@@ -60,7 +50,8 @@ public final class CheckedCluster {
     /** Builds the cluster, with no member started. */
     public CheckedCluster(ClusterBuilder builder) {
         cluster = builder.stateMachine(LEDGER, this::newLedger).build();
-        callTimeoutNanos = builder.callTimeout().toNanos();
+        callTimeout = builder.callTimeout();
+        calls = new OpenCalls(cluster, this::report);
         cluster.onEvent((member, event) -> {
             if (event.equals(HALTED)) report(new Violation(Promise.NO_HALT, "a replica on " + member + " halts"));
         });
@@ -89,6 +80,27 @@ public final class CheckedCluster {
         ownDisks.keySet().removeIf(replica -> replica.member.equals(member.name()));
     }
 
+    /** A cluster to be founded from a backup of this one. */
+    public CheckedCluster successor(ClusterBuilder builder) {
+        return new CheckedCluster(builder).snapshotBytes(snapshotBytes);
+    }
+
+    /** Has a group go on from a position of its namesake in the cluster that was backed up. */
+    public void inherit(CheckedCluster old, String group, long position) {
+        history(group).inherit(old.history(group), position);
+    }
+
+    /** The least position that a read or a backup must show, if it begins now on this member. */
+    public long mustSee(SimulatedMember member, String group, Consistency consistency) {
+        return isLinearizable(consistency) ? history(group).completedPosition() : consistency.minimumPosition();
+    }
+
+    /** Makes the periodic checks, and throws whatever violation has been found. */
+    public void checkNow() {
+        tenures.values().forEach(Tenures::check);
+        cluster.runFor(Duration.ZERO);
+    }
+
     public History history(String group) {
         return histories.computeIfAbsent(group, name -> new History(name, this::report));
     }
@@ -104,31 +116,36 @@ public final class CheckedCluster {
 
     /** Submits a new command of this many bytes, at least four. */
     public CompletableFuture<Result> submit(SimulatedMember member, Group group, int size) {
-        History history = history(group.name());
-        History.Command command = history.submitted(originOf(member, group), size);
-        String what = cluster.tracing() ? "submit #" + command.number + " to " + group.name() : "submit";
-        return watch(member, what, group.submit(command.bytes), (result, failure) -> {
-            if (failure == null) history.acknowledged(command, result.position(), Ledger.digestIn(result.reply()));
-            if (failure instanceof RejectedException) history.rejected(command);
-            count(failure == null ? "command.acknowledged" : "command." + kindOf(failure));
-        });
+        return submit(caller(member), originOf(member, group), group, size);
     }
 
     public CompletableFuture<Result> query(SimulatedMember member, Group group, Consistency consistency) {
-        History history = history(group.name());
-        boolean linearizable = consistency == Consistency.LINEARIZABLE || consistency == Consistency.LEASE;
-        long floor = linearizable ? history.completedPosition() : consistency.minimumPosition();
-        String what = cluster.tracing() ? consistency + " read of " + group.name() : "read";
-        return watch(member, what, group.query(new byte[0], consistency), (result, failure) -> {
-            if (failure != null) return;
-            history.read(member.name(), floor, linearizable, result.position(), Ledger.digestIn(result.reply()));
-            count(linearizable ? "read.linearizable" : "read.weak");
-        });
+        return query(caller(member), group, consistency);
+    }
+
+    /** Opens a group for a remote client. */
+    public CompletableFuture<Group> open(SimulatedClient client, String group) {
+        history(group).expectGaps();
+        return calls.watch(
+                Caller.of(client), "opening of " + group, client.client().group(group), (opened, failure) -> {});
+    }
+
+    /** Submits through a handle that {@link #open} gave. */
+    public CompletableFuture<Result> submit(SimulatedClient client, Group group, int size) {
+        History.Origin origin = sessions.computeIfAbsent(
+                new Replica(client.name(), group.name()), key -> new History.Origin(client.name()));
+        CompletableFuture<Result> call = submit(Caller.of(client), origin, group, size);
+        call.thenRun(() -> count("client.acknowledged"));
+        return call;
+    }
+
+    public CompletableFuture<Result> query(SimulatedClient client, Group group, Consistency consistency) {
+        return query(Caller.of(client), group, consistency);
     }
 
     public CompletableFuture<List<LoggedCommand>> readLog(SimulatedMember member, Group group, long from, int limit) {
         History history = history(group.name());
-        return watch(member, "read of the log", group.readLog(from, limit), (commands, failure) -> {
+        return calls.watch(caller(member), "read of the log", group.readLog(from, limit), (commands, failure) -> {
             if (failure != null || commands.isEmpty()) return;
             commands.forEach(logged -> history.logged(member.name(), logged));
             count("read.log");
@@ -137,19 +154,17 @@ public final class CheckedCluster {
 
     /** Checks only that another call of a running member ends in time, and in one of the three ways. */
     public <T> CompletableFuture<T> watch(SimulatedMember member, String what, CompletableFuture<T> call) {
-        return watch(member, what, call, (result, failure) -> {});
+        return calls.watch(caller(member), what, call, (result, failure) -> {});
     }
 
     /** Checks from now on that this member is never master while another is. Call it after each of its starts. */
     public void watchMaster(SimulatedMember member, Group group) {
-        tenures.computeIfAbsent(group.name(), name -> new Tenures(name, this::report))
-                .watch(member.name(), group.master(), member.deathWatch());
+        tenures(group.name()).watch(member.name(), group.master(), member.deathWatch());
     }
 
     /** Whether every call made here has ended, or its process has died. */
     public boolean allCallsEnded() {
-        openCalls.removeIf(call -> call.future.isDone() || call.dead.getAsBoolean());
-        return openCalls.isEmpty();
+        return calls.allEnded();
     }
 
     /** Has the violation thrown from outside the nodes, which would swallow it. */
@@ -159,28 +174,39 @@ public final class CheckedCluster {
         });
     }
 
-    private <T> CompletableFuture<T> watch(
-            SimulatedMember member, String what, CompletableFuture<T> call, BiConsumer<T, @Nullable Throwable> check) {
-        BooleanSupplier dead = member.deathWatch();
-        cluster.note(member.name(), what);
-        openCalls.add(new OpenCall(member, dead, what, cluster.nanoTime(), call));
-        call.whenComplete((result, thrown) -> {
-            if (dead.getAsBoolean()) return; // nobody is left to see what a dying stack does
-            Throwable failure = thrown instanceof CompletionException ? thrown.getCause() : thrown;
-            if (cluster.tracing()) cluster.note(member.name(), what + ": " + describe(result, failure));
-            if (failure == null || failure instanceof HedgerowException) check.accept(result, failure);
-            else report(new Violation(Promise.FUTURES_END, member + "'s " + what + " ends with " + failure));
+    private CompletableFuture<Result> submit(Caller caller, History.Origin origin, Group group, int size) {
+        History history = history(group.name());
+        History.Command command = history.submitted(origin, size);
+        String what = cluster.tracing() ? "submit #" + command.number + " to " + group.name() : "submit";
+        return calls.watch(caller, what, group.submit(command.bytes), (result, failure) -> {
+            if (failure == null) history.acknowledged(command, result.position(), Ledger.digestIn(result.reply()));
+            if (failure instanceof RejectedException) history.rejected(command);
+            count(failure == null ? "command.acknowledged" : "command." + OpenCalls.kindOf(failure));
         });
-        return call;
     }
 
-    private static String describe(@Nullable Object result, @Nullable Throwable failure) {
-        if (failure != null) return kindOf(failure) + ", " + failure.getMessage();
-        return result instanceof Result answer ? "done at " + answer.position() : "done";
+    private CompletableFuture<Result> query(Caller caller, Group group, Consistency consistency) {
+        History history = history(group.name());
+        boolean linearizable = isLinearizable(consistency);
+        long floor = linearizable ? history.completedPosition() : consistency.minimumPosition();
+        String what = cluster.tracing() ? consistency + " read of " + group.name() : "read";
+        return calls.watch(caller, what, group.query(new byte[0], consistency), (result, failure) -> {
+            if (failure != null) return;
+            history.read(caller.name(), floor, linearizable, result.position(), Ledger.digestIn(result.reply()));
+            count(linearizable ? "read.linearizable" : "read.weak");
+        });
     }
 
-    private static String kindOf(Throwable failure) {
-        return failure instanceof RejectedException ? "rejected" : "unknown";
+    private static boolean isLinearizable(Consistency consistency) {
+        return consistency == Consistency.LINEARIZABLE || consistency == Consistency.LEASE;
+    }
+
+    private Tenures tenures(String group) {
+        return tenures.computeIfAbsent(group, name -> new Tenures(name, this::report));
+    }
+
+    private Caller caller(SimulatedMember member) {
+        return Caller.of(member, callTimeout);
     }
 
     private void count(String what) {
@@ -206,20 +232,8 @@ public final class CheckedCluster {
     }
 
     private void patrol() {
-        long now = cluster.nanoTime();
         tenures.values().forEach(Tenures::check);
-        for (SimulatedMember member : cluster.members()) {
-            if (member.isFrozen()) lastFrozen.put(member.name(), now);
-        }
-        if (!allCallsEnded()) openCalls.forEach(call -> checkDeadline(call, now));
+        calls.checkDeadlines();
         cluster.schedule(PATROL_EVERY, this::patrol);
-    }
-
-    private void checkDeadline(OpenCall call, long now) {
-        if (now - call.start < callTimeoutNanos + DEADLINE_SLACK_NANOS) return;
-        long awakeSince = Math.max(call.start, lastFrozen.getOrDefault(call.member.name(), 0L));
-        if (now - awakeSince < callTimeoutNanos + DEADLINE_SLACK_NANOS) return;
-        String what = "%s's %s, begun at %.6f s, has not ended".formatted(call.member, call.what, call.start / 1e9);
-        report(new Violation(Promise.FUTURES_END, what));
     }
 }

@@ -6,8 +6,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one true order of a group's commands. The first replica to reach a position fixes it; everything that replicas
@@ -38,7 +40,7 @@ public final class History {
         }
     }
 
-    /** One run of one node. */
+    /** One run of one node, or one remote client. */
     static final class Origin {
         final String member;
         int lastApplied;
@@ -48,13 +50,16 @@ public final class History {
         }
     }
 
-    private record Entry(Command command, long digest) {}
+    /** A position, and the state after it. It has no command if the ledger saw none there. */
+    private record Entry(@Nullable Command command, long digest) {}
 
     private final String group;
     private final Consumer<Violation> report;
     private final List<Command> commands = new ArrayList<>();
     private final List<Entry> entries = new ArrayList<>();
+    private long last;
     private long completed;
+    private boolean gaps;
 
     History(String group, Consumer<Violation> report) {
         this.group = group;
@@ -63,12 +68,26 @@ public final class History {
 
     /** The position of the last command that any replica has applied. */
     public long lastPosition() {
-        return entries.size();
+        return last;
     }
 
     /** The highest position that a caller has been shown by a command or a linearizable read. */
     public long completedPosition() {
         return completed;
+    }
+
+    /** From now on a position may pass the ledger by, as that of a session's opening, a retry or a skipped command does. */
+    public void expectGaps() {
+        gaps = true;
+    }
+
+    /** Begins with another history, up to a position. What was submitted there must not be applied here. */
+    void inherit(History old, long position) {
+        gaps = old.gaps;
+        for (Command command : old.commands) submitted(command.origin, 0).rejected = true;
+        entries.addAll(old.entries.subList(0, (int) Math.min(position, old.entries.size())));
+        passedOver(position);
+        completed = position;
     }
 
     static long digest(long before, int command) {
@@ -77,7 +96,7 @@ public final class History {
 
     /** The state of a ledger that has applied everything up to this position; 0 if there has been none such. */
     long digestAt(long position) {
-        return position < 1 || position > lastPosition() ? 0 : entryAt(position).digest;
+        return position < 1 || position > entries.size() ? 0 : entryAt(position).digest;
     }
 
     private Entry entryAt(long position) {
@@ -98,6 +117,7 @@ public final class History {
             broken(Promise.EXACTLY_ONCE, member + " applies a command that nobody submitted at " + position);
             return;
         }
+        passedOver(position - 1);
         if (command.position != position) appliedFirst(member, position, command);
         if (before != digestAt(position - 1)) {
             broken(Promise.AGREEMENT, member + " comes to " + position + " with another state than the others");
@@ -106,10 +126,10 @@ public final class History {
 
     private void appliedFirst(String member, long position, Command command) {
         Supplier<String> what = () -> member + " applies " + command + " at " + position;
-        if (position <= lastPosition()) {
+        if (position <= entries.size()) {
             Promise promise = position <= completed ? Promise.DURABILITY : Promise.AGREEMENT;
-            broken(promise, what.get() + ", where " + entryAt(position).command + " was applied");
-        } else if (position > lastPosition() + 1) {
+            broken(promise, what.get() + ", where " + describe(position) + " was applied");
+        } else if (position > entries.size() + 1) {
             broken(Promise.AGREEMENT, what.get() + ", but nobody has applied " + (position - 1));
         } else if (command.position != 0) {
             broken(Promise.EXACTLY_ONCE, what.get() + ", and it was applied at " + command.position + " too");
@@ -120,8 +140,18 @@ public final class History {
             }
             command.origin.lastApplied = command.number;
             command.position = position;
+            last = position;
             entries.add(new Entry(command, digest(digestAt(position - 1), command.number)));
         }
+    }
+
+    /** A replica has come this far with no command beyond those known, so none may show up there later. */
+    private void passedOver(long position) {
+        while (gaps && entries.size() < position) entries.add(new Entry(null, digestAt(entries.size())));
+    }
+
+    private String describe(long position) {
+        return Objects.toString(entryAt(position).command, "nothing");
     }
 
     void restored(String member, long position, long digest) {
@@ -145,6 +175,7 @@ public final class History {
 
     /** A read that had to see {@code floor} has ended. If it was linearizable, later ones must see what it saw. */
     void read(String member, long floor, boolean linearizable, long position, long digest) {
+        passedOver(position);
         if (position < floor) broken(Promise.FRESH_READS, member + " reads " + position + ", but must see " + floor);
         if (digest != digestAt(position)) {
             broken(Promise.FRESH_READS, member + " reads a state that is not the one at " + position);
@@ -153,10 +184,11 @@ public final class History {
     }
 
     void logged(String member, LoggedCommand logged) {
-        if (logged.position() > lastPosition()) return; // decided, but not yet applied anywhere
-        Entry entry = entryAt(logged.position());
-        if (!Arrays.equals(entry.command.bytes, logged.command())) {
-            broken(Promise.AGREEMENT, member + "'s log does not hold " + entry.command + " at " + logged.position());
+        if (logged.position() > entries.size()) return; // decided, but not yet applied anywhere
+        long position = logged.position();
+        Command command = entryAt(position).command;
+        if (command == null || !Arrays.equals(command.bytes, logged.command())) {
+            broken(Promise.AGREEMENT, member + "'s log does not hold " + describe(position) + " at " + position);
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 
 /**
  * A file's sectors, twice: as the page cache has them, and as the platter has them. The two share a sector until it is
@@ -29,6 +30,24 @@ final class Inode {
     private int unsyncedFrom = Integer.MAX_VALUE;
     private int lastSyncFrom;
     private int previousSyncFrom;
+    private int unsyncedTo;
+    private int lastSyncTo;
+
+    /** What reads see now, all of it synced. */
+    Inode copy(long newIdentity) {
+        Inode copy = new Inode(newIdentity);
+        for (int sector = 0; sector < cached.size(); sector++) {
+            byte[] bytes = cached.get(sector);
+            copy.cached.add(bytes == durable.get(sector) || bytes == ZEROS ? bytes : bytes.clone());
+        }
+        copy.durable.addAll(copy.cached);
+        copy.size = size;
+        copy.durableSize = size;
+        copy.previousSyncFrom = settledSize();
+        copy.lastSyncFrom = lastSyncFrom;
+        copy.lastSyncTo = lastSyncTo;
+        return copy;
+    }
 
     Inode(long identity) {
         this.identity = identity;
@@ -57,6 +76,7 @@ final class Inode {
             at += part;
         }
         if (offset >= SECTOR) unsyncedFrom = Math.min(offset, unsyncedFrom); // the first sector is a header
+        if (offset >= SECTOR) unsyncedTo = Math.max(end, unsyncedTo);
         size = Math.max(size, end);
         dirty.set(offset / SECTOR, (end - 1) / SECTOR + 1);
     }
@@ -74,7 +94,9 @@ final class Inode {
         if (unsyncedFrom == Integer.MAX_VALUE) return;
         previousSyncFrom = lastSyncFrom;
         lastSyncFrom = unsyncedFrom;
+        lastSyncTo = unsyncedTo;
         unsyncedFrom = Integer.MAX_VALUE;
+        unsyncedTo = 0;
     }
 
     /** Each unsynced sector reaches the platter with the given chance. The others never will, though reads see them. */
@@ -99,6 +121,14 @@ final class Inode {
     /** Where the last two syncs began: in a file that is appended to, later syncs vouch for all before this. */
     int settledSize() {
         return Math.min(Math.min(size, unsyncedFrom), Math.min(previousSyncFrom, lastSyncFrom));
+    }
+
+    /** A byte that the last sync saved, past the header and not zero as padding is; -1 if there is none. */
+    int pickInLastSync(RandomGenerator random) {
+        int[] offsets = IntStream.range(lastSyncFrom, Math.min(size, lastSyncTo))
+                .filter(offset -> cached.get(offset / SECTOR)[offset % SECTOR] != 0)
+                .toArray();
+        return offsets.length == 0 ? -1 : offsets[random.nextInt(offsets.length)];
     }
 
     void flip(int offset, int bit) {

@@ -15,6 +15,7 @@ import java.util.NavigableMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps files as the page cache shows them and as a power cut would leave them. */
@@ -106,6 +107,48 @@ public final class SimulatedDisk implements Disk {
         files.clear();
         durableFiles.clear();
         unsyncedRelinks.clear();
+    }
+
+    @Override
+    public Copy copy() {
+        timeline.note(owner, "disk is copied");
+        NavigableMap<String, Inode> copies = new TreeMap<>();
+        files.forEach((name, inode) -> copies.put(name, inode.copy(inode.identity)));
+        return new DirectoryCopy(copies);
+    }
+
+    @Override
+    public void putBack(Copy copy) {
+        timeline.note(owner, "disk is filled from a copy");
+        replaceFiles(copy, inode -> inode.copy(timeline.nextFileIdentity()));
+    }
+
+    @Override
+    public void rollBack(Copy copy) {
+        timeline.note(owner, "disk is rolled back");
+        replaceFiles(copy, inode -> inode.copy(inode.identity));
+    }
+
+    @Override
+    public void moveToNewDisk() {
+        putBack(copy());
+    }
+
+    private void replaceFiles(Copy copy, UnaryOperator<Inode> copier) {
+        files.clear();
+        DirectoryCopy.of(copy).files().forEach((name, inode) -> files.put(name, copier.apply(inode)));
+        durableFiles.clear();
+        durableFiles.putAll(files);
+        unsyncedRelinks.clear();
+    }
+
+    @Override
+    public boolean damageLastCommit() {
+        Map.Entry<String, Inode> newest = files.lowerEntry("log-1");
+        if (newest == null || !newest.getKey().startsWith("log-0")) return false;
+        int offset = newest.getValue().pickInLastSync(random);
+        if (offset >= 0) flip(newest.getKey(), offset);
+        return offset >= 0;
     }
 
     @Override

@@ -5,10 +5,14 @@ import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.spi.Transport;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of a node on a computer, from its start until it closes or dies. */
 public final class SimulatedProcess implements Environment {
     private static final int APPLY_THREADS = 2;
+    private static final long PATIENCE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     final SimulatedComputer computer;
     private final Timeline timeline;
@@ -144,6 +149,18 @@ public final class SimulatedProcess implements Environment {
     @Override
     public Disk disk() {
         return disk;
+    }
+
+    /** Lets time pass, since the caller is on the thread that everything else runs on. */
+    @Override
+    public <T> T await(CompletableFuture<T> future) {
+        if (timeline.isWorking()) throw new IllegalStateException("a node's own thread must not block");
+        long deadline = timeline.now() + PATIENCE_NANOS;
+        while (!dead && !future.isDone()) {
+            if (!timeline.step(deadline)) throw new AssertionError("a call still blocks after a simulated minute");
+        }
+        if (dead) throw new CompletionException(new IOException(computer.name() + "'s process has died"));
+        return future.join();
     }
 
     @Override

@@ -12,6 +12,7 @@ public final class Timeline {
     private final @Nullable Consumer<String> trace;
     private long now;
     private long steps;
+    private long maxSteps = Long.MAX_VALUE;
     private long fingerprint;
     private boolean working;
     private long spent;
@@ -48,10 +49,15 @@ public final class Timeline {
             return false;
         }
         now = agenda.firstTime();
-        steps++;
+        if (++steps > maxSteps) throw new AssertionError("still busy after " + maxSteps + " steps");
         witness(now);
         agenda.removeFirst().run();
         return true;
+    }
+
+    /** Fails the run once so many events have run. */
+    public void limitSteps(long limit) {
+        maxSteps = limit;
     }
 
     /** How many events have run. */
@@ -74,6 +80,10 @@ public final class Timeline {
      */
     public void spend(long nanos) {
         if (working) spent += nanos;
+    }
+
+    boolean isWorking() {
+        return working;
     }
 
     long spent() {
