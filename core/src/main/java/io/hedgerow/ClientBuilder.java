@@ -4,6 +4,8 @@ import io.hedgerow.api.Client;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Tls;
 import io.hedgerow.internal.client.ClientSettings;
+import io.hedgerow.internal.net.AllowedNames;
+import io.hedgerow.internal.net.Security;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class ClientBuilder {
     private final List<String> addresses;
     private @Nullable Tls tls;
+    private boolean plaintextAllowed;
     private long clusterId;
     private boolean findMembers = true;
     private long callTimeoutNanos = TimeUnit.SECONDS.toNanos(30);
@@ -27,6 +30,15 @@ public final class ClientBuilder {
     /** Uses mutual TLS, which the members' client ports must use too. */
     public ClientBuilder tls(Tls files) {
         tls = files;
+        return this;
+    }
+
+    /**
+     * Lets a client without {@link #tls} connect beyond loopback, where anyone on the network can read and change what
+     * it sends. By default it refuses to.
+     */
+    public ClientBuilder allowPlaintext() {
+        plaintextAllowed = true;
         return this;
     }
 
@@ -57,10 +69,12 @@ public final class ClientBuilder {
     /**
      * Starts the client. It does not wait for a connection: calls do.
      *
-     * @throws IOException if an address is malformed or a TLS file cannot be used
+     * @throws IOException if an address is malformed, a TLS file cannot be used, or an address is beyond loopback with
+     *     neither {@link #tls} nor {@link #allowPlaintext}
      */
     public Client start() throws IOException {
         return Wiring.startClient(
-                new ClientSettings(addresses, clusterId, findMembers, callTimeoutNanos, memoryBytes), tls);
+                new ClientSettings(addresses, clusterId, findMembers, callTimeoutNanos, memoryBytes),
+                new Security(tls, AllowedNames.NONE, plaintextAllowed));
     }
 }

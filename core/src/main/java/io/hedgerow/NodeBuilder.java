@@ -5,7 +5,6 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.api.Tls;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.group.Limits;
-import io.hedgerow.internal.net.Address;
 import io.hedgerow.internal.node.Names;
 import io.hedgerow.internal.node.NodeSettings;
 import io.hedgerow.internal.wire.Levels;
@@ -15,8 +14,6 @@ import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -40,17 +37,14 @@ public final class NodeBuilder {
 
     private final String name;
     private final Map<String, Function<String, StateMachine>> machines = new TreeMap<>();
+    private final Doors doors = new Doors();
     private Map<String, String> peers = Map.of();
     private boolean joining;
     private String clusterToken = "";
+    private int newestLevel = Levels.NEWEST;
     private @Nullable Path dataDir;
     private @Nullable String listen;
     private @Nullable String advertise;
-    private @Nullable Tls tls;
-    private @Nullable String clientListen;
-    private @Nullable String clientAdvertise;
-    private @Nullable Tls clientTls;
-    private @Nullable String adminListen;
     private @Nullable LogStore logStore;
     private Transport.@Nullable Factory transport;
     private MetricsSink metrics = MetricsSink.NONE;
@@ -73,7 +67,10 @@ public final class NodeBuilder {
         this.name = Names.checkMember(name);
     }
 
-    /** Where this member alone keeps its identity, log and snapshots. It is created if need be. */
+    /**
+     * Where this member alone keeps its identity, log and snapshots. It is created if need be, and other users lose
+     * their access to it.
+     */
     public NodeBuilder dataDir(Path directory) {
         dataDir = directory;
         return this;
@@ -131,40 +128,77 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** Has members prove who they are and encrypt all that they send. Without it, whoever reaches the port is trusted. */
+    /**
+     * Has members prove who they are and encrypt all that they send. A certificate opens the peer port if a trusted
+     * authority signed it and it names a listed member's host, or has an {@linkplain #allowCertificateName allowed
+     * name}. A cluster at format level 1 only {@linkplain io.hedgerow.api.FormatLevel reports} those that do not.
+     */
     public NodeBuilder tls(Tls files) {
-        tls = files;
+        doors.tls = files;
         return this;
     }
 
     /**
-     * Serves {@linkplain Hedgerow#client remote clients} and the {@code status} and {@code admin} commands at this
-     * {@code host:port}; by default there is no such port. Whoever is let in may do anything, unless there is an
+     * Lets ports without TLS listen, and this member dial, beyond loopback. Whoever can reach such a port can read and
+     * change all data, so by default the node refuses to.
+     */
+    public NodeBuilder allowPlaintext() {
+        doors.plaintextAllowed = true;
+        return this;
+    }
+
+    /** Also opens the peer port and the admin port to trusted certificates with this common name. It may be repeated. */
+    public NodeBuilder allowCertificateName(String commonName) {
+        doors.allowCommonName(commonName);
+        return this;
+    }
+
+    /** As {@link #allowCertificateName}, for certificates that name this host or IP address. */
+    public NodeBuilder allowCertificateHost(String host) {
+        doors.allowHost(host);
+        return this;
+    }
+
+    /**
+     * Serves {@linkplain Hedgerow#client remote clients} and the {@code status} command at this {@code host:port}; by
+     * default there is no such port. It is for using, creating and inspecting groups; all else needs the
      * {@link #adminPort}.
      */
     public NodeBuilder clientPort(String address) {
-        clientListen = Names.checkAddress(address);
+        doors.clientListen = Names.checkAddress(address);
+        return this;
+    }
+
+    /** Lets every client of the client port also change members, delete and steer groups, and take backups. */
+    public NodeBuilder allowClientsToAdminister() {
+        doors.clientsAdminister = true;
         return this;
     }
 
     /** Where clients are told to reach the client port. By default it is where that binds, or this member's own host. */
     public NodeBuilder advertiseToClients(String address) {
-        clientAdvertise = Names.checkAddress(address);
+        doors.clientAdvertise = Names.checkAddress(address);
         return this;
     }
 
     /** Mutual TLS for the client port. By default it uses the files given to {@link #tls}, if any. */
     public NodeBuilder clientTls(Tls files) {
-        clientTls = files;
+        doors.clientTls = files;
         return this;
     }
 
     /**
-     * Takes every call of a client at this {@code host:port}, guarded by the member's own {@link #tls} files. The client
-     * port is then only for using, creating and inspecting groups.
+     * Takes every call of a client at this {@code host:port}, those of the {@code admin} command among them. With TLS it
+     * accepts only the names that the {@linkplain #tls peer port} does.
      */
     public NodeBuilder adminPort(String address) {
-        adminListen = Names.checkAddress(address);
+        doors.adminListen = Names.checkAddress(address);
+        return this;
+    }
+
+    /** Mutual TLS for the admin port. By default it uses the files given to {@link #tls}, if any. */
+    public NodeBuilder adminTls(Tls files) {
+        doors.adminTls = files;
         return this;
     }
 
@@ -263,21 +297,21 @@ public final class NodeBuilder {
     /**
      * Reads the data directory, binds the port and starts the node. It does not wait for other members.
      *
-     * @throws IOException if the port or the directory is in use, or the directory is not this member's
+     * @throws IOException if the port or the directory is in use, the directory is not this member's, or an address is
+     *     beyond loopback with neither {@link #tls} nor {@link #allowPlaintext}
      */
     public Node start() throws IOException {
         if (dataDir == null) throw new IllegalStateException("'" + name + "' needs a dataDir");
-        if (tls != null && transport != null)
+        if (doors.tls != null && transport != null)
             throw new IllegalStateException("tls applies only to the built-in transport");
-        if (clientListen == null && (clientAdvertise != null || clientTls != null)) {
-            throw new IllegalStateException("advertiseToClients and clientTls need a clientPort");
-        }
-        List<Wiring.ClientDoor> doors = new ArrayList<>();
-        if (clientListen != null) {
-            doors.add(new Wiring.ClientDoor(clientListen, clientTls != null ? clientTls : tls, adminListen == null));
-        }
-        if (adminListen != null) doors.add(new Wiring.ClientDoor(adminListen, tls, true));
-        return Wiring.start(settings(), dataDir, tls, doors, logStore, transport);
+        doors.check();
+        return Wiring.start(settings(), dataDir, doors, logStore, transport);
+    }
+
+    /** Offers no format level above this one, as an older release would. It is for tests. */
+    NodeBuilder newestLevel(int level) {
+        newestLevel = level;
+        return this;
     }
 
     private NodeSettings settings() throws IOException {
@@ -304,7 +338,7 @@ public final class NodeBuilder {
                 name,
                 Objects.requireNonNullElse(listen, advertised),
                 advertised,
-                clientAddress(advertised),
+                doors.clientAddress(advertised),
                 peers,
                 joining,
                 new TreeMap<>(machines),
@@ -312,14 +346,8 @@ public final class NodeBuilder {
                 new Tuning(hedgingDelayNanos, electionTimeoutNanos, agreeOnIds),
                 replaceAfterNanos,
                 clusterToken,
-                Levels.NEWEST,
+                newestLevel,
                 metrics);
-    }
-
-    private String clientAddress(String peerAddress) throws IOException {
-        if (clientListen == null) return "";
-        Address told = Address.parse(Objects.requireNonNullElse(clientAdvertise, clientListen));
-        return (told.isWildcard() ? new Address(Address.parse(peerAddress).host(), told.port()) : told).toString();
     }
 
     private NodeBuilder peers(Map<String, String> addresses, boolean onlyJoin) {

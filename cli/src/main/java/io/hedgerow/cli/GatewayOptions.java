@@ -1,5 +1,6 @@
 package io.hedgerow.cli;
 
+import io.hedgerow.server.client.Endpoints;
 import io.hedgerow.server.client.Gateway;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,7 +22,8 @@ final class GatewayOptions {
             split = ",",
             paramLabel = "URL",
             defaultValue = "127.0.0.1:2379",
-            description = "Members' client URLs, tried in turn. Default: ${DEFAULT-VALUE}.")
+            description =
+                    "Members' client URLs, tried in turn. Beyond loopback, plaintext needs http://. Default: ${DEFAULT-VALUE}.")
     private List<String> endpoints;
 
     @Option(
@@ -48,6 +50,7 @@ final class GatewayOptions {
             @Nullable Path key)
             throws IOException {
         try {
+            if (authority == null && certificate == null) Endpoints.refuseUnaskedPlaintext(endpoints);
             return new Gateway(endpoints, authority, certificate, key);
         } catch (IllegalArgumentException wrong) {
             throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);

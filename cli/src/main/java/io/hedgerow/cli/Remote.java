@@ -4,6 +4,7 @@ import io.hedgerow.ClientBuilder;
 import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Client;
 import io.hedgerow.api.Tls;
+import io.hedgerow.server.client.Endpoints;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -34,7 +35,9 @@ final class Remote {
             names = "--endpoints",
             split = ",",
             paramLabel = "HOST:PORT",
-            description = "Members' admin ports, tried in this order (default: 127.0.0.1:2385).")
+            description =
+                    "Members' admin ports, tried in this order (default: 127.0.0.1:2385). Beyond loopback, plaintext"
+                            + " needs http://HOST:PORT.")
     private List<String> endpoints = List.of("127.0.0.1:2385");
 
     @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long a call may take (default: 30).")
@@ -77,19 +80,37 @@ final class Remote {
         printer.print(Map.of("done", true), done);
     }
 
-    private ClientBuilder builder(List<String> addresses, int seconds) {
+    private ClientBuilder builder(List<String> addresses, int seconds) throws IOException {
         if (timeoutSeconds < 1 || timeoutSeconds > MAX_SECONDS) {
             throw wrong("--timeout must be from 1 to " + MAX_SECONDS + " seconds, not " + timeoutSeconds);
         }
         LogLevel.defaultTo("error");
-        ClientBuilder builder = Hedgerow.client(addresses.toArray(String[]::new))
+        ClientBuilder builder = Hedgerow.client(
+                        addresses.stream().map(Remote::withoutScheme).toArray(String[]::new))
                 .findMembers(false)
                 .callTimeout(Duration.ofSeconds(seconds));
-        if (certificate != null && key != null && trusted != null)
+        boolean plaintextAsked = endpoints.stream().anyMatch(endpoint -> endpoint.startsWith(Endpoints.PLAINTEXT));
+        if (certificate != null && key != null && trusted != null) {
+            if (plaintextAsked) throw wrong("an http:// endpoint asks for no TLS, and --cert for TLS: leave one out");
             return builder.tls(new Tls(certificate, key, trusted));
+        }
         if (certificate != null || key != null || trusted != null)
             throw wrong("--cert, --key and --cacert go together");
+        // The request covers the other members too, whose addresses come from the cluster and have no scheme.
+        if (plaintextAsked) return builder.allowPlaintext();
+        try {
+            Endpoints.refuseUnaskedPlaintext(endpoints);
+        } catch (IllegalArgumentException unasked) {
+            throw wrong(String.valueOf(unasked.getMessage()));
+        }
+        if (addresses.stream().anyMatch(Endpoints::isBeyondLoopback)) {
+            throw new IOException("it is beyond loopback; to ask it in plaintext, begin --endpoints with http://");
+        }
         return builder;
+    }
+
+    private static String withoutScheme(String endpoint) {
+        return endpoint.startsWith(Endpoints.PLAINTEXT) ? endpoint.substring(Endpoints.PLAINTEXT.length()) : endpoint;
     }
 
     private ParameterException wrong(String why) {

@@ -1,7 +1,6 @@
 package io.hedgerow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -12,8 +11,6 @@ import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
-import io.hedgerow.server.config.ServerConfig;
-import io.hedgerow.server.config.Settings;
 import io.hedgerow.server.dev.DevCluster;
 import io.hedgerow.testing.FreePorts;
 import java.io.IOException;
@@ -29,10 +26,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
@@ -97,7 +92,7 @@ class AdminCommandTest {
                     Hedgerow.node(name)
                             .dataDir(directory.resolve(name))
                             .founders(founders)
-                            .clientPort(endpoint)
+                            .adminPort(endpoint)
                             .callTimeout(Duration.ofSeconds(30))
                             .stateMachine("note", Note::new)
                             .start());
@@ -236,23 +231,6 @@ class AdminCommandTest {
     }
 
     @Test
-    void serveHasADefaultAdminPortOnlyWhereNoOtherMemberCouldWantIt() {
-        Function<Map<String, String>, Optional<String>> admin =
-                flags -> ServerConfig.read(Settings.of(flags, Map.of())).peers().admin();
-        assertThat(admin.apply(Map.of())).hasValue("127.0.0.1:2385");
-        assertThat(admin.apply(Map.of("initial-cluster", "default=http://a:2380,b=http://b:2380")))
-                .isPresent();
-        assertThat(admin.apply(Map.of("initial-cluster", "default=http://a:2380,b=http://a:2385")))
-                .isEmpty();
-        assertThat(admin.apply(Map.of("listen-peer-urls", "http://localhost:12380")))
-                .isEmpty();
-        assertThat(admin.apply(Map.of("listen-admin-addr", "none"))).isEmpty();
-        assertThat(admin.apply(Map.of("listen-admin-addr", "[::1]:7"))).hasValue("[::1]:7");
-        assertThatThrownBy(() -> admin.apply(Map.of("listen-admin-addr", "http://a:7")))
-                .hasMessageContaining("no scheme");
-    }
-
-    @Test
     void mistakesAreNamed() throws IOException {
         endpoint = freeAddress();
         assertFails(ask("status --timeout 1"), 1, endpoint);
@@ -260,7 +238,7 @@ class AdminCommandTest {
         assertFails(ask("admin members --cert c.pem"), 2, "go together");
         assertFails(ask("admin switch-protocol g zab"), 2, "quepaxa");
         assertFails(run("admin"), 2, "subcommand");
-        assertFails(run("status", "--endpoints", "http://" + endpoint), 1, "no scheme");
+        assertFails(run("status", "--endpoints", "tcp://" + endpoint), 1, "no scheme");
         assertFails(ask("admin backup --timeout 1", directory.resolve("saved").toString()), 1, endpoint);
         assertThat(directory).isEmptyDirectory();
     }

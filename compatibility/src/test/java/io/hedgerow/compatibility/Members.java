@@ -54,7 +54,10 @@ final class Members implements AutoCloseable {
 
     /** Clients are told a fixed address, so that greetings are the same in every run. */
     Node startServing(String name, int clientPort) throws IOException {
-        return start(describe(name).clientPort("127.0.0.1:" + clientPort).advertiseToClients(name + ":7001"));
+        return start(describe(name)
+                .clientPort("127.0.0.1:" + clientPort)
+                .allowClientsToAdminister()
+                .advertiseToClients(name + ":7001"));
     }
 
     Node start(NodeBuilder builder) throws IOException {

@@ -6,6 +6,7 @@ import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Member;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
@@ -45,16 +46,35 @@ final class RunningNode implements AutoCloseable {
     private final CompletableFuture<?> announced;
 
     RunningNode(ServerConfig config, MetricsSink metrics) throws IOException {
-        replica = new Replica();
-        node = describe(config, replica).metrics(metrics).start();
+        this(config, metrics, new Replica());
+    }
+
+    /** It takes over the replica, and closes it even if this fails. */
+    RunningNode(ServerConfig config, MetricsSink metrics, Replica replica) throws IOException {
+        this.replica = replica;
+        try {
+            node = describe(config, replica).metrics(metrics).start();
+        } catch (Throwable failure) {
+            replica.close();
+            throw failure;
+        }
+        try {
+            backend = node.ready().thenCompose(ready -> openStore(config));
+            api = backend.thenApply(opened -> new EtcdApi(opened, metrics));
+            announced = api.thenCompose(served -> persist(() -> ClientUrls.publish(backend.join())));
+        } catch (Throwable failure) {
+            close();
+            throw failure;
+        }
+    }
+
+    private CompletableFuture<Backend> openStore(ServerConfig config) {
         GroupOptions options =
                 GroupOptions.of(STORE_MACHINE, ClientUrls.MACHINE).withProtocol(config.protocol());
-        backend = node.ready()
-                .thenCompose(ready -> persist(() -> node.createGroup(GROUP, options)))
-                .thenCompose(group ->
-                        persist(() -> group.barrier(Consistency.STALE)).thenApply(replayed -> open(config, group)));
-        api = backend.thenApply(opened -> new EtcdApi(opened, metrics));
-        announced = api.thenCompose(served -> persist(() -> ClientUrls.publish(backend.join())));
+        return persist(() -> node.createGroup(GROUP, options))
+                .thenCompose(group -> persist(() -> group.barrier(Consistency.STALE))
+                        .thenCompose(replayed -> listing())
+                        .thenApply(member -> open(config, group, member.id())));
     }
 
     private static NodeBuilder describe(ServerConfig config, Replica replica) {
@@ -62,32 +82,60 @@ final class RunningNode implements AutoCloseable {
         try {
             NodeBuilder builder = Hedgerow.node(config.name())
                     .dataDir(config.dataDir())
+                    .clusterToken(peers.token())
                     .listen(peers.listen().address())
                     .advertise(peers.advertise().address())
                     .stateMachine(STORE_MACHINE, replica::newMachine)
                     .stateMachine(ClientUrls.MACHINE, ClientUrls::new)
-                    .callTimeout(CALL_TIMEOUT)
-                    .maxCommandBytes(config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
+                    .callTimeout(CALL_TIMEOUT);
+            config.heap().limit(builder, config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
             config.hedgingDelay().ifPresent(builder::hedgingDelay);
             config.electionTimeout().ifPresent(builder::electionTimeout);
-            peers.admin().ifPresent(builder::clientPort);
-            if (peers.tls() != null) builder.tls(peers.tls());
+            guard(builder, peers);
             return peers.joining() ? builder.join(peers.members()) : builder.founders(peers.members());
         } catch (IllegalArgumentException wrong) {
             throw new ConfigException(String.valueOf(wrong.getMessage()));
         }
     }
 
-    private Backend open(ServerConfig config, Group group) {
+    private static void guard(NodeBuilder builder, PeerConfig peers) {
+        // An http URL asks for plaintext, and AdminConfig has made sure that the admin port's was asked for too.
+        if (peers.tls() == null) builder.allowPlaintext();
+        else builder.tls(peers.tls());
+        peers.admin().ifPresent(admin -> {
+            builder.adminPort(admin.address());
+            if (admin.tls() != null) builder.adminTls(admin.tls());
+        });
+        peers.allowedCommonNames().forEach(builder::allowCertificateName);
+        peers.allowedHosts().forEach(builder::allowCertificateHost);
+    }
+
+    /**
+     * This member's entry in the list of members. One that is being removed has none, and yet must not exit: the others
+     * may need its vote to finish the removal. Its node stops, and says why, once they have.
+     */
+    private CompletableFuture<Member> listing() {
+        CompletableFuture<Member> listed = new CompletableFuture<>();
+        Runnable stopListening = node.cluster().onChange(members -> {
+            members.stream().filter(member -> member.name().equals(node.name())).forEach(listed::complete);
+            if (listed.isDone()) return;
+            LOG.warn(
+                    "Member '{}' is being removed from the cluster, so it serves no clients. It runs until the others"
+                            + " no longer need its vote",
+                    node.name());
+        });
+        listed.whenComplete((member, failure) -> stopListening.run());
+        node.stopped()
+                .whenComplete((closed, failure) -> listed.completeExceptionally(
+                        new RejectedException(RejectedException.Reason.STOPPED, "this member is stopped")));
+        return listed;
+    }
+
+    private Backend open(ServerConfig config, Group group, long id) {
         KeyValueStore store = replica.open(group, config.quota());
         if (!config.keepHistoryFor().isZero()) store.keepHistoryFor(config.keepHistoryFor());
         if (config.keepRevisions() > 0) store.keepRevisions(config.keepRevisions());
         Cluster cluster = node.cluster();
-        long id = cluster.members().stream()
-                .filter(member -> member.name().equals(node.name()))
-                .findAny()
-                .orElseThrow()
-                .id();
         LOG.info(
                 "Member '{}' serves clients at {}, from revision {}",
                 node.name(),

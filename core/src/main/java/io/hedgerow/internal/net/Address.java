@@ -31,6 +31,13 @@ public record Address(String host, int port) {
         return new Address(parts.group(1) != null ? parts.group(1) : parts.group(2), port);
     }
 
+    /** Returns a host's name or number, without an IPv6 address's brackets. */
+    public static String checkHost(String text) {
+        String host = text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text;
+        if (NetUtil.isValidIpV6Address(host) || host.matches("[^:/\\[\\]\\s]+")) return host;
+        throw new IllegalArgumentException("'" + text + "' is not a host: write a name or an IP address, with no port");
+    }
+
     /** Whether it stands for all of a machine's addresses, and so cannot be dialled. */
     public boolean isWildcard() {
         byte[] bytes = NetUtil.createByteArrayFromIpAddressString(host);

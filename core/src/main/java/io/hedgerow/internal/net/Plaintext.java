@@ -17,19 +17,21 @@ public final class Plaintext {
      * @throws IOException if the address is malformed, or the rule forbids it
      */
     public static void checkDialling(Security security, String address) throws IOException {
-        if (security.isConfinedToLoopback() && isBeyondLoopback(address)) {
-            throw new IOException("cannot connect to " + address + ": " + REFUSAL);
-        }
+        check(security, address, "connect to");
+    }
+
+    /** As {@link #checkDialling}, so that a node that may not listen leaves its directory alone. */
+    public static void checkListening(Security security, String address) throws IOException {
+        check(security, address, "listen on");
     }
 
     /**
-     * Whether the host of this {@code host:port} has addresses and none is a loopback one. A name that is not known yet
+     * Whether a host has addresses and none is a loopback one. A name that is not known yet
      * gives false, and is checked whenever it is dialled.
      */
-    public static boolean isBeyondLoopback(String address) throws IOException {
-        Address parsed = Address.parse(address);
+    public static boolean isBeyondLoopback(Address address) {
         try {
-            return parsed.resolve().stream().noneMatch(Plaintext::isLoopback);
+            return address.resolve().stream().noneMatch(Plaintext::isLoopback);
         } catch (IOException unknown) {
             return false;
         }
@@ -47,6 +49,13 @@ public final class Plaintext {
                 found.stream().filter(Plaintext::isLoopback).toList();
         if (local.isEmpty()) throw new IOException(REFUSAL);
         return local;
+    }
+
+    private static void check(Security security, String address, String action) throws IOException {
+        Address parsed = Address.parse(address);
+        if (security.isConfinedToLoopback() && isBeyondLoopback(parsed)) {
+            throw new IOException("cannot " + action + " " + address + ": " + REFUSAL);
+        }
     }
 
     private static boolean isLoopback(InetSocketAddress address) {

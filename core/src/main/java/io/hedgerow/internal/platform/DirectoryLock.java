@@ -30,7 +30,7 @@ final class DirectoryLock implements Closeable {
         try {
             LocalFile lockFile = new LocalFile(directory.resolve(FILE), file -> {}, CREATE, WRITE);
             return new DirectoryLock(handle, lock(lockFile, false, directory));
-        } catch (IOException | RuntimeException e) {
+        } catch (Throwable e) {
             handle.close();
             throw e;
         }
@@ -41,7 +41,7 @@ final class DirectoryLock implements Closeable {
         try {
             if (!file.tryLock(shared)) throw inUse(directory, "another process");
             return file;
-        } catch (IOException | RuntimeException e) {
+        } catch (Throwable e) {
             file.close();
             if (e instanceof OverlappingFileLockException) throw inUse(directory, "another node in this process");
             throw e;

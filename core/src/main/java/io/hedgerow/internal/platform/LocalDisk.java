@@ -42,17 +42,23 @@ public final class LocalDisk implements Disk, Closeable {
     }
 
     /**
-     * Opens a directory, creating it if need be.
+     * Opens a directory, creating it if need be, and makes it private to its owner.
      *
      * @throws IOException if it is in use, holds files that are not Hedgerow's, or cannot be written
      */
     public static LocalDisk open(Path path) throws IOException {
-        try {
+        try (Rollback opened = new Rollback()) {
             create(path.toAbsolutePath());
             Path directory = path.toRealPath();
             refuseForeignFiles(directory);
             syncAncestors(directory);
-            return new LocalDisk(directory);
+            LocalDisk disk = opened.add(new LocalDisk(directory));
+            // Under the lock, so that no running member is renaming the files.
+            Privacy.restrict(
+                    directory,
+                    Stream.concat(Stream.of(DirectoryLock.FILE), disk.list().stream())
+                            .toList());
+            return opened.keep(disk);
         } catch (AccessDeniedException e) {
             throw new IOException(
                     "cannot use the data directory " + path + ": permission denied for " + e.getFile(), e);
@@ -67,7 +73,7 @@ public final class LocalDisk implements Disk, Closeable {
             throw new IOException("cannot keep data in " + directory + ": it is a file, not a directory");
         }
         create(parent);
-        Files.createDirectories(directory);
+        Files.createDirectories(directory, Privacy.NEW_DIRECTORY);
     }
 
     /** A name is durable once its parent is synced, which whoever made the directory may never have done. */

@@ -33,26 +33,35 @@ public final class ThreadedEnvironment implements Environment {
     private final List<Worker> appliers;
     private final CallbackThreads callbacks;
 
-    private ThreadedEnvironment(String prefix, LocalDisk disk, NettyLoop loop) {
+    private ThreadedEnvironment(String prefix, LocalDisk disk, NettyLoop loop, Rollback opened) {
         this.loop = loop;
         this.disk = disk;
-        logWriter = new Worker(prefix + "log");
-        fileWorker = new Worker(prefix + "files");
-        snapshotWriter = new Worker(prefix + "snapshots");
+        logWriter = start(prefix + "log", opened);
+        fileWorker = start(prefix + "files", opened);
+        snapshotWriter = start(prefix + "snapshots", opened);
         appliers = IntStream.range(0, APPLIERS)
-                .mapToObj(index -> new Worker(prefix + "apply-" + index))
+                .mapToObj(index -> start(prefix + "apply-" + index, opened))
                 .toList();
         callbacks = new CallbackThreads(prefix + "callbacks");
     }
 
     /** Locks the directory and starts the threads. It takes over the loop, and closes it even if this fails. */
     public static ThreadedEnvironment open(String nodeName, Path dataDir, NettyLoop loop) throws IOException {
-        try {
-            return new ThreadedEnvironment("hedgerow-" + nodeName + "-", LocalDisk.open(dataDir), loop);
-        } catch (IOException | RuntimeException e) {
-            loop.close();
-            throw e;
+        try (Rollback opened = new Rollback()) {
+            opened.add(loop);
+            LocalDisk disk = opened.add(LocalDisk.open(dataDir));
+            return opened.keep(new ThreadedEnvironment("hedgerow-" + nodeName + "-", disk, loop, opened));
         }
+    }
+
+    /** The system may refuse any one thread, and those before it must then end. */
+    private static Worker start(String name, Rollback opened) {
+        Worker worker = new Worker(name);
+        opened.add(() -> {
+            worker.stop();
+            worker.awaitEnd(System.nanoTime() + CLOSE_NANOS);
+        });
+        return worker;
     }
 
     @Override

@@ -120,6 +120,10 @@ abstract class ClientFixture {
     }
 
     NodeBuilder member(String name) {
+        return memberWithDefaults(name).allowClientsToAdminister();
+    }
+
+    NodeBuilder memberWithDefaults(String name) {
         return Hedgerow.node(name)
                 .dataDir(directory.resolve(name))
                 .founders(peerPorts)

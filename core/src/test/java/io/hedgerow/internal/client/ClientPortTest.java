@@ -135,10 +135,9 @@ class ClientPortTest extends ClientFixture {
     }
 
     @Test
-    void besideAnAdminPortTheClientPortAdministersNothing() throws IOException {
+    void theClientPortAdministersNothingUnlessAskedTo() throws IOException {
         plan("a");
-        String adminPort = freeAddress();
-        start(member("a").adminPort(adminPort));
+        start(memberWithDefaults("a"));
         Client client = start(client());
         Group group = client.createGroup("g", "diary").join();
 
@@ -149,13 +148,24 @@ class ClientPortTest extends ClientFixture {
                         client.skipCommand("g", 1),
                         client.cluster().add("b", freeAddress(), Member.Role.VOTER),
                         client.cluster().remove("a"),
+                        client.cluster().raiseFormatLevel(),
                         group.switchProtocol(Protocol.RAFT),
                         group.snapshot())
                 .forEach(call -> assertRejected(call, Reason.FORBIDDEN, "admin port"));
         assertThatIOException()
                 .isThrownBy(() -> client.backup(OutputStream.nullOutputStream(), Consistency.STALE))
                 .withMessageContaining("admin port");
+    }
 
+    @Test
+    void theAdminPortAdministersBesideAClientPortThatDoesNot() throws IOException {
+        plan("a");
+        String adminPort = freeAddress();
+        start(memberWithDefaults("a").adminPort(adminPort));
+        Client client = start(client());
+        client.createGroup("g", "diary").join();
+
+        assertRejected(client.deleteGroup("g"), Reason.FORBIDDEN, "admin port");
         start(Hedgerow.client(adminPort)).deleteGroup("g").join();
         assertThat(nodes.get("a").groups()).isEmpty();
     }

@@ -24,6 +24,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.slf4j.LoggerFactory;
 
 class LocalDiskTest {
     @TempDir
@@ -67,7 +68,10 @@ class LocalDiskTest {
     @Test
     void aRivalThatSharesNeitherPathNorClassesDoesNotBreakTheLock() throws Exception {
         Path data = directory.resolve("data");
-        URL[] classes = {LocalDisk.class.getProtectionDomain().getCodeSource().getLocation()};
+        URL[] classes = {
+            LocalDisk.class.getProtectionDomain().getCodeSource().getLocation(),
+            LoggerFactory.class.getProtectionDomain().getCodeSource().getLocation()
+        };
         try (LocalDisk held = LocalDisk.open(data);
                 URLClassLoader secondCopy = new URLClassLoader(classes, ClassLoader.getPlatformClassLoader())) {
             Method open = secondCopy.loadClass(LocalDisk.class.getName()).getMethod("open", Path.class);

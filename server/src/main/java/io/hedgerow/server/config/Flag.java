@@ -9,6 +9,9 @@ public enum Flag {
     DATA_DIR("DIR", "Where this member keeps its data. Default: NAME.hedgerow."),
     INITIAL_CLUSTER("NAME=URL,...", "The founders and their peer URLs. Default: this member alone."),
     INITIAL_CLUSTER_STATE("STATE", "new, or existing to join after 'etcdctl member add'. Default: new."),
+    INITIAL_CLUSTER_TOKEN(
+            "TEXT",
+            "Tells this cluster from others: an empty member founds or joins only with those that have the same."),
     LISTEN_PEER_URLS("URL", "Where to listen for other members. Default: the advertised peer URL."),
     INITIAL_ADVERTISE_PEER_URLS(
             "URL",
@@ -18,13 +21,17 @@ public enum Flag {
     LISTEN_METRICS_URLS("URL,...", "More places to serve /metrics and the health checks, and nothing else."),
     LISTEN_ADMIN_ADDR(
             "HOST:PORT",
-            "Where to serve 'hedgerow status' and 'admin', with the peers' TLS; or none. Default: 127.0.0.1:2385 if the"
-                    + " peer port is 2380 and no other member is on this host, else none."),
+            "Where to serve 'hedgerow status' and 'admin'; or none. It uses the peers' TLS, or else the clients' if they"
+                    + " need certificates; http://HOST:PORT asks for no TLS. Default: 127.0.0.1:2385, or none if the peer"
+                    + " port is not 2380, another member is on this host, or only clients need certificates."),
     PROTOCOL("PROTOCOL", "What a new cluster starts with: quepaxa (default), multi-paxos, raft or mencius."),
     HEDGING_DELAY("TIME", "Fixes QuePaxa's hedging delay, as in 5ms. Default: measured."),
     ELECTION_TIMEOUT(
             "TIME", "How long the other protocols wait for a silent leader, in ms or with a unit. Default: 1000."),
-    QUOTA_BACKEND_BYTES("BYTES", "The store's largest size. Default: 2 GiB, or three fifths of the heap if less."),
+    QUOTA_BACKEND_BYTES(
+            "BYTES",
+            "The store's largest size. Default: 2 GiB, or three fifths of the heap if less. One that does not fit in the"
+                    + " heap is capped."),
     MAX_REQUEST_BYTES("BYTES", "The largest write, up to 10 MiB. Default: 1572864."),
     MAX_TXN_OPS("COUNT", "The most operations in a transaction. Default: 128."),
     AUTO_COMPACTION_MODE("MODE", "periodic (default) or revision."),
@@ -42,7 +49,11 @@ public enum Flag {
     PEER_CERT_FILE("FILE", "The certificate for https peer URLs."),
     PEER_KEY_FILE("FILE", "Its key."),
     PEER_TRUSTED_CA_FILE("FILE", "The authorities that sign members' certificates."),
-    PEER_CLIENT_CERT_AUTH("", "Insists on https peer URLs, on which both ends always show certificates.");
+    PEER_CLIENT_CERT_AUTH("", "Insists on https peer URLs, on which both ends always show certificates."),
+    PEER_CERT_ALLOWED_CN(
+            "NAME,...",
+            "Certificates with these common names open the peer and admin ports, as do those that name a member's host."),
+    PEER_CERT_ALLOWED_HOSTNAME("HOST,...", "The same for certificates that name these hosts.");
 
     private final String label;
     private final String description;

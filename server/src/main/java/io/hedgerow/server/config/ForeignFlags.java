@@ -13,7 +13,7 @@ public final class ForeignFlags {
             heartbeat-interval initial-election-tick-advance pre-vote snapshot-count max-snapshots
             max-wals wal-dir backend-batch-interval backend-batch-limit backend-bbolt-freelist-type unsafe-no-fsync
             grpc-keepalive-min-time grpc-keepalive-interval grpc-keepalive-timeout max-concurrent-streams
-            socket-reuse-port socket-reuse-address raft-read-timeout raft-write-timeout initial-cluster-token
+            socket-reuse-port socket-reuse-address raft-read-timeout raft-write-timeout
             strict-reconfig-check enable-v2 enable-grpc-gateway enable-pprof metrics cors feature-gates
             debug logger log-level log-format log-output log-outputs log-package-levels enable-log-rotation
             log-rotation-config-json discovery-fallback proxy-failure-wait proxy-refresh-interval proxy-dial-timeout
@@ -29,8 +29,8 @@ public final class ForeignFlags {
     private static final String AUTHENTICATION = "auth-token auth-token-ttl bcrypt-cost";
     private static final String SELF_SIGNED = "auto-tls peer-auto-tls";
     private static final String RESTRICTIONS = """
-            client-crl-file peer-crl-file client-cert-allowed-hostname client-cert-allowed-cn peer-cert-allowed-cn
-            peer-cert-allowed-hostname host-whitelist ca-file peer-ca-file client-cert-file client-key-file
+            client-crl-file peer-crl-file client-cert-allowed-hostname client-cert-allowed-cn
+            host-whitelist ca-file peer-ca-file client-cert-file client-key-file
             peer-client-cert-file peer-client-key-file listen-client-http-urls
             """;
     private static final String DISCOVERY =

@@ -14,17 +14,23 @@ import org.jspecify.annotations.Nullable;
  * How a member finds and meets the others.
  *
  * @param members the founders or, when {@code joining}, some members of the running cluster; by name, as host and port
- * @param admin the host and port for {@code hedgerow status} and {@code admin}, guarded as the peer port is
+ * @param token empty if there is none
+ * @param tls null if the peer URLs begin with {@code http}
+ * @param allowedCommonNames of certificates that open the peer and admin ports though they name no member's host
+ * @param allowedHosts the same, by a host that the certificates name
  */
 public record PeerConfig(
         Map<String, String> members,
         boolean joining,
+        String token,
         Url listen,
         Url advertise,
-        Optional<String> admin,
-        @Nullable Tls tls) {
+        Optional<AdminConfig> admin,
+        @Nullable Tls tls,
+        List<String> allowedCommonNames,
+        List<String> allowedHosts) {
     private static final Url DEFAULT_URL = new Url(false, "localhost", 2380);
-    private static final String DEFAULT_ADMIN = "127.0.0.1:2385";
+    private static final String ETCD_DEFAULT_TOKEN = "etcd-cluster";
 
     static PeerConfig read(Settings settings, String name) {
         Map<String, Url> cluster = cluster(settings);
@@ -51,17 +57,36 @@ public record PeerConfig(
                 .filter(member -> !member.getKey().equals(name))
                 .noneMatch(member -> member.getValue().isLoopback()
                         || member.getValue().host().equals(advertise.host()));
-        Optional<String> admin = admin(settings, alone && bound.port() == DEFAULT_URL.port());
-        return new PeerConfig(members, joining, bound, advertise, admin, tls(settings, secure));
+        Tls tls = tls(settings, secure);
+        Optional<AdminConfig> admin =
+                AdminConfig.read(settings, bound, tls, alone && bound.port() == DEFAULT_URL.port());
+        boolean checked = secure || admin.filter(port -> port.tls() != null).isPresent();
+        return new PeerConfig(
+                members,
+                joining,
+                token(settings),
+                bound,
+                advertise,
+                admin,
+                tls,
+                allowed(settings, Flag.PEER_CERT_ALLOWED_CN, checked),
+                allowed(settings, Flag.PEER_CERT_ALLOWED_HOSTNAME, checked));
     }
 
-    private static Optional<String> admin(Settings settings, boolean byDefault) {
-        String address = settings.text(Flag.LISTEN_ADMIN_ADDR).orElse(byDefault ? DEFAULT_ADMIN : "none");
-        if (address.equalsIgnoreCase("none")) return Optional.empty();
-        if (!address.matches("[^/\\s]+:[0-9]{1,5}")) {
-            throw settings.wrong(Flag.LISTEN_ADMIN_ADDR, "expected HOST:PORT, with no scheme, or none");
-        }
-        return Optional.of(address);
+    /** To etcd, writing its default token and leaving the flag out are the same. */
+    private static String token(Settings settings) {
+        return settings.text(Flag.INITIAL_CLUSTER_TOKEN)
+                .filter(token -> !token.equals(ETCD_DEFAULT_TOKEN))
+                .orElse("");
+    }
+
+    private static List<String> allowed(Settings settings, Flag flag, boolean anyPortChecks) {
+        List<String> names = settings.list(flag);
+        if (names.isEmpty()) return names;
+        if (!anyPortChecks) throw settings.wrong(flag, "it needs https peer URLs, or an admin port with TLS");
+        settings.notice(flag + " adds to the certificates that name a member's host. Unlike in etcd, it does not"
+                + " exclude those");
+        return names;
     }
 
     private static Map<String, Url> cluster(Settings settings) {

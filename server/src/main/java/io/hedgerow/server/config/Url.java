@@ -15,6 +15,10 @@ public record Url(boolean tls, String host, int port) {
     }
 
     public boolean isLoopback() {
+        return isLoopback(host);
+    }
+
+    static boolean isLoopback(String host) {
         return host.equals("localhost") || host.equals("[::1]") || host.matches("127(\\.[0-9]+){3}");
     }
 

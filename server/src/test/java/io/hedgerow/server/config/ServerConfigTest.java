@@ -86,7 +86,8 @@ class ServerConfigTest {
                 "name: a\\nname: b|line 2: name is set twice",
                 "- a|line 1: expected lines",
                 "name: [a|as YAML",
-                "peer-transport-security:\\n  allowed-cn: x|weaken security",
+                "client-transport-security:\\n  allowed-cn: x|weaken security",
+                "peer-transport-security:\\n  allowed-cn: x|needs https peer URLs",
                 "name: &x [*x]|expected a value"
             })
     void namesTheFaultInAFile(String text, String cause) throws IOException {

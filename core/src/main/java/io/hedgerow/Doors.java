@@ -1,0 +1,101 @@
+package io.hedgerow;
+
+import io.hedgerow.api.Tls;
+import io.hedgerow.internal.net.Address;
+import io.hedgerow.internal.net.AllowedNames;
+import io.hedgerow.internal.net.Security;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link NodeBuilder} has been told about who may come in, and what follows from it for each port. */
+final class Doors {
+    /** Whom a port serves. */
+    enum Access {
+        /** Any trusted client, to use, create and inspect groups. */
+        CLIENTS,
+        /** Any trusted client, for every call. */
+        ADMINISTERING_CLIENTS,
+        /** Those with a member's certificate or an allowed one, for every call. */
+        OPERATORS
+    }
+
+    /** Where a port for clients binds, how it is guarded, and what may be done through it. */
+    record ClientDoor(String address, Security security, Access access) {}
+
+    private final Set<String> allowedCommonNames = new TreeSet<>();
+    private final Set<String> allowedHosts = new TreeSet<>();
+    boolean plaintextAllowed;
+    boolean clientsAdminister;
+
+    @Nullable
+    Tls tls;
+
+    @Nullable
+    Tls clientTls;
+
+    @Nullable
+    Tls adminTls;
+
+    @Nullable
+    String clientListen;
+
+    @Nullable
+    String clientAdvertise;
+
+    @Nullable
+    String adminListen;
+
+    void allowCommonName(String name) {
+        if (name.isBlank()) throw new IllegalArgumentException("an allowed common name cannot be empty");
+        allowedCommonNames.add(name);
+    }
+
+    void allowHost(String host) {
+        allowedHosts.add(Address.checkHost(host));
+    }
+
+    /** Refuses settings that would have no effect, since their author relies on one. */
+    void check() {
+        if (clientListen == null && (clientAdvertise != null || clientTls != null || clientsAdminister)) {
+            throw new IllegalStateException(
+                    "advertiseToClients, clientTls and allowClientsToAdminister need a clientPort");
+        }
+        if (adminListen == null && adminTls != null) throw new IllegalStateException("adminTls needs an adminPort");
+        if (tls == null && adminTls == null && !(allowedCommonNames.isEmpty() && allowedHosts.isEmpty())) {
+            throw new IllegalStateException("allowCertificateName and allowCertificateHost need tls or adminTls");
+        }
+    }
+
+    Security forPeers() {
+        return security(null);
+    }
+
+    List<ClientDoor> forClients() {
+        List<ClientDoor> doors = new ArrayList<>();
+        if (clientListen != null) {
+            Access access = clientsAdminister ? Access.ADMINISTERING_CLIENTS : Access.CLIENTS;
+            doors.add(new ClientDoor(clientListen, security(clientTls), access));
+        }
+        if (adminListen != null) doors.add(new ClientDoor(adminListen, security(adminTls), Access.OPERATORS));
+        return doors;
+    }
+
+    /** Where clients, {@code hedgerow status} among them, are told to find this member; empty if they cannot. */
+    String clientAddress(String peerAddress) throws IOException {
+        String address = clientAdvertise != null ? clientAdvertise : clientListen != null ? clientListen : adminListen;
+        if (address == null) return "";
+        Address told = Address.parse(address);
+        return (told.isWildcard() ? new Address(Address.parse(peerAddress).host(), told.port()) : told).toString();
+    }
+
+    private Security security(@Nullable Tls ofThePort) {
+        return new Security(
+                ofThePort != null ? ofThePort : tls,
+                new AllowedNames(allowedCommonNames, allowedHosts),
+                plaintextAllowed);
+    }
+}
