@@ -16,6 +16,11 @@ public interface Loop extends Executor {
     /** Runs a task on the loop after a delay. Called on the loop. */
     Timer schedule(long delayNanos, Runnable task);
 
+    /** What stops this loop, and the threads that work for it, once a task has been cut short. */
+    default Fuse fuse() {
+        return new Fuse(() -> {});
+    }
+
     /** Runs a task on the loop, never inside this call, and after the input that is being read now. For any thread. */
     @Override
     void execute(Runnable task);

@@ -6,6 +6,7 @@ import io.hedgerow.api.Result;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.env.Fuse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Carries work from the loop to a group's state machines, in order and one hand-over a turn. So a query or a snapshot
  * sees every batch that was added before it, and none that was added after. After the first failure of a state machine
- * nothing more runs, and the replica halts.
+ * nothing more runs, and the replica halts; if it is the process that failed, the node stops.
  */
 final class Applier {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
@@ -170,16 +171,17 @@ final class Applier {
     /** Drops the work that is left and closes the state machines. */
     CompletableFuture<Void> stop() {
         stopped = true;
+        flush();
         CompletableFuture<Void> closed = new CompletableFuture<>();
-        gathered.add(() -> {
+        thread.execute((Fuse.Release) () -> {
             try {
                 machines.close();
             } catch (Throwable e) {
                 LOG.warn("A state machine of {} failed to close", replica, e);
+            } finally {
+                closed.complete(null);
             }
-            closed.complete(null);
         });
-        flush();
         return closed;
     }
 
@@ -211,8 +213,8 @@ final class Applier {
                     pace.applied();
                 });
         } catch (Throwable e) {
-            failedPosition = machines.position();
-            fail("applying the command at position " + failedPosition, e);
+            if (!Fuse.isFatal(e)) failedPosition = machines.position();
+            fail("applying the command at position " + machines.position(), e);
             return;
         }
         position = machines.position();
@@ -239,6 +241,11 @@ final class Applier {
 
     private void fail(String activity, Throwable failure) {
         stopped = true;
+        if (Fuse.isFatal(failure)) {
+            // It says nothing of the command, so the way on is a restart and not a skip.
+            replica.fuse().blow(failure);
+            return;
+        }
         LOG.error("{} failed in {}", replica, activity, failure);
         replica.post(() -> replica.halt("it failed in " + activity + ": " + failure));
     }

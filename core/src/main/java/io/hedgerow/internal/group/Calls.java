@@ -71,11 +71,11 @@ public final class Calls {
         }
 
         public void succeed(@Nullable T value) {
-            if (end()) environment.callbacks().execute(() -> future.complete(value));
+            end(() -> future.complete(value));
         }
 
         public void fail(Throwable failure) {
-            if (end()) environment.callbacks().execute(() -> future.completeExceptionally(failure));
+            end(() -> future.completeExceptionally(failure));
         }
 
         /** Goes on as soon as the condition holds. */
@@ -114,14 +114,15 @@ public final class Calls {
             fail(mayTakeEffect ? new OutcomeUnknownException(message) : new RejectedException(reason, message));
         }
 
-        private boolean end() {
-            if (ended) return false;
+        /** The call stays open until its future is in other hands, so that an error in between does not lose it. */
+        private void end(Runnable completion) {
+            if (ended) return;
+            environment.callbacks().execute(completion);
             ended = true;
-            if (deadline != null) deadline.cancel();
+            if (deadline != null && !environment.loop().fuse().isBlown()) deadline.cancel();
             synchronized (Calls.this) {
                 open.remove(this);
             }
-            return true;
         }
     }
 }

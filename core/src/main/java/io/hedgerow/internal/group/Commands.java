@@ -82,8 +82,7 @@ final class Commands extends PendingCalls {
     /** Completes the futures, from any thread. A missing reply is that of a command which was not applied here. */
     void complete(Callbacks callbacks, byte[] @Nullable [] replies, long positionBefore) {
         List<CompletableFuture<Result>> waiting = futures;
-        futures = List.of();
-        finish();
+        refund();
         callbacks.forEach(waiting.size(), index -> {
             byte[] reply = replies[index];
             if (reply != null) {
@@ -93,13 +92,15 @@ final class Commands extends PendingCalls {
                 waiting.get(index).completeExceptionally(new OutcomeUnknownException("the command was skipped here"));
             }
         });
+        futures = List.of();
+        finish();
     }
 
     @Override
     void fail(Callbacks callbacks, Reason reason, String why) {
         List<CompletableFuture<Result>> waiting = futures;
-        futures = List.of();
         HedgerowException failure = proposed ? new OutcomeUnknownException(why) : new RejectedException(reason, why);
         callbacks.forEach(waiting.size(), index -> waiting.get(index).completeExceptionally(failure));
+        futures = List.of();
     }
 }

@@ -36,7 +36,8 @@ final class Deadlines {
     }
 
     void stop(String why) {
-        while (!open.isEmpty()) overdue.add(open.remove());
+        overdue.addAll(open);
+        open.clear();
         for (PendingCalls calls : overdue) {
             calls.fail(replica.callbacks(), Reason.STOPPED, why);
             calls.finish();

@@ -28,6 +28,10 @@ final class EntryIndex {
         rows[row * FIELDS + POSITION_BEFORE] = positionBefore;
     }
 
+    int size() {
+        return size;
+    }
+
     long lastSlot() {
         return size == 0 ? 0 : field(size - 1, SLOT);
     }

@@ -29,6 +29,11 @@ final class Intake {
     private final Deque<Commands> full = new ArrayDeque<>(1);
     private @Nullable Commands open;
     private List<Queries.Query> queries = List.of();
+
+    /** What the loop took last, until it is safe elsewhere: a step may be cut short in between. Owned by the loop. */
+    private List<Queries.Query> takenQueries = List.of();
+
+    private @Nullable Commands takenCommands;
     private int expectedCount;
     private int expectedBytes;
 
@@ -56,20 +61,40 @@ final class Intake {
             RejectedException refusal =
                     admit(machine, command, admitted - departed.get() >= replica.applier.affordableBacklog());
             if (refusal != null) return CompletableFuture.failedFuture(refusal);
-            if (open != null && open.sizeBytes() + command.length > limits.maxBatchBytes()) closeOpen();
-            if (open == null) {
-                open = new Commands(deadline(), budget, expectedCount, Math.max(expectedBytes, command.length));
-                hasCommands = true;
+            try {
+                gather(machine, command, future);
+            } catch (Error failure) {
+                // Half a command in the open batch would shift all those after it, on every member.
+                replica.fuse().blow(failure);
+                throw failure;
             }
-            open.add(machine, command, future);
-            open.charge(PendingCalls.cost(command));
-            admitted++;
-            if (open.count() >= limits.maxBatchCommands()) closeOpen();
             wake = wakeAtCount != ONLY_FULL && (open == null || open.count() >= wakeAtCount || !full.isEmpty());
             if (wake) wakeAtCount = ONLY_FULL;
         }
-        if (wake) replica.wakeFromOutside();
+        if (wake) wakeLoop();
         return future;
+    }
+
+    private void gather(int machine, byte[] command, CompletableFuture<Result> future) {
+        if (open != null && open.sizeBytes() + command.length > limits.maxBatchBytes()) closeOpen();
+        if (open == null) {
+            open = new Commands(deadline(), budget, expectedCount, Math.max(expectedBytes, command.length));
+            hasCommands = true;
+        }
+        open.add(machine, command, future);
+        open.charge(PendingCalls.cost(command));
+        admitted++;
+        if (open.count() >= limits.maxBatchCommands()) closeOpen();
+    }
+
+    /** Later callers count on this one to have woken the loop. */
+    private void wakeLoop() {
+        try {
+            replica.wakeFromOutside();
+        } catch (Error failure) {
+            replica.fuse().blow(failure);
+            throw failure;
+        }
     }
 
     /** Adds a query or, with {@link Queries#NO_MACHINE}, a barrier. */
@@ -80,11 +105,16 @@ final class Intake {
             RejectedException refusal = admit(machine, query, false);
             if (refusal != null) return CompletableFuture.failedFuture(refusal);
             wake = queries.isEmpty();
-            if (wake) queries = new ArrayList<>();
-            queries.add(new Queries.Query(machine, query.clone(), consistency, future));
+            try {
+                if (wake) queries = new ArrayList<>();
+                queries.add(new Queries.Query(machine, query.clone(), consistency, future));
+            } catch (Error failure) {
+                budget.release(PendingCalls.cost(query));
+                throw failure;
+            }
             hasQueries = true;
         }
-        if (wake) replica.wakeFromOutside();
+        if (wake) wakeLoop();
         return future;
     }
 
@@ -92,11 +122,17 @@ final class Intake {
     List<Queries.Query> takeQueries() {
         if (!hasQueries) return List.of();
         synchronized (this) {
-            List<Queries.Query> taken = queries;
+            takenQueries = queries;
             queries = List.of();
             hasQueries = false;
-            return taken;
+            return takenQueries;
         }
+    }
+
+    /** Notes that what the loop has taken is in the care of its {@link Deadlines}. */
+    void forgetTaken() {
+        takenQueries = List.of();
+        takenCommands = null;
     }
 
     /**
@@ -104,8 +140,10 @@ final class Intake {
      * there is, unless it asked for {@link #ONLY_FULL} and will come back by itself.
      */
     synchronized @Nullable Commands takeCommands(int atLeast) {
+        if (replica.fuse().isBlown()) return null;
         if (full.isEmpty() && open != null && open.count() >= atLeast) closeOpen();
         Commands taken = full.poll();
+        takenCommands = taken;
         hasCommands = open != null || !full.isEmpty();
         wakeAtCount = taken == null ? atLeast : ONLY_FULL;
         return taken;
@@ -116,7 +154,8 @@ final class Intake {
         if (!hasCommands) return;
         closeOpen();
         while (!full.isEmpty() && full.element().deadline <= now) {
-            abandon(full.remove(), Reason.TIMED_OUT, replica.whyLate());
+            abandon(full.element(), Reason.TIMED_OUT, replica.whyLate());
+            full.remove();
         }
     }
 
@@ -136,12 +175,19 @@ final class Intake {
     void stop(String why) {
         synchronized (this) {
             stopped = why;
-            closeOpen();
-            while (!full.isEmpty()) abandon(full.remove(), Reason.STOPPED, why);
+            if (open != null) abandon(open, Reason.STOPPED, why);
+            open = null;
+            for (; !full.isEmpty(); full.remove()) abandon(full.element(), Reason.STOPPED, why);
         }
+        if (takenCommands != null) abandon(takenCommands, Reason.STOPPED, why);
+        List<Queries.Query> midway = takenQueries;
+        RejectedException refusal = new RejectedException(Reason.STOPPED, why);
+        replica.callbacks()
+                .forEach(midway.size(), index -> midway.get(index).future().completeExceptionally(refusal));
         Queries left = new Queries(0, budget, false);
         takeQueries().forEach(left::add);
         left.fail(replica.callbacks(), Reason.STOPPED, why);
+        forgetTaken();
     }
 
     long deadline() {

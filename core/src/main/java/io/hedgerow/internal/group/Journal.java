@@ -168,6 +168,11 @@ public final class Journal {
         return writer.close();
     }
 
+    /** Closes the store and saves nothing more, since the records that are left may be those of half a step. */
+    public CompletableFuture<Void> abandon() {
+        return writer.release();
+    }
+
     private void flush() {
         if (syncWanted > syncRequested) handOver();
     }

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.spi.DiskFullException;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
@@ -44,6 +45,7 @@ final class LogWriter {
     private final Meters meters;
     private final Listener listener;
     private final Queue<Delivery> deliveries = new ConcurrentLinkedQueue<>();
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private @Nullable Item refused;
     private boolean ended;
     private boolean leavingRoom;
@@ -91,17 +93,22 @@ final class LogWriter {
     }
 
     CompletableFuture<Void> close() {
-        CompletableFuture<Void> closed = new CompletableFuture<>();
         submit(this::save);
         idle();
-        environment.logWriter().execute(() -> {
+        return release();
+    }
+
+    /** Closes the store. It may be repeated. */
+    CompletableFuture<Void> release() {
+        environment.logWriter().execute((Fuse.Release) () -> {
             ended = true;
             try {
-                store.close();
+                if (!closed.isDone()) store.close();
             } catch (IOException e) {
                 LOG.warn("Could not close the log", e);
+            } finally {
+                closed.complete(null);
             }
-            closed.complete(null);
         });
         return closed;
     }

@@ -10,9 +10,10 @@ abstract class PendingCalls {
     static final int CALL_OVERHEAD_BYTES = 128;
 
     final long deadline;
-    private final AtomicBoolean finished = new AtomicBoolean();
+    private final AtomicBoolean refunded = new AtomicBoolean();
     private final Budget budget;
     private long charged;
+    private volatile boolean finished;
 
     PendingCalls(long deadline, Budget budget) {
         this.deadline = deadline;
@@ -32,11 +33,17 @@ abstract class PendingCalls {
     }
 
     /** Returns the charge, once, when the calls no longer hold memory. */
+    final void refund() {
+        if (refunded.compareAndSet(false, true)) budget.release(charged);
+    }
+
+    /** Notes that the callbacks have the futures. Until then they must stay in sight, or an error would lose them. */
     final void finish() {
-        if (finished.compareAndSet(false, true)) budget.release(charged);
+        refund();
+        finished = true;
     }
 
     final boolean isFinished() {
-        return finished.get();
+        return finished;
     }
 }

@@ -38,9 +38,10 @@ final class Queries extends PendingCalls {
 
     /** Ends the calls, from any thread, and lets go of them. */
     void end(Callbacks callbacks, List<Runnable> completions) {
+        refund();
+        callbacks.forEach(completions.size(), index -> completions.get(index).run());
         queries = List.of();
         finish();
-        callbacks.forEach(completions.size(), index -> completions.get(index).run());
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
@@ -56,7 +57,7 @@ public final class Replica {
     private boolean awake;
     private long nextStepAt = Host.NEVER;
     private volatile @Nullable String stopped;
-    private CompletableFuture<Void> machinesClosed = CompletableFuture.completedFuture(null);
+    private @Nullable CompletableFuture<Void> machinesClosed;
 
     Replica(
             Services services,
@@ -152,15 +153,18 @@ public final class Replica {
 
     /** Ends all calls and all activity. The future completes once the state machines are closed. */
     public CompletableFuture<Void> stop(String why) {
-        if (isStopped()) return machinesClosed;
-        stopped = why;
+        if (machinesClosed != null) return machinesClosed;
+        // An error may have cut an earlier attempt short, so all of this can be repeated.
+        if (stopped == null) stopped = why;
         sequencer.stop();
-        alarm.cancel();
+        mastership.stop();
         intake.stop(why);
         deadlines.stop(why);
-        catchUp.stop();
-        uploads.stop();
-        mastership.stop();
+        if (!fuse().isBlown()) {
+            alarm.cancel();
+            catchUp.stop();
+            uploads.stop();
+        }
         machinesClosed = applier.stop();
         return machinesClosed;
     }
@@ -293,6 +297,10 @@ public final class Replica {
         return services.loop().nanoTime();
     }
 
+    Fuse fuse() {
+        return services.loop().fuse();
+    }
+
     Callbacks callbacks() {
         return services.environment().callbacks();
     }
@@ -314,6 +322,7 @@ public final class Replica {
             controls.step(now);
             submitter.step(now);
             reads.step(now);
+            intake.forgetTaken();
             sequencer.flush();
 
             progress.step(now);

@@ -20,6 +20,7 @@ public final class Retention {
 
     private static final long DISK_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int AGE_SAMPLES = 64;
+    private static final int MIN_INDEXED_SLOTS = 10_000;
 
     /** How many times its usual size the log may reach for the sake of a member that is catching up. */
     private static final int CATCH_UP_ALLOWANCE = 8;
@@ -110,11 +111,16 @@ public final class Retention {
         long stateBytes = replica.snapshots.sizeBytes();
         if (lastLost > replica.snapshots.slot()) {
             if (replica.isStopped()) relocate(replica, boundary);
-            else if (pressed || journal.sizeBytes() > stateBytes) replica.snapshots.renew();
+            else if (pressed || journal.sizeBytes() > stateBytes || indexesTooMuch(replica)) replica.snapshots.renew();
             return false;
         }
         boolean withinAllowance = journal.sizeBytes() / CATCH_UP_ALLOWANCE < Math.max(limits.keepBytes(), stateBytes);
         return lastLost <= replica.uploads.neededAfter() || crowded || !withinAllowance;
+    }
+
+    /** The index is on the heap, and a large state under a light load would let it grow for a long time. */
+    private boolean indexesTooMuch(Replica replica) {
+        return replica.log.index.size() > Math.max(limits.keepCommands(), MIN_INDEXED_SLOTS);
     }
 
     /** A halted replica can take no snapshot, so its entries are logged again instead of holding up all the others. */

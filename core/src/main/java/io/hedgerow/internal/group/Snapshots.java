@@ -2,6 +2,7 @@ package io.hedgerow.internal.group;
 
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.env.Fuse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -157,6 +158,10 @@ final class Snapshots {
                 saved(takenSlot, takenPosition, size);
             });
         } catch (Throwable e) {
+            if (Fuse.isFatal(e)) {
+                replica.fuse().blow(e);
+                return;
+            }
             LOG.error("{} could not save a snapshot, and will try again: {}", replica, e.toString());
             replica.post(() -> {
                 taking = false;

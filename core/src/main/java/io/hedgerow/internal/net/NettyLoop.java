@@ -1,5 +1,6 @@
 package io.hedgerow.internal.net;
 
+import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.netty.channel.EventLoop;
 import io.netty.channel.SingleThreadIoEventLoop;
@@ -18,18 +19,16 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One Netty event loop, on epoll where that is present. Its thread keeps the JVM alive until it is closed. */
 public final class NettyLoop implements Loop, AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(NettyLoop.class);
     private static final long ORIGIN = System.nanoTime() - TimeUnit.DAYS.toNanos(1);
     private static final long CLOSE_MILLIS = 2_000;
 
     private final String name;
     private final boolean epoll;
     private final EventLoop events;
+    private final Fuse fuse = new Fuse(this::stopAtOnce);
     private volatile @Nullable Thread thread;
     private volatile boolean closed;
 
@@ -41,16 +40,39 @@ public final class NettyLoop implements Loop, AutoCloseable {
     NettyLoop(String nodeName, boolean epoll) {
         name = "hedgerow-" + nodeName;
         this.epoll = epoll;
+        LastWords.prepare();
         // Not a group of one: that reports its end through a global thread, which would outlive the node.
         events = new SingleThreadIoEventLoop(
                 null, (ThreadFactory) this::newThread, epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
     }
 
     private Thread newThread(Runnable body) {
-        Thread created = new FastThreadLocalThread(body, name + "-loop");
+        Thread created = new FastThreadLocalThread(() -> live(body), name + "-loop");
         created.setDaemon(false);
         thread = created;
         return created;
+    }
+
+    /** Netty closes every socket before it returns, and ends of its own accord only after an error. */
+    private void live(Runnable body) {
+        Throwable unasked = new IllegalStateException("the end of the network's event loop");
+        try {
+            body.run();
+            if (!closed) fuse.blow(unasked);
+        } catch (Throwable failure) {
+            fuse.blow(failure);
+        }
+        if (fuse.isBlown()) LastWords.announce(fuse);
+    }
+
+    private void stopAtOnce() {
+        closed = true;
+        events.shutdownGracefully(0, 0, TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public Fuse fuse() {
+        return fuse;
     }
 
     @Override
@@ -61,25 +83,19 @@ public final class NettyLoop implements Loop, AutoCloseable {
     @Override
     public Timer schedule(long delayNanos, Runnable task) {
         if (closed) return () -> {};
-        Future<?> scheduled = events.schedule(() -> runTimer(task), delayNanos, TimeUnit.NANOSECONDS);
+        Future<?> scheduled = events.schedule(() -> fuse.run(task), delayNanos, TimeUnit.NANOSECONDS);
         return () -> scheduled.cancel(false);
-    }
-
-    /** Netty would keep a failure in a future that nobody reads. */
-    private void runTimer(Runnable task) {
-        try {
-            task.run();
-        } catch (Throwable e) {
-            LOG.error("A timer failed on {}-loop", name, e);
-        }
     }
 
     @Override
     public void execute(Runnable task) {
         try {
-            if (!closed) events.execute(task);
+            if (!closed) events.execute(() -> fuse.run(task));
         } catch (RejectedExecutionException e) {
             if (!closed) throw e;
+        } catch (Error failure) {
+            fuse.blow(failure); // the caller may be a future's callback, which would swallow it
+            throw failure;
         }
     }
 

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.platform;
 
 import io.hedgerow.internal.env.Callbacks;
+import io.hedgerow.internal.env.Fuse;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,8 +11,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs callbacks on one thread, the runner. A watchdog looks in now and then while there is work. If steps are waiting
@@ -19,7 +18,6 @@ import org.slf4j.LoggerFactory;
  * step returns. Their number has no limit, since a blocked step may be waiting for one behind it.
  */
 public final class CallbackThreads implements Callbacks {
-    private static final Logger LOG = LoggerFactory.getLogger(CallbackThreads.class);
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     /** Where one step blocked, its neighbours are likely to. */
     private static final long HASTY_LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -28,23 +26,18 @@ public final class CallbackThreads implements Callbacks {
 
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
+    private static final int MAX_ATTEMPTS = 1000;
+
     private record Job(int count, IntConsumer step, AtomicInteger started) {
         /** Returns the index of the next step, or -1 if all have started. */
         int claim() {
             int index = started.getAndIncrement();
             return index < count ? index : -1;
         }
-
-        void run(int index) {
-            try {
-                step.accept(index);
-            } catch (Throwable e) {
-                LOG.error("A callback failed", e);
-            }
-        }
     }
 
     private final String name;
+    private final Fuse fuse;
     private final Queue<Job> jobs = new ConcurrentLinkedQueue<>();
     private final Set<Thread> runners = ConcurrentHashMap.newKeySet();
     private final Thread watchdog;
@@ -54,10 +47,17 @@ public final class CallbackThreads implements Callbacks {
 
     /** Starts two threads, whose names begin with {@code name}. */
     public CallbackThreads(String name) {
+        this(name, new Fuse(() -> {}));
+    }
+
+    /** Starts two threads, whose names begin with {@code name}. */
+    public CallbackThreads(String name, Fuse fuse) {
+        this.fuse = fuse;
         this.name = name;
         runner = new Runner();
         watchdog = Threads.create(name + "-watch", this::watch);
         runner.thread.start();
+        runner.appoint();
         watchdog.start();
     }
 
@@ -73,7 +73,7 @@ public final class CallbackThreads implements Callbacks {
             if (!closed) return;
             jobs.remove(job); // the threads may have ended before they could see it
         }
-        for (int index = job.claim(); index >= 0; index = job.claim()) job.run(index);
+        for (int index = job.claim(); index >= 0; index = job.claim()) run(job, index);
     }
 
     /** Waits up to two seconds for the steps that were handed over, unless one of them is the caller. */
@@ -85,6 +85,20 @@ public final class CallbackThreads implements Callbacks {
         long deadline = System.nanoTime() + CLOSE_NANOS;
         Threads.awaitEnd(watchdog, deadline);
         for (Thread thread : runners) Threads.awaitEnd(thread, deadline);
+    }
+
+    /** A step completes a future, which nothing else will do now. So it is tried again while the heap is full. */
+    private void run(Job job, int index) {
+        for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+            try {
+                job.step.accept(index);
+                return;
+            } catch (Throwable failure) {
+                fuse.blow(failure);
+                if (!(failure instanceof OutOfMemoryError)) return;
+                LockSupport.parkNanos(this, LOOK_NANOS);
+            }
+        }
     }
 
     private void watch() {
@@ -120,9 +134,15 @@ public final class CallbackThreads implements Callbacks {
 
     private void replaceRunner() {
         Thread replaced = runner.thread;
-        runners.removeIf(thread -> !thread.isAlive());
-        runner = new Runner();
-        runner.thread.start();
+        try {
+            runners.removeIf(thread -> !thread.isAlive());
+            Runner next = new Runner();
+            next.thread.start();
+            runner = next;
+            next.appoint();
+        } catch (Error failure) {
+            fuse.blow(failure); // the old runner stays, to end the open calls when it can
+        }
         LockSupport.unpark(replaced); // its step may have returned just now
     }
 
@@ -132,12 +152,14 @@ public final class CallbackThreads implements Callbacks {
         final AtomicLong progress = new AtomicLong();
 
         volatile boolean asleep;
+        volatile boolean appointed;
 
         Runner() {
             runners.add(thread);
         }
 
         private void run() {
+            while (!appointed) LockSupport.park(this);
             while (runner == this) {
                 boolean lastLook = closed;
                 Job job = jobs.peek();
@@ -147,12 +169,17 @@ public final class CallbackThreads implements Callbacks {
             }
         }
 
+        void appoint() {
+            appointed = true;
+            LockSupport.unpark(thread);
+        }
+
         private void runStep(Job job) {
             int index = job.claim();
             if (index < 0 || index == job.count - 1) jobs.remove(job);
             if (index < 0) return;
             progress.lazySet(progress.getPlain() + 1);
-            job.run(index);
+            CallbackThreads.this.run(job, index);
             progress.lazySet(progress.getPlain() + 1);
             Thread.interrupted(); // one callback's interrupt is not meant for the next
         }

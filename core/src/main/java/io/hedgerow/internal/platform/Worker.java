@@ -1,5 +1,6 @@
 package io.hedgerow.internal.platform;
 
+import io.hedgerow.internal.env.Fuse;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -15,10 +16,16 @@ final class Worker implements Executor {
 
     private final Queue<Runnable> tasks = new MpscUnboundedAtomicArrayQueue<>(256);
     private final AtomicBoolean asleep = new AtomicBoolean();
+    private final Fuse fuse;
     private final Thread thread;
     private volatile boolean stopped;
 
     Worker(String name) {
+        this(name, new Fuse(() -> {}));
+    }
+
+    Worker(String name, Fuse fuse) {
+        this.fuse = fuse;
         thread = Threads.create(name, this::run);
         thread.start();
     }
@@ -26,7 +33,12 @@ final class Worker implements Executor {
     @Override
     public void execute(Runnable task) {
         if (stopped) return;
-        tasks.add(task);
+        try {
+            tasks.add(task);
+        } catch (Error failure) {
+            fuse.blow(failure); // a later task must not run without this one
+            throw failure;
+        }
         if (asleep.get() && asleep.compareAndSet(true, false)) LockSupport.unpark(thread);
     }
 
@@ -61,11 +73,7 @@ final class Worker implements Executor {
     }
 
     private void runGuarded(Runnable task) {
-        try {
-            task.run();
-        } catch (Throwable e) {
-            LOG.error("A task failed on {}", thread.getName(), e);
-        }
+        fuse.run(task);
         Thread.interrupted(); // a flag that one state machine left set would close the next one's FileChannel
     }
 }
