@@ -2,25 +2,138 @@ package io.hedgerow.kv;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
+import io.hedgerow.kv.internal.Answer;
 import io.hedgerow.kv.internal.Command;
+import io.hedgerow.kv.internal.Cost;
+import io.hedgerow.kv.internal.Handoff;
+import io.hedgerow.kv.internal.Operations;
 import io.hedgerow.kv.internal.State;
+import io.hedgerow.kv.model.Op;
+import io.hedgerow.kv.model.Outcome;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
+import io.hedgerow.kv.model.UndeliveredReplyException;
+import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The two ways to the replicated state: commands through the log, and reads of this member's copy. */
-record Access(Group group, long quota, Supplier<State> local) {
-    <R> CompletableFuture<R> submit(Command<R> command) {
-        return group.submit(command.bytes()).thenApply(result -> command.result(result.reply()));
+/**
+ * The two ways to the replicated state: commands through the log, and reads of this member's copy.
+ *
+ * @param stopped fails once the replica's own thread has met an {@link Error}
+ */
+record Access(
+        Group group,
+        LongSupplier currentQuota,
+        Supplier<State> local,
+        Handoff<Answer> answers,
+        Handoff<State> states,
+        CompletableFuture<?> stopped) {
+
+    long quota() {
+        return currentQuota.getAsLong();
     }
 
+    <R> CompletableFuture<R> submit(Command<R> command) {
+        if (stopped.isCompletedExceptionally()) return closed();
+        Function<byte[], R> reader = command.reader();
+        return group.submit(command.bytes()).thenApply(result -> reader.apply(result.reply()));
+    }
+
+    /** Logs an operation, unless it is refused for its cost. The entries that it shows are read after it has applied. */
+    CompletableFuture<Outcome> write(Op op, Allowance allowance) {
+        try {
+            long expected = Cost.ofWrite(local.get(), op, allowance.largestReplyOfWrite());
+            if (!Operations.showsEntries(op)) return submit(Command.run(op, quota()));
+            allowance.take(expected);
+            return writeAndRead(op, new Prepaid(allowance, expected));
+        } catch (RuntimeException refusal) {
+            return CompletableFuture.failedFuture(refusal);
+        }
+    }
+
+    private CompletableFuture<Outcome> writeAndRead(Op op, LongConsumer room) {
+        Handoff<Answer>.Slot slot = answers.open();
+        return collect(slot, () -> submit(Command.runForAnswer(op, quota(), slot.ticket())))
+                .thenApply(answer -> {
+                    try {
+                        return answer.build(room);
+                    } catch (RuntimeException refusal) {
+                        throw new UndeliveredReplyException(answer.revision(), refusal);
+                    }
+                });
+    }
+
+    /**
+     * Reads the state as it was when the query was answered. This member may have applied more since, but in a group with
+     * lease reads the master may not have: a later read there would go back in time.
+     */
     <R> CompletableFuture<R> read(Consistency consistency, Function<State, R> reader) {
-        return group.barrier(consistency)
-                .thenApply(position -> reader.apply(local.get().loaded()));
+        if (stopped.isCompletedExceptionally()) return closed();
+        Handoff<State>.Slot slot = states.open();
+        byte[] ticket = ByteBuffer.allocate(Long.BYTES).putLong(slot.ticket()).array();
+        boolean ordered = consistency == Consistency.LINEARIZABLE || consistency == Consistency.LEASE;
+        return collect(
+                        slot,
+                        () -> group.query(ticket, consistency)
+                                .thenApply(result ->
+                                        ByteBuffer.wrap(result.reply()).getLong()))
+                .thenApply(state -> reader.apply((ordered ? state : newest(state)).loaded()));
+    }
+
+    /** A node that repairs itself answers from a new machine, which is behind what readers have seen. */
+    private State newest(State answered) {
+        State published = local.get();
+        return published.commands() > answered.commands() && !published.isHollow() ? published : answered;
+    }
+
+    /** Makes a call that gives a label, and takes what was left under that label. */
+    private static <T> CompletableFuture<T> collect(Handoff<T>.Slot slot, Supplier<CompletableFuture<Long>> call) {
+        try {
+            return call.get().handle((label, failure) -> {
+                T left = failure == null ? slot.take(label) : null;
+                slot.close();
+                return leftOrThrow(left, failure);
+            });
+        } catch (RuntimeException failure) {
+            slot.close();
+            throw failure;
+        }
+    }
+
+    private static <T> T leftOrThrow(@Nullable T left, @Nullable Throwable failure) {
+        if (failure != null) throw new CompletionException(causeOf(failure));
+        if (left == null) throw new IllegalStateException("the group does not run this replica's state machine");
+        return left;
+    }
+
+    private static <R> CompletableFuture<R> closed() {
+        return CompletableFuture.failedFuture(new StoreException(Reason.CLOSED));
     }
 
     static Throwable causeOf(Throwable failure) {
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+
+    /** Spends what was taken before the write was logged, and asks for more only if the store has grown since. */
+    private static final class Prepaid implements LongConsumer {
+        private final Allowance allowance;
+        private long left;
+
+        Prepaid(Allowance allowance, long taken) {
+            this.allowance = allowance;
+            left = taken;
+        }
+
+        @Override
+        public void accept(long bytes) {
+            if (bytes > left) allowance.take(bytes - left);
+            left = Math.max(0, left - bytes);
+        }
     }
 }

@@ -15,6 +15,7 @@ import io.hedgerow.kv.model.Outcome;
 import io.hedgerow.kv.model.Put;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.Txn;
+import io.hedgerow.kv.model.UndeliveredReplyException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -67,17 +68,19 @@ public final class KeyValueStore {
     }
 
     /**
-     * Runs any operation.
+     * Runs any operation. One that would take too long, or whose outcome would be too large, is refused. If that shows
+     * only after a write has applied, the future fails with an {@link UndeliveredReplyException}.
      *
      * @param consistency how fresh an operation that only reads must be; it never enters the log
      */
     public CompletableFuture<Outcome> execute(Op op, Consistency consistency) {
-        if (!op.writes()) return access.read(consistency, state -> Operations.read(state, op, listings));
-        try {
-            return access.submit(Command.run(op, access.quota()));
-        } catch (StoreException refusal) {
-            return CompletableFuture.failedFuture(refusal);
-        }
+        return execute(op, consistency, Allowance.standard());
+    }
+
+    /** The same, with the memory for the outcome taken from an allowance. */
+    public CompletableFuture<Outcome> execute(Op op, Consistency consistency, Allowance allowance) {
+        if (op.writes()) return access.write(op, allowance);
+        return access.read(consistency, state -> Operations.read(state, op, listings, allowance::take));
     }
 
     /** Freezes the store, for many reads that must agree with each other. */
@@ -85,7 +88,10 @@ public final class KeyValueStore {
         return access.read(consistency, View::new);
     }
 
-    /** Whatever this member has applied so far, which may be arbitrarily old. */
+    /**
+     * Whatever this member has applied so far, which may be arbitrarily old. While the member installs a snapshot that
+     * does not fit beside its old copy, the view has the old revision, but refuses reads as {@code INSTALLING}.
+     */
     public View localView() {
         return new View(access.local().get());
     }

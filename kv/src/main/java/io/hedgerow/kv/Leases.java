@@ -4,12 +4,9 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.internal.LeaseState;
-import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.StoreException;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -85,8 +82,7 @@ public final class Leases {
     }
 
     private Lease.Status statusOf(LeaseState held) {
-        List<Bytes> keys = new ArrayList<>();
-        held.keys().forEach(keys::add);
-        return new Lease.Status(held.lease(), timers.remaining(held.lease().id()), keys);
+        return new Lease.Status(
+                held.lease(), timers.remaining(held.lease().id()), held.keys().asList());
     }
 }

@@ -1,5 +1,6 @@
 package io.hedgerow.kv;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -7,14 +8,18 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The real clock, and one daemon thread. */
+/** The real clock, and one daemon thread. An {@link Error} may leave a step half done, so nothing runs after one. */
 final class ThreadScheduler implements Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(ThreadScheduler.class);
 
     private final ScheduledThreadPoolExecutor executor =
             new ScheduledThreadPoolExecutor(1, ThreadScheduler::newThread, new ThreadPoolExecutor.DiscardPolicy());
 
-    ThreadScheduler() {
+    private final CompletableFuture<Void> stopped;
+
+    /** {@code stopped} is failed with the first {@link Error}. */
+    ThreadScheduler(CompletableFuture<Void> stopped) {
+        this.stopped = stopped;
         executor.setRemoveOnCancelPolicy(true);
     }
 
@@ -35,11 +40,16 @@ final class ThreadScheduler implements Scheduler {
         return () -> scheduled.cancel(false);
     }
 
-    private static void run(Runnable task) {
+    private void run(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException failure) {
             LOG.error("A background task of the key-value store failed", failure);
+        } catch (Error fatal) {
+            executor.getQueue().clear();
+            executor.shutdown();
+            stopped.completeExceptionally(fatal);
+            LOG.error("The key-value store has stopped", fatal);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.hedgerow.kv;
 
 import io.hedgerow.kv.internal.LeaseState;
+import io.hedgerow.kv.internal.Mapped;
 import io.hedgerow.kv.internal.Operations;
 import io.hedgerow.kv.internal.State;
 import io.hedgerow.kv.model.Get;
@@ -9,7 +10,6 @@ import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.StoreException;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.CRC32C;
 
@@ -54,7 +54,7 @@ public final class View {
     }
 
     public Get.Result get(Get get) {
-        return (Get.Result) Operations.read(state, get);
+        return (Get.Result) Operations.read(state, get, Allowance.standard()::take);
     }
 
     /** Every key, in order, without collecting them first. */
@@ -64,21 +64,24 @@ public final class View {
 
     /** Every lease, in the order of their ids. */
     public List<Lease> leases() {
-        List<Lease> leases = new ArrayList<>();
-        for (LeaseState held : state.loaded().leases()) leases.add(held.lease());
-        return leases;
+        return new Mapped<>(state.loaded().leases().asList(), LeaseState::lease);
     }
 
     /** A CRC32C of the keys as they were at a revision. It is the same on every healthy member. */
     public int hash(long revision) {
+        return hash(revision, Allowance.standard());
+    }
+
+    /** The same, with the memory for going back to that revision taken from an allowance. */
+    public int hash(long revision, Allowance allowance) {
         CRC32C hash = new CRC32C();
         ByteBuffer numbers = ByteBuffer.allocate(2 * Integer.BYTES + 4 * Long.BYTES);
-        for (KeyValue entry : state.loaded().keysAt(revision, KeyRange.ALL)) {
+        for (KeyValue entry : state.loaded().keysAt(revision, KeyRange.ALL, allowance::take)) {
             numbers.clear().putInt(entry.key().length()).putInt(entry.value().length());
             numbers.putLong(entry.createRevision()).putLong(entry.modRevision());
             hash.update(numbers.putLong(entry.version()).putLong(entry.lease()).flip());
-            hash.update(entry.key().asBuffer());
-            hash.update(entry.value().asBuffer());
+            entry.key().addTo(hash);
+            entry.value().addTo(hash);
         }
         return (int) hash.getValue();
     }

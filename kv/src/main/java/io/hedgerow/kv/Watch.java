@@ -1,5 +1,6 @@
 package io.hedgerow.kv;
 
+import io.hedgerow.kv.internal.Events;
 import io.hedgerow.kv.internal.History;
 import io.hedgerow.kv.internal.State;
 import io.hedgerow.kv.model.Changes;
@@ -8,7 +9,6 @@ import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -65,24 +65,28 @@ public final class Watch implements AutoCloseable {
     public Changes poll(long upTo) {
         watches.stopWaiting(this);
         if (closed || watches.isClosed()) throw new StoreException(Reason.CLOSED);
-        State state = watches.state().loaded();
-        History history = state.history();
+        State state = watches.state();
+        if (state.isHollow())
+            return new Changes(List.of(), Math.min(Math.min(upTo, state.revision()), nextRevision - 1));
+        History history = state.loaded().history();
         if (nextRevision < history.firstRevision()) throw new StoreException(Reason.COMPACTED);
 
-        List<Event> events = new ArrayList<>();
         long reached = Math.min(upTo, state.revision());
         long bytes = 0;
+        int count = 0;
         int first = history.indexOf(nextRevision);
-        for (int index = first; index < history.size() && history.get(index).revision() <= reached; index++) {
-            Event event = history.get(index);
-            if (range.contains(event.key())) {
-                events.add(event);
-                bytes += sizeOf(event.entry()) + sizeOf(event.previous());
+        int from = first;
+        int to = first;
+        for (int index = first; index < history.size() && history.revisionAt(index) <= reached; index++) {
+            if (range.contains(history.keyAt(index))) {
+                if (count++ == 0) from = index;
+                to = index + 1;
+                if (bytes < BATCH_BYTES) bytes += sizeOf(history.get(index));
             }
-            if (bytes >= BATCH_BYTES || index - first >= EVENTS_EXAMINED_PER_POLL) reached = event.revision();
+            if (bytes >= BATCH_BYTES || index - first >= EVENTS_EXAMINED_PER_POLL) reached = history.revisionAt(index);
         }
         skipTo(reached + 1);
-        return new Changes(events, reached);
+        return new Changes(Events.of(history, from, to, range, count), reached);
     }
 
     /** Runs a quick task once, on any thread, when {@link #poll} may have more to say. A poll cancels the wait. */
@@ -112,6 +116,10 @@ public final class Watch implements AutoCloseable {
 
     void skipTo(long revision) {
         nextRevision = Math.max(nextRevision, revision);
+    }
+
+    private static long sizeOf(Event event) {
+        return sizeOf(event.entry()) + sizeOf(event.previous());
     }
 
     private static long sizeOf(@Nullable KeyValue entry) {

@@ -24,9 +24,14 @@ import org.jspecify.annotations.Nullable;
  * the store, and so outlives compactions, without being touched.
  */
 final class Watches {
+    private static final int KEYS_SORTED_AT_ONCE = 4096;
+
     private final Scheduler scheduler;
     private final Supplier<State> state;
     private final Map<Watch, Runnable> waiting = new LinkedHashMap<>();
+    /** Those that are owed events which a hollow state does not have. */
+    private final Map<Watch, Runnable> parked = new LinkedHashMap<>();
+
     private final Map<Bytes, Set<Watch>> onKeys = new TreeMap<>();
     private final Set<Watch> onRanges = new LinkedHashSet<>();
     private final AtomicBoolean dispatchDue = new AtomicBoolean();
@@ -56,6 +61,12 @@ final class Watches {
         });
     }
 
+    /** Called after a whole state has taken the place of a hollow one. */
+    synchronized void unpark() {
+        for (Runnable task : parked.values()) scheduler.schedule(0, task);
+        parked.clear();
+    }
+
     void await(Watch watch, Runnable task) {
         synchronized (this) {
             if (!closed) {
@@ -72,7 +83,8 @@ final class Watches {
         if (waiting.isEmpty()) examined = state().revision();
         if (watch.nextRevision() <= examined || watch.isClosed()) {
             anyWaiting = !waiting.isEmpty();
-            scheduler.schedule(0, task);
+            if (state().isHollow() && !watch.isClosed()) parked.put(watch, task);
+            else scheduler.schedule(0, task);
             return;
         }
         waiting.put(watch, task);
@@ -87,7 +99,7 @@ final class Watches {
     /** Returns the task that was waiting, if any. */
     synchronized @Nullable Runnable stopWaiting(Watch watch) {
         Runnable task = waiting.remove(watch);
-        if (task == null) return null;
+        if (task == null) return parked.remove(watch);
         anyWaiting = !waiting.isEmpty();
         if (!onRanges.remove(watch)) {
             onKeys.computeIfPresent(
@@ -107,19 +119,21 @@ final class Watches {
         for (Runnable task : woken) scheduler.schedule(0, task);
     }
 
+    /** A part at a time, since one command can change every key. */
     private List<Watch> concerned(History history) {
+        Set<Watch> concerned = new LinkedHashSet<>();
         TreeSet<Bytes> changed = new TreeSet<>();
         for (int index = history.indexOf(examined + 1); index < history.size(); index++) {
-            changed.add(history.get(index).key());
+            changed.add(history.keyAt(index));
+            if (changed.size() < KEYS_SORTED_AT_ONCE && index + 1 < history.size()) continue;
+            for (Bytes key : changed) concerned.addAll(onKeys.getOrDefault(key, Set.of()));
+            for (Watch watch : onRanges) {
+                Bytes nearest = changed.ceiling(watch.range().start());
+                if (nearest != null && watch.range().contains(nearest)) concerned.add(watch);
+            }
+            changed.clear();
         }
-        List<Watch> concerned = new ArrayList<>();
-        if (changed.isEmpty()) return concerned;
-        for (Bytes key : changed) concerned.addAll(onKeys.getOrDefault(key, Set.of()));
-        for (Watch watch : onRanges) {
-            Bytes nearest = changed.ceiling(watch.range().start());
-            if (nearest != null && watch.range().contains(nearest)) concerned.add(watch);
-        }
-        return concerned;
+        return List.copyOf(concerned);
     }
 
     private List<Runnable> wake(List<Watch> watches) {
@@ -132,7 +146,9 @@ final class Watches {
         List<Runnable> woken;
         synchronized (this) {
             closed = true;
-            woken = wake(List.copyOf(waiting.keySet()));
+            woken = new ArrayList<>(wake(List.copyOf(waiting.keySet())));
+            woken.addAll(parked.values());
+            parked.clear();
         }
         woken.forEach(Runnable::run);
     }

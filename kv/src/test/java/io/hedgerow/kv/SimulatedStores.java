@@ -14,13 +14,19 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class SimulatedStores {
     static final List<String> MEMBERS = List.of("a", "b", "c");
 
-    private static final String GROUP = "store";
+    static final String GROUP = "store";
 
     final SimulatedCluster cluster;
+    private final StoreMemory memory;
     private final Map<String, Replica> replicas = new TreeMap<>();
     private final Map<String, KeyValueStore> open = new TreeMap<>();
 
     SimulatedStores(long seed, Protocol protocol) {
+        this(seed, GroupOptions.of("kv").withProtocol(protocol), () -> Long.MAX_VALUE);
+    }
+
+    SimulatedStores(long seed, GroupOptions options, StoreMemory memory) {
+        this.memory = memory;
         cluster = SimulatedCluster.withSeed(seed)
                 .stateMachine(
                         "kv", (member, group) -> replicas.get(member.name()).newMachine())
@@ -30,8 +36,8 @@ final class SimulatedStores {
                 .segmentBytes(1 << 16)
                 .compareReplies()
                 .build();
-        MEMBERS.forEach(name -> replicas.put(name, new Replica(new Timers(name))));
-        cluster.startAll().createGroup(GROUP, GroupOptions.of("kv").withProtocol(protocol));
+        MEMBERS.forEach(name -> replicas.put(name, new Replica(new Timers(name), memory)));
+        cluster.startAll().createGroup(GROUP, options);
         MEMBERS.forEach(name ->
                 open.put(name, replicas.get(name).open(cluster.member(name).group(GROUP))));
     }
@@ -52,7 +58,7 @@ final class SimulatedStores {
     }
 
     void start(String member) {
-        Replica replica = new Replica(new Timers(member));
+        Replica replica = new Replica(new Timers(member), memory);
         replicas.put(member, replica);
         cluster.member(member).start();
         open.put(member, replica.open(cluster.member(member).group(GROUP)));

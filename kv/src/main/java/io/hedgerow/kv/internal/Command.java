@@ -14,7 +14,8 @@ import java.util.function.Function;
  * A request on its way through the log: its bytes, and how to read its reply. {@link Machine} is the other end.
  *
  * <p>A command is a kind and its arguments. Those that can add data carry their sender's quota, so that replicas with
- * different settings still decide alike. A reply is a flag, and then either the result or the reason for refusal.
+ * different settings still decide alike. A reply is a flag, and then either the result or the reason for refusal. It
+ * holds no key and no value: those reach the caller through a {@link Handoff}.
  */
 public final class Command<R> {
     /** The order of the constants is part of the stored format. */
@@ -40,10 +41,21 @@ public final class Command<R> {
         this.result = result;
     }
 
+    /** Its result is only the outline of the outcome. */
     public static Command<Outcome> run(Op op, long quota) {
         Output out = start(Kind.RUN).number(quota);
         OpFormat.write(out, op, 0);
-        return new Command<>(out, in -> OpFormat.readOutcome(in, 0));
+        return new Command<>(out, in -> OpFormat.readOutline(in, 0));
+    }
+
+    /**
+     * Its result is the label of the {@link Answer} that was left under the ticket. The ticket follows the operation,
+     * where release 1.0.0 has stopped reading, so the command has the same effect there.
+     */
+    public static Command<Long> runForAnswer(Op op, long quota, long ticket) {
+        Output out = start(Kind.RUN).number(quota);
+        OpFormat.write(out, op, 0);
+        return new Command<>(out.word(ticket), Input::number);
     }
 
     public static Command<Long> compact(long revision) {
@@ -99,15 +111,14 @@ public final class Command<R> {
         return bytes;
     }
 
-    /**
-     * Reads the machine's reply.
-     *
-     * @throws StoreException if that is a refusal
-     */
-    public R result(byte[] reply) {
-        Input in = new Input(ByteBuffer.wrap(reply));
-        if (!in.flag()) throw new StoreException(in.constant(Reason.values()));
-        return result.apply(in);
+    /** What reads the machine's reply, and throws {@link StoreException} for a refusal. It does not keep the bytes alive. */
+    public Function<byte[], R> reader() {
+        Function<Input, R> accepted = result;
+        return reply -> {
+            Input in = new Input(ByteBuffer.wrap(reply));
+            if (!in.flag()) throw new StoreException(in.constant(Reason.values()));
+            return accepted.apply(in);
+        };
     }
 
     private static Output start(Kind kind) {

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Edit {
     // Near what the objects take on a heap, so that a quota bounds memory even when keys and values are tiny.
-    private static final int ENTRY_OVERHEAD = 160;
-    private static final int EVENT_OVERHEAD = 32;
+    static final int ENTRY_OVERHEAD = 160;
+    static final int EVENT_OVERHEAD = 32;
     private static final int ATTACHMENT_OVERHEAD = 32;
-    private static final int LEASE_OVERHEAD = 448;
+    static final int LEASE_OVERHEAD = 448;
 
     private final State before;
     private final List<Long> touchedLeases = new ArrayList<>();
@@ -32,6 +32,7 @@ final class Edit {
     private long bytes;
     private long alarm;
     private long loader;
+    private long contentHash;
     private boolean grew;
 
     Edit(State before) {
@@ -44,6 +45,7 @@ final class Edit {
         bytes = before.bytes();
         alarm = before.alarm();
         loader = before.loader();
+        contentHash = before.contentHash();
     }
 
     State before() {
@@ -51,7 +53,8 @@ final class Edit {
     }
 
     State after() {
-        return new State(before.commands() + 1, revision, compacted, keys, history, leases, bytes, alarm, loader);
+        return new State(
+                before.commands() + 1, revision, compacted, keys, history, leases, bytes, alarm, loader, contentHash);
     }
 
     long revision() {
@@ -75,14 +78,17 @@ final class Edit {
                         previous.key(), value, previous.createRevision(), revision, previous.version() + 1, lease);
         if (previous != null) detach(previous);
         insert(entry);
-        record(new Event(entry, previous));
+        history = history.append(new Change.Written(entry, previous));
+        bytes += EVENT_OVERHEAD;
     }
 
     void delete(KeyValue entry) {
         revision = before.revision() + 1;
         detach(entry);
         keys = keys.without(entry.key());
-        record(new Event(KeyValue.absent(entry.key(), revision), entry));
+        Change deletion = new Change.Deleted(entry, revision);
+        history = history.append(deletion);
+        bytes += overheadOf(deletion.event());
     }
 
     /** Adds an entry as it is, with no event. */
@@ -93,18 +99,16 @@ final class Edit {
         }
         keys = keys.with(entry.key(), entry);
         bytes += sizeOf(entry);
+        contentHash += Hashes.of(entry);
         grew = true;
     }
 
+    /** Takes an entry that is no longer its key's newest out of the hash, and off its lease. */
     private void detach(KeyValue entry) {
+        contentHash -= Hashes.of(entry);
         if (entry.lease() == 0) return;
         LeaseState lease = lease(entry.lease());
         leases = leases.with(entry.lease(), lease.withKeys(lease.keys().without(entry.key())));
-    }
-
-    private void record(Event event) {
-        history = history.append(event);
-        bytes += overheadOf(event);
     }
 
     void compact(long upTo) {
@@ -133,20 +137,26 @@ final class Edit {
     }
 
     void renew(LeaseState held) {
-        long id = held.lease().id();
-        leases = leases.with(id, new LeaseState(held.lease(), before.commands() + 1, 0, held.keys()));
-        touchedLeases.add(id);
+        setLease(new LeaseState(held.lease(), before.commands() + 1, 0, held.keys()));
     }
 
     void age(LeaseAge age) {
         LeaseState held = leases.get(age.id());
         if (held == null || held.renewal() != age.renewal() || held.ageMillis() >= age.millis()) return;
-        leases = leases.with(age.id(), new LeaseState(held.lease(), held.renewal(), age.millis(), held.keys()));
-        touchedLeases.add(age.id());
+        setLease(new LeaseState(held.lease(), held.renewal(), age.millis(), held.keys()));
+    }
+
+    private void setLease(LeaseState changed) {
+        long id = changed.lease().id();
+        LeaseState old = leases.get(id);
+        contentHash += Hashes.of(changed) - (old == null ? 0 : Hashes.of(old));
+        leases = leases.with(id, changed);
+        touchedLeases.add(id);
     }
 
     void revoke(long id) {
         for (Bytes key : lease(id).keys()) delete(Objects.requireNonNull(keys.get(key)));
+        contentHash -= Hashes.of(lease(id));
         leases = leases.without(id);
         bytes -= LEASE_OVERHEAD;
         touchedLeases.add(id);
@@ -163,6 +173,7 @@ final class Edit {
         leases = Tree.byNumber();
         history = History.startingAt(Long.MAX_VALUE);
         bytes = 0;
+        contentHash = 0;
         loader = token;
     }
 
@@ -179,7 +190,7 @@ final class Edit {
         if (grew && (alarm != 0 || bytes > quota)) throw new StoreException(Reason.NO_SPACE);
     }
 
-    private static long sizeOf(KeyValue entry) {
+    static long sizeOf(KeyValue entry) {
         int overhead = ENTRY_OVERHEAD + (entry.lease() == 0 ? 0 : ATTACHMENT_OVERHEAD);
         return (long) overhead + entry.key().length() + entry.value().length();
     }

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,11 @@ final class Input {
             if (next >= 0) return value;
         }
         throw malformed();
+    }
+
+    /** The last eight bytes, if exactly those are left. */
+    OptionalLong lastWord() {
+        return buffer.remaining() == Long.BYTES ? OptionalLong.of(buffer.getLong()) : OptionalLong.empty();
     }
 
     /** A number from zero up to but not including the bound. */

@@ -5,14 +5,21 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.Op;
+import io.hedgerow.kv.model.Outcome;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.OptionalLong;
 
-/** The state machine: it applies each {@link Command} to a {@link State}, and publishes the next. */
+/**
+ * The state machine: it applies each {@link Command} to a {@link State}, and publishes the next. Neither a command's effect
+ * nor its reply depends on this member's heap or settings, and neither needs much more memory than the command adds to the
+ * store.
+ */
 public final class Machine implements StateMachine {
     private static final Command.Kind[] KINDS = Command.Kind.values();
 
@@ -21,14 +28,21 @@ public final class Machine implements StateMachine {
         /** A command led to this state, and granted, renewed, aged or ended these leases. */
         void applied(State state, List<Long> touchedLeases);
 
+        /** A snapshot is being read, and takes so many bytes so far. The machine has let go of its own state. */
+        default void restoring(long bytes) {}
+
         void restored(State state);
     }
 
     private final Observer observer;
+    private final Handoff<Answer> answers;
+    private final Handoff<State> states;
     private State state = State.empty();
 
-    public Machine(Observer observer) {
+    public Machine(Observer observer, Handoff<Answer> answers, Handoff<State> states) {
         this.observer = observer;
+        this.answers = answers;
+        this.states = states;
     }
 
     @Override
@@ -49,11 +63,7 @@ public final class Machine implements StateMachine {
         Command.Kind kind = in.constant(KINDS);
         if (state.loader() != 0 && kind.compareTo(Command.Kind.SET_ALARM) < 0) throw new StoreException(Reason.LOADING);
         switch (kind) {
-            case RUN -> {
-                long quota = in.number();
-                OpFormat.writeOutcome(reply, new Operations(edit).run(OpFormat.read(in, 0)));
-                edit.checkQuota(quota);
-            }
+            case RUN -> run(in, edit, reply);
             case GRANT -> {
                 Lease lease = withId(in.lease(), in.number());
                 edit.grant(lease);
@@ -80,6 +90,20 @@ public final class Machine implements StateMachine {
             case FINISH_LOAD -> finishLoad(in, edit);
         }
         reply.number(edit.revision());
+    }
+
+    private void run(Input in, Edit edit, Output reply) {
+        long quota = in.number();
+        Op op = OpFormat.read(in, 0);
+        OptionalLong ticket = in.lastWord();
+        Handoff<Answer>.Slot caller = ticket.isPresent() ? answers.find(ticket.getAsLong()) : null;
+        Operations operations = new Operations(edit, caller != null);
+        Outcome outline = operations.run(op);
+        edit.checkQuota(quota);
+        long label = state.commands() + 1;
+        if (ticket.isPresent()) reply.number(label);
+        OpFormat.writeOutline(reply, outline);
+        if (caller != null) caller.leave(label, operations.answer(outline));
     }
 
     private Lease withId(Lease lease, long seed) {
@@ -124,9 +148,20 @@ public final class Machine implements StateMachine {
         if (token == 0 || token != state.loader()) throw new StoreException(Reason.LOAD_SUPERSEDED);
     }
 
+    /** A query is a ticket, under which the state is left. The reading itself is done off the apply thread. */
     @Override
     public byte[] query(ByteBuffer query) {
-        throw new UnsupportedOperationException("read through KeyValueStore, which keeps reads off the apply thread");
+        long ticket = new Input(query)
+                .lastWord()
+                .orElseThrow(() -> new UnsupportedOperationException("read through KeyValueStore"));
+        Handoff<State>.Slot caller = states.find(ticket);
+        if (caller != null) caller.leave(state.commands(), state);
+        return ByteBuffer.allocate(Long.BYTES).putLong(state.commands()).array();
+    }
+
+    @Override
+    public OptionalLong digest() {
+        return OptionalLong.of(Hashes.of(state));
     }
 
     @Override
@@ -137,7 +172,8 @@ public final class Machine implements StateMachine {
 
     @Override
     public void restore(InputStream in) throws IOException {
-        state = SnapshotFormat.read(in);
+        state = State.empty();
+        state = SnapshotFormat.read(in, observer::restoring);
         observer.restored(state);
     }
 }

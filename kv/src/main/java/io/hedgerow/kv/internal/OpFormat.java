@@ -10,9 +10,10 @@ import io.hedgerow.kv.model.Put;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import io.hedgerow.kv.model.Txn;
+import java.util.List;
 import java.util.function.Function;
 
-/** Operations and their outcomes as bytes: a kind, and then the fields in the order of their record. */
+/** Operations, and the outlines of their outcomes, as bytes: a kind, and then the fields in the order of their record. */
 final class OpFormat {
     private static final int GET = 0;
     private static final int PUT = 1;
@@ -62,31 +63,24 @@ final class OpFormat {
         };
     }
 
-    static void writeOutcome(Output out, Outcome outcome) {
+    static void writeOutline(Output out, Outcome outcome) {
         out.number(outcome.revision());
-        if (outcome instanceof Put.Result put) {
-            out.number(PUT).optionalEntry(put.previous());
-        } else if (outcome instanceof Get.Result get) {
-            out.number(GET)
-                    .list(get.entries(), Output::entry)
-                    .number(get.count())
-                    .flag(get.more());
-        } else if (outcome instanceof Delete.Result delete) {
-            out.number(DELETE).number(delete.deleted()).list(delete.previous(), Output::entry);
-        } else if (outcome instanceof Txn.Result txn) {
-            out.number(TXN).flag(txn.succeeded()).list(txn.outcomes(), OpFormat::writeOutcome);
-        }
+        if (outcome instanceof Put.Result) out.number(PUT);
+        else if (outcome instanceof Get.Result) out.number(GET);
+        else if (outcome instanceof Delete.Result delete) out.number(DELETE).number(delete.deleted());
+        else if (outcome instanceof Txn.Result txn)
+            out.number(TXN).flag(txn.succeeded()).list(txn.outcomes(), OpFormat::writeOutline);
     }
 
-    static Outcome readOutcome(Input in, int depth) {
+    static Outcome readOutline(Input in, int depth) {
         long revision = in.number();
         return switch (in.below(TXN + 1)) {
-            case PUT -> new Put.Result(revision, in.optionalEntry());
-            case GET -> new Get.Result(revision, in.list(Input::entry), in.number(), in.flag());
-            case DELETE -> new Delete.Result(revision, in.number(), in.list(Input::entry));
+            case PUT -> new Put.Result(revision, null);
+            case GET -> new Get.Result(revision, List.of(), 0, false);
+            case DELETE -> new Delete.Result(revision, in.number(), List.of());
             default -> {
                 int inner = deeper(depth);
-                yield new Txn.Result(revision, in.flag(), in.list(from -> readOutcome(from, inner)));
+                yield new Txn.Result(revision, in.flag(), in.list(from -> readOutline(from, inner)));
             }
         };
     }

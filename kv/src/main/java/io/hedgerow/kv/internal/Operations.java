@@ -5,7 +5,6 @@ import io.hedgerow.kv.model.Condition;
 import io.hedgerow.kv.model.Delete;
 import io.hedgerow.kv.model.Field;
 import io.hedgerow.kv.model.Get;
-import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Op;
 import io.hedgerow.kv.model.Outcome;
@@ -14,35 +13,58 @@ import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import io.hedgerow.kv.model.Txn;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** What each {@link Op} means. */
+/**
+ * What each {@link Op} means. Running one makes its changes and gives an outline of its outcome, which shows no entry
+ * and so is never much larger than the operation. The entries are read later, by the one member that has a caller.
+ */
 public final class Operations {
     private final Edit edit;
+    private final boolean answered;
+    private final List<Answer.Step> steps = new ArrayList<>();
 
-    Operations(Edit edit) {
+    /** {@code answered} says whether {@link #answer} will be called. If not, nothing is kept for it. */
+    Operations(Edit edit, boolean answered) {
         this.edit = edit;
+        this.answered = answered;
     }
 
-    /** Runs an operation that does not write. Any thread may. */
-    public static Outcome read(State state, Op op) {
+    /**
+     * Runs an operation that does not write. Any thread may.
+     *
+     * @param room is told of memory before it is used, and throws to refuse it
+     */
+    public static Outcome read(State state, Op op, LongConsumer room) {
         if (op.writes()) throw new StoreException(Reason.MALFORMED);
-        return new Operations(new Edit(state.loaded())).run(op);
+        state.loaded();
+        if (op instanceof Txn) Cost.ofRead(state, op);
+        Operations operations = new Operations(new Edit(state), true);
+        return operations.answer(operations.run(op)).build(room);
     }
 
-    /** As {@link #read(State, Op)}, but the pages of one list share the work of going back to its revision. */
-    public static Outcome read(State state, Op op, Listings listings) {
-        if (!(op instanceof Get get) || get.limit() <= 0 || get.sortBy() != Field.KEY) return read(state, op);
+    /** The same, but the pages of one list share the work of going back to its revision. */
+    public static Outcome read(State state, Op op, Listings listings, LongConsumer room) {
+        if (!(op instanceof Get get) || get.limit() <= 0 || get.sortBy() != Field.KEY) return read(state, op, room);
         long revision = get.revision() <= 0 ? state.revision() : get.revision();
         state.loaded().requireKept(revision);
         Tree<Bytes, KeyValue> keys = revision == state.revision() ? state.keys() : listings.find(revision, get.range());
-        if (keys == null) keys = state.keysAt(revision, get.range());
-        Get.Result page = select(get, keys, state.revision());
+        if (keys == null) keys = state.keysAt(revision, get.range(), room);
+        Get.Result page = Selection.select(get, keys, state.revision(), room);
         if (page.more()) listings.keep(revision, get.range(), keys);
         return page;
+    }
+
+    /** Whether the outline of its outcome leaves anything out. */
+    public static boolean showsEntries(Op op) {
+        if (op instanceof Put put) return put.returnPrevious();
+        if (op instanceof Delete delete) return delete.returnPrevious();
+        return !(op instanceof Txn txn)
+                || txn.onSuccess().stream().anyMatch(Operations::showsEntries)
+                || txn.onFailure().stream().anyMatch(Operations::showsEntries);
     }
 
     Outcome run(Op op) {
@@ -52,12 +74,19 @@ public final class Operations {
         return txn((Txn) op);
     }
 
+    Answer answer(Outcome outline) {
+        return new Answer(outline, steps);
+    }
+
     private Put.Result put(Put put) {
         KeyValue previous = edit.keys().get(put.key());
         Bytes value = put.keepValue() ? existing(previous).value() : put.value();
         long lease = put.keepLease() ? existing(previous).lease() : put.lease();
         edit.put(put.key(), value, lease, previous);
-        return new Put.Result(edit.revision(), put.returnPrevious() ? previous : null);
+        long revision = edit.revision();
+        KeyValue shown = put.returnPrevious() ? previous : null;
+        if (answered) steps.add(room -> new Put.Result(revision, shown));
+        return new Put.Result(revision, null);
     }
 
     private static KeyValue existing(@Nullable KeyValue entry) {
@@ -66,10 +95,19 @@ public final class Operations {
     }
 
     private Delete.Result delete(Delete delete) {
-        List<KeyValue> deleted = new ArrayList<>();
-        within(edit.keys(), delete.range()).forEach(deleted::add);
-        deleted.forEach(edit::delete);
-        return new Delete.Result(edit.revision(), deleted.size(), delete.returnPrevious() ? deleted : List.of());
+        Tree<Bytes, KeyValue> keys = edit.keys();
+        Selection.within(keys, delete.range()).forEach(edit::delete);
+        Delete.Result outline =
+                new Delete.Result(edit.revision(), keys.size() - edit.keys().size(), List.of());
+        if (answered) steps.add(delete.returnPrevious() ? withPrevious(outline, delete, keys) : room -> outline);
+        return outline;
+    }
+
+    private static Answer.Step withPrevious(Delete.Result outline, Delete delete, Tree<Bytes, KeyValue> keys) {
+        return room -> new Delete.Result(
+                outline.revision(),
+                outline.deleted(),
+                Selection.select(Get.of(delete.range()), keys, 0, room).entries());
     }
 
     private Txn.Result txn(Txn txn) {
@@ -81,7 +119,7 @@ public final class Operations {
 
     private boolean holds(Condition condition) {
         Iterator<KeyValue> entries =
-                within(edit.before().keys(), condition.range()).iterator();
+                Selection.within(edit.before().keys(), condition.range()).iterator();
         if (!entries.hasNext()) {
             return condition.field() != Field.VALUE && condition.holdsFor(KeyValue.absent(Bytes.EMPTY, 0));
         }
@@ -92,43 +130,18 @@ public final class Operations {
     }
 
     private Get.Result get(Get get) {
-        Tree<Bytes, KeyValue> keys =
-                get.revision() <= 0 ? edit.keys() : edit.before().keysAt(get.revision(), get.range());
-        return select(get, keys, edit.revision());
-    }
-
-    private static Get.Result select(Get get, Tree<Bytes, KeyValue> keys, long revision) {
-        KeyRange range = get.range();
-        if (get.detail() == Get.Detail.COUNT) {
-            return new Get.Result(revision, List.of(), keys.count(range.start(), range.end()), false);
+        State before = edit.before();
+        // The only way in which a get bears on a command's effect, so every member checks it.
+        if (get.revision() > 0) before.requireKept(get.revision());
+        Tree<Bytes, KeyValue> newest = edit.keys();
+        long revision = edit.revision();
+        if (answered) {
+            steps.add(room -> Selection.select(
+                    get,
+                    get.revision() <= 0 ? newest : before.keysAt(get.revision(), get.range(), room),
+                    revision,
+                    room));
         }
-        long limit = get.limit() <= 0 ? Long.MAX_VALUE : get.limit();
-        boolean inKeyOrder = get.sortBy() == Field.KEY && !get.descending();
-        List<KeyValue> entries = new ArrayList<>();
-        long count = 0;
-        for (KeyValue entry : within(keys, range)) {
-            count++;
-            if (get.created().contains(entry.createRevision()) && get.modified().contains(entry.modRevision())) {
-                entries.add(entry);
-            }
-            if (inKeyOrder && entries.size() > limit) {
-                count = keys.count(range.start(), range.end());
-                break;
-            }
-        }
-        if (!inKeyOrder) {
-            Comparator<KeyValue> order = get.sortBy()::compare;
-            entries.sort(get.descending() ? order.reversed() : order);
-        }
-        boolean more = entries.size() > limit;
-        if (more) entries.subList((int) limit, entries.size()).clear();
-        if (get.detail() == Get.Detail.KEYS) entries.replaceAll(KeyValue::withoutValue);
-        return new Get.Result(revision, entries, count, more);
-    }
-
-    private static Iterable<KeyValue> within(Tree<Bytes, KeyValue> keys, KeyRange range) {
-        if (!range.isSingleKey()) return keys.between(range.start(), range.end());
-        KeyValue entry = keys.get(range.start());
-        return entry == null ? List.of() : List.of(entry);
+        return new Get.Result(revision, List.of(), 0, false);
     }
 }

@@ -24,6 +24,13 @@ final class Output {
         return this;
     }
 
+    /** A number in eight bytes. */
+    Output word(long value) {
+        reserve(Long.BYTES);
+        buffer.putLong(value);
+        return this;
+    }
+
     Output flag(boolean value) {
         return number(value ? 1 : 0);
     }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.function.LongConsumer;
 
 /**
  * A {@link State} as a stream: the format's version, and then blocks, each after its length. They hold the counters,
@@ -53,9 +54,10 @@ final class SnapshotFormat {
         blocks.flush();
     }
 
-    static State read(InputStream stream) throws IOException {
+    /** {@code progress} is told now and then about how many bytes the new state takes so far. */
+    static State read(InputStream stream, LongConsumer progress) throws IOException {
         try {
-            return read(new BlockReader(stream));
+            return read(new BlockReader(stream, progress));
         } catch (StoreException malformed) {
             throw new IOException("the key-value snapshot is malformed", malformed);
         }
@@ -75,29 +77,42 @@ final class SnapshotFormat {
 
         Tree<Long, LeaseState> leases = Tree.byNumber();
         for (long done = 0; done < leaseCount; done++) {
+            blocks.built += Edit.LEASE_OVERHEAD;
             Input in = blocks.next();
             Lease lease = in.lease();
             leases = leases.with(lease.id(), new LeaseState(lease, in.number(), in.number(), Tree.byBytes()));
         }
         Tree<Bytes, KeyValue> keys = Tree.byBytes();
         for (long done = 0; done < eventCount; done++) {
-            Event event = readEvent(blocks.next(), keys);
-            history = history.append(event);
+            Event event = readEvent(blocks, keys);
+            history = history.append(Change.of(event));
+            blocks.built += Edit.EVENT_OVERHEAD + (event.isDeletion() ? 0 : Edit.sizeOf(event.entry()));
             keys = event.isDeletion() ? keys.without(event.key()) : keys.with(event.key(), event.entry());
         }
         for (KeyValue old = blocks.next().optionalEntry();
                 old != null;
                 old = blocks.next().optionalEntry()) {
             keys = keys.with(old.key(), old);
+            blocks.built += Edit.sizeOf(old);
         }
-        return new State(commands, revision, compacted, keys, history, attach(keys, leases), bytes, alarm, loader);
+        if (loader < 0) throw Input.malformed();
+        long hash = 0;
+        for (KeyValue entry : keys) hash += Hashes.of(entry);
+        for (LeaseState lease : leases) hash += Hashes.of(lease);
+        return new State(
+                commands, revision, compacted, keys, history, attach(keys, leases), bytes, alarm, loader, hash);
     }
 
-    private static Event readEvent(Input in, Tree<Bytes, KeyValue> keys) {
+    private static Event readEvent(BlockReader blocks, Tree<Bytes, KeyValue> keys) throws IOException {
+        Input in = blocks.next();
         KeyValue entry = in.entry();
         return switch (in.constant(Previous.values())) {
             case NOWHERE -> new Event(entry, null);
-            case NEXT_IN_STREAM -> new Event(entry, in.entry());
+            case NEXT_IN_STREAM -> {
+                KeyValue previous = in.entry();
+                blocks.built += Edit.sizeOf(previous);
+                yield new Event(entry, previous);
+            }
             case EARLIER_EVENT -> new Event(entry, keys.get(entry.key()));
         };
     }
@@ -136,9 +151,14 @@ final class SnapshotFormat {
 
     private static final class BlockReader {
         private final DataInputStream stream;
+        private final LongConsumer progress;
         private Input block = new Input(ByteBuffer.allocate(0));
 
-        BlockReader(InputStream source) throws IOException {
+        /** What the items that were read take on the heap. */
+        long built;
+
+        BlockReader(InputStream source, LongConsumer progress) throws IOException {
+            this.progress = progress;
             stream = new DataInputStream(source);
             int version = stream.readInt();
             if (version != VERSION) {
@@ -149,6 +169,7 @@ final class SnapshotFormat {
 
         Input next() throws IOException {
             if (!block.hasMore()) {
+                progress.accept(built);
                 int length = stream.readInt();
                 if (length <= 0) throw Input.malformed();
                 byte[] bytes = stream.readNBytes(length); // grows with what is there, not with the length

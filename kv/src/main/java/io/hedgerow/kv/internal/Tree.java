@@ -1,9 +1,12 @@
 package io.hedgerow.kv.internal;
 
 import io.hedgerow.kv.model.Bytes;
+import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +78,26 @@ public final class Tree<K extends Comparable<K>, V> implements Iterable<V> {
     @Override
     public Iterator<V> iterator() {
         return new Cursor(0, size);
+    }
+
+    /** The values in order, with no copy. */
+    public List<V> asList() {
+        return new AbstractList<>() {
+            @Override
+            public V get(int index) {
+                return new Cursor(Objects.checkIndex(index, size), size).next();
+            }
+
+            @Override
+            public Iterator<V> iterator() {
+                return Tree.this.iterator();
+            }
+
+            @Override
+            public int size() {
+                return size;
+            }
+        };
     }
 
     int height() {

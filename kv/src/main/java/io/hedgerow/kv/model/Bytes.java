@@ -3,6 +3,7 @@ package io.hedgerow.kv.model;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable string of bytes, ordered as unsigned numbers from the left. */
@@ -61,6 +62,10 @@ public final class Bytes implements Comparable<Bytes> {
 
     public void writeTo(ByteBuffer target) {
         target.put(data);
+    }
+
+    public void addTo(Checksum checksum) {
+        checksum.update(data, 0, data.length);
     }
 
     public Bytes concat(Bytes suffix) {

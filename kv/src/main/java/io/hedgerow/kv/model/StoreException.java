@@ -18,7 +18,10 @@ public final class StoreException extends RuntimeException {
         LOADING("the store is being loaded: wait for that or, if it was interrupted, start it again"),
         LOAD_SUPERSEDED("another load has taken this one's place"),
         MALFORMED("the request is malformed"),
-        CLOSED("the store or the watch is closed");
+        CLOSED("the store or the watch is closed"),
+        REPLY_TOO_LARGE("the reply would be too large: ask for fewer keys at a time, or not for the previous ones"),
+        TOO_MUCH_WORK("the transaction would go over the store too many times: split it, or narrow its ranges"),
+        INSTALLING("this member is installing a newer copy of the store: ask again in a moment");
 
         private final String explanation;
 

@@ -7,6 +7,7 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Condition;
 import io.hedgerow.kv.model.Delete;
+import io.hedgerow.kv.model.Field;
 import io.hedgerow.kv.model.Get;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
@@ -22,16 +23,22 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.function.LongConsumer;
 import org.junit.jupiter.api.Test;
 
 class MachineTest implements Machine.Observer {
     private static final long NO_QUOTA = Long.MAX_VALUE;
+    private static final LongConsumer ANY_ROOM = bytes -> {};
 
-    private Machine machine = new Machine(this);
+    private final Handoff<Answer> answers = new Handoff<>(1);
+    private Machine machine = newMachine();
     private State state = State.empty();
 
     @Override
@@ -55,7 +62,7 @@ class MachineTest implements Machine.Observer {
             long revision = random.nextLong(oldest, state.revision() + 1);
             assertThat(everything(revision)).isEqualTo(past.get(revision));
             KeyRange one = KeyRange.key("k" + random.nextInt(30));
-            assertThat(((Get.Result) Operations.read(state, Get.of(one).at(revision))).entries())
+            assertThat(((Get.Result) Operations.read(state, Get.of(one).at(revision), ANY_ROOM)).entries())
                     .isEqualTo(past.get(revision).stream()
                             .filter(entry -> one.contains(entry.key()))
                             .toList());
@@ -86,8 +93,9 @@ class MachineTest implements Machine.Observer {
                             ? listed
                             : listed.after(paged.get(paged.size() - 1).key());
                     Get get = Get.of(rest).at(revision).limitedTo(3);
-                    Get.Result page = (Get.Result) Operations.read(state, get, members.get(random.nextInt(2)));
-                    assertThat(page).isEqualTo(Operations.read(state, get));
+                    Get.Result page =
+                            (Get.Result) Operations.read(state, get, members.get(random.nextInt(2)), ANY_ROOM);
+                    assertThat(page).isEqualTo(Operations.read(state, get, ANY_ROOM));
                     paged.addAll(page.entries());
                     more = page.more();
                 }
@@ -104,16 +112,16 @@ class MachineTest implements Machine.Observer {
         Listings listings = new Listings();
         for (int index = 0; index < 5; index++) run(Put.of("k" + index, "old"));
         State listed = state;
-        Operations.read(state, Get.prefix("k").limitedTo(2), listings);
+        Operations.read(state, Get.prefix("k").limitedTo(2), listings, ANY_ROOM);
         run(Put.of("k4", "new"));
         Get next = Get.of(KeyRange.prefix("k").after(Bytes.of("k1")))
                 .at(listed.revision())
                 .limitedTo(2);
-        Operations.read(state, next, listings);
+        Operations.read(state, next, listings, ANY_ROOM);
         assertThat(listings.find(listed.revision(), KeyRange.prefix("k"))).isSameAs(listed.keys());
 
         apply(Command.compact(state.revision()));
-        assertThatThrownBy(() -> Operations.read(state, next, listings))
+        assertThatThrownBy(() -> Operations.read(state, next, listings, ANY_ROOM))
                 .hasFieldOrPropertyWithValue("reason", Reason.COMPACTED);
     }
 
@@ -137,7 +145,7 @@ class MachineTest implements Machine.Observer {
         apply(Command.compact(run(Put.of("k", "v")).revision()));
         long used = state.bytes();
 
-        machine = new Machine(this);
+        machine = newMachine();
         run(Put.of("k", "v"));
         assertThat(used).isEqualTo(state.bytes());
     }
@@ -219,6 +227,102 @@ class MachineTest implements Machine.Observer {
     }
 
     @Test
+    void theDigestChangesWithEveryCommandAndIsTheSameAfterASnapshotAtAnyPoint() throws IOException {
+        Random random = new Random(6);
+        Set<Long> seen = new HashSet<>(Set.of(machine.digest().orElseThrow()));
+        for (int step = 0; step < 1500; step++) {
+            attempt(step % 20 == 19 ? Command.compact(state.revision() - random.nextInt(3)) : randomCommand(random));
+            long digest = machine.digest().orElseThrow();
+            long footprint = state.footprint();
+            seen.add(digest);
+            restore(snapshot());
+            assertThat(machine.digest()).hasValue(digest);
+            assertThat(state.footprint()).isEqualTo(footprint);
+        }
+        assertThat(seen).hasSize((int) state.commands() + 1);
+    }
+
+    @Test
+    void theDigestTellsApartStatesThatDifferInOneByteOrOneLease() {
+        Set<Long> digests = new HashSet<>();
+        for (Put put : List.of(Put.of("k", "v"), Put.of("k", "w"), Put.of("j", "v"), Put.of("v", "k"))) {
+            for (int seconds = 1; seconds <= 2; seconds++) {
+                machine = newMachine();
+                apply(Command.grant(new Lease(7, Duration.ofSeconds(seconds)), 0, NO_QUOTA));
+                run(put);
+                digests.add(machine.digest().orElseThrow());
+            }
+        }
+        assertThat(digests).hasSize(8);
+    }
+
+    @Test
+    void theReplyIsSmallAndTheSameWhetherOrNotTheCallerIsHere() throws IOException {
+        for (int index = 0; index < 17; index++) run(Put.of("k" + index, "x".repeat(1 << 16)));
+        byte[] before = snapshot();
+        Handoff<Answer>.Slot caller = answers.open();
+        Txn txn = Txn.when().then(Get.prefix("k"), Delete.of(KeyRange.ALL).returningPrevious(), Get.prefix("k"));
+        Command<Long> command = Command.runForAnswer(txn, NO_QUOTA, caller.ticket());
+        byte[] here = attempt(command);
+        List<Object> after = contents(state);
+        Txn.Result outcome =
+                (Txn.Result) caller.take(command.reader().apply(here)).build(ANY_ROOM);
+        caller.close();
+
+        restore(before);
+        assertThat(attempt(command)).isEqualTo(here).hasSizeLessThan(32);
+        assertThat(contents(state)).isEqualTo(after);
+        assertThat(((Get.Result) outcome.outcomes().get(0)).entries())
+                .hasSize(17)
+                .isEqualTo(((Delete.Result) outcome.outcomes().get(1)).previous());
+        assertThat(((Get.Result) outcome.outcomes().get(2)).entries()).isEmpty();
+    }
+
+    @Test
+    void aCallerGetsItsOwnAnswerWhenAnotherMemberUsesItsTicket() {
+        Handoff<Answer>.Slot caller = answers.open();
+        List<Long> labels = new ArrayList<>();
+        for (String value : List.of("theirs", "mine", "theirs again")) {
+            Txn txn = Txn.when().then(Put.of("k", value), Get.key("k"));
+            labels.add(apply(Command.runForAnswer(txn, NO_QUOTA, caller.ticket())));
+        }
+        Txn.Result mine = (Txn.Result) caller.take(labels.get(1)).build(ANY_ROOM);
+        assertThat(((Get.Result) mine.outcomes().get(1)).first().orElseThrow().value())
+                .hasToString("mine");
+    }
+
+    @Test
+    void aGetThatNobodyWaitsForStillRefusesItsTransaction() {
+        assertRefused(
+                Command.run(Txn.when().then(Put.of("k", "v"), Get.key("k").at(9)), NO_QUOTA), Reason.FUTURE_REVISION);
+    }
+
+    @Test
+    void aSortedPageIsTheHeadOfTheSortedWholeAndNeedsRoomOnlyForItself() {
+        Random random = new Random(7);
+        for (int step = 0; step < 4000; step++) run(Put.of("k" + random.nextInt(2000), "v" + random.nextInt(9)));
+        for (Field field : Field.values()) {
+            for (int limit : new int[] {1, 7, 500}) {
+                Comparator<KeyValue> order = field::compare;
+                long[] taken = {0};
+                Get get = Get.prefix("k")
+                        .descendingBy(field)
+                        .modifiedIn(100, 3900)
+                        .limitedTo(limit);
+                Get.Result page = (Get.Result) Operations.read(state, get, bytes -> taken[0] += bytes);
+                assertThat(page.entries())
+                        .isEqualTo(everything(0).stream()
+                                .filter(entry -> get.modified().contains(entry.modRevision()))
+                                .sorted(order.reversed())
+                                .limit(limit)
+                                .toList());
+                assertThat(page.more()).isTrue();
+                assertThat(taken[0]).isBetween(4L * limit, 16L * limit);
+            }
+        }
+    }
+
+    @Test
     void answersGarbageWithoutThrowing() {
         Random random = new Random(4);
         int refused = 0;
@@ -227,7 +331,7 @@ class MachineTest implements Machine.Observer {
             command[random.nextInt(command.length)] =
                     (byte) (random.nextBoolean() ? random.nextInt(10) : random.nextInt());
             if (machine.apply(ByteBuffer.wrap(command), () -> 0)[0] == 0) refused++;
-            if (step % 200 == 0) machine = new Machine(this);
+            if (step % 200 == 0) machine = newMachine();
         }
         assertThat(refused).isBetween(1000, 19_000);
     }
@@ -246,8 +350,8 @@ class MachineTest implements Machine.Observer {
         Outcome outcome = new Put.Result(1, null);
         for (int depth = 0; depth <= Txn.MAX_DEPTH; depth++) outcome = new Txn.Result(1, true, List.of(outcome));
         Output reply = new Output().flag(true);
-        OpFormat.writeOutcome(reply, outcome);
-        assertThatThrownBy(() -> Command.run(Txn.when(), NO_QUOTA).result(reply.take()))
+        OpFormat.writeOutline(reply, outcome);
+        assertThatThrownBy(() -> Command.run(Txn.when(), NO_QUOTA).reader().apply(reply.take()))
                 .hasMessageContaining("32 deep");
     }
 
@@ -276,6 +380,8 @@ class MachineTest implements Machine.Observer {
                 state.revision(),
                 state.compacted(),
                 state.bytes(),
+                state.footprint(),
+                Hashes.of(state),
                 state.history().firstRevision()));
         state.keys().forEach(all::add);
         for (int index = 0; index < state.history().size(); index++)
@@ -288,7 +394,11 @@ class MachineTest implements Machine.Observer {
     }
 
     private List<KeyValue> everything(long revision) {
-        return ((Get.Result) Operations.read(state, Get.of(KeyRange.ALL).at(revision))).entries();
+        return ((Get.Result) Operations.read(state, Get.of(KeyRange.ALL).at(revision), ANY_ROOM)).entries();
+    }
+
+    private Machine newMachine() {
+        return new Machine(this, answers, new Handoff<>(1));
     }
 
     private Outcome run(Op op) {
@@ -296,7 +406,7 @@ class MachineTest implements Machine.Observer {
     }
 
     private <R> R apply(Command<R> command) {
-        return command.result(attempt(command));
+        return command.reader().apply(attempt(command));
     }
 
     private byte[] attempt(Command<?> command) {
@@ -314,7 +424,7 @@ class MachineTest implements Machine.Observer {
     }
 
     private void restore(byte[] snapshot) throws IOException {
-        machine = new Machine(this);
+        machine = newMachine();
         machine.restore(new ByteArrayInputStream(snapshot));
     }
 }

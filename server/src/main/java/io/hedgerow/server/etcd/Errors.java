@@ -3,6 +3,7 @@ package io.hedgerow.server.etcd;
 import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.UndeliveredReplyException;
 import io.hedgerow.server.rpc.Code;
 import io.hedgerow.server.rpc.RpcException;
 import java.util.concurrent.CompletionException;
@@ -49,6 +50,8 @@ final class Errors {
         if (failure instanceof StoreException refusal) return refused(refusal);
         if (failure instanceof RejectedException rejection) return rejected(rejection);
         if (failure instanceof OutcomeUnknownException) return TIMED_OUT;
+        // A status that no client takes as a reason to send the write again.
+        if (failure instanceof UndeliveredReplyException) return own(Code.UNKNOWN, failure);
         LOG.error("A call failed unexpectedly", failure);
         return own(Code.INTERNAL, failure);
     }
@@ -66,7 +69,8 @@ final class Errors {
             case LEASE_EXISTS -> LEASE_EXISTS;
             case NO_SPACE -> NO_SPACE;
             case CLOSED -> STOPPED;
-            case TOO_DEEP, MALFORMED -> own(Code.INVALID_ARGUMENT, refusal);
+            case INSTALLING -> own(Code.UNAVAILABLE, refusal);
+            case TOO_DEEP, MALFORMED, REPLY_TOO_LARGE, TOO_MUCH_WORK -> own(Code.INVALID_ARGUMENT, refusal);
             case CLAIM_LOST, NOT_EMPTY, LOADING, LOAD_SUPERSEDED -> own(Code.FAILED_PRECONDITION, refusal);
         };
     }
