@@ -97,14 +97,15 @@ final class Uplink implements FramedStream.Handler {
 
     /** {@code longestWaiting} is the number of the request that has been unanswered for longest, or 0. */
     void tick(long longestWaiting) {
-        awaitedTicks = longestWaiting != 0 && longestWaiting == awaited ? awaitedTicks + 1 : 0;
+        // Only a reply starts the count again, or calls with a short timeout would stay with a cut-off member for ever.
+        if (longestWaiting != 0) awaitedTicks++;
         awaited = longestWaiting;
         failuresThisTick = 0;
         if (stream == null) {
             dial();
         } else if (++stream.silentTicks > SILENT_TICKS + stream.heldBytes() / BYTES_PER_TICK) {
             stream.close("it has stopped answering");
-        } else if (connected && awaitedTicks >= CUT_OFF_TICKS && greeting.isCutOff() && choices() > 1) {
+        } else if (connected && awaited != 0 && awaitedTicks >= CUT_OFF_TICKS && greeting.isCutOff() && choices() > 1) {
             stream.close("it reaches no majority");
         } else if (connected && ++ticks % TICKS_PER_GREETING == 0) {
             send(0, Op.GREET, Greeting::writeRequest);
@@ -126,6 +127,7 @@ final class Uplink implements FramedStream.Handler {
         long number = in.varint();
         Answer answer = in.choice(Answer.ALL);
         if (connected && number != 0) {
+            if (number == awaited || awaited == 0) awaitedTicks = 0;
             listener.reply(number, answer, in);
         } else if (number == 0 && answer == Answer.DONE) {
             greeted(Greeting.read(in));
@@ -143,6 +145,7 @@ final class Uplink implements FramedStream.Handler {
         stream = null;
         connected = false;
         awaited = 0;
+        awaitedTicks = 0;
         String why = address + ": " + reason;
         if (wasConnected) listener.disconnected(why);
         else if (ending != FramedStream.Ending.THIS_END)

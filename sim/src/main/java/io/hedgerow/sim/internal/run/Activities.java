@@ -1,24 +1,32 @@
 package io.hedgerow.sim.internal.run;
 
+import java.util.List;
+import java.util.ArrayList;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import java.util.function.Consumer;
 
 /** What goes on around the members in a run. Each seed chooses a part of it. */
 final class Activities {
     private final Operator operator;
+    private final List<Activity> chosen = new ArrayList<>();
 
     /** Call it before any member starts. */
     Activities(CheckedCluster checked, Roster roster, Groups groups, Settings settings, Consumer<String> count) {
-        operator = new Operator(checked, roster, count);
+        operator = new Operator(checked, roster, groups, settings, count);
+        Dice dice = new Dice(checked.cluster().random("activities"));
+        if (dice.percent(25)) chosen.add(new RemoteUsers(checked, roster, groups, settings, count));
+        if (dice.percent(15)) chosen.add(new Backups(checked, roster, groups, count));
     }
 
     void start() {
         operator.start();
+        chosen.forEach(Activity::start);
     }
 
     /** Begins nothing more. */
     void stop() {
         operator.stop();
+        chosen.forEach(Activity::stop);
     }
 
     /** Whether nothing is half done, so that a minority may be lost for good. */
@@ -30,5 +38,6 @@ final class Activities {
     void conclude(Finale finale) {
         finale.awaitOperator(operator);
         finale.demandProgress();
+        for (Activity activity : chosen) activity.conclude(finale);
     }
 }

@@ -105,6 +105,15 @@ final class Finale {
                 RECOVERY,
                 "still behind:",
                 () -> probes.stream().filter(probe -> !probe.hasConverged()).toList());
+        awaitCalls();
+    }
+
+    /** Each of the calls must succeed, if it is made often enough. */
+    void demandSuccess(String complaint, List<Retried> calls) {
+        demand(RECOVERY, complaint, () -> calls.stream().filter(call -> !call.hasSucceeded()).toList());
+    }
+
+    private void awaitCalls() {
         while (!checked.allCallsEnded()) cluster.runFor(LOOK_EVERY); // a call past its deadline ends the run
         cluster.runFor(Duration.ZERO);
     }

@@ -16,6 +16,10 @@ import java.util.List;
 
 /** Who belongs to the cluster as far as its operator knows, and the supervisor that restarts their processes. */
 final class Roster {
+    /** How the addresses of members that never start begin. */
+    static final String ABSENT_HOST = "absent";
+
+    private static final int MIN_VOTERS_TO_SPARE_ONE = 3;
     private static final Duration SUPERVISE_EVERY = ofMillis(200);
 
     private final CheckedCluster checked;
@@ -23,6 +27,7 @@ final class Roster {
     private final List<SimulatedMember> members;
     private final List<SimulatedMember> learners = new ArrayList<>();
     private final List<SimulatedMember> leaving = new ArrayList<>();
+    private final List<SimulatedMember> heldDown = new ArrayList<>();
 
     Roster(CheckedCluster checked) {
         this.checked = checked;
@@ -55,6 +60,34 @@ final class Roster {
         return staying().stream().filter(learners::contains).toList();
     }
 
+    /** Whether a majority is left without any one voter. */
+    boolean canSpareOne() {
+        return voters().size() >= MIN_VOTERS_TO_SPARE_ONE;
+    }
+
+    /** Whether the member votes, and a majority is left without it. */
+    boolean canSpare(SimulatedMember member) {
+        return canSpareOne() && voters().contains(member);
+    }
+
+    /** Whether the member serves in all its groups, and lists the members as they should be. */
+    boolean isSettled(SimulatedMember member) {
+        if (!member.isRunning() || !member.isSettled()) return false;
+        List<Member> known = new ArrayList<>(member.node().cluster().members());
+        known.removeIf(listed -> listed.address().startsWith(ABSENT_HOST)); // a try to add it may arrive late
+        return known.size() == staying().size()
+                && staying().stream().allMatch(expected -> MemberChanges.find(known, expected)
+                        .filter(found -> found.started() && found.address().equals(expected.address()))
+                        .filter(found -> (found.role() == Member.Role.LEARNER) == learners.contains(expected))
+                        .isPresent());
+    }
+
+    /** A computer for a member that has yet to be added. */
+    SimulatedMember newcomer() {
+        int number = cluster.members().size();
+        return cluster.newMember(number < 26 ? Character.toString('a' + number) : "m" + number).join(staying());
+    }
+
     void add(SimulatedMember member, Member.Role role) {
         members.add(member);
         if (role == Member.Role.LEARNER) learners.add(member);
@@ -74,9 +107,23 @@ final class Roster {
         members.remove(member);
     }
 
+    /** Nothing restarts the member until it is released, though the faults end. */
+    void holdDown(SimulatedMember member) {
+        heldDown.add(member);
+    }
+
+    boolean isHeldDown(SimulatedMember member) {
+        return heldDown.contains(member);
+    }
+
+    void release(SimulatedMember member) {
+        heldDown.remove(member);
+        revive(member);
+    }
+
     /** Starts the member's node, unless it runs already or is no longer wanted. */
     void revive(SimulatedMember member) {
-        if (member.isRunning() || !members.contains(member)) return;
+        if (member.isRunning() || !members.contains(member) || isHeldDown(member)) return;
         try {
             member.start();
         } catch (UncheckedIOException refusal) {
@@ -102,7 +149,7 @@ final class Roster {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof FailedSyncException || (atStart && cause instanceof DiskFullException)) return;
         }
-        if (leaving.contains(member)) return;
+        if (leaving.contains(member) && String.valueOf(failure.getMessage()).contains("removed")) return;
         Violation violation = new Violation(Violation.Promise.NO_HALT, member + " stops: " + failure);
         violation.initCause(failure);
         checked.report(violation);

@@ -1,0 +1,117 @@
+package io.hedgerow.sim.internal.run;
+
+import io.hedgerow.api.Member;
+import io.hedgerow.sim.SimulatedCluster;
+import io.hedgerow.sim.SimulatedMember;
+import java.util.List;
+import java.util.Optional;
+
+/** The changes of members, as the manual describes them. */
+final class MemberChanges {
+    private static final int MAX_MEMBERS = 7;
+
+    private final SimulatedCluster cluster;
+    private final Roster roster;
+    private final Worklist work;
+    private final Dice dice;
+
+    MemberChanges(SimulatedCluster cluster, Roster roster, Worklist work, Dice dice) {
+        this.cluster = cluster;
+        this.roster = roster;
+        this.work = work;
+        this.dice = dice;
+    }
+
+    List<Job> jobs() {
+        return List.of(
+                new Job("admin.add_voter", anyone -> hasRoom(), anyone -> add(Member.Role.VOTER)),
+                new Job("admin.add_learner", anyone -> hasRoom(), anyone -> add(Member.Role.LEARNER)),
+                new Job("admin.promote", anyone -> hasRoom() || !roster.learners().isEmpty(), anyone -> promote()),
+                new Job("admin.remove", member -> !roster.voters().equals(List.of(member)), this::remove),
+                new Job("admin.replace", anyone -> hasRoom(), this::replace),
+                new Job("admin.move", anyone -> true, this::move));
+    }
+
+    static Optional<Member> find(List<Member> members, SimulatedMember wanted) {
+        return members.stream()
+                .filter(member -> member.name().equals(wanted.name()))
+                .findAny();
+    }
+
+    boolean hasRoom() {
+        return roster.members().size() < MAX_MEMBERS;
+    }
+
+    private SimulatedMember add(Member.Role role) {
+        SimulatedMember added = roster.newcomer();
+        work.change(
+                "add " + added,
+                all -> find(all, added).isPresent(),
+                admin -> admin.add(added.name(), added.address(), role));
+        work.then(() -> {
+            roster.add(added, role);
+            roster.revive(added);
+        });
+        return added;
+    }
+
+    private void promote() {
+        SimulatedMember learner = roster.learners().isEmpty() ? add(Member.Role.LEARNER) : dice.pick(roster.learners());
+        work.change(
+                "promote " + learner,
+                all -> find(all, learner)
+                        .filter(found -> found.role() == Member.Role.VOTER)
+                        .isPresent(),
+                admin -> admin.promote(learner.name()));
+        work.then(() -> roster.promote(learner));
+    }
+
+    void remove(SimulatedMember removed) {
+        askToRemove(removed);
+        retire(removed);
+    }
+
+    void askToRemove(SimulatedMember removed) {
+        work.then(() -> roster.expectToLeave(removed));
+        work.change("remove " + removed, all -> find(all, removed).isEmpty(), admin -> admin.remove(removed.name()));
+    }
+
+    /** Keeps a member that is leaving alive until no group needs it. */
+    void retire(SimulatedMember leaver) {
+        work.awaitSettled();
+        work.then(() -> roster.forget(leaver));
+    }
+
+    private void replace(SimulatedMember old) {
+        beginToReplace(old);
+        retire(old);
+    }
+
+    /** Ends as the newcomer starts, and returns it. */
+    SimulatedMember beginToReplace(SimulatedMember old) {
+        SimulatedMember added = roster.newcomer();
+        Member.Role role = roster.learners().contains(old) ? Member.Role.LEARNER : Member.Role.VOTER;
+        work.change(
+                "replace " + old + " by " + added,
+                all -> find(all, added).isPresent(),
+                admin -> admin.replace(old.name(), added.name(), added.address()));
+        work.then(() -> {
+            roster.add(added, role);
+            roster.expectToLeave(old);
+            roster.revive(added);
+        });
+        return added;
+    }
+
+    private void move(SimulatedMember moved) {
+        String address = moved.name() + ":" + dice.between(7001, 60_000);
+        if (dice.percent(40)) {
+            work.change(
+                    "announce " + address,
+                    all -> find(all, moved).filter(found -> found.address().equals(address)).isPresent(),
+                    admin -> admin.updateAddress(moved.name(), address));
+        }
+        work.then(() ->
+                roster.reviveAfter(dice.millis(1, 1_000), moved.kill().moveTo(address).join(roster.staying())));
+    }
+}

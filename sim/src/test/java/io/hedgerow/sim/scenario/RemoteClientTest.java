@@ -1,0 +1,58 @@
+package io.hedgerow.sim.scenario;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hedgerow.api.Group;
+import io.hedgerow.api.Protocol;
+import io.hedgerow.api.Result;
+import io.hedgerow.sim.SimulatedClient;
+import io.hedgerow.sim.SimulatedCluster;
+import io.hedgerow.sim.internal.check.CheckedCluster;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** The shipped client, over the simulated network. It begins with member a. */
+class RemoteClientTest {
+    private final CheckedCluster checked = new CheckedCluster(Script.builder());
+    private final SimulatedCluster cluster = checked.cluster().serveClients().startAll();
+    private SimulatedClient client;
+    private Group group;
+
+    private void connect(Protocol protocol, Duration callTimeout) {
+        cluster.createGroup(Script.GROUP, Script.ledger(protocol));
+        client = cluster.newClient("u", cluster.members(), callTimeout);
+        group = cluster.await(checked.open(client, Script.GROUP));
+        cluster.await(submit());
+        assertThat(cluster.await(client.client().member())).isEqualTo("a");
+    }
+
+    private CompletableFuture<Result> submit() {
+        return checked.submit(client, group, 16);
+    }
+
+    @OnEveryProtocol
+    void aCommandWhoseReplyIsLostIsAnsweredByAnotherMemberAndAppliedOnce(Protocol protocol) {
+        connect(protocol, ofSeconds(30));
+        cluster.link("a", "u").block();
+        CompletableFuture<Result> call = submit();
+        cluster.runFor(ofSeconds(1));
+        long applied = checked.history(Script.GROUP).lastPosition();
+        assertThat(call).isNotDone();
+
+        assertThat(cluster.await(call).position()).isEqualTo(applied);
+        assertThat(checked.history(Script.GROUP).lastPosition()).isEqualTo(applied);
+    }
+
+    @Test
+    void aClientLeavesACutOffMemberThoughEachCallGivesUpSoonerThanThat() {
+        connect(Protocol.QUEPAXA, ofMillis(500));
+        cluster.isolate("a");
+        for (int i = 0; i < 10; i++) cluster.runUntil(submit()::isDone);
+
+        assertThat(cluster.await(client.client().member())).isNotEqualTo("a");
+        assertThat(cluster.await(submit()).position()).isPositive();
+    }
+}
