@@ -121,6 +121,10 @@ public final class SimulatedMember {
         return this;
     }
 
+    public int newestLevel() {
+        return newestLevel;
+    }
+
     SimulatedMember imitate(SimulatedMember original) {
         nodeName = original.nodeName;
         peers = original.peers.stream()

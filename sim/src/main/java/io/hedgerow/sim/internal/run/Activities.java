@@ -1,8 +1,8 @@
 package io.hedgerow.sim.internal.run;
 
-import java.util.List;
-import java.util.ArrayList;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** What goes on around the members in a run. Each seed chooses a part of it. */
@@ -15,6 +15,7 @@ final class Activities {
         operator = new Operator(checked, roster, groups, settings, count);
         Dice dice = new Dice(checked.cluster().random("activities"));
         if (dice.percent(25)) chosen.add(new RemoteUsers(checked, roster, groups, settings, count));
+        if (dice.percent(15)) chosen.add(new Upgrades(checked, roster, settings, count));
         if (dice.percent(15)) chosen.add(new Backups(checked, roster, groups, count));
     }
 

@@ -110,7 +110,10 @@ final class Finale {
 
     /** Each of the calls must succeed, if it is made often enough. */
     void demandSuccess(String complaint, List<Retried> calls) {
-        demand(RECOVERY, complaint, () -> calls.stream().filter(call -> !call.hasSucceeded()).toList());
+        demand(
+                RECOVERY,
+                complaint,
+                () -> calls.stream().filter(call -> !call.hasSucceeded()).toList());
     }
 
     private void awaitCalls() {

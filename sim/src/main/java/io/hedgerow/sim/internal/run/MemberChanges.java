@@ -1,7 +1,6 @@
 package io.hedgerow.sim.internal.run;
 
 import io.hedgerow.api.Member;
-import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import java.util.List;
 import java.util.Optional;
@@ -10,13 +9,11 @@ import java.util.Optional;
 final class MemberChanges {
     private static final int MAX_MEMBERS = 7;
 
-    private final SimulatedCluster cluster;
     private final Roster roster;
     private final Worklist work;
     private final Dice dice;
 
-    MemberChanges(SimulatedCluster cluster, Roster roster, Worklist work, Dice dice) {
-        this.cluster = cluster;
+    MemberChanges(Roster roster, Worklist work, Dice dice) {
         this.roster = roster;
         this.work = work;
         this.dice = dice;
@@ -26,7 +23,10 @@ final class MemberChanges {
         return List.of(
                 new Job("admin.add_voter", anyone -> hasRoom(), anyone -> add(Member.Role.VOTER)),
                 new Job("admin.add_learner", anyone -> hasRoom(), anyone -> add(Member.Role.LEARNER)),
-                new Job("admin.promote", anyone -> hasRoom() || !roster.learners().isEmpty(), anyone -> promote()),
+                new Job(
+                        "admin.promote",
+                        anyone -> hasRoom() || !roster.learners().isEmpty(),
+                        anyone -> promote()),
                 new Job("admin.remove", member -> !roster.voters().equals(List.of(member)), this::remove),
                 new Job("admin.replace", anyone -> hasRoom(), this::replace),
                 new Job("admin.move", anyone -> true, this::move));
@@ -108,10 +108,12 @@ final class MemberChanges {
         if (dice.percent(40)) {
             work.change(
                     "announce " + address,
-                    all -> find(all, moved).filter(found -> found.address().equals(address)).isPresent(),
+                    all -> find(all, moved)
+                            .filter(found -> found.address().equals(address))
+                            .isPresent(),
                     admin -> admin.updateAddress(moved.name(), address));
         }
-        work.then(() ->
-                roster.reviveAfter(dice.millis(1, 1_000), moved.kill().moveTo(address).join(roster.staying())));
+        work.then(() -> roster.reviveAfter(
+                dice.millis(1, 1_000), moved.kill().moveTo(address).join(roster.staying())));
     }
 }

@@ -20,7 +20,8 @@ final class Operator {
     private static final Duration POLL = ofMillis(97);
 
     private static final int MAX_KINDS_OF_JOB = 5;
-    private static final List<String> NOT_YET_SURVIVED = List.of("unwise.remove_beside_dead", "unwise.replace_by_unreachable", "voters");
+    private static final List<String> NOT_YET_SURVIVED =
+            List.of("unwise.remove_beside_dead", "unwise.replace_by_unreachable", "voters");
 
     private final SimulatedCluster cluster;
     private final Roster roster;
@@ -38,7 +39,7 @@ final class Operator {
         dice = new Dice(cluster.random("operator"));
         work = new Worklist(checked, roster, groups, dice);
         voterCount = new VoterCount(checked, roster, groups, dice);
-        MemberChanges changes = new MemberChanges(cluster, roster, work, dice);
+        MemberChanges changes = new MemberChanges(roster, work, dice);
         List<Job> all = new ArrayList<>(changes.jobs());
         all.addAll(new UnwiseChanges(checked, roster, work, changes, settings, dice).jobs());
         all.addAll(new LostData(checked, roster, work, dice).jobs());

@@ -73,7 +73,8 @@ final class RemoteUsers implements Activity {
         for (User user : users) {
             if (user.told.stream().noneMatch(roster.members()::contains)) continue;
             String name = dice.pick(groups.names());
-            probes.add(new Retried(name + " for " + user, () -> open(user, name).thenCompose(group -> probe(user, group))));
+            probes.add(new Retried(
+                    name + " for " + user, () -> open(user, name).thenCompose(group -> probe(user, group))));
         }
         finale.demandSuccess("no service in", probes);
     }

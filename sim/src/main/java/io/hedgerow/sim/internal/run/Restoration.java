@@ -82,7 +82,8 @@ final class Restoration {
         cluster.await(restored.submit(members.get(chosen), handles.get(chosen), 0));
         if (groups.hasMaster(name)) {
             for (int i = 0; i < members.size(); i++) restored.watchMaster(members.get(i), handles.get(i));
-            cluster.runUntil(() -> handles.stream().anyMatch(group -> group.master().isMine()));
+            cluster.runUntil(
+                    () -> handles.stream().anyMatch(group -> group.master().isMine()));
         }
         restored.checkNow();
     }

@@ -3,6 +3,7 @@ package io.hedgerow.sim.internal.run;
 import static java.time.Duration.ofMillis;
 
 import io.hedgerow.api.Member;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
@@ -13,6 +14,9 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Who belongs to the cluster as far as its operator knows, and the supervisor that restarts their processes. */
 final class Roster {
@@ -28,6 +32,8 @@ final class Roster {
     private final List<SimulatedMember> learners = new ArrayList<>();
     private final List<SimulatedMember> leaving = new ArrayList<>();
     private final List<SimulatedMember> heldDown = new ArrayList<>();
+    private BiPredicate<SimulatedMember, Throwable> excuses = (member, cause) -> cause instanceof FailedSyncException;
+    private @Nullable Consumer<SimulatedMember> chooseRelease;
 
     Roster(CheckedCluster checked) {
         this.checked = checked;
@@ -76,16 +82,36 @@ final class Roster {
         List<Member> known = new ArrayList<>(member.node().cluster().members());
         known.removeIf(listed -> listed.address().startsWith(ABSENT_HOST)); // a try to add it may arrive late
         return known.size() == staying().size()
-                && staying().stream().allMatch(expected -> MemberChanges.find(known, expected)
-                        .filter(found -> found.started() && found.address().equals(expected.address()))
-                        .filter(found -> (found.role() == Member.Role.LEARNER) == learners.contains(expected))
-                        .isPresent());
+                && staying().stream()
+                        .allMatch(expected -> MemberChanges.find(known, expected)
+                                .filter(found ->
+                                        found.started() && found.address().equals(expected.address()))
+                                .filter(found -> (found.role() == Member.Role.LEARNER) == learners.contains(expected))
+                                .isPresent());
     }
 
     /** A computer for a member that has yet to be added. */
     SimulatedMember newcomer() {
         int number = cluster.members().size();
-        return cluster.newMember(number < 26 ? Character.toString('a' + number) : "m" + number).join(staying());
+        String name = number < 26 ? Character.toString('a' + number) : "m" + number;
+        SimulatedMember newcomer = cluster.newMember(name).join(staying());
+        if (chooseRelease != null) chooseRelease.accept(newcomer);
+        return newcomer;
+    }
+
+    /** Says that members may come to run an older release, and how that of a newcomer is chosen. */
+    void expectOldReleases(Consumer<SimulatedMember> choose) {
+        chooseRelease = choose;
+    }
+
+    /** Whether every member runs the newest release, and will go on doing so. */
+    boolean runsNewestRelease() {
+        return chooseRelease == null && members.stream().allMatch(member -> member.newestLevel() == Levels.NEWEST);
+    }
+
+    /** Lets a member stop, or refuse to start, if the test accepts the failure or one of its causes. */
+    void excuse(BiPredicate<SimulatedMember, Throwable> test) {
+        excuses = excuses.or(test);
     }
 
     void add(SimulatedMember member, Member.Role role) {
@@ -147,7 +173,7 @@ final class Roster {
 
     private void judge(SimulatedMember member, Throwable failure, boolean atStart) {
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-            if (cause instanceof FailedSyncException || (atStart && cause instanceof DiskFullException)) return;
+            if (excuses.test(member, cause) || (atStart && cause instanceof DiskFullException)) return;
         }
         if (leaving.contains(member) && String.valueOf(failure.getMessage()).contains("removed")) return;
         Violation violation = new Violation(Violation.Promise.NO_HALT, member + " stops: " + failure);

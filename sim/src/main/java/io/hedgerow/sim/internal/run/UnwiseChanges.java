@@ -61,7 +61,8 @@ final class UnwiseChanges {
         work.then(() -> roster.expectToLeave(removed));
         work.once(
                 "remove " + removed,
-                member -> checked.watch(member, "remove " + removed, member.node().cluster().remove(removed.name())));
+                member -> checked.watch(
+                        member, "remove " + removed, member.node().cluster().remove(removed.name())));
         work.pause(dice.millis(300, 2_500));
         work.awaitWrites(dead + " died just before the removal of " + removed);
         work.then(() -> roster.release(dead));
@@ -113,19 +114,22 @@ final class UnwiseChanges {
         Member.Role role = dice.pick(List.of(Member.Role.values()));
         work.through("the listing of " + host, member -> {
             Cluster admin = member.node().cluster();
-            return checked.watch(member, "list of members", admin.freshMembers()).thenCompose(all -> {
-                Member listed = at(host, all);
-                if (listed != null && name.isEmpty()) key[0] = Long.toHexString(listed.id());
-                if (listed != null) return CompletableFuture.completedFuture(true);
-                CompletableFuture<Member> call = replacing
-                        ? admin.replace(other.name(), name, host + ":1")
-                        : admin.add(name, host + ":1", role);
-                return checked.watch(member, "add " + host, call).thenApply(added -> false);
-            });
+            return checked.watch(member, "list of members", admin.freshMembers())
+                    .thenCompose(all -> {
+                        Member listed = at(host, all);
+                        if (listed != null && name.isEmpty()) key[0] = Long.toHexString(listed.id());
+                        if (listed != null) return CompletableFuture.completedFuture(true);
+                        CompletableFuture<Member> call = replacing
+                                ? admin.replace(other.name(), name, host + ":1")
+                                : admin.add(name, host + ":1", role);
+                        return checked.watch(member, "add " + host, call).thenApply(added -> false);
+                    });
         });
         work.awaitWrites(host + " has never started");
-        work.change("move " + host, all -> at(host + ":2", all) != null, admin -> admin.updateAddress(key[0], host + ":2"));
-        if (!replacing && role == Member.Role.LEARNER) refused("promote " + host, node -> node.cluster().promote(key[0]));
+        work.change(
+                "move " + host, all -> at(host + ":2", all) != null, admin -> admin.updateAddress(key[0], host + ":2"));
+        if (!replacing && role == Member.Role.LEARNER)
+            refused("promote " + host, node -> node.cluster().promote(key[0]));
         work.change("remove " + host, all -> at(host + ":2", all) == null, admin -> admin.remove(key[0]));
     }
 
@@ -162,7 +166,8 @@ final class UnwiseChanges {
 
     private CompletableFuture<?> mustFail(SimulatedMember member, String what, CompletableFuture<?> call) {
         checked.watch(member, what, call)
-                .thenRun(() -> checked.report(new Violation(Violation.Promise.TRUE_MEMBERS, member + " agrees to " + what)));
+                .thenRun(() ->
+                        checked.report(new Violation(Violation.Promise.TRUE_MEMBERS, member + " agrees to " + what)));
         return call;
     }
 

@@ -1,8 +1,10 @@
 package io.hedgerow.sim.internal.world;
 
 import io.hedgerow.sim.hardware.Computer;
+import io.hedgerow.sim.internal.rules.Tap;
 import java.time.Duration;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 
 /** Keeps the clock of a computer, and charges for what its threads and its network interface do. */
 public final class SimulatedComputer implements Computer {
@@ -12,6 +14,7 @@ public final class SimulatedComputer implements Computer {
     private final String name;
     private final SimulatedDisk disk;
     private final SplittableRandom schedulerRandom;
+    private Supplier<Tap> taps = () -> Tap.NONE;
     boolean powered = true;
 
     private long wakeNanos = 20_000;
@@ -96,6 +99,15 @@ public final class SimulatedComputer implements Computer {
     @Override
     public long sends() {
         return sends;
+    }
+
+    /** Has each later process run behind a tap from here. */
+    public void tapWith(Supplier<Tap> source) {
+        taps = source;
+    }
+
+    public Tap newTap() {
+        return taps.get();
     }
 
     long clock() {
