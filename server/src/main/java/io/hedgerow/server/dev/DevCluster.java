@@ -76,7 +76,7 @@ public final class DevCluster implements AutoCloseable {
             for (String name : MEMBERS)
                 cluster.servers.put(name, Server.start(cluster.configure(name, dataDir, shared), pages));
             return cluster;
-        } catch (IOException | RuntimeException failure) {
+        } catch (Throwable failure) {
             cluster.close();
             throw failure;
         }

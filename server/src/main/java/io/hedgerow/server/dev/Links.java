@@ -45,7 +45,7 @@ public final class Links implements AutoCloseable {
                     relays.put(List.of(from, to.getKey()), new Relay(loops, to.getValue(), () -> delay));
                 }
             }
-        } catch (IOException failure) {
+        } catch (Throwable failure) {
             close();
             throw failure;
         }
