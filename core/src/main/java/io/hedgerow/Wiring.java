@@ -65,7 +65,7 @@ final class Wiring {
         try (Rollback opened = new Rollback()) {
             NettyLoop loop = opened.add(new NettyLoop("client"));
             NettyTransport transport = opened.add(new NettyTransport(security, loop));
-            CallbackThreads callbacks = new CallbackThreads("hedgerow-client-callbacks");
+            CallbackThreads callbacks = new CallbackThreads("hedgerow-client-callbacks", loop.fuse());
             opened.add(callbacks::close);
             return opened.keep(new RemoteClient(settings, loop, callbacks, transport, () -> {
                 transport.close();

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.net;
 
+import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.env.PeerCertificate;
 import io.hedgerow.spi.Transport.Connection;
@@ -79,7 +80,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
 
     @Override
     public void send(byte[] bytes, int offset, int length) {
-        if (reason != null || !channel.isActive()) return;
+        if (reason != null || !channel.isActive() || loop.fuse().isBlown()) return;
         queuedBytes += length;
         channel.writeAndFlush(channel.alloc().ioBuffer(length).writeBytes(bytes, offset, length))
                 .addListener(written -> {
@@ -123,10 +124,12 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf bytes = (ByteBuf) message;
         try {
-            if (receiver != null && reason == null) receiver.received(bytes.nioBuffer());
+            if (receiver != null && reason == null && !loop.fuse().isBlown()) receiver.received(bytes.nioBuffer());
         } catch (RuntimeException e) {
             LOG.error("Cannot handle what {} sent", remote, e);
             abort(e);
+        } catch (Error e) {
+            loop.fuse().blow(e); // the node must not go on from half a message
         } finally {
             bytes.release();
         }
@@ -149,10 +152,13 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     }
 
     private void open() {
-        receiver = onOpened.apply(this);
+        loop.fuse().run(() -> receiver = onOpened.apply(this));
     }
 
+    /** An error in a stranger's TLS handshake, such as a stack that overflows, costs only that connection. */
     private void abort(Throwable cause) {
+        if (Fuse.isFatal(cause) || (cause instanceof Error && receiver != null))
+            loop.fuse().blow(cause);
         if (reason == null) reason = explain(cause);
         channel.close();
     }

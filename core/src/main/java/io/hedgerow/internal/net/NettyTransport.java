@@ -164,6 +164,7 @@ public final class NettyTransport implements Transport {
     private Thread newHelperThread(Runnable body) {
         Thread thread = new Thread(body, loop.name() + "-lookup");
         thread.setDaemon(true);
+        thread.setUncaughtExceptionHandler((failed, cause) -> loop.fuse().blow(cause));
         helperThreads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
         helperThreads.add(thread);
         return thread;

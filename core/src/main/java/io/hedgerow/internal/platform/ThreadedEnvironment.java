@@ -42,7 +42,7 @@ public final class ThreadedEnvironment implements Environment {
         appliers = IntStream.range(0, APPLIERS)
                 .mapToObj(index -> start(prefix + "apply-" + index, opened))
                 .toList();
-        callbacks = new CallbackThreads(prefix + "callbacks");
+        callbacks = new CallbackThreads(prefix + "callbacks", loop.fuse());
     }
 
     /** Locks the directory and starts the threads. It takes over the loop, and closes it even if this fails. */
@@ -55,8 +55,8 @@ public final class ThreadedEnvironment implements Environment {
     }
 
     /** The system may refuse any one thread, and those before it must then end. */
-    private static Worker start(String name, Rollback opened) {
-        Worker worker = new Worker(name);
+    private Worker start(String name, Rollback opened) {
+        Worker worker = new Worker(name, loop.fuse());
         opened.add(() -> {
             worker.stop();
             worker.awaitEnd(System.nanoTime() + CLOSE_NANOS);
