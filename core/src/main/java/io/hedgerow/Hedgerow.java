@@ -6,6 +6,7 @@ import io.hedgerow.internal.platform.LocalDisk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 
@@ -30,12 +31,13 @@ public final class Hedgerow {
     /**
      * Prepares an empty data directory from a {@linkplain Node#backup backup}. Founders whose directories were all
      * prepared from the same one found a new cluster with its state, which the members of the old one cannot enter.
+     * Its fencing tokens are greater than any that the old cluster gave out.
      *
      * @return the last position of each group, by name; whatever was decided after it is not in the backup
      */
     public static Map<String, Long> restore(InputStream backup, Path dataDir) throws IOException {
         try (LocalDisk disk = LocalDisk.open(dataDir)) {
-            return Backup.unpack(backup, disk);
+            return Backup.unpack(backup, disk, Instant.now());
         }
     }
 

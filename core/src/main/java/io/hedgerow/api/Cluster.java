@@ -38,10 +38,16 @@ public interface Cluster {
     /** Makes a learner a voter. */
     CompletableFuture<Void> promote(String name);
 
-    /** Removes a member for good. If it is running, it stops and keeps its data. */
+    /**
+     * Removes a member for good. If it is running, it stops and keeps its data. It is rejected unless a majority of the
+     * voters that would remain is up.
+     */
     CompletableFuture<Void> remove(String name);
 
-    /** Lets a new node join, and removes an old member as soon as the new one has. It completes as {@link #add} does. */
+    /**
+     * Lets a new node join, and removes an old member as soon as the new one has. The old one keeps its vote until the new
+     * one has all the state. It completes as {@link #add} does.
+     */
     CompletableFuture<Member> replace(String oldName, String newName, String newAddress);
 
     /** Records a member's new address. A member that restarts with a new address does this itself. */

@@ -95,6 +95,11 @@ final class History {
                 || (id.incarnation() == row.incarnation && id.sequence() <= row.sequence);
     }
 
+    /** The incarnation of the last batch of commands from this member that took effect, or 0. */
+    long incarnationOf(long origin) {
+        return rows.getOrDefault(origin, NO_ROW).incarnation;
+    }
+
     long prefix() {
         return prefix;
     }

@@ -103,6 +103,11 @@ public final class Journal {
         return record <= durable;
     }
 
+    /** The number of the last record that is synced. */
+    public long durableRecord() {
+        return durable;
+    }
+
     /** Whether every record so far is durable. */
     public boolean isSynced() {
         return durable == last;

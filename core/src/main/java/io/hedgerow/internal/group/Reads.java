@@ -38,6 +38,7 @@ final class Reads {
     private final Route.Retry retry;
     private long requested;
     private long answered;
+    private boolean hasState;
 
     Reads(Replica replica) {
         this.replica = replica;
@@ -47,9 +48,10 @@ final class Reads {
     void step(long now) {
         sort(replica.intake.takeQueries());
         History history = replica.history();
+        hasState = hasState || hasState(history);
         if (!minimums.isEmpty()) {
             minimums.removeIf(minimum -> {
-                boolean fresh = replica.isReplayed() && history.position() >= minimum.position;
+                boolean fresh = hasState && history.position() >= minimum.position;
                 if (fresh) replica.overtaker.answer(minimum.queries);
                 return fresh || minimum.queries.deadline <= now;
             });
@@ -95,6 +97,18 @@ final class Reads {
                         from,
                         Message.READ_ANSWER,
                         out -> out.varint(incarnation).varint(id)));
+    }
+
+    /**
+     * Whether even a stale read may be answered. A member that started empty must not pass its emptiness off as the
+     * group's state, so it waits until its history has reached its own admission. The directory is exempt: the node
+     * reads it to learn whether it is a member, and is not ready until it is.
+     */
+    private boolean hasState(History history) {
+        if (!replica.isReplayed()) return false;
+        if (replica.id() == Definition.DIRECTORY) return true;
+        boolean lostEverything = history.prefix() == 0 && replica.log.awaitsReadmission();
+        return history.configuration().includes(replica.self()) && !lostEverything;
     }
 
     private void sort(List<Queries.Query> arrived) {

@@ -3,6 +3,7 @@ package io.hedgerow.internal.group;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Voters;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -24,6 +25,7 @@ final class Reconfigurer {
     private long seenVersion;
     private long changedAt;
     private long checkAt;
+    private long prefixAtChange;
     private long prefixAtLastCheck;
     private boolean proposing;
 
@@ -59,29 +61,15 @@ final class Reconfigurer {
             settled = isSettled();
             changedAt = now;
             checkAt = now;
-            prefixAtLastCheck = replica.history().prefix();
+            prefixAtChange = replica.history().prefix();
+            prefixAtLastCheck = prefixAtChange;
         }
-        boolean lostVotes = replica.log.lostVotesBeyond(replica.history().prefix());
-        if ((settled && !lostVotes) || proposing || !replica.isReplayed() || !replica.isDue(checkAt, now)) return;
+        if (settled || proposing || !replica.isReplayed() || !replica.isDue(checkAt, now)) return;
         checkAt = now + CHECK_NANOS;
         replica.wakeBy(checkAt);
         if (current.voters().isJoint() || !current.includes(replica.self())) return;
-        if (lostVotes) askForReadmission(current);
-        else if (plan != null && isMyTurn(now)) advance(current, plan);
+        if (plan != null && isMyTurn(now)) advance(current, plan);
         prefixAtLastCheck = replica.history().prefix();
-    }
-
-    /** An epoch that this very incarnation asked for is one in which the member cannot have voted before. */
-    private void askForReadmission(Configuration current) {
-        if (replica.progress.furthest() < 0) return;
-        proposing = true;
-        Configuration next = current.sealed(current.protocol(), current.voters().members());
-        replica.controls.submit(new Control.Reconfigure(next), accepted -> {
-            proposing = false;
-            if (!accepted) return;
-            replica.log.readmit();
-            replica.count("repair.readmitted");
-        });
     }
 
     private boolean isMyTurn(long now) {
@@ -97,20 +85,38 @@ final class Reconfigurer {
             propose(current.withLearners(learners, wanted.version()));
             return;
         }
-        Peers peers = replica.peers();
-        List<Long> voters = new ArrayList<>();
-        for (long member : wanted.voters()) {
-            if (current.voters().contains(member) || replica.progress.prefixOf(member) >= prefixAtLastCheck) {
-                voters.add(member);
-            } else if (peers.reachable(member)) {
-                return; // it is copying the state; whoever it replaces keeps voting meanwhile
-            }
-        }
         List<Long> before = current.voters().members();
-        if (sameMembers(voters, before) || !Voters.of(voters).isQuorum(peers::reachable)) return;
+        List<Long> voters = nextVoters(before, wanted.voters());
+        if (sameMembers(voters, before) || !Voters.of(voters).isQuorum(this::isFit)) return;
         Core<?> core = Objects.requireNonNull(replica.route.votingCore());
         if (core.changeVoters(before, voters)) replica.wake();
         else propose(current.sealed(current.protocol(), voters));
+    }
+
+    /** The wanted voters that have the state, and for each that is still without it, one of those that are to go. */
+    private List<Long> nextVoters(List<Long> before, List<Long> wanted) {
+        List<Long> voters = new ArrayList<>();
+        for (long member : wanted) {
+            if (before.contains(member) || replica.progress.prefixOf(member) >= prefixAtLastCheck) voters.add(member);
+            else if (replica.peers().reachable(member)) return before; // it is copying the state
+        }
+        // Otherwise a newcomer that has died would leave writes on fewer disks than the list of members shows.
+        before.stream()
+                .filter(member -> !wanted.contains(member))
+                .sorted(Comparator.comparing(member -> !replica.peers().reachable(member)))
+                .limit(wanted.size() - voters.size())
+                .forEach(voters::add);
+        return voters;
+    }
+
+    /**
+     * Whether the group may come to depend on this member. One that froze a moment ago still counts as reachable, so it
+     * must also have learned the configuration that began this change, which was decided after the operator's command.
+     */
+    private boolean isFit(long member) {
+        return replica.peers().reachable(member)
+                && replica.progress.prefixOf(member) >= prefixAtChange
+                && !replica.services.trust().doubts(member);
     }
 
     private void propose(Configuration next) {

@@ -47,6 +47,7 @@ public final class Replica {
     final Snapshots snapshots;
     final Overtaker overtaker;
     final Mastership mastership;
+    final Readmission readmission;
     private final Inbox inbox;
     private final Reconfigurer reconfigurer;
     private final Alarm alarm;
@@ -92,6 +93,7 @@ public final class Replica {
         mastership = new Mastership(this, definition.options(), master);
         submitter = new Submitter(this);
         reconfigurer = new Reconfigurer(this);
+        readmission = new Readmission(this);
         inbox = new Inbox(this);
     }
 
@@ -119,6 +121,16 @@ public final class Replica {
             Core<?> core = core();
             if (core != null) core.reachabilityChanged(member);
         });
+    }
+
+    /** Takes in that the member has become doubted, or may begin to vote. */
+    public void trustChanged() {
+        run(sequencer::abstainIfDoubted);
+    }
+
+    /** Whether this replica no longer stands in the way of clearing the member's doubt. */
+    public boolean isCleared() {
+        return readmission.isCleared();
     }
 
     public void follow(Plan plan) {
@@ -269,7 +281,8 @@ public final class Replica {
 
     /** Whether this very replica made a batch, and so may have callers who wait for it. */
     boolean isOwn(BatchId id) {
-        return id.origin() == self() && id.incarnation() == incarnation;
+        return id.origin() == self()
+                && id.incarnation() == (Control.isControl(id) ? incarnation : submitter.incarnation());
     }
 
     public boolean isStopped() {
@@ -329,6 +342,7 @@ public final class Replica {
             catchUp.step(now);
             uploads.step(now);
             snapshots.step(now);
+            readmission.step(now);
             reconfigurer.step(now);
             deadlines.step(now);
             overtaker.step();

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>The core belongs to the history's epoch, and has been told of every decision since it started. A seal or a
  *       snapshot therefore drops it, and with it whatever it decided beyond the prefix.
  *   <li>A core runs only while this replica remembers every vote that it has cast beyond its prefix. Until then, after a
- *       restart or damage, it follows as a learner does.
+ *       restart, damage or a doubt, it follows as a learner does.
  * </ul>
  */
 final class Sequencer {
@@ -46,7 +46,13 @@ final class Sequencer {
             if (decision == null) break;
             advance(decision, logged);
         }
+        if (isSuperseded()) replica.services.trust().superseded(history.incarnationOf(replica.self()));
+        abstainIfDoubted();
         if (host == null && mayVote()) startCore();
+    }
+
+    void abstainIfDoubted() {
+        if (host != null && replica.readmission.isDoubted()) dropCore();
     }
 
     /** Lets the core act on all that this step has given it. What it sends to itself or decides takes another step. */
@@ -110,9 +116,15 @@ final class Sequencer {
         if (core != null && history.favour().member() == replica.self()) core.transferLeadership(replica.self());
     }
 
+    /** Another run with this member's identity has been here since: this is an old copy, or a clone has taken over. */
+    private boolean isSuperseded() {
+        return history.incarnationOf(replica.self()) > replica.submitter.incarnation();
+    }
+
     private boolean mayVote() {
         return replica.isReplayed()
-                && !replica.log.lostVotesBeyond(history.prefix())
+                && !replica.services.trust().awaitsWitnesses()
+                && !replica.readmission.mayHaveForgotten()
                 && replica.log.votes.epoch() <= history.configuration().epoch()
                 && history.configuration().includes(replica.self());
     }

@@ -18,6 +18,7 @@ public record Services(
         Limits limits,
         Tuning tuning,
         Peers peers,
+        Trust trust,
         Journal journal,
         Turn turn,
         Meters meters,

@@ -36,11 +36,16 @@ final class StatusReport {
 
     private static State state(Replica replica) {
         if (replica.isStopped()) return State.HALTED;
-        boolean damaged = replica.log.lostVotesBeyond(replica.history().prefix())
+        boolean damaged = replica.readmission.mayHaveForgotten()
                 || (replica.snapshots.isLoaded() && replica.catchUp.isStuckAtDamage());
         if (damaged) return State.REPAIRING;
         if (!replica.services.journal().obstacle().isEmpty()) return State.DISK_FULL;
         return replica.core() == null || !replica.catchUp.describe().isEmpty() ? State.CATCHING_UP : State.SERVING;
+    }
+
+    private static String repair(Replica replica) {
+        if (replica.readmission.isDoubted()) return replica.services.trust().reason();
+        return "needs healthy members to mend " + replica.log.damage();
     }
 
     private static String detail(Replica replica, State state) {
@@ -49,8 +54,7 @@ final class StatusReport {
             case DISK_FULL -> replica.services.journal().obstacle();
             case HALTED -> String.valueOf(replica.whyStopped());
             case CATCHING_UP -> replica.catchUp.describe();
-            case REPAIRING ->
-                ("needs healthy members to mend " + replica.log.damage() + " " + replica.catchUp.describe()).strip();
+            case REPAIRING -> (repair(replica) + " " + replica.catchUp.describe()).strip();
         };
     }
 }

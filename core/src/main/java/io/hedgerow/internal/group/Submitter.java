@@ -33,19 +33,22 @@ final class Submitter {
     private final Deque<Flight> flights = new ArrayDeque<>(1);
     private final Route.Retry retry;
     private final Window window;
+    private long incarnation;
     private long sequence;
     private long nextExpiryAt;
 
     Submitter(Replica replica) {
         this.replica = replica;
+        incarnation = replica.incarnation;
         retry = replica.route.newRetry();
         window = new Window(replica);
     }
 
     void step(long now) {
         boolean mayPropose = replica.isReplayed() && replica.configuration().includes(replica.self());
+        if (isOutdated()) renew();
         if (mayPropose) resubmit(now);
-        if (mayPropose && !anyOutOfTurn() && launch(now)) {
+        if (mayPropose && !isOutdated() && !anyOutOfTurn() && launch(now)) {
             nextExpiryAt = 0;
             return;
         }
@@ -55,6 +58,18 @@ final class Submitter {
             nextExpiryAt = now + EXPIRY_PERIOD_NANOS;
             replica.wakeBy(nextExpiryAt);
         }
+    }
+
+    long incarnation() {
+        return incarnation;
+    }
+
+    /** Whether a batch of an incarnation begun since the member's doubt has taken effect. If not, one is sent, if empty. */
+    boolean claimOrigin(long now) {
+        if (isOutdated()) return false;
+        if (replica.history().incarnationOf(replica.self()) == incarnation) return true;
+        if (flights.isEmpty()) send(new Commands(now, replica.intake.budget(), 0, 0), now);
+        return false;
     }
 
     /** Notes that one of this replica's batches has taken effect, and returns its callers. */
@@ -104,6 +119,21 @@ final class Submitter {
         return first.commands;
     }
 
+    private boolean isOutdated() {
+        return incarnation < replica.services.trust().doubt();
+    }
+
+    /** Begins an incarnation that outranks every other run's, once the batches of this one have landed or never can. */
+    private void renew() {
+        while (!flights.isEmpty()
+                && replica.history().isPast(flights.element().batch.id())) {
+            replica.intake.abandon(land(), Reason.STOPPED, replica + " knows of a later start of this member");
+        }
+        if (!flights.isEmpty()) return;
+        incarnation = replica.services.incarnations().getAsLong();
+        sequence = 0;
+    }
+
     private boolean anyOutOfTurn() {
         for (Flight flight : flights) {
             if (flight.outOfTurn) return true;
@@ -115,10 +145,6 @@ final class Submitter {
         boolean all = retry.isDue(!flights.isEmpty(), now);
         // A batch that came out of turn waits for the one before it, or it could overtake that again and again.
         if (!all && (flights.isEmpty() || !flights.element().outOfTurn)) return;
-        if (replica.history().isPast(flights.element().batch.id())) {
-            throw new IllegalStateException("the group knows of a later start of this member, so its data directory is"
-                    + " an old copy; move it aside and start the member empty");
-        }
         for (Flight flight : flights) {
             if (all || flight.outOfTurn) replica.route.propose(flight.batch);
             if (flight.outOfTurn) replica.count("batch.resubmitted");
@@ -132,14 +158,17 @@ final class Submitter {
             int atLeast = window.leastWorthSending(now);
             Commands commands = replica.intake.takeCommands(atLeast);
             if (commands == null) return atLeast == 1;
-
-            Batch batch = new Batch(new BatchId(replica.self(), replica.incarnation, ++sequence), commands.takeBody());
-            flights.add(new Flight(batch, commands, now));
-            window.sent(batch, commands.count(), now);
             replica.deadlines.watch(commands);
-            replica.route.propose(batch);
-            retry.sent(now);
+            send(commands, now);
         }
         return false;
+    }
+
+    private void send(Commands commands, long now) {
+        Batch batch = new Batch(new BatchId(replica.self(), incarnation, ++sequence), commands.takeBody());
+        flights.add(new Flight(batch, commands, now));
+        window.sent(batch, commands.count(), now);
+        replica.route.propose(batch);
+        retry.sent(now);
     }
 }

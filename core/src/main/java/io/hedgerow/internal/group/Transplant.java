@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
 
 /** Carries a group's state out of one cluster and into a new one, as a snapshot. These methods block. */
 public final class Transplant {
@@ -73,17 +74,25 @@ public final class Transplant {
     }
 
     /**
-     * Makes a stored snapshot that of a new group. Slots and positions go on from where they were, so that fencing
-     * tokens and revisions keep growing; members, leases and all that their protocol agreed start afresh.
+     * Makes a stored snapshot that of a new group. Positions go on from where they were; members, leases and all that
+     * their protocol agreed start afresh.
+     *
+     * @param nextPrefix gives the slot to go on from, for the snapshot's last
      */
-    public static void plant(Disk disk, String name, Definition group, Function<Protocol, Algorithm<?, ?>> algorithms)
+    public static void plant(
+            Disk disk,
+            String name,
+            Definition group,
+            LongUnaryOperator nextPrefix,
+            Function<Protocol, Algorithm<?, ?>> algorithms)
             throws IOException {
         try (SnapshotFile file = SnapshotFile.open(disk, name)) {
             History old = new History(algorithms, file.image());
-            byte[] image = new History(algorithms, group.first(), old.prefix(), old.position()).image();
+            long prefix = nextPrefix.applyAsLong(old.prefix());
+            byte[] image = new History(algorithms, group.first(), prefix, old.position()).image();
             List<Snapshot> sections = new ArrayList<>(List.of(out -> out.write(image)));
             for (int index = 1; index < file.sections(); index++) sections.add(file.section(index)::transferTo);
-            SnapshotFile.write(disk, group.id(), old.prefix(), sections);
+            SnapshotFile.write(disk, group.id(), prefix, sections);
         }
     }
 

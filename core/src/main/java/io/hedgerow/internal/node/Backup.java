@@ -19,10 +19,13 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
@@ -44,6 +47,7 @@ import java.util.zip.CheckedOutputStream;
 public final class Backup {
     private static final int MAGIC = 0x48475242;
     private static final int MAX_DEFINITION_BYTES = 1 << 20;
+    private static final long LEAP_SLOTS = 1L << 40;
     private static final String SEED = "snapshot-seed";
 
     private Backup() {}
@@ -69,14 +73,14 @@ public final class Backup {
     }
 
     /** Leaves a seed in an empty directory, or nothing, and returns the position of each group, by name. */
-    public static Map<String, Long> unpack(InputStream stream, Disk disk) throws IOException {
+    public static Map<String, Long> unpack(InputStream stream, Disk disk, Instant now) throws IOException {
         if (disk.list().stream()
                 .anyMatch(name -> name.equals(SEED) || name.startsWith("identity") || name.startsWith("log-"))) {
             throw new IOException(
                     "a backup is restored only into an empty directory, and " + disk.describe("") + " is not one");
         }
         try {
-            return unpack(new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk);
+            return unpack(new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk, now);
         } catch (IOException | MalformedException | IllegalArgumentException e) {
             discardSeed(disk);
             String why = e instanceof EOFException ? "it is cut short" : e.getMessage();
@@ -84,9 +88,12 @@ public final class Backup {
         }
     }
 
-    /** The checksum of the backup that the directory holds a seed of, or 0. */
-    static long seedOf(Disk disk, int newestLevel) throws IOException {
-        return disk.list().contains(SEED) ? readSeed(disk, newestLevel).i64() : 0;
+    static Seed seedOf(Disk disk, int newestLevel) throws IOException {
+        if (!disk.list().contains(SEED)) return Seed.NONE;
+        Decoder seed = readSeed(disk, newestLevel);
+        long checksum = seed.i64();
+        seed.raw(seed.list(Definition::read).size());
+        return new Seed(checksum, seed.remaining() == 0 ? 0 : seed.varint());
     }
 
     /** Turns the seed into the snapshots of a cluster with this roster. It may be repeated after a crash. */
@@ -94,15 +101,26 @@ public final class Backup {
         Decoder seed = readSeed(disk, roster.level());
         seed.i64();
         Membership membership = Membership.of(roster);
+        LongUnaryOperator firstSlot = last -> slotAfterRestore(last, roster);
         List<Definition> groups = new ArrayList<>();
         for (Definition old : seed.list(Definition::read)) {
             Configuration first = Configuration.first(old.options().protocol(), membership.plan());
             Definition group = new Definition(groups.size() + 1L, old.name(), old.options(), first, old.skips());
-            if (seed.bool()) Transplant.plant(disk, SEED + "-" + groups.size(), group, Algorithms::of);
+            if (seed.bool()) Transplant.plant(disk, SEED + "-" + groups.size(), group, firstSlot, Algorithms::of);
             groups.add(group);
         }
         Snapshot directory = Directory.seed(roster.level(), membership, groups, groups.size() + 1L);
         Transplant.plant(disk, directory, Directory.definition(roster), Algorithms::of);
+    }
+
+    /**
+     * A fencing token is a slot, and the old cluster gave out more after the backup, as may a cluster restored from it
+     * before. No group decides a slot every microsecond, so the time of the restore is beyond them all. If the clock is
+     * behind the backup, a long leap must do. A founder that knows only the first level makes neither, so nobody may.
+     */
+    private static long slotAfterRestore(long last, Roster roster) {
+        if (roster.level() == Levels.FIRST) return last;
+        return roster.restoredAt() > last ? roster.restoredAt() : last + LEAP_SLOTS;
     }
 
     static void discardSeed(Disk disk) throws IOException {
@@ -111,7 +129,7 @@ public final class Backup {
         }
     }
 
-    private static Map<String, Long> unpack(CheckedInputStream checked, Disk disk) throws IOException {
+    private static Map<String, Long> unpack(CheckedInputStream checked, Disk disk, Instant now) throws IOException {
         DataInputStream in = new DataInputStream(checked);
         if (in.readInt() != MAGIC) throw new IOException("it is not a Hedgerow backup");
         int level = in.readInt();
@@ -141,7 +159,9 @@ public final class Backup {
         disk.syncDirectory();
         long seed = (checksum << 1) | 1;
         Encoder list = new Encoder().i32(MAGIC).i32(level).i64(seed).list(groups, Definition::write);
-        SmallFile.write(disk, SEED, list.raw(hasState.array(), 0, hasState.size()));
+        list.raw(hasState.array(), 0, hasState.size())
+                .varint(Math.max(0, ChronoUnit.MICROS.between(Instant.EPOCH, now)));
+        SmallFile.write(disk, SEED, list);
         disk.syncDirectory();
         return positions;
     }

@@ -48,6 +48,8 @@ final class Catalog {
     private long nextGroupId;
     private boolean open;
     private boolean knowsAllOlderThanLoss;
+    private long listedFor;
+    private long knowsAllOlderThanDoubt;
     private boolean stopped;
 
     Catalog(
@@ -92,6 +94,19 @@ final class Catalog {
 
     boolean isOpen() {
         return open;
+    }
+
+    /**
+     * Whether every group in which this member can have voted has dealt with a doubt. It may have voted in groups that
+     * its directory has never heard of, so that must first be seen to be current.
+     */
+    boolean isClearedOf(long doubt) {
+        if (!directoryGroup().replica().isCleared()) return false;
+        if (listedFor != doubt) {
+            listedFor = doubt;
+            afterBarrier(Consistency.LINEARIZABLE, () -> knowsAllOlderThanDoubt = doubt);
+        }
+        return knowsAllOlderThanDoubt == doubt && replicas().stream().allMatch(Replica::isCleared);
     }
 
     /** Whether every group with records in the log has a replica to speak for them. */

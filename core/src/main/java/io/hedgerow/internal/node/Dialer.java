@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,25 +22,34 @@ final class Dialer {
 
     private final Transport transport;
     private final BiFunction<Transport.Connection, String, Transport.Receiver> onOpened;
+    private final Consumer<String> onFailed;
     private final Map<String, Target> targets = new TreeMap<>();
 
-    Dialer(Transport transport, BiFunction<Transport.Connection, String, Transport.Receiver> onOpened) {
+    Dialer(
+            Transport transport,
+            BiFunction<Transport.Connection, String, Transport.Receiver> onOpened,
+            Consumer<String> onFailed) {
+        this.onFailed = onFailed;
         this.transport = transport;
         this.onOpened = onOpened;
     }
 
-    /** {@code unlinked} gives the addresses of each name that wants a link, the most trusted first. */
-    void tick(Map<String, List<String>> unlinked) {
+    /**
+     * @param unlinked the addresses of each name that wants a link, the most trusted first
+     * @param roster a sole founder is dialled at every tick, since if it returns empty it listens only briefly for its
+     *     cluster before it founds another
+     */
+    void tick(Map<String, List<String>> unlinked, Roster roster) {
         targets.entrySet().removeIf(entry -> !entry.getValue().dialling && !unlinked.containsKey(entry.getKey()));
         unlinked.forEach((name, addresses) -> {
             Target target = targets.computeIfAbsent(name, key -> new Target());
-            if (!target.dialling && --target.waitTicks <= 0) dial(name, target, addresses);
+            if (!target.dialling && --target.waitTicks <= 0) dial(name, target, addresses, roster.isSoleFounder(name));
         });
     }
 
-    private void dial(String name, Target target, List<String> addresses) {
+    private void dial(String name, Target target, List<String> addresses, boolean eager) {
         String address = addresses.get(target.attempts++ % addresses.size());
-        target.waitTicks = Math.min(MAX_BACKOFF_TICKS, target.attempts / 4);
+        target.waitTicks = eager ? 0 : Math.min(MAX_BACKOFF_TICKS, target.attempts / 4);
         target.dialling = true;
         transport.connect(
                 address,
@@ -49,8 +59,9 @@ final class Dialer {
                 },
                 failure -> {
                     target.dialling = false;
+                    onFailed.accept(name);
                     // Once in about a minute, and not at once, since members seldom start at the same instant.
-                    if (target.attempts % 60 == 10)
+                    if (target.attempts % (eager ? 60 * MAX_BACKOFF_TICKS : 60) == 10)
                         LOG.warn("Cannot reach '{}' at {}: {}", name, address, failure.getMessage());
                 });
     }

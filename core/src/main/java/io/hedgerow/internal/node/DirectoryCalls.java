@@ -33,6 +33,7 @@ final class DirectoryCalls implements Cluster {
     private final Catalog catalog;
     private final PeerGauges gauges;
     private final LevelRaiser raiser;
+    private final Mesh mesh;
     private final Listeners<List<Member>> listeners;
 
     DirectoryCalls(
@@ -41,7 +42,9 @@ final class DirectoryCalls implements Cluster {
             Services services,
             Catalog catalog,
             PeerGauges gauges,
-            LevelRaiser raiser) {
+            LevelRaiser raiser,
+            Mesh mesh) {
+        this.mesh = mesh;
         this.raiser = raiser;
         this.node = node;
         this.settings = settings;
@@ -156,11 +159,15 @@ final class DirectoryCalls implements Cluster {
         return call(
                 "removing '" + name + "'",
                 call -> afterBarrier(call, () -> {
-                    long member = catalog.membership().require(name).storageId();
-                    change(
-                            call,
-                            Op.REMOVE.begin().string(name),
-                            id -> awaitGroups(call, configuration -> !configuration.includes(member)));
+                    Seat seat = catalog.membership().require(name);
+                    long now = services.environment().loop().nanoTime();
+                    call.when(
+                            new Removal(mesh, catalog.membership(), seat, now)::isSafe,
+                            () -> change(
+                                    call,
+                                    Op.REMOVE.begin().string(name),
+                                    id -> awaitGroups(
+                                            call, configuration -> !configuration.includes(seat.storageId()))));
                 }));
     }
 

@@ -1,15 +1,18 @@
 package io.hedgerow.internal.node;
 
+import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Decides the next step of a node that has no cluster yet. Founding needs every founder, so members that lost their
- * disks cannot start a rival beside those that did not.
+ * disks cannot start a rival beside those that did not. A sole founder has nobody to ask, so it first listens for
+ * the calls of members that joined it.
  *
  * <pre>
  * EMPTY      to COMMITTED  every founder is empty or committed to the same roster
@@ -22,13 +25,21 @@ import org.slf4j.LoggerFactory;
 final class Founding {
     private static final Logger LOG = LoggerFactory.getLogger(Founding.class);
 
+    /** How long a sole founder listens for a cluster that it may have founded on an earlier disk. */
+    private static final int LISTENING_TICKS = 5;
+
     private final NodeSettings settings;
-    private final long seed;
+    private final Seed seed;
 
     /** What was last logged as standing in the way. */
     private String waitingFor = "the other members";
 
-    Founding(NodeSettings settings, long seed) {
+    /** A member of a cluster that has a place for this node. It may hang up, and the cluster is there all the same. */
+    private @Nullable Hello claimant;
+
+    private int ticks;
+
+    Founding(NodeSettings settings, Seed seed) {
         this.settings = settings;
         this.seed = seed;
     }
@@ -39,7 +50,11 @@ final class Founding {
                 : settings.peers().keySet().stream().sorted().toList();
     }
 
-    long seed() {
+    void tick() {
+        if (ticks < LISTENING_TICKS) ticks++;
+    }
+
+    Seed seed() {
         return seed;
     }
 
@@ -107,13 +122,16 @@ final class Founding {
 
     private Identity commit(Identity self, List<Hello> others, List<Hello> callers) {
         for (Hello caller : callers) {
-            if (caller.isRunning() && caller.listsYou() && !isFormer(caller) && !hasOtherToken(self, caller)) {
-                return waitFor(
-                        self,
-                        "the address of a member of " + caller.roster().describeCluster() + ", which already lists"
-                                + " this name; one is '" + caller.name() + "' at " + caller.address());
-            }
+            if (caller.isRunning() && caller.listsYou() && !isFormer(caller) && !hasOtherToken(self, caller))
+                claimant = caller;
         }
+        if (claimant != null) {
+            return waitFor(
+                    self,
+                    "the address of a member of " + claimant.roster().describeCluster() + ", which already lists"
+                            + " this name; one is '" + claimant.name() + "' at " + claimant.address());
+        }
+        if (others.isEmpty() && seed.checksum() == 0 && ticks < LISTENING_TICKS) return self;
         Map<String, Roster.Founder> byName = new TreeMap<>();
         byName.put(self.name(), new Roster.Founder(self.name(), self.storageId(), settings.advertisedAddress()));
         int level = settings.newestLevel();
@@ -131,18 +149,21 @@ final class Founding {
                         self,
                         "'" + other.name() + "' to list the founders " + founders() + ", not " + other.founders());
             }
-            if (other.seed() != seed)
+            if (other.seed().checksum() != seed.checksum())
                 return waitFor(self, "'" + other.name() + "' to be restored from the same backup, or from none");
             byName.put(other.name(), new Roster.Founder(other.name(), other.storageId(), other.address()));
         }
-        Roster roster = new Roster(List.copyOf(byName.values()), seed, level);
+        long restoredAt =
+                others.stream().map(other -> other.seed().restoredAt()).reduce(seed.restoredAt(), Math::max);
+        Roster roster = new Roster(
+                List.copyOf(byName.values()), seed.checksum(), level, level == Levels.FIRST ? 0 : restoredAt);
         boolean free = others.stream().allMatch(other -> other.phase() == Phase.EMPTY || isCommitted(other, roster));
         return free ? self.in(Phase.COMMITTED, roster) : self;
     }
 
     /** Restoring a backup is an order to leave the old cluster, however many of its members still call. */
     private boolean isFormer(Hello running) {
-        return seed != 0 && running.roster().seed() != seed;
+        return seed.checksum() != 0 && running.roster().seed() != seed.checksum();
     }
 
     private static boolean isCommitted(Hello other, Roster roster) {

@@ -22,6 +22,12 @@ final class Handshake {
         /** Whether this node's cluster has, or expects, a member like the other. */
         boolean lists(Hello other);
 
+        /** Only an admitted link is told more than a stranger needs. */
+        Hello.Standing standing(boolean admitted);
+
+        /** Whether the other end's certificate is good for the peer port. If not, the link has been closed. */
+        boolean admits(Link link, Hello hello);
+
         void greeted();
 
         void metForeignCluster(Hello other);
@@ -65,8 +71,7 @@ final class Handshake {
                 founding.seed(),
                 other != null && owner.lists(other),
                 other != null && other.isRunning() && self.isRunning(),
-                new Hello.Standing(
-                        self.token(), self.lineage().run(), self.lineage().isDoubted()));
+                owner.standing(link.peer != null));
         link.send(Frame.HELLO, hello::write);
         turn.request();
     }
@@ -97,7 +102,7 @@ final class Handshake {
         Identity self = owner.identity();
         if (!self.isRunning() || !hello.isRunning()) return;
         if (self.roster().equals(hello.roster())) {
-            admit.accept(link, hello);
+            if (owner.admits(link, hello)) admit.accept(link, hello);
             return;
         }
         meters.count("link.foreign_cluster");

@@ -12,7 +12,7 @@ import java.util.List;
  *
  * @param clientAddress where remote clients reach it; empty if they cannot
  * @param founders the names that it would found a cluster with; none if it only joins
- * @param seed the checksum of the backup that it would found from, or 0
+ * @param seed the backup that it would found from
  * @param listsYou whether its cluster has, or expects, a member like the receiver
  * @param settled whether it is running and knows that the receiver is too
  * @param standing known only if both ends speak the second level
@@ -26,7 +26,7 @@ record Hello(
         Phase phase,
         Roster roster,
         List<String> founders,
-        long seed,
+        Seed seed,
         boolean listsYou,
         boolean settled,
         Standing standing) {
@@ -47,9 +47,10 @@ record Hello(
      * @param token the fingerprint of its cluster token
      * @param run tells this start of the node from every other, and from a clone's
      * @param doubted whether its directory may have forgotten votes
+     * @param objections why it would not pin a higher level
      */
-    record Standing(long token, long run, boolean doubted) {
-        static final Standing UNKNOWN = new Standing(Fingerprint.NO_TOKEN, 0, false);
+    record Standing(long token, long run, boolean doubted, List<String> objections) {
+        static final Standing UNKNOWN = new Standing(Fingerprint.NO_TOKEN, 0, false, List.of());
     }
 
     /** Reads a greeting to a node that makes this offer. */
@@ -71,10 +72,12 @@ record Hello(
         long seed = in.i64();
         boolean listsYou = in.bool();
         boolean settled = in.bool();
+        long restoredAt = 0;
         Standing standing = Standing.UNKNOWN;
         if (Math.min(offer.newest, own.newest) >= Levels.SECOND) {
-            roster = roster.at(readLevel(in));
-            standing = new Standing(in.i64(), in.i64(), in.bool());
+            roster = roster.readRest(in);
+            restoredAt = in.varint();
+            standing = new Standing(in.i64(), in.i64(), in.bool(), in.list(Decoder::string));
         }
         return new Hello(
                 offer,
@@ -85,7 +88,7 @@ record Hello(
                 phase,
                 roster,
                 founders,
-                seed,
+                new Seed(seed, restoredAt),
                 listsYou,
                 settled,
                 standing);
@@ -99,11 +102,16 @@ record Hello(
                 .string(clientAddress)
                 .u8(Phase.ALL.indexOf(phase)));
         out.list(founders, (founder, into) -> into.string(founder))
-                .i64(seed)
+                .i64(seed.checksum())
                 .bool(listsYou)
                 .bool(settled);
         if (offer.newest < Levels.SECOND) return;
-        out.varint(roster.level()).i64(standing.token).i64(standing.run).bool(standing.doubted);
+        roster.writeRest(out)
+                .varint(seed.restoredAt())
+                .i64(standing.token)
+                .i64(standing.run)
+                .bool(standing.doubted);
+        out.list(standing.objections, (objection, into) -> into.string(objection));
     }
 
     boolean isRunning() {

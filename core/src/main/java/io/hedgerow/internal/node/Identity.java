@@ -67,7 +67,7 @@ record Identity(
                 addresses.entrySet(),
                 (entry, into) -> into.string(entry.getKey()).string(entry.getValue()));
         // A release that knows only the first level passes over the rest, and leaves it out when it saves.
-        if (lineage.isKnown()) lineage.write(out.varint(roster.level()).i64(token));
+        if (lineage.isKnown()) lineage.write(roster.writeRest(out).i64(token));
         for (String file : FILES) SmallFile.write(disk, file, out);
         disk.syncDirectory();
     }
@@ -122,7 +122,6 @@ record Identity(
             return new Identity(
                     name, storageId, phase, roster, addresses, level, Fingerprint.NO_TOKEN, Lineage.unknown(starts));
         }
-        return new Identity(
-                name, storageId, phase, roster.at((int) in.varint()), addresses, level, in.i64(), Lineage.read(in));
+        return new Identity(name, storageId, phase, roster.readRest(in), addresses, level, in.i64(), Lineage.read(in));
     }
 }

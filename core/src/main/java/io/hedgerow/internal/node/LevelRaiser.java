@@ -21,13 +21,18 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 final class LevelRaiser {
+    private static final int MAX_OBJECTIONS = 8;
+
     private final int newest;
     private final IdentityKeeper identity;
     private final Catalog catalog;
     private final Mesh mesh;
+    private final Doorkeeper doorkeeper;
+    private List<String> objections = List.of();
     private int ordered;
 
-    LevelRaiser(int newest, IdentityKeeper identity, Catalog catalog, Mesh mesh) {
+    LevelRaiser(int newest, IdentityKeeper identity, Catalog catalog, Mesh mesh, Doorkeeper doorkeeper) {
+        this.doorkeeper = doorkeeper;
         this.newest = newest;
         this.identity = identity;
         this.catalog = catalog;
@@ -36,26 +41,35 @@ final class LevelRaiser {
 
     FormatLevel status() {
         int current = catalog.level();
-        int attainable = newest;
-        List<String> waitingFor = new ArrayList<>();
+        List<String> waitingFor = new ArrayList<>(objections);
+        int attainable = objections.isEmpty() ? newest : current;
         for (Seat seat : others()) {
             Peer peer = mesh.peer(seat.storageId());
             boolean present = peer != null && peer.reachable;
             int offered = present ? Math.max(current, mesh.levelOf(seat.storageId())) : current;
             if (offered < newest)
                 waitingFor.add("'" + seat.name() + "' " + (present ? "runs an older release" : "cannot be reached"));
-            attainable = Math.min(attainable, offered);
+            List<String> theirs =
+                    peer != null && current < newest ? peer.hello.standing().objections() : List.of();
+            waitingFor.addAll(theirs);
+            attainable = Math.min(attainable, theirs.isEmpty() ? offered : current);
         }
-        return new FormatLevel(current, attainable, newest, waitingFor, List.of());
+        return new FormatLevel(current, attainable, newest, waitingFor, doorkeeper.mismatches());
+    }
+
+    /** Why this member would not pin a higher level: that would cut it off from the members named. */
+    List<String> objections() {
+        return objections;
     }
 
     /** Begins a raise, unless the cluster is at the newest level, and returns the level to wait for. */
     int begin() {
+        updateObjections();
         FormatLevel status = status();
         if (!status.canBeRaised() && !status.waitingFor().isEmpty()) {
             throw new RejectedException(
                     Reason.CONFLICT,
-                    "the format level cannot be raised until every member is up and upgraded, or removed: "
+                    "the format level cannot be raised until every member is up and upgraded, or removed, and accepts the others: "
                             + String.join(", ", status.waitingFor()));
         }
         ordered = status.attainable();
@@ -65,9 +79,11 @@ final class LevelRaiser {
 
     /** Pins the highest level that the operator, the directory or another member has asked for. */
     void tick() {
-        int wanted = Math.max(ordered, catalog.level());
+        updateObjections();
+        int asked = ordered;
         for (Peer peer : mesh.peers())
-            wanted = Math.max(wanted, peer.hello.offer().pinned());
+            asked = Math.max(asked, peer.hello.offer().pinned());
+        int wanted = objections.isEmpty() ? Math.max(asked, catalog.level()) : catalog.level();
         if (wanted > identity.current().level())
             identity.change(identity.current().pinnedTo(wanted), planted -> mesh.identityChanged());
     }
@@ -82,6 +98,15 @@ final class LevelRaiser {
             if (peer == null || peer.hello.offer().pinned() < pinned) return null;
         }
         return Op.RAISE.begin().varint(pinned).varint(catalog.membership().version());
+    }
+
+    private void updateObjections() {
+        List<String> now = identity.current().level() >= newest
+                ? List.of()
+                : doorkeeper.objections().stream().limit(MAX_OBJECTIONS).toList();
+        if (now.equals(objections)) return;
+        objections = now;
+        mesh.identityChanged();
     }
 
     /** Retiring members count, since they still follow the directory's log. */

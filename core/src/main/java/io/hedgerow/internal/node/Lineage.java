@@ -10,11 +10,10 @@ import java.util.random.RandomGenerator;
  * forgotten its votes since, and voting again could undo a write that it helped to acknowledge.
  *
  * @param run this start of the member, as in a {@link Mark}
- * @param anchor the {@linkplain io.hedgerow.internal.env.Disk#identityOf identity} of a file that this run created, or 0
  * @param found where the directory ended when it was last opened without doubt
  * @param clearedAt the count of starts when a doubt was last cleared. What earlier runs did no longer matters.
  */
-record Lineage(long run, long anchor, Doubt doubt, Mark found, long clearedAt) {
+record Lineage(long run, Anchor anchor, Doubt doubt, Mark found, long clearedAt) {
     /** A doubted member skips at least this many starts, so that it outranks the original of which it may be a clone. */
     private static final long LEAP = 1 << 12;
 
@@ -31,15 +30,15 @@ record Lineage(long run, long anchor, Doubt doubt, Mark found, long clearedAt) {
 
     /** Of a directory that is new, or was last opened by a release that only counts its starts. */
     static Lineage unknown(long starts) {
-        return new Lineage(starts << Integer.SIZE, 0, Doubt.NONE, Mark.NONE, 0);
+        return new Lineage(starts << Integer.SIZE, Anchor.NONE, Doubt.NONE, Mark.NONE, 0);
     }
 
     static Lineage read(Decoder in) {
-        return new Lineage(in.i64(), in.i64(), in.choice(Doubt.ALL), Mark.read(in), in.varint());
+        return new Lineage(in.i64(), new Anchor(in.i64(), in.i64()), in.choice(Doubt.ALL), Mark.read(in), in.varint());
     }
 
     void write(Encoder out) {
-        found.write(out.i64(run).i64(anchor).u8(Doubt.ALL.indexOf(doubt)));
+        found.write(out.i64(run).i64(anchor.name()).i64(anchor.identity()).u8(Doubt.ALL.indexOf(doubt)));
         out.varint(clearedAt);
     }
 
@@ -48,27 +47,39 @@ record Lineage(long run, long anchor, Doubt doubt, Mark found, long clearedAt) {
     }
 
     boolean isKnown() {
-        return anchor != 0;
+        return !anchor.equals(Anchor.NONE);
     }
 
     boolean isDoubted() {
         return doubt != Doubt.NONE;
     }
 
-    /** The lineage of the next run, which finds the log ending at this record. It has no anchor yet. */
-    Lineage restarted(long lastRecord, boolean copied, RandomGenerator random) {
+    /** The lineage of the next run, which finds the log ending at this record. */
+    Lineage restarted(long lastRecord, boolean copied, Anchor nextAnchor, RandomGenerator random) {
         long starts = starts() + (copied ? leap(random) : 1);
         Doubt next = copied && !isDoubted() ? Doubt.COPIED : doubt;
-        return new Lineage(runOf(starts, random), 0, next, isDoubted() ? found : new Mark(run, lastRecord), clearedAt);
-    }
-
-    Lineage anchoredAt(long file) {
-        return new Lineage(run, file, doubt, found, clearedAt);
+        return new Lineage(
+                runOf(starts, random), nextAnchor, next, isDoubted() ? found : new Mark(run, lastRecord), clearedAt);
     }
 
     /** Whether what a peer remembers of this member proves that the directory has gone back. */
     boolean isContradictedBy(Mark remembered) {
-        return remembered.run() != run && remembered.starts() >= clearedAt && remembered.isPast(found);
+        if (remembered.run() == run || remembered.starts() < clearedAt) return false;
+        // A release that only counts its starts leaves no record of the rest of its run.
+        boolean sameRun = remembered.run() == found.run() || (int) found.run() == 0;
+        return remembered.durable() > found.durable()
+                || remembered.starts() > found.starts()
+                || (remembered.starts() == found.starts() && !sameRun);
+    }
+
+    /** The lineage from now on, once another run of this member is known to have got further. */
+    Lineage behind(long otherRun, RandomGenerator random) {
+        long starts = Math.max(starts(), otherRun >>> Integer.SIZE) + leap(random);
+        return new Lineage(runOf(starts, random), anchor, Doubt.BEHIND, found, clearedAt);
+    }
+
+    Lineage cleared() {
+        return new Lineage(run, anchor, Doubt.NONE, found, starts());
     }
 
     private static long leap(RandomGenerator random) {

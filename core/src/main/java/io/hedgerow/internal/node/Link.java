@@ -1,5 +1,6 @@
 package io.hedgerow.internal.node;
 
+import io.hedgerow.internal.env.PeerCertificate;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.FrameReader;
@@ -34,7 +35,11 @@ final class Link implements Transport.Receiver {
         /** A group's id, and a message between its replicas. */
         GROUP,
         /** Why the receiver has no place in the cluster and must stop. */
-        DISMISS;
+        DISMISS,
+        /** The receiver's {@link Mark} when the sender last saw it. This and the next need the second level. */
+        RECALL,
+        /** The sender's {@link Mark}. */
+        MARK;
 
         /** The order that numbers them on the wire. */
         static final List<Frame> ALL = List.of(values());
@@ -60,6 +65,10 @@ final class Link implements Transport.Receiver {
     @Nullable
     Peer peer;
 
+    /** Whether the other end has said how far it last saw this one get. */
+    boolean testified;
+
+    long reportedRecord;
     int silentTicks;
     boolean hearsMe = true;
 
@@ -135,6 +144,11 @@ final class Link implements Transport.Receiver {
     void greeted(Hello greeting, int ownNewestLevel) {
         hello = greeting;
         level = Math.min(greeting.offer().newest(), ownNewestLevel);
+    }
+
+    @Nullable
+    PeerCertificate certificate() {
+        return PeerCertificate.of(connection);
     }
 
     String remote() {

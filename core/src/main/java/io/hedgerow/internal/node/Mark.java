@@ -23,9 +23,4 @@ record Mark(long run, long durable) {
     long starts() {
         return run >>> Integer.SIZE;
     }
-
-    /** Whether this mark shows something that a directory which ends at the other does not hold. */
-    boolean isPast(Mark end) {
-        return starts() > end.starts() || (starts() == end.starts() && run != end.run) || durable > end.durable;
-    }
 }

@@ -54,6 +54,8 @@ final class Mesh implements Peers, Link.Handler {
     private final PeerGauges gauges;
     private final Map<String, String> givenAddresses;
     private final Dialer dialer;
+    private final Testimony testimony;
+    private final Twins twins;
     private final Handshake handshake;
     private final long self;
     private final List<Link> links = new ArrayList<>();
@@ -69,14 +71,17 @@ final class Mesh implements Peers, Link.Handler {
             Turn turn,
             Meters meters,
             Transport transport,
-            PeerGauges gauges) {
+            PeerGauges gauges,
+            Testimony testimony) {
+        this.testimony = testimony;
+        twins = new Twins(meters);
         this.owner = owner;
         this.loop = loop;
         this.turn = turn;
         this.meters = meters;
         this.gauges = gauges;
         givenAddresses = settings.peers();
-        dialer = new Dialer(transport, this::open);
+        dialer = new Dialer(transport, this::open, testimony::unreachable);
         handshake = new Handshake(owner, settings, founding, turn, meters, this::admit);
         self = owner.identity().storageId();
     }
@@ -100,7 +105,8 @@ final class Mesh implements Peers, Link.Handler {
             link.shrink();
         }
         List.copyOf(peers.values()).forEach(this::updateReachability);
-        dialer.tick(unlinked());
+        twins.tick();
+        dialer.tick(unlinked(), owner.identity().roster());
     }
 
     /** Tells everybody of a change, admits those that were waiting for it, and drops those that it shuts out. */
@@ -133,7 +139,7 @@ final class Mesh implements Peers, Link.Handler {
     /** Whether anything has arrived from the member lately, even if it cannot hear this one. */
     boolean hears(long member) {
         Peer peer = peers.get(member);
-        return peer != null && peer.links.stream().anyMatch(link -> link.silentTicks < Peer.UNREACHABLE_TICKS);
+        return peer != null && peer.isHeard();
     }
 
     void dismiss(Peer peer, String why) {
@@ -143,13 +149,25 @@ final class Mesh implements Peers, Link.Handler {
         }
     }
 
+    /** Asks every peer for a sign of life now. */
+    void pingAll() {
+        for (Link link : links) {
+            if (link.peer != null) ping(link);
+        }
+    }
+
+    /** Closes every link, so that the other members meet this node afresh. */
+    void reconnect() {
+        List.copyOf(links).forEach(Link::close);
+    }
+
     void flush() {
         for (Link link : links) link.flush();
     }
 
     void close() {
         closed = true;
-        List.copyOf(links).forEach(Link::close);
+        reconnect();
     }
 
     @Override
@@ -162,7 +180,9 @@ final class Mesh implements Peers, Link.Handler {
         switch (kind) {
             case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
             case PING -> onPing(link, peer, in);
-            case PONG -> peer.sampleRoundTrip(loop.nanoTime() - in.varint());
+            case PONG -> onPong(peer, in.varint());
+            case RECALL -> testimony.onRecall(link, peer, in);
+            case MARK -> testimony.onMark(peer, in);
             case DISMISS -> owner.dismissed(in.string());
             case HELLO -> {
                 peer.hello = Hello.read(in, handshake.offer());
@@ -212,6 +232,7 @@ final class Mesh implements Peers, Link.Handler {
         Peer peer = peers.get(member);
         if (peer == null) return;
         Link link = Objects.requireNonNullElse(peer.healthyLink(), peer.links.get(0));
+        testimony.report(link);
         if (link.sendToGroup(group, message)) turn.request();
         else meters.count("link.queue_full");
     }
@@ -246,21 +267,23 @@ final class Mesh implements Peers, Link.Handler {
     }
 
     private void admit(Link link, Hello hello) {
-        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
-        // Links that are left from before a restart may speak another level, and lead nowhere.
-        for (Link old : List.copyOf(peer.links)) {
-            if (old.level() != link.level()) old.close();
+        Peer holder = peers.get(hello.storageId());
+        if (holder != null && holder.hello.standing().run() != hello.standing().run()) {
+            if (twins.turnsAway(link, hello, holder)) return;
+            List.copyOf(holder.links).forEach(Link::close);
         }
-        peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
+        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
         peer.hello = hello;
         link.peer = peer;
         peer.links.add(link);
         handshake.greet(link);
+        testimony.opened(link, peer);
         ping(link);
         updateReachability(peer);
     }
 
     private void ping(Link link) {
+        testimony.report(link);
         boolean hearsYou = link.silentTicks < Peer.UNREACHABLE_TICKS;
         link.send(Frame.PING, out -> out.varint(loop.nanoTime()).bool(hearsYou).varint(owner.syncNanos()));
         turn.request();
@@ -274,6 +297,11 @@ final class Mesh implements Peers, Link.Handler {
         turn.request();
     }
 
+    private void onPong(Peer peer, long sentAt) {
+        peer.answeredPingOf = sentAt;
+        peer.sampleRoundTrip(loop.nanoTime() - sentAt);
+    }
+
     private void updateReachability(Peer peer) {
         boolean now = peer.healthyLink() != null;
         if (now == peer.reachable) return;
@@ -284,6 +312,7 @@ final class Mesh implements Peers, Link.Handler {
                 .toList();
         gauges.update(peer);
         if (closed) return;
+        if (!now) testimony.lost();
         LOG.info("'{}' {} '{}'", owner.identity().name(), now ? "reaches" : "has lost", peer.name);
         owner.reachabilityChanged(peer.storageId);
     }

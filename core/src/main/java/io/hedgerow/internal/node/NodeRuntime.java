@@ -5,7 +5,9 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Node;
+import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
+import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.Calls;
 import io.hedgerow.internal.group.Capacity;
@@ -18,8 +20,10 @@ import io.hedgerow.internal.group.Meters;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.group.Retention;
 import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.group.Trust;
 import io.hedgerow.internal.group.Turn;
 import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
@@ -33,6 +37,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +56,9 @@ public final class NodeRuntime implements Node {
     private final IdentityKeeper identity;
     private final Founding founding;
     private final PeerGauges gauges;
+    private final RollbackGuard guard;
+    private final Witness witness;
+    private final Doorkeeper doorkeeper;
     private final Mesh mesh;
     private final Services services;
     private final Catalog catalog;
@@ -63,19 +71,22 @@ public final class NodeRuntime implements Node {
     private final CompletableFuture<Void> quiescent = new CompletableFuture<>();
     private final Object closing = new Object();
     private volatile long clusterId;
-    private long incarnation;
     private long ticks;
     private boolean isReady;
     private boolean removed;
     private boolean stopping;
 
     private NodeRuntime(
-            NodeSettings settings, Environment environment, LogStore store, Transport transport, Storage storage) {
+            NodeSettings settings,
+            Environment environment,
+            LogStore store,
+            Transport transport,
+            Storage storage,
+            Function<Protocol, Algorithm<?, ?>> algorithms) {
         this.settings = settings;
         this.environment = environment;
         this.transport = transport;
         identity = new IdentityKeeper(environment, storage.identity(), this::storageFailed);
-        incarnation = storage.identity().lineage().run();
         founding = new Founding(settings, storage.seed());
         Limits limits = settings.limits();
         Turn turn = new Turn(environment.loop());
@@ -84,7 +95,11 @@ public final class NodeRuntime implements Node {
         Journal journal =
                 new Journal(environment, store, storage.nextRecord(), limits, turn, meters, this::storageFailed);
         gauges = new PeerGauges(settings.metrics());
-        mesh = new Mesh(new MeshOwner(), settings, founding, environment.loop(), turn, meters, transport, gauges);
+        guard = new RollbackGuard(new GuardOwner(), identity, this::peer, environment.random(), meters);
+        witness = new Witness(environment, storage.marks(), this::storageFailed);
+        Testimony testimony = new Testimony(witness, guard, journal::durableRecord);
+        mesh = new Mesh(
+                new MeshOwner(), settings, founding, environment.loop(), turn, meters, transport, gauges, testimony);
         turn.onEnd(mesh::flush);
         Calls calls = new Calls(environment, limits.callTimeoutNanos(), journal::whyLate);
         services = new Services(
@@ -92,23 +107,37 @@ public final class NodeRuntime implements Node {
                 limits,
                 settings.tuning(),
                 mesh,
+                guard,
                 journal,
                 turn,
                 meters,
                 new Capacity(limits),
                 calls,
-                Algorithms::of,
-                () -> ++incarnation);
+                algorithms,
+                guard::nextIncarnation);
         catalog = new Catalog(
                 services, settings, storage.recovery(), storage.recovery().load(services, store), storage.snapshots());
-        raiser = new LevelRaiser(settings.newestLevel(), identity, catalog, mesh);
+        doorkeeper = new Doorkeeper(
+                settings.peers(), identity::current, catalog::membership, () -> pinnedLevel() >= Levels.SECOND, meters);
+        raiser = new LevelRaiser(settings.newestLevel(), identity, catalog, mesh, doorkeeper);
         steward = new Steward(settings, services, catalog, mesh, raiser);
         retention = new Retention(services, catalog::replicas);
-        directory = new DirectoryCalls(this, settings, services, catalog, gauges, raiser);
+        directory = new DirectoryCalls(this, settings, services, catalog, gauges, raiser, mesh);
     }
 
     /** Recovers on the calling thread, binds the port, and starts the node. If it throws, the caller closes the parts. */
     public static NodeRuntime start(NodeSettings settings, Environment environment, LogStore store, Transport transport)
+            throws IOException {
+        return start(settings, environment, store, transport, Algorithms::of);
+    }
+
+    /** Starts a node with other cores than the usual, such as ones that the simulator watches. */
+    public static NodeRuntime start(
+            NodeSettings settings,
+            Environment environment,
+            LogStore store,
+            Transport transport,
+            Function<Protocol, Algorithm<?, ?>> algorithms)
             throws IOException {
         // The port first, so that a node that cannot have it leaves its directory alone.
         AtomicReference<@Nullable NodeRuntime> started = new AtomicReference<>();
@@ -116,8 +145,8 @@ public final class NodeRuntime implements Node {
             NodeRuntime node = started.get();
             return node != null ? node.mesh.open(connection, null) : Link.refusing(connection, environment.loop());
         });
-        NodeRuntime node =
-                new NodeRuntime(settings, environment, store, transport, Storage.open(settings, environment, store));
+        NodeRuntime node = new NodeRuntime(
+                settings, environment, store, transport, Storage.open(settings, environment, store), algorithms);
         environment.loop().execute(() -> {
             started.set(node);
             node.begin();
@@ -210,6 +239,7 @@ public final class NodeRuntime implements Node {
     /** Whether no change of members and no repair is under way here, and all is saved. Called on the loop. */
     public boolean isSettled() {
         return isReady
+                && guard.doubt() == Trust.NO_DOUBT
                 && catalog.membership().retiring().isEmpty()
                 && services.journal().isSynced()
                 && catalog.replicas().stream().allMatch(Replica::isSettled);
@@ -239,6 +269,11 @@ public final class NodeRuntime implements Node {
         return identity.current().level();
     }
 
+    /** Belongs to the loop. */
+    public Doorkeeper doorkeeper() {
+        return doorkeeper;
+    }
+
     public int newestLevel() {
         return settings.newestLevel();
     }
@@ -255,6 +290,10 @@ public final class NodeRuntime implements Node {
         return removed;
     }
 
+    private @Nullable Peer peer(long member) {
+        return mesh.peer(member);
+    }
+
     private void begin() {
         MetricsSink metrics = settings.metrics();
         metrics.gauge("hedgerow.log.bytes", services.journal()::sizeBytes);
@@ -267,6 +306,9 @@ public final class NodeRuntime implements Node {
         if (stopping) return;
         environment.loop().schedule(TICK_NANOS, this::tick);
         mesh.tick();
+        guard.tick();
+        doorkeeper.tick();
+        founding.tick();
         advanceFounding();
         if (identity.current().isRunning()) raiser.tick();
         if (!catalog.isOpen()) return;
@@ -274,6 +316,11 @@ public final class NodeRuntime implements Node {
         if (membership.retired().containsKey(mesh.self())) leave(REMOVED);
         checkReady();
         steward.tick();
+        witness.tick(membership.retired().keySet());
+        if (guard.doubt() != Trust.NO_DOUBT && catalog.isClearedOf(guard.doubt())) {
+            guard.clear();
+            mesh.identityChanged();
+        }
         if (catalog.ownsWholeLog()) retention.tick();
         if (!membership.addresses().equals(identity.current().addresses())) {
             identity.change(identity.current().knowing(membership.addresses()), planted -> {});
@@ -340,11 +387,25 @@ public final class NodeRuntime implements Node {
         services.calls().stop(message);
         CompletableFuture<Void> machinesClosed = catalog.stop(message);
         mesh.close();
-        CompletableFuture.allOf(machinesClosed, services.journal().close()).thenRun(() -> quiescent.complete(null));
+        CompletableFuture.allOf(machinesClosed, services.journal().close(), witness.close())
+                .thenRun(() -> quiescent.complete(null));
         environment.callbacks().execute(() -> {
             ready.completeExceptionally(new RejectedException(RejectedException.Reason.STOPPED, message));
             if (failure != null) stopped.completeExceptionally(failure);
         });
+    }
+
+    private final class GuardOwner implements RollbackGuard.Owner {
+        @Override
+        public void doubted() {
+            catalog.replicas().forEach(Replica::trustChanged);
+            mesh.reconnect();
+        }
+
+        @Override
+        public void mayVote() {
+            catalog.replicas().forEach(Replica::trustChanged);
+        }
     }
 
     private final class MeshOwner implements Mesh.Owner {
@@ -370,11 +431,23 @@ public final class NodeRuntime implements Node {
         }
 
         @Override
+        public Hello.Standing standing(boolean admitted) {
+            List<String> objections = admitted ? raiser.objections() : List.of();
+            return new Hello.Standing(
+                    identity.current().token(), guard.run(), guard.doubt() != Trust.NO_DOUBT, objections);
+        }
+
+        @Override
+        public boolean admits(Link link, Hello hello) {
+            return doorkeeper.admits(link, hello, link.certificate());
+        }
+
+        @Override
         public void greeted() {
             advanceFounding();
         }
 
-        /** A sole founder asks nobody, so on an empty disk it founds anew even if its first cluster has grown since. */
+        /** A sole founder on an empty disk founds anew if no member of its first cluster calls in time. */
         @Override
         public void metForeignCluster(Hello other) {
             boolean alone = identity.current().roster().isSoleFounder(name())

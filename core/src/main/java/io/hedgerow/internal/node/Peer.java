@@ -1,5 +1,6 @@
 package io.hedgerow.internal.node;
 
+import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ final class Peer {
     boolean reachable;
     long roundTrip;
 
+    /** When the last ping that it answered was sent. */
+    long answeredPingOf = Long.MIN_VALUE;
+
     Peer(Hello hello) {
         this.hello = hello;
         storageId = hello.storageId();
@@ -36,6 +40,16 @@ final class Peer {
             if (link.silentTicks < UNREACHABLE_TICKS && link.hearsMe) return link;
         }
         return null;
+    }
+
+    /** Whether anything has arrived from it lately, even if it cannot hear this node. */
+    boolean isHeard() {
+        return links.stream().anyMatch(link -> link.silentTicks < UNREACHABLE_TICKS);
+    }
+
+    /** Whether it has said how far it saw this member get, or runs a release that cannot. */
+    boolean hasTestified() {
+        return links.stream().anyMatch(link -> link.testified || link.level() == Levels.FIRST);
     }
 
     long queuedBytes() {

@@ -3,6 +3,7 @@ package io.hedgerow.internal.node;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
+import io.hedgerow.internal.wire.MalformedException;
 import java.util.List;
 
 /**
@@ -10,21 +11,29 @@ import java.util.List;
  *
  * @param founders sorted by name
  * @param seed the checksum of the backup that they all started from, or 0
- * @param level the format level at which the cluster began. The first level has no field for it, so it is stored and
- *     sent apart from the rest, and is no part of the id.
+ * @param level the format level at which the cluster began. The first level has no field for this or the next, so they
+ *     are stored and sent apart from the rest, and are no part of the id.
+ * @param restoredAt the latest time at which a founder restored the backup, as in a {@link Seed}
  */
-record Roster(List<Founder> founders, long seed, int level) {
-    static final Roster NONE = new Roster(List.of(), 0, Levels.FIRST);
+record Roster(List<Founder> founders, long seed, int level, long restoredAt) {
+    static final Roster NONE = new Roster(List.of(), 0, Levels.FIRST, 0);
 
     record Founder(String name, long storageId, String address) {}
 
     static Roster read(Decoder in) {
         return new Roster(
-                in.list(each -> new Founder(each.string(), each.i64(), each.string())), in.i64(), Levels.FIRST);
+                in.list(each -> new Founder(each.string(), each.i64(), each.string())), in.i64(), Levels.FIRST, 0);
     }
 
-    Roster at(int firstLevel) {
-        return new Roster(founders, seed, firstLevel);
+    /** Completes a roster with what the second level added. */
+    Roster readRest(Decoder in) {
+        int firstLevel = in.u8();
+        if (firstLevel < Levels.FIRST) throw new MalformedException("there is no format level " + firstLevel);
+        return new Roster(founders, seed, firstLevel, in.varint());
+    }
+
+    Encoder writeRest(Encoder out) {
+        return out.u8(level).varint(restoredAt);
     }
 
     void write(Encoder out) {

@@ -15,9 +15,16 @@ import java.util.Map;
  *
  * @param nextRecord the number that the log's next record gets
  * @param snapshots the slots of the snapshot files, by group
- * @param seed the checksum of the backup that the directory was restored from and has not run yet, or 0
+ * @param seed the backup that the directory was restored from and has not run yet
+ * @param marks how far this member has seen the others get, by storage id
  */
-record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, List<Long>> snapshots, long seed) {
+record Storage(
+        Identity identity,
+        Recovery recovery,
+        long nextRecord,
+        Map<Long, List<Long>> snapshots,
+        Seed seed,
+        Map<Long, Mark> marks) {
     /** Checks that the directory is this member's, and in known formats, before anything is changed; then reads the log, and counts the start. */
     static Storage open(NodeSettings settings, Environment environment, LogStore store) throws IOException {
         String name = settings.name();
@@ -28,7 +35,7 @@ record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, 
                     + name + "'; give each member a data directory of its own");
         }
         SnapshotFile.requireKnownFormats(disk);
-        long seed = saved != null && saved.isRunning() ? 0 : Backup.seedOf(disk, settings.newestLevel());
+        Seed seed = saved != null && saved.isRunning() ? Seed.NONE : Backup.seedOf(disk, settings.newestLevel());
         Recovery recovery = new Recovery();
         long next = store.recover(recovery);
         Map<Long, List<Long>> snapshots = SnapshotFile.survey(disk);
@@ -43,10 +50,12 @@ record Storage(Identity identity, Recovery recovery, long nextRecord, Map<Long, 
         Identity identity = saved != null ? saved : Identity.fresh(name, environment.random());
         if (!identity.isRunning() || !identity.lineage().isKnown())
             identity = identity.withToken(Fingerprint.ofToken(settings.clusterToken()));
-        Lineage lineage = identity.lineage().restarted(next - 1, false, environment.random());
-        identity = identity.with(settings.newestLevel() == Levels.FIRST ? lineage : lineage.anchoredAt(1));
+        boolean copied = identity.isRunning() && identity.lineage().anchor().showsCopy(disk);
+        Anchor anchor = settings.newestLevel() == Levels.FIRST ? Anchor.NONE : Anchor.drop(disk, environment.random());
+        identity = identity.with(identity.lineage().restarted(next - 1, copied, anchor, environment.random()));
         identity.save(disk);
+        anchor.deleteOthers(disk);
         if (identity.isRunning()) Backup.discardSeed(disk);
-        return new Storage(identity, recovery, next, snapshots, seed);
+        return new Storage(identity, recovery, next, snapshots, seed, Witness.load(disk));
     }
 }

@@ -14,8 +14,8 @@ record RecordHeader(int offset, int payloadChecksum, long number, long syncedBef
     static final int BYTES = 52;
     static final int ALIGNMENT = 8;
     static final int MAX_PAYLOAD_BYTES = 64 << 20;
-
-    private static final int SALT_AT = 8;
+    static final int SALT_AT = 8;
+    static final int NUMBER_AT = 16;
 
     /** The space that a record takes, with its header and padding. */
     static int space(int payloadBytes) {
@@ -39,7 +39,7 @@ record RecordHeader(int offset, int payloadChecksum, long number, long syncedBef
         return new RecordHeader(
                 offset,
                 in.getInt(index + 4),
-                in.getLong(index + 16),
+                in.getLong(index + NUMBER_AT),
                 in.getLong(index + 24),
                 in.getInt(index + 32),
                 in.getLong(index + 36),

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * Reads the log at start-up, and decides what each flaw means.
  *
  * <p>A record is <i>known synced</i> if a later segment exists, or if the newest segment's file header or any record
- * header in it says so.
+ * header in it says so. One that a crash cannot have left as it is counts as synced too; see {@link Flaw}.
  *
  * <pre>
  * Found                                            Known synced   Meaning   Action
@@ -81,15 +81,22 @@ final class Recovery {
     private Tail readNewest(Segment segment) throws IOException {
         long syncedBefore = Math.max(segment.first, segment.header == null ? 0 : segment.header.syncedBefore());
         int written = FileHeader.BYTES;
+        long afterLast = segment.first;
         SegmentReader survey = new SegmentReader(segment, segment.size);
         for (RecordHeader header = survey.next(); header != null; header = survey.next()) {
             syncedBefore = Math.max(syncedBefore, header.syncedBefore());
             written = header.end();
+            afterLast = Math.max(afterLast, header.number() + 1);
         }
 
         // What was cut off may have said that all the rest was synced.
         read(segment, written, segment.droppedFrom(), segment.isTruncated() ? Long.MAX_VALUE : syncedBefore);
-        rewriteFrom(segment, syncedBefore);
+        long rewritten = syncedBefore;
+        if (next >= syncedBefore && next < segment.droppedFrom() && new Flaw(segment, offset, next).isDamage()) {
+            syncedBefore = Math.max(afterLast, next + 1);
+            readOn(segment, written, segment.droppedFrom(), syncedBefore);
+        }
+        rewriteFrom(segment, rewritten);
         if (segment.isTruncated()) return loseTail(segment + " has been cut short, to " + segment.size + " bytes");
         if (segment.header == null && written == FileHeader.BYTES) return loseTail(segment + " has been overwritten");
 
@@ -103,8 +110,12 @@ final class Recovery {
 
     /** Reports the records below {@code endNumber}, and stops at the first flaw that is not known synced. */
     private void read(Segment segment, int endOffset, long endNumber, long syncedBefore) throws IOException {
-        SegmentReader reader = new SegmentReader(segment, endOffset);
         offset = FileHeader.BYTES;
+        readOn(segment, endOffset, endNumber, syncedBefore);
+    }
+
+    private void readOn(Segment segment, int endOffset, long endNumber, long syncedBefore) throws IOException {
+        SegmentReader reader = new SegmentReader(segment, endOffset);
         while (next < endNumber) {
             RecordHeader header = reader.next();
             if (header == null || header.number() >= endNumber) return;

@@ -172,6 +172,7 @@ class RecoveryTest {
                 Limits.DEFAULT,
                 Tuning.DEFAULT,
                 null,
+                null,
                 journal,
                 turn,
                 meters,

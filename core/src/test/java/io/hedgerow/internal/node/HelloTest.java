@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** Members are upgraded one at a time, so a greeting must be understood by its neighbours in version. */
 class HelloTest {
-    private static final Standing STANDING = new Standing(5, 6, true);
+    private static final Standing STANDING = new Standing(5, 6, true, List.of("no"));
 
     @Test
     void aLaterReleaseThatStillSpeaksThisLevelIsUnderstoodWhateverItAppends() {
@@ -39,7 +39,8 @@ class HelloTest {
     }
 
     private static Hello hello(Offer offer, Standing standing) {
-        return new Hello(offer, "a", 7, "a:1", "", Phase.EMPTY, Roster.NONE, List.of("a"), 0, false, false, standing);
+        return new Hello(
+                offer, "a", 7, "a:1", "", Phase.EMPTY, Roster.NONE, List.of("a"), Seed.NONE, false, false, standing);
     }
 
     private static Decoder greeting(Offer offer) {

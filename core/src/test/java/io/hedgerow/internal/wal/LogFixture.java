@@ -55,6 +55,11 @@ abstract class LogFixture {
         disk.flip(fileOf(record), offsetOf(record) + 20, 0);
     }
 
+    /** Leaves the record's sector as it was before it was written. */
+    void tear(int record) {
+        disk.zero(fileOf(record), offsetOf(record), offsetOf(record) + SECTOR);
+    }
+
     void spoilPayload(int record) {
         disk.flip(fileOf(record), offsetOf(record) + 200, 0);
     }

@@ -35,10 +35,13 @@ class RecoveryTest extends LogFixture {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             # what follows record 2 | its flaw | finding
-            nothing        | payload | 1
-            nothing        | header  | 1
-            same commit    | payload | 1
-            same commit    | header  | 1
+            nothing        | torn    | 1
+            same commit    | torn    | 1
+            later commit   | torn    | 1, lost, 3
+            nothing        | payload | 1, damaged 2
+            nothing        | header  | 1, lost
+            same commit    | payload | 1, damaged 2, 3
+            same commit    | header  | 1, lost, 3
             later commit   | payload | 1, damaged 2, 3
             later commit   | header  | 1, lost, 3
             idle           | payload | 1, damaged 2
@@ -48,7 +51,7 @@ class RecoveryTest extends LogFixture {
             later segment  | payload | 1, damaged 2, 3, 4, 5
             later segment  | header  | 1, lost, 3, 4, 5
             """)
-    void aFlawIsDamageIfAnythingSaysThatItWasSynced(String follows, String flaw, String finding) throws IOException {
+    void aFlawIsDamageIfAnythingSaysThatItWasWritten(String follows, String flaw, String finding) throws IOException {
         commit(1);
         commit(follows.equals("same commit") ? 2 : follows.equals("later segment") ? 4 : 1);
         switch (follows) {
@@ -59,6 +62,7 @@ class RecoveryTest extends LogFixture {
             default -> {}
         }
         if (flaw.equals("header")) spoilHeader(2);
+        else if (flaw.equals("torn")) tear(2);
         else spoilPayload(2);
         expect(finding);
     }
@@ -78,7 +82,7 @@ class RecoveryTest extends LogFixture {
         commit(2);
         commit(2);
         spoilHeader(1);
-        spoilPayload(3);
+        tear(3);
         expect("lost, 2");
     }
 
@@ -86,7 +90,7 @@ class RecoveryTest extends LogFixture {
     void aTornFirstRecordLeavesAnEmptySegmentThatIsReplaced() throws IOException {
         commit(4);
         commit(3);
-        spoilHeader(5);
+        tear(5);
         expect("1, 2, 3, 4");
         assertThat(disk.segments()).hasSize(2);
     }
@@ -95,7 +99,7 @@ class RecoveryTest extends LogFixture {
     void aDroppedTailStaysDroppedEvenIfTheNextFileIsLost() throws IOException {
         commit(1);
         commit(3);
-        spoilHeader(2);
+        tear(2);
         restart();
         commit(5);
         disk.delete(disk.segments().get(1));

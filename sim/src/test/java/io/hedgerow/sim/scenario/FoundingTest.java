@@ -85,12 +85,68 @@ class FoundingTest {
     }
 
     @Test
+    void aSoleFounderThatLostItsDiskFoundsNothingWhileItsFirstClusterCalls() {
+        Script script = new Script(Protocol.QUEPAXA, builder -> builder.members(1));
+        script.join("b", Member.Role.VOTER);
+        script.join("c", Member.Role.VOTER);
+        script.member("a").wipe();
+        script.runFor(ofSeconds(30));
+        CompletableFuture<Void> ready = script.member("a").start().node().ready();
+        script.runFor(ofSeconds(3));
+        script.cluster.isolate("a").runFor(ofSeconds(10));
+        assertThat(ready).isNotDone();
+
+        script.cluster.heal();
+        script.member("a").stop().join(List.of(script.member("b"))).start();
+        script.settle("a");
+        assertThat(script.write("a")).isEqualTo(2);
+    }
+
+    @Test
+    void foundersWaitUntilAllHaveTheSameToken() {
+        SimulatedCluster cluster = Script.builder().build();
+        cluster.members().forEach(member -> member.clusterToken("live"));
+        cluster.member("c").clusterToken("staging");
+        cluster.members().forEach(SimulatedMember::start);
+        CompletableFuture<Void> ready = cluster.member("a").node().ready();
+        cluster.runFor(ofSeconds(10));
+        assertThat(ready).isNotDone();
+        cluster.member("c").stop().clusterToken("live").start();
+        cluster.await(ready);
+    }
+
+    @Test
+    void anEmptyNodeWithAnotherTokenTakesNoSeat() {
+        Script script = new Script(Protocol.QUEPAXA);
+        CompletableFuture<Void> ready =
+                script.member("c").wipe().clusterToken("staging").start().node().ready();
+        script.runFor(ofSeconds(20));
+        assertThat(ready).isNotDone();
+        script.await(script.member("c").stop().clusterToken("").start().node().ready());
+    }
+
+    @Test
+    void aMemberKeepsItsFirstTokenAndAJoinerNeedsNone() {
+        SimulatedCluster cluster = Script.builder().build();
+        cluster.members().forEach(member -> member.clusterToken("live"));
+        cluster.await(cluster.startAll().member("a").node().ready());
+        cluster.runFor(ofSeconds(1)).member("a").clusterToken("").restart();
+        SimulatedMember joiner = cluster.newMember("d");
+        cluster.await(cluster.member("b").node().cluster().add("d", joiner.address(), Member.Role.LEARNER));
+        cluster.await(joiner.start().node().ready());
+
+        SimulatedMember wiped = cluster.member("c").wipe().join(List.of(cluster.member("a"), joiner));
+        cluster.await(wiped.start().node().ready());
+    }
+
+    @Test
     void aSoleFounderThatLostItsDiskStopsOnHearingFromItsFirstCluster() {
         Script script = new Script(Protocol.QUEPAXA, builder -> builder.members(1));
         script.join("b", Member.Role.VOTER);
         script.join("c", Member.Role.VOTER);
-        script.member("a").wipe().start();
-        script.cluster.runUntil(() -> !script.member("a").isRunning());
+        script.cluster.isolate("a");
+        script.await(script.member("a").wipe().start().node().ready());
+        script.cluster.heal().runUntil(() -> !script.member("a").isRunning());
         assertThat(script.member("a").stopCause().orElseThrow()).hasMessageContaining("have it join");
         assertThat(script.write("b")).isEqualTo(2);
     }

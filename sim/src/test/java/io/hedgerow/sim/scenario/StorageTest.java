@@ -198,8 +198,10 @@ class StorageTest {
     @OnEveryProtocol
     void aReplicaWhoseHistoryDiffersHaltsAndSaysWhere(Protocol protocol) {
         SimulatedCluster cluster =
-                Script.builder().stateMachine("tally", Tally::new).start();
-        cluster.createGroup("t", GroupOptions.of("tally").withProtocol(protocol));
+                Script.builder().stateMachine("tally", Tally::new).build();
+        // At the first level nobody remembers how far the others got, which would expose the liars before they vote.
+        cluster.members().forEach(member -> member.newestLevel(1));
+        cluster.startAll().createGroup("t", GroupOptions.of("tally").withProtocol(protocol));
         cluster.await(cluster.member("c").group("t").submit(Tally.ONE));
         cluster.runFor(ofSeconds(1));
         // Two lying disks forget a command that the third member keeps, and their members decide others in its place.

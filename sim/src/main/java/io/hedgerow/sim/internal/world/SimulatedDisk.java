@@ -366,7 +366,8 @@ public final class SimulatedDisk implements Disk {
                 int start = Math.toIntExact(offset);
                 int first = 0;
                 if (beginChange()) {
-                    first = random.nextInt(fitting + 1);
+                    // The kernel copies whole pages, so a write is never cut inside a sector.
+                    first = Math.max(0, (start + random.nextInt(fitting + 1) & -Inode.SECTOR) - start);
                     inode.write(from, start, first);
                     interrupt("writes " + name);
                 }

@@ -1,0 +1,160 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.internal.group.Meters;
+import io.hedgerow.internal.group.Trust;
+import io.hedgerow.internal.node.Lineage.Doubt;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.LongFunction;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides whether this member's directory may have gone back in time. Three things show that it may have: its
+ * {@link Anchor} is a copy, another member's {@link Witness} saw it further on, or a group's history holds a later start
+ * of it. The member then casts no vote in a group until that group has readmitted it.
+ */
+final class RollbackGuard implements Trust {
+    private static final Logger LOG = LoggerFactory.getLogger(RollbackGuard.class);
+
+    /** What the guard needs of the node. */
+    interface Owner {
+        /** The member goes on under a new run, in doubt. */
+        void doubted();
+
+        void mayVote();
+    }
+
+    private final Owner owner;
+    private final IdentityKeeper identity;
+    private final LongFunction<@Nullable Peer> peers;
+    private final RandomGenerator random;
+    private final Meters meters;
+
+    /** The members, by name, that have neither said what they saw of this one nor turned out to be down. */
+    private final Set<String> awaited = new HashSet<>();
+
+    /** A doubt takes effect before it is saved, so this can be ahead of the identity's. */
+    private Lineage lineage;
+
+    private long incarnation;
+    private int ticks;
+
+    RollbackGuard(
+            Owner owner,
+            IdentityKeeper identity,
+            LongFunction<@Nullable Peer> peers,
+            RandomGenerator random,
+            Meters meters) {
+        this.owner = owner;
+        this.identity = identity;
+        this.peers = peers;
+        this.random = random;
+        this.meters = meters;
+        Identity found = identity.current();
+        lineage = found.lineage();
+        incarnation = lineage.run();
+        if (found.isRunning() && lineage.isKnown())
+            awaited.addAll(found.addresses().keySet());
+        awaited.remove(found.name());
+        if (lineage.isDoubted()) announce("repair.copied");
+    }
+
+    long run() {
+        return lineage.run();
+    }
+
+    long nextIncarnation() {
+        return ++incarnation;
+    }
+
+    /** Until it is sure of itself, a member must not overwrite what the others remember of it: that is the evidence. */
+    boolean mayReportProgress() {
+        return !lineage.isDoubted() && lineage.equals(identity.current().lineage());
+    }
+
+    /** Takes in how far another member last saw this one get. */
+    void recalled(String witness, Mark mark) {
+        boolean outranked = lineage.doubt() == Doubt.BEHIND && mark.starts() < lineage.starts();
+        if (!outranked && lineage.isContradictedBy(mark)) fallBehind(mark.run());
+        excuse(witness);
+    }
+
+    /** Stops waiting for a member that is down, or whose release remembers nothing. */
+    void excuse(String witness) {
+        if (awaited.remove(witness) && awaited.isEmpty()) owner.mayVote();
+    }
+
+    void tick() {
+        if (!awaited.isEmpty() && ++ticks > Peer.UNREACHABLE_TICKS) {
+            awaited.clear();
+            owner.mayVote();
+        }
+        save();
+    }
+
+    /** Ends the doubt, once every group in which this member can have voted has dealt with it. */
+    void clear() {
+        lineage = lineage.cleared();
+        LOG.info("'{}' has its vote back in every group", identity.current().name());
+        meters.count("repair.trusted");
+        save();
+    }
+
+    @Override
+    public boolean awaitsWitnesses() {
+        return !awaited.isEmpty();
+    }
+
+    @Override
+    public long doubt() {
+        return lineage.isDoubted() ? lineage.run() : NO_DOUBT;
+    }
+
+    @Override
+    public String reason() {
+        return lineage.doubt() == Doubt.COPIED
+                ? "its data directory is a copy, which may lack its last votes; it votes again once a majority of the"
+                        + " other voters is up, or all voters are"
+                : "its data directory has gone back, since others have seen it further on; it votes again once the other"
+                        + " voters that are up make a majority";
+    }
+
+    @Override
+    public boolean isVouchedForBy(long member) {
+        if (lineage.doubt() != Doubt.COPIED) return false;
+        Peer peer = peers.apply(member);
+        return member == identity.current().storageId() || (peer != null && peer.reachable && peer.hasTestified());
+    }
+
+    @Override
+    public boolean doubts(long member) {
+        Peer peer = peers.apply(member);
+        return peer != null && peer.hello.standing().doubted();
+    }
+
+    @Override
+    public void superseded(long later) {
+        if (later > incarnation || !lineage.isDoubted()) fallBehind(later);
+    }
+
+    private void fallBehind(long otherRun) {
+        lineage = lineage.behind(otherRun, random);
+        incarnation = lineage.run();
+        announce("repair.behind");
+        save();
+        owner.doubted();
+    }
+
+    private void announce(String event) {
+        LOG.warn("'{}' abstains: {}", identity.current().name(), reason());
+        meters.count(event);
+    }
+
+    private void save() {
+        Identity saved = identity.current();
+        if (!lineage.equals(saved.lineage()) && lineage.isKnown()) identity.change(saved.with(lineage), planted -> {});
+    }
+}

@@ -1,0 +1,111 @@
+package io.hedgerow.internal.wal;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+
+/**
+ * Looks at the first bad record of a tail that no sync mark covers, for proof that it was written whole and damaged
+ * afterwards. Dropping such a record as torn could forget a vote.
+ *
+ * <p>A crash leaves each sector wholly old or wholly new. So the record was damaged if every sector of it is seen to be
+ * new, or if it is only one byte away from its checksum. Without proof it counts as torn: a member that took every power
+ * cut for damage could not make a majority with one other.
+ */
+final class Flaw {
+    private static final int SECTOR = 512;
+    private static final int CRC32C_POLYNOMIAL = 0x82F63B78;
+
+    /** In a longer payload some byte would too often explain a torn write by chance, so only a single bit counts. */
+    private static final int MAX_BYTES_FOR_ANY_BYTE = 16 << 10;
+
+    /** A record's share of an old sector could be right but for one byte if it were shorter. */
+    private static final int MIN_SHARE_BYTES = 32;
+
+    private final Segment segment;
+    private final int offset;
+    private final long number;
+    private final BitSet newSectors = new BitSet();
+
+    /** The flaw is in the record with this number, which should be at this offset. */
+    Flaw(Segment segment, int offset, long number) {
+        this.segment = segment;
+        this.offset = offset;
+        this.number = number;
+    }
+
+    boolean isDamage() throws IOException {
+        if (offset > segment.size - RecordHeader.BYTES) return false;
+        ByteBuffer bytes = read(offset, RecordHeader.BYTES);
+        if (bytes.getLong(RecordHeader.SALT_AT) == segment.salt) seeNew(offset + RecordHeader.SALT_AT);
+        if (bytes.getLong(RecordHeader.NUMBER_AT) == number) seeNew(offset + RecordHeader.NUMBER_AT);
+        RecordHeader header = RecordHeader.parse(bytes, 0, segment.salt, offset);
+        if (header == null) return isNew(offset, RecordHeader.BYTES) || isOneBitOff(bytes);
+
+        int start = offset + RecordHeader.BYTES;
+        if (header.number() != number || !header.isPossible(segment.first) || header.length() > segment.size - start)
+            return false;
+        ByteBuffer payload = read(start, header.length());
+        if (header.matches(payload)) return false;
+        int nextSalt = header.end() + RecordHeader.SALT_AT;
+        if (nextSalt <= segment.size - Long.BYTES && read(nextSalt, Long.BYTES).getLong(0) == segment.salt)
+            seeNew(nextSalt);
+        return isNew(start, header.length()) || isOneByteOff(header, payload);
+    }
+
+    /** For a header that lies in two sectors. Its last field may be nearly all zeros, as an old sector is. */
+    private boolean isOneBitOff(ByteBuffer header) {
+        int firstShare = SECTOR - offset % SECTOR;
+        for (int at = 0; at < RecordHeader.BYTES; at++) {
+            boolean blank = at < firstShare
+                    ? isBlank(header, 0, Math.min(firstShare, RecordHeader.BYTES))
+                    : isBlank(header, firstShare, RecordHeader.BYTES);
+            for (int bit = 0; bit < Byte.SIZE && !blank; bit++) {
+                byte found = header.get(at);
+                boolean intact =
+                        RecordHeader.parse(header.put(at, (byte) (found ^ 1 << bit)), 0, segment.salt, offset) != null;
+                header.put(at, found);
+                if (intact) return true;
+            }
+        }
+        return false;
+    }
+
+    /** Runs the difference of the checksums backward through the payload, until it is the trace of a single byte. */
+    private boolean isOneByteOff(RecordHeader header, ByteBuffer payload) {
+        int length = header.length();
+        int trace = header.payloadChecksum() ^ RecordHeader.checksum(payload.array(), payload.arrayOffset(), length);
+        for (int at = length - 1; at >= 0; at--) {
+            for (int bit = 0; bit < Byte.SIZE; bit++)
+                trace = trace < 0 ? (trace ^ CRC32C_POLYNOMIAL) << 1 | 1 : trace << 1;
+            if (trace >>> Byte.SIZE == 0 && (length <= MAX_BYTES_FOR_ANY_BYTE || Integer.bitCount(trace) == 1))
+                return isInNewSector(payload, at);
+        }
+        return false;
+    }
+
+    private boolean isInNewSector(ByteBuffer payload, int at) {
+        int place = offset + RecordHeader.BYTES + at;
+        int from = Math.max(0, at - place % SECTOR);
+        int to = Math.min(payload.limit(), at - place % SECTOR + SECTOR);
+        return newSectors.get(place / SECTOR) || (to - from >= MIN_SHARE_BYTES && !isBlank(payload, from, to));
+    }
+
+    private static boolean isBlank(ByteBuffer bytes, int from, int to) {
+        return bytes.slice(from, to - from).equals(ByteBuffer.allocate(to - from));
+    }
+
+    private void seeNew(int place) {
+        newSectors.set(place / SECTOR);
+    }
+
+    private boolean isNew(int start, int length) {
+        return newSectors.nextClearBit(start / SECTOR) > (start + length - 1) / SECTOR;
+    }
+
+    private ByteBuffer read(int start, int length) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(length);
+        segment.file.read(bytes, start);
+        return bytes.flip();
+    }
+}

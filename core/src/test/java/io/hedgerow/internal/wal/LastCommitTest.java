@@ -1,0 +1,63 @@
+package io.hedgerow.internal.wal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hedgerow.internal.env.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** No sync mark covers the last commit before a crash, yet damage to it must not pass for a torn write. */
+class LastCommitTest extends LogFixture {
+    private static final int SEEDS = 3000;
+
+    private Random random;
+    private int start;
+    private int end;
+
+    @Test
+    void aFlippedBitIsReportedOrHarmless() throws IOException {
+        int silent = 0;
+        for (int seed = 0; seed < SEEDS; seed++) {
+            commitRecordsOfAnySize(seed);
+            long appended = next;
+            disk.flip(fileOf(1), start + random.nextInt(end - start), random.nextInt(8));
+            if (restart().places.isEmpty() && next < appended) silent++;
+        }
+        // What is left is a record that ends a few bytes into a sector, which a crash could have left so.
+        assertThat(silent).isLessThan(SEEDS / 100);
+    }
+
+    @Test
+    void aSectorThatWasNeverWrittenIsNotTakenForDamage() throws IOException {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            commitRecordsOfAnySize(seed);
+            int from = Math.max(start, start + random.nextInt(end - start) & -SECTOR);
+            byte[] old = new byte[SECTOR - from % SECTOR];
+            if (random.nextBoolean()) random.nextBytes(old); // as in a recycled file
+            try (DiskFile file = disk.open(fileOf(1))) {
+                file.write(ByteBuffer.wrap(old), from);
+            }
+            assertThat(restart().places).as("seed %d", seed).isEmpty();
+        }
+    }
+
+    private void commitRecordsOfAnySize(int seed) throws IOException {
+        random = new Random(seed);
+        disk = new FaultyDisk(seed);
+        restart();
+        start = FileHeader.BYTES + append(random.nextInt(300));
+        log.sync();
+        end = start;
+        for (int left = 1 + random.nextInt(2); left > 0; left--) end += append(random.nextInt(700));
+        log.sync();
+    }
+
+    private int append(int size) throws IOException {
+        byte[] payload = new byte[size];
+        random.nextBytes(payload);
+        log.append(7, 100 + next++, payload);
+        return RecordHeader.space(size);
+    }
+}
