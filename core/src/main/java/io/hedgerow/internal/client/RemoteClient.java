@@ -24,9 +24,13 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A client's calls on the cluster as a whole. Its threads and its transport are given to it. */
 public final class RemoteClient implements Client {
+    private static final Logger LOG = LoggerFactory.getLogger(RemoteClient.class);
+
     private final Loop loop;
     private final Dispatcher dispatcher;
     private final Runnable release;
@@ -40,6 +44,10 @@ public final class RemoteClient implements Client {
         this.loop = loop;
         this.release = release;
         dispatcher = new Dispatcher(settings, loop, callbacks, transport);
+        loop.fuse().onBlown(cause -> {
+            LOG.error("A remote client has closed itself, since a step was cut short", cause);
+            end();
+        });
         loop.execute(dispatcher::start);
     }
 
@@ -103,15 +111,17 @@ public final class RemoteClient implements Client {
 
     @Override
     public void close() {
-        loop.execute(() -> {
-            try {
-                dispatcher.close();
-            } finally {
-                ended.complete(null);
-            }
-        });
+        loop.execute(this::end);
         ended.join();
         release.run();
+    }
+
+    private void end() {
+        try {
+            dispatcher.close();
+        } finally {
+            ended.complete(null);
+        }
     }
 
     private Decoder backupPiece(long index, Consistency consistency) throws IOException {

@@ -9,6 +9,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.group.Calls;
 import io.hedgerow.internal.group.Capacity;
 import io.hedgerow.internal.group.Definition;
@@ -147,6 +148,7 @@ public final class NodeRuntime implements Node {
         });
         NodeRuntime node = new NodeRuntime(
                 settings, environment, store, transport, Storage.open(settings, environment, store), algorithms);
+        environment.loop().fuse().onBlown(node::crashed);
         environment.loop().execute(() -> {
             started.set(node);
             node.begin();
@@ -379,6 +381,19 @@ public final class NodeRuntime implements Node {
         stop(why, new IOException("'" + name() + "' stopped: " + why, cause));
     }
 
+    /** Ends the calls after a step was cut short. Nothing more is saved or sent, and this may be run again. */
+    private void crashed(Throwable cause) {
+        String message = "'" + name() + "' stopped: " + Fuse.explain(cause);
+        try {
+            LOG.error("{}", message, cause);
+            services.calls().stop(message);
+            CompletableFuture.allOf(catalog.stop(message), services.journal().abandon())
+                    .thenRun(() -> quiescent.complete(null));
+        } finally {
+            announceStop(message, new IllegalStateException(message, cause));
+        }
+    }
+
     private void stop(String why, @Nullable Exception failure) {
         if (stopping) return;
         stopping = true;
@@ -389,6 +404,10 @@ public final class NodeRuntime implements Node {
         mesh.close();
         CompletableFuture.allOf(machinesClosed, services.journal().close(), witness.close())
                 .thenRun(() -> quiescent.complete(null));
+        announceStop(message, failure);
+    }
+
+    private void announceStop(String message, @Nullable Exception failure) {
         environment.callbacks().execute(() -> {
             ready.completeExceptionally(new RejectedException(RejectedException.Reason.STOPPED, message));
             if (failure != null) stopped.completeExceptionally(failure);
