@@ -54,8 +54,7 @@ class FormatLevelTest {
         cluster.runFor(ofSeconds(1)).members().forEach(SimulatedMember::restart);
         write("c");
         assertThat(level("c").current()).isEqualTo(2);
-        cluster.member("c").stop().newestLevel(1).start();
-        assertThat(cluster.member("c").stopCause().orElseThrow()).hasMessageContaining("has format 2");
+        assertThatThrownBy(cluster.member("c").stop().newestLevel(1)::start).hasMessageContaining("has format 2");
     }
 
     @Test
