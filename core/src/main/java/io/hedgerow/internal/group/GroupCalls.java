@@ -44,7 +44,7 @@ final class GroupCalls {
         return call(
                 "replaying the log",
                 call -> call.when(
-                        () -> running().isReplayed(),
+                        () -> running().reads.hasState(),
                         () -> call.succeed(replica().history().prefix())));
     }
 

@@ -38,7 +38,7 @@ final class Reads {
     private final Route.Retry retry;
     private long requested;
     private long answered;
-    private boolean hasState;
+    private boolean wasAdmitted;
 
     Reads(Replica replica) {
         this.replica = replica;
@@ -48,10 +48,9 @@ final class Reads {
     void step(long now) {
         sort(replica.intake.takeQueries());
         History history = replica.history();
-        hasState = hasState || hasState(history);
         if (!minimums.isEmpty()) {
             minimums.removeIf(minimum -> {
-                boolean fresh = hasState && history.position() >= minimum.position;
+                boolean fresh = hasState() && history.position() >= minimum.position;
                 if (fresh) replica.overtaker.answer(minimum.queries);
                 return fresh || minimum.queries.deadline <= now;
             });
@@ -100,15 +99,17 @@ final class Reads {
     }
 
     /**
-     * Whether even a stale read may be answered. A member that started empty must not pass its emptiness off as the
+     * Whether even a stale read may be answered, or a backup taken. A member that started empty must not pass its emptiness off as the
      * group's state, so it waits until its history has reached its own admission. The directory is exempt: the node
      * reads it to learn whether it is a member, and is not ready until it is.
      */
-    private boolean hasState(History history) {
+    boolean hasState() {
+        History history = replica.history();
         if (!replica.isReplayed()) return false;
         if (replica.id() == Definition.DIRECTORY) return true;
         boolean lostEverything = history.prefix() == 0 && replica.log.awaitsReadmission();
-        return history.configuration().includes(replica.self()) && !lostEverything;
+        wasAdmitted |= history.configuration().includes(replica.self());
+        return wasAdmitted && !lostEverything;
     }
 
     private void sort(List<Queries.Query> arrived) {

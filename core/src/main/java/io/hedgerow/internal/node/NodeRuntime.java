@@ -370,9 +370,11 @@ public final class NodeRuntime implements Node {
     private void leave(String why) {
         if (removed) return;
         removed = true;
-        environment
-                .loop()
-                .schedule(TICK_NANOS, () -> stop(why, new IllegalStateException("'" + name() + "' stopped: " + why)));
+        environment.loop().schedule(TICK_NANOS, () -> stopForGood(why));
+    }
+
+    private void stopForGood(String why) {
+        stop(why, new IllegalStateException("'" + name() + "' stopped: " + why));
     }
 
     private void storageFailed(Exception cause) {
@@ -472,7 +474,7 @@ public final class NodeRuntime implements Node {
             boolean alone = identity.current().roster().isSoleFounder(name())
                     && membership().seats().size() == 1;
             if (alone && other.roster().isSoleFounder(name()) && !other.name().equals(name())) {
-                leave("it founded a cluster of its own, but '" + other.name() + "' at " + other.address()
+                stopForGood("it founded a cluster of its own, but '" + other.name() + "' at " + other.address()
                         + " lists it in " + other.roster().describeCluster()
                         + "; move its new data aside and have it join that one");
             }

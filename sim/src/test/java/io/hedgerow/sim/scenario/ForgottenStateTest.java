@@ -28,6 +28,14 @@ class ForgottenStateTest {
     }
 
     @OnEveryProtocol
+    void norDoesItSaveAnEmptyBackup(Protocol protocol) throws IOException {
+        Script script = new Script(protocol, builder -> builder.eachLink(link -> link.delay(Duration.ofMillis(20))));
+        long last = script.write("a", 20);
+        Node node = script.member("c").wipe().start().node();
+        assertThat(node.backup(new ByteArrayOutputStream(), Consistency.STALE)).containsEntry(Script.GROUP, last);
+    }
+
+    @OnEveryProtocol
     void damageToTheLastCommitForgetsNoVoteThoughItsOnlyWitnessIsDown(Protocol protocol) {
         Script script = new Script(protocol);
         script.runFor(ofSeconds(1));
