@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 
@@ -37,7 +38,7 @@ public final class Hedgerow {
      */
     public static Map<String, Long> restore(InputStream backup, Path dataDir) throws IOException {
         try (LocalDisk disk = LocalDisk.open(dataDir)) {
-            return Backup.unpack(backup, disk, Instant.now());
+            return Backup.unpack(backup, disk, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
         }
     }
 

@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -152,7 +151,7 @@ class SnapshotsFuzzTest extends FuzzTarget {
         file.i64(header.getLong() ^ snapshot.length).raw(snapshot, 0, snapshot.length);
         file.i32(Pieces.checksum(new CRC32(), file.array(), 0, file.size()));
         try {
-            Backup.unpack(new ByteArrayInputStream(file.toByteArray()), member.process.disk(), Instant.EPOCH);
+            Backup.unpack(new ByteArrayInputStream(file.toByteArray()), member.process.disk(), 0);
             return true;
         } catch (IOException refusal) {
             return false;

@@ -18,7 +18,6 @@ import io.hedgerow.spi.LogStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -142,7 +141,7 @@ public final class SimulatedMember {
         if (isRunning()) throw new IllegalStateException(name() + " is running");
         SimulatedProcess tool = new SimulatedProcess(computer, cluster.network, ++starts);
         try {
-            return Backup.unpack(backup, tool.disk(), Instant.EPOCH.plusNanos(cluster.nanoTime()));
+            return Backup.unpack(backup, tool.disk(), cluster.nanoTime() / 1000);
         } finally {
             tool.kill();
         }

@@ -19,8 +19,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,15 +70,19 @@ public final class Backup {
         return positions;
     }
 
-    /** Leaves a seed in an empty directory, or nothing, and returns the position of each group, by name. */
-    public static Map<String, Long> unpack(InputStream stream, Disk disk, Instant now) throws IOException {
+    /**
+     * Leaves a seed in an empty directory, or nothing, and returns the position of each group, by name.
+     *
+     * @param nowMicros the time since 1970
+     */
+    public static Map<String, Long> unpack(InputStream stream, Disk disk, long nowMicros) throws IOException {
         if (disk.list().stream()
                 .anyMatch(name -> name.equals(SEED) || name.startsWith("identity") || name.startsWith("log-"))) {
             throw new IOException(
                     "a backup is restored only into an empty directory, and " + disk.describe("") + " is not one");
         }
         try {
-            return unpack(new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk, now);
+            return unpack(new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk, nowMicros);
         } catch (IOException | MalformedException | IllegalArgumentException e) {
             discardSeed(disk);
             String why = e instanceof EOFException ? "it is cut short" : e.getMessage();
@@ -129,7 +131,7 @@ public final class Backup {
         }
     }
 
-    private static Map<String, Long> unpack(CheckedInputStream checked, Disk disk, Instant now) throws IOException {
+    private static Map<String, Long> unpack(CheckedInputStream checked, Disk disk, long nowMicros) throws IOException {
         DataInputStream in = new DataInputStream(checked);
         if (in.readInt() != MAGIC) throw new IOException("it is not a Hedgerow backup");
         int level = in.readInt();
@@ -159,8 +161,7 @@ public final class Backup {
         disk.syncDirectory();
         long seed = (checksum << 1) | 1;
         Encoder list = new Encoder().i32(MAGIC).i32(level).i64(seed).list(groups, Definition::write);
-        list.raw(hasState.array(), 0, hasState.size())
-                .varint(Math.max(0, ChronoUnit.MICROS.between(Instant.EPOCH, now)));
+        list.raw(hasState.array(), 0, hasState.size()).varint(Math.max(0, nowMicros));
         SmallFile.write(disk, SEED, list);
         disk.syncDirectory();
         return positions;
