@@ -184,6 +184,11 @@ public final class SimulatedCluster {
         timeline.spend(time.toNanos());
     }
 
+    /** For a state machine to call: a place where an {@linkplain SimulatedMember#throwError error} may be thrown. */
+    public void mayThrow() {
+        timeline.mayThrow("in a state machine");
+    }
+
     public SimulatedCluster runFor(Duration time) {
         tryRunUntil(() -> false, time);
         return this;

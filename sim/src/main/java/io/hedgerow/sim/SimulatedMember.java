@@ -1,5 +1,6 @@
 package io.hedgerow.sim;
 
+import io.hedgerow.sim.hardware.NodeThread;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.StateMachine;
@@ -269,6 +270,22 @@ public final class SimulatedMember {
             cluster.note(name(), "thaws");
             process.setFrozen(false);
         }
+        return this;
+    }
+
+    /**
+     * Throws an {@link OutOfMemoryError} in the middle of a coming step of the running node: from a call that one of its
+     * threads makes on the clock, the disk, the network or another thread, or on {@link SimulatedCluster#mayThrow}.
+     *
+     * @param calls 1 for the next one
+     */
+    public SimulatedMember throwError(NodeThread thread, int calls) {
+        if (process != null) process.throwError(thread, calls);
+        return this;
+    }
+
+    public SimulatedMember callOffErrors() {
+        if (process != null) process.callOffErrors();
         return this;
     }
 

@@ -228,7 +228,7 @@ public final class CheckedCluster {
         Ledger.State saved = ownDisks.getOrDefault(replica, Ledger.State.EMPTY);
         return new Ledger(member.name(), history(group), snapshotBytes, saved, state -> {
             if (ledgersKeepDisks) ownDisks.put(replica, state);
-        });
+        }, cluster::mayThrow);
     }
 
     private void patrol() {

@@ -25,11 +25,13 @@ public final class Ledger implements StateMachine {
     private final History history;
     private final int snapshotBytes;
     private final Consumer<State> ownDisk;
+    private final Runnable mayThrow;
     private final long savedPosition;
     private State state;
 
     /** Starts from what an earlier instance gave to {@code ownDisk}, if that kept it. */
-    Ledger(String member, History history, int snapshotBytes, State saved, Consumer<State> ownDisk) {
+    Ledger(String member, History history, int snapshotBytes, State saved, Consumer<State> ownDisk, Runnable mayThrow) {
+        this.mayThrow = mayThrow;
         this.member = member;
         this.history = history;
         this.snapshotBytes = snapshotBytes;
@@ -49,6 +51,7 @@ public final class Ledger implements StateMachine {
 
     @Override
     public byte[] apply(ByteBuffer command, ApplyContext context) {
+        mayThrow.run();
         history.applied(member, context.position(), state.digest, command);
         state = new State(context.position(), History.digest(state.digest, command.getInt()));
         if (state.position % SAVE_EVERY == 0) ownDisk.accept(state);
@@ -57,17 +60,20 @@ public final class Ledger implements StateMachine {
 
     @Override
     public byte[] query(ByteBuffer query) {
+        mayThrow.run();
         return ByteBuffer.allocate(Long.BYTES).putLong(state.digest).array();
     }
 
     @Override
     public Snapshot snapshot() {
+        mayThrow.run();
         State frozen = state;
         return out -> out.write(image(frozen));
     }
 
     /** Padded, so that it takes several messages to send. */
     private byte[] image(State of) {
+        mayThrow.run();
         byte[] image = new byte[2 * Long.BYTES + snapshotBytes];
         Arrays.fill(image, (byte) of.digest);
         return ByteBuffer.wrap(image).putLong(of.position).putLong(of.digest).array();

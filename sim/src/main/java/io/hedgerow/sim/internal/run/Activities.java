@@ -16,6 +16,7 @@ final class Activities {
         Dice dice = new Dice(checked.cluster().random("activities"));
         if (dice.percent(25)) chosen.add(new RemoteUsers(checked, roster, groups, settings, count));
         if (dice.percent(15)) chosen.add(new Upgrades(checked, roster, settings, count));
+        if (dice.percent(15)) chosen.add(new Errors(checked, roster, groups, count));
         if (dice.percent(15)) chosen.add(new Backups(checked, roster, groups, count));
     }
 

@@ -116,7 +116,7 @@ final class Finale {
                 () -> calls.stream().filter(call -> !call.hasSucceeded()).toList());
     }
 
-    private void awaitCalls() {
+    void awaitCalls() {
         while (!checked.allCallsEnded()) cluster.runFor(LOOK_EVERY); // a call past its deadline ends the run
         cluster.runFor(Duration.ZERO);
     }

@@ -144,6 +144,7 @@ final class Roster {
 
     void release(SimulatedMember member) {
         heldDown.remove(member);
+        member.stopCause().ifPresent(cause -> judge(member, cause, member.refusedToStart()));
         revive(member);
     }
 
@@ -164,7 +165,7 @@ final class Roster {
     private void supervise() {
         for (SimulatedMember member : members()) {
             Throwable cause = member.stopCause().orElse(null);
-            if (cause == null) continue;
+            if (cause == null || isHeldDown(member)) continue;
             judge(member, cause, member.refusedToStart());
             revive(member);
         }

@@ -115,7 +115,7 @@ final class Upgrades implements Activity {
     }
 
     private void upgradeAll() {
-        roster.members().forEach(member -> install(member, Levels.NEWEST));
+        cluster.members().forEach(member -> install(member, Levels.NEWEST));
     }
 
     private void downgrade(SimulatedMember member) {

@@ -235,6 +235,7 @@ public final class SimulatedDisk implements Disk {
 
         private void checkAlive() {
             if (dead.getAsBoolean()) throw new ProcessDeath();
+            timeline.mayThrow("in a file operation");
         }
 
         /** Begins a change, and returns whether it is the one to be interrupted. */
@@ -373,6 +374,7 @@ public final class SimulatedDisk implements Disk {
                 }
                 inode.write(from, start + first, fitting - first);
                 bytesWritten += fitting;
+                timeline.mayThrow("after a write");
                 if (from.hasRemaining()) throw full(name);
             }
 

@@ -1,5 +1,10 @@
 package io.hedgerow.sim.internal.world;
 
+import java.util.Map;
+import java.util.LinkedHashMap;
+import java.util.function.Consumer;
+import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.sim.hardware.NodeThread;
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
@@ -26,18 +31,20 @@ public final class SimulatedProcess implements Environment {
     private final Timeline timeline;
     private final SplittableRandom random;
     private final long clockOffset;
-    private final List<SimulatedThread> threads = new ArrayList<>();
+    private final Map<SimulatedThread, NodeThread> threads = new LinkedHashMap<>();
+    private final Fuse fuse = new Fuse(this::stopAtOnce);
     private final SimulatedThread loopThread;
-    private final SimulatedThread logWriter;
-    private final SimulatedThread fileWorker;
-    private final SimulatedThread snapshotWriter;
-    private final SimulatedThread background;
+    private final Executor logWriter;
+    private final Executor fileWorker;
+    private final Executor snapshotWriter;
+    private final Executor background;
     private final SimulatedThread callbackThread;
-    private final List<SimulatedThread> appliers = new ArrayList<>();
+    private final List<Executor> appliers = new ArrayList<>();
     private final Loop loop = new EventLoop();
     private final Callbacks callbacks = this::runCallbacks;
     private final SimulatedTransport transport;
     private final Disk disk;
+    private @Nullable Throwable escaped;
     private boolean closed;
     private boolean dead;
     private boolean frozen;
@@ -49,21 +56,71 @@ public final class SimulatedProcess implements Environment {
         computer.powered = true;
         random = timeline.random("process " + computer.name() + " " + number);
         clockOffset = random.nextLong(1, 1L << 50);
-        loopThread = newThread();
-        logWriter = newThread();
-        fileWorker = newThread();
-        snapshotWriter = newThread();
-        background = newThread();
-        callbackThread = newThread();
-        for (int i = 0; i < APPLY_THREADS; i++) appliers.add(newThread());
+        loopThread = newThread(NodeThread.LOOP, this::runGuarded);
+        logWriter = newWorker(NodeThread.LOG_WRITER);
+        fileWorker = newWorker(NodeThread.FILE_WORKER);
+        snapshotWriter = newWorker(NodeThread.SNAPSHOT_WRITER);
+        background = newWorker(NodeThread.BACKGROUND);
+        callbackThread = newThread(NodeThread.CALLBACKS, Runnable::run);
+        for (int i = 0; i < APPLY_THREADS; i++) appliers.add(newWorker(NodeThread.APPLY));
         transport = new SimulatedTransport(network, computer, loopThread);
         disk = computer.disk().mount(() -> dead);
     }
 
-    private SimulatedThread newThread() {
-        SimulatedThread thread = new SimulatedThread(computer);
-        threads.add(thread);
+    private SimulatedThread newThread(NodeThread kind, Consumer<Runnable> runner) {
+        SimulatedThread thread = new SimulatedThread(computer, runner);
+        threads.put(thread, kind);
         return thread;
+    }
+
+    private Executor newWorker(NodeThread kind) {
+        SimulatedThread thread = newThread(kind, this::runGuarded);
+        return task -> handOver(thread, task);
+    }
+
+    /** Like the real threads, it blows the fuse itself: the caller may be a future's callback, which swallows errors. */
+    private void handOver(SimulatedThread thread, Runnable task) {
+        try {
+            timeline.mayThrow("as a task is handed over");
+        } catch (InjectedError error) {
+            fuse.blow(error);
+            throw error;
+        }
+        thread.execute(task);
+    }
+
+    /** The fuse would make a restart of any failure. One that is not the JVM's is a bug, and ends the run. */
+    private void runGuarded(Runnable task) {
+        Runnable watched = () -> {
+            try {
+                task.run();
+            } catch (RuntimeException | Error failure) {
+                if (Fuse.isFatal(failure)) throw failure;
+                escaped = failure;
+            }
+        };
+        fuse.run(task instanceof Fuse.Release ? (Fuse.Release) watched::run : watched);
+        Throwable failure = escaped;
+        escaped = null;
+        if (failure instanceof Error error) throw error;
+        if (failure instanceof RuntimeException exception) throw exception;
+    }
+
+    private void stopAtOnce() {
+        callOffErrors();
+        transport.close();
+        loopThread.execute((Fuse.Release) fuse::announce);
+    }
+
+    /** Throws an {@link InjectedError} from a coming call of such a thread on the world around it; 1 for the next. */
+    public void throwError(NodeThread kind, int calls) {
+        threads.forEach((thread, itsKind) -> {
+            if (itsKind == kind) thread.throwErrorAfter(calls);
+        });
+    }
+
+    public void callOffErrors() {
+        threads.keySet().forEach(thread -> thread.throwErrorAfter(0));
     }
 
     public Transport transport() {
@@ -78,7 +135,7 @@ public final class SimulatedProcess implements Environment {
     /** Stops or resumes every thread. The clock runs on, and the kernel still accepts connections and bytes. */
     public void setFrozen(boolean frozen) {
         this.frozen = frozen;
-        for (SimulatedThread thread : threads) thread.setFrozen(frozen);
+        for (SimulatedThread thread : threads.keySet()) thread.setFrozen(frozen);
     }
 
     public boolean isFrozen() {
@@ -92,7 +149,7 @@ public final class SimulatedProcess implements Environment {
     /** Ends the process at once. Its peers see their connections close, and what it wrote stays in the page cache. */
     public void kill() {
         dead = true;
-        threads.forEach(SimulatedThread::stop);
+        threads.keySet().forEach(SimulatedThread::stop);
         transport.close();
     }
 
@@ -134,11 +191,22 @@ public final class SimulatedProcess implements Environment {
     }
 
     private void runCallbacks(int count, IntConsumer step) {
+        timeline.mayThrow("as a callback is handed over");
         Runnable all = () -> {
-            for (int i = 0; i < count && !dead; i++) step.accept(i);
+            for (int i = 0; i < count && !dead; i++) runCallback(step, i);
         };
         if (closed) all.run();
         else callbackThread.execute(all);
+    }
+
+    /** As on the real thread, a step that ran out of memory is run again, or its future would never end. */
+    private void runCallback(IntConsumer step, int index) {
+        try {
+            step.accept(index);
+        } catch (InjectedError error) {
+            fuse.blow(error);
+            step.accept(index);
+        }
     }
 
     @Override
@@ -166,15 +234,25 @@ public final class SimulatedProcess implements Environment {
     @Override
     public void close() {
         closed = true;
-        for (SimulatedThread thread : threads) {
+        for (SimulatedThread thread : threads.keySet()) {
             if (thread != callbackThread) thread.stop();
         }
     }
 
+    private long clock() {
+        return clockOffset + computer.clock() + timeline.spent();
+    }
+
     private final class EventLoop implements Loop {
         @Override
+        public Fuse fuse() {
+            return fuse;
+        }
+
+        @Override
         public long nanoTime() {
-            return clockOffset + computer.clock() + timeline.spent();
+            timeline.mayThrow("as the clock is read");
+            return clock();
         }
 
         @Override
@@ -186,7 +264,7 @@ public final class SimulatedProcess implements Environment {
 
         @Override
         public void execute(Runnable task) {
-            loopThread.execute(task);
+            handOver(loopThread, task);
         }
     }
 
@@ -207,7 +285,7 @@ public final class SimulatedProcess implements Environment {
         @Override
         public void run() {
             if (task == null) return;
-            long early = deadline - loop.nanoTime(); // the clock may have slowed since the alarm was set
+            long early = deadline - clock(); // the clock may have slowed since the alarm was set
             if (early > 0) timeline.after(computer.trueNanos(early), this);
             else loopThread.execute(this::ring);
         }

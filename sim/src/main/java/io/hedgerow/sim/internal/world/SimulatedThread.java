@@ -1,5 +1,6 @@
 package io.hedgerow.sim.internal.world;
 
+import java.util.function.Consumer;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
@@ -10,6 +11,7 @@ final class SimulatedThread implements Executor {
 
     private final SimulatedComputer computer;
     private final Timeline timeline;
+    private final Consumer<Runnable> runner;
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Runnable turn = this::takeTurn;
     private boolean turnIsDue;
@@ -17,8 +19,11 @@ final class SimulatedThread implements Executor {
     private boolean frozen;
     private boolean stopped;
     private long busyUntil;
+    private int callsUntilError;
 
-    SimulatedThread(SimulatedComputer computer) {
+    /** Each task is passed to {@code runner}, which runs it. */
+    SimulatedThread(SimulatedComputer computer, Consumer<Runnable> runner) {
+        this.runner = runner;
         this.computer = computer;
         this.timeline = computer.timeline;
     }
@@ -39,6 +44,21 @@ final class SimulatedThread implements Executor {
         tasks.clear();
     }
 
+    /** Zero calls it off. */
+    void throwErrorAfter(int calls) {
+        callsUntilError = calls;
+    }
+
+    void mayThrow(String where) {
+        if (callsUntilError == 0 || --callsUntilError > 0) return;
+        timeline.note(computer.name(), "gets an Error " + where);
+        throw new InjectedError(where);
+    }
+
+    void run(Runnable task) {
+        runner.accept(task);
+    }
+
     private void enqueue(Runnable task) {
         if (stopped) return;
         tasks.add(task);
@@ -55,7 +75,7 @@ final class SimulatedThread implements Executor {
         long spent = 0;
         running = true;
         for (int left = MAX_TASKS_PER_TURN; left > 0 && spent == 0 && !frozen && !tasks.isEmpty(); left--) {
-            spent = timeline.work(tasks.remove());
+            spent = timeline.work(this, tasks.remove());
         }
         running = false;
         busyUntil = timeline.now() + spent;

@@ -43,6 +43,7 @@ final class SimulatedTransport implements Transport {
 
     @Override
     public void connect(String address, Function<Connection, Receiver> onOpened, Consumer<IOException> onFailed) {
+        timeline.mayThrow("in a connect");
         SimulatedTransport target = network.lastListener(address);
         if (target == null) {
             fail(UNKNOWN_HOST_NANOS, onFailed, address + ": unknown host");

@@ -62,6 +62,7 @@ final class Socket implements Transport.Connection {
 
     @Override
     public void send(byte[] bytes, int offset, int length) {
+        timeline.mayThrow("in a send");
         if (closed || length == 0) return;
         byte[] copy = Arrays.copyOfRange(bytes, offset, offset + length);
         timeline.witness(length);
@@ -125,6 +126,7 @@ final class Socket implements Transport.Connection {
     private void read(Segment segment) {
         other.unreadBytes -= segment.length;
         if (receiver == null || !owner.isOpen()) return;
+        timeline.mayThrow("as bytes arrive");
         owner.computer.receive(segment.length);
         receiver.received(ByteBuffer.wrap(segment.bytes, segment.offset, segment.length));
     }

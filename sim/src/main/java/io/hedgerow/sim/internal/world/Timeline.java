@@ -14,7 +14,7 @@ public final class Timeline {
     private long steps;
     private long maxSteps = Long.MAX_VALUE;
     private long fingerprint;
-    private boolean working;
+    private @Nullable SimulatedThread working;
     private long spent;
     private long filesCreated;
 
@@ -79,11 +79,16 @@ public final class Timeline {
      * sends from here on is that much later, and its thread stays busy. Outside a node's threads nothing takes time.
      */
     public void spend(long nanos) {
-        if (working) spent += nanos;
+        if (isWorking()) spent += nanos;
+    }
+
+    /** A place where the thread that is running may be due an {@link InjectedError}. */
+    public void mayThrow(String where) {
+        if (working != null) working.mayThrow(where);
     }
 
     boolean isWorking() {
-        return working;
+        return working != null;
     }
 
     long spent() {
@@ -91,15 +96,15 @@ public final class Timeline {
     }
 
     /** Runs a task of a simulated thread, and returns the time that it took. */
-    long work(Runnable task) {
-        working = true;
+    long work(SimulatedThread thread, Runnable task) {
+        working = thread;
         try {
-            task.run();
+            thread.run(task);
             return spent;
         } catch (ProcessDeath unwound) {
             return 0;
         } finally {
-            working = false;
+            working = null;
             spent = 0;
         }
     }

@@ -1,0 +1,17 @@
+package io.hedgerow.sim.hardware;
+
+/** The threads of a node. */
+public enum NodeThread {
+    /** Runs the protocols and the sockets. */
+    LOOP,
+    LOG_WRITER,
+    /** Reads the log, and moves chunks of snapshots. */
+    FILE_WORKER,
+    SNAPSHOT_WRITER,
+    /** Prepares and deletes the log's files. */
+    BACKGROUND,
+    /** Those that run state machines. */
+    APPLY,
+    /** Completes users' futures. */
+    CALLBACKS
+}
