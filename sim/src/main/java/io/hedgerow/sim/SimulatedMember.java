@@ -1,6 +1,5 @@
 package io.hedgerow.sim;
 
-import io.hedgerow.sim.hardware.NodeThread;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.StateMachine;
@@ -12,6 +11,8 @@ import io.hedgerow.internal.wal.SegmentedLog;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.sim.hardware.Computer;
 import io.hedgerow.sim.hardware.Disk;
+import io.hedgerow.sim.hardware.NodeThread;
+import io.hedgerow.sim.internal.rules.Tap;
 import io.hedgerow.sim.internal.world.ProcessDeath;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
 import io.hedgerow.sim.internal.world.SimulatedProcess;
@@ -168,7 +169,9 @@ public final class SimulatedMember {
                     cluster.settings.segmentBytes,
                     started.background(),
                     started.random().nextLong());
-            NodeRuntime running = NodeRuntime.start(nodeSettings(), started, log, started.transport());
+            Tap tap = computer.newTap();
+            NodeRuntime running =
+                    NodeRuntime.start(nodeSettings(), started, tap.around(log), started.transport(), tap::algorithm);
             node = running;
             if (cluster.servesClients) serveClients(running, started);
             running.stopped().whenComplete((nothing, cause) -> stopped(running, cause));

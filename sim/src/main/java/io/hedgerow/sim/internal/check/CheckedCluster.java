@@ -42,6 +42,7 @@ public final class CheckedCluster {
     private final Map<String, Tenures> tenures = new LinkedHashMap<>();
     private final Map<Replica, Submitter> submitters = new HashMap<>();
     private final Map<Replica, Ledger.State> ownDisks = new HashMap<>();
+    private final Map<Replica, Long> staleFloors = new HashMap<>();
     private final Map<Replica, History.Origin> sessions = new HashMap<>();
     private final NavigableMap<String, Long> counts = new TreeMap<>();
     private int snapshotBytes = 100;
@@ -78,6 +79,13 @@ public final class CheckedCluster {
     public void wipe(SimulatedMember member) {
         member.wipe();
         ownDisks.keySet().removeIf(replica -> replica.member.equals(member.name()));
+        startsEmpty(member);
+    }
+
+    /** Says that the member has no state, so that even a stale read there must wait for all that has completed by now. */
+    public void startsEmpty(SimulatedMember member) {
+        histories.forEach(
+                (group, history) -> staleFloors.put(new Replica(member.name(), group), history.completedPosition()));
     }
 
     /** A cluster to be founded from a backup of this one. */
@@ -88,11 +96,12 @@ public final class CheckedCluster {
     /** Has a group go on from a position of its namesake in the cluster that was backed up. */
     public void inherit(CheckedCluster old, String group, long position) {
         history(group).inherit(old.history(group), position);
+        tenures(group).follow(old.tenures(group));
     }
 
     /** The least position that a read or a backup must show, if it begins now on this member. */
     public long mustSee(SimulatedMember member, String group, Consistency consistency) {
-        return isLinearizable(consistency) ? history(group).completedPosition() : consistency.minimumPosition();
+        return mustSee(member.name(), group, consistency);
     }
 
     /** Makes the periodic checks, and throws whatever violation has been found. */
@@ -159,7 +168,7 @@ public final class CheckedCluster {
 
     /** Checks from now on that this member is never master while another is. Call it after each of its starts. */
     public void watchMaster(SimulatedMember member, Group group) {
-        tenures(group.name()).watch(member.name(), group.master(), member.deathWatch());
+        tenures(group.name()).watch(member.node().name(), group.master(), member.deathWatch());
     }
 
     /** Whether every call made here has ended, or its process has died. */
@@ -188,13 +197,18 @@ public final class CheckedCluster {
     private CompletableFuture<Result> query(Caller caller, Group group, Consistency consistency) {
         History history = history(group.name());
         boolean linearizable = isLinearizable(consistency);
-        long floor = linearizable ? history.completedPosition() : consistency.minimumPosition();
+        long floor = mustSee(caller.name(), group.name(), consistency);
         String what = cluster.tracing() ? consistency + " read of " + group.name() : "read";
         return calls.watch(caller, what, group.query(new byte[0], consistency), (result, failure) -> {
             if (failure != null) return;
             history.read(caller.name(), floor, linearizable, result.position(), Ledger.digestIn(result.reply()));
             count(linearizable ? "read.linearizable" : "read.weak");
         });
+    }
+
+    private long mustSee(String caller, String group, Consistency consistency) {
+        if (isLinearizable(consistency)) return history(group).completedPosition();
+        return Math.max(consistency.minimumPosition(), staleFloors.getOrDefault(new Replica(caller, group), 0L));
     }
 
     private static boolean isLinearizable(Consistency consistency) {
@@ -226,9 +240,15 @@ public final class CheckedCluster {
     private Ledger newLedger(SimulatedMember member, String group) {
         Replica replica = new Replica(member.name(), group);
         Ledger.State saved = ownDisks.getOrDefault(replica, Ledger.State.EMPTY);
-        return new Ledger(member.name(), history(group), snapshotBytes, saved, state -> {
-            if (ledgersKeepDisks) ownDisks.put(replica, state);
-        }, cluster::mayThrow);
+        return new Ledger(
+                member.name(),
+                history(group),
+                snapshotBytes,
+                saved,
+                state -> {
+                    if (ledgersKeepDisks) ownDisks.put(replica, state);
+                },
+                cluster::mayThrow);
     }
 
     private void patrol() {

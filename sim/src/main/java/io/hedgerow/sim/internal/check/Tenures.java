@@ -27,6 +27,11 @@ final class Tenures {
         return count;
     }
 
+    /** Every token from now on must be greater than those of the cluster that this one was restored from. */
+    void follow(Tenures old) {
+        latest = new Master.Tenure("the old cluster's " + old.latest.member(), old.latest.token());
+    }
+
     void watch(String member, Master master, BooleanSupplier dead) {
         watched.add(new Watched(member, master, dead));
         master.onChange(tenure -> check());

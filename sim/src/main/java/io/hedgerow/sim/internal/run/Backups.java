@@ -45,7 +45,10 @@ final class Backups implements Activity {
     public void start() {
         cluster.schedule(dice.millis(100, 3_000), () -> {
             if (stopped) return;
-            SimulatedMember member = dice.pick(roster.members());
+            // One that is not settled may have little or nothing to save yet.
+            List<SimulatedMember> unsettled =
+                    roster.running().stream().filter(each -> !each.isSettled()).toList();
+            SimulatedMember member = dice.pick(unsettled.isEmpty() ? roster.members() : unsettled);
             if (member.isRunning()) take(member, dice.percent(60) ? Consistency.LINEARIZABLE : Consistency.STALE);
             start();
         });
@@ -65,8 +68,24 @@ final class Backups implements Activity {
             }
             cluster.runFor(BETWEEN_TRIES);
         }
+        if (restartMasters()) finale.demandProgress();
         new Restoration(checked, groups, dice).check(dice.pick(taken));
         count.accept("backup.restored");
+    }
+
+    /** Has the old cluster give out fencing tokens that no backup knows of. Returns whether there was a master. */
+    private boolean restartMasters() {
+        List<SimulatedMember> masters =
+                roster.running().stream().filter(this::isMaster).toList();
+        masters.forEach(master -> roster.revive(master.kill()));
+        return !masters.isEmpty();
+    }
+
+    private boolean isMaster(SimulatedMember member) {
+        return groups.names().stream()
+                .filter(groups::hasMaster)
+                .flatMap(name -> groups.handle(member, name).stream())
+                .anyMatch(group -> group.master().isMine());
     }
 
     /** The call blocks, so the rest of the run goes on inside it. Returns whether it succeeded. */

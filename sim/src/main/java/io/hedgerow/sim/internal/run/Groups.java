@@ -1,5 +1,6 @@
 package io.hedgerow.sim.internal.run;
 
+import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Node;
@@ -89,6 +90,7 @@ final class Groups {
             if (!live.containsKey(name)) return; // a slow creation may have made a namesake of the deleted group
             known.open.put(name, group);
             if (hasMaster) checked.watchMaster(member, group);
+            if (checked.mustSee(member, name, Consistency.STALE) > 0) checked.query(member, group, Consistency.STALE);
         });
     }
 }

@@ -10,10 +10,12 @@ final class LostData {
     private final CheckedCluster checked;
     private final Roster roster;
     private final Worklist work;
+    private final Amnesia amnesia;
     private final Dice dice;
     private final List<SimulatedMember> founders;
 
-    LostData(CheckedCluster checked, Roster roster, Worklist work, Dice dice) {
+    LostData(CheckedCluster checked, Roster roster, Worklist work, Amnesia amnesia, Dice dice) {
+        this.amnesia = amnesia;
         this.checked = checked;
         this.roster = roster;
         this.work = work;
@@ -24,14 +26,17 @@ final class LostData {
     List<Job> jobs() {
         return List.of(
                 new Job("fault.wipe", anyone -> roster.canSpareOne(), this::wipe),
-                new Job("fault.damage", anyone -> roster.canSpareOne(), this::damage));
+                new Job("fault.damage", anyone -> roster.canSpareOne(), this::damage),
+                new Job(
+                        "fault.damage_last_commit",
+                        roster::canSpare,
+                        member -> amnesia.strike(member, member.disk()::damageLastCommit)));
     }
 
     private void wipe(SimulatedMember wiped) {
-        checked.wipe(wiped);
         // Its first flags do only while the founders are the members: they may name nobody who is left, or it alone.
         if (dice.percent(30) || !roster.members().equals(founders)) wiped.join(roster.staying());
-        roster.reviveAfter(dice.millis(1, 1_000), wiped);
+        amnesia.strike(wiped, () -> checked.wipe(wiped));
     }
 
     /** The member may serve from its damaged disk for a while. Its next start then finds whatever damage is left. */

@@ -42,7 +42,7 @@ final class MemberChanges {
         return roster.members().size() < MAX_MEMBERS;
     }
 
-    private SimulatedMember add(Member.Role role) {
+    SimulatedMember add(Member.Role role) {
         SimulatedMember added = roster.newcomer();
         work.change(
                 "add " + added,

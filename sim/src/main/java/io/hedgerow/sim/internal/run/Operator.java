@@ -20,8 +20,6 @@ final class Operator {
     private static final Duration POLL = ofMillis(97);
 
     private static final int MAX_KINDS_OF_JOB = 5;
-    private static final List<String> NOT_YET_SURVIVED =
-            List.of("unwise.remove_beside_dead", "unwise.replace_by_unreachable", "voters");
 
     private final SimulatedCluster cluster;
     private final Roster roster;
@@ -42,9 +40,13 @@ final class Operator {
         MemberChanges changes = new MemberChanges(roster, work, dice);
         List<Job> all = new ArrayList<>(changes.jobs());
         all.addAll(new UnwiseChanges(checked, roster, work, changes, settings, dice).jobs());
-        all.addAll(new LostData(checked, roster, work, dice).jobs());
-        all.removeIf(job -> NOT_YET_SURVIVED.contains(job.name()));
+        Amnesia amnesia = new Amnesia(checked, roster, groups, work, dice);
+        all.addAll(new LostData(checked, roster, work, amnesia, dice).jobs());
+        all.addAll(new Copies(checked, roster, work, amnesia, dice).jobs());
+        Strangers strangers = new Strangers(checked, roster, work, changes, dice);
+        all.add(strangers.otherToken());
         jobs = dice.some(dice.percent(30) ? 0 : dice.between(1, MAX_KINDS_OF_JOB), all);
+        if (settings.founders() == 1 && dice.percent(60)) jobs.add(strangers.wipedSoleFounder());
     }
 
     void start() {
@@ -56,6 +58,7 @@ final class Operator {
     /** Begins nothing more, but finishes what it has begun. */
     void stop() {
         stopped = true;
+        work.calm();
     }
 
     /** What it is waiting for, if anything. */
@@ -66,7 +69,7 @@ final class Operator {
     private void poll() {
         if (unfinished().isEmpty() && !stopped && dice.percent(25)) begin(dice.pick(jobs));
         work.advance();
-        if (!NOT_YET_SURVIVED.contains("voters")) voterCount.sample();
+        voterCount.sample();
         if (!stopped || unfinished().isPresent()) cluster.schedule(POLL, this::poll);
     }
 

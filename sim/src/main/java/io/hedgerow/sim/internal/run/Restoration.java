@@ -11,6 +11,7 @@ import io.hedgerow.sim.internal.check.Registers;
 import io.hedgerow.sim.internal.check.Violation;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -44,6 +45,7 @@ final class Restoration {
 
     void check(Backups.Taken backup) {
         backup.positions().forEach((group, position) -> restored.inherit(old, group, position));
+        cluster.runFor(Duration.ofNanos(old.cluster().nanoTime())); // the two share the time of day
         for (SimulatedMember founder : cluster.members()) unpack(backup, founder);
         if (dice.percent(30)) interruptFounding();
         cluster.startAll();

@@ -58,6 +58,13 @@ final class Roster {
         return members.stream().filter(member -> !leaving.contains(member)).toList();
     }
 
+    /** The rest of those that are staying, in a list of the caller's own. */
+    List<SimulatedMember> othersThan(SimulatedMember member) {
+        List<SimulatedMember> others = new ArrayList<>(staying());
+        others.remove(member);
+        return others;
+    }
+
     List<SimulatedMember> voters() {
         return staying().stream().filter(member -> !learners.contains(member)).toList();
     }
@@ -92,11 +99,15 @@ final class Roster {
 
     /** A computer for a member that has yet to be added. */
     SimulatedMember newcomer() {
-        int number = cluster.members().size();
-        String name = number < 26 ? Character.toString('a' + number) : "m" + number;
-        SimulatedMember newcomer = cluster.newMember(name).join(staying());
+        SimulatedMember newcomer = cluster.newMember(nextName()).join(staying());
+        checked.startsEmpty(newcomer);
         if (chooseRelease != null) chooseRelease.accept(newcomer);
         return newcomer;
+    }
+
+    String nextName() {
+        int number = cluster.members().size();
+        return number < 26 ? Character.toString('a' + number) : "m" + number;
     }
 
     /** Says that members may come to run an older release, and how that of a newcomer is chosen. */

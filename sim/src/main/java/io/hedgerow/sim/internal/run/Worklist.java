@@ -3,6 +3,7 @@ package io.hedgerow.sim.internal.run;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.hedgerow.api.Cluster;
+import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Member;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
@@ -23,6 +24,9 @@ import java.util.function.Predicate;
  * waits for something also demands it: the run fails if the list is not empty soon after the faults have ended.
  */
 final class Worklist {
+    /** How long what was sent during the faults may still be under way. */
+    private static final Duration STRAGGLERS = Duration.ofMillis(400);
+
     /** A try at something, made until it gives true. */
     private record Step(String what, Function<SimulatedMember, CompletableFuture<Boolean>> attempt) {}
 
@@ -33,6 +37,7 @@ final class Worklist {
     private final Deque<Step> steps = new ArrayDeque<>();
     private CompletableFuture<Boolean> attempt = completedFuture(false);
     private BooleanSupplier attemptDied = () -> false;
+    private boolean calm;
 
     Worklist(CheckedCluster checked, Roster roster, Groups groups, Dice dice) {
         this.checked = checked;
@@ -80,6 +85,32 @@ final class Worklist {
         long[] end = new long[1];
         then(() -> end[0] = checked.cluster().nanoTime() + time.toNanos());
         until("a pause to end", () -> checked.cluster().nanoTime() >= end[0]);
+    }
+
+    /** Says that the faults are over. */
+    void calm() {
+        calm = true;
+    }
+
+    /** Waits until the faults are over, and every member serves. */
+    void awaitCalm() {
+        until("calm", () -> calm);
+        pause(STRAGGLERS);
+        awaitSettled();
+    }
+
+    /** Reads and writes through these members for a while, whether or not the workload still runs. */
+    void useFor(Duration time, List<SimulatedMember> members) {
+        long[] end = new long[1];
+        then(() -> end[0] = checked.cluster().nanoTime() + time.toNanos());
+        until("a pause to end", () -> {
+            SimulatedMember member = dice.pick(members);
+            groups.handle(member, dice.pick(groups.names())).ifPresent(group -> {
+                if (dice.percent(50)) checked.query(member, group, Consistency.LINEARIZABLE);
+                else checked.submit(member, group, 0);
+            });
+            return checked.cluster().nanoTime() >= end[0];
+        });
     }
 
     /** A step that needs a member which is ready. */
@@ -130,7 +161,9 @@ final class Worklist {
         List<SimulatedMember> confirmed = new ArrayList<>();
         until("every member to serve with the intended voters and learners", () -> {
             for (SimulatedMember member : roster.staying()) {
-                if (!confirmed.contains(member) && roster.isSettled(member)) confirmed.add(member);
+                if (confirmed.contains(member)) continue;
+                if (roster.isSettled(member)) confirmed.add(member);
+                else groups.names().forEach(name -> groups.handle(member, name)); // to be read as soon as it opens
             }
             return confirmed.containsAll(roster.staying());
         });

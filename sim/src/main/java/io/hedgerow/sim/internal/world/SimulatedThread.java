@@ -1,9 +1,9 @@
 package io.hedgerow.sim.internal.world;
 
-import java.util.function.Consumer;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /** Runs tasks in order, each some random time after it could have. */
 final class SimulatedThread implements Executor {
