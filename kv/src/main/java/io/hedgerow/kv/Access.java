@@ -116,6 +116,13 @@ record Access(
         return CompletableFuture.failedFuture(new StoreException(Reason.CLOSED));
     }
 
+    /** Stops the replica if one of its own callbacks meets an {@link Error}, which the future would keep to itself. */
+    void guard(CompletableFuture<?> callback) {
+        callback.whenComplete((done, failure) -> {
+            if (failure != null && causeOf(failure) instanceof Error fatal) stopped.completeExceptionally(fatal);
+        });
+    }
+
     static Throwable causeOf(Throwable failure) {
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }

@@ -130,7 +130,7 @@ final class LeaseTimers {
         cancelProbe.run();
         scheduleProbe();
         if (access == null || probeInterval == NOT_PROBING) return;
-        access.group().barrier(Consistency.LINEARIZABLE).thenRun(this::reachedMajority);
+        access.guard(access.group().barrier(Consistency.LINEARIZABLE).thenRun(this::reachedMajority));
     }
 
     private synchronized void reachedMajority() {
@@ -173,8 +173,9 @@ final class LeaseTimers {
             Timer timer = waiting.first();
             waiting.remove(timer);
             inFlight++;
-            access.submit(Command.expire(timer.id(), timer.renewal()))
-                    .whenComplete((revision, failure) -> settle(timer));
+            access.guard(access.submit(Command.expire(timer.id(), timer.renewal()))
+                    .exceptionally(failure -> 0L)
+                    .thenRun(() -> settle(timer)));
         }
         arm();
     }

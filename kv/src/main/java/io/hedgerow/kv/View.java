@@ -69,14 +69,9 @@ public final class View {
 
     /** A CRC32C of the keys as they were at a revision. It is the same on every healthy member. */
     public int hash(long revision) {
-        return hash(revision, Allowance.standard());
-    }
-
-    /** The same, with the memory for going back to that revision taken from an allowance. */
-    public int hash(long revision, Allowance allowance) {
         CRC32C hash = new CRC32C();
         ByteBuffer numbers = ByteBuffer.allocate(2 * Integer.BYTES + 4 * Long.BYTES);
-        for (KeyValue entry : state.loaded().keysAt(revision, KeyRange.ALL, allowance::take)) {
+        for (KeyValue entry : state.loaded().keysAt(revision, KeyRange.ALL, Allowance.standard()::take)) {
             numbers.clear().putInt(entry.key().length()).putInt(entry.value().length());
             numbers.putLong(entry.createRevision()).putLong(entry.modRevision());
             hash.update(numbers.putLong(entry.version()).putLong(entry.lease()).flip());

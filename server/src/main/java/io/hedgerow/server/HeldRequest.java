@@ -18,15 +18,16 @@ final class HeldRequest implements Receiver {
     private static final int MAX_HELD_BYTES = 4 << 20;
 
     private final Supplier<Receiver> destination;
-    private final Body body = new Body();
+    private final Body body;
     private @Nullable Receiver released;
     private boolean ended;
 
     HeldRequest(Exchange exchange, CompletableFuture<?> ready, Supplier<Receiver> destination) {
         this.destination = destination;
+        body = new Body(exchange);
         ready.copy()
                 .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                .whenCompleteAsync((done, failure) -> release(), exchange.loop());
+                .whenComplete((done, failure) -> exchange.execute(this::release));
     }
 
     private Receiver release() {
@@ -40,7 +41,9 @@ final class HeldRequest implements Receiver {
 
     @Override
     public void data(ByteBuf bytes) {
-        boolean held = released == null && body.length() < MAX_HELD_BYTES && body.append(bytes, bytes.readableBytes());
+        boolean held = released == null
+                && body.length() < MAX_HELD_BYTES
+                && body.append(bytes, bytes.readableBytes(), MAX_HELD_BYTES);
         if (!held) release().data(bytes);
     }
 

@@ -4,8 +4,10 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.server.etcd.Backend;
+import io.hedgerow.server.etcd.Background;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Response;
+import io.hedgerow.server.memory.Memory;
 import io.hedgerow.server.rpc.Json;
 import io.hedgerow.spi.MetricsSink;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -14,20 +16,22 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** The pages that machines read: the version, the health checks and the metrics. */
-record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegistry meters) {
+record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegistry meters, Memory memory) {
     private static final String VERSION = "{\"etcdserver\":\"" + Backend.ETCD_VERSION + "\",\"etcdcluster\":\"3.5.0\"}";
     private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
     private static final long HEALTH_TIMEOUT_SECONDS = 3;
+    private static final Executor SCRAPING = Background.thread("hedgerow-metrics");
 
     Map<String, Page> pages() {
         return Map.of(
                 "GET /version", request -> CompletableFuture.completedFuture(Response.json(200, VERSION)),
-                "GET /metrics", request -> CompletableFuture.supplyAsync(this::metrics),
+                "GET /metrics", request -> CompletableFuture.supplyAsync(this::metrics, SCRAPING),
                 "GET /livez", request -> live(),
                 "GET /livez/serializable_read", request -> live(),
                 "GET /readyz", request -> ready(Consistency.LINEARIZABLE),
@@ -47,10 +51,12 @@ record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegis
         metrics.gauge("hedgerow.store.alarm", () -> store.localView().alarm() == 0 ? 0 : 1);
     }
 
+    /** An {@link Error} is thrown on, to stop the server. */
     static String explain(Throwable failure) {
         Throwable cause = failure instanceof CompletionException
                 ? Objects.requireNonNullElse(failure.getCause(), failure)
                 : failure;
+        if (cause instanceof Error fatal) throw fatal;
         if (cause instanceof TimeoutException) return "this member is still starting, or cannot reach a majority";
         return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
     }
@@ -85,6 +91,8 @@ record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegis
     }
 
     private CompletableFuture<Backend> reach(Consistency consistency) {
+        if (memory.isShort())
+            return CompletableFuture.failedFuture(new IllegalStateException("this member's heap is nearly full"));
         return backend.get()
                 .thenCompose(member -> member.group().barrier(consistency).thenApply(position -> member))
                 .orTimeout(HEALTH_TIMEOUT_SECONDS, TimeUnit.SECONDS);

@@ -44,7 +44,7 @@ final class Router {
         if (!GrpcCall.isGrpc(exchange) && !EtcdApi.isGatewayPath(exchange.path())) return servePage(pages, exchange);
         if (!exchange.method().equals("POST")) return refuse(exchange, 405, "the API takes only POST");
         CompletableFuture<EtcdApi> served = api.get();
-        return served.isDone()
+        return served.isDone() || !exchange.chargeTo(exchange.memory().requests())
                 ? call(exchange, served)
                 : new HeldRequest(exchange, served, () -> call(exchange, served));
     }
@@ -77,11 +77,15 @@ final class Router {
     static Receiver servePage(Map<String, Page> pages, Exchange exchange) {
         Page page = pages.get((exchange.method().equals("HEAD") ? "GET" : exchange.method()) + " " + exchange.path());
         if (page == null) return refuse(exchange, 404, "there is no such page");
+        // Not among the requests: a probe must be answered when those have no room.
+        if (!exchange.chargeTo(exchange.memory().connections())) return refuse(exchange, 503, "too many requests");
         try {
             page.render(exchange)
                     .orTimeout(HeldRequest.PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
-                    .exceptionally(failure -> Response.text(503, Probes.explain(failure)))
-                    .thenAcceptAsync(response -> response.sendTo(exchange), exchange.loop());
+                    .whenComplete((response, failure) -> exchange.execute(() -> {
+                        if (failure == null) response.sendTo(exchange);
+                        else Response.text(503, Probes.explain(failure)).sendTo(exchange);
+                    }));
             return Receiver.NONE;
         } catch (IllegalArgumentException wrong) {
             return refuse(exchange, 400, String.valueOf(wrong.getMessage()));

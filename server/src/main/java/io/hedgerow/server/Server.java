@@ -2,6 +2,7 @@ package io.hedgerow.server;
 
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.KeyValueStore;
+import io.hedgerow.kv.Replica;
 import io.hedgerow.micrometer.MicrometerSink;
 import io.hedgerow.server.config.ClientConfig;
 import io.hedgerow.server.config.ServerConfig;
@@ -10,6 +11,7 @@ import io.hedgerow.server.etcd.Backend;
 import io.hedgerow.server.etcd.EtcdApi;
 import io.hedgerow.server.http.Ports;
 import io.hedgerow.server.http.ServerTls;
+import io.hedgerow.server.memory.Memory;
 import io.hedgerow.spi.MetricsSink;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -24,16 +26,25 @@ import org.slf4j.LoggerFactory;
 /** One member that serves etcd's API. */
 public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+    private static final int RESERVE_BYTES = 768 << 10;
+    private static final int DEEPEST_CAUSE = 8;
 
     private final ServerConfig config;
-    private final Ports ports = new Ports();
+    private final Memory memory;
     private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final CompletableFuture<RunningNode> firstRun = new CompletableFuture<>();
+    private final Ports ports;
     private volatile @Nullable RunningNode running;
+
+    /** Let go of on a failure, so that a full heap has room for stopping and for saying why. */
+    @SuppressWarnings("UnusedVariable")
+    private volatile byte @Nullable [] reserve = new byte[RESERVE_BYTES];
 
     private Server(ServerConfig config) {
         this.config = config;
+        memory = new Memory(config.heap());
+        ports = new Ports(memory, this::fail);
     }
 
     /**
@@ -49,7 +60,7 @@ public final class Server implements AutoCloseable {
             server.listen(extraPages);
             server.startNode();
             return server;
-        } catch (IOException | RuntimeException failure) {
+        } catch (Throwable failure) {
             server.close();
             throw failure;
         }
@@ -58,7 +69,7 @@ public final class Server implements AutoCloseable {
     private void listen(Map<String, Page> extraPages) throws IOException {
         ClientConfig clients = config.clients();
         ServerTls tls = clients.tls() == null ? null : new ServerTls(clients.tls());
-        Map<String, Page> probes = new Probes(this::backend, meters).pages();
+        Map<String, Page> probes = new Probes(this::backend, meters, memory).pages();
         Map<String, Page> pages = new HashMap<>(probes);
         pages.putAll(StatusPage.pages(this::status));
         pages.putAll(extraPages);
@@ -74,17 +85,51 @@ public final class Server implements AutoCloseable {
     public synchronized void startNode() throws IOException {
         if (running != null || stopped.isDone()) return;
         MetricsSink metrics = new MicrometerSink(meters);
-        RunningNode started = new RunningNode(config, metrics);
+        memory.addGauges(metrics);
+        ports.addGauges(metrics);
+        Replica replica = Replica.within(memory);
+        RunningNode started = new RunningNode(config, metrics, replica);
         running = started;
         firstRun.complete(started);
         ports.acceptHttp2(true);
         started.backend().thenAccept(backend -> Probes.measure(backend, metrics));
         started.node().stopped().whenComplete((done, failure) -> {
-            if (failure != null) stopped.completeExceptionally(failure);
+            if (failure != null) fail(failure);
+        });
+        replica.stopped().whenComplete((done, failure) -> {
+            if (failure != null) fail(failure);
         });
         started.api().whenComplete((api, failure) -> {
-            if (failure != null && !isStopping(failure)) stopped.completeExceptionally(failure);
+            if (failure != null && !isStopping(failure)) fail(failure);
         });
+    }
+
+    /** Ends the member for a cause that it cannot go on from. Clients and probes find it dead. Any thread may call. */
+    public void fail(Throwable cause) {
+        reserve = null;
+        try {
+            if (!stopped.isDone()) stopped.completeExceptionally(explained(cause));
+        } finally {
+            stopped.completeExceptionally(cause);
+            ports.abandon();
+        }
+    }
+
+    private Throwable explained(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
+            if (cause instanceof OutOfMemoryError) {
+                return new IllegalStateException(
+                        "'" + config.name() + "' is out of memory (" + cause.getMessage() + "): the store had reached "
+                                + (memory.storeBytes() >> 20) + " MiB of a heap of "
+                                + (config.heap().heap() >> 20)
+                                + " MiB. No data is lost: start it with a larger heap, by HEDGEROW_OPTS=-Xmx...",
+                        failure);
+            }
+        }
+        return failure instanceof Error
+                ? new IllegalStateException("it cannot go on after " + failure, failure)
+                : failure;
     }
 
     private static boolean isStopping(Throwable failure) {
@@ -145,9 +190,11 @@ public final class Server implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        stopNode();
-        ports.close();
-        meters.close();
-        stopped.complete(null);
+        try (ports) {
+            stopNode();
+        } finally {
+            meters.close();
+            stopped.complete(null);
+        }
     }
 }

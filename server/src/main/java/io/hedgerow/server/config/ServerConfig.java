@@ -2,6 +2,7 @@ package io.hedgerow.server.config;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.server.etcd.ApiSettings;
+import io.hedgerow.server.memory.HeapPlan;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -32,6 +32,9 @@ record ElectionService(Backend backend) {
     /** The life of the lease that a contender gets if it brings none. */
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(60);
 
+    /** Two watches, and the futures that join them. */
+    private static final int CONTENDER_BYTES = 2048;
+
     Service locks() {
         return new Service("v3lockpb.Lock")
                 .waiting("Lock", LockRequest.getDefaultInstance(), this::lock, "lock/lock")
@@ -88,6 +91,7 @@ record ElectionService(Backend backend) {
                     granted -> contend(call, name, granted.id(), value, response));
             return;
         }
+        call.memory().settle(CONTENDER_BYTES + 2L * name.size());
         CompletableFuture<Claim> won = election(name).campaign(lease, Messages.bytes(value));
         call.onEnd(() -> won.cancel(false));
         Service.answer(call, won.thenApply(response));

@@ -38,6 +38,9 @@ final class Errors {
     static final RpcException NO_LEADER = of(Code.UNAVAILABLE, "no leader");
     static final RpcException TIMED_OUT = of(Code.UNAVAILABLE, "request timed out");
     static final RpcException STOPPED = of(Code.UNAVAILABLE, "server stopped");
+    static final RpcException REPLY_NEEDS_RAISE = Code.INVALID_ARGUMENT.because(
+            "hedgerow: the reply of this write would be too large for a member of release 1.0.0: ask for fewer keys at a"
+                    + " time, or run 'hedgerow raise-level' once every member is upgraded");
 
     private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
 
@@ -46,6 +49,7 @@ final class Errors {
     /** The status for any failure. An unknown outcome becomes a timeout, which etcd's clients know may have applied. */
     static RpcException translate(Throwable failure) {
         if (failure instanceof CompletionException && failure.getCause() != null) return translate(failure.getCause());
+        if (failure instanceof Error fatal) throw fatal;
         if (failure instanceof RpcException ready) return ready;
         if (failure instanceof StoreException refusal) return refused(refusal);
         if (failure instanceof RejectedException rejection) return rejected(rejection);

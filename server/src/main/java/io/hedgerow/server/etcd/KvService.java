@@ -2,56 +2,52 @@ package io.hedgerow.server.etcd;
 
 import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
-import io.hedgerow.kv.model.Delete;
-import io.hedgerow.kv.model.Get;
-import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.Allowance;
 import io.hedgerow.kv.model.Op;
 import io.hedgerow.kv.model.Outcome;
-import io.hedgerow.kv.model.Put;
-import io.hedgerow.kv.model.Txn;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.UndeliveredReplyException;
 import io.hedgerow.server.proto.CompactionRequest;
 import io.hedgerow.server.proto.CompactionResponse;
 import io.hedgerow.server.proto.DeleteRangeRequest;
-import io.hedgerow.server.proto.DeleteRangeResponse;
 import io.hedgerow.server.proto.PutRequest;
-import io.hedgerow.server.proto.PutResponse;
 import io.hedgerow.server.proto.RangeRequest;
-import io.hedgerow.server.proto.RangeResponse;
-import io.hedgerow.server.proto.ResponseHeader;
-import io.hedgerow.server.proto.ResponseOp;
 import io.hedgerow.server.proto.TxnRequest;
-import io.hedgerow.server.proto.TxnResponse;
+import io.hedgerow.server.rpc.Call;
+import io.hedgerow.server.rpc.Reply;
 import java.util.concurrent.CompletableFuture;
 
 /** Range, Put, DeleteRange, Txn and Compact. */
 record KvService(Backend backend) {
+    /** From this format level on there is no member of release 1.0.0, which builds every write's whole reply. */
+    private static final int LEVEL_WITHOUT_WHOLE_REPLIES = 2;
+
+    /** What a gRPC client can take. */
+    private static final long LARGEST_REPLY_OF_WRITE = Integer.MAX_VALUE;
+
     Service service() {
         return new Service("etcdserverpb.KV")
-                .unary("Range", RangeRequest.getDefaultInstance(), this::range, "kv/range")
-                .unary("Put", PutRequest.getDefaultInstance(), this::put, "kv/put")
-                .unary("DeleteRange", DeleteRangeRequest.getDefaultInstance(), this::delete, "kv/deleterange")
-                .unary("Txn", TxnRequest.getDefaultInstance(), this::txn, "kv/txn")
+                .waiting("Range", RangeRequest.getDefaultInstance(), this::range, "kv/range")
+                .waiting("Put", PutRequest.getDefaultInstance(), this::put, "kv/put")
+                .waiting("DeleteRange", DeleteRangeRequest.getDefaultInstance(), this::delete, "kv/deleterange")
+                .waiting("Txn", TxnRequest.getDefaultInstance(), this::txn, "kv/txn")
                 .unary("Compact", CompactionRequest.getDefaultInstance(), this::compact, "kv/compaction");
     }
 
-    private CompletableFuture<RangeResponse> range(RangeRequest request) {
-        return run(request, Requests.get(request), request.getSerializable())
-                .thenApply(got -> response((Get.Result) got, backend.header(got.revision())));
+    private void range(Call call, RangeRequest request) {
+        run(call, request, Requests.get(request), request.getSerializable());
     }
 
-    private CompletableFuture<PutResponse> put(PutRequest request) {
-        return run(request, Requests.put(request), false)
-                .thenApply(put -> response((Put.Result) put, backend.header(put.revision())));
+    private void put(Call call, PutRequest request) {
+        run(call, request, Requests.put(request), false);
     }
 
-    private CompletableFuture<DeleteRangeResponse> delete(DeleteRangeRequest request) {
-        return run(request, Requests.delete(request), false)
-                .thenApply(deleted -> response((Delete.Result) deleted, backend.header(deleted.revision())));
+    private void delete(Call call, DeleteRangeRequest request) {
+        run(call, request, Requests.delete(request), false);
     }
 
-    private CompletableFuture<TxnResponse> txn(TxnRequest request) {
-        return run(request, Requests.txn(request, backend.settings().maxTxnOps()), Requests.isSerializable(request))
-                .thenApply(ran -> response((Txn.Result) ran, backend.header(ran.revision())));
+    private void txn(Call call, TxnRequest request) {
+        run(call, request, Requests.txn(request, backend.settings().maxTxnOps()), Requests.isSerializable(request));
     }
 
     private CompletableFuture<CompactionResponse> compact(CompactionRequest request) {
@@ -62,49 +58,50 @@ record KvService(Backend backend) {
                         .build());
     }
 
-    private CompletableFuture<Outcome> run(Message request, Op op, boolean serializable) {
-        if (!op.writes())
-            return backend.store().execute(op, serializable ? Consistency.STALE : Consistency.LINEARIZABLE);
-        if (request.getSerializedSize() > backend.settings().maxRequestBytes()) throw Errors.TOO_LARGE;
-        return backend.alarmWhenFull(backend.store().execute(op, Consistency.LINEARIZABLE));
+    private void run(Call call, Message request, Op op, boolean serializable) {
+        boolean writes = op.writes();
+        if (writes && request.getSerializedSize() > backend.settings().maxRequestBytes()) throw Errors.TOO_LARGE;
+        Consistency consistency = serializable ? Consistency.STALE : Consistency.LINEARIZABLE;
+        CompletableFuture<Outcome> ran = writes
+                ? backend.alarmWhenFull(write(call, op))
+                : backend.store().execute(op, consistency, call.memory()::takeForReply);
+        Service.reply(call, ran.thenApply(outcome -> {
+            Reply reply = Responses.of(outcome, backend.header(outcome.revision()));
+            if (writes && reply.size() > call.largestReply())
+                throw new UndeliveredReplyException(outcome.revision(), Call.tooLarge(reply));
+            return reply;
+        }));
     }
 
-    private static RangeResponse response(Get.Result got, ResponseHeader header) {
-        RangeResponse.Builder response = RangeResponse.newBuilder()
-                .setHeader(header)
-                .setCount(got.count())
-                .setMore(got.more());
-        for (KeyValue entry : got.entries()) response.addKvs(Messages.entry(entry));
-        return response.build();
+    private CompletableFuture<Outcome> write(Call call, Op op) {
+        Allowance cautious = call.memory()::takeForReply;
+        long largest = Math.min(LARGEST_REPLY_OF_WRITE, cautious.largestReplyOfWrite());
+        CompletableFuture<Outcome> tried = write(call, op, largest);
+        // Such a refusal comes at once. Any other write must not keep its operation alive while it waits.
+        if (!tried.isCompletedExceptionally()) return tried;
+        return tried.exceptionallyCompose(failure -> {
+            boolean tooLarge = failure instanceof StoreException refusal
+                    && refusal.reason() == StoreException.Reason.REPLY_TOO_LARGE;
+            if (!tooLarge) return tried;
+            return backend.cluster()
+                    .formatLevel()
+                    .thenCompose(level -> level.current() >= LEVEL_WITHOUT_WHOLE_REPLIES
+                            ? write(call, op, LARGEST_REPLY_OF_WRITE)
+                            : CompletableFuture.failedFuture(Errors.REPLY_NEEDS_RAISE));
+        });
     }
 
-    private static PutResponse response(Put.Result put, ResponseHeader header) {
-        PutResponse.Builder response = PutResponse.newBuilder().setHeader(header);
-        if (put.previous() != null) response.setPrevKv(Messages.entry(put.previous()));
-        return response.build();
-    }
+    private CompletableFuture<Outcome> write(Call call, Op op, long largestReply) {
+        return backend.store().execute(op, Consistency.LINEARIZABLE, new Allowance() {
+            @Override
+            public void take(long bytes) {
+                call.memory().takeForReply(bytes);
+            }
 
-    private static DeleteRangeResponse response(Delete.Result deleted, ResponseHeader header) {
-        DeleteRangeResponse.Builder response =
-                DeleteRangeResponse.newBuilder().setHeader(header).setDeleted(deleted.deleted());
-        for (KeyValue entry : deleted.previous()) response.addPrevKvs(Messages.entry(entry));
-        return response.build();
-    }
-
-    private static TxnResponse response(Txn.Result ran, ResponseHeader header) {
-        TxnResponse.Builder response =
-                TxnResponse.newBuilder().setHeader(header).setSucceeded(ran.succeeded());
-        for (Outcome outcome : ran.outcomes()) response.addResponses(nested(outcome));
-        return response.build();
-    }
-
-    private static ResponseOp.Builder nested(Outcome outcome) {
-        ResponseHeader header =
-                ResponseHeader.newBuilder().setRevision(outcome.revision()).build();
-        ResponseOp.Builder op = ResponseOp.newBuilder();
-        if (outcome instanceof Get.Result got) return op.setResponseRange(response(got, header));
-        if (outcome instanceof Put.Result put) return op.setResponsePut(response(put, header));
-        if (outcome instanceof Delete.Result deleted) return op.setResponseDeleteRange(response(deleted, header));
-        return op.setResponseTxn(response((Txn.Result) outcome, ResponseHeader.getDefaultInstance()));
+            @Override
+            public long largestReplyOfWrite() {
+                return largestReply;
+            }
+        });
     }
 }

@@ -2,10 +2,10 @@ package io.hedgerow.server.etcd;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
+import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.rpc.Call;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * so only while such streams are open, or the last test failed.
  */
 final class LeaderGuard {
-    private static final long PROBE_INTERVAL_MILLIS = 1000;
+    private static final long PROBE_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Group group;
     private final Set<Call> streams = ConcurrentHashMap.newKeySet();
@@ -37,19 +37,19 @@ final class LeaderGuard {
     void guard(Call stream) {
         streams.add(stream);
         stream.onEnd(() -> streams.remove(stream));
-        if (probing.compareAndSet(false, true)) probeLater(stream.loop());
+        if (probing.compareAndSet(false, true)) probeLater(stream.exchange());
     }
 
-    private void probeLater(ScheduledExecutorService timer) {
+    private void probeLater(Exchange timer) {
         timer.schedule(
-                () -> group.barrier(Consistency.LINEARIZABLE).whenComplete((position, failure) -> {
-                    boolean failed = failure != null && !Errors.is(Errors.TOO_MANY_REQUESTS, failure);
-                    cutOff = failed;
-                    if (failed) streams.forEach(stream -> stream.execute(() -> stream.fail(Errors.NO_LEADER)));
-                    probing.set(false);
-                    if ((failed || !streams.isEmpty()) && probing.compareAndSet(false, true)) probeLater(timer);
-                }),
-                PROBE_INTERVAL_MILLIS,
-                TimeUnit.MILLISECONDS);
+                PROBE_INTERVAL_NANOS,
+                () -> group.barrier(Consistency.LINEARIZABLE)
+                        .whenComplete((position, failure) -> timer.execute(() -> {
+                            boolean failed = failure != null && !Errors.is(Errors.TOO_MANY_REQUESTS, failure);
+                            cutOff = failed;
+                            if (failed) streams.forEach(stream -> stream.execute(() -> stream.fail(Errors.NO_LEADER)));
+                            probing.set(false);
+                            if ((failed || !streams.isEmpty()) && probing.compareAndSet(false, true)) probeLater(timer);
+                        })));
     }
 }

@@ -11,10 +11,12 @@ import io.hedgerow.server.proto.LeaseLeasesRequest;
 import io.hedgerow.server.proto.LeaseLeasesResponse;
 import io.hedgerow.server.proto.LeaseRevokeRequest;
 import io.hedgerow.server.proto.LeaseRevokeResponse;
+import io.hedgerow.server.proto.LeaseStatus;
 import io.hedgerow.server.proto.LeaseTimeToLiveRequest;
 import io.hedgerow.server.proto.LeaseTimeToLiveResponse;
 import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Method;
+import io.hedgerow.server.rpc.Reply;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -24,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
 record LeaseService(Backend backend) {
     private static final long MIN_TTL_SECONDS = 2;
     private static final long MAX_TTL_SECONDS = 9_000_000_000L;
+    private static final int RENEWAL_BYTES = 512;
 
     Service service() {
         return new Service("etcdserverpb.Lease")
@@ -34,16 +37,16 @@ record LeaseService(Backend backend) {
                                 this::revoke,
                                 "lease/revoke",
                                 "kv/lease/revoke")
-                        .unary(
+                        .waiting(
                                 "LeaseTimeToLive",
                                 LeaseTimeToLiveRequest.getDefaultInstance(),
-                                this::timeToLive,
+                                (call, request) -> Service.reply(call, timeToLive(request)),
                                 "lease/timetolive",
                                 "kv/lease/timetolive")
-                        .unary(
+                        .waiting(
                                 "LeaseLeases",
                                 LeaseLeasesRequest.getDefaultInstance(),
-                                request -> list(),
+                                (call, request) -> Service.reply(call, list()),
                                 "lease/leases",
                                 "kv/lease/leases")
                         .stream(
@@ -74,26 +77,35 @@ record LeaseService(Backend backend) {
                         .build());
     }
 
-    private CompletableFuture<LeaseTimeToLiveResponse> timeToLive(LeaseTimeToLiveRequest request) {
+    private CompletableFuture<Reply> timeToLive(LeaseTimeToLiveRequest request) {
         return backend.store().leases().status(request.getID()).thenApply(found -> {
             var response = LeaseTimeToLiveResponse.newBuilder()
                     .setHeader(backend.header())
                     .setID(request.getID());
-            if (found.isEmpty()) return response.setTTL(-1).build();
+            if (found.isEmpty()) return Reply.of(response.setTTL(-1).build());
             Lease.Status status = found.get();
-            if (request.getKeys()) status.keys().forEach(key -> response.addKeys(Messages.bytes(key)));
-            return response.setTTL(status.remaining().toSeconds())
-                    .setGrantedTTL(status.lease().timeToLive().toSeconds())
-                    .build();
+            response.setTTL(status.remaining().toSeconds())
+                    .setGrantedTTL(status.lease().timeToLive().toSeconds());
+            if (!request.getKeys()) return Reply.of(response.build());
+            return Reply.listing(
+                    response.build(),
+                    LeaseTimeToLiveResponse.KEYS_FIELD_NUMBER,
+                    status.keys(),
+                    key -> new Reply.Blob(Messages.bytes(key)));
         });
     }
 
-    private CompletableFuture<LeaseLeasesResponse> list() {
-        return backend.store().view(Consistency.LINEARIZABLE).thenApply(view -> {
-            var response = LeaseLeasesResponse.newBuilder().setHeader(backend.header(view.revision()));
-            for (Lease lease : view.leases()) response.addLeasesBuilder().setID(lease.id());
-            return response.build();
-        });
+    private CompletableFuture<Reply> list() {
+        return backend.store()
+                .view(Consistency.LINEARIZABLE)
+                .thenApply(view -> Reply.listing(
+                        LeaseLeasesResponse.newBuilder()
+                                .setHeader(backend.header(view.revision()))
+                                .build(),
+                        LeaseLeasesResponse.LEASES_FIELD_NUMBER,
+                        view.leases(),
+                        lease -> Reply.of(
+                                LeaseStatus.newBuilder().setID(lease.id()).build())));
     }
 
     /** One keep-alive stream. Its renewals go through the log side by side, and are answered in order. */
@@ -110,6 +122,7 @@ record LeaseService(Backend backend) {
 
         @Override
         public void request(Message message) {
+            call.memory().takeForRequest(RENEWAL_BYTES);
             long id = ((LeaseKeepAliveRequest) message).getID();
             CompletableFuture<LeaseKeepAliveResponse> answer = backend.store()
                     .leases()
@@ -138,6 +151,7 @@ record LeaseService(Backend backend) {
             while (!pending.isEmpty()
                     && pending.element().isDone()
                     && !pending.element().isCompletedExceptionally()) {
+                call.memory().giveBackForRequest(RENEWAL_BYTES);
                 call.send(pending.remove().join());
             }
             if (requestsEnded && pending.isEmpty()) call.finish();

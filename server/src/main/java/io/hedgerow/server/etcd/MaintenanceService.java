@@ -5,6 +5,7 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Member;
 import io.hedgerow.kv.View;
+import io.hedgerow.server.memory.OldVersions;
 import io.hedgerow.server.proto.AlarmRequest;
 import io.hedgerow.server.proto.AlarmResponse;
 import io.hedgerow.server.proto.AlarmType;
@@ -25,11 +26,15 @@ import io.hedgerow.server.rpc.Code;
 import io.hedgerow.server.rpc.Method;
 import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Status, alarms, hashes, backups and the choice of leader. */
 record MaintenanceService(Backend backend) {
+    /** A hash reads every key, and the callback thread has other calls to answer. */
+    private static final Executor HASHING = Background.thread("hedgerow-hash");
+
     Service service() {
         return new Service("etcdserverpb.Maintenance")
                         .unary(
@@ -128,16 +133,21 @@ record MaintenanceService(Backend backend) {
     }
 
     private CompletableFuture<HashKVResponse> hashAt(long asked) {
-        // On another thread: it reads every key, and the callback thread has other calls to answer.
-        return backend.store().view(Consistency.STALE).thenApplyAsync(view -> {
-            long revision = asked <= 0 ? view.revision() : asked;
-            return HashKVResponse.newBuilder()
-                    .setHeader(backend.header(view.revision()))
-                    .setHash(view.hash(revision))
-                    .setHashRevision(revision)
-                    .setCompactRevision(view.compactedRevision())
-                    .build();
-        });
+        // The view is taken only in its turn, or a queue of calls would keep many old states alive.
+        return backend.group()
+                .barrier(Consistency.STALE)
+                .thenApplyAsync(
+                        position -> {
+                            View view = backend.store().localView();
+                            long revision = asked <= 0 ? view.revision() : asked;
+                            return HashKVResponse.newBuilder()
+                                    .setHeader(backend.header(view.revision()))
+                                    .setHash(view.hash(revision))
+                                    .setHashRevision(revision)
+                                    .setCompactRevision(view.compactedRevision())
+                                    .build();
+                        },
+                        HASHING);
     }
 
     private CompletableFuture<MoveLeaderResponse> moveLeader(MoveLeaderRequest request) {
@@ -170,6 +180,11 @@ record MaintenanceService(Backend backend) {
                 var response = SnapshotResponse.newBuilder()
                         .setHeader(backend.header(view.revision()))
                         .setVersion(Backend.ETCD_VERSION);
+                OldVersions.Pin pin =
+                        call.exchange().memory().oldVersions().pin(view.bytes(), call.exchange()::cancelSoon);
+                call.onEnd(pin::close);
+                // A part, and the file's copy of it.
+                call.memory().takeForReply(2L * BackupFile.PART_BYTES);
                 BackupFile.Writer file = new BackupFile.Writer(view);
                 pieces = Stream.generate(file::next)
                         .takeWhile(blob -> !blob.isEmpty())

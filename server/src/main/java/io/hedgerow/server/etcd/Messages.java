@@ -1,6 +1,7 @@
 package io.hedgerow.server.etcd;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.UnsafeByteOperations;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.server.proto.KeyValue;
@@ -9,6 +10,9 @@ import io.hedgerow.server.proto.KeyValue;
 public final class Messages {
     private static final ByteString NO_UPPER_BOUND = ByteString.copyFrom(new byte[1]);
 
+    /** Longer bytes are shared with the store, which never changes them. */
+    private static final int LONGEST_COPIED = 256;
+
     private Messages() {}
 
     static Bytes bytes(ByteString bytes) {
@@ -16,7 +20,9 @@ public final class Messages {
     }
 
     static ByteString bytes(Bytes bytes) {
-        return ByteString.copyFrom(bytes.asBuffer());
+        return bytes.length() <= LONGEST_COPIED
+                ? ByteString.copyFrom(bytes.asBuffer())
+                : UnsafeByteOperations.unsafeWrap(bytes.asBuffer());
     }
 
     static KeyRange range(ByteString key, ByteString end) {

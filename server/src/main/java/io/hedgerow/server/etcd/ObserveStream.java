@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One Observe call: it reports each leader of an election, and each value that a leader proclaims, in order. */
 final class ObserveStream implements Call.Listener {
+    private static final int WATCH_BYTES = 1024;
+
     private final Backend backend;
     private final Call call;
     private @Nullable KeyValue leader;
@@ -30,6 +32,7 @@ final class ObserveStream implements Call.Listener {
 
     @Override
     public void request(Message message) {
+        call.memory().settle(WATCH_BYTES);
         Election election = backend.store().election(Messages.bytes(((LeaderRequest) message).getName()));
         Service.then(call, backend.store().view(Consistency.LINEARIZABLE), view -> {
             report(view.get(election.leaderQuery()).first().orElse(null), view.revision());
@@ -48,8 +51,11 @@ final class ObserveStream implements Call.Listener {
     private void follow(Election election, Watch contenders) {
         Service.then(call, contenders.next(), changes -> {
             View view = backend.store().localView();
+            long examined = 0;
             for (Event event : changes.events()) {
                 if (leader != null && !leader.key().equals(event.key())) continue;
+                if (event.revision() == examined) continue;
+                examined = event.revision();
                 if (event.revision() < view.compactedRevision()) throw Errors.COMPACTED;
                 report(
                         view.get(election.leaderQuery().at(event.revision()))

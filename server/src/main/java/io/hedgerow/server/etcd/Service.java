@@ -3,6 +3,7 @@ package io.hedgerow.server.etcd;
 import com.google.protobuf.Message;
 import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Method;
+import io.hedgerow.server.rpc.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -59,11 +60,19 @@ final class Service {
         });
     }
 
+    /** The same for one that may be long. */
+    static void reply(Call call, CompletableFuture<Reply> response) {
+        then(call, response, reply -> {
+            call.send(reply);
+            call.finish();
+        });
+    }
+
     /** Goes on with a call on its loop once a step is done, or fails it if the step fails. */
     static <T> void then(Call call, CompletableFuture<T> step, Consumer<T> next) {
-        step.whenComplete((value, failure) -> call.execute(() -> {
+        call.after(step, (value, failure) -> {
             if (failure == null) next.accept(value);
             else call.fail(Errors.translate(failure));
-        }));
+        });
     }
 }

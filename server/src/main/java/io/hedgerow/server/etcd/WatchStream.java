@@ -30,12 +30,15 @@ final class WatchStream implements Call.Listener {
     private static final long NO_PROGRESS_REQUEST = Long.MAX_VALUE;
     private static final int MAX_WATCHERS = 100_000;
     private static final int TURNS_BEFORE_YIELDING = 64;
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final int STREAM_BYTES = 1024;
     private static final ByteString LEAST_KEY = ByteString.copyFrom(new byte[1]);
 
     private final Backend backend;
     private final Call call;
     private final Map<Long, Watcher> watchers = new LinkedHashMap<>();
     private final Set<Watcher> ready = new LinkedHashSet<>();
+    private Future<?> notices;
     private long nextId;
     private long progressTarget = NO_PROGRESS_REQUEST;
     private boolean progressAskedAgain;
@@ -44,9 +47,8 @@ final class WatchStream implements Call.Listener {
     private WatchStream(Backend backend, Call call) {
         this.backend = backend;
         this.call = call;
-        long interval = backend.settings().progressInterval().toMillis();
-        Future<?> notices =
-                call.loop().scheduleWithFixedDelay(this::endInterval, interval, interval, TimeUnit.MILLISECONDS);
+        call.memory().settle(STREAM_BYTES);
+        notices = scheduleNotices();
         call.onEnd(() -> {
             notices.cancel(false);
             watchers.values().forEach(watcher -> watcher.watch().close());
@@ -100,15 +102,17 @@ final class WatchStream implements Call.Listener {
         wake(watcher);
     }
 
+    /** If there is none, the watch's memory has been reserved. */
     private @Nullable String refusal(WatchCreateRequest request, KeyRange range) {
         if (range.isEmpty()) return "mvcc: watcher range is empty";
         if (request.getWatchId() != 0 && watchers.containsKey(request.getWatchId())) {
             return "mvcc: duplicate watch ID provided on the WatchStream";
         }
         if (request.getWatchId() == NO_WATCHER) return "hedgerow: the watch id -1 is reserved";
-        return watchers.size() < MAX_WATCHERS
+        if (watchers.size() == MAX_WATCHERS) return "hedgerow: a stream may hold " + MAX_WATCHERS + " watches at most";
+        return call.memory().tryTakeForWatch(Watcher.bytesFor(request))
                 ? null
-                : "hedgerow: a stream may hold " + MAX_WATCHERS + " watches at most";
+                : "hedgerow: this member's heap has no room for another watch";
     }
 
     private long unusedId() {
@@ -121,6 +125,7 @@ final class WatchStream implements Call.Listener {
         if (watcher == null) return;
         ready.remove(watcher);
         watcher.watch().close();
+        call.memory().giveBackForWatch(watcher.bytes());
         call.send(response.setWatchId(id).setCanceled(true).build());
         pumpSoon();
     }
@@ -137,7 +142,13 @@ final class WatchStream implements Call.Listener {
         pumpSoon();
     }
 
+    private Future<?> scheduleNotices() {
+        long interval = TimeUnit.NANOSECONDS.convert(backend.settings().progressInterval());
+        return call.exchange().schedule(interval, this::endInterval);
+    }
+
     private void endInterval() {
+        notices = scheduleNotices();
         for (Watcher watcher : watchers.values()) {
             if (watcher.endInterval()) wake(watcher);
         }
@@ -164,12 +175,18 @@ final class WatchStream implements Call.Listener {
             }
             Watcher watcher = ready.iterator().next();
             ready.remove(watcher);
-            serve(watcher);
+            if (!serve(watcher)) {
+                pumpDue = true;
+                call.exchange().schedule(PAUSE_NANOS, () -> call.execute(this::pump));
+                return;
+            }
         }
         if (progressTarget != NO_PROGRESS_REQUEST) answerProgress();
     }
 
-    private void serve(Watcher watcher) {
+    /** False if the watcher is behind and cannot get on yet, as while this member installs a snapshot. */
+    private boolean serve(Watcher watcher) {
+        long before = watcher.reached();
         Changes changes;
         try {
             changes = watcher.watch().poll(progressTarget);
@@ -177,11 +194,12 @@ final class WatchStream implements Call.Listener {
             if (ended.reason() != StoreException.Reason.COMPACTED) throw Errors.translate(ended);
             long oldest = backend.store().localView().oldestWatchableRevision();
             cancel(watcher.id(), response().setCompactRevision(Math.max(1, oldest)));
-            return;
+            return true;
         }
         watcher.responses(changes, backend).forEach(call::send);
         if (progressTarget == NO_PROGRESS_REQUEST) watcher.watch().whenReady(() -> call.execute(() -> wake(watcher)));
         else if (changes.revision() < progressTarget) ready.add(watcher);
+        return changes.revision() > before || !ready.contains(watcher);
     }
 
     private void answerProgress() {

@@ -1,6 +1,7 @@
 package io.hedgerow.server.etcd;
 
 import io.hedgerow.kv.Watch;
+import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Changes;
 import io.hedgerow.kv.model.Event;
 import io.hedgerow.kv.model.KeyValue;
@@ -8,22 +9,49 @@ import io.hedgerow.server.proto.Event.EventType;
 import io.hedgerow.server.proto.WatchCreateRequest;
 import io.hedgerow.server.proto.WatchCreateRequest.FilterType;
 import io.hedgerow.server.proto.WatchResponse;
+import io.hedgerow.server.rpc.Reply;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One watch on a {@link WatchStream}: its place in the history, and how its client wants events presented. */
 final class Watcher {
+    private static final int OVERHEAD_BYTES = 640;
+
+    private record Version(Bytes key, long revision) {}
+
     private final long id;
-    private final WatchCreateRequest request;
     private final Watch watch;
+    private final long bytes;
+    private final long startRevision;
+    private final boolean wantsPuts;
+    private final boolean wantsDeletions;
+    private final boolean wantsPrevious;
+    private final boolean wantsNotices;
+    private final boolean wantsFragments;
+    private long reached = Long.MIN_VALUE;
     private boolean quiet = true;
     private boolean noticeDue;
 
     Watcher(long id, WatchCreateRequest request, Watch watch) {
         this.id = id;
-        this.request = request;
         this.watch = watch;
+        bytes = bytesFor(request);
+        startRevision = request.getStartRevision();
+        wantsPuts = !request.getFiltersList().contains(FilterType.NOPUT);
+        wantsDeletions = !request.getFiltersList().contains(FilterType.NODELETE);
+        wantsPrevious = request.getPrevKv();
+        wantsNotices = request.getProgressNotify();
+        wantsFragments = request.getFragment();
+    }
+
+    /** The memory that such a watch takes. */
+    static long bytesFor(WatchCreateRequest request) {
+        return OVERHEAD_BYTES
+                + 2L * request.getKey().size()
+                + request.getRangeEnd().size();
     }
 
     long id() {
@@ -34,64 +62,101 @@ final class Watcher {
         return watch;
     }
 
+    long bytes() {
+        return bytes;
+    }
+
+    /** The revision of the last changes that it was given. */
+    long reached() {
+        return reached;
+    }
+
     /** Progress at an earlier revision would make a client that reconnects resume before the start it asked for. */
     boolean hasStartedBy(long revision) {
-        return request.getStartRevision() <= revision;
+        return startRevision <= revision;
     }
 
     /** Marks the end of a progress interval, and tells whether a notice is now owed. */
     boolean endInterval() {
-        noticeDue = quiet && request.getProgressNotify();
+        noticeDue = quiet && wantsNotices;
         quiet = true;
         return noticeDue;
     }
 
-    /** The responses that report some changes: none, one, or several fragments. */
-    List<WatchResponse> responses(Changes changes, Backend backend) {
-        List<WatchResponse> responses = new ArrayList<>();
-        WatchResponse.Builder response = WatchResponse.newBuilder()
+    /** The responses that report some changes: none, one, or several fragments. They copy no long list of events. */
+    List<Reply> responses(Changes changes, Backend backend) {
+        List<Event> events = changes.events();
+        Map<Version, KeyValue> before = wantsPrevious ? beforeRepeatedChanges(events) : Map.of();
+        WatchResponse.Builder head = WatchResponse.newBuilder()
                 .setHeader(backend.header(changes.revision()))
                 .setWatchId(id);
-        long bytes = 0;
-        for (Event event : changes.events()) {
-            if (request.getFiltersList().contains(event.isDeletion() ? FilterType.NODELETE : FilterType.NOPUT))
-                continue;
-            var message = message(event, changes);
-            bytes += message.getSerializedSize();
-            if (request.getFragment()
-                    && response.getEventsCount() > 0
-                    && bytes > backend.settings().maxRequestBytes()) {
-                responses.add(response.setFragment(true).build());
-                response.clearEvents().clearFragment();
-                bytes = message.getSerializedSize();
+        List<Reply> responses = new ArrayList<>();
+        int from = 0;
+        long length = 0;
+        for (int index = 0; wantsFragments && index < events.size(); index++) {
+            if (!wants(events.get(index))) continue;
+            int size = message(events.get(index), before).getSerializedSize();
+            if (length > 0 && length + size > backend.settings().maxRequestBytes()) {
+                responses.add(response(head.clone().setFragment(true), events.subList(from, index), before));
+                from = index;
+                length = 0;
             }
-            response.addEvents(message);
+            length += size;
         }
-        if (response.getEventsCount() > 0) quiet = false;
-        if (response.getEventsCount() > 0 || (noticeDue && hasStartedBy(changes.revision())))
-            responses.add(response.build());
+        boolean any = events.stream().anyMatch(this::wants);
+        if (any) quiet = false;
+        if (any || (noticeDue && hasStartedBy(changes.revision())))
+            responses.add(response(head, events.subList(from, events.size()), before));
         noticeDue = false;
+        reached = changes.revision();
         return responses;
     }
 
-    private io.hedgerow.server.proto.Event message(Event event, Changes changes) {
+    private Reply response(WatchResponse.Builder head, List<Event> events, Map<Version, KeyValue> before) {
+        if (events.size() > Responses.FEW) {
+            Iterable<Event> wanted = () -> events.stream().filter(this::wants).iterator();
+            return Reply.listing(
+                    head.build(), WatchResponse.EVENTS_FIELD_NUMBER, wanted, event -> Reply.of(message(event, before)));
+        }
+        for (Event event : events) {
+            if (wants(event)) head.addEvents(message(event, before));
+        }
+        return Reply.of(head.build());
+    }
+
+    private boolean wants(Event event) {
+        return event.isDeletion() ? wantsDeletions : wantsPuts;
+    }
+
+    private io.hedgerow.server.proto.Event message(Event event, Map<Version, KeyValue> before) {
         var message = io.hedgerow.server.proto.Event.newBuilder()
                 .setType(event.isDeletion() ? EventType.DELETE : EventType.PUT)
                 .setKv(Messages.entry(event.entry()));
-        KeyValue previous = request.getPrevKv() ? beforeRevisionOf(event, changes) : null;
+        KeyValue previous = wantsPrevious ? beforeRevisionOf(event, before) : null;
         if (previous != null) message.setPrevKv(Messages.entry(previous));
         return message.build();
     }
 
     /** If one transaction puts a key and then deletes it, etcd gives what came before both as the deleted version. */
-    private static @Nullable KeyValue beforeRevisionOf(Event event, Changes changes) {
-        KeyValue previous = event.previous();
-        if (previous == null || previous.modRevision() < event.revision()) return previous;
-        return changes.events().stream()
-                .filter(other ->
-                        other.revision() == event.revision() && other.key().equals(event.key()))
-                .findFirst()
-                .orElseThrow()
-                .previous();
+    private static @Nullable KeyValue beforeRevisionOf(Event event, Map<Version, KeyValue> before) {
+        return isRepeated(event) ? before.get(new Version(event.key(), event.revision())) : event.previous();
+    }
+
+    /** For each key that one revision changed more than once, its version before that, if it had any. */
+    private static Map<Version, KeyValue> beforeRepeatedChanges(List<Event> events) {
+        Map<Version, KeyValue> before = new HashMap<>();
+        for (Event event : events) {
+            if (isRepeated(event)) before.put(new Version(event.key(), event.revision()), null);
+        }
+        for (int index = 0; !before.isEmpty() && index < events.size(); index++) {
+            Event event = events.get(index);
+            if (!isRepeated(event) && event.previous() != null)
+                before.replace(new Version(event.key(), event.revision()), event.previous());
+        }
+        return before;
+    }
+
+    private static boolean isRepeated(Event event) {
+        return event.previous() != null && event.previous().modRevision() == event.revision();
     }
 }

@@ -1,32 +1,44 @@
 package io.hedgerow.server.http;
 
+import io.hedgerow.server.memory.Memory;
+import io.hedgerow.server.memory.Pool;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.codec.http2.Http2Headers;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request and its response, in either version of HTTP. Headers take HTTP/2's form. It must be used on its {@link
- * #loop}, and ignores writes once the response has ended or the client has gone.
+ * One request and its response, in either version of HTTP. Headers take HTTP/2's form. It must be used on its
+ * connection's loop, and ignores writes once the response has ended or the client has gone.
  */
 public abstract class Exchange {
     private static final int WRITABLE_BELOW_BYTES = 256 * 1024;
+    private static final int OVERHEAD_BYTES = 768;
+    private static final int HEADER_OVERHEAD_BYTES = 64;
 
     private final Http2Headers request;
     private final EventLoop loop;
+    private final Line line;
     private final ResponseBudget.Account account;
     private Receiver receiver = Receiver.NONE;
+    private Pool.@Nullable Share share;
     private long unsentBytes;
     private boolean over;
+    private boolean released;
 
-    Exchange(Http2Headers request, EventLoop loop, ResponseBudget.Account account) {
+    Exchange(Http2Headers request, EventLoop loop, Line line) {
         this.request = request;
         this.loop = loop;
-        this.account = account;
+        this.line = line;
+        account = line.account;
+        line.exchangeBegan();
     }
 
     public abstract boolean isHttp2();
@@ -39,8 +51,48 @@ public abstract class Exchange {
 
     abstract void sendCancel();
 
-    public final EventLoop loop() {
-        return loop;
+    /** Runs a task on the loop. Any thread may call. An {@link Error} in it stops the server. */
+    public final void execute(Runnable task) {
+        line.execute(task);
+    }
+
+    /** The same after a delay, whether or not the exchange has ended by then. */
+    public final Future<?> schedule(long delayNanos, Runnable task) {
+        Fuse fuse = line.fuse;
+        return loop.schedule(() -> fuse.run(task), delayNanos, TimeUnit.NANOSECONDS);
+    }
+
+    /** Stops the server if a failure was caused by an {@link Error}, which a future would otherwise keep to itself. */
+    public final void stopOnError(@Nullable Throwable failure) {
+        line.fuse.check(failure);
+    }
+
+    public final Memory memory() {
+        return line.memory;
+    }
+
+    /** Counts this exchange in a pool, and in no other, until its response has been sent. False if there is no room. */
+    public final boolean chargeTo(Pool pool) {
+        if (released) return false;
+        long bytes = OVERHEAD_BYTES;
+        for (Map.Entry<CharSequence, CharSequence> header : request)
+            bytes += (long) HEADER_OVERHEAD_BYTES
+                    + header.getKey().length()
+                    + header.getValue().length();
+        Pool.Share taken = pool.open();
+        if (!taken.tryTake(bytes)) return false;
+        if (share != null) share.close();
+        share = taken;
+        return true;
+    }
+
+    /** Lets the exchange be cancelled, when memory is short, if the client stalls from now on. */
+    public final void awaitClient() {
+        if (share != null) share.awaitClient(this::cancelSoon);
+    }
+
+    public final void stopAwaitingClient() {
+        if (share != null) share.stopAwaiting();
     }
 
     public final String method() {
@@ -83,10 +135,10 @@ public abstract class Exchange {
         int length = bytes.readableBytes();
         unsentBytes += length;
         account.charge(sendData(bytes), length).addListener(sent -> {
-            boolean wasWritable = isWritable();
+            boolean wasBehind = isBehind();
             unsentBytes -= length;
             // Later, because this may run inside a flush.
-            if (!wasWritable && isWritable()) loop.execute(() -> receiver.writable());
+            if (wasBehind && !isBehind()) execute(() -> receiver.writable());
         });
     }
 
@@ -95,7 +147,13 @@ public abstract class Exchange {
         if (over) return;
         over = true;
         receiver = Receiver.NONE;
-        if (!account.isDropped()) account.charge(sendEnd(trailers), 0);
+        account.forget(this);
+        if (account.isDropped() || line.fuse.isBlown()) {
+            release();
+            return;
+        }
+        awaitClient();
+        account.charge(sendEnd(trailers), 0).addListener(sent -> release());
     }
 
     /** Breaks the response off, and tells the receiver that it was aborted. */
@@ -105,9 +163,18 @@ public abstract class Exchange {
         sendCancel();
     }
 
-    /** False while the client is behind. A producer should then wait for {@link Receiver#writable}. */
+    /** Breaks the response off, even if only its sending is left. Any thread may call. */
+    public final void cancelSoon() {
+        execute(() -> {
+            if (released) return;
+            abort();
+            sendCancel();
+        });
+    }
+
+    /** False while the client is behind, or many others are. A producer should then wait for {@link Receiver#writable}. */
     public final boolean isWritable() {
-        return unsentBytes < WRITABLE_BELOW_BYTES && !account.isDropped();
+        return isOpen() && !isBehind() && account.hasRoomFor(this);
     }
 
     public final long unsentBytes() {
@@ -116,23 +183,36 @@ public abstract class Exchange {
 
     final void route(Function<Exchange, Receiver> router) {
         account.makeRoom();
-        if (account.isDropped()) return;
+        if (!isOpen()) return;
         Receiver chosen = router.apply(this);
         if (!over) receiver = chosen;
     }
 
     final Receiver receiver() {
-        return receiver;
+        return line.fuse.isBlown() ? Receiver.NONE : receiver;
     }
 
     final void abort() {
         Receiver told = receiver;
         over = true;
         receiver = Receiver.NONE;
+        account.forget(this);
+        release();
         told.aborted();
     }
 
+    private void release() {
+        if (released) return;
+        released = true;
+        if (share != null) share.close();
+        line.exchangeEnded();
+    }
+
+    private boolean isBehind() {
+        return unsentBytes >= WRITABLE_BELOW_BYTES;
+    }
+
     private boolean isOpen() {
-        return !over && !account.isDropped();
+        return !over && !account.isDropped() && !line.fuse.isBlown();
     }
 }

@@ -5,16 +5,18 @@ import io.netty.channel.Channel;
 /** Flushes a connection once for all the responses that become ready in one turn of its loop. */
 final class Flusher implements Runnable {
     private final Channel channel;
+    private final Line line;
     private boolean due;
 
-    Flusher(Channel channel) {
+    Flusher(Channel channel, Line line) {
+        this.line = line;
         this.channel = channel;
     }
 
     void soon() {
         if (due) return;
         due = true;
-        channel.eventLoop().execute(this);
+        line.execute(this);
     }
 
     @Override

@@ -30,7 +30,7 @@ final class Http2Connection extends Http2ConnectionHandler {
     private static final int CONNECTION_WINDOW_BYTES = 8 << 20;
 
     private final Function<Exchange, Receiver> router;
-    private final ResponseBudget.Account account;
+    private final Line line;
     private final PropertyKey exchangeKey = connection().newKey();
     private @Nullable Flusher flusher;
 
@@ -39,28 +39,35 @@ final class Http2Connection extends Http2ConnectionHandler {
             Http2ConnectionEncoder encoder,
             Http2Settings settings,
             Function<Exchange, Receiver> router,
-            ResponseBudget.Account account) {
+            Line line) {
         super(decoder, encoder, settings);
         this.router = router;
-        this.account = account;
+        this.line = line;
         Events events = new Events();
         decoder.frameListener(events);
         connection().addListener(events);
     }
 
-    static Http2Connection serving(Function<Exchange, Receiver> router, ResponseBudget.Account account) {
-        return new Builder(router, account).handler();
+    static Http2Connection serving(Function<Exchange, Receiver> router, Line line) {
+        return new Builder(router, line).handler();
     }
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) throws Exception {
-        flusher = new Flusher(context.channel());
+        flusher = new Flusher(context.channel(), line);
         super.handlerAdded(context);
         connection()
                 .local()
                 .flowController()
                 .incrementWindowSize(connection().connectionStream(), CONNECTION_WINDOW_BYTES);
         flushSoon();
+    }
+
+    /** Netty would turn an {@link Error} into the end of one stream or connection. */
+    @Override
+    public void onError(ChannelHandlerContext context, boolean outbound, Throwable cause) {
+        line.fuse.check(cause);
+        super.onError(context, outbound, cause);
     }
 
     private void flushSoon() {
@@ -111,7 +118,7 @@ final class Http2Connection extends Http2ConnectionHandler {
         private final Http2Stream stream;
 
         StreamExchange(ChannelHandlerContext context, Http2Stream stream, Http2Headers request) {
-            super(request, context.channel().eventLoop(), account);
+            super(request, context.channel().eventLoop(), line);
             this.context = context;
             this.stream = stream;
         }
@@ -138,7 +145,7 @@ final class Http2Connection extends Http2ConnectionHandler {
             ChannelFuture ended = trailers == null
                     ? encoder().writeData(context, stream.id(), Unpooled.EMPTY_BUFFER, 0, true, context.newPromise())
                     : encoder().writeHeaders(context, stream.id(), trailers, 0, true, context.newPromise());
-            if (stream.state().remoteSideOpen()) ended.addListener(done -> loop().execute(this::declineRestOfRequest));
+            if (stream.state().remoteSideOpen()) ended.addListener(done -> execute(this::declineRestOfRequest));
             flushSoon();
             return ended;
         }
@@ -153,18 +160,18 @@ final class Http2Connection extends Http2ConnectionHandler {
         }
 
         private void reset(Http2Error why) {
-            account.charge(resetStream(context, stream.id(), why.code(), context.newPromise()), 0);
+            line.account.charge(resetStream(context, stream.id(), why.code(), context.newPromise()), 0);
             flushSoon();
         }
     }
 
     private static final class Builder extends AbstractHttp2ConnectionHandlerBuilder<Http2Connection, Builder> {
         private final Function<Exchange, Receiver> router;
-        private final ResponseBudget.Account account;
+        private final Line line;
 
-        Builder(Function<Exchange, Receiver> router, ResponseBudget.Account account) {
+        Builder(Function<Exchange, Receiver> router, Line line) {
             this.router = router;
-            this.account = account;
+            this.line = line;
         }
 
         Http2Connection handler() {
@@ -188,7 +195,7 @@ final class Http2Connection extends Http2ConnectionHandler {
         protected Http2Connection build(
                 Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings)
                 throws Http2Exception {
-            return new Http2Connection(decoder, encoder, settings, router, account);
+            return new Http2Connection(decoder, encoder, settings, router, line);
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.hedgerow.server.http;
 
+import io.hedgerow.server.memory.Memory;
+import io.hedgerow.spi.MetricsSink;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -22,6 +24,8 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
@@ -38,15 +42,34 @@ public final class Ports implements AutoCloseable {
             "hedgerow-client",
             Math.max(1, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors() / 2)));
     private final ChannelGroup http2 = new DefaultChannelGroup(loops.next());
+    private final Memory memory;
     private final ResponseBudget budget;
+    private final Fuse fuse;
     private volatile boolean acceptingHttp2 = true;
+    private volatile boolean closed;
 
-    public Ports() {
-        this(ResponseBudget.OF_HEAP);
+    /** {@code onError} is told if one of the threads meets an {@link Error}. They serve nothing after that. */
+    public Ports(Memory memory, Consumer<Throwable> onError) {
+        this(memory, new ResponseBudget(memory::unreadLimit), onError);
     }
 
-    Ports(ResponseBudget budget) {
+    Ports(Memory memory, ResponseBudget budget, Consumer<Throwable> onError) {
+        this.memory = memory;
         this.budget = budget;
+        fuse = new Fuse(cause -> {
+            try {
+                onError.accept(cause);
+            } finally {
+                abandon();
+            }
+        });
+        loops.forEach(loop -> loop.terminationFuture().addListener(ended -> {
+            if (!closed) fuse.blow(new IllegalStateException("a thread that serves clients has ended", ended.cause()));
+        }));
+    }
+
+    public void addGauges(MetricsSink metrics) {
+        metrics.gauge(Memory.GAUGE, budget::used, "use", "unread");
     }
 
     /** Binds an address, and gives each request that arrives there to the router. */
@@ -61,8 +84,19 @@ public final class Ports implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
+                        Line line = new Line(channel, memory, fuse, budget);
+                        if (!line.admit(tls != null)) {
+                            channel.close();
+                            return;
+                        }
                         if (tls != null) tls.secure(channel);
-                        channel.pipeline().addLast(new VersionDetector(router), new CloseOnError());
+                        channel.pipeline().addLast(new VersionDetector(router, line), new CloseOnError());
+                    }
+
+                    @Override
+                    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) throws Exception {
+                        fuse.check(cause);
+                        super.exceptionCaught(context, cause);
                     }
                 })
                 .bind(address)
@@ -77,19 +111,28 @@ public final class Ports implements AutoCloseable {
     /** While this is off, gRPC clients find the server dead, and go to another. */
     public void acceptHttp2(boolean accept) {
         acceptingHttp2 = accept;
-        if (!accept) http2.close();
+        if (!accept && !closed) http2.close();
+    }
+
+    /** Closes every socket, and does not wait for that. Any thread may call. */
+    public void abandon() {
+        closed = true;
+        loops.shutdownGracefully(0, 0, TimeUnit.SECONDS);
     }
 
     @Override
     public void close() {
+        closed = true;
         Loops.stop(loops);
     }
 
     /** Every HTTP/2 connection opens with the same bytes, with TLS or without, so they alone decide. */
     private final class VersionDetector extends ByteToMessageDecoder {
         private final Function<Exchange, Receiver> router;
+        private final Line line;
 
-        VersionDetector(Function<Exchange, Receiver> router) {
+        VersionDetector(Function<Exchange, Receiver> router, Line line) {
+            this.line = line;
             this.router = router;
         }
 
@@ -97,7 +140,6 @@ public final class Ports implements AutoCloseable {
         protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
             int length = HTTP2_PREFACE.readableBytes();
             if (in.readableBytes() < length) return;
-            ResponseBudget.Account account = budget.open(context.channel());
             if (ByteBufUtil.equals(in, in.readerIndex(), HTTP2_PREFACE, 0, length)) {
                 http2.add(context.channel());
                 if (!acceptingHttp2) {
@@ -105,23 +147,24 @@ public final class Ports implements AutoCloseable {
                     context.close();
                     return;
                 }
-                context.pipeline().addLast(Http2Connection.serving(router, account));
+                context.pipeline().addLast(Http2Connection.serving(router, line));
             } else {
                 context.pipeline()
                         .addLast(
                                 new HttpServerCodec(),
                                 new HttpServerKeepAliveHandler(),
                                 new HttpServerExpectContinueHandler(),
-                                new Http1Connection(router, account));
+                                new Http1Connection(router, line));
             }
             context.pipeline().remove(CloseOnError.class);
             context.pipeline().addLast(new CloseOnError()).remove(this);
         }
     }
 
-    private static final class CloseOnError extends ChannelInboundHandlerAdapter {
+    private final class CloseOnError extends ChannelInboundHandlerAdapter {
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            fuse.check(cause);
             // Clients hang up all the time; a failed handshake or a bug is worth an operator's notice.
             if (!(cause instanceof IOException) || cause instanceof SSLHandshakeException) {
                 // That exception's own message would put the client's request in the log.

@@ -3,20 +3,26 @@ package io.hedgerow.server.rpc;
 import com.google.protobuf.Message;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Receiver;
-import io.netty.channel.EventLoop;
+import io.hedgerow.server.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One call of a {@link Method}, whatever its encoding. Everything happens on its {@link #loop}; once it has ended,
+ * One call of a {@link Method}, whatever its encoding. Everything happens on its connection's loop; once it has ended,
  * further responses are dropped.
  */
 public abstract class Call implements Receiver {
     private static final Logger LOG = LoggerFactory.getLogger(Call.class);
-    private static final long MAX_UNREAD_BYTES = 64 << 20;
+
+    /** A response this short is written even to a client that is behind. */
+    private static final int NEVER_HELD_BACK_BYTES = 4096;
 
     /** Gets a call's requests. It may throw an {@link RpcException} to fail the call. */
     public interface Listener {
@@ -31,45 +37,84 @@ public abstract class Call implements Receiver {
 
     final Exchange exchange;
     final Method method;
+    private final CallMemory memory;
+    private final Outbox outbox;
     private final List<Runnable> cleanups = new ArrayList<>(2);
     private Listener listener = message -> {};
+    private @Nullable Runnable endOnceSent;
+    private int awaited;
     private boolean requested;
     private boolean ended;
 
     Call(Exchange exchange, Method method) {
         this.exchange = exchange;
         this.method = method;
+        memory = new CallMemory(exchange);
+        outbox = new Outbox(this, memory.replies);
     }
 
-    abstract void encode(Message response);
+    abstract Pieces encode(Reply reply);
+
+    /** Writes the next piece of a reply. {@code whole} says that it is both the first and the last. */
+    abstract void write(byte[] piece, boolean whole);
+
+    /** Writes a short response at once. */
+    abstract void writeWhole(Message response);
 
     abstract void encodeEnd(@Nullable RpcException failure);
 
     /** Metadata that the client sent with the call, or empty. */
     public abstract String metadata(String name);
 
-    public final EventLoop loop() {
-        return exchange.loop();
+    /** The size of the largest reply that the encoding can carry. */
+    public abstract long largestReply();
+
+    public final Exchange exchange() {
+        return exchange;
+    }
+
+    public final CallMemory memory() {
+        return memory;
     }
 
     public final void send(Message response) {
-        if (!ended) encode(response);
+        send(Reply.of(response));
     }
 
+    public final void send(Reply reply) {
+        if (ended) return;
+        if (reply.size() > largestReply()) throw tooLarge(reply);
+        if (outbox.isEmpty() && reply instanceof Reply.Whole whole && goesAtOnce(whole.size())) {
+            writeWhole(whole.message());
+        } else if (!outbox.add(reply)) {
+            exchange.cancel();
+        }
+    }
+
+    private boolean goesAtOnce(long size) {
+        return size <= NEVER_HELD_BACK_BYTES || (size <= Pieces.PIECE_BYTES && exchange.isWritable());
+    }
+
+    public static RpcException tooLarge(Reply reply) {
+        return Code.RESOURCE_EXHAUSTED.because(
+                "hedgerow: a response of " + reply.size() + " bytes is too large for gRPC: ask for less at a time");
+    }
+
+    /** Ends the call, after the responses that were sent before. */
     public final void finish() {
-        if (end()) encodeEnd(null);
+        endWith(null);
     }
 
     public final void fail(RpcException failure) {
-        if (end()) encodeEnd(failure);
+        endWith(failure);
     }
 
     /** Whether to produce more responses now. */
     public final boolean isWritable() {
-        return !ended && exchange.isWritable();
+        return !ended && outbox.isEmpty() && exchange.isWritable();
     }
 
-    /** Runs a task when the call ends, in whatever way. */
+    /** Runs a task when the call ends, in whatever way. Its last responses may still be on their way then. */
     public final void onEnd(Runnable cleanup) {
         if (ended) cleanup.run();
         else cleanups.add(cleanup);
@@ -77,21 +122,50 @@ public abstract class Call implements Receiver {
 
     /** Runs a step on the loop, unless the call has ended by then. Any thread may call. */
     public final void execute(Runnable step) {
-        if (!loop().isShuttingDown()) loop().execute(() -> attempt(step));
+        exchange.execute(() -> attempt(step));
+    }
+
+    /**
+     * Goes on with the result of some work, on the loop, unless the call has ended by then. The call's memory stays
+     * reserved meanwhile even if it has, or a client could start work without limit by cancelling it.
+     */
+    public final <T> void after(CompletableFuture<T> work, BiConsumer<T, @Nullable Throwable> next) {
+        awaited++;
+        work.whenComplete((value, failure) -> exchange.execute(() -> {
+            awaited--;
+            exchange.stopOnError(failure);
+            attempt(() -> next.accept(value, failure));
+            releaseIfOver();
+        }));
     }
 
     @Override
     public final void writable() {
-        attempt(listener::writable);
+        outbox.drain();
+        if (!outbox.isEmpty()) return;
+        Runnable last = endOnceSent;
+        endOnceSent = null;
+        if (last != null) last.run();
+        else attempt(listener::writable);
+        releaseIfOver();
     }
 
     @Override
     public final void aborted() {
+        endOnceSent = null;
+        outbox.clear();
         end();
+        releaseIfOver();
     }
 
     final Call start() {
-        attempt(() -> listener = method.handler().apply(this));
+        attempt(() -> {
+            Memory all = exchange.memory();
+            boolean unary = method.shape() == Method.Shape.UNARY;
+            if (!exchange.chargeTo(unary ? all.requests() : all.connections())) throw overloaded();
+            exchange.awaitClient();
+            listener = method.handler().apply(this);
+        });
         return this;
     }
 
@@ -99,16 +173,28 @@ public abstract class Call implements Receiver {
         return ended;
     }
 
+    /** Reserves memory for a request, and only then has it parsed, if there is any, and handled. */
+    final void deliver(Weight weight, Supplier<Optional<Message>> parser) {
+        memory.takeForRequest(weight.untilAnswered());
+        boolean fitted = exchange.memory()
+                .scratch()
+                .tryRun(weight.whileParsed(), () -> parser.get().ifPresent(this::deliver));
+        if (!fitted) throw CallMemory.requestTooHeavy();
+        // A stream's listener reserves what it keeps.
+        if (method.shape() == Method.Shape.BOTH_STREAM) memory.giveBackForRequest(weight.untilAnswered());
+    }
+
     final void deliver(Message request) {
         if (requested && method.shape() != Method.Shape.BOTH_STREAM) {
             throw Code.UNIMPLEMENTED.because("hedgerow: " + method.name() + " takes one request only");
         }
-        if (exchange.unsentBytes() > MAX_UNREAD_BYTES) {
-            throw Code.RESOURCE_EXHAUSTED.because(
-                    "hedgerow: the client sends requests but does not read the responses");
-        }
         requested = true;
+        exchange.stopAwaitingClient();
         listener.request(request);
+    }
+
+    final boolean wasRequested() {
+        return requested;
     }
 
     final void deliverEnd() {
@@ -125,6 +211,7 @@ public abstract class Call implements Receiver {
         } catch (RpcException failure) {
             fail(failure);
         } catch (RuntimeException bug) {
+            exchange.stopOnError(bug);
             LOG.error("A call of {} failed", method.name(), bug);
             fail(Code.INTERNAL.because("hedgerow: " + bug));
         }
@@ -134,10 +221,21 @@ public abstract class Call implements Receiver {
         return Code.RESOURCE_EXHAUSTED.because("etcdserver: too many requests");
     }
 
+    private void endWith(@Nullable RpcException failure) {
+        if (!end()) return;
+        if (outbox.isEmpty()) encodeEnd(failure);
+        else endOnceSent = () -> encodeEnd(failure);
+        releaseIfOver();
+    }
+
     private boolean end() {
         if (ended) return false;
         ended = true;
         cleanups.forEach(Runnable::run);
         return true;
+    }
+
+    private void releaseIfOver() {
+        if (ended && awaited == 0 && outbox.isEmpty()) memory.close();
     }
 }

@@ -7,8 +7,8 @@ import io.hedgerow.server.http.Response;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,16 +16,19 @@ import org.jspecify.annotations.Nullable;
  * its own. A stream's requests are taken as they arrive.
  */
 public final class GatewayCall extends Call {
+    private static final String BEFORE_RESULT = "{\"result\":";
+    private static final String AFTER_RESULT = "}\n";
+
     private final int maxBodyBytes;
-    private final Body body = new Body();
+    private final Body body;
     private final ObjectEnds ends = new ObjectEnds();
-    private boolean anyRequest;
     private boolean begun;
 
     private GatewayCall(Exchange exchange, Method method, int maxMessageBytes) {
         super(exchange, method);
         // Room for base64, and for the names of fields.
         maxBodyBytes = 2 * maxMessageBytes;
+        body = new Body(exchange);
         onEnd(body::take);
     }
 
@@ -47,7 +50,7 @@ public final class GatewayCall extends Call {
                 if (body.length() + count > maxBodyBytes) {
                     throw Code.INVALID_ARGUMENT.because("etcdserver: request is too large");
                 }
-                if (!body.append(bytes, count)) throw overloaded();
+                if (!body.append(bytes, count, maxBodyBytes)) throw overloaded();
                 if (end >= 0) deliverBody();
             }
         });
@@ -57,29 +60,55 @@ public final class GatewayCall extends Call {
     public void requestEnded() {
         attempt(() -> {
             deliverBody();
-            if (!anyRequest && method.shape() != Method.Shape.BOTH_STREAM) deliver(method.request());
+            if (!wasRequested() && method.shape() != Method.Shape.BOTH_STREAM) deliver(method.request());
             deliverEnd();
         });
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // a body wraps its array from the start
     private void deliverBody() {
-        Optional<Message> request =
-                Json.parseRequest(StandardCharsets.UTF_8.decode(body.take()).toString(), method.request());
-        anyRequest |= request.isPresent();
-        request.ifPresent(this::deliver);
+        ByteBuffer text = body.take();
+        if (!text.hasRemaining() && method.shape() == Method.Shape.BOTH_STREAM) return;
+        deliver(
+                Weight.ofJson(text),
+                () -> Json.parseRequest(
+                        new String(text.array(), 0, text.limit(), StandardCharsets.UTF_8), method.request()));
     }
 
     @Override
-    void encode(Message response) {
-        if (method.shape() == Method.Shape.UNARY)
-            Response.json(200, Json.print(response)).sendTo(exchange);
-        else writeLine("{\"result\":" + Json.print(response) + "}");
+    public long largestReply() {
+        return Long.MAX_VALUE;
+    }
+
+    @Override
+    void writeWhole(Message response) {
+        String json = Json.print(response);
+        write((isStreamed() ? BEFORE_RESULT + json + AFTER_RESULT : json).getBytes(StandardCharsets.UTF_8), true);
+    }
+
+    @Override
+    Pieces encode(Reply reply) {
+        return isStreamed() ? new JsonPieces(BEFORE_RESULT, reply, AFTER_RESULT) : new JsonPieces("", reply, "");
+    }
+
+    @Override
+    void write(byte[] piece, boolean whole) {
+        if (whole && !isStreamed()) {
+            new Response(200, Response.JSON, piece).sendTo(exchange);
+            return;
+        }
+        begin();
+        exchange.write(Unpooled.wrappedBuffer(piece));
+    }
+
+    private boolean isStreamed() {
+        return method.shape() != Method.Shape.UNARY;
     }
 
     @Override
     void encodeEnd(@Nullable RpcException failure) {
         if (failure == null) {
-            if (method.shape() != Method.Shape.UNARY) begin();
+            if (isStreamed()) begin();
             exchange.end(null);
             return;
         }

@@ -1,6 +1,7 @@
 package io.hedgerow.server.rpc;
 
 import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.DiscardUnknownFieldsParser;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import io.hedgerow.server.http.Body;
@@ -18,8 +19,8 @@ import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.Optional;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A call in gRPC's encoding: each message follows a compression flag and its length, and trailers give the status. */
@@ -33,7 +34,7 @@ public final class GrpcCall extends Call {
             ReadOnlyHttp2Headers.trailers(false, AsciiString.of("grpc-status"), AsciiString.of("0"));
 
     private final int maxMessageBytes;
-    private final Body partial = new Body();
+    private final Body partial;
     private long prefix;
     private int prefixBytes;
     private boolean begun;
@@ -41,6 +42,7 @@ public final class GrpcCall extends Call {
     private GrpcCall(Exchange exchange, Method method, int maxMessageBytes) {
         super(exchange, method);
         this.maxMessageBytes = maxMessageBytes;
+        partial = new Body(exchange);
         onEnd(partial::take);
     }
 
@@ -60,7 +62,7 @@ public final class GrpcCall extends Call {
         if (timeout.isEmpty()) return;
         long nanos = GrpcTimeout.nanos(timeout)
                 .orElseThrow(() -> Code.INTERNAL.because("hedgerow: malformed grpc-timeout: " + timeout));
-        Future<?> deadline = loop().schedule(exchange::cancel, nanos, TimeUnit.NANOSECONDS);
+        Future<?> deadline = exchange.schedule(nanos, exchange::cancel);
         onEnd(() -> deadline.cancel(false));
     }
 
@@ -87,7 +89,7 @@ public final class GrpcCall extends Call {
             return;
         }
         int count = Math.min(missing, bytes.readableBytes());
-        if (!partial.append(bytes, count)) throw overloaded();
+        if (!partial.append(bytes, count, messageLength())) throw overloaded();
         if (count == missing) parse(partial.take());
     }
 
@@ -112,8 +114,13 @@ public final class GrpcCall extends Call {
     private void parse(ByteBuffer message) {
         prefix = 0;
         prefixBytes = 0;
+        deliver(Weight.ofProto(message, method.request()), () -> Optional.of(read(message)));
+    }
+
+    private Message read(ByteBuffer message) {
         try {
-            deliver(method.request().getParserForType().parseFrom(message));
+            return DiscardUnknownFieldsParser.wrap(method.request().getParserForType())
+                    .parseFrom(message);
         } catch (InvalidProtocolBufferException malformed) {
             throw Code.INTERNAL.because("hedgerow: malformed request: " + malformed.getMessage());
         }
@@ -128,9 +135,25 @@ public final class GrpcCall extends Call {
     }
 
     @Override
-    void encode(Message response) {
+    public long largestReply() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    Pieces encode(Reply reply) {
+        return new ProtoPieces(
+                ByteBuffer.allocate(PREFIX_BYTES).putInt(1, (int) reply.size()).array(), reply);
+    }
+
+    @Override
+    void write(byte[] piece, boolean whole) {
         if (!begun) exchange.begin(HEAD);
         begun = true;
+        exchange.write(Unpooled.wrappedBuffer(piece));
+    }
+
+    @Override
+    void writeWhole(Message response) {
         int size = response.getSerializedSize();
         byte[] frame = new byte[PREFIX_BYTES + size];
         ByteBuffer.wrap(frame).putInt(1, size);
@@ -139,7 +162,7 @@ public final class GrpcCall extends Call {
         } catch (IOException impossible) {
             throw new UncheckedIOException(impossible);
         }
-        exchange.write(Unpooled.wrappedBuffer(frame));
+        write(frame, true);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.hedgerow.server.http;
 
+import io.hedgerow.server.memory.Memory;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -8,6 +9,7 @@ import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.Http2Headers;
 import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
+import org.slf4j.LoggerFactory;
 
 /** An exchange with no connection under it, which keeps its response. */
 public final class RecordedExchange extends Exchange {
@@ -16,8 +18,19 @@ public final class RecordedExchange extends Exchange {
     private int status;
 
     public RecordedExchange(Channel channel) {
-        super(new DefaultHttp2Headers(), channel.eventLoop(), new ResponseBudget(Long.MAX_VALUE).open(channel));
+        this(channel, Memory.ofHeap());
+    }
+
+    public RecordedExchange(Channel channel, Memory memory) {
+        super(
+                new DefaultHttp2Headers(),
+                channel.eventLoop(),
+                new Line(channel, memory, new Fuse(RecordedExchange::fail), new ResponseBudget(() -> Long.MAX_VALUE)));
         this.channel = channel;
+    }
+
+    private static void fail(Throwable cause) {
+        LoggerFactory.getLogger(RecordedExchange.class).error("A server would stop here", cause);
     }
 
     /** Sends a whole request, in two parts. */

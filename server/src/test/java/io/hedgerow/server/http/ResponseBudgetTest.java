@@ -2,6 +2,7 @@ package io.hedgerow.server.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hedgerow.server.memory.Memory;
 import io.hedgerow.testing.FreePorts;
 import java.io.IOException;
 import java.net.Socket;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.Timeout;
 class ResponseBudgetTest {
     private static final int LIMIT = 1 << 20;
 
-    private final Ports ports = new Ports(new ResponseBudget(LIMIT));
+    private final Ports ports = new Ports(Memory.ofHeap(), new ResponseBudget(() -> LIMIT), error -> {});
     private final int port = FreePorts.next();
     private final Semaphore answered = new Semaphore(0);
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.StringValue;
 import io.hedgerow.server.http.Ports;
 import io.hedgerow.server.http.RawHttp2;
+import io.hedgerow.server.memory.Memory;
 import io.hedgerow.testing.FreePorts;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GrpcCallTest {
     private static final byte[] EMPTY_MESSAGE = new byte[5];
 
-    private final Ports ports = new Ports();
+    private final Ports ports = new Ports(Memory.ofHeap(), error -> {});
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private RawHttp2 client;
 

@@ -1,4 +1,4 @@
-package io.hedgerow.server.config;
+package io.hedgerow.server.memory;
 
 import io.hedgerow.NodeBuilder;
 import java.time.Duration;
@@ -15,6 +15,11 @@ public record HeapPlan(long heap, long store) {
     private static final int USUAL_STORE_PERCENT = 60;
     private static final int LARGEST_STORE_PERCENT = 75;
     private static final int PLANNED_PERCENT = 90;
+    private static final int SCRATCH_PERCENT = 6;
+    private static final int OLD_VERSIONS_PERCENT = 5;
+
+    /** Enough for a write of the default largest size, in JSON. */
+    private static final long SMALLEST_SCRATCH = 9 << 20;
 
     private static final long LARGEST_CALL_BUDGET = 64 << 20;
     private static final long MOST_KEPT_COMMANDS = 10_000_000;
@@ -26,7 +31,7 @@ public record HeapPlan(long heap, long store) {
     private static final int KEPT_BYTES_PER_INDEX_BYTE = 10;
 
     /** What needs memory beside the store. */
-    public enum Use {
+    enum Use {
         /** Calls that have not been answered, from their first byte on. */
         REQUESTS(6, 25),
         /** The lists of entries that responses are made from. */
@@ -59,21 +64,31 @@ public record HeapPlan(long heap, long store) {
         return new HeapPlan(heap, fits ? Math.max(usual, wantedQuota) : usual);
     }
 
-    static long defaultQuota(long heap) {
+    public static long defaultQuota(long heap) {
         return Math.min(LARGEST_DEFAULT_QUOTA, percent(heap, USUAL_STORE_PERCENT));
     }
 
-    /** What a use may always have. */
-    public long share(Use use) {
+    /** What a use may always have. With the usual store, its parts are percent of the heap. */
+    long share(Use use) {
         return (percent(heap, PLANNED_PERCENT) - store) / Use.ALL_PARTS * use.parts;
     }
 
     /** What a use may have besides, out of what the store has not filled of its own share. */
-    public long loan(Use use, long storeBytes) {
+    long loan(Use use, long storeBytes) {
         return percent(unused(storeBytes), use.percentOfUnused);
     }
 
-    public long unused(long storeBytes) {
+    /** What may be used for a moment, to parse requests. It comes out of the free tenth. */
+    long scratch(long storeBytes) {
+        return Math.max(SMALLEST_SCRATCH, percent(heap, SCRATCH_PERCENT)) + unused(storeBytes) / 2;
+    }
+
+    /** What slow readers may keep alive of the versions that the store has dropped. */
+    long oldVersions(long storeBytes) {
+        return unused(storeBytes) + percent(heap, OLD_VERSIONS_PERCENT);
+    }
+
+    private long unused(long storeBytes) {
         return Math.max(0, store - storeBytes);
     }
 

@@ -1,0 +1,62 @@
+package io.hedgerow.server.http;
+
+import io.hedgerow.server.memory.Memory;
+import io.hedgerow.server.memory.Pool;
+import io.netty.channel.Channel;
+
+/** What one client's connection holds, whatever its version of HTTP. While it is idle it gives way to a new one. */
+final class Line {
+    private static final int PLAIN_BYTES = 6 * 1024;
+    private static final int TLS_BYTES = 48 * 1024;
+
+    final Memory memory;
+    final Fuse fuse;
+    final ResponseBudget.Account account;
+
+    private final Channel channel;
+    private final Pool.Share heap;
+    private final Pool.Share socket;
+    private final Runnable hangUp;
+    private int exchanges;
+
+    Line(Channel channel, Memory memory, Fuse fuse, ResponseBudget budget) {
+        this.channel = channel;
+        this.memory = memory;
+        this.fuse = fuse;
+        account = budget.open(channel, fuse);
+        heap = memory.connections().open();
+        socket = memory.sockets().open();
+        hangUp = channel::close;
+        channel.closeFuture().addListener(closed -> {
+            heap.close();
+            socket.close();
+        });
+    }
+
+    /** False if there is no room for the connection. */
+    boolean admit(boolean secure) {
+        if (!socket.tryTake(1) || !heap.tryTake(secure ? TLS_BYTES : PLAIN_BYTES)) return false;
+        idle();
+        return true;
+    }
+
+    void exchangeBegan() {
+        if (exchanges++ > 0) return;
+        heap.stopAwaiting();
+        socket.stopAwaiting();
+    }
+
+    void exchangeEnded() {
+        if (--exchanges == 0) idle();
+    }
+
+    /** Runs a task on the connection's loop. Any thread may call. */
+    void execute(Runnable task) {
+        fuse.execute(channel.eventLoop(), task);
+    }
+
+    private void idle() {
+        heap.awaitClient(hangUp);
+        socket.awaitClient(hangUp);
+    }
+}
