@@ -13,7 +13,7 @@ import java.util.BitSet;
  * cut for damage could not make a majority with one other.
  */
 final class Flaw {
-    private static final int SECTOR = 512;
+    private static final int SECTOR = Segment.SECTOR;
     private static final int CRC32C_POLYNOMIAL = 0x82F63B78;
 
     /** In a longer payload some byte would too often explain a torn write by chance, so only a single bit counts. */
@@ -47,52 +47,52 @@ final class Flaw {
             return false;
         ByteBuffer payload = read(start, header.length());
         if (header.matches(payload)) return false;
+        int end = header.end();
+        if (segment.hasRoomForEndMark(end) && read(end, Long.BYTES).getLong(0) == segment.endMark(end)) seeNew(end);
         int nextSalt = header.end() + RecordHeader.SALT_AT;
         if (nextSalt <= segment.size - Long.BYTES && read(nextSalt, Long.BYTES).getLong(0) == segment.salt)
             seeNew(nextSalt);
         return isNew(start, header.length()) || isOneByteOff(header, payload);
     }
 
-    /** For a header that lies in two sectors. Its last field may be nearly all zeros, as an old sector is. */
-    private boolean isOneBitOff(ByteBuffer header) {
-        int firstShare = SECTOR - offset % SECTOR;
+    /** For a header that lies in two sectors. */
+    private boolean isOneBitOff(ByteBuffer header) throws IOException {
         for (int at = 0; at < RecordHeader.BYTES; at++) {
-            boolean blank = at < firstShare
-                    ? isBlank(header, 0, Math.min(firstShare, RecordHeader.BYTES))
-                    : isBlank(header, firstShare, RecordHeader.BYTES);
-            for (int bit = 0; bit < Byte.SIZE && !blank; bit++) {
-                byte found = header.get(at);
-                boolean intact =
-                        RecordHeader.parse(header.put(at, (byte) (found ^ 1 << bit)), 0, segment.salt, offset) != null;
-                header.put(at, found);
-                if (intact) return true;
+            byte found = header.get(at);
+            for (int bit = 0; bit < Byte.SIZE; bit++) {
+                header.put(at, (byte) (found ^ 1 << bit));
+                if (RecordHeader.parse(header, 0, segment.salt, offset) != null) return !isInBlankSector(offset + at);
             }
+            header.put(at, found);
         }
         return false;
     }
 
     /** Runs the difference of the checksums backward through the payload, until it is the trace of a single byte. */
-    private boolean isOneByteOff(RecordHeader header, ByteBuffer payload) {
+    private boolean isOneByteOff(RecordHeader header, ByteBuffer payload) throws IOException {
         int length = header.length();
         int trace = header.payloadChecksum() ^ RecordHeader.checksum(payload.array(), payload.arrayOffset(), length);
         for (int at = length - 1; at >= 0; at--) {
             for (int bit = 0; bit < Byte.SIZE; bit++)
                 trace = trace < 0 ? (trace ^ CRC32C_POLYNOMIAL) << 1 | 1 : trace << 1;
             if (trace >>> Byte.SIZE == 0 && (length <= MAX_BYTES_FOR_ANY_BYTE || Integer.bitCount(trace) == 1))
-                return isInNewSector(payload, at);
+                return isInNewSector(length, at);
         }
         return false;
     }
 
-    private boolean isInNewSector(ByteBuffer payload, int at) {
+    private boolean isInNewSector(int length, int at) throws IOException {
         int place = offset + RecordHeader.BYTES + at;
-        int from = Math.max(0, at - place % SECTOR);
-        int to = Math.min(payload.limit(), at - place % SECTOR + SECTOR);
-        return newSectors.get(place / SECTOR) || (to - from >= MIN_SHARE_BYTES && !isBlank(payload, from, to));
+        int sectorStart = at - place % SECTOR;
+        int share = Math.min(length, sectorStart + SECTOR) - Math.max(0, sectorStart);
+        return newSectors.get(place / SECTOR) || (share >= MIN_SHARE_BYTES && !isInBlankSector(place));
     }
 
-    private static boolean isBlank(ByteBuffer bytes, int from, int to) {
-        return bytes.slice(from, to - from).equals(ByteBuffer.allocate(to - from));
+    /** Zeros are what a new file holds, and a record that is nearly all zeros is one bit away from them. */
+    private boolean isInBlankSector(int place) throws IOException {
+        int start = Math.max(offset, place - place % SECTOR);
+        int length = Math.min(SECTOR - start % SECTOR, segment.size - start);
+        return read(start, length).equals(ByteBuffer.allocate(length));
     }
 
     private void seeNew(int place) {

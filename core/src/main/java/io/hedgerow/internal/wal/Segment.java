@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Segment implements Closeable {
     static final Pattern NAME = Pattern.compile("log-(0\\d{18})-([0-9a-f]{16})");
 
+    /** A crash leaves this many bytes all old or all new. */
+    static final int SECTOR = 512;
+
     /** Enough for a small record with its header, which then costs one system call and not two. */
     private static final int FIRST_READ_BYTES = 256;
 
@@ -61,6 +64,19 @@ final class Segment implements Closeable {
 
     String name() {
         return name(first, salt);
+    }
+
+    /**
+     * What a write leaves after its last record, for the next record to overwrite. It shows that the sector in which the
+     * record ends was written, however few of the record's own bytes lie there.
+     */
+    long endMark(int offset) {
+        return ~salt ^ offset;
+    }
+
+    /** The mark never takes a sector of its own. */
+    boolean hasRoomForEndMark(int offset) {
+        return offset % RecordHeader.ALIGNMENT == 0 && offset % SECTOR != 0 && offset <= size - Long.BYTES;
     }
 
     boolean isTruncated() {

@@ -81,7 +81,7 @@ public final class SegmentedLog implements LogStore {
 
         int offset = written + buffer.position();
         int checksum = RecordHeader.checksum(payload, 0, payload.length);
-        makeRoom(space);
+        makeRoom(Math.min(space + Long.BYTES, Math.max(space, MAX_BUFFER_BYTES)));
         new RecordHeader(offset, checksum, next, syncedBefore, payload.length, group, tag).put(buffer, segment.salt);
         if (space > MAX_BUFFER_BYTES) {
             flush();
@@ -189,7 +189,10 @@ public final class SegmentedLog implements LogStore {
     private void flush() throws IOException {
         requireUsable();
         if (active == null || buffer.position() == 0) return;
+        int end = written + buffer.position();
+        if (active.hasRoomForEndMark(end) && buffer.remaining() >= Long.BYTES) buffer.putLong(active.endMark(end));
         write(active, buffer.flip());
+        written = end;
         buffer.clear();
     }
 

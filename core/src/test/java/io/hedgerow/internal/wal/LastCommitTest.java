@@ -18,15 +18,14 @@ class LastCommitTest extends LogFixture {
 
     @Test
     void aFlippedBitIsReportedOrHarmless() throws IOException {
-        int silent = 0;
         for (int seed = 0; seed < SEEDS; seed++) {
             commitRecordsOfAnySize(seed);
             long appended = next;
             disk.flip(fileOf(1), start + random.nextInt(end - start), random.nextInt(8));
-            if (restart().places.isEmpty() && next < appended) silent++;
+            assertThat(!restart().places.isEmpty() || next == appended)
+                    .as("seed %d", seed)
+                    .isTrue();
         }
-        // What is left is a record that ends a few bytes into a sector, which a crash could have left so.
-        assertThat(silent).isLessThan(SEEDS / 100);
     }
 
     @Test
