@@ -10,7 +10,8 @@ import java.util.Map;
  * @param configuration starts at 1, and grows whenever the group's members or protocol change
  * @param decidedPosition the last position known here to be decided, with none missing before it
  * @param firstKeptPosition the lowest position that {@link Group#readLog} can return
- * @param checksum of the history up to {@code decidedPosition}
+ * @param checksum of the history up to {@code decidedPosition}, and so the same on all members at that position. It is 0
+ *     before the first command, and until the next after a restore or after loading a snapshot of release 1.0.0.
  * @param lag for each other member, how many slots it was behind this one when last heard
  * @param detail why the replica is not {@code SERVING}, and how far it has got; else empty
  */
@@ -38,7 +39,7 @@ public record GroupStatus(
         REPAIRING,
         /** This member has no room for its log, and casts no vote until it has. Calls wait. */
         DISK_FULL,
-        /** Its state machine threw, or its history differs from the others'. Calls are rejected. */
+        /** Its state machine threw, or its history or its state differs from the others'. Calls are rejected. */
         HALTED
     }
 }

@@ -6,6 +6,7 @@ import io.hedgerow.api.Result;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.env.Fuse;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -35,7 +36,15 @@ final class Applier {
         void run() throws IOException;
     }
 
+    /**
+     * The command on which a state machine threw.
+     *
+     * @param neverApplied whether it is certain that no earlier start of this member applied it
+     */
+    record Failure(long position, BatchId batch, boolean neverApplied) {}
+
     private final Replica replica;
+    private final HaltNote haltNote;
     private final Executor thread;
     private final Budget unapplied;
     private final Machines machines;
@@ -47,9 +56,11 @@ final class Applier {
     private volatile boolean wakeOnProgress;
     private volatile boolean stopped;
     private volatile long position;
-    private volatile long failedPosition;
+    private volatile @Nullable Failure failure;
+    private int restores;
 
-    Applier(Replica replica, Executor thread) {
+    Applier(Replica replica, Executor thread, HaltNote haltNote) {
+        this.haltNote = haltNote;
         this.replica = replica;
         this.thread = thread;
         machines = new Machines(replica.definition.options().outOfOrderCommit());
@@ -58,15 +69,22 @@ final class Applier {
     }
 
     void open(List<Supplier<StateMachine>> factories) {
+        restores++;
         add("making its state machine", () -> {
             machines.open(factories, replica.definition.history());
             long ahead = machines.furthestDurablePosition();
-            replica.post(() -> earliestSnapshot = ahead);
+            replica.post(() -> {
+                earliestSnapshot = ahead;
+                restored();
+            });
         });
     }
 
     void skip(List<Long> positions) {
-        add("skipping a command", () -> machines.skip(positions));
+        add("skipping a command", () -> {
+            machines.skip(positions);
+            keepWhatWasApplied();
+        });
     }
 
     /** Applies a batch, and answers its callers if they are on this member. */
@@ -88,10 +106,18 @@ final class Applier {
     /** Applies one of this member's batches now and answers its callers, if it commutes with those that it passes. */
     void applyEarly(Batch batch, List<Batch> passed, Commands callers) {
         add("applying a command ahead of its turn; a restart will show its position", () -> {
-            if (!early.take(batch, passed, machines)) return;
+            long[] hashes = early.take(batch, passed, machines);
+            if (hashes == null) return;
             byte[][] replies = new byte[callers.count()][];
-            Commands.forEach(
-                    batch.body(), (index, machine, command) -> replies[index] = machines.applyEarly(machine, command));
+            try {
+                Commands.forEach(batch.body(), (index, machine, command) -> {
+                    replies[index] = machines.applyEarly(machine, command);
+                    hashes[index] = machines.trail.hash(replies[index]);
+                });
+            } catch (Throwable e) {
+                if (!Fuse.isFatal(e)) haltNote.record(batch.id(), Long.MAX_VALUE, replica.incarnation);
+                throw e;
+            }
             callers.complete(replica.callbacks(), replies, Commands.NO_POSITION);
             replica.post(() -> replica.count("batch.applied_early"));
         });
@@ -123,16 +149,31 @@ final class Applier {
 
     /** Hands frozen views of the state, as of the present prefix, to an action on the apply thread. */
     void freeze(Consumer<List<Snapshot>> then) {
-        add("taking a snapshot", () -> then.accept(machines.freeze()));
+        add("taking a snapshot", () -> {
+            List<Snapshot> views = machines.freeze();
+            views.add(machines.trail.freeze());
+            then.accept(views);
+        });
     }
 
     void restore(SnapshotFile file, long snapshotPosition) {
+        restores++;
         add("restoring a snapshot", () -> {
             early.clear();
             machines.restore(file, snapshotPosition);
             position = snapshotPosition;
+            replica.post(this::restored);
         });
         gathered.add(() -> SnapshotFile.closeQuietly(file));
+    }
+
+    /** Whether the state machines are being made or restored, so that the trail is not yet that of the history. */
+    boolean isRestoring() {
+        return restores > 0;
+    }
+
+    Trail trail() {
+        return machines.trail;
     }
 
     void flush() {
@@ -165,7 +206,13 @@ final class Applier {
 
     /** The position of the command on which a state machine threw, or 0. */
     long failedPosition() {
-        return failedPosition;
+        Failure known = failure;
+        return known == null ? 0 : known.position();
+    }
+
+    @Nullable
+    Failure failure() {
+        return failure;
     }
 
     /** Drops the work that is left and closes the state machines. */
@@ -183,6 +230,20 @@ final class Applier {
             }
         });
         return closed;
+    }
+
+    private void restored() {
+        restores--;
+        replica.crossCheck.stateReplaced();
+    }
+
+    /**
+     * A skip that comes after the command was applied here must not undo it, since it may have been acknowledged. A
+     * snapshot keeps a restart from doing so. If others did skip it, the comparison of states shows that.
+     */
+    private void keepWhatWasApplied() {
+        long kept = machines.lastSkipTooLate();
+        if (kept != 0) replica.post(() -> replica.snapshots.preserve(kept));
     }
 
     private boolean isOverShare() {
@@ -203,9 +264,9 @@ final class Applier {
         long before = machines.position();
         byte[][] replies = new byte[callers == null ? 0 : callers.count()][];
         long start = pace.begin();
-        boolean appliedEarly = early.onTurn(batch.id());
+        long[] earlyHashes = early.onTurn(batch.id());
         try {
-            if (appliedEarly) machines.passOver(replies.length);
+            if (earlyHashes != null) machines.passOver(earlyHashes);
             else
                 Commands.forEach(batch.body(), (index, machine, command) -> {
                     byte[] reply = machines.apply(machine, command);
@@ -213,17 +274,27 @@ final class Applier {
                     pace.applied();
                 });
         } catch (Throwable e) {
-            if (!Fuse.isFatal(e)) failedPosition = machines.position();
+            if (!Fuse.isFatal(e)) {
+                boolean neverApplied = haltNote.record(batch.id(), slot, replica.incarnation);
+                failure = new Failure(machines.position(), batch.id(), neverApplied);
+            }
             fail("applying the command at position " + machines.position(), e);
             return;
         }
         position = machines.position();
+        try {
+            machines.mark(early.isAhead());
+        } catch (Throwable e) {
+            fail("computing the digest at position " + position, e);
+            return;
+        }
+        if (earlyHashes != null) keepWhatWasApplied();
         Meters meters = replica.services.meters();
         meters.applyTime.accept(pace.end() - start);
         meters.applied.accept(position - before);
         if (callers == null) return;
         replica.intake.applied(callers);
-        if (appliedEarly) return;
+        if (earlyHashes != null) return;
         replica.mastership.reveal(slot, () -> callers.complete(replica.callbacks(), replies, before));
     }
 
@@ -234,19 +305,19 @@ final class Applier {
             Result result = new Result(reply, machines.positionOf(query.machine()));
             return () -> query.future().complete(result);
         } catch (Throwable e) {
-            RejectedException failure = new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);
-            return () -> query.future().completeExceptionally(failure);
+            RejectedException refusal = new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);
+            return () -> query.future().completeExceptionally(refusal);
         }
     }
 
-    private void fail(String activity, Throwable failure) {
+    private void fail(String activity, Throwable cause) {
         stopped = true;
-        if (Fuse.isFatal(failure)) {
+        if (Fuse.isFatal(cause)) {
             // It says nothing of the command, so the way on is a restart and not a skip.
-            replica.fuse().blow(failure);
+            replica.fuse().blow(cause);
             return;
         }
-        LOG.error("{} failed in {}", replica, activity, failure);
-        replica.post(() -> replica.halt("it failed in " + activity + ": " + failure));
+        LOG.error("{} failed in {}", replica, activity, cause);
+        replica.post(() -> replica.halt("it failed in " + activity + ": " + cause));
     }
 }

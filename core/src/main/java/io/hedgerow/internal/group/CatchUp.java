@@ -74,9 +74,12 @@ final class CatchUp {
 
     void step(long now) {
         if (state == State.ASKING && (!replica.peers().reachable(source) || replica.isDue(timeoutAt(), now))) fail(now);
+        boolean takingOver = replica.takeover.isUnderWay();
+        if (takingOver) fetched.clear();
+        if (takingOver && replica.snapshots.isTaking()) return;
         if (state != State.IDLE || hasNext() || !replica.snapshots.isLoaded()) return;
         if (download != null && download.isPointless(failures)) dropDownload();
-        boolean wanted = canReplay() || download != null || shouldFetch(now);
+        boolean wanted = takingOver || canReplay() || download != null || shouldFetch(now);
         if (!wanted || !replica.isDue(resumeAt, now) || replica.applier.isCongested()) return;
         if (replica.services.journal().isCongested() && !canReplay()) {
             replica.wakeBy(now + PAUSE_NANOS);
@@ -139,7 +142,7 @@ final class CatchUp {
 
     private boolean canReplay() {
         long prefix = replica.history().prefix();
-        return replica.log.index.lastSlot() > prefix && ownLogFailedAt != prefix;
+        return replica.log.index.lastSlot() > prefix && ownLogFailedAt != prefix && !replica.takeover.isUnderWay();
     }
 
     private boolean shouldFetch(long now) {
@@ -183,13 +186,15 @@ final class CatchUp {
     private void ask() {
         long prefix = replica.history().prefix();
         Download current = download;
-        source = current != null ? current.source() : chooseSource(prefix);
+        long donor = replica.takeover.donor();
+        source = current != null ? current.source() : donor != Host.NOBODY ? donor : chooseSource(prefix);
         state = State.ASKING;
         askedAt = replica.now();
         hurried = false;
         borrowedChunks = replica.services.capacity().borrowChunks(stride - 1);
         int chunks = 1 + borrowedChunks;
         if (current != null) current.request(chunks);
+        else if (donor != Host.NOBODY) replica.takeover.request(chunks);
         else replica.send(source, Message.FETCH, out -> out.varint(prefix).varint(chunks));
     }
 

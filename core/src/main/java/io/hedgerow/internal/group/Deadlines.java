@@ -35,6 +35,11 @@ final class Deadlines {
         }
     }
 
+    /** Ends the calls that are open. Their batches still take their course. */
+    void failAll(String why) {
+        for (PendingCalls calls : open) calls.fail(replica.callbacks(), Reason.STOPPED, why);
+    }
+
     void stop(String why) {
         overdue.addAll(open);
         open.clear();

@@ -56,7 +56,7 @@ final class Download {
     /** Whether the replica has got there without it, or the source keeps failing and another would serve. */
     boolean isPointless(int failedRequests) {
         long prefix = replica.history().prefix();
-        if (prefix >= slot) return true;
+        if (prefix > slot || (prefix == slot && !replica.takeover.isUnderWay())) return true;
         return failedRequests >= FAILURES_BEFORE_ABANDONING
                 && replica.peers().reachable().stream()
                         .anyMatch(other -> other != source && replica.progress.prefixOf(other) > prefix);

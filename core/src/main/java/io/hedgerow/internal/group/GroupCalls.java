@@ -70,6 +70,11 @@ final class GroupCalls {
                 "making " + member + " lead", call -> favour(call, member, target -> urgeToLead(call, target, 0)));
     }
 
+    CompletableFuture<Void> adoptStateOf(String member) {
+        return call(
+                "choosing the state of " + member, call -> replica().takeover.choose(call, member));
+    }
+
     CompletableFuture<GroupStatus> status() {
         return call("reading the status", call -> call.succeed(StatusReport.of(replica())));
     }
@@ -154,7 +159,7 @@ final class GroupCalls {
     }
 
     private Replica running() {
-        String why = replica().whyStopped();
+        String why = replica().whyNotServing();
         if (why != null) throw new RejectedException(Reason.STOPPED, why);
         return replica();
     }

@@ -102,6 +102,10 @@ public final class GroupHandle implements Group {
         return group.calls.transferLeadership(Objects.requireNonNull(member));
     }
 
+    public CompletableFuture<Void> adoptStateOf(String member) {
+        return group.calls.adoptStateOf(Objects.requireNonNull(member));
+    }
+
     @Override
     public CompletableFuture<GroupStatus> status() {
         return group.calls.status();

@@ -32,6 +32,7 @@ final class History {
     private long prefix;
     private long position;
     private long checksum;
+    private long checksumAtPosition;
     private Configuration configuration;
     private Epoch<?, ?> epoch;
     private Lease lease = Lease.NONE;
@@ -57,6 +58,8 @@ final class History {
         favour = new Control.Favour(in.varint(), in.i64());
         for (int left = in.length(); left > 0; left--) rows.put(in.i64(), new Row(in.varint(), in.varint()));
         epoch = Epoch.read(algorithms.apply(configuration.protocol()), in);
+        // Release 1.0.0 neither writes nor reads what follows.
+        if (in.remaining() > 0) checksumAtPosition = in.i64();
     }
 
     byte[] image() {
@@ -66,7 +69,7 @@ final class History {
         out.varint(favour.version()).i64(favour.member()).varint(rows.size());
         rows.forEach((origin, row) -> out.i64(origin).varint(row.incarnation).varint(row.sequence));
         epoch.agreed().write(out);
-        return out.toByteArray();
+        return out.i64(checksumAtPosition).toByteArray();
     }
 
     Entry advance(Decision decision) {
@@ -85,6 +88,7 @@ final class History {
         for (int index = 0; index < value.batches().size(); index++) {
             if (accept(value.batches().get(index))) entry.accepted().set(index);
         }
+        if (position != entry.positionBefore()) checksumAtPosition = checksum;
         return entry;
     }
 
@@ -110,6 +114,11 @@ final class History {
 
     long checksum() {
         return checksum;
+    }
+
+    /** The checksum as it was when the position last moved. Slots that hold no command go on changing the other. */
+    long checksumAtPosition() {
+        return checksumAtPosition;
     }
 
     Configuration configuration() {

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.List;
 
@@ -20,11 +21,16 @@ final class Inbox {
     }
 
     void receive(long from, Decoder in) {
-        if (replica.isStopped()) return;
         Message kind = in.choice(Message.ALL);
+        boolean aboutSkip = kind == Message.SKIP_QUESTION || kind == Message.SKIP_ANSWER;
+        if (replica.isStopped() && !aboutSkip) return;
         long prefix = in.varint();
         long checksum = in.i64();
         Runnable action = decode(from, kind, prefix, in);
+        if (aboutSkip) {
+            action.run();
+            return;
+        }
         replica.run(() -> {
             if (replica.progress.heard(from, prefix, checksum)) action.run();
         });
@@ -80,7 +86,31 @@ final class Inbox {
                 long slot = in.varint();
                 yield () -> replica.snapshots.distrust(slot);
             }
+            case STATE_REPORT, STATE_REQUEST -> decodeAboutState(from, kind, in);
+            case SKIP_QUESTION, SKIP_ANSWER -> decodeAboutSkip(from, kind, in);
         };
+    }
+
+    private Runnable decodeAboutState(long from, Message kind, Decoder in) {
+        if (kind == Message.STATE_REPORT) {
+            StateReport report = StateReport.read(in);
+            return () -> replica.crossCheck.onReport(from, report);
+        }
+        long slot = in.varint();
+        long generation = in.varint();
+        long chunks = in.varint();
+        return () -> replica.uploads.onStateRequest(from, slot, generation, chunks);
+    }
+
+    private Runnable decodeAboutSkip(long from, Message kind, Decoder in) {
+        long round = in.varint();
+        if (kind == Message.SKIP_ANSWER) {
+            SkipAnswer answer = in.choice(SkipAnswer.ALL);
+            return () -> replica.skipWitness.onAnswer(from, round, answer);
+        }
+        long position = in.varint();
+        BatchId batch = BatchId.read(in);
+        return () -> replica.skipWitness.onQuestion(from, round, position, batch);
     }
 
     private void tellIfBehind(long member, long theirPrefix) {

@@ -171,23 +171,32 @@ final class Intake {
         departed.addAndGet(commands.count());
     }
 
-    /** Rejects all that waits here, and all that comes later. */
+    /** Rejects all that waits here or has just left, and all that comes later. */
     void stop(String why) {
+        if (takenCommands != null) abandon(takenCommands, Reason.STOPPED, why);
+        List<Queries.Query> midway = takenQueries;
+        RejectedException refusal = new RejectedException(Reason.STOPPED, why);
+        replica.callbacks()
+                .forEach(midway.size(), index -> midway.get(index).future().completeExceptionally(refusal));
+        suspend(why);
+    }
+
+    /** Rejects all that waits here, and all that comes until {@link #resume}. */
+    void suspend(String why) {
         synchronized (this) {
             stopped = why;
             if (open != null) abandon(open, Reason.STOPPED, why);
             open = null;
             for (; !full.isEmpty(); full.remove()) abandon(full.element(), Reason.STOPPED, why);
         }
-        if (takenCommands != null) abandon(takenCommands, Reason.STOPPED, why);
-        List<Queries.Query> midway = takenQueries;
-        RejectedException refusal = new RejectedException(Reason.STOPPED, why);
-        replica.callbacks()
-                .forEach(midway.size(), index -> midway.get(index).future().completeExceptionally(refusal));
         Queries left = new Queries(0, budget, false);
         takeQueries().forEach(left::add);
         left.fail(replica.callbacks(), Reason.STOPPED, why);
         forgetTaken();
+    }
+
+    synchronized void resume() {
+        stopped = null;
     }
 
     long deadline() {

@@ -14,6 +14,7 @@ public final class LocalGroup {
     private final List<Supplier<StateMachine>> machines;
     final GroupCalls calls;
     final MasterHandle master;
+    private final HaltNote haltNote;
     private volatile Definition definition;
     private volatile Replica replica;
 
@@ -29,8 +30,10 @@ public final class LocalGroup {
         this.definition = definition;
         calls = new GroupCalls(this, services);
         master = new MasterHandle(services.environment(), calls::handOver);
+        haltNote = new HaltNote(
+                services.environment().disk(), definition.id(), services.peers().self(), log.reach());
         replica = new Replica(
-                services, definition, log, new ArrayList<>(snapshotFiles), master, this::startOverIfSkipped);
+                services, definition, log, new ArrayList<>(snapshotFiles), master, haltNote, this::startOverIfSkipped);
         replica.start(machines);
     }
 
@@ -66,10 +69,16 @@ public final class LocalGroup {
         // A replica that knew of the skip from its start has halted in spite of it, and would do so again.
         if (!definition.skips().contains(position) || old.definition.skips().contains(position)) return;
         old.stop(old + " is starting over");
-        replica = new Replica(services, definition, old.log, old.snapshots.files(), master, this::startOverIfSkipped);
+        discardHaltNote();
+        replica = new Replica(
+                services, definition, old.log, old.snapshots.files(), master, haltNote, this::startOverIfSkipped);
         replica.start(machines);
         Plan plan = old.plan();
         if (plan != null) replica.follow(plan);
+    }
+
+    private void discardHaltNote() {
+        services.environment().applier(definition.id()).execute(haltNote::discard);
     }
 
     /** Stops the replica of a group that was deleted, and removes its snapshots. */
@@ -77,6 +86,7 @@ public final class LocalGroup {
         Replica old = replica;
         old.stop(old + " has been deleted");
         old.log.discard();
+        discardHaltNote();
         for (long slot : old.snapshots.files()) services.deleteSnapshot(old.id(), slot);
     }
 }

@@ -4,6 +4,7 @@ import io.hedgerow.api.ApplyContext;
 import io.hedgerow.api.Conflicts;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.group.Marks.Mark;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
@@ -25,6 +27,7 @@ final class Machines implements ApplyContext {
     private static final ApplyContext NO_POSITION = () -> 0;
 
     final Sessions sessions = new Sessions();
+    final Trail trail = new Trail();
 
     private final boolean outOfOrder;
     private final List<StateMachine> machines = new ArrayList<>();
@@ -46,6 +49,8 @@ final class Machines implements ApplyContext {
             throw new IllegalStateException("a state machine that keeps its own disk cannot commit out of order,"
                     + " since no position says which commands it has saved");
         }
+        trail.open(
+                machines.stream().map(StateMachine::comparisonVersion).toList().hashCode(), furthestDurablePosition());
     }
 
     long furthestDurablePosition() {
@@ -72,7 +77,9 @@ final class Machines implements ApplyContext {
         if (position <= durablePositions[machine]) return null;
         // Its origin may have applied it early, so it must do without its position here too.
         boolean movable = outOfOrder && conflicts(machine, command.duplicate()) != Conflicts.ALL;
-        return apply(machine, command, movable ? NO_POSITION : this);
+        byte[] reply = apply(machine, command, movable ? NO_POSITION : this);
+        trail.replied(position, trail.hash(reply));
+        return reply;
     }
 
     /** Applies a command ahead of its turn. The position moves later, in {@link #passOver}. */
@@ -81,9 +88,26 @@ final class Machines implements ApplyContext {
     }
 
     /** Gives their turn to commands that were applied early. */
-    void passOver(int commands) {
-        position += commands;
-        skip(skips);
+    void passOver(long[] replyHashes) {
+        for (long hash : replyHashes) trail.replied(++position, hash);
+    }
+
+    /** Notes the end of a batch. A state that is {@code ahead} of its position has no digest to compare. */
+    void mark(boolean ahead) {
+        trail.mark(position, ahead ? Mark.NO_DIGEST : digest());
+    }
+
+    /** It covers the skips, which even a machine without a digest can differ in. */
+    private long digest() {
+        if (!trail.sees(position)) return Mark.NO_DIGEST;
+        long digest = skipped.hashCode();
+        int whole = 1;
+        for (int index = 0; index < machines.size(); index++) {
+            OptionalLong own = Objects.requireNonNull(machines.get(index).digest(), "the digest is null");
+            if (own.isEmpty()) whole = 0;
+            digest = Trail.mix(digest) + own.orElse(0);
+        }
+        return (Trail.mix(digest) << 2) | 2 | whole;
     }
 
     /** A remote client's entry always keeps its place, since the table of sessions goes by positions. */
@@ -106,18 +130,21 @@ final class Machines implements ApplyContext {
         return machine == Queries.NO_MACHINE ? position : Math.max(position, durablePositions[machine]);
     }
 
-    /** Rules commands out. If one of them has been applied here, this state now differs from the others'. */
+    /** Rules out those of these commands that are still to come. */
     void skip(List<Long> positions) {
         skips = positions;
-        for (long skip : skips) {
-            if (skip <= position && !skipped.contains(skip)) {
-                throw new IllegalStateException("it has applied the command at position " + skip
-                        + ", which the others skip; move this member's data aside and start it empty");
-            }
-        }
     }
 
-    /** The sections of a snapshot that follow the history. */
+    /** The last position that is ruled out and whose command this state holds all the same, or 0. */
+    long lastSkipTooLate() {
+        long last = 0;
+        for (long skip : skips) {
+            if (skip <= position && !skipped.contains(skip)) last = Math.max(last, skip);
+        }
+        return last;
+    }
+
+    /** The sections of a snapshot that follow the history, but for the trail. */
     List<Snapshot> freeze() {
         byte[] own = new Encoder().ids(skipped).toByteArray();
         List<Snapshot> views = new ArrayList<>();
@@ -135,12 +162,15 @@ final class Machines implements ApplyContext {
         Decoder own = new Decoder(file.section(1).readAllBytes());
         skipped.addAll(own.ids());
         sessions.restore(own);
+        boolean chosen = trail.restore(file, LEADING_SECTIONS + machines.size(), snapshotPosition);
         for (int index = 0; index < machines.size(); index++) {
-            if (durablePositions[index] > 0 && durablePositions[index] >= snapshotPosition) continue;
+            long saved = durablePositions[index];
+            // A machine's own disk may hold the state that an operator's choice has replaced, at the same position.
+            if (saved > snapshotPosition || (saved == snapshotPosition && saved > 0 && !chosen)) continue;
             machines.get(index).restore(file.section(LEADING_SECTIONS + index));
         }
         position = snapshotPosition;
-        skip(skips);
+        trail.restored(digest());
     }
 
     void close() {

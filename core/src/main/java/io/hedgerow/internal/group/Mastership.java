@@ -51,7 +51,7 @@ final class Mastership {
             lease = current;
             learnedAt = now;
         }
-        if (!isHolder() || replica.isDue(mineUntil, now)) mineUntil = 0;
+        if (!isHolder() || isSuspended() || replica.isDue(mineUntil, now)) mineUntil = 0;
         if (!proposing && replica.isReplayed()) act(now);
         handle.publish(lease.holder() == Host.NOBODY ? null : tenure(), mineUntil);
         while (!held.isEmpty() && mayReveal(held.element().slot))
@@ -87,6 +87,11 @@ final class Mastership {
         return new Master.Tenure(replica.peers().nameOf(lease.holder()), lease.token());
     }
 
+    /** A master acts on its state, so a replica whose state is not borne out must not be one. */
+    private boolean isSuspended() {
+        return replica.crossCheck.suspension() != null;
+    }
+
     private boolean isHolder() {
         return lease.holder() == replica.self() && lease.incarnation() == replica.incarnation;
     }
@@ -96,11 +101,12 @@ final class Mastership {
         long preferred = replica.preferredMember();
         if (isHolder()) {
             boolean successorReady = preferred != replica.self()
+                    && !replica.crossCheck.differsFrom(preferred)
                     && previousVersion >= lease.token()
                     && replica.progress.prefixOf(preferred) >= previousVersion;
-            if (successorReady || !voters.contains(replica.self())) resign();
+            if (successorReady || isSuspended() || !voters.contains(replica.self())) resign();
             else if (replica.isDue(lastBidAt + leaseNanos / RENEWALS_PER_LEASE, now)) bid(now);
-        } else if (voters.contains(replica.self())) {
+        } else if (voters.contains(replica.self()) && !isSuspended()) {
             // A lease in this member's name from before a restart is void: nobody is left to act on it.
             boolean vacant = lease.holder() == Host.NOBODY || lease.holder() == replica.self();
             int rank = Math.floorMod(voters.indexOf(replica.self()) - voters.indexOf(preferred), voters.size());

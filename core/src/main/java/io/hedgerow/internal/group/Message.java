@@ -23,7 +23,18 @@ enum Message {
     /** The slot and size of a snapshot, an offset, and the bytes there. */
     CHUNK,
     /** The slot of a snapshot that arrived whole and failed its checksum. */
-    SNAPSHOT_DAMAGED;
+    SNAPSHOT_DAMAGED,
+
+    // The rest go only to members that speak format level 2.
+
+    /** A {@link StateReport}. */
+    STATE_REPORT,
+    /** The least slot and generation of a snapshot that the sender wants in place of its state, and how many chunks. */
+    STATE_REQUEST,
+    /** A round, and the position and batch of a command that an operator wants to skip. */
+    SKIP_QUESTION,
+    /** That round, and a {@link SkipAnswer}. */
+    SKIP_ANSWER;
 
     /** The order that numbers them on the wire. */
     static final List<Message> ALL = List.of(values());

@@ -45,6 +45,11 @@ final class Overtaker {
         else waitingQueries.add(queries);
     }
 
+    /** Whether this member's batch may have been applied, and answered, ahead of its turn. */
+    boolean hasOffered(long sequence) {
+        return sequence <= offeredSequence;
+    }
+
     void snapshotInstalled() {
         offeredSequence = 0;
         offeredSlot = 0;

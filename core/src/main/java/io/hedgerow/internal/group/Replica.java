@@ -47,6 +47,9 @@ public final class Replica {
     final Snapshots snapshots;
     final Overtaker overtaker;
     final Mastership mastership;
+    final CrossCheck crossCheck;
+    final Takeover takeover;
+    final SkipWitness skipWitness;
     final Readmission readmission;
     private final Inbox inbox;
     private final Reconfigurer reconfigurer;
@@ -66,6 +69,7 @@ public final class Replica {
             GroupLog log,
             List<Long> snapshotFiles,
             MasterHandle master,
+            HaltNote haltNote,
             Runnable onHalt) {
         this.services = services;
         this.onHalt = onHalt;
@@ -80,7 +84,8 @@ public final class Replica {
         Capacity capacity = services.capacity();
         Limits limits = directory ? services.limits().forDirectory() : services.limits();
         intake = new Intake(this, limits, directory ? capacity.controlCalls : capacity.calls);
-        applier = new Applier(this, directory ? environment.fileWorker() : environment.applier(definition.id()));
+        applier = new Applier(
+                this, directory ? environment.fileWorker() : environment.applier(definition.id()), haltNote);
         overtaker = new Overtaker(this, definition.options().outOfOrderCommit());
         deadlines = new Deadlines(this);
         route = new Route(this);
@@ -94,6 +99,9 @@ public final class Replica {
         submitter = new Submitter(this);
         reconfigurer = new Reconfigurer(this);
         readmission = new Readmission(this);
+        crossCheck = new CrossCheck(this);
+        takeover = new Takeover(this);
+        skipWitness = new SkipWitness(this);
         inbox = new Inbox(this);
     }
 
@@ -118,6 +126,7 @@ public final class Replica {
         run(() -> {
             if (peers().reachable(member)) progress.greet(member, false);
             else progress.forget(member);
+            crossCheck.reachabilityChanged(member);
             Core<?> core = core();
             if (core != null) core.reachabilityChanged(member);
         });
@@ -239,7 +248,10 @@ public final class Replica {
     }
 
     void send(long member, Message kind, Consumer<Encoder> fields) {
-        if (isStopped()) return;
+        if (!isStopped()) sendEvenIfStopped(member, kind, fields);
+    }
+
+    void sendEvenIfStopped(long member, Message kind, Consumer<Encoder> fields) {
         peers().send(member, id(), out -> {
             out.u8(Message.ALL.indexOf(kind))
                     .varint(history().prefix())
@@ -294,6 +306,11 @@ public final class Replica {
         return stopped;
     }
 
+    @Nullable
+    String whyNotServing() {
+        return stopped != null ? stopped : crossCheck.suspension();
+    }
+
     String whyLate() {
         return this + ": " + services.journal().whyLate();
     }
@@ -331,6 +348,7 @@ public final class Replica {
             // First take in what was decided, then ask for more, so that the core sends it all in one flush.
             sequencer.step(now);
             route.step();
+            crossCheck.step(now);
             mastership.step(now);
             controls.step(now);
             submitter.step(now);

@@ -39,7 +39,7 @@ final class Sequencer {
     /** Orders what has been decided, as far as the state machines keep up, and starts a core if one may run. */
     void step(long now) {
         if (host != null) host.deliver(now);
-        while (!replica.applier.isCongested()) {
+        while (mayAdvance()) {
             Decision decision = replica.catchUp.next(history.prefix());
             boolean logged = decision != null && replica.catchUp.isReplaying();
             if (decision == null && host != null) decision = host.decidedSlots().next(history.prefix());
@@ -59,18 +59,19 @@ final class Sequencer {
     void flush() {
         if (host == null) return;
         host.core().flush();
-        if (host.hasMail() || (host.decidedSlots().hasNext(history.prefix()) && !replica.applier.isCongested()))
-            replica.wake();
+        if (host.hasMail() || (host.decidedSlots().hasNext(history.prefix()) && mayAdvance())) replica.wake();
     }
 
     long wakeTime() {
         return host == null ? Host.NEVER : host.wakeTime();
     }
 
-    /** Jumps to a snapshot that is ahead of the prefix. Votes beyond it stay. */
+    /** Jumps to a snapshot that is ahead of the prefix, or takes the state of one that is level. Votes beyond it stay. */
     void install(History image, SnapshotFile file) {
-        history = image;
-        dropCore();
+        if (image.prefix() > history.prefix()) {
+            history = image;
+            dropCore();
+        }
         replica.applier.restore(file, image.position());
         replica.submitter.snapshotInstalled();
         replica.overtaker.snapshotInstalled();
@@ -78,6 +79,10 @@ final class Sequencer {
 
     void stop() {
         host = null;
+    }
+
+    private boolean mayAdvance() {
+        return !replica.takeover.isUnderWay() && !replica.applier.isCongested();
     }
 
     private void advance(Decision decision, boolean logged) {

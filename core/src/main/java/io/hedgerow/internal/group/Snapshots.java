@@ -32,6 +32,8 @@ final class Snapshots {
     private long slot;
     private long position;
     private long sizeBytes;
+    private long generation;
+    private long preservedPosition;
     private long loggedBytes;
     private boolean wanted;
     private volatile boolean taking;
@@ -80,6 +82,15 @@ final class Snapshots {
         return sizeBytes;
     }
 
+    /** Whether the durable snapshot is known to be of this {@linkplain Trail#generation generation}, or a later one. */
+    boolean holdsGeneration(long least) {
+        return generation >= least;
+    }
+
+    boolean isTaking() {
+        return taking;
+    }
+
     List<Long> files() {
         return files;
     }
@@ -100,6 +111,18 @@ final class Snapshots {
         replica.wake();
     }
 
+    /** Sees to it that a command which was applied here and then ruled out is in a snapshot, and so stays applied. */
+    void preserve(long commandPosition) {
+        if (commandPosition <= Math.max(position, preservedPosition)) return;
+        LOG.error(
+                "{} was told to skip position {}, which it has applied; it keeps that command",
+                replica,
+                commandPosition);
+        replica.count("skip.too_late");
+        preservedPosition = commandPosition;
+        wanted = true; // even while one is being taken, since that may be older
+    }
+
     /** Replaces a snapshot that could not be read. Until then the log is not trimmed. */
     void distrust(long damagedSlot) {
         if (damagedSlot != slot) return;
@@ -112,9 +135,12 @@ final class Snapshots {
     void adopt(SnapshotFile file) {
         History image = new History(replica.services.algorithms(), file.image());
         loaded = true;
-        if (image.prefix() > replica.history().prefix()) {
+        long prefix = replica.history().prefix();
+        if (image.prefix() > prefix || (image.prefix() == prefix && replica.takeover.isUnderWay())) {
             loggedBytes = 0;
+            generation = 0;
             replica.sequencer.install(image, file);
+            replica.takeover.installed();
         } else {
             SnapshotFile.closeQuietly(file);
         }
@@ -124,7 +150,8 @@ final class Snapshots {
     void step(long now) {
         long threshold = Math.max(replica.services.limits().snapshotAfterBytes(), LOG_TO_SNAPSHOT_RATIO * sizeBytes);
         boolean due = wanted || (loggedBytes >= threshold && replica.isReplayed());
-        if (!due || !loaded || taking) return;
+        // A snapshot of the state that is being replaced could overwrite the one that replaces it.
+        if (!due || !loaded || taking || replica.takeover.isUnderWay()) return;
         History history = replica.history();
         boolean possible = history.prefix() > 0 && replica.applier.canFreezeAt(history.position());
         if (possible && replica.isDue(retryAt, now) && replica.overtaker.requestPrefixState()) take();
@@ -137,15 +164,20 @@ final class Snapshots {
         History history = replica.history();
         long takenSlot = history.prefix();
         long takenPosition = history.position();
+        long takenGeneration =
+                replica.applier.isRestoring() ? 0 : replica.applier.trail().generation();
         byte[] image = history.image();
-        replica.applier.freeze(views -> environment.snapshotWriter().execute(() -> {
-            List<Snapshot> sections = new ArrayList<>(views);
-            sections.add(0, out -> out.write(image));
-            write(takenSlot, takenPosition, sections);
-        }));
+        replica.applier.freeze(views -> {
+            replica.post(replica.crossCheck::checkSoon);
+            environment.snapshotWriter().execute(() -> {
+                List<Snapshot> sections = new ArrayList<>(views);
+                sections.add(0, out -> out.write(image));
+                write(takenSlot, takenPosition, takenGeneration, sections);
+            });
+        });
     }
 
-    private void write(long takenSlot, long takenPosition, List<Snapshot> sections) {
+    private void write(long takenSlot, long takenPosition, long takenGeneration, List<Snapshot> sections) {
         long start = replica.now();
         try {
             if (replica.isStopped()) return;
@@ -155,6 +187,7 @@ final class Snapshots {
                 taking = false;
                 failing = false;
                 replica.count("snapshot.taken");
+                if (takenSlot >= slot) generation = takenGeneration;
                 saved(takenSlot, takenPosition, size);
             });
         } catch (Throwable e) {

@@ -30,12 +30,12 @@ final class StatusReport {
                 replica.applier.position(),
                 replica.log.index.firstPosition(history.position()),
                 replica.snapshots.position(),
-                history.checksum(),
+                history.checksumAtPosition(),
                 Collections.unmodifiableMap(lag));
     }
 
     private static State state(Replica replica) {
-        if (replica.isStopped()) return State.HALTED;
+        if (replica.whyNotServing() != null) return State.HALTED;
         boolean damaged = replica.readmission.mayHaveForgotten()
                 || (replica.snapshots.isLoaded() && replica.catchUp.isStuckAtDamage());
         if (damaged) return State.REPAIRING;
@@ -52,7 +52,7 @@ final class StatusReport {
         return switch (state) {
             case SERVING -> "";
             case DISK_FULL -> replica.services.journal().obstacle();
-            case HALTED -> String.valueOf(replica.whyStopped());
+            case HALTED -> String.valueOf(replica.whyNotServing());
             case CATCHING_UP -> replica.catchUp.describe();
             case REPAIRING -> (repair(replica) + " " + replica.catchUp.describe()).strip();
         };

@@ -73,6 +73,21 @@ final class Uploads {
         else answer(from, upload, List.of());
     }
 
+    /** Serves a member that wants this replica's state in place of its own. It asks until there is such a snapshot. */
+    void onStateRequest(long from, long leastSlot, long generation, long chunks) {
+        Upload upload = begin(from, leastSlot, chunks);
+        if (upload == null) return;
+        Snapshots snapshots = replica.snapshots;
+        if (snapshots.slot() >= leastSlot && snapshots.holdsGeneration(generation)) {
+            sendChunk(from, upload, snapshots.slot(), 0);
+            return;
+        }
+        boolean able = replica.history().prefix() >= leastSlot
+                && replica.applier.trail().generation() >= generation;
+        if (able) snapshots.renew();
+        answer(from, upload, List.of());
+    }
+
     /** The lowest slot after which some member that is catching up still needs the log. */
     long neededAfter() {
         long lowest = Long.MAX_VALUE;
@@ -118,6 +133,10 @@ final class Uploads {
     }
 
     private void sendChunk(long member, Upload upload, long slot, long offset) {
+        if (!replica.crossCheck.mayShareState()) {
+            answer(member, upload, List.of());
+            return;
+        }
         if (offset == 0 || slot != upload.snapshotSlot) close(upload);
         upload.snapshotSlot = slot;
         upload.needsAfter = slot;

@@ -46,11 +46,6 @@ public final class CallbackThreads implements Callbacks {
     private volatile boolean closed;
 
     /** Starts two threads, whose names begin with {@code name}. */
-    public CallbackThreads(String name) {
-        this(name, new Fuse(() -> {}));
-    }
-
-    /** Starts two threads, whose names begin with {@code name}. */
     public CallbackThreads(String name, Fuse fuse) {
         this.fuse = fuse;
         this.name = name;
@@ -58,7 +53,12 @@ public final class CallbackThreads implements Callbacks {
         watchdog = Threads.create(name + "-watch", this::watch);
         runner.thread.start();
         runner.appoint();
-        watchdog.start();
+        try {
+            watchdog.start();
+        } catch (Error failure) {
+            close();
+            throw failure;
+        }
     }
 
     @Override

@@ -20,10 +20,6 @@ final class Worker implements Executor {
     private final Thread thread;
     private volatile boolean stopped;
 
-    Worker(String name) {
-        this(name, new Fuse(() -> {}));
-    }
-
     Worker(String name, Fuse fuse) {
         this.fuse = fuse;
         thread = Threads.create(name, this::run);

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.platform;
 
+import io.hedgerow.internal.env.Fuse;
 import java.util.concurrent.Semaphore;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
@@ -13,7 +14,7 @@ public class CallbackThreadsBenchmark {
     @Param({"1", "512"})
     public int futures;
 
-    private final CallbackThreads callbacks = new CallbackThreads("callbacks");
+    private final CallbackThreads callbacks = new CallbackThreads("callbacks", new Fuse(() -> {}));
     private final Semaphore done = new Semaphore(0);
 
     @Benchmark

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
+import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.net.NettyLoop;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
@@ -21,6 +23,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(value = 30, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ThreadedEnvironmentTest {
@@ -48,7 +52,7 @@ class ThreadedEnvironmentTest {
     }
 
     @Test
-    void noExecutorMissesAWakeUpOrStopsAtAFailure() throws InterruptedException {
+    void noExecutorMissesAWakeUp() throws InterruptedException {
         List<Executor> ring = List.of(
                 environment.loop(),
                 environment.logWriter(),
@@ -56,14 +60,53 @@ class ThreadedEnvironmentTest {
                 environment.callbacks(),
                 environment.fileWorker(),
                 environment.snapshotWriter());
-        for (Executor executor : ring) {
-            executor.execute(() -> {
-                throw new IllegalStateException("expected by the test");
-            });
-        }
         CountDownLatch hops = new CountDownLatch(6_000);
         pass(ring, hops);
         hops.await();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"loop", "timer", "log", "files", "snapshots", "apply", "callbacks"})
+    void afterAFailureOnAnyThreadOnlyReleasesAndCallbacksRun(String thread) {
+        Loop loop = environment.loop();
+        Executor failing = Map.<String, Executor>of(
+                        "loop", loop,
+                        "timer", task -> loop.execute(() -> loop.schedule(1, task)),
+                        "log", environment.logWriter(),
+                        "files", environment.fileWorker(),
+                        "snapshots", environment.snapshotWriter(),
+                        "apply", environment.applier(1),
+                        "callbacks", environment.callbacks())
+                .get(thread);
+        CompletableFuture<Throwable> told = new CompletableFuture<>();
+        loop.fuse().onBlown(told::complete);
+        Error error = new InternalError("expected by the test");
+        failing.execute(() -> {
+            throw error;
+        });
+        assertThat(told.join()).isSameAs(error);
+
+        AtomicInteger ran = new AtomicInteger();
+        loop.execute(ran::incrementAndGet);
+        for (Executor worker : List.of(environment.logWriter(), environment.fileWorker(), environment.applier(1))) {
+            CompletableFuture<Void> released = new CompletableFuture<>();
+            worker.execute(ran::incrementAndGet);
+            worker.execute((Fuse.Release) () -> released.complete(null));
+            released.join();
+        }
+        CompletableFuture.runAsync(() -> {}, environment.callbacks()).join();
+        assertThat(ran).hasValue(0);
+    }
+
+    @Test
+    void theOwnerIsToldAgainIfItRunsOutOfMemoryItself() {
+        AtomicInteger attempts = new AtomicInteger();
+        Fuse fuse = environment.loop().fuse();
+        fuse.onBlown(cause -> {
+            if (attempts.incrementAndGet() < 3) throw new OutOfMemoryError("expected by the test");
+        });
+        fuse.blow(new OutOfMemoryError("expected by the test"));
+        await().until(() -> attempts.get() == 3 && threads("loop").isEmpty());
     }
 
     private static void pass(List<Executor> ring, CountDownLatch hops) {
@@ -125,7 +168,8 @@ class ThreadedEnvironmentTest {
     @Test
     void everyCallbackRunsOnceWhileClosing() throws InterruptedException {
         for (int round = 0; round < 50; round++) {
-            CallbackThreads callbacks = new CallbackThreads("hedgerow-env-racing");
+            CallbackThreads callbacks = new CallbackThreads(
+                    "hedgerow-env-racing", environment.loop().fuse());
             AtomicInteger ran = new AtomicInteger();
             Thread closer = new Thread(callbacks::close);
             for (int job = 0; job < 500; job++) {
