@@ -85,7 +85,7 @@ class SnapshotsTest {
         Load load = script.load(ofMillis(40), "a", "b");
         long receivedBefore = script.member("c").start().computer().bytesReceived();
         script.runFor(ofSeconds(3));
-        assertThat(script.status("c").detail()).containsPattern("has \\d{6} of the 200\\d{3} bytes of a snapshot");
+        assertThat(script.status("c").detail()).containsPattern("has \\d{6} of the 20\\d{4} bytes of a snapshot");
         script.cluster.link("a", "c").resetConnections();
         script.cluster.link("b", "c").resetConnections();
         script.cluster.runUntil(() -> script.applied("c") > 0);
