@@ -106,7 +106,7 @@ final class Wiring {
             switch (door.access()) {
                 case CLIENTS -> port.serve(node, false);
                 case ADMINISTERING_CLIENTS -> port.serve(node, true);
-                case OPERATORS -> port.serve(node, true);
+                case OPERATORS -> port.serveOperators(node);
             }
             node.stopped().whenComplete((closed, failure) -> transport.close());
         };

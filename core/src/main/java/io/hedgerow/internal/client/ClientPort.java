@@ -1,6 +1,10 @@
 package io.hedgerow.internal.client;
 
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.env.PeerCertificate;
+import io.hedgerow.internal.node.Doorkeeper;
 import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
@@ -29,6 +33,9 @@ public final class ClientPort {
     private final Set<ServedClient> clients = new LinkedHashSet<>();
     private final AtomicLong unauditedBytes = new AtomicLong();
     private volatile @Nullable Requests requests;
+    /** Null unless this is an admin port. */
+    private volatile @Nullable Doorkeeper doorkeeper;
+
     private boolean warned;
 
     /** Binds the port. Clients are turned away until {@link #serve}, and after the transport is closed. */
@@ -38,11 +45,32 @@ public final class ClientPort {
         transport.listen(address, this::accept);
     }
 
+    /** Serves whomever the transport lets in. */
     public void serve(NodeRuntime node, boolean administers) {
         Requests served = new Requests(node, loop, maxCommandBytes, administers);
         requests = served;
         node.stopped().whenComplete((closed, failure) -> served.backups.cancelAll());
         loop.execute(this::tick);
+    }
+
+    /** Serves every call, but over TLS only to those whose certificates the node's {@link Doorkeeper} accepts. */
+    public void serveOperators(NodeRuntime node) {
+        doorkeeper = node.doorkeeper();
+        serve(node, true);
+    }
+
+    /** Rejects a call that the holder of this certificate may not make here. */
+    void authorize(@Nullable PeerCertificate certificate, Op op) {
+        Doorkeeper keeper = doorkeeper;
+        if (keeper == null || certificate == null) return;
+        String refusal = keeper.refusalAtAdminPort(certificate);
+        if (refusal != null) throw new RejectedException(Reason.FORBIDDEN, refusal);
+        if (op == Op.RAISE_FORMAT_LEVEL && !keeper.matches(certificate)) {
+            throw new RejectedException(
+                    Reason.CONFLICT,
+                    "the raise would lock out this very certificate (" + certificate.describe() + "), which names no"
+                            + " listed member's host; use a member's certificate, or have the members allow this one's name");
+        }
     }
 
     int maxRequestBytes() {
@@ -77,8 +105,17 @@ public final class ClientPort {
         warned = false;
         for (ServedClient client : List.copyOf(clients)) {
             if (++client.stream.silentTicks > SILENT_TICKS) client.stream.close("it has fallen silent");
+            else dropIfRefused(client);
         }
         audit();
+    }
+
+    /** A raise of the level, or the removal of a member, also ends the connections that are open. */
+    private void dropIfRefused(ServedClient client) {
+        Doorkeeper keeper = doorkeeper;
+        if (keeper == null || client.certificate == null || !client.isGreeted()) return;
+        String refusal = keeper.refusalAtAdminPort(client.certificate);
+        if (refusal != null) client.stream.close(refusal);
     }
 
     private void audit() {

@@ -4,6 +4,7 @@ import io.hedgerow.api.HedgerowException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.env.PeerCertificate;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
@@ -23,6 +24,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
     private static final int SMALL_REPLY_BYTES = 4 << 10;
 
     final FramedStream stream;
+    final @Nullable PeerCertificate certificate;
 
     private final ClientPort port;
     private final @Nullable Requests requests;
@@ -34,6 +36,11 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
         this.port = port;
         this.requests = requests;
         stream = new FramedStream(connection, loop, this);
+        certificate = PeerCertificate.of(connection);
+    }
+
+    boolean isGreeted() {
+        return greeted;
     }
 
     @Override
@@ -61,6 +68,8 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
         try {
             if (requests == null) throw new RejectedException(Reason.STOPPED, "it is still reading its log");
             if (crowded && op != Op.GREET) throw new RejectedException(Reason.OVERLOADED, "too many calls are open");
+            // Nothing precedes a greeting, and the port looks again every second, so other calls need no check.
+            if (op == Op.GREET || op.isAdministrative()) port.authorize(certificate, op);
             outcome = requests.start(this, op, in);
             greeted = true;
         } catch (HedgerowException | IllegalArgumentException | IllegalStateException e) {

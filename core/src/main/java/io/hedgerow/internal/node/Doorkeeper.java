@@ -29,10 +29,14 @@ public final class Doorkeeper {
     private static final int MAX_SIGHTINGS = 16;
     private static final long SIGHTING_TICKS = TimeUnit.HOURS.toNanos(1) / NodeRuntime.TICK_NANOS;
     private static final long WARNING_GAP_TICKS = TimeUnit.SECONDS.toNanos(1) / NodeRuntime.TICK_NANOS;
+    private static final long NO_SEAT = 0;
     private static final String FAULT = "names no listed member's host and no allowed name";
 
-    /** An open link, and whether its certificate was let in only because the level is 1. */
-    private record Admitted(PeerCertificate certificate, boolean tolerated) {}
+    /** An open link, and the id of its member's seat if its certificate has named that seat's host. */
+    private record Admitted(PeerCertificate certificate, long provenSeat) {}
+
+    /** All that a verdict depends on and that can change. */
+    private record Grounds(Membership members, Map<String, String> savedAddresses, boolean enforcing) {}
 
     /** The last time that somebody showed a mismatch. */
     private record Sighting(PeerCertificate certificate, long tick) {}
@@ -46,6 +50,7 @@ public final class Doorkeeper {
     /** By the sentence that reports each, oldest first. */
     private final Map<String, Sighting> sightings = new LinkedHashMap<>();
 
+    private @Nullable Grounds reviewedOn;
     private long ticks;
     private long nextWarning;
 
@@ -71,7 +76,8 @@ public final class Doorkeeper {
             // Its host left the list with it, and unless it is told so it would wait for a majority for ever.
             if (membership.get().retired().containsKey(hello.storageId())) {
                 link.send(Frame.DISMISS, out -> out.string(NodeRuntime.REMOVED));
-            } else {
+            } else if (membership.get().seatOf(identity.get().storageId()) != null) {
+                // A newcomer says nothing: until it has read the directory, it does not know all the members.
                 meters.count("link.certificate_refused");
                 report(asPeer(hello.name(), certificate), certificate);
             }
@@ -79,7 +85,8 @@ public final class Doorkeeper {
             return false;
         }
         if (!matches) report(asPeer(hello.name(), certificate), certificate);
-        links.put(link, new Admitted(certificate, !matches));
+        links.put(link, new Admitted(certificate, seatProvenBy(certificate, hello)));
+        reviewedOn = null;
         return true;
     }
 
@@ -117,21 +124,37 @@ public final class Doorkeeper {
         return Stream.concat(objections().stream(), recent).distinct().toList();
     }
 
-    /**
-     * Closes the links that only level 1 let in. One that matched when it opened stays, so that recording a member's
-     * next address ahead of its move does not cut it off.
-     */
     void tick() {
         ticks++;
         if (!sightings.isEmpty()) sightings.values().removeIf(sighting -> ticks - sighting.tick > SIGHTING_TICKS);
         if (links.isEmpty()) return;
         links.keySet().removeIf(link -> !isOpen(link));
-        if (!isEnforcing()) return;
-        new LinkedHashMap<>(links).forEach((link, admitted) -> {
-            if (!admitted.tolerated) return;
-            if (matches(admitted.certificate)) links.put(link, new Admitted(admitted.certificate, false));
-            else link.close();
-        });
+        Grounds now = new Grounds(membership.get(), identity.get().addresses(), isEnforcing());
+        if (now.equals(reviewedOn)) return;
+        reviewedOn = now;
+        new LinkedHashMap<>(links).forEach(this::review);
+    }
+
+    /**
+     * Closes a link that was let in at level 1, or by a list of members that was out of date. One that has shown its
+     * member's own host stays, so that recording a member's next address ahead of its move does not cut it off.
+     */
+    private void review(Link link, Admitted admitted) {
+        Hello hello = link.hello;
+        if (hello == null || seats().anyMatch(seat -> seat.id() == admitted.provenSeat)) return;
+        if (membership.get().retired().containsKey(hello.storageId())) return; // the steward dismisses it
+        if (isEnforcing() && !matches(admitted.certificate)) link.close();
+        else links.put(link, new Admitted(admitted.certificate, seatProvenBy(admitted.certificate, hello)));
+    }
+
+    private long seatProvenBy(PeerCertificate certificate, Hello hello) {
+        Seat seat = membership.get().seatFor(hello.name(), hello.address());
+        return seat != null && certificate.namesHostOf(seat.address()) ? seat.id() : NO_SEAT;
+    }
+
+    private Stream<Seat> seats() {
+        Membership members = membership.get();
+        return Stream.concat(members.seats().stream(), members.retiring().stream());
     }
 
     /** A node that has no cluster yet has no callers from before an upgrade to spare. */
@@ -146,14 +169,12 @@ public final class Doorkeeper {
      */
     private Stream<String> listedAddresses() {
         Membership members = membership.get();
-        Stream<String> seated = Stream.concat(members.seats().stream(), members.retiring().stream())
-                .map(Seat::address);
         Stream<String> others = Stream.of(identity.get().addresses(), givenAddresses)
                 .flatMap(source -> source.entrySet().stream())
                 .filter(entry -> members.find(entry.getKey()) != null
                         || !members.retired().containsValue(entry.getKey()))
                 .map(Map.Entry::getValue);
-        return Stream.concat(seated, others);
+        return Stream.concat(seats().map(Seat::address), others);
     }
 
     /** Logs a mismatch when it is first seen, and keeps it for status. */
