@@ -2,6 +2,8 @@ package io.hedgerow.internal.group;
 
 import io.hedgerow.internal.consensus.Voters;
 import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a replica from voting while it may have forgotten a vote, and wins its vote back. A second vote that
@@ -12,6 +14,7 @@ import java.util.concurrent.TimeUnit;
  * doubt is dropped once every voter is up, none has seen more of this member, and it has all that they have decided.
  */
 final class Readmission {
+    private static final Logger LOG = LoggerFactory.getLogger(Readmission.class);
     private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Replica replica;
@@ -32,6 +35,10 @@ final class Readmission {
 
     /** Whether the doubt is dealt with for good. After a crash before this, the replica could vote in the old epoch. */
     boolean isCleared() {
+        // A halted replica can ask for nothing, and its doubt would cost every other group this member's vote at each
+        // start.
+        if (replica.isStopped()
+                && replica.configuration().voters().all().stream().allMatch(trust::isVouchedForBy)) return true;
         return !isDoubted() && replica.services.journal().isDurable(clearedAtRecord);
     }
 
@@ -47,6 +54,9 @@ final class Readmission {
         if (!current.includes(replica.self())) return;
         if (isDoubted() && mayDropDoubt(current.voters())) {
             clear(trust.doubt());
+            LOG.warn(
+                    "{} takes this member's copied directory for current, since no voter has seen it further on",
+                    replica);
             replica.count("repair.doubt_dropped");
             replica.wake();
         } else if (!proposing && !current.voters().isJoint() && replica.progress.furthest() >= 0) {

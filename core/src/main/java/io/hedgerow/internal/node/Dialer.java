@@ -59,7 +59,7 @@ final class Dialer {
                 },
                 failure -> {
                     target.dialling = false;
-                    onFailed.accept(name);
+                    if (target.attempts >= addresses.size()) onFailed.accept(name);
                     // Once in about a minute, and not at once, since members seldom start at the same instant.
                     if (target.attempts % (eager ? 60 * MAX_BACKOFF_TICKS : 60) == 10)
                         LOG.warn("Cannot reach '{}' at {}: {}", name, address, failure.getMessage());

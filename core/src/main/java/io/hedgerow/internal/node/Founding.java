@@ -116,7 +116,10 @@ final class Founding {
         return other.standing().token() != self.token();
     }
 
+    /** Release 1.0.0 saved no token, so a member from then that has none may still belong to a cluster that has one. */
     private static boolean tellsToken(Hello other) {
+        boolean upgraded = other.isRunning() && other.roster().level() == Levels.FIRST;
+        if (upgraded && other.standing().token() == Fingerprint.NO_TOKEN) return false;
         return !other.standing().equals(Hello.Standing.UNKNOWN);
     }
 

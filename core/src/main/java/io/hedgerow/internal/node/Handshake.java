@@ -72,7 +72,7 @@ final class Handshake {
                 other != null && owner.lists(other),
                 other != null && other.isRunning() && self.isRunning(),
                 owner.standing(link.peer != null));
-        link.send(Frame.HELLO, hello::write);
+        link.owesGreeting = !link.send(Frame.HELLO, hello::write);
         turn.request();
     }
 

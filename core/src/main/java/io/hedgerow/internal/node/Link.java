@@ -68,6 +68,9 @@ final class Link implements Transport.Receiver {
     /** Whether the other end has said how far it last saw this one get. */
     boolean testified;
 
+    /** Whether the last greeting found the queue full. It may have been the only word of a change. */
+    boolean owesGreeting;
+
     long reportedRecord;
     int silentTicks;
     boolean hearsMe = true;

@@ -100,7 +100,7 @@ final class Mesh implements Peers, Link.Handler {
     void tick() {
         for (Link link : List.copyOf(links)) {
             if (++link.silentTicks > DEAD_TICKS) link.close();
-            else if (link.peer == null) handshake.greet(link);
+            else if (link.peer == null || link.owesGreeting) handshake.greet(link);
             else ping(link);
             link.shrink();
         }

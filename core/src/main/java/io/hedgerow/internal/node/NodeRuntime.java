@@ -39,6 +39,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -421,6 +422,12 @@ public final class NodeRuntime implements Node {
         public void doubted() {
             catalog.replicas().forEach(Replica::trustChanged);
             mesh.reconnect();
+        }
+
+        @Override
+        public boolean isInTouchWith(String member) {
+            return Stream.concat(mesh.greetings(true).stream(), mesh.greetings(false).stream())
+                    .anyMatch(hello -> hello.isRunning() && hello.name().equals(member));
         }
 
         @Override

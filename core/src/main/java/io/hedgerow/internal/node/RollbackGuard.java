@@ -3,8 +3,9 @@ package io.hedgerow.internal.node;
 import io.hedgerow.internal.group.Meters;
 import io.hedgerow.internal.group.Trust;
 import io.hedgerow.internal.node.Lineage.Doubt;
-import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.LongFunction;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +20,20 @@ import org.slf4j.LoggerFactory;
 final class RollbackGuard implements Trust {
     private static final Logger LOG = LoggerFactory.getLogger(RollbackGuard.class);
 
+    /** Members of which an old copy has never heard must find it themselves, and dial at least this often. */
+    private static final int LISTENING_TICKS = 2 * Peer.UNREACHABLE_TICKS;
+
+    private static final int MAX_WAITING_TICKS = 4 * Peer.UNREACHABLE_TICKS;
+
     /** What the guard needs of the node. */
     interface Owner {
         /** The member goes on under a new run, in doubt. */
         void doubted();
 
         void mayVote();
+
+        /** Whether the member has answered a greeting on a link that is still open. */
+        boolean isInTouchWith(String member);
     }
 
     private final Owner owner;
@@ -34,7 +43,7 @@ final class RollbackGuard implements Trust {
     private final Meters meters;
 
     /** The members, by name, that have neither said what they saw of this one nor turned out to be down. */
-    private final Set<String> awaited = new HashSet<>();
+    private final Set<String> awaited = new TreeSet<>();
 
     /** A doubt takes effect before it is saved, so this can be ahead of the identity's. */
     private Lineage lineage;
@@ -76,7 +85,9 @@ final class RollbackGuard implements Trust {
     }
 
     /** Takes in how far another member last saw this one get. */
-    void recalled(String witness, Mark mark) {
+    void recalled(String witness, Mark mark, long durableRecord) {
+        // Within one run, only a machine that was reverted with its memory goes back.
+        if (mark.run() == lineage.run() && mark.durable() > durableRecord) fallBehind(mark.run());
         boolean outranked = lineage.doubt() == Doubt.BEHIND && mark.starts() < lineage.starts();
         if (!outranked && lineage.isContradictedBy(mark)) fallBehind(mark.run());
         excuse(witness);
@@ -88,9 +99,11 @@ final class RollbackGuard implements Trust {
     }
 
     void tick() {
-        if (!awaited.isEmpty() && ++ticks > Peer.UNREACHABLE_TICKS) {
-            awaited.clear();
-            owner.mayVote();
+        if (ticks < MAX_WAITING_TICKS) ticks++;
+        if (ticks > Peer.UNREACHABLE_TICKS) {
+            for (String witness : List.copyOf(awaited)) {
+                if (ticks == MAX_WAITING_TICKS || !owner.isInTouchWith(witness)) excuse(witness);
+            }
         }
         save();
     }
@@ -124,7 +137,7 @@ final class RollbackGuard implements Trust {
 
     @Override
     public boolean isVouchedForBy(long member) {
-        if (lineage.doubt() != Doubt.COPIED) return false;
+        if (lineage.doubt() != Doubt.COPIED || ticks < LISTENING_TICKS) return false;
         Peer peer = peers.apply(member);
         return member == identity.current().storageId() || (peer != null && peer.reachable && peer.hasTestified());
     }

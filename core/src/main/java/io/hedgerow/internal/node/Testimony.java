@@ -27,7 +27,7 @@ final class Testimony {
 
     void onRecall(Link link, Peer peer, Decoder in) {
         link.testified = true;
-        guard.recalled(peer.name, Mark.read(in));
+        guard.recalled(peer.name, Mark.read(in), durableRecord.getAsLong());
         report(link);
     }
 

@@ -5,9 +5,12 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.Consistency;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.api.Member;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.hardware.Disk;
 import org.junit.jupiter.api.Test;
@@ -121,6 +124,39 @@ class CopiedDirectoryTest {
         assertThat(script.status("b").detail()).contains("has gone back");
         assertThat(script.rejection(script.query("b", Consistency.LINEARIZABLE)))
                 .isEqualTo(Reason.TIMED_OUT);
+    }
+
+    @Test
+    void aCopyFromWhenTheMemberWasAloneDoesNotServeAlone() {
+        Script script =
+                new Script(Protocol.QUEPAXA, builder -> builder.members(1).eachLink(link -> link.delay(ofMillis(5))));
+        Disk.Copy copy = script.member("a").disk().copy();
+        script.join("b", Member.Role.VOTER);
+        script.join("c", Member.Role.VOTER);
+        long last = script.write("b", 5);
+        script.member("a").stop().disk().putBack(copy);
+        script.runFor(ofSeconds(2));
+        script.member("a").start();
+        assertThat(script.read("a")).isEqualTo(last);
+    }
+
+    @Test
+    void aHaltedGroupDoesNotKeepAMovedMemberInDoubt() {
+        SimulatedCluster cluster =
+                Script.builder().stateMachine("tally", Tally::new).start();
+        cluster.createGroup("halted", GroupOptions.of("tally"));
+        cluster.createGroup("healthy", GroupOptions.of("tally"));
+        cluster.member("a").group("halted").submit(Tally.POISON);
+        for (SimulatedMember member : cluster.runFor(ofSeconds(2)).members()) {
+            member.stop().disk().moveToNewDisk();
+            member.start();
+            cluster.runFor(ofSeconds(10));
+        }
+        cluster.member("c").crash();
+        cluster.member("b").restart();
+        assertThat(Tally.valueOf(
+                        cluster.await(cluster.member("a").group("healthy").submit(Tally.ONE))))
+                .isEqualTo(1);
     }
 
     @Test

@@ -126,6 +126,18 @@ class FoundingTest {
     }
 
     @Test
+    void anUpgradedMemberThatNeverHadTheTokenKeepsNobodyOut() {
+        SimulatedCluster cluster = Script.builder().build();
+        cluster.members().forEach(member -> member.newestLevel(1).clusterToken("live"));
+        cluster.member("a").clusterToken("");
+        for (SimulatedMember member : cluster.startAll().members()) {
+            member.stop().newestLevel(2).start();
+            cluster.runFor(ofSeconds(2));
+        }
+        cluster.await(cluster.member("c").wipe().start().node().ready());
+    }
+
+    @Test
     void aMemberKeepsItsFirstTokenAndAJoinerNeedsNone() {
         SimulatedCluster cluster = Script.builder().build();
         cluster.members().forEach(member -> member.clusterToken("live"));
