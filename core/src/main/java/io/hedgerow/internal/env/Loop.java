@@ -17,9 +17,7 @@ public interface Loop extends Executor {
     Timer schedule(long delayNanos, Runnable task);
 
     /** What stops this loop, and the threads that work for it, once a task has been cut short. */
-    default Fuse fuse() {
-        return new Fuse(() -> {});
-    }
+    Fuse fuse();
 
     /** Runs a task on the loop, never inside this call, and after the input that is being read now. For any thread. */
     @Override

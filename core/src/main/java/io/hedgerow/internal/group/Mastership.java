@@ -80,7 +80,22 @@ final class Mastership {
     private boolean mayReveal(long slot) {
         return lease.holder() == Host.NOBODY
                 || slot <= lease.confirmed()
-                || slot <= replica.progress.prefixOf(lease.holder());
+                || (slot <= replica.progress.prefixOf(lease.holder()) && !mayBeAClone(lease.holder()));
+    }
+
+    /** A clone's progress says nothing of its original's, which may hold the lease and be answering reads. */
+    private boolean mayBeAClone(long holder) {
+        return holder == replica.self()
+                ? mayBeHeldByOriginal()
+                : replica.services.trust().doubts(holder);
+    }
+
+    /** Whether this member may be a clone, and the lease is in the name of another run of it. */
+    boolean mayBeHeldByOriginal() {
+        Lease current = replica.history().lease();
+        return replica.readmission.isDoubted()
+                && current.holder() == replica.self()
+                && current.incarnation() != replica.incarnation;
     }
 
     private Master.Tenure tenure() {
@@ -108,7 +123,8 @@ final class Mastership {
             else if (replica.isDue(lastBidAt + leaseNanos / RENEWALS_PER_LEASE, now)) bid(now);
         } else if (voters.contains(replica.self()) && !isSuspended()) {
             // A lease in this member's name from before a restart is void: nobody is left to act on it.
-            boolean vacant = lease.holder() == Host.NOBODY || lease.holder() == replica.self();
+            boolean vacant =
+                    lease.holder() == Host.NOBODY || (lease.holder() == replica.self() && !mayBeHeldByOriginal());
             int rank = Math.floorMod(voters.indexOf(replica.self()) - voters.indexOf(preferred), voters.size());
             long stagger = rank * (leaseNanos / STAGGER_DIVISOR + 2 * replica.route.longestRoundTrip());
             if (replica.isDue(learnedAt + (vacant ? 0 : leaseNanos) + stagger, now)) bid(now);

@@ -64,7 +64,15 @@ public final class CallbackThreads implements Callbacks {
     @Override
     public void forEach(int count, IntConsumer step) {
         if (count <= 0) return;
-        Job job = new Job(count, step, new AtomicInteger());
+        try {
+            handOver(new Job(count, step, new AtomicInteger()));
+        } catch (Error failure) {
+            fuse.blow(failure); // the caller may be a future's callback, which would swallow it
+            throw failure;
+        }
+    }
+
+    private void handOver(Job job) {
         if (!closed) {
             jobs.add(job);
             Runner current = runner;

@@ -8,6 +8,7 @@ import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
@@ -142,6 +143,13 @@ class RecoveryTest {
         if (services != null) services.journal().close();
         while (!tasks.isEmpty()) tasks.remove().run();
         Loop loop = new Loop() {
+            private final Fuse fuse = new Fuse(() -> {});
+
+            @Override
+            public Fuse fuse() {
+                return fuse;
+            }
+
             @Override
             public long nanoTime() {
                 return 1;
