@@ -76,16 +76,9 @@ final class Backups implements Activity {
     /** Has the old cluster give out fencing tokens that no backup knows of. Returns whether there was a master. */
     private boolean restartMasters() {
         List<SimulatedMember> masters =
-                roster.running().stream().filter(this::isMaster).toList();
+                roster.running().stream().filter(groups::isMaster).toList();
         masters.forEach(master -> roster.revive(master.kill()));
         return !masters.isEmpty();
-    }
-
-    private boolean isMaster(SimulatedMember member) {
-        return groups.names().stream()
-                .filter(groups::hasMaster)
-                .flatMap(name -> groups.handle(member, name).stream())
-                .anyMatch(group -> group.master().isMine());
     }
 
     /** The call blocks, so the rest of the run goes on inside it. Returns whether it succeeded. */

@@ -16,14 +16,16 @@ final class Copies {
 
     private final SimulatedCluster cluster;
     private final Roster roster;
+    private final Groups groups;
     private final Worklist work;
     private final Amnesia amnesia;
     private final Dice dice;
     private Disk.@Nullable Copy copy;
 
-    Copies(CheckedCluster checked, Roster roster, Worklist work, Amnesia amnesia, Dice dice) {
+    Copies(CheckedCluster checked, Roster roster, Groups groups, Worklist work, Amnesia amnesia, Dice dice) {
         this.cluster = checked.cluster();
         this.roster = roster;
+        this.groups = groups;
         this.work = work;
         this.amnesia = amnesia;
         this.dice = dice;
@@ -33,7 +35,7 @@ final class Copies {
         return List.of(
                 new Job("fault.put_back", anyone -> canNotice(), this::putBack),
                 new Job("fault.roll_back", anyone -> canNotice(), this::rollBack),
-                new Job("fault.clone", anyone -> canNotice(), this::startClone),
+                new Job("fault.clone", anyone -> canNotice(), anyone -> startClone(masterOr(anyone))),
                 new Job("admin.move_disks", anyone -> true, anyone -> moveDisks()));
     }
 
@@ -67,6 +69,11 @@ final class Copies {
         work.until(member + " to notice its rollback", () -> member.meters().count(FELL_BEHIND) > before[0]);
     }
 
+    /** A master has most to lose to a clone, which finds the lease in its own name. */
+    private SimulatedMember masterOr(SimulatedMember other) {
+        return roster.staying().stream().filter(groups::isMaster).findFirst().orElse(other);
+    }
+
     /** If the original is out of touch for long enough, the clone takes its place. In the end the clone goes. */
     private void startClone(SimulatedMember original) {
         boolean calm = dice.percent(25);
@@ -78,9 +85,9 @@ final class Copies {
         work.then(() -> {
             clone.disk().putBack(copy());
             clone.join(roster.staying()).start();
-            if (!calm && dice.percent(50)) cutOff(original, clone);
+            if (!calm && dice.percent(70)) cutOff(original, clone);
         });
-        work.useFor(dice.millis(1_000, 5_000), List.of(original, clone));
+        work.useFor(dice.millis(1_000, 5_000), List.of(original, clone, dice.pick(roster.staying())));
         if (calm) work.until("the clone " + clone + " to stop", () -> !clone.isRunning());
         work.then(clone::crash);
         if (calm) return;
@@ -96,10 +103,12 @@ final class Copies {
     /** Leaves the original in touch with some of the others, or none, so that they disagree about who it is. */
     private void cutOff(SimulatedMember original, SimulatedMember clone) {
         List<SimulatedMember> others = roster.othersThan(original);
+        boolean reset = dice.percent(50);
         Duration spell = dice.millis(1_500, 4_000);
         List<SimulatedMember> lost = dice.some(dice.between(others.size() / 2, others.size()), others);
         for (SimulatedMember other : others) {
             String one = (lost.contains(other) ? original : clone).name();
+            if (reset) cluster.link(one, other.name()).resetConnections();
             cluster.cut(one, other.name()).schedule(spell, () -> {
                 cluster.link(one, other.name()).unblock();
                 cluster.link(other.name(), one).unblock();

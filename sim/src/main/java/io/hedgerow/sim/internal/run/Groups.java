@@ -48,6 +48,19 @@ final class Groups {
         return !options(name).masterLease().isZero();
     }
 
+    /** Whether the member is the master of any group at this instant. */
+    boolean isMaster(SimulatedMember member) {
+        return names().stream()
+                .filter(this::hasMaster)
+                .flatMap(name -> handle(member, name).stream())
+                .anyMatch(group -> group.master().isMine());
+    }
+
+    /** The cheapest kind of read that must see all that has completed. */
+    Consistency fresh(String name) {
+        return options(name).leaseReads() ? Consistency.LEASE : Consistency.LINEARIZABLE;
+    }
+
     void add(Duration latency) {
         GroupOptions options = GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols));
         Duration lease = dice.millis(400, 2_000).plus(latency.multipliedBy(40));

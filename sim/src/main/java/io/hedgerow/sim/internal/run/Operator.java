@@ -42,7 +42,7 @@ final class Operator {
         all.addAll(new UnwiseChanges(checked, roster, work, changes, settings, dice).jobs());
         Amnesia amnesia = new Amnesia(checked, roster, groups, work, dice);
         all.addAll(new LostData(checked, roster, work, amnesia, dice).jobs());
-        all.addAll(new Copies(checked, roster, work, amnesia, dice).jobs());
+        all.addAll(new Copies(checked, roster, groups, work, amnesia, dice).jobs());
         Strangers strangers = new Strangers(checked, roster, work, changes, dice);
         all.add(strangers.otherToken());
         jobs = dice.some(dice.percent(30) ? 0 : dice.between(1, MAX_KINDS_OF_JOB), all);

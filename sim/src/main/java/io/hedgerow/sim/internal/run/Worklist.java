@@ -104,11 +104,11 @@ final class Worklist {
         long[] end = new long[1];
         then(() -> end[0] = checked.cluster().nanoTime() + time.toNanos());
         until("a pause to end", () -> {
-            SimulatedMember member = dice.pick(members);
-            groups.handle(member, dice.pick(groups.names())).ifPresent(group -> {
-                if (dice.percent(50)) checked.query(member, group, Consistency.LINEARIZABLE);
-                else checked.submit(member, group, 0);
-            });
+            String name = dice.pick(groups.names());
+            SimulatedMember reader = dice.pick(members);
+            groups.handle(reader, name).ifPresent(group -> checked.query(reader, group, groups.fresh(name)));
+            SimulatedMember writer = dice.pick(members);
+            if (dice.percent(50)) groups.handle(writer, name).ifPresent(group -> checked.submit(writer, group, 0));
             return checked.cluster().nanoTime() >= end[0];
         });
     }
