@@ -40,6 +40,7 @@ final class ServeCommand implements Callable<Integer> {
             flags.put(option.longestName().substring("--".length()), option.getValue());
         }
         try (Server server = Server.start(ServerConfig.read(Settings.of(flags, System.getenv())), Map.of())) {
+            LastResort.watch(server);
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "hedgerow-stop"));
             server.stopped().join();
             return 0;

@@ -45,10 +45,6 @@ final class RunningNode implements AutoCloseable {
     private final CompletableFuture<EtcdApi> api;
     private final CompletableFuture<?> announced;
 
-    RunningNode(ServerConfig config, MetricsSink metrics) throws IOException {
-        this(config, metrics, new Replica());
-    }
-
     /** It takes over the replica, and closes it even if this fails. */
     RunningNode(ServerConfig config, MetricsSink metrics, Replica replica) throws IOException {
         this.replica = replica;

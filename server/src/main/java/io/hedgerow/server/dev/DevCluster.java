@@ -1,6 +1,5 @@
 package io.hedgerow.server.dev;
 
-import io.hedgerow.kv.Replica;
 import io.hedgerow.server.Page;
 import io.hedgerow.server.Server;
 import io.hedgerow.server.config.ConfigException;
@@ -84,7 +83,6 @@ public final class DevCluster implements AutoCloseable {
 
     private ServerConfig configure(String name, Path dataDir, Map<Flag, String> shared) {
         Map<String, String> flags = new HashMap<>();
-        flags.put(Flag.QUOTA_BACKEND_BYTES.key(), Long.toString(Replica.defaultQuota() / MEMBERS.size()));
         shared.forEach((flag, value) -> flags.put(flag.key(), value));
         flags.put(Flag.NAME.key(), name);
         flags.put(Flag.DATA_DIR.key(), dataDir.resolve(name).toString());
@@ -92,7 +90,8 @@ public final class DevCluster implements AutoCloseable {
         flags.put(Flag.LISTEN_PEER_URLS.key(), links.listenUrl(name).toString());
         flags.put(Flag.LISTEN_CLIENT_URLS.key(), clientUrl(name).toString());
         flags.put(Flag.LISTEN_ADMIN_ADDR.key(), adminAddress(name));
-        return ServerConfig.read(Settings.of(flags, Map.of()));
+        return ServerConfig.read(
+                Settings.of(flags, Map.of()), Runtime.getRuntime().maxMemory() / MEMBERS.size());
     }
 
     public Url clientUrl(String member) {
