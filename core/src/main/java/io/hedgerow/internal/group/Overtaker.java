@@ -24,6 +24,7 @@ final class Overtaker {
     private final boolean enabled;
     private final List<Queries> waitingQueries = new ArrayList<>(0);
     private boolean draining;
+    private long offeredIncarnation;
     private long offeredSequence;
     private long offeredSlot;
 
@@ -70,6 +71,9 @@ final class Overtaker {
 
     private void offerCertain(DecidedSlots decided) {
         Submitter submitter = replica.submitter;
+        if (replica.history().incarnationOf(replica.self()) > submitter.incarnation()) return;
+        if (offeredIncarnation != submitter.incarnation()) offeredSequence = 0;
+        offeredIncarnation = submitter.incarnation();
         List<Batch> passed = new ArrayList<>();
         long expected = submitter.oldestSequence();
         long slot = replica.history().prefix();
@@ -82,6 +86,8 @@ final class Overtaker {
                 BatchId id = batch.id();
                 boolean mine = replica.isOwn(id);
                 if (Control.isControl(id) || (mine && decision == null)) return;
+                // A clone's batch voids this run's later ones, which must then not have been applied.
+                if (id.origin() == replica.self() && id.incarnation() > submitter.incarnation()) return;
                 if (!mine) passed.add(batch);
                 else if (id.sequence() == expected && expected++ > offeredSequence) offer(batch, slot, passed);
             }
