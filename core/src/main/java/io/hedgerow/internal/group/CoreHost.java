@@ -4,6 +4,7 @@ import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.InEpoch;
 import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Tuning;
@@ -17,7 +18,7 @@ import java.util.function.Function;
 import java.util.random.RandomGenerator;
 
 /** The runtime's side of the seam, for one core. All that the core decided and was not yet ordered goes with it. */
-final class CoreHost<M> implements Host<M> {
+final class CoreHost<M> implements Host<M>, InEpoch {
     private final Replica replica;
     private final Algorithm<M, ?> algorithm;
     private final Votes votes;
@@ -66,6 +67,16 @@ final class CoreHost<M> implements Host<M> {
 
     long wakeTime() {
         return wakeAt;
+    }
+
+    @Override
+    public long group() {
+        return replica.id();
+    }
+
+    @Override
+    public long epoch() {
+        return epoch;
     }
 
     @Override

@@ -58,7 +58,7 @@ final class Acceptor {
         for (Map.Entry<Long, SlotState> stored :
                 host.slots().subMap(range.from(), range.to()).entrySet()) {
             if (rota.ownerOf(stored.getKey()) != rota.ownerOf(range.from())) continue;
-            if (bytes >= Value.FULL_BYTES) {
+            if (bytes >= host.tuning().pageBytes()) {
                 pageEnd = stored.getKey();
                 break;
             }

@@ -163,7 +163,7 @@ final class Ledger {
         List<Command> known = new ArrayList<>();
         long bytes = 0;
         for (Map.Entry<Long, Value> command : commands.tailMap(from, true).entrySet()) {
-            if (bytes >= Value.FULL_BYTES) break;
+            if (bytes >= host.tuning().pageBytes()) break;
             known.add(new Command(command.getKey(), command.getValue()));
             bytes += command.getValue().sizeBytes();
         }

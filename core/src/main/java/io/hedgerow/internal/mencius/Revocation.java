@@ -95,7 +95,7 @@ final class Revocation {
         long bytes = 0;
         for (Vote vote : commandVotes.tailMap(from, true).values()) {
             if (isOutvoted(vote)) continue;
-            if (bytes >= Value.FULL_BYTES) {
+            if (bytes >= host.tuning().pageBytes()) {
                 propose(new Range(from, vote.slot()), commands);
                 from = vote.slot();
                 commands = new ArrayList<>();

@@ -3,7 +3,6 @@ package io.hedgerow.internal.paxos;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.SlotState;
-import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.paxos.Message.Accept;
 import io.hedgerow.internal.paxos.Message.Accepted;
@@ -40,7 +39,7 @@ final class Acceptor {
         Iterator<Map.Entry<Long, SlotState>> stored =
                 host.slots().tailMap(prepare.from(), true).entrySet().iterator();
         long bytes = 0;
-        while (bytes < Value.FULL_BYTES && stored.hasNext()) {
+        while (bytes < host.tuning().pageBytes() && stored.hasNext()) {
             Map.Entry<Long, SlotState> entry = stored.next();
             Vote vote = Vote.of(entry.getKey(), entry.getValue());
             votes.add(vote);

@@ -101,7 +101,7 @@ final class RaftLog {
     List<Entry> after(long index) {
         List<Entry> slice = new ArrayList<>();
         long bytes = 0;
-        for (long next = index + 1; next <= lastIndex() && bytes < Value.FULL_BYTES; next++) {
+        for (long next = index + 1; next <= lastIndex() && bytes < host.tuning().pageBytes(); next++) {
             slice.add(entry(next));
             bytes += entry(next).value().sizeBytes();
         }

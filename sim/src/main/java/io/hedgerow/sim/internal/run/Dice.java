@@ -41,6 +41,11 @@ final class Dice {
         return choices.get(random.nextInt(choices.size()));
     }
 
+    /** At least one of the choices, and a few as often as many: what runs beside everything else is seldom pushed far. */
+    <T> List<T> someFew(List<T> choices) {
+        return some((int) scale(1, choices.size() + 1L), choices);
+    }
+
     /** This many of the choices, in random order. */
     <T> List<T> some(int count, List<T> choices) {
         List<T> left = new ArrayList<>(choices);

@@ -5,10 +5,8 @@ import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.hardware.Link;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -22,13 +20,13 @@ final class Faults {
         KILL,
         BLACKOUT,
         INTERRUPTED_WRITE,
-        AMBUSH,
         PARTITION,
         ONE_WAY_PARTITION,
         PARTIAL_PARTITION,
         RESET,
         MANGLING,
         SLOW_THREADS,
+        SLOW_LINKS,
         FREEZE,
         CLOCK_DRIFT,
         FULL_DISK,
@@ -42,8 +40,8 @@ final class Faults {
     private final Consumer<String> count;
     private final Dice dice;
     private final List<Kind> kinds;
-    private final Map<String, Integer> sightings = new HashMap<>();
-    private boolean ambushing;
+    private final Cuts cuts;
+    private final long longestPauseMillis;
     private boolean over;
 
     Faults(SimulatedCluster cluster, Roster roster, Workload workload, Settings settings, Consumer<String> count) {
@@ -53,12 +51,13 @@ final class Faults {
         this.settings = settings;
         this.count = count;
         dice = new Dice(cluster.random("faults"));
-        kinds = dice.some(dice.between(2, Kind.values().length), List.of(Kind.values()));
-        cluster.onEvent(this::springAmbush);
+        cuts = new Cuts(cluster);
+        kinds = dice.someFew(List.of(Kind.values()));
+        longestPauseMillis = dice.scale(1_000, 6_000);
     }
 
     void start() {
-        cluster.schedule(dice.millis(30, 2_500), () -> {
+        cluster.schedule(dice.millis(30, longestPauseMillis), () -> {
             if (over) return;
             // Faults find most when they land on work that is under way.
             workload.burst();
@@ -70,8 +69,8 @@ final class Faults {
     /** Ends every trouble, and starts every member. */
     void end() {
         over = true;
-        cluster.heal();
-        for (Link link : links()) link.mangle(0);
+        cuts.end();
+        for (Link link : cuts.links()) link.mangle(0);
         for (SimulatedMember member : cluster.members()) {
             member.thaw().computer().stalls(0, Duration.ZERO).disk().heal();
             roster.revive(member);
@@ -89,13 +88,13 @@ final class Faults {
             case BLACKOUT ->
                 roster.members().forEach(member -> roster.reviveAfter(dice.millis(1, 500), member.crash()));
             case INTERRUPTED_WRITE -> victim.disk().interruptAfter((int) dice.scale(1, 40), () -> fell(victim));
-            case AMBUSH -> ambushing = true;
             case PARTITION -> partition();
             case ONE_WAY_PARTITION -> blockOneWay(victim);
             case PARTIAL_PARTITION -> blockSome();
             case RESET -> reset();
             case MANGLING -> mangle();
             case SLOW_THREADS -> slowDown(victim);
+            case SLOW_LINKS -> delay(victim);
             case FREEZE -> cluster.schedule(spell(), victim.freeze()::thaw);
             case CLOCK_DRIFT -> drift();
             case FULL_DISK -> fill(victim);
@@ -111,54 +110,41 @@ final class Faults {
         roster.reviveAfter(spell(), dice.percent(70) ? victim.crash() : victim.kill());
     }
 
-    /** Strikes a member just as it takes a path that has been rare in this run. */
-    private void springAmbush(SimulatedMember member, String event) {
-        int seen = sightings.merge(event, 1, Integer::sum);
-        if (!ambushing || dice.between(0, seen * seen) > 1) return;
-        ambushing = false;
-        cluster.schedule(dice.micros(1, 5_000), () -> {
-            if (over) return;
-            if (dice.percent(70)) fell(member);
-            else block(linksBetween(List.of(member), cluster.members(), true));
-        });
-    }
-
     private void partition() {
         List<SimulatedMember> members = roster.members();
-        block(linksBetween(dice.some(dice.between(1, (members.size() + 1) / 2), members), cluster.members(), true));
+        block(Cuts.between(dice.some(dice.between(1, (members.size() + 1) / 2), members), cluster.members(), true));
     }
 
     private void blockOneWay(SimulatedMember victim) {
         List<SimulatedMember> alone = List.of(victim);
         List<SimulatedMember> all = cluster.members();
-        block(dice.percent(50) ? linksBetween(alone, all, false) : linksBetween(all, alone, false));
+        block(dice.percent(50) ? Cuts.between(alone, all, false) : Cuts.between(all, alone, false));
     }
 
     private void blockSome() {
-        List<Route> routes = new ArrayList<>();
+        List<Cuts.Route> routes = new ArrayList<>();
         for (SimulatedMember member : dice.some(dice.between(1, roster.members().size()), roster.members())) {
-            routes.addAll(linksBetween(List.of(member), List.of(dice.pick(roster.members())), dice.percent(70)));
+            routes.addAll(Cuts.between(List.of(member), List.of(dice.pick(roster.members())), dice.percent(70)));
         }
         block(routes);
     }
 
-    private void block(List<Route> routes) {
-        cluster.note("net", "blocks " + routes);
-        for (Route route : routes) link(route).block();
-        cluster.schedule(spell(), () -> {
-            if (over) return;
-            cluster.note("net", "unblocks " + routes);
-            boolean reset = dice.percent(30);
-            for (Route route : routes) {
-                if (reset) link(route).resetConnections();
-                link(route).unblock();
-            }
-        });
+    private void block(List<Cuts.Route> routes) {
+        cuts.block(routes, spell(), dice.percent(30));
+    }
+
+    /** Too short for anybody to give up on the member, so that what it said arrives after the others have moved on. */
+    private void delay(SimulatedMember victim) {
+        List<SimulatedMember> hearers =
+                dice.some(dice.between(1, roster.members().size()), roster.members());
+        for (SimulatedMember hearer : hearers) {
+            if (hearer != victim) cuts.block(List.of(new Cuts.Route(victim, hearer)), dice.millis(10, 900), false);
+        }
     }
 
     private void reset() {
         cluster.note("net", "resets connections");
-        for (Link link : links()) {
+        for (Link link : cuts.links()) {
             if (dice.percent(30)) link.resetConnections();
         }
     }
@@ -166,7 +152,7 @@ final class Faults {
     private void mangle() {
         double chance = dice.scale(2, 40) / 100.0;
         cluster.note("net", "loses, repeats or delays a share of " + chance);
-        List<Link> links = links();
+        List<Link> links = cuts.links();
         links.forEach(link -> link.mangle(chance));
         cluster.schedule(spell(), () -> {
             cluster.note("net", "is orderly again");
@@ -188,39 +174,5 @@ final class Faults {
     private void fill(SimulatedMember victim) {
         victim.disk().fill();
         cluster.schedule(spell().multipliedBy(2), victim.disk()::freeSpace);
-    }
-
-    private record Route(SimulatedMember from, SimulatedMember to) {
-        @Override
-        public String toString() {
-            return from + ">" + to;
-        }
-    }
-
-    /** The routes from one side to the other; whoever is on both counts as on the smaller. */
-    private static List<Route> linksBetween(List<SimulatedMember> from, List<SimulatedMember> to, boolean andBack) {
-        List<Route> routes = new ArrayList<>();
-        for (SimulatedMember sender : from) {
-            for (SimulatedMember receiver : to) {
-                if (from.size() <= to.size() ? from.contains(receiver) : to.contains(sender)) continue;
-                routes.add(new Route(sender, receiver));
-                if (andBack) routes.add(new Route(receiver, sender));
-            }
-        }
-        return routes;
-    }
-
-    private Link link(Route route) {
-        return cluster.link(route.from.name(), route.to.name());
-    }
-
-    private List<Link> links() {
-        List<Link> links = new ArrayList<>();
-        for (SimulatedMember from : cluster.members()) {
-            for (SimulatedMember to : cluster.members()) {
-                if (from != to) links.add(cluster.link(from.name(), to.name()));
-            }
-        }
-        return links;
     }
 }

@@ -10,6 +10,7 @@ import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.check.CommutingHistory;
 import io.hedgerow.sim.internal.check.Registers;
 import io.hedgerow.sim.internal.check.Violation;
+import io.hedgerow.sim.internal.rules.Referee;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableMap;
@@ -25,10 +26,12 @@ public final class RandomRun {
 
     private final NavigableMap<String, Long> counts = new TreeMap<>();
     private final CommutingHistory commutingHistory = new CommutingHistory(this::report);
+    private final Referee referee = new Referee(this::report);
     private final long seed;
     private final List<Protocol> protocols;
     private final Dice dice;
     private final Settings settings;
+    private final Mischief mischief;
     private final CheckedCluster checked;
     private final SimulatedCluster cluster;
 
@@ -39,6 +42,8 @@ public final class RandomRun {
         settings = Settings.draw(dice);
         ClusterBuilder builder = SimulatedCluster.withSeed(seed).maxSteps(MAX_STEPS);
         settings.applyTo(builder, dice);
+        mischief = new Mischief(new Dice(new SplittableRandom(~seed).split()));
+        builder.eachComputer(computer -> referee.watch(computer, mischief.meddlerFor(computer.name())));
         builder.stateMachine(Registers.NAME, (member, group) -> commutingHistory.newMachine(member));
         adjust.accept(builder);
         checked = new CheckedCluster(builder).snapshotBytes((int) dice.scale(1, 4000));
@@ -65,6 +70,7 @@ public final class RandomRun {
             failure = Optional.of(e);
         }
         counts.putAll(checked.counts());
+        counts.put("message.straggled", mischief.stragglers());
         counts.put("simulator.steps", cluster.steps());
         counts.putAll(cluster.events());
         for (SimulatedMember member : cluster.members()) {
@@ -82,6 +88,8 @@ public final class RandomRun {
         Steering steering = new Steering(checked, roster, groups, settings, protocols, this::count);
         CommutingWorkload commuting = new CommutingWorkload(checked, commutingHistory, roster, settings, protocols);
         Faults faults = new Faults(cluster, roster, workload, settings, this::count);
+        Blows blows = new Blows(cluster, roster, steering, mischief, settings, this::count);
+        Ambush ambush = new Ambush(cluster, referee, roster, workload, steering, blows, settings, this::count);
         Activities activities = new Activities(checked, roster, groups, settings, this::count);
 
         for (SimulatedMember member : roster.members()) roster.reviveAfter(dice.micros(1, 200_000), member);
@@ -89,13 +97,17 @@ public final class RandomRun {
         commuting.start();
         steering.start();
         activities.start();
-        cluster.schedule(dice.percent(20) ? Duration.ZERO : ofMillis(500), faults::start);
+        Duration calm = dice.percent(20) ? Duration.ZERO : ofMillis(500);
+        cluster.schedule(calm, faults::start);
+        cluster.schedule(calm, ambush::start);
         cluster.runFor(settings.stormLength());
 
         workload.stop();
         boolean commuted = commuting.stop();
         steering.stop();
         activities.stop();
+        ambush.end();
+        mischief.end();
         faults.end();
         if (activities.areIdle() && isFounded(groups) && dice.percent(40)) loseMinority(roster);
         activities.conclude(new Finale(checked, roster, groups));

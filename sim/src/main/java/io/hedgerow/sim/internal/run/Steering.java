@@ -1,11 +1,13 @@
 package io.hedgerow.sim.internal.run;
 
+import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** The calls that change groups while they serve. Nobody waits for them or repeats them, so they race with everything. */
@@ -43,14 +45,49 @@ final class Steering {
     void start() {
         checked.cluster().schedule(dice.millis(50, 3_000), () -> {
             if (stopped) return;
-            SimulatedMember member = dice.pick(roster.members());
-            groups.handle(member, dice.pick(groups.names())).ifPresent(group -> steer(member, group));
+            withAnyHandle(this::steer);
             start();
         });
     }
 
     void stop() {
         stopped = true;
+    }
+
+    /** Asks a random member to take a snapshot. */
+    void snapshotNow() {
+        withAnyHandle((member, group) -> call(member, "snapshot", group.name(), group.snapshot()));
+    }
+
+    /** Asks for a change of leader. */
+    void transferNow() {
+        String target = dice.pick(roster.voters()).name();
+        withAnyHandle((member, group) ->
+                call(member, "transfer", group.name() + " to " + target, group.transferLeadership(target)));
+    }
+
+    /** Asks for a new epoch, if the run has several protocols to switch between. */
+    void switchNow() {
+        if (protocols.size() == 1) return;
+        Protocol next = dice.pick(protocols);
+        withAnyHandle(
+                (member, group) -> call(member, "switch", group.name() + " to " + next, group.switchProtocol(next)));
+    }
+
+    /** Has the member submit a command to each group, and read it. */
+    void writeAndReadOn(SimulatedMember member) {
+        if (member.isFrozen() || !roster.members().contains(member)) return;
+        for (String name : groups.names()) {
+            groups.handle(member, name).ifPresent(group -> {
+                checked.submit(member, group, 0);
+                checked.query(member, group, Consistency.LINEARIZABLE);
+            });
+        }
+    }
+
+    private void withAnyHandle(BiConsumer<SimulatedMember, Group> action) {
+        SimulatedMember member = dice.pick(roster.members());
+        groups.handle(member, dice.pick(groups.names())).ifPresent(group -> action.accept(member, group));
     }
 
     private void steer(SimulatedMember member, Group group) {

@@ -26,7 +26,7 @@ class RandomRunTest {
             admin.replace admin.snapshot admin.transfer batch.dropped batch.resubmitted catch_up.log catch_up.snapshot
             command.rejected command.unknown disk.refused_writes disk.torn_or_lost_writes epoch.sealed fault.damage
             fault.wipe finale.member_lost log.disk_full log.trimmed master.resigned master.tenure member.replacing
-            member.seating message.shed read.leased read.linearizable read.log read.restarted read.weak repair.entry
+            member.seating message.shed message.straggled read.leased read.linearizable read.log read.restarted read.weak repair.entry
             repair.readmitted repair.snapshot snapshot.failed snapshot.taken
             """;
     private static final String QUEPAXA_PATHS = """
@@ -39,6 +39,7 @@ class RandomRunTest {
             mencius.revoker_outbid mencius.suggested_again mencius.suggestion_refused paxos.accept_resent paxos.conflict
             paxos.prepare_declined paxos.relayed paxos.vote_adopted raft.append_rejected raft.catch_up
             raft.joint_entered raft.leader_lost raft.quorum_lost raft.relayed raft.stepped_down raft.transfer
+            mencius.promise_paged paxos.promise_paged raft.suffix_discarded raft.truncated
             """;
 
     private static void assertPassesAndReaches(List<Protocol> protocols, String paths) {
@@ -54,6 +55,10 @@ class RandomRunTest {
         List<String> wanted = new ArrayList<>(List.of(paths.split("\\s+")));
         for (Faults.Kind kind : Faults.Kind.values())
             wanted.add("fault." + kind.name().toLowerCase(Locale.ROOT));
+        for (Blows.Kind kind : Blows.Kind.values())
+            wanted.add("fault." + kind.name().toLowerCase(Locale.ROOT));
+        for (Ambush.Aim aim : Ambush.Aim.values())
+            wanted.add("aim." + aim.name().toLowerCase(Locale.ROOT));
         assertThat(wanted.stream().filter(path -> campaign.counts().getOrDefault(path, 0L) == 0))
                 .as("paths never reached")
                 .isEmpty();

@@ -1,0 +1,103 @@
+package io.hedgerow.sim.internal.rules;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.internal.consensus.Agreed;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.sim.internal.check.Violation;
+import io.hedgerow.sim.internal.check.Violation.Promise;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One epoch of one group, across all members and all their restarts. */
+final class Instance {
+    /** A message that has reached a member, whether or not its core was given it. */
+    record Received(long from, Object message) {}
+
+    final long group;
+    final long epoch;
+    final Decisions decisions = new Decisions();
+    final Rules rules;
+    private final Protocol protocol;
+    private final Consumer<Violation> report;
+
+    /** Only Raft has more than one. */
+    private final Set<Voters> configurations = new HashSet<>();
+
+    private final Map<Long, Memory> memories = new HashMap<>();
+    private final Map<Long, Long> incarnations = new HashMap<>();
+    private final Map<Long, Long> lastHeard = new HashMap<>();
+    private final Map<Long, List<Received>> mailboxes = new HashMap<>();
+    private long instant;
+
+    Instance(long group, long epoch, Protocol protocol, Agreed first, Consumer<Violation> report) {
+        this.group = group;
+        this.epoch = epoch;
+        this.protocol = protocol;
+        this.report = report;
+        List<Long> voters = first.voters().members();
+        configurations.add(first.voters());
+        rules = switch (protocol) {
+            case RAFT -> new RaftRules(decisions, configurations::add);
+            case MULTI_PAXOS -> new PaxosRules(voters);
+            case MENCIUS -> new MenciusRules(first, decisions);
+            case QUEPAXA -> new QuePaxaRules(voters);
+        };
+    }
+
+    boolean hasHad(Voters voters) {
+        return configurations.contains(voters);
+    }
+
+    /** Lets a core start, which it may only on all that its member has ever synced in this epoch. */
+    Memory admit(WatchedProcess process, Host<?> host) {
+        Long before = incarnations.put(host.self(), host.incarnation());
+        if (before != null && before >= host.incarnation()) {
+            broke(process, Promise.KEPT_WORD, "starts as incarnation " + host.incarnation() + ", after " + before);
+        }
+        Memory last = memories.get(host.self());
+        if (last != null && last.process == process) return last;
+        if (last != null && !last.isRecoveredBy(host)) {
+            broke(process, Promise.KEPT_WORD, "takes part again, though " + last.differenceFrom(host));
+        }
+        Memory next = new Memory(this, process, host);
+        memories.put(host.self(), next);
+        return next;
+    }
+
+    /** Whether no other process has started a core for the same member since. */
+    boolean isCurrent(Memory memory) {
+        return memories.get(memory.member) == memory;
+    }
+
+    /** The latest messages to any of a member's cores, oldest first. */
+    List<Received> mailboxOf(long member) {
+        return mailboxes.computeIfAbsent(member, any -> new ArrayList<>());
+    }
+
+    /** A count of the messages so far, which orders them among other events. */
+    long instant() {
+        return instant;
+    }
+
+    void heardFrom(long member) {
+        lastHeard.put(member, ++instant);
+    }
+
+    boolean hasQuorumSpokenSince(long since, long reader) {
+        for (Voters voters : configurations) {
+            if (Quorums.of(voters, voter -> voter == reader || lastHeard.getOrDefault(voter, 0L) > since)) return true;
+        }
+        return false;
+    }
+
+    void broke(WatchedProcess process, Promise promise, String what) {
+        String where = " (" + protocol + ", group " + group + ", epoch " + epoch + ")";
+        report.accept(new Violation(promise, process.computer + " " + what + where));
+    }
+}

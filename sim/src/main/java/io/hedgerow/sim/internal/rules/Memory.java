@@ -1,0 +1,96 @@
+package io.hedgerow.sim.internal.rules;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.SlotState;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What one process has stored for one member in one epoch, and so what the member's next process must find. */
+final class Memory {
+    final Instance instance;
+    final long member;
+    final WatchedProcess process;
+    private final Deque<Write> unsynced = new ArrayDeque<>();
+    private final NavigableMap<Long, SlotState> slots = new TreeMap<>();
+    private byte[] header;
+
+    /** The slots up to here were in the prefix at a start, when what they held could not be seen. */
+    private final long unseenThrough;
+
+    /** Begins with what a process has recovered, all of which must be durable. */
+    Memory(Instance instance, WatchedProcess process, Host<?> recovered) {
+        this.instance = instance;
+        this.process = process;
+        member = recovered.self();
+        header = recovered.header();
+        slots.putAll(recovered.slots());
+        unseenThrough = recovered.prefix();
+    }
+
+    Write add(Write.Kind kind, long slot, SlotState state) {
+        Write write = new Write(this, kind, slot, state);
+        unsynced.add(write);
+        return write;
+    }
+
+    /** The last write, unless all are durable. */
+    @Nullable
+    Write lastUnsynced() {
+        return unsynced.peekLast();
+    }
+
+    /** Takes the oldest write that was not durable for durable. */
+    void syncNext() {
+        Write write = unsynced.remove();
+        write.durable = true;
+        switch (write.kind) {
+            case VOTE -> {
+                slots.put(write.slot, write.state);
+                instance.rules.voteSynced(member, write.slot, write.state);
+            }
+            case HEADER -> {
+                header = write.state.state();
+                instance.rules.headerSynced(member, header);
+            }
+            case DROP -> slots.tailMap(write.slot, true).clear();
+        }
+    }
+
+    /**
+     * Whether a later process has found all that was durable here. Any number of the later writes may have reached the
+     * disk too, in their order, and those count as durable from now on.
+     */
+    boolean isRecoveredBy(Host<?> recovered) {
+        while (!matches(recovered)) {
+            if (unsynced.isEmpty()) return false;
+            syncNext();
+        }
+        return true;
+    }
+
+    private boolean matches(Host<?> recovered) {
+        long after = Math.max(unseenThrough, recovered.prefix());
+        NavigableMap<Long, SlotState> expected = slots.tailMap(after, false);
+        NavigableMap<Long, SlotState> found = recovered.slots().tailMap(after, false);
+        if (!Arrays.equals(header, recovered.header()) || !expected.keySet().equals(found.keySet())) return false;
+        return expected.entrySet().stream().allMatch(slot -> same(slot.getValue(), found.get(slot.getKey())));
+    }
+
+    private static boolean same(SlotState one, @Nullable SlotState other) {
+        return other != null
+                && Arrays.equals(one.state(), other.state())
+                && one.values().equals(other.values());
+    }
+
+    /** How a later process differs, for a report. */
+    String differenceFrom(Host<?> recovered) {
+        return "it had synced votes in slots "
+                + slots.tailMap(recovered.prefix(), false).keySet() + ", and finds "
+                + recovered.slots().keySet() + " beyond its prefix " + recovered.prefix()
+                + (Arrays.equals(header, recovered.header()) ? "" : ", with another header");
+    }
+}

@@ -1,0 +1,135 @@
+package io.hedgerow.sim.internal.rules;
+
+import io.hedgerow.internal.consensus.Agreed;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.SlotState;
+import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.sim.internal.check.Violation.Promise;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** One core as the referee sees it. The rules that all protocols share are checked here. */
+final class Seat {
+    /** How things stood when a read was requested. */
+    private record Read(long lastDecided, long instant) {}
+
+    final Memory memory;
+    final Host<?> host;
+    final Agreed agreed;
+    final long self;
+
+    /** Whether the core is acting on a message. */
+    boolean receiving;
+
+    /** How many steps the core has taken since it started or stored a header. */
+    int steps;
+
+    private final Instance instance;
+    private final NavigableMap<Long, Read> reads = new TreeMap<>();
+    private long learned;
+
+    Seat(Memory memory, Host<?> host, Agreed agreed) {
+        this.memory = memory;
+        this.host = host;
+        this.agreed = agreed;
+        self = host.self();
+        instance = memory.instance;
+        learned = host.prefix();
+    }
+
+    void stores(long slot, SlotState state) {
+        instance.rules.stores(this, slot, state);
+        write(Write.Kind.VOTE, slot, state);
+        announce(Moment.VOTE_STORED);
+    }
+
+    void storesHeader(byte[] header) {
+        instance.rules.storesHeader(this, header);
+        write(Write.Kind.HEADER, 0, new SlotState(header, List.of()));
+        steps = 0;
+        announce(Moment.HEADER_STORED);
+    }
+
+    void dropsFrom(long slot) {
+        if (host.slots().ceilingKey(slot) == null) return;
+        instance.rules.dropsFrom(this, slot);
+        write(Write.Kind.DROP, slot, new SlotState(new byte[0], List.of()));
+    }
+
+    private void write(Write.Kind kind, long slot, SlotState state) {
+        memory.process.expect(memory.add(kind, slot, state));
+    }
+
+    void sends(Letter<?> letter, Decoder message) {
+        instance.heardFrom(self);
+        int tag = message.u8();
+        String answer = instance.rules.bindingName(tag);
+        if (answer != null) {
+            Write last = letter.lastWrite();
+            if (last != null && !last.durable) broke(Promise.SYNCED_FIRST, "sends " + answer + " before its sync");
+            if (!instance.isCurrent(memory)) broke(Promise.KEPT_WORD, "sends " + answer + " beside its clone");
+            if (letter.to() != self) announce(Moment.ANSWERED);
+        }
+        instance.rules.sends(this, letter.to(), tag, message);
+    }
+
+    void decides(long slot, Value value) {
+        boolean news = !instance.decisions.has(slot);
+        instance.rules.decides(this, slot, value, news);
+        if (!instance.decisions.add(slot, value)) {
+            broke(Promise.AGREEMENT, "decides " + value + " in slot " + slot + ", unlike another member");
+        }
+        if (news) announce(Moment.DECIDED);
+    }
+
+    void decidesEmpty(long first, long last) {
+        if (first > last) return;
+        instance.rules.decidesEmpty(this, first, last);
+        if (!instance.decisions.addEmpty(first, last)) {
+            broke(Promise.AGREEMENT, "decides that slots " + first + " to " + last + " are empty, and one is not");
+        }
+    }
+
+    void namesCandidate(long slot, Value value) {
+        instance.rules.namesCandidate(this, slot, value);
+    }
+
+    /** What the runtime has caught up with must have been decided in this very epoch. */
+    void learns(long slot, Value value) {
+        boolean known = value.equals(instance.decisions.at(slot));
+        if (!known || instance.decisions.anyValueIn(learned + 1, slot - 1)) {
+            broke(Promise.AGREEMENT, "learns of slots " + (learned + 1) + " to " + slot + " what was not decided");
+        }
+        learned = slot;
+    }
+
+    void requestsRead(long id) {
+        reads.put(id, new Read(instance.decisions.lastValueSlot(), instance.instant()));
+    }
+
+    void answersRead(long id, long slot) {
+        Map.Entry<Long, Read> latest = reads.floorEntry(id);
+        if (latest == null) return;
+        Read read = latest.getValue();
+        reads.headMap(id, true).clear();
+        if (slot < read.lastDecided) {
+            broke(
+                    Promise.FRESH_READS,
+                    "lets a read run at slot " + slot + ", after " + read.lastDecided + " was decided");
+        }
+        if (!instance.hasQuorumSpokenSince(read.instant, self)) {
+            broke(Promise.FRESH_READS, "lets a read run, though no quorum has spoken since it was requested");
+        }
+    }
+
+    void announce(Moment moment) {
+        memory.process.referee.announce(memory.process.computer, moment);
+    }
+
+    void broke(Promise promise, String what) {
+        instance.broke(memory.process, promise, what);
+    }
+}

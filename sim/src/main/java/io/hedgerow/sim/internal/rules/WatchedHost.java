@@ -1,0 +1,165 @@
+package io.hedgerow.sim.internal.rules;
+
+import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.SlotState;
+import io.hedgerow.internal.consensus.Tuning;
+import io.hedgerow.internal.consensus.Value;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.random.RandomGenerator;
+
+/** Shows each effect of a core to its {@link Seat}, before the runtime acts on it. */
+final class WatchedHost<M> implements Host<M> {
+    private final Seat seat;
+    private final Host<Letter<M>> host;
+    private final Tuning tuning;
+
+    WatchedHost(Seat seat, Host<Letter<M>> host) {
+        this.seat = seat;
+        this.host = host;
+        tuning = seat.memory.process.meddler.retune(host.tuning());
+    }
+
+    @Override
+    public void send(long to, M message) {
+        host.send(to, new Letter<>(message, seat, to, seat.memory.lastUnsynced()));
+    }
+
+    @Override
+    public void sendWhenDurable(long to, M message) {
+        host.sendWhenDurable(to, new Letter<>(message, seat, to, seat.memory.lastUnsynced()));
+    }
+
+    @Override
+    public void store(long slot, SlotState state) {
+        seat.stores(slot, state);
+        host.store(slot, state);
+    }
+
+    @Override
+    public void dropFrom(long slot) {
+        seat.dropsFrom(slot);
+        host.dropFrom(slot);
+    }
+
+    @Override
+    public void storeHeader(byte[] header) {
+        seat.storesHeader(header);
+        host.storeHeader(header);
+    }
+
+    @Override
+    public void decided(long slot, Value value) {
+        seat.decides(slot, value);
+        host.decided(slot, value);
+    }
+
+    @Override
+    public void decidedEmpty(long first, long last) {
+        seat.decidesEmpty(first, last);
+        host.decidedEmpty(first, last);
+    }
+
+    @Override
+    public void candidate(long slot, Value value) {
+        seat.namesCandidate(slot, value);
+        host.candidate(slot, value);
+    }
+
+    @Override
+    public void readable(long id, long slot) {
+        seat.answersRead(id, slot);
+        host.readable(id, slot);
+    }
+
+    @Override
+    public Tuning tuning() {
+        return tuning;
+    }
+
+    @Override
+    public long self() {
+        return host.self();
+    }
+
+    @Override
+    public long incarnation() {
+        return host.incarnation();
+    }
+
+    @Override
+    public long now() {
+        return host.now();
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return host.random();
+    }
+
+    @Override
+    public long preferredLeader() {
+        return host.preferredLeader();
+    }
+
+    @Override
+    public boolean reachable(long member) {
+        return host.reachable(member);
+    }
+
+    @Override
+    public long roundTrip(long member) {
+        return host.roundTrip(member);
+    }
+
+    @Override
+    public long prefix() {
+        return host.prefix();
+    }
+
+    @Override
+    public boolean hasTakenEffect(BatchId batch) {
+        return host.hasTakenEffect(batch);
+    }
+
+    @Override
+    public boolean remainMembers(List<Long> members) {
+        return host.remainMembers(members);
+    }
+
+    @Override
+    public NavigableMap<Long, SlotState> slots() {
+        return host.slots();
+    }
+
+    @Override
+    public byte[] header() {
+        return host.header();
+    }
+
+    @Override
+    public boolean commitsOutOfOrder() {
+        return host.commitsOutOfOrder();
+    }
+
+    @Override
+    public void offerCatchUp(long member) {
+        host.offerCatchUp(member);
+    }
+
+    @Override
+    public void catchUp() {
+        host.catchUp();
+    }
+
+    @Override
+    public void wakeAt(long time) {
+        host.wakeAt(time);
+    }
+
+    @Override
+    public void count(String event) {
+        host.count(event);
+    }
+}
