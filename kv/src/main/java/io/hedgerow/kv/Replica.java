@@ -90,6 +90,7 @@ public final class Replica implements AutoCloseable {
         Access access =
                 new Access(group, () -> Math.min(quota, memory.ceiling()), () -> state, answers, states, stopped);
         leaseTimers.start(access);
+        watches.haltCheck.start(group);
         return new KeyValueStore(access, watches, listings, new Leases(access, leaseTimers, scheduler), scheduler);
     }
 
@@ -115,6 +116,8 @@ public final class Replica implements AutoCloseable {
      * the state that they had until the other has caught up, unless the two do not fit side by side.
      */
     private final class Publisher implements Machine.Observer {
+        private boolean caughtUp;
+
         @Override
         public void applied(State next, List<Long> touchedLeases) {
             if (isBehind(next)) {
@@ -145,11 +148,18 @@ public final class Replica implements AutoCloseable {
             publish(next);
         }
 
+        @Override
+        public Runnable freezing(State frozen) {
+            return memory.freezing(frozen.footprint());
+        }
+
+        /** Once it has caught up the machine is always right, even if a snapshot has corrected its count of commands. */
         private boolean isBehind(State next) {
-            return next.commands() < state.commands();
+            return !caughtUp && next.commands() < state.commands();
         }
 
         private void publish(State next) {
+            caughtUp = true;
             boolean wasHollow = state.isHollow();
             // A waiting watch must move past events that do not concern it while they are still there to look at.
             if (next.history().firstRevision() != state.history().firstRevision()) {

@@ -60,11 +60,12 @@ public final class Watch implements AutoCloseable {
      * Takes what this member has now, perhaps nothing. It stops after about a megabyte, but never inside a revision.
      *
      * @param upTo the last revision to report
-     * @throws StoreException if the watch is closed, or its next revision has been compacted
+     * @throws StoreException if the watch is closed, its next revision has been compacted, or the replica has halted
      */
     public Changes poll(long upTo) {
         watches.stopWaiting(this);
         if (closed || watches.isClosed()) throw new StoreException(Reason.CLOSED);
+        if (watches.haltCheck.isHalted()) throw new StoreException(Reason.HALTED);
         State state = watches.state();
         if (state.isHollow())
             return new Changes(List.of(), Math.min(Math.min(upTo, state.revision()), nextRevision - 1));

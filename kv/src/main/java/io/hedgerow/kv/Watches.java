@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class Watches {
     private static final int KEYS_SORTED_AT_ONCE = 4096;
 
+    final HaltCheck haltCheck;
+
     private final Scheduler scheduler;
     private final Supplier<State> state;
     private final Map<Watch, Runnable> waiting = new LinkedHashMap<>();
@@ -42,6 +44,7 @@ final class Watches {
     Watches(Scheduler scheduler, Supplier<State> state) {
         this.scheduler = scheduler;
         this.state = state;
+        haltCheck = new HaltCheck(scheduler, this);
     }
 
     State state() {
@@ -50,6 +53,10 @@ final class Watches {
 
     boolean isClosed() {
         return closed;
+    }
+
+    boolean isAnyWaiting() {
+        return anyWaiting;
     }
 
     /** Called after each new state is published. */
@@ -67,7 +74,14 @@ final class Watches {
         parked.clear();
     }
 
+    synchronized void wakeAll() {
+        for (Runnable task : wake(List.copyOf(waiting.keySet()))) scheduler.schedule(0, task);
+        unpark();
+    }
+
     void await(Watch watch, Runnable task) {
+        // The answer is for the next poll. Asking keeps the check going.
+        haltCheck.isHalted();
         synchronized (this) {
             if (!closed) {
                 enlist(watch, task);

@@ -3,6 +3,8 @@ package io.hedgerow.kv;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.Protocol;
+import io.hedgerow.kv.internal.Command;
+import io.hedgerow.kv.internal.Machine;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Changes;
 import io.hedgerow.kv.model.Condition;
@@ -14,6 +16,7 @@ import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.Put;
 import io.hedgerow.kv.model.StoreException.Reason;
 import io.hedgerow.kv.model.Txn;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -47,6 +50,25 @@ class KeyValueStoreTest {
 
         assertThat(await(idle).events()).extracting(Event::revision).containsExactly(7L);
         assertFails(slow.next(), Reason.COMPACTED);
+    }
+
+    @Test
+    void aReplicaWhoseKeysDifferIsFoundOutAndEndsItsWatches() {
+        await(a.put("k", "v"));
+        CompletableFuture<Changes> watching =
+                b.watch(KeyRange.prefix("quiet/"), 2).next();
+        stores.cluster.runFor(Duration.ofSeconds(3));
+        // It changes no revision, so no reply to a put shows it.
+        byte[] stray = Command.grant(new Lease(7, Duration.ofHours(1)), 0, Long.MAX_VALUE)
+                .bytes();
+        stores.cluster
+                .member("b")
+                .stateMachine(SimulatedStores.GROUP, Machine.class)
+                .apply(ByteBuffer.wrap(stray), () -> 0);
+        await(a.put("k", "w"));
+
+        assertFails(watching, Reason.HALTED);
+        assertThat(await(a.get("k")).orElseThrow().value()).hasToString("w");
     }
 
     @Test

@@ -27,7 +27,9 @@ class SecondCopyTest implements StoreMemory, Scheduler {
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Replica replica = new Replica(this, this);
+    /** Nothing here goes through a group. */
     private final KeyValueStore store = replica.open(null);
+
     private final StateMachine machine = replica.newMachine();
     private long mostHeld;
 

@@ -11,6 +11,7 @@ import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.OptionalLong;
@@ -32,6 +33,11 @@ public final class Machine implements StateMachine {
         default void restoring(long bytes) {}
 
         void restored(State state);
+
+        /** A snapshot of this state is about to be written. The result is run when that is over. */
+        default Runnable freezing(State state) {
+            return () -> {};
+        }
     }
 
     private final Observer observer;
@@ -167,7 +173,18 @@ public final class Machine implements StateMachine {
     @Override
     public Snapshot snapshot() {
         State frozen = state;
-        return out -> SnapshotFormat.write(frozen, out);
+        Runnable release = observer.freezing(frozen);
+        return new Snapshot() {
+            @Override
+            public void writeTo(OutputStream out) throws IOException {
+                SnapshotFormat.write(frozen, out);
+            }
+
+            @Override
+            public void close() {
+                release.run();
+            }
+        };
     }
 
     @Override

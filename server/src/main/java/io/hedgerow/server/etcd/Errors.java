@@ -73,7 +73,7 @@ final class Errors {
             case LEASE_EXISTS -> LEASE_EXISTS;
             case NO_SPACE -> NO_SPACE;
             case CLOSED -> STOPPED;
-            case INSTALLING -> own(Code.UNAVAILABLE, refusal);
+            case INSTALLING, HALTED -> own(Code.UNAVAILABLE, refusal);
             case TOO_DEEP, MALFORMED, REPLY_TOO_LARGE, TOO_MUCH_WORK -> own(Code.INVALID_ARGUMENT, refusal);
             case CLAIM_LOST, NOT_EMPTY, LOADING, LOAD_SUPERSEDED -> own(Code.FAILED_PRECONDITION, refusal);
         };

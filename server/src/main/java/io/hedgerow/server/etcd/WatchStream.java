@@ -2,6 +2,7 @@ package io.hedgerow.server.etcd;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
+import io.hedgerow.api.GroupStatus;
 import io.hedgerow.kv.model.Changes;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.StoreException;
@@ -52,6 +53,13 @@ final class WatchStream implements Call.Listener {
         call.onEnd(() -> {
             notices.cancel(false);
             watchers.values().forEach(watcher -> watcher.watch().close());
+        });
+        // A watch notices a halt only after a moment, in which it would report a history that may be wrong.
+        pumpDue = true;
+        Service.then(call, backend.group().status(), status -> {
+            if (status.state() == GroupStatus.State.HALTED)
+                throw Errors.translate(new StoreException(StoreException.Reason.HALTED));
+            pump();
         });
     }
 

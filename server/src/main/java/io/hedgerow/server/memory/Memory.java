@@ -3,6 +3,8 @@ package io.hedgerow.server.memory;
 import io.hedgerow.kv.StoreMemory;
 import io.hedgerow.server.memory.HeapPlan.Use;
 import io.hedgerow.spi.MetricsSink;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** One member's accounts of its heap, kept to its {@link HeapPlan}. Thread-safe. */
@@ -11,6 +13,7 @@ public final class Memory implements StoreMemory {
     public static final String GAUGE = "hedgerow.server.memory.bytes";
 
     private static final int ASSURED_SOCKETS = 64;
+    private static final int SNAPSHOT_PATIENCE_SECONDS = 20;
     private static final String ADVICE = " have used up their part of the heap, which HEDGEROW_OPTS=-Xmx... raises";
 
     private final HeapPlan plan;
@@ -117,6 +120,23 @@ public final class Memory implements StoreMemory {
         oldVersions.storeChanged(freed, plan.oldVersions(bytes));
         // What the JVM would throw in the end, and what stops the node without a step half done.
         if (!gauge.admits(bytes)) throw new OutOfMemoryError("the heap is too small for the store");
+    }
+
+    /** A snapshot cannot be cut off as a client can, or the log might never be trimmed. So the store waits for it. */
+    @Override
+    public Runnable freezing(long bytes) {
+        CountDownLatch written = new CountDownLatch(1);
+        OldVersions.Pin pin = oldVersions.pin(bytes, () -> {
+            try {
+                written.await(SNAPSHOT_PATIENCE_SECONDS, TimeUnit.SECONDS);
+            } catch (InterruptedException stopping) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        return () -> {
+            pin.close();
+            written.countDown();
+        };
     }
 
     @Override

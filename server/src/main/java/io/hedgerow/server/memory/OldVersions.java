@@ -22,7 +22,7 @@ public final class OldVersions {
      * Counts a reader until its pin is closed.
      *
      * @param bytes the most that it can keep alive
-     * @param onEviction run on any thread to cut it off; it must not block
+     * @param onEviction run on the apply thread to cut it off; the store does not grow until that returns
      */
     public synchronized Pin pin(long bytes, Runnable onEviction) {
         Pin pin = new Pin(bytes, freed, onEviction);
