@@ -5,6 +5,7 @@ import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Client;
 import io.hedgerow.api.Tls;
 import io.hedgerow.server.client.Endpoints;
+import io.hedgerow.server.client.Gateway;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -66,6 +67,11 @@ final class Remote {
     /** A client for calls that a member answers alone, and so at once. */
     Client connectBriefly(List<String> addresses) throws IOException {
         return builder(addresses, Math.min(timeoutSeconds, CONNECT_SECONDS)).start();
+    }
+
+    /** For endpoints that may be the client ports of {@code serve}. */
+    Gateway gateway() throws IOException {
+        return GatewayOptions.gateway(spec, endpoints, trusted, certificate, key);
     }
 
     List<String> endpoints() {
