@@ -82,9 +82,14 @@ final class Counterpart {
         return difference() == null && agreed != null && agreed.covers(disputed);
     }
 
-    /** Whether this replica has the state that the other had when it first spoke of its present generation. */
-    boolean sharesGeneration() {
-        return difference() == null && agreed != null && agreed.through() >= generationSince;
+    /** Whether this replica is shown to have the state that was chosen, as the other has. */
+    boolean sharesChoice() {
+        return agreesOver(new Difference(view.choice().disputedAfter(), generationSince, true));
+    }
+
+    /** Whether it cannot be: the two differ, or agree only from a later position than the one in dispute. */
+    boolean rulesOutChoice() {
+        return difference() != null || (agreed != null && agreed.through() >= generationSince && !sharesChoice());
     }
 
     long agreedThrough() {

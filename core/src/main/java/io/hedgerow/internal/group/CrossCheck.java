@@ -31,9 +31,6 @@ final class CrossCheck {
     /** The same while a majority that may yet agree with it is within reach, and is only slow. */
     private static final long LONG_GRACE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    /** The low bits of a generation come from the chosen member, so that of two choices made at once, one prevails. */
-    private static final int TIE_BREAK_BITS = 24;
-
     private final Replica replica;
     private final boolean enabled;
     private final Map<Long, Counterpart> others = new LinkedHashMap<>(4);
@@ -140,11 +137,15 @@ final class CrossCheck {
     /** Makes this replica's state the one that the others must have, and returns its generation. */
     long prevail() {
         long highest = replica.applier.trail().generation();
-        for (Counterpart other : others.values()) highest = Math.max(highest, other.view.generation());
-        long tieBreak = replica.self() & ((1L << TIE_BREAK_BITS) - 1);
-        long generation = (((highest >>> TIE_BREAK_BITS) + 1) << TIE_BREAK_BITS) | tieBreak;
-        enter(generation);
-        return generation;
+        long disputedAfter = replica.applier.position();
+        for (Counterpart other : others.values()) {
+            Difference difference = other.difference();
+            highest = Math.max(highest, other.view.generation());
+            if (difference != null) disputedAfter = Math.min(disputedAfter, difference.after());
+        }
+        Choice choice = Choice.following(highest, replica.self(), disputedAfter);
+        enter(choice);
+        return choice.generation();
     }
 
     /** Whether the member speaks of states, and has a replica. Release 1.0.0 would take a report for garbage. */
@@ -153,8 +154,8 @@ final class CrossCheck {
                 && replica.configuration().includes(member);
     }
 
-    private void enter(long generation) {
-        replica.applier.trail().enter(generation);
+    private void enter(Choice choice) {
+        replica.applier.trail().enter(choice);
         replica.snapshots.renew();
         checkSoon();
         replica.wake();
@@ -186,7 +187,7 @@ final class CrossCheck {
     }
 
     private View viewOf(Counterpart other) {
-        return new View(replica.applier.trail().generation(), verdict.standing(), other.found(), other.overruled);
+        return new View(replica.applier.trail().choice(), verdict.standing(), other.found(), other.overruled);
     }
 
     private Counterpart counterpart(long member) {
@@ -205,8 +206,7 @@ final class CrossCheck {
         for (Map.Entry<Long, Counterpart> entry : others.entrySet()) {
             Counterpart other = entry.getValue();
             if (other.compare(own)) noteDifference(entry.getKey());
-            if (other.view.generation() > trail.generation() && other.sharesGeneration())
-                enter(other.view.generation());
+            if (other.view.generation() > trail.generation() && other.sharesChoice()) enter(other.view.choice());
         }
         for (long member : replica.peers().reachable()) {
             if (isCompared(member))
@@ -242,21 +242,27 @@ final class CrossCheck {
                 .describe(replica.peers().nameOf(member));
     }
 
-    private void suspend() {
+    private String explainVerdict() {
         String opponent = replica.peers().nameOf(verdict.opponent());
-        String command = "`hedgerow admin adopt-state " + replica.definition.name() + " ";
-        String outlook;
-        if (generationOf(verdict.opponent()) > replica.applier.trail().generation()) {
-            outlook = ". It serves again once it has copied that state, which an operator has chosen";
-        } else if (verdict.standing() == Standing.OUTVOTED) {
-            outlook =
-                    ", with which a majority agrees. Mend the state machine, and then run " + command + opponent + "`";
-        } else {
-            outlook = ", and no majority agrees with either. Start any member that is down; if that does not settle"
-                    + " it, mend the state machine and choose a state with " + command + "MEMBER`";
+        if (isSuperseded()) {
+            return "it is copying the state of '" + opponent + "', which an operator has chosen";
         }
-        String why =
-                replica + " has stopped serving on this member: " + describeDifference(verdict.opponent()) + outlook;
+        String command = "`hedgerow admin adopt-state " + replica.definition.name() + " ";
+        return describeDifference(verdict.opponent())
+                + (verdict.standing() == Standing.OUTVOTED
+                        ? ", with which a majority agrees. Mend the state machine, and then run " + command + opponent
+                                + "`"
+                        : ", and no majority agrees with either. Start any member that is down; if that does not settle it,"
+                                + " mend the state machine and choose a state with " + command + "MEMBER`");
+    }
+
+    private boolean isSuperseded() {
+        View view = counterpart(verdict.opponent()).view;
+        return view.generation() > replica.applier.trail().generation() && view.standing() == Standing.SOUND;
+    }
+
+    private void suspend() {
+        String why = replica + " has stopped serving on this member: " + explainVerdict();
         if (why.equals(suspension)) return;
         LOG.error("{}", why);
         if (suspension == null) replica.count("state.suspended");

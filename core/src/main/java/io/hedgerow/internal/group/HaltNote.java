@@ -34,7 +34,7 @@ final class HaltNote {
         this.disk = disk;
         this.self = self;
         this.loggedAtStart = loggedAtStart;
-        name = "halt-" + group;
+        name = "snapshot-" + group + "-halt"; // release 1.0.0 refuses a directory with names of any new kind
     }
 
     /** Notes a failure, and returns whether no earlier start of this member can have applied the batch. */

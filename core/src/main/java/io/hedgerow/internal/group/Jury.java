@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Decides a replica's {@link Standing} from its comparisons with the others. Only voters count, so a learner can stop
  * nobody but itself. Those of an earlier generation do not count either, since they are about to take another's state.
  *
- * @param generation this replica's, as in {@link Trail#generation}
+ * @param generation this replica's, as in its {@link Choice}
  */
 record Jury(long self, long generation, Voters voters, Map<Long, Counterpart> others) {
     /**
@@ -28,7 +28,7 @@ record Jury(long self, long generation, Voters voters, Map<Long, Counterpart> ot
         for (Map.Entry<Long, Counterpart> entry : others.entrySet()) {
             Counterpart other = entry.getValue();
             boolean candidate = other.view.generation() > highest && other.view.standing() == Standing.SOUND;
-            if (candidate && other.difference() != null && available.test(entry.getKey())) {
+            if (candidate && other.rulesOutChoice() && available.test(entry.getKey())) {
                 chosen = entry.getKey();
                 highest = other.view.generation();
             }

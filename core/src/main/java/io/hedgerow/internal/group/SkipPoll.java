@@ -30,7 +30,8 @@ public final class SkipPoll {
         this.group = group;
         this.failure = failure;
         replica = group.replica();
-        giveUpAt = replica.now() + PATIENCE_NANOS;
+        giveUpAt = replica.now()
+                + Math.min(PATIENCE_NANOS, replica.services.limits().callTimeoutNanos() / 2);
     }
 
     /** Goes on with the call if the command at this position may be skipped, and otherwise rejects it. */

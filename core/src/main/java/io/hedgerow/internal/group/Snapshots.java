@@ -82,7 +82,7 @@ final class Snapshots {
         return sizeBytes;
     }
 
-    /** Whether the durable snapshot is known to be of this {@linkplain Trail#generation generation}, or a later one. */
+    /** Whether the durable snapshot is known to be of this {@linkplain Choice generation}, or a later one. */
     boolean holdsGeneration(long least) {
         return generation >= least;
     }

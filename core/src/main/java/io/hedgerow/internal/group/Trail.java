@@ -35,7 +35,7 @@ final class Trail {
     private long replies;
     private long blindThrough;
     private volatile long confirmed = Long.MAX_VALUE;
-    private volatile long generation;
+    private volatile Choice choice = Choice.NONE;
 
     /** Scatters the bits of a number, and maps no two to the same. */
     static long mix(long value) {
@@ -88,17 +88,22 @@ final class Trail {
         confirmed = through;
     }
 
-    /** Grows when an operator chooses one replica's state, and passes to the replicas that have or take that state. */
-    long generation() {
-        return generation;
+    /** The choice that this state goes back to. */
+    Choice choice() {
+        return choice;
     }
 
-    void enter(long nextGeneration) {
-        generation = nextGeneration;
+    long generation() {
+        return choice.generation();
+    }
+
+    void enter(Choice next) {
+        choice = next;
     }
 
     Snapshot freeze() {
-        Encoder out = new Encoder().u8(FORMAT).varint(generation);
+        Encoder out = new Encoder().u8(FORMAT);
+        choice.write(out);
         marks().write(out);
         return stream -> stream.write(out.array(), 0, out.size());
     }
@@ -106,11 +111,11 @@ final class Trail {
     /** Takes over a snapshot's trail, if it has one, and returns whether its state goes back to an operator's choice. */
     synchronized boolean restore(SnapshotFile file, int section, long snapshotPosition) throws IOException {
         beginAt(snapshotPosition, Mark.NO_DIGEST);
-        generation = 0;
+        choice = Choice.NONE;
         if (section >= file.sections()) return false;
         Decoder in = new Decoder(file.section(section).readAllBytes());
         if (in.u8() != FORMAT) return false;
-        generation = in.varint();
+        choice = Choice.read(in);
         Marks saved = Marks.read(in);
         if (sees(position)
                 && saved.version() == version
@@ -120,7 +125,7 @@ final class Trail {
             marks.addAll(saved.list());
             replies = marks.get(marks.size() - 1).replies();
         }
-        return generation != 0;
+        return generation() != 0;
     }
 
     /** Gives the last mark the digest of the state as it was restored, which shows up a snapshot that left some out. */
