@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.OptionalLong;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The state that Hedgerow keeps identical on every member.
@@ -41,6 +42,16 @@ public interface StateMachine {
 
     /** Replaces the whole state by what a {@link Snapshot} wrote, perhaps on another member. */
     void restore(InputStream in) throws IOException;
+
+    /**
+     * Called in place of {@link #restore} for the state with which a cluster is founded from a backup. The old cluster went
+     * on after the backup, so a counter that clients see, such as the next id, would repeat numbers that they hold.
+     *
+     * @param forward gives the value to go on from, for a counter's value in the backup; the same on every replica
+     */
+    default void restoreFromBackup(InputStream in, LongUnaryOperator forward) throws IOException {
+        restore(in);
+    }
 
     /**
      * For a machine that keeps its own disk: the position of the last command whose effect it has saved. It is asked

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A replica's state machines, and the position that they have reached. Owned by the group's apply thread. */
 final class Machines implements ApplyContext {
     /** Snapshot sections before those of the machines: the history, and this class's own. */
-    private static final int LEADING_SECTIONS = 2;
+    static final int LEADING_SECTIONS = 2;
 
     private static final ApplyContext NO_POSITION = () -> 0;
 
@@ -162,12 +162,13 @@ final class Machines implements ApplyContext {
         Decoder own = new Decoder(file.section(1).readAllBytes());
         skipped.addAll(own.ids());
         sessions.restore(own);
+        PendingLeaps leaps = PendingLeaps.read(file, LEADING_SECTIONS + machines.size());
         boolean chosen = trail.restore(file, LEADING_SECTIONS + machines.size(), snapshotPosition);
         for (int index = 0; index < machines.size(); index++) {
             long saved = durablePositions[index];
             // A machine's own disk may hold the state that an operator's choice has replaced, at the same position.
             if (saved > snapshotPosition || (saved == snapshotPosition && saved > 0 && !chosen)) continue;
-            machines.get(index).restore(file.section(LEADING_SECTIONS + index));
+            leaps.restore(machines.get(index), file.section(LEADING_SECTIONS + index));
         }
         position = snapshotPosition;
         trail.restored(digest());
