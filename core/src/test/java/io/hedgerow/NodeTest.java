@@ -29,6 +29,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
@@ -181,13 +182,13 @@ class NodeTest {
             assertThat(Ledger.read(cluster.startAll().ledger("a"))).isEqualTo("x");
             cluster.close();
 
-            ByteBuffer future = ByteBuffer.wrap(Files.readAllBytes(identity)).putInt(4, 2);
+            ByteBuffer future = ByteBuffer.wrap(Files.readAllBytes(identity)).putInt(4, 3);
             CRC32C crc = new CRC32C();
             crc.update(future.array(), 0, future.capacity() - 4);
             Files.write(
                     identity,
                     future.putInt(future.capacity() - 4, (int) crc.getValue()).array());
-            assertThatThrownBy(() -> cluster.start("a")).hasMessageContaining("has format 2");
+            assertThatThrownBy(() -> cluster.start("a")).hasMessageContaining("has format 3");
             assertThat(identity).hasBinaryContent(future.array());
         }
     }
@@ -231,8 +232,8 @@ class NodeTest {
 
             cluster.start("c", cluster.builder("c").dataDir(copy).founders(cluster.addresses));
 
-            assertThatThrownBy(() -> Ledger.write(cluster.ledger("c"), "w")).hasMessageContaining("an old copy");
-            assertThat(Ledger.read(cluster.ledger("a"))).isEqualTo("xyz");
+            Ledger.write(cluster.ledger("c"), "w");
+            assertThat(Ledger.read(cluster.ledger("a"))).isEqualTo("xyzw");
         }
     }
 
@@ -266,7 +267,7 @@ class NodeTest {
     }
 
     @Test
-    void aSoleFounderThatLostItsDiskStopsOnHearingItsOldCluster() throws Exception {
+    void aSoleFounderThatLostItsDiskFoundsNothingWhileItsOldClusterCalls() throws Exception {
         try (LocalCluster cluster = new LocalCluster(root, "a").startAll()) {
             String address = LocalCluster.freeAddress();
             cluster.node("a").cluster().add("b", address, Member.Role.VOTER).join();
@@ -276,8 +277,8 @@ class NodeTest {
             cluster.node("a").close();
             Files.move(cluster.directory("a"), root.resolve("lost"), StandardCopyOption.ATOMIC_MOVE);
             Node empty = cluster.start("a");
-            assertThatThrownBy(() -> empty.stopped().get(20, TimeUnit.SECONDS))
-                    .hasMessageContaining("founded a cluster of its own");
+            assertThatThrownBy(() -> empty.ready().get(3, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
+            assertThat(empty.cluster().id()).isZero();
         }
     }
 

@@ -50,7 +50,10 @@ public interface Cluster {
      */
     CompletableFuture<Member> replace(String oldName, String newName, String newAddress);
 
-    /** Records a member's new address. A member that restarts with a new address does this itself. */
+    /**
+     * Records a member's new address. A member that restarts with a new address does this itself; with TLS it can only if
+     * its certificate still names a listed host or an allowed name.
+     */
     CompletableFuture<Void> updateAddress(String name, String address);
 
     /** The cluster's format level as one member last learned it, and whether it can be raised. It needs no majority. */

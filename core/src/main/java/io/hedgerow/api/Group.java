@@ -69,6 +69,13 @@ public interface Group {
     /** Makes the named voter the leader and master of choice, and completes once it leads. The protocol may move on again later. */
     CompletableFuture<Void> transferLeadership(String member);
 
+    /**
+     * The way on for replicas that differ: each one that differs from this member's discards its state and copies that
+     * one. Completes once the choice is saved; the copying follows. Rejected unless the call is made on the member that
+     * it names, some replica differs from it, and no majority agrees on another state.
+     */
+    CompletableFuture<Void> adoptStateOf(String member);
+
     /** This member's view of the group. It needs no other member. */
     CompletableFuture<GroupStatus> status();
 }

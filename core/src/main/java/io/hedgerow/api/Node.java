@@ -32,7 +32,8 @@ public interface Node extends AutoCloseable {
 
     /**
      * The way past a command on which a state machine throws everywhere: all replicas pass over it from now on, and
-     * those that halted there start again. Rejected unless this member's replica has halted at that very position.
+     * those that halted there start again. Rejected unless this member's replica has halted at that very position, and
+     * every member confirms that it has never applied the command.
      */
     CompletableFuture<Void> skipCommand(String group, long position);
 

@@ -59,7 +59,9 @@ enum Op {
     /** Gives the format level. */
     FORMAT_LEVEL(Effect.NONE),
     /** Gives the format level. */
-    RAISE_FORMAT_LEVEL(Effect.REPEATABLE);
+    RAISE_FORMAT_LEVEL(Effect.REPEATABLE),
+    /** Group and member. */
+    ADOPT_STATE(Effect.ONCE);
 
     /** The order that numbers them on the wire. */
     static final List<Op> ALL = List.of(values());

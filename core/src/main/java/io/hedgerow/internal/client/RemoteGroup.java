@@ -117,6 +117,12 @@ final class RemoteGroup implements Group {
     }
 
     @Override
+    public CompletableFuture<Void> adoptStateOf(String member) {
+        Names.checkMember(member);
+        return dispatcher.call(Op.ADOPT_STATE, out -> info.address(out).string(member));
+    }
+
+    @Override
     public CompletableFuture<GroupStatus> status() {
         return dispatcher.call(Op.STATUS, 0, info::address, Codecs::readStatus);
     }

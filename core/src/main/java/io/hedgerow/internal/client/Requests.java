@@ -44,7 +44,9 @@ final class Requests {
     CompletableFuture<Encoder> start(ServedClient client, Op op, Decoder in) {
         if (op.isAdministrative() && !administers) {
             throw new RejectedException(
-                    Reason.FORBIDDEN, "'" + node.name() + "' takes that call only at its admin port");
+                    Reason.FORBIDDEN,
+                    "'" + node.name() + "' takes that call only at an admin port; its program can open one with"
+                            + " adminPort, or allowClientsToAdminister");
         }
         Cluster cluster = node.cluster();
         return switch (op) {
@@ -82,6 +84,7 @@ final class Requests {
             case READ_LOG -> readLog(in.varint(), in.i32());
             case SWITCH_PROTOCOL ->
                 with(in.choice(Codecs.PROTOCOLS), (group, next) -> done(group.switchProtocol(next)));
+            case ADOPT_STATE -> with(in.string(), (group, member) -> done(group.adoptStateOf(member)));
             case TRANSFER_LEADERSHIP -> with(in.string(), (group, to) -> done(group.transferLeadership(to)));
             case HAND_OVER ->
                 with(in.string(), (group, to) -> done(group.master().handOver(to)));

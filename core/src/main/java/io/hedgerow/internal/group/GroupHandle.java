@@ -102,6 +102,7 @@ public final class GroupHandle implements Group {
         return group.calls.transferLeadership(Objects.requireNonNull(member));
     }
 
+    @Override
     public CompletableFuture<Void> adoptStateOf(String member) {
         return group.calls.adoptStateOf(Objects.requireNonNull(member));
     }

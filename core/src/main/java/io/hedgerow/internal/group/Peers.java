@@ -29,6 +29,9 @@ public interface Peers {
      */
     int agreedLevel();
 
+    /** When this cluster was restored from a backup, in microseconds since 1970, or 0. All its members agree on it. */
+    long restoredAt();
+
     String nameOf(long member);
 
     /** The storage id of the member with this name, or {@link Host#NOBODY}. */

@@ -60,6 +60,7 @@ final class Readmission {
             replica.count("repair.doubt_dropped");
             replica.wake();
         } else if (!proposing && !current.voters().isJoint() && replica.progress.furthest() >= 0) {
+            if (replica.mastership.mayBeHeldByOriginal()) return;
             // If this is a clone, its original must stop voting before the new epoch, and does on seeing a later batch.
             if (!isDoubted() || replica.submitter.claimOrigin(now)) askForNewEpoch(current);
         }

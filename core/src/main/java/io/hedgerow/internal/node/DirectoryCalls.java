@@ -15,6 +15,7 @@ import io.hedgerow.internal.group.Listeners;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.group.SkipPoll;
 import io.hedgerow.internal.node.Directory.Op;
 import io.hedgerow.internal.node.Membership.Seat;
 import io.hedgerow.internal.wire.Encoder;
@@ -99,15 +100,9 @@ final class DirectoryCalls implements Cluster {
     CompletableFuture<Void> skipCommand(String name, long position) {
         return call("skipping a command of group '" + name + "'", call -> {
             LocalGroup group = existing(name);
-            if (position <= 0 || group.failedPosition() != position) {
-                throw new RejectedException(
-                        Reason.CONFLICT,
-                        "group '" + name + "' has not halted at position " + position + " on this member");
-            }
-            change(
-                    call,
-                    Op.SKIP.begin().string(name).varint(group.definition().id()).varint(position),
-                    id -> call.succeed(null));
+            Encoder skip =
+                    Op.SKIP.begin().string(name).varint(group.definition().id()).varint(position);
+            SkipPoll.run(group, position, call, () -> change(call, skip, id -> call.succeed(null)));
         });
     }
 

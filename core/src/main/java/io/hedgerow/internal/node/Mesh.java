@@ -250,6 +250,11 @@ final class Mesh implements Peers, Link.Handler {
     }
 
     @Override
+    public long restoredAt() {
+        return owner.identity().roster().restoredAt();
+    }
+
+    @Override
     public String nameOf(long member) {
         Membership.Seat seat = owner.membership().seatOf(member);
         if (seat != null) return seat.name();

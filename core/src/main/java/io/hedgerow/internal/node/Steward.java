@@ -3,6 +3,7 @@ package io.hedgerow.internal.node;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.group.Trust;
 import io.hedgerow.internal.node.Directory.Op;
 import io.hedgerow.internal.node.Membership.Seat;
 import io.hedgerow.internal.wire.Encoder;
@@ -63,7 +64,10 @@ final class Steward {
         Encoder raise = busy ? null : raiser.decision();
         if (raise != null) submit(raise);
         // Once for each start, so that it does not undo an address that an operator sets ahead of a move.
-        if (!addressChecked) {
+        // A doubted member may be a clone, and one that was doubted may have been displaced by its clone for a while.
+        if (services.trust().doubt() != Trust.NO_DOUBT) {
+            addressChecked = false;
+        } else if (!addressChecked) {
             afterBarrier(() -> {
                 Seat seat = catalog.membership().seatOf(mesh.self());
                 addressChecked = seat == null || seat.address().equals(settings.advertisedAddress());

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.api.Master;
 import io.hedgerow.api.Member;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException.Reason;
@@ -191,6 +192,20 @@ class CopiedDirectoryTest {
         script.cluster.cut("b2", "a").runUntil(() -> script.count("b2", "repair.readmitted") > 0);
         script.cluster.runUntil(() -> script.count("b", "repair.behind") > 0);
         script.write("a", 20);
+    }
+
+    @OnEveryProtocol
+    void aCloneDoesNotTakeItsOriginalsLeaseForItsOwn(Protocol protocol) {
+        Script script = new Script(Script.ledger(protocol).withLeaseReads(ofSeconds(4)), builder -> {});
+        script.await(script.group("a").master().handOver("b"));
+        script.cluster.cut("b", "c").runFor(ofSeconds(2));
+        script.await(script.group("a").master().handOver("b"));
+        SimulatedMember clone = startCloneOfB(script);
+        script.cluster.cut("b2", "a");
+        Master original = script.group("b").master();
+        Master copy = clone.group(Script.GROUP).master();
+        assertThat(script.cluster.tryRunUntil(() -> original.isMine() && copy.isMine(), ofSeconds(20)))
+                .isFalse();
     }
 
     private static SimulatedMember startCloneOfB(Script script) {
