@@ -19,10 +19,11 @@ import java.util.function.LongUnaryOperator;
 public interface StateMachine {
     /**
      * Applies a command. The new state and the reply must depend only on the old state, the command and the context:
-     * no clock, no randomness, no iteration over a hash table.
+     * no clock, no randomness, no iteration over a hash table. Replicas compare their replies, and one that differs from
+     * the majority stops serving.
      *
      * <p>Answer a bad command with a reply that says so. Whatever is thrown halts this replica of the group, since skipping
-     * the command could make replicas differ.
+     * the command could make replicas differ. An {@link OutOfMemoryError} stops the whole node instead.
      *
      * @param command read-only, from its position to its limit, and valid only during this call
      * @param context valid only during this call
