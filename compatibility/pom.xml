@@ -29,6 +29,12 @@
           <systemPropertyVariables><version>${project.version}</version></systemPropertyVariables>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 

@@ -1,6 +1,7 @@
 package io.hedgerow;
 
 import io.hedgerow.api.Node;
+import io.hedgerow.internal.group.Leap;
 import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.platform.LocalDisk;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where every use of the library begins.
@@ -32,13 +34,26 @@ public final class Hedgerow {
     /**
      * Prepares an empty data directory from a {@linkplain Node#backup backup}. Founders whose directories were all
      * prepared from the same one found a new cluster with its state, which the members of the old one cannot enter.
-     * Its fencing tokens are greater than any that the old cluster gave out.
+     * Its fencing tokens are greater than any that the old cluster gave out, and so are the {@linkplain
+     * io.hedgerow.api.StateMachine#restoreFromBackup counters of its state machines}, such as a key-value store's revision.
      *
      * @return the last position of each group, by name; whatever was decided after it is not in the backup
      */
     public static Map<String, Long> restore(InputStream backup, Path dataDir) throws IOException {
+        return unpack(backup, dataDir, null);
+    }
+
+    /**
+     * The same, but the counters of state machines grow by exactly {@code bump}, which may be 0. Give every founder the
+     * same. Fencing tokens move forward regardless.
+     */
+    public static Map<String, Long> restore(InputStream backup, Path dataDir, long bump) throws IOException {
+        return unpack(backup, dataDir, Leap.by(bump));
+    }
+
+    private static Map<String, Long> unpack(InputStream backup, Path dataDir, @Nullable Leap bump) throws IOException {
         try (LocalDisk disk = LocalDisk.open(dataDir)) {
-            return Backup.unpack(backup, disk, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
+            return Backup.unpack(backup, disk, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()), bump);
         }
     }
 

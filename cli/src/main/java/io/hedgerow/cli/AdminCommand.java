@@ -185,13 +185,28 @@ final class AdminCommand {
 
     @Command(
             name = "skip",
-            description = "Has all replicas pass over the command at which the member asked has halted.")
+            description =
+                    "Has all replicas pass over a command that no member has applied, and at which the member asked has halted.")
     void skip(
             @Parameters(paramLabel = GROUP) String group,
             @Parameters(paramLabel = "POSITION") long position,
             @Mixin Remote remote)
             throws IOException {
         remote.change(client -> client.skipCommand(group, position), group + " skips position " + position + ".");
+    }
+
+    @Command(
+            name = "adopt-state",
+            description = "Has the replicas that differ from a member's discard their state and copy that one."
+                    + " Send it to that member.")
+    void adoptState(
+            @Parameters(paramLabel = GROUP) String group,
+            @Parameters(paramLabel = NAME) String name,
+            @Mixin Remote remote)
+            throws IOException {
+        remote.change(
+                in(group, opened -> opened.adoptStateOf(name)),
+                "The replicas of " + group + " that differ from " + name + " are copying its state.");
     }
 
     @Command(name = "backup", description = "Saves the state of all groups in a new file, while they serve.")
@@ -225,13 +240,16 @@ final class AdminCommand {
             @Parameters(paramLabel = "FILE") Path file,
             @Option(names = "--data-dir", required = true, paramLabel = "DIR", description = "Created if need be.")
                     Path dataDir,
+            @Mixin BumpOption bump,
             @Mixin Printer printer)
             throws IOException {
         if (!Files.isReadable(file)) throw new IOException(file + " does not exist, or cannot be read");
         try (InputStream in = Files.newInputStream(file)) {
             printPositions(
                     printer,
-                    Hedgerow.restore(in, dataDir),
+                    bump.count().isPresent()
+                            ? Hedgerow.restore(in, dataDir, bump.count().getAsLong())
+                            : Hedgerow.restore(in, dataDir),
                     "Prepared " + dataDir + ". Do the same for every founder of the new cluster, then start them.");
         }
     }

@@ -1,6 +1,7 @@
 package io.hedgerow.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.hedgerow.server.client.EtcdImport;
 import io.hedgerow.server.client.Gateway;
 import io.hedgerow.server.client.Loader;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -50,23 +50,19 @@ final class LoadCommands {
         @Parameters(paramLabel = "FILE")
         private Path file;
 
-        @Option(
-                names = "--bump-revision",
-                paramLabel = "COUNT",
-                description =
-                        "Adds to the revision, so that clients who saw later ones start afresh. Kubernetes needs it.")
-        private long bump;
+        @Mixin
+        private BumpOption bump;
 
         @Override
         Loader.Summary loadInto(Gateway cluster) throws IOException {
-            if (bump < 0) throw new ParameterException(spec.commandLine(), "--bump-revision cannot be negative");
-            return Loader.restore(file, cluster, bump);
+            return Loader.restore(file, cluster, bump.count());
         }
     }
 
     @Command(
             name = "import-etcd",
-            description = "Fills a new, running cluster with the keys and leases of a running etcd.")
+            description =
+                    "Fills a new, running cluster with the keys and leases of a running etcd. It fails if anybody writes to etcd meanwhile.")
     static final class Import extends Load {
         @Option(names = "--from", required = true, split = ",", paramLabel = "URL", description = "etcd's client URLs.")
         private List<String> source;
@@ -80,9 +76,15 @@ final class LoadCommands {
         @Option(names = "--from-key", paramLabel = "FILE", description = "As --key, for etcd.")
         private @Nullable Path key;
 
+        @Option(
+                names = "--drop-users-and-roles",
+                description = "Goes on although etcd has users or roles. Hedgerow has neither.")
+        private boolean dropUsers;
+
         @Override
         Loader.Summary loadInto(Gateway cluster) throws IOException {
-            return Loader.copy(GatewayOptions.gateway(spec, source, authority, certificate, key), cluster);
+            return EtcdImport.copy(
+                    GatewayOptions.gateway(spec, source, authority, certificate, key), cluster, dropUsers);
         }
     }
 }

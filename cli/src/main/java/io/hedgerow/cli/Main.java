@@ -29,6 +29,7 @@ public final class Main {
             KeyCommands.Del.class,
             StatusCommand.class,
             AdminCommand.class,
+            RaiseLevelCommand.class,
             BenchCommand.class,
             LabCommand.class,
             SimCommand.class,

@@ -24,6 +24,7 @@ record MemberRow(
 
     private List<?> cells() {
         String link = reachable ? String.format(Locale.ROOT, "%.2f ms", roundTripMs) : "unreachable";
-        return List.of(name, role, address, started ? link : "not started");
+        // Until it starts, a member that was added without a name goes by its id.
+        return List.of(name.isEmpty() ? id : name, role, address, started ? link : "not started");
     }
 }

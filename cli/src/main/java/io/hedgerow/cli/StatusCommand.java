@@ -1,6 +1,7 @@
 package io.hedgerow.cli;
 
 import io.hedgerow.api.Client;
+import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
 import java.io.IOException;
@@ -8,8 +9,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -18,13 +22,23 @@ import picocli.CommandLine.Option;
 
 @Command(name = "status", description = "Shows a running cluster's members, and each one's view of each group.")
 final class StatusCommand implements Callable<Integer> {
-    /** {@code unanswered} gives, by member, why it could not be asked. */
+    /**
+     * All that is printed.
+     *
+     * @param unanswered by member, why it could not be asked
+     * @param formatLevel null if no member that answered could tell
+     * @param certificateMismatches by the member that found them
+     */
     record Report(
             String cluster,
             String asked,
             List<MemberRow> members,
             List<ReplicaRow> replicas,
-            Map<String, String> unanswered) {}
+            Map<String, String> unanswered,
+            @Nullable LevelRow formatLevel,
+            Map<String, List<String>> certificateMismatches) {}
+
+    private record Answer(List<ReplicaRow> replicas, Optional<FormatLevel> level) {}
 
     @Mixin
     private final Remote remote = new Remote();
@@ -41,22 +55,60 @@ final class StatusCommand implements Callable<Integer> {
         lines.add("");
         lines.addAll(report.replicas.isEmpty() ? List.of("There are no groups.") : ReplicaRow.table(report.replicas));
         report.unanswered.forEach((member, why) -> lines.add(member + " could not be asked: " + why));
+        lines.add("");
+        lines.add(
+                report.formatLevel != null
+                        ? report.formatLevel.sentence()
+                        : "No member that answered gives a format level. Release 1.0.0 gives none, and is at level 1.");
+        report.certificateMismatches.forEach(
+                (member, found) -> found.forEach(mismatch -> lines.add(member + ": " + mismatch)));
         remote.printer.print(report, lines);
         return ExitCode.OK;
     }
 
     private Report survey() throws IOException {
         try (Client first = remote.connectBriefly(remote.endpoints())) {
-            Survey<List<ReplicaRow>> survey = Survey.of(remote, first, this::replicasOn);
+            Survey<Answer> survey = Survey.of(remote, first, this::ask);
             List<ReplicaRow> replicas = survey.answers().values().stream()
-                    .flatMap(List::stream)
+                    .flatMap(answer -> answer.replicas.stream())
                     .sorted(Comparator.comparing(ReplicaRow::group).thenComparing(ReplicaRow::member))
                     .toList();
             List<MemberRow> members =
                     first.cluster().members().stream().map(MemberRow::of).toList();
             return new Report(
-                    Long.toHexString(first.cluster().id()), survey.asked(), members, replicas, survey.unanswered());
+                    Long.toHexString(first.cluster().id()),
+                    survey.asked(),
+                    members,
+                    replicas,
+                    survey.unanswered(),
+                    levelIn(survey),
+                    mismatchesIn(survey));
         }
+    }
+
+    /** The view of the member asked or, if it runs a release that has none, of another. */
+    private static @Nullable LevelRow levelIn(Survey<Answer> survey) {
+        return Stream.concat(Stream.of(survey.answers().get(survey.asked())), survey.answers().values().stream())
+                .flatMap(answer -> answer.level.stream())
+                .findFirst()
+                .map(LevelRow::of)
+                .orElse(null);
+    }
+
+    private static Map<String, List<String>> mismatchesIn(Survey<Answer> survey) {
+        Map<String, List<String>> byMember = new TreeMap<>();
+        survey.answers()
+                .forEach((member, answer) -> answer.level
+                        .map(FormatLevel::certificateMismatches)
+                        .filter(found -> !found.isEmpty())
+                        .ifPresent(found -> byMember.put(member, found)));
+        return byMember;
+    }
+
+    private Answer ask(Client client, String member) {
+        CompletableFuture<Optional<FormatLevel>> level =
+                client.cluster().formatLevel().handle((known, failure) -> Optional.ofNullable(known));
+        return new Answer(replicasOn(client, member), level.join());
     }
 
     private List<ReplicaRow> replicasOn(Client client, String member) {

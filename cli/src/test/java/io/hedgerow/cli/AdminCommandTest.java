@@ -150,6 +150,8 @@ class AdminCommandTest {
         assertThat(status.at("/replicas/1/protocol").asText()).isEqualTo("multi-paxos");
         assertThat(ask("status --group g").out).containsPattern("g +b +\\w+ +multi-paxos +\\S* +1 +1 ");
 
+        assertFails(ask("admin adopt-state g b"), 1, "differ");
+
         group.submit(new byte[0]);
         Awaitility.await().until(() -> group.status().join().state() == GroupStatus.State.HALTED);
         assertThat(ask("status").out).contains("halted", "position 2");
@@ -190,6 +192,28 @@ class AdminCommandTest {
         json("admin remove b");
         json("admin replace a c " + freeAddress());
         assertThat(json("admin members").findValuesAsText("name")).containsExactly("a", "c");
+    }
+
+    @Test
+    void aMemberWithoutANameGoesByItsId() throws IOException {
+        found("a");
+        String id = json("admin add", "", freeAddress()).get("id").asText();
+        String moved = freeAddress();
+        json("admin move " + id + " " + moved);
+        assertThat(ask("admin members").out).containsPattern(id + " +voter +" + moved + " +not started");
+        json("admin remove " + id);
+        assertThat(json("admin members").findValuesAsText("name")).containsExactly("a");
+    }
+
+    @Test
+    void aNewClusterIsAtTheNewestLevel() throws IOException {
+        found("a");
+        assertThat(ask("status").out).contains("The format level is 2, the newest.");
+        assertThat(json("status").at("/format_level/can_be_raised").asBoolean(true))
+                .isFalse();
+        JsonNode again = json("raise-level");
+        assertThat(again.get("raised").asBoolean()).isFalse();
+        assertThat(again.at("/format_level/current").asInt()).isEqualTo(2);
     }
 
     @Test
@@ -234,6 +258,8 @@ class AdminCommandTest {
     void mistakesAreNamed() throws IOException {
         endpoint = freeAddress();
         assertFails(ask("status --timeout 1"), 1, endpoint);
+        assertFails(ask("raise-level --timeout 1"), 1, "no member answers");
+        assertFails(run("admin", "restore", "file", "--data-dir", "dir", "--bump-revision=-1"), 2, "from 0 to");
         assertFails(ask("status --timeout 0"), 2, "--timeout");
         assertFails(ask("admin members --cert c.pem"), 2, "go together");
         assertFails(ask("admin switch-protocol g zab"), 2, "quepaxa");

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -107,7 +108,8 @@ class StoredDataTest {
         fixture.unpackInto(dir);
 
         try (SoloServer server = new SoloServer(dir.resolve("new"))) {
-            Loader.restore(dir.resolve("keys.db"), new Gateway(List.of(server.url), null, null, null), 0);
+            Loader.restore(
+                    dir.resolve("keys.db"), new Gateway(List.of(server.url), null, null, null), OptionalLong.of(0));
             assertThat(server.contents()).isEqualTo(Files.readAllLines(dir.resolve("contents.txt")));
         }
     }

@@ -165,10 +165,7 @@ public final class Server implements AutoCloseable {
 
     /** What the status page shows. */
     public CompletableFuture<StatusReport> status() {
-        return backend()
-                .thenCompose(backend -> backend.group()
-                        .status()
-                        .thenApply(group -> StatusReport.of(config.name(), backend, group, meters)));
+        return backend().thenCompose(backend -> StatusReport.gather(config.name(), backend, meters));
     }
 
     private CompletableFuture<Backend> backend() {

@@ -1,5 +1,6 @@
 package io.hedgerow.server;
 
+import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Member;
 import io.hedgerow.kv.View;
@@ -10,6 +11,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** One member's view of the cluster, as {@code /status.json} gives it. */
@@ -26,11 +28,13 @@ public record StatusReport(
         long quota,
         boolean alarm,
         List<Peer> members,
-        Totals totals) {
+        Totals totals,
+        FormatLevel formatLevel) {
 
     /**
      * A member, this one included.
      *
+     * @param name its id in hexadecimal, if it was added without a name and has not started
      * @param lag how many slots it was behind this one when last heard
      */
     public record Peer(
@@ -39,11 +43,19 @@ public record StatusReport(
     /** Counts that only grow. The page turns them into rates. */
     public record Totals(long calls, double callMillis, long fastPath, long slowPath) {}
 
-    static StatusReport of(String name, Backend backend, GroupStatus group, MeterRegistry meters) {
+    static CompletableFuture<StatusReport> gather(String name, Backend backend, MeterRegistry meters) {
+        return backend.group()
+                .status()
+                .thenCombine(
+                        backend.cluster().formatLevel(), (group, level) -> of(name, backend, group, level, meters));
+    }
+
+    private static StatusReport of(
+            String name, Backend backend, GroupStatus group, FormatLevel level, MeterRegistry meters) {
         View view = backend.store().localView();
         List<Peer> members = backend.cluster().members().stream()
                 .map(member -> new Peer(
-                        member.name(),
+                        member.name().isEmpty() ? Long.toHexString(member.id()) : member.name(),
                         member.address(),
                         member.role() == Member.Role.LEARNER,
                         member.reachable(),
@@ -74,7 +86,8 @@ public record StatusReport(
                 backend.store().quota(),
                 view.alarm() != 0,
                 members,
-                totals);
+                totals,
+                level);
     }
 
     private static long events(MeterRegistry meters, String event) {

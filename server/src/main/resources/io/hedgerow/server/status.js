@@ -117,6 +117,12 @@ async function showKeys() {
   }
 }
 
+function describeLevel({current, attainable, newest, waitingFor, certificateMismatches}) {
+  const next = attainable > current ? `Every member is upgraded: hedgerow raise-level raises it to ${attainable}.`
+    : current < newest ? `It cannot be raised to ${newest} yet: ${waitingFor.join('; ')}.` : '';
+  return [`The format level is ${current}.`, next, ...certificateMismatches].join(' ').trim();
+}
+
 function troubleIn(status) {
   const voters = status.members.filter(member => !member.learner);
   if (status.state !== 'SERVING') return `${status.name} is not serving: ${status.detail}`;
@@ -134,6 +140,7 @@ async function refresh() {
   show('summary', `${status.protocol}, at revision ${status.revision.toLocaleString('en')}, as member ${status.name} sees it`);
   show('key-count', status.keys.toLocaleString('en'));
   show('space', `${formatBytes(status.bytes)} of ${formatBytes(status.quota)}`);
+  show('level', describeLevel(status.formatLevel));
   showRates(status, totals ?? {[status.name]: status.totals});
   showTrouble(troubleIn(status));
   if (conditions) await showKeys();

@@ -3,6 +3,7 @@ package io.hedgerow.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hedgerow.server.client.EtcdImport;
 import io.hedgerow.server.client.Gateway;
 import io.hedgerow.server.client.Loader;
 import io.hedgerow.server.proto.LeaseGrantRequest;
@@ -18,10 +19,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LoadTest {
+    private static final OptionalLong BY_DEFAULT = OptionalLong.empty();
+
     @TempDir
     Path dir;
 
@@ -33,26 +37,49 @@ class LoadTest {
             fill(etcd.grpc);
             RangeResponse original = etcd.grpc.all();
             long revision = original.getHeader().getRevision();
-            assertThat(Loader.copy(gateway(etcd.url), gateway(imported.url())))
+            assertThat(EtcdImport.copy(gateway(etcd.url), gateway(imported.url()), false))
                     .isEqualTo(new Loader.Summary(1202, 1, revision));
             assertThat(imported.grpc.all().getKvsList()).isEqualTo(original.getKvsList());
 
             Path file = dir.resolve("backup");
             Program.etcdctl(dir, imported.url(), "snapshot", "save", file.toString())
                     .awaitSuccess();
-            assertThatThrownBy(() -> Loader.restore(file, gateway(imported.url()), 0))
+            assertThatThrownBy(() -> Loader.restore(file, gateway(imported.url()), BY_DEFAULT))
                     .hasMessageContaining("never written to");
             assertDamageIsRefused(file, restored);
 
-            Loader.restore(file, gateway(restored.url()), 1000);
+            Loader.restore(file, gateway(restored.url()), OptionalLong.of(1000));
             assertThat(restored.grpc.all().getKvsList()).isEqualTo(original.getKvsList());
             assertThat(restored.grpc.put("next", "")).isEqualTo(revision + 1001);
             assertThat(restored.post("/v3/lease/timetolive", "{\"ID\":9,\"keys\":true}"))
                     .contains("\"grantedTTL\":\"600\"", "bGVhc2Vk");
 
             Program.etcdctl(dir, etcd.url, "snapshot", "save", file.toString()).awaitSuccess();
-            assertThatThrownBy(() -> Loader.restore(file, gateway(restored.url()), 0))
+            assertThatThrownBy(() -> Loader.restore(file, gateway(restored.url()), BY_DEFAULT))
                     .hasMessageContaining("import-etcd");
+        }
+    }
+
+    @Test
+    void eachRestoreGoesOnBeyondEveryRevisionThatWasSeenBefore() throws Exception {
+        Path file = dir.resolve("backup");
+        RangeResponse saved;
+        long seen;
+        try (Solo old = new Solo(dir)) {
+            old.grpc.put("key", "saved");
+            saved = old.grpc.all();
+            Program.etcdctl(dir, old.url(), "snapshot", "save", file.toString()).awaitSuccess();
+            seen = old.grpc.put("key", "lost");
+        }
+        for (int time = 0; time < 2; time++) {
+            try (Solo restored = new Solo(dir)) {
+                Loader.restore(file, gateway(restored.url()), BY_DEFAULT);
+                assertThat(restored.grpc.all().getKvsList()).isEqualTo(saved.getKvsList());
+                assertThat(restored.grpc.all().getHeader().getRevision()).isGreaterThan(seen);
+                assertThat(restored.post("/v3/kv/range", "{\"key\":\"a2V5\",\"revision\":" + seen + "}"))
+                        .contains("has been compacted");
+                seen = restored.grpc.put("key", "lost");
+            }
         }
     }
 
@@ -61,7 +88,7 @@ class LoadTest {
         Path cut = Files.write(dir.resolve("cut"), Arrays.copyOf(whole, whole.length - 512));
         whole[whole.length / 2] ^= 1;
         for (Path damaged : List.of(cut, Files.write(dir.resolve("flipped"), whole))) {
-            assertThatThrownBy(() -> Loader.restore(damaged, gateway(target.url()), 0))
+            assertThatThrownBy(() -> Loader.restore(damaged, gateway(target.url()), BY_DEFAULT))
                     .hasMessageContaining("damaged or cut short");
         }
         assertThat(target.grpc.all().getCount()).isZero();

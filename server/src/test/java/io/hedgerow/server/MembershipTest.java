@@ -65,6 +65,27 @@ class MembershipTest {
         }
     }
 
+    @Test
+    void aMemberThatNeverStartedCanBeMovedAndRemoved() throws Exception {
+        try (Solo founder = new Solo(dir)) {
+            String mistaken = add(founder, "http://127.0.0.1:" + FreePorts.next());
+            String other = add(founder, "http://127.0.0.1:" + FreePorts.next());
+            String moved = "http://127.0.0.1:" + FreePorts.next();
+            etcdctl(founder.url(), "member", "update", other, "--peer-urls", moved)
+                    .awaitSuccess();
+            etcdctl(founder.url(), "member", "remove", mistaken).awaitSuccess();
+            assertThat(etcdctl(founder.url(), "member", "list").awaitSuccess())
+                    .contains(other + ", unstarted, , " + moved)
+                    .doesNotContain(mistaken);
+        }
+    }
+
+    private String add(Solo founder, String peer) {
+        return etcdctl(founder.url(), "member", "add", "new", "--peer-urls", peer)
+                .awaitSuccess()
+                .replaceFirst("(?s)Member +(\\w+) added.*", "$1");
+    }
+
     private Program etcdctl(String endpoints, String... arguments) {
         return Program.etcdctl(dir, endpoints, arguments);
     }

@@ -27,6 +27,7 @@ class StatusPageTest {
             String home = cluster.clientUrl("a").toString();
             browser.open(home);
             browser.awaitText("#members", "leader");
+            browser.awaitText("#level", "The format level is 2");
             browser.awaitText("#keys", Pattern.quote(MARKUP) + "\\s+<b>bold</b>");
             assertThat(browser.evaluate("document.querySelectorAll('#keys img, #keys b').length"))
                     .isEqualTo("0");

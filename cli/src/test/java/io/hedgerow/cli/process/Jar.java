@@ -10,6 +10,9 @@ public final class Jar {
     /** Otherwise most full collections leave garbage in place, which a histogram of the heap counts as live. */
     private static final String COMPACT_FULLY = "-XX:MarkSweepDeadRatio=0";
 
+    /** Another release's jar shows whether a test would have caught a fault. */
+    private static final Path JAR = Path.of(System.getProperty("hedgerow.jar", "target/hedgerow.jar"));
+
     private Jar() {}
 
     public static Program start(Path workDir, String... arguments) {
@@ -22,8 +25,7 @@ public final class Jar {
         command.addAll(List.of(
                 "-XX:SharedArchiveFile=" + Path.of("target", "hedgerow.jsa").toAbsolutePath(), "-Xlog:cds*=off"));
         command.addAll(jvmOptions);
-        command.addAll(List.of(
-                "-jar", Path.of("target", "hedgerow.jar").toAbsolutePath().toString()));
+        command.addAll(List.of("-jar", JAR.toAbsolutePath().toString()));
         command.addAll(arguments);
         return Program.start(workDir, command);
     }

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
-import java.util.function.LongUnaryOperator;
 
 /** Carries a group's state out of one cluster and into a new one, as a snapshot. These methods block. */
 public final class Transplant {
@@ -77,23 +76,40 @@ public final class Transplant {
      * Makes a stored snapshot that of a new group. Positions go on from where they were; members, leases and all that
      * their protocol agreed start afresh.
      *
-     * @param nextPrefix gives the slot to go on from, for the snapshot's last
+     * @param slots gives the slot to go on from, for the snapshot's last
+     * @param counters what the state machines are to do with theirs
      */
     public static void plant(
             Disk disk,
             String name,
             Definition group,
-            LongUnaryOperator nextPrefix,
+            Leap slots,
+            Leap counters,
             Function<Protocol, Algorithm<?, ?>> algorithms)
             throws IOException {
         try (SnapshotFile file = SnapshotFile.open(disk, name)) {
             History old = new History(algorithms, file.image());
-            long prefix = nextPrefix.applyAsLong(old.prefix());
+            long prefix = slots.from(old.prefix());
             byte[] image = new History(algorithms, group.first(), prefix, old.position()).image();
             List<Snapshot> sections = new ArrayList<>(List.of(out -> out.write(image)));
-            for (int index = 1; index < file.sections(); index++) sections.add(file.section(index)::transferTo);
+            int end = Machines.LEADING_SECTIONS + group.options().machines().size();
+            for (int index = 1; index < end; index++) sections.add(file.section(index)::transferTo);
+            sections.add(PendingLeaps.read(file, end).then(counters));
             SnapshotFile.write(disk, group.id(), prefix, sections);
         }
+    }
+
+    /** The same for a group that had no history, and so no snapshot. */
+    public static void plantUnused(
+            Disk disk, Definition group, Leap slots, Leap counters, Function<Protocol, Algorithm<?, ?>> algorithms)
+            throws IOException {
+        long prefix = slots.from(0);
+        byte[] image = new History(algorithms, group.first(), prefix, 0).image();
+        List<Snapshot> sections = new ArrayList<>(List.of(out -> out.write(image)));
+        sections.addAll(new Machines(false).freeze());
+        group.options().machines().forEach(machine -> sections.add(out -> {}));
+        sections.add(PendingLeaps.UNUSED.then(counters));
+        SnapshotFile.write(disk, group.id(), prefix, sections);
     }
 
     /** Gives a new group with one state machine a state to begin from. */

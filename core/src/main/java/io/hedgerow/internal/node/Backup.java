@@ -4,6 +4,7 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.group.Configuration;
 import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.group.Leap;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Transplant;
 import io.hedgerow.internal.wire.Decoder;
@@ -23,10 +24,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongUnaryOperator;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of all groups in one file, and the founding of a new cluster from it. The new cluster has another id, which
@@ -45,7 +46,6 @@ import java.util.zip.CheckedOutputStream;
 public final class Backup {
     private static final int MAGIC = 0x48475242;
     private static final int MAX_DEFINITION_BYTES = 1 << 20;
-    private static final long LEAP_SLOTS = 1L << 40;
     private static final String SEED = "snapshot-seed";
 
     private Backup() {}
@@ -76,13 +76,19 @@ public final class Backup {
      * @param nowMicros the time since 1970
      */
     public static Map<String, Long> unpack(InputStream stream, Disk disk, long nowMicros) throws IOException {
+        return unpack(stream, disk, nowMicros, null);
+    }
+
+    /** The same, with how far the state machines' counters move, unless the time is to say. */
+    public static Map<String, Long> unpack(InputStream stream, Disk disk, long nowMicros, @Nullable Leap bump)
+            throws IOException {
         if (disk.list().stream()
                 .anyMatch(name -> name.equals(SEED) || name.startsWith("identity") || name.startsWith("log-"))) {
             throw new IOException(
                     "a backup is restored only into an empty directory, and " + disk.describe("") + " is not one");
         }
         try {
-            return unpack(new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk, nowMicros);
+            return sow(new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk, nowMicros, bump);
         } catch (IOException | MalformedException | IllegalArgumentException e) {
             discardSeed(disk);
             String why = e instanceof EOFException ? "it is cut short" : e.getMessage();
@@ -103,26 +109,24 @@ public final class Backup {
         Decoder seed = readSeed(disk, roster.level());
         seed.i64();
         Membership membership = Membership.of(roster);
-        LongUnaryOperator firstSlot = last -> slotAfterRestore(last, roster);
+        List<Definition> saved = seed.list(Definition::read);
+        List<Boolean> hasState = saved.stream().map(group -> seed.bool()).toList();
+        if (seed.remaining() > 0) seed.varint();
+        // A founder that knows only the first level makes no leap, so nobody may. A fencing token is a slot.
+        boolean leaps = roster.level() > Levels.FIRST;
+        Leap slots = leaps ? Leap.toTime(roster.restoredAt()) : Leap.by(0);
+        Leap counters = leaps && seed.remaining() > 0 ? Leap.by(seed.varint()) : slots;
         List<Definition> groups = new ArrayList<>();
-        for (Definition old : seed.list(Definition::read)) {
+        for (Definition old : saved) {
             Configuration first = Configuration.first(old.options().protocol(), membership.plan());
             Definition group = new Definition(groups.size() + 1L, old.name(), old.options(), first, old.skips());
-            if (seed.bool()) Transplant.plant(disk, SEED + "-" + groups.size(), group, firstSlot, Algorithms::of);
+            if (hasState.get(groups.size()))
+                Transplant.plant(disk, SEED + "-" + groups.size(), group, slots, counters, Algorithms::of);
+            else if (leaps) Transplant.plantUnused(disk, group, slots, counters, Algorithms::of);
             groups.add(group);
         }
         Snapshot directory = Directory.seed(roster.level(), membership, groups, groups.size() + 1L);
         Transplant.plant(disk, directory, Directory.definition(roster), Algorithms::of);
-    }
-
-    /**
-     * A fencing token is a slot, and the old cluster gave out more after the backup, as may a cluster restored from it
-     * before. No group decides a slot every microsecond, so the time of the restore is beyond them all. If the clock is
-     * behind the backup, a long leap must do. A founder that knows only the first level makes neither, so nobody may.
-     */
-    private static long slotAfterRestore(long last, Roster roster) {
-        if (roster.level() == Levels.FIRST) return last;
-        return roster.restoredAt() > last ? roster.restoredAt() : last + LEAP_SLOTS;
     }
 
     static void discardSeed(Disk disk) throws IOException {
@@ -131,7 +135,8 @@ public final class Backup {
         }
     }
 
-    private static Map<String, Long> unpack(CheckedInputStream checked, Disk disk, long nowMicros) throws IOException {
+    private static Map<String, Long> sow(CheckedInputStream checked, Disk disk, long nowMicros, @Nullable Leap bump)
+            throws IOException {
         DataInputStream in = new DataInputStream(checked);
         if (in.readInt() != MAGIC) throw new IOException("it is not a Hedgerow backup");
         int level = in.readInt();
@@ -159,9 +164,11 @@ public final class Backup {
         long checksum = checked.getChecksum().getValue();
         if (in.readInt() != (int) checksum) throw new IOException("it is damaged");
         disk.syncDirectory();
-        long seed = (checksum << 1) | 1;
+        // Founders with different bumps would hold different states, so they count as having different backups.
+        long seed = ((checksum + (bump == null ? 0 : (bump.step() + 1) * 0x9E3779B97F4A7C15L)) << 1) | 1;
         Encoder list = new Encoder().i32(MAGIC).i32(level).i64(seed).list(groups, Definition::write);
         list.raw(hasState.array(), 0, hasState.size()).varint(Math.max(0, nowMicros));
+        if (bump != null) list.varint(bump.step());
         SmallFile.write(disk, SEED, list);
         disk.syncDirectory();
         return positions;

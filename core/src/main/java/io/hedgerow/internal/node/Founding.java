@@ -153,7 +153,9 @@ final class Founding {
                         "'" + other.name() + "' to list the founders " + founders() + ", not " + other.founders());
             }
             if (other.seed().checksum() != seed.checksum())
-                return waitFor(self, "'" + other.name() + "' to be restored from the same backup, or from none");
+                return waitFor(
+                        self,
+                        "'" + other.name() + "' to be restored from the same backup with the same bump, or from none");
             byName.put(other.name(), new Roster.Founder(other.name(), other.storageId(), other.address()));
         }
         long restoredAt =

@@ -6,6 +6,7 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.node.Directory.Op;
 import io.hedgerow.internal.node.Membership.Seat;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.spi.MetricsSink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,6 +31,8 @@ final class LevelRaiser {
     private final Doorkeeper doorkeeper;
     private List<String> objections = List.of();
     private int ordered;
+    private volatile int shownLevel;
+    private volatile int shownAttainable;
 
     LevelRaiser(int newest, IdentityKeeper identity, Catalog catalog, Mesh mesh, Doorkeeper doorkeeper) {
         this.doorkeeper = doorkeeper;
@@ -37,6 +40,12 @@ final class LevelRaiser {
         this.identity = identity;
         this.catalog = catalog;
         this.mesh = mesh;
+    }
+
+    /** Both are 0 until the directory has been read. */
+    void addGauges(MetricsSink metrics) {
+        metrics.gauge("hedgerow.format.level", () -> shownLevel);
+        metrics.gauge("hedgerow.format.level.attainable", () -> shownAttainable);
     }
 
     FormatLevel status() {
@@ -80,6 +89,10 @@ final class LevelRaiser {
     /** Pins the highest level that the operator, the directory or another member has asked for. */
     void tick() {
         updateObjections();
+        if (catalog.isOpen()) {
+            shownLevel = catalog.level();
+            shownAttainable = shownLevel == newest ? newest : status().attainable();
+        }
         int asked = ordered;
         for (Peer peer : mesh.peers())
             asked = Math.max(asked, peer.hello.offer().pinned());

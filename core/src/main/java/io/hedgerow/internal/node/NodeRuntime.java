@@ -301,6 +301,7 @@ public final class NodeRuntime implements Node {
         MetricsSink metrics = settings.metrics();
         metrics.gauge("hedgerow.log.bytes", services.journal()::sizeBytes);
         services.capacity().addGauges(metrics);
+        raiser.addGauges(metrics);
         if (identity.current().isRunning()) startGroups(Map.of());
         tick();
     }

@@ -123,6 +123,12 @@ final class Edit {
         compacted = upTo;
     }
 
+    /** Goes on from a later revision. Those in between count as compacted, so whoever saw them must read afresh. */
+    void leapTo(long later) {
+        revision = later;
+        compact(later);
+    }
+
     LeaseState lease(long id) {
         LeaseState lease = leases.get(id);
         if (lease == null) throw new StoreException(Reason.LEASE_NOT_FOUND);

@@ -15,6 +15,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The state machine: it applies each {@link Command} to a {@link State}, and publishes the next. Neither a command's effect
@@ -189,8 +190,20 @@ public final class Machine implements StateMachine {
 
     @Override
     public void restore(InputStream in) throws IOException {
+        restoreFromBackup(in, LongUnaryOperator.identity());
+    }
+
+    @Override
+    public void restoreFromBackup(InputStream in, LongUnaryOperator forward) throws IOException {
         state = State.empty();
         state = SnapshotFormat.read(in, observer::restoring);
+        long revision = forward.applyAsLong(state.revision());
+        // A half-loaded store has shown no revision, and gets one when a load finishes.
+        if (revision > state.revision() && state.loader() == 0) {
+            Edit edit = new Edit(state);
+            edit.leapTo(revision);
+            state = edit.after();
+        }
         observer.restored(state);
     }
 }

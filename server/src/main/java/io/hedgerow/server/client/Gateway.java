@@ -1,6 +1,7 @@
 package io.hedgerow.server.client;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.Message;
 import io.hedgerow.internal.net.Pem;
@@ -74,20 +75,30 @@ public final class Gateway {
      * Calls the method at a path under {@code /v3/}.
      *
      * @param response the default instance of the response's type
-     * @throws IOException with the server's own words, if it refuses
+     * @throws RefusedException with the server's own words, if it refuses
      */
     @SuppressWarnings("unchecked") // the response is parsed with the prototype's own builder
     public <R extends Message> R call(String path, Message request, R response) throws IOException {
-        byte[] body = Json.print(request).getBytes(StandardCharsets.UTF_8);
-        HttpURLConnection connection = connect(path, body.length);
-        String answer = exchange(connection, body);
-        if (connection.getResponseCode() != HttpURLConnection.HTTP_OK)
-            throw new IOException(refusal(connection, answer));
+        String answer = post(path, Json.print(request));
         try {
             return (R) Json.parseResponse(answer, response);
         } catch (RpcException foreign) {
-            throw new IOException(connection.getURL() + " does not answer as etcd's gateway would", foreign);
+            throw new IOException("the answer to /v3/" + path + " is not one that etcd's gateway would give", foreign);
         }
+    }
+
+    /** Calls a method that takes no arguments, and for whose response there is no message type here. */
+    JsonNode ask(String path) throws IOException {
+        return new ObjectMapper().readTree(post(path, "{}"));
+    }
+
+    private String post(String path, String request) throws IOException {
+        byte[] body = request.getBytes(StandardCharsets.UTF_8);
+        HttpURLConnection connection = connect(path, body.length);
+        String answer = exchange(connection, body);
+        if (connection.getResponseCode() != HttpURLConnection.HTTP_OK)
+            throw new RefusedException(connection.getResponseCode(), refusal(connection, answer));
+        return answer;
     }
 
     private HttpURLConnection connect(String path, int bodyBytes) throws IOException {

@@ -65,7 +65,7 @@ record ClusterService(Backend backend) {
         // Described beforehand, since a member that removes itself can answer nothing afterwards.
         return describeKnown()
                 .thenCompose(before -> find(request.getID())
-                        .thenCompose(member -> backend.cluster().remove(member.name()))
+                        .thenCompose(member -> backend.cluster().remove(nameOf(member)))
                         .thenApply(done -> MemberRemoveResponse.newBuilder()
                                 .setHeader(backend.header())
                                 .addAllMembers(before.stream()
@@ -79,7 +79,7 @@ record ClusterService(Backend backend) {
         return find(request.getID())
                 .thenCompose(member -> {
                     requireUnused(address, backend.cluster().members(), member.id());
-                    return backend.cluster().updateAddress(member.name(), address);
+                    return backend.cluster().updateAddress(nameOf(member), address);
                 })
                 .thenCompose(done -> describeKnown())
                 .thenApply(all -> MemberUpdateResponse.newBuilder()
@@ -100,6 +100,11 @@ record ClusterService(Backend backend) {
                         .setHeader(backend.header())
                         .addAllMembers(all)
                         .build());
+    }
+
+    /** A member that was added through this API has no name until it starts, and goes by its id. */
+    private static String nameOf(Member member) {
+        return member.name().isEmpty() ? Long.toHexString(member.id()) : member.name();
     }
 
     private CompletableFuture<Member> find(long id) {

@@ -32,7 +32,8 @@ public final class EtcdApi {
                 elections.elections(),
                 new ClusterService(backend).service(),
                 new MaintenanceService(backend).service(),
-                new LoadService(backend).service());
+                new LoadService(backend).service(),
+                new LevelService(backend).service());
         for (Service service : services) {
             for (Method method : service.methods()) add(method, metrics);
         }

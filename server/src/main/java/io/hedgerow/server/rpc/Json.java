@@ -21,7 +21,6 @@ public final class Json {
 
     private static final JsonFormat.Printer PRINTER =
             JsonFormat.printer().preservingProtoFieldNames().omittingInsignificantWhitespace();
-    private static final JsonFormat.Parser PARSER = JsonFormat.parser().ignoringUnknownFields();
     private static final JsonFactory REQUESTS = strict(MAX_REQUEST_TOKENS);
     private static final JsonFactory RESPONSES = strict(Long.MAX_VALUE);
 
@@ -46,19 +45,16 @@ public final class Json {
     }
 
     private static Optional<Message> parse(JsonFactory strict, String text, Message prototype) {
-        // Protobuf's own reader guesses at broken JSON, ignores what follows the first object, and builds a tree of
-        // any size. So Jackson goes first.
         try (JsonParser tokens = strict.createParser(text)) {
             if (tokens.nextToken() == null) return Optional.empty();
             if (!tokens.isExpectedStartObjectToken()) throw malformed("expected an object");
-            if (tokens.skipChildren().nextToken() != null) throw malformed("expected one object");
-            Message.Builder message = prototype.newBuilderForType();
-            PARSER.merge(text, message);
-            return Optional.of(message.build());
+            Message message = new JsonReader(tokens).read(prototype.newBuilderForType());
+            if (tokens.nextToken() != null) throw malformed("expected one object");
+            return Optional.of(message);
         } catch (JsonProcessingException broken) {
             throw malformed(broken.getOriginalMessage());
-        } catch (IOException mistyped) {
-            throw malformed(String.valueOf(mistyped.getMessage()));
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
         }
     }
 
@@ -70,6 +66,7 @@ public final class Json {
         StreamReadConstraints limits = StreamReadConstraints.builder()
                 .maxNestingDepth(MAX_DEPTH)
                 .maxTokenCount(maxTokens)
+                .maxStringLength(Integer.MAX_VALUE)
                 .build();
         return JsonFactory.builder().streamReadConstraints(limits).build();
     }

@@ -1,0 +1,232 @@
+package io.hedgerow.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.hedgerow.Hedgerow;
+import io.hedgerow.api.Client;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.server.client.Gateway;
+import io.hedgerow.server.client.Keys;
+import io.hedgerow.server.proto.KeyValue;
+import io.hedgerow.server.proto.Member;
+import io.hedgerow.server.proto.MemberAddRequest;
+import io.hedgerow.server.proto.MemberAddResponse;
+import io.hedgerow.server.proto.MemberListRequest;
+import io.hedgerow.server.proto.MemberListResponse;
+import io.hedgerow.testing.FreePorts;
+import io.hedgerow.testing.Program;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real {@code serve} processes of release 1.0.0 and of this one. {@link KeyWriters} says when a write has failed. */
+@Tag("thorough")
+class ServerUpgradeIT {
+    private static final List<String> FOUNDERS = List.of("a", "b", "c");
+    private static final String NEWCOMER = "d";
+
+    private final Map<String, String> peerUrls = addresses("http://");
+    private final Map<String, String> clientUrls = addresses("http://");
+    private final Map<String, String> adminPorts = addresses("");
+    private final Map<String, Program> members = new TreeMap<>();
+    private Release previous;
+    private KeyWriters writers;
+
+    @TempDir
+    Path dir;
+
+    @AfterEach
+    void stop() throws InterruptedException {
+        members.values().forEach(Program::close);
+        if (writers != null) writers.close();
+    }
+
+    @Test
+    void membersUpgradeGoBackUpgradeAgainAndRaiseTheLevel(@TempDir Path scratch) throws Exception {
+        previous = Release.previous(scratch);
+        FOUNDERS.forEach(name -> launch(name, previous));
+        FOUNDERS.forEach(this::awaitServing);
+        writers = new KeyWriters(FOUNDERS.stream().collect(Collectors.toMap(name -> name, this::gateway)));
+        writers.awaitWrites();
+
+        restart(Release.CURRENT, "a", "b");
+        assertTheRaiseWaitsForC();
+        restart(Release.CURRENT, "c");
+        snapshotEverywhere();
+        restart(previous, "b", "c", "a");
+        snapshotEverywhere();
+        adminPorts.replaceAll((name, port) -> "none");
+        restart(Release.CURRENT, "c", "a", "b");
+        raise();
+        assertThePreviousReleaseRefusesADirectory();
+        assertOnlyThisReleaseIsAdmitted();
+
+        Map<String, Long> acknowledged = writers.finish();
+        for (String name : members.keySet()) {
+            List<KeyValue> held =
+                    new Keys(gateway(name)).get(KeyRange.ALL, 0, 0).getKvsList();
+            assertThat(held).allMatch(entry -> entry.getValue().equals(entry.getKey()) && entry.getVersion() == 1);
+            assertThat(held.stream()
+                            .collect(
+                                    Collectors.toMap(entry -> entry.getKey().toStringUtf8(), KeyValue::getModRevision)))
+                    .as("the keys on %s", name)
+                    .isEqualTo(acknowledged);
+        }
+    }
+
+    private void assertTheRaiseWaitsForC() throws IOException {
+        assertThat(page("a", "/status.json")).contains("\"current\":1,\"attainable\":1", "'c' runs an older release");
+        Map<String, String> refusals = Map.of("a", "'c' runs an older release", "c", "asked runs an older release");
+        refusals.forEach((asked, why) -> {
+            Program early = raiseThrough(asked);
+            assertThat(early.awaitExit()).isOne();
+            assertThat(early.errors()).contains(why);
+        });
+    }
+
+    private void raise() {
+        patiently()
+                .untilAsserted(() -> assertThat(page("a", "/metrics"))
+                        .contains("hedgerow_format_level 1.0", "hedgerow_format_level_attainable 2.0"));
+        assertThat(raiseThrough("a", "--dry-run").awaitSuccess()).contains("The format level is 1", "raises it to 2");
+        assertThat(raiseThrough("a").awaitSuccess()).contains("Raised the format level from 1 to 2");
+        for (String name : FOUNDERS)
+            patiently().until(() -> page(name, "/metrics").contains("hedgerow_format_level 2.0"));
+        writers.awaitWrites();
+    }
+
+    private void assertThePreviousReleaseRefusesADirectory() {
+        writers.during("c", () -> {
+            shutDown("c");
+            Program refused = launch("c", previous);
+            assertThat(refused.awaitExit()).isOne();
+            assertThat(refused.errors())
+                    .containsPattern("identity.* has format 2.*Nothing was changed; run the release that wrote it");
+            launch("c", Release.CURRENT);
+            awaitServing("c");
+        });
+    }
+
+    private void assertOnlyThisReleaseIsAdmitted() throws IOException {
+        var addition = MemberAddRequest.newBuilder().addPeerURLs(peerUrls.get(NEWCOMER));
+        gateway("a").call("cluster/member/add", addition.build(), MemberAddResponse.getDefaultInstance());
+        launch(NEWCOMER, previous).awaitText("speaks versions 2 to 2 of the peer protocol");
+        var listing = MemberListRequest.newBuilder().setLinearizable(true);
+        assertThat(gateway("a")
+                        .call("cluster/member/list", listing.build(), MemberListResponse.getDefaultInstance())
+                        .getMembersList())
+                .map(Member::getName)
+                .containsExactly("a", "b", "c", "");
+
+        shutDown(NEWCOMER);
+        launch(NEWCOMER, Release.CURRENT);
+        awaitServing(NEWCOMER);
+        writers.awaitWrites();
+    }
+
+    /** One at a time. The others write on while each is away, so that it has to catch up. */
+    private void restart(Release release, String... names) {
+        for (String name : names) {
+            writers.during(name, () -> {
+                shutDown(name);
+                writers.awaitWrites();
+                launch(name, release);
+                awaitServing(name);
+            });
+            writers.awaitWrites();
+        }
+    }
+
+    /** So that each release must read the other's snapshots, and not only its log. */
+    private void snapshotEverywhere() throws IOException {
+        for (String name : FOUNDERS) {
+            try (Client client = Hedgerow.client(adminPorts.get(name))
+                    .findMembers(false)
+                    .callTimeout(Duration.ofMinutes(1))
+                    .start()) {
+                assertThat(client.group("etcd").join().snapshot().join()).isPositive();
+            }
+        }
+    }
+
+    private Program launch(String name, Release release) {
+        boolean founder = FOUNDERS.contains(name);
+        String cluster = (founder ? FOUNDERS : peerUrls.keySet())
+                .stream().map(each -> each + "=" + peerUrls.get(each)).collect(Collectors.joining(","));
+        Program process = release.hedgerow(
+                dir,
+                "serve",
+                "--name=" + name,
+                "--data-dir=" + name,
+                "--initial-cluster=" + cluster,
+                "--initial-cluster-state=" + (founder ? "new" : "existing"),
+                "--listen-peer-urls=" + peerUrls.get(name),
+                "--listen-client-urls=" + clientUrls.get(name),
+                "--listen-admin-addr=" + adminPorts.get(name));
+        members.put(name, process);
+        return process;
+    }
+
+    private void shutDown(String name) {
+        members.get(name).signal("TERM");
+        members.get(name).awaitExit();
+    }
+
+    /** As an operator would, by {@code /readyz}. */
+    private void awaitServing(String name) {
+        try {
+            patiently().failFast(() -> !members.get(name).isAlive()).until(() -> page(name, "/readyz") != null);
+        } catch (RuntimeException failure) {
+            throw new AssertionError(name + " does not serve.\n" + members, failure);
+        }
+    }
+
+    private Program raiseThrough(String member, String... flags) {
+        Stream<String> command = Stream.of("raise-level", "--endpoints", clientUrls.get(member));
+        return Release.CURRENT.hedgerow(
+                dir, Stream.concat(command, Stream.of(flags)).toArray(String[]::new));
+    }
+
+    private String page(String member, String path) throws IOException {
+        var connection = URI.create(clientUrls.get(member) + path).toURL().openConnection(Proxy.NO_PROXY);
+        connection.setReadTimeout(30_000);
+        try (InputStream in = connection.getInputStream()) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        }
+    }
+
+    private Gateway gateway(String member) {
+        try {
+            return new Gateway(List.of(clientUrls.get(member)), null, null, null);
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+    }
+
+    private static ConditionFactory patiently() {
+        return await().atMost(Duration.ofSeconds(90)).ignoreExceptionsInstanceOf(IOException.class);
+    }
+
+    private static Map<String, String> addresses(String scheme) {
+        Map<String, String> byMember = new TreeMap<>();
+        Stream.concat(FOUNDERS.stream(), Stream.of(NEWCOMER))
+                .forEach(name -> byMember.put(name, scheme + "127.0.0.1:" + FreePorts.next()));
+        return byMember;
+    }
+}
