@@ -78,7 +78,7 @@ class DoorsIT {
             as("shop", "put", "key", "value", "--endpoints=127.0.0.1:" + clientPort)
                     .awaitSuccess();
             assertRefusedAtAdminPort(member, "shop");
-            assertThat(status("member")).contains("solo");
+            assertThat(status("member")).contains("CN=shop", MISMATCH);
         }
     }
 
