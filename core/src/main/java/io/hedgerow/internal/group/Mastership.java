@@ -99,7 +99,11 @@ final class Mastership {
     }
 
     private Master.Tenure tenure() {
-        return new Master.Tenure(replica.peers().nameOf(lease.holder()), lease.token());
+        // A restore moves the slots of the groups that it brings, but a program may create again one that the backup
+        // lacked.
+        long floor = replica.peers().restoredAt();
+        long token = lease.token() < floor ? floor + lease.token() : lease.token();
+        return new Master.Tenure(replica.peers().nameOf(lease.holder()), token);
     }
 
     /** A master acts on its state, so a replica whose state is not borne out must not be one. */
