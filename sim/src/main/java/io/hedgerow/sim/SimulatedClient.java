@@ -3,6 +3,7 @@ package io.hedgerow.sim;
 import io.hedgerow.api.Client;
 import io.hedgerow.internal.client.ClientSettings;
 import io.hedgerow.internal.client.RemoteClient;
+import io.hedgerow.sim.hardware.NodeThread;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
 import io.hedgerow.sim.internal.world.SimulatedProcess;
 import java.time.Duration;
@@ -46,6 +47,11 @@ public final class SimulatedClient {
     public void crash() {
         cluster.note(name, "loses power");
         process.cutPower();
+    }
+
+    /** As {@link SimulatedMember#throwError}, on the thread that runs its connection. */
+    public void throwError(int calls) {
+        process.throwError(NodeThread.LOOP, calls);
     }
 
     public boolean isDead() {

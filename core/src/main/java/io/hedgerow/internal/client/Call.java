@@ -21,6 +21,8 @@ abstract class Call {
     long number;
 
     long deadline;
+    /** Whether the client made it for its own needs, so that no user waits for it. */
+    boolean own;
     /** Whether some attempt may have taken effect. */
     boolean mayHaveHappened;
     /** How many members have said that they, or their replica, have stopped. */
@@ -63,8 +65,8 @@ abstract class Call {
     /** Takes the fields of a successful reply. */
     abstract void answered(Decoder in, Dispatcher dispatcher);
 
-    /** Tells whoever waits that the call was not admitted, on the thread that made it. */
-    abstract void refused(RejectedException refusal);
+    /** Tells whoever waits, on this very thread, of a call that the loop will never see, or never see again. */
+    abstract void refused(HedgerowException refusal);
 
     /** Tells whoever waits. The dispatcher has let go of the call. */
     abstract void failed(HedgerowException failure);

@@ -47,6 +47,11 @@ final class Dispatcher implements Uplink.Listener {
     private List<Call> arrivals = new ArrayList<>();
 
     private boolean closed;
+
+    /** Calls on their way into {@link #open}, and the last on its way out: a step that is cut short must not lose them. */
+    private List<Call> entering = List.of();
+
+    private @Nullable Call leaving;
     private long lastNumber;
     private long sentBytes;
     private boolean pumpDue;
@@ -88,6 +93,7 @@ final class Dispatcher implements Uplink.Listener {
     /** Makes a call for the client's own needs. It is not refused for want of memory, and completes on the loop. */
     <T> CompletableFuture<T> ownCall(Op op, Consumer<Encoder> fields, Function<Decoder, T> reader) {
         PlainCall<T> call = new PlainCall<>(op, 0, fields, reader, Runnable::run);
+        call.own = true;
         openBytes.addAndGet(call.cost());
         arrive(call);
         return call.future;
@@ -121,6 +127,7 @@ final class Dispatcher implements Uplink.Listener {
 
     /** Forgets a call that is ending. Returns false if it had ended already. */
     boolean release(Call call) {
+        leaving = call;
         if (open.remove(call.number) == null) return false;
         openBytes.addAndGet(-call.cost());
         unsent.remove(call.number);
@@ -140,6 +147,20 @@ final class Dispatcher implements Uplink.Listener {
         uplink.close();
         takeArrivals();
         for (Call call : List.copyOf(open.values())) fail(call, call.failure(Reason.STOPPED, "the client was closed"));
+    }
+
+    /** Ends every call after a step was cut short. What was noted of their attempts is not to be trusted. */
+    void abandon(String why) {
+        List<Call> calls = new ArrayList<>(open.values());
+        calls.addAll(entering);
+        if (leaving != null) calls.add(leaving);
+        synchronized (this) {
+            closed = true;
+            calls.addAll(arrivals);
+        }
+        calls.removeIf(call -> call.own);
+        for (Call call : calls) call.mayHaveHappened = call.op.effect != Op.Effect.NONE;
+        callbacks.execute(() -> calls.forEach(call -> call.refused(call.failure(Reason.STOPPED, why))));
     }
 
     @Override
@@ -218,18 +239,18 @@ final class Dispatcher implements Uplink.Listener {
     }
 
     private void takeArrivals() {
-        List<Call> calls;
         synchronized (this) {
-            calls = arrivals;
+            entering = arrivals;
             arrivals = new ArrayList<>();
         }
         long deadline = loop.nanoTime() + settings.callTimeoutNanos();
-        for (Call call : calls) {
+        for (Call call : entering) {
             call.number = ++lastNumber;
             call.deadline = deadline;
             open.put(call.number, call);
             call.begin(this);
         }
+        entering = List.of();
     }
 
     private void pumpSoon() {
@@ -273,6 +294,7 @@ final class Dispatcher implements Uplink.Listener {
     }
 
     private void tick() {
+        leaving = null;
         loop.schedule(TICK_NANOS, this::tick);
         long now = loop.nanoTime();
         while (!open.isEmpty() && open.values().iterator().next().deadline <= now) {

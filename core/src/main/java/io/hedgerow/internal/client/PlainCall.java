@@ -1,7 +1,6 @@
 package io.hedgerow.internal.client;
 
 import io.hedgerow.api.HedgerowException;
-import io.hedgerow.api.RejectedException;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.concurrent.CompletableFuture;
@@ -38,7 +37,7 @@ final class PlainCall<T extends @Nullable Object> extends Call {
     }
 
     @Override
-    void refused(RejectedException refusal) {
+    void refused(HedgerowException refusal) {
         future.completeExceptionally(refusal);
     }
 

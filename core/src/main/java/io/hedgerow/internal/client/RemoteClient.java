@@ -46,7 +46,8 @@ public final class RemoteClient implements Client {
         dispatcher = new Dispatcher(settings, loop, callbacks, transport);
         loop.fuse().onBlown(cause -> {
             LOG.error("A remote client has closed itself, since a step was cut short", cause);
-            end();
+            dispatcher.abandon("the client has closed itself, since a step was cut short by " + cause);
+            ended.complete(null);
         });
         loop.execute(dispatcher::start);
     }

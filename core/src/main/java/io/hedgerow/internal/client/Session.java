@@ -196,7 +196,7 @@ final class Session {
         }
 
         @Override
-        void refused(RejectedException refusal) {
+        void refused(HedgerowException refusal) {
             future.completeExceptionally(refusal);
         }
 

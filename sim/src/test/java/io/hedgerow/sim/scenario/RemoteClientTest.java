@@ -11,6 +11,7 @@ import io.hedgerow.sim.SimulatedClient;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -44,6 +45,20 @@ class RemoteClientTest {
 
         assertThat(cluster.await(call).position()).isEqualTo(applied);
         assertThat(checked.history(Script.GROUP).lastPosition()).isEqualTo(applied);
+    }
+
+    @Test
+    void whereverAnErrorStrikesAClientItsCallsEndAndNoneThatAppliedIsRejected() {
+        cluster.createGroup(Script.GROUP, Script.ledger(Protocol.QUEPAXA));
+        for (int step = 1; step <= 40; step++) {
+            client = cluster.newClient("u" + step, cluster.members(), ofSeconds(30));
+            group = cluster.await(checked.open(client, Script.GROUP));
+            client.throwError(step);
+            List<CompletableFuture<Result>> calls = List.of(submit(), submit(), submit(), submit());
+            cluster.runFor(ofSeconds(1));
+            assertThat(calls).as("with an error at step " + step).allMatch(CompletableFuture::isDone);
+        }
+        assertThat(checked.counts()).containsKeys("command.acknowledged", "command.unknown");
     }
 
     @Test

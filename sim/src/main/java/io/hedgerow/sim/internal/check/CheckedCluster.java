@@ -10,15 +10,16 @@ import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedClient;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
-import io.hedgerow.sim.internal.check.Violation.Promise;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * A simulated cluster whose groups run {@link Ledger}s. Whatever they apply, and every call made through this class, is
@@ -29,7 +30,6 @@ public final class CheckedCluster {
     public static final String LEDGER = "ledger";
 
     private static final Duration PATROL_EVERY = Duration.ofMillis(100);
-    private static final String HALTED = "replica.halted";
 
     private record Replica(String member, String group) {}
 
@@ -42,6 +42,8 @@ public final class CheckedCluster {
     private final Map<String, Tenures> tenures = new LinkedHashMap<>();
     private final Map<Replica, Submitter> submitters = new HashMap<>();
     private final Map<Replica, Ledger.State> ownDisks = new HashMap<>();
+    private final Quirks quirks = new Quirks(this::report);
+    private final Map<Replica, Ledger> ledgers = new HashMap<>();
     private final Map<Replica, Long> staleFloors = new HashMap<>();
     private final Map<Replica, History.Origin> sessions = new HashMap<>();
     private final NavigableMap<String, Long> counts = new TreeMap<>();
@@ -53,9 +55,7 @@ public final class CheckedCluster {
         cluster = builder.stateMachine(LEDGER, this::newLedger).build();
         callTimeout = builder.callTimeout();
         calls = new OpenCalls(cluster, this::report);
-        cluster.onEvent((member, event) -> {
-            if (event.equals(HALTED)) report(new Violation(Promise.NO_HALT, "a replica on " + member + " halts"));
-        });
+        cluster.onEvent((member, event) -> quirks.happened(member.name(), event));
         patrol();
     }
 
@@ -110,6 +110,15 @@ public final class CheckedCluster {
         cluster.runFor(Duration.ZERO);
     }
 
+    public Quirks quirks() {
+        return quirks;
+    }
+
+    /** The ledger that the member made last for a group, if it has made any. */
+    public Optional<Ledger> ledger(SimulatedMember member, String group) {
+        return Optional.ofNullable(ledgers.get(new Replica(member.name(), group)));
+    }
+
     public History history(String group) {
         return histories.computeIfAbsent(group, name -> new History(name, this::report));
     }
@@ -135,8 +144,7 @@ public final class CheckedCluster {
     /** Opens a group for a remote client. */
     public CompletableFuture<Group> open(SimulatedClient client, String group) {
         history(group).expectGaps();
-        return calls.watch(
-                Caller.of(client), "opening of " + group, client.client().group(group), (opened, failure) -> {});
+        return watch(client, "opening of " + group, client.client().group(group));
     }
 
     /** Submits through a handle that {@link #open} gave. */
@@ -164,6 +172,11 @@ public final class CheckedCluster {
     /** Checks only that another call of a running member ends in time, and in one of the three ways. */
     public <T> CompletableFuture<T> watch(SimulatedMember member, String what, CompletableFuture<T> call) {
         return calls.watch(caller(member), what, call, (result, failure) -> {});
+    }
+
+    /** The same of a remote client's call. */
+    public <T> CompletableFuture<T> watch(SimulatedClient client, String what, CompletableFuture<T> call) {
+        return calls.watch(Caller.of(client), what, call, (result, failure) -> {});
     }
 
     /** Checks from now on that this member is never master while another is. Call it after each of its starts. */
@@ -240,15 +253,13 @@ public final class CheckedCluster {
     private Ledger newLedger(SimulatedMember member, String group) {
         Replica replica = new Replica(member.name(), group);
         Ledger.State saved = ownDisks.getOrDefault(replica, Ledger.State.EMPTY);
-        return new Ledger(
-                member.name(),
-                history(group),
-                snapshotBytes,
-                saved,
-                state -> {
-                    if (ledgersKeepDisks) ownDisks.put(replica, state);
-                },
-                cluster::mayThrow);
+        Consumer<Ledger.State> ownDisk = state -> {
+            if (ledgersKeepDisks) ownDisks.put(replica, state);
+        };
+        Ledger.Surroundings surroundings = new Ledger.Surroundings(snapshotBytes, ownDisk, cluster::mayThrow, quirks);
+        Ledger ledger = new Ledger(member.name(), history(group), saved, surroundings);
+        ledgers.put(replica, ledger);
+        return ledger;
     }
 
     private void patrol() {

@@ -5,8 +5,10 @@ import io.hedgerow.sim.internal.check.Violation.Promise;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +59,7 @@ public final class History {
     private final Consumer<Violation> report;
     private final List<Command> commands = new ArrayList<>();
     private final List<Entry> entries = new ArrayList<>();
+    private final Set<Long> skippable = new HashSet<>();
     private long last;
     private long completed;
     private boolean gaps;
@@ -79,6 +82,21 @@ public final class History {
     /** From now on a position may pass the ledger by, as that of a session's opening, a retry or a skipped command does. */
     public void expectGaps() {
         gaps = true;
+    }
+
+    /** Every replica throws at this position, so the log may hold a command there that none applies. */
+    void expectSkip(long position) {
+        expectGaps();
+        skippable.add(position);
+    }
+
+    String group() {
+        return group;
+    }
+
+    /** Whether a replica has been through this position. */
+    boolean knows(long position) {
+        return position <= entries.size();
     }
 
     /** Begins with another history, up to a position. What was submitted there must not be applied here. */
@@ -186,6 +204,7 @@ public final class History {
     void logged(String member, LoggedCommand logged) {
         if (logged.position() > entries.size()) return; // decided, but not yet applied anywhere
         long position = logged.position();
+        if (skippable.contains(position)) return;
         Command command = entryAt(position).command;
         if (command == null || !Arrays.equals(command.bytes, logged.command())) {
             broken(Promise.AGREEMENT, member + "'s log does not hold " + describe(position) + " at " + position);

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.OptionalLong;
 
 /**
  * A state machine for groups that commit out of order. A command stirs one register, stirs none, or stirs all; it
@@ -84,6 +85,12 @@ public final class Registers implements StateMachine {
     @Override
     public byte[] query(ByteBuffer query) {
         return state.image();
+    }
+
+    @Override
+    public OptionalLong digest() {
+        return OptionalLong.of(
+                31L * Arrays.hashCode(state.registers()) + state.applied().hashCode());
     }
 
     @Override

@@ -14,6 +14,7 @@ final class Activities {
     Activities(CheckedCluster checked, Roster roster, Groups groups, Settings settings, Consumer<String> count) {
         operator = new Operator(checked, roster, groups, settings, count);
         Dice dice = new Dice(checked.cluster().random("activities"));
+        if (dice.percent(50)) checked.quirks().offerDigests();
         if (dice.percent(25)) chosen.add(new RemoteUsers(checked, roster, groups, settings, count));
         if (dice.percent(15)) chosen.add(new Upgrades(checked, roster, settings, count));
         if (dice.percent(15)) chosen.add(new Errors(checked, roster, groups, count));

@@ -43,6 +43,7 @@ final class Operator {
         Amnesia amnesia = new Amnesia(checked, roster, groups, work, dice);
         all.addAll(new LostData(checked, roster, work, amnesia, dice).jobs());
         all.addAll(new Copies(checked, roster, groups, work, amnesia, dice).jobs());
+        all.addAll(new FaultyMachines(checked, roster, groups, work, dice).jobs());
         Strangers strangers = new Strangers(checked, roster, work, changes, dice);
         all.add(strangers.otherToken());
         jobs = dice.some(dice.percent(30) ? 0 : dice.between(1, MAX_KINDS_OF_JOB), all);

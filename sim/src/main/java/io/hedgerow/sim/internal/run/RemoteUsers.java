@@ -1,5 +1,6 @@
 package io.hedgerow.sim.internal.run;
 
+import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Result;
@@ -112,9 +113,21 @@ final class RemoteUsers implements Activity {
             if (dice.percent(80)) checked.submit(user.remote, group, dice.between(4, 40));
             else checked.query(user.remote, group, consistency(group));
         }
+        if (dice.percent(10)) checked.watch(user.remote, "rare call", rareCall(user, group));
         if (!dice.percent(troublePercent)) return;
         long spanMicros = 1_000 + 8 * settings.latency().toNanos() / 1000;
         cluster.schedule(dice.micros(spanMicros / 20, spanMicros), () -> trouble(user));
+    }
+
+    private CompletableFuture<?> rareCall(User user, Group group) {
+        Cluster admin = user.remote.client().cluster();
+        return switch (dice.between(0, 4)) {
+            case 0 -> group.snapshot();
+            case 1 -> group.status();
+            case 2 -> group.transferLeadership(dice.pick(roster.voters()).name());
+            case 3 -> admin.formatLevel();
+            default -> admin.freshMembers();
+        };
     }
 
     private Consistency consistency(Group group) {
@@ -129,7 +142,12 @@ final class RemoteUsers implements Activity {
             count.accept("fault.client_crash");
             user.remote.crash();
             users.set(users.indexOf(user), newUser());
-        } else if (kind < 3) {
+        } else if (kind == 1) {
+            // It closes itself, and its open calls must end with what is true of them.
+            count.accept("fault.client_error");
+            user.remote.throwError((int) dice.scale(1, 20));
+            users.set(users.indexOf(user), newUser());
+        } else if (kind < 4) {
             count.accept("fault.client_partition");
             block(user, dice.percent(50));
         } else {

@@ -50,7 +50,8 @@ final class Restoration {
         if (dice.percent(30)) interruptFounding();
         cluster.startAll();
         for (String group : groups.names()) {
-            if (backup.positions().containsKey(group)) use(group);
+            if (!backup.positions().containsKey(group)) createAgain(group);
+            use(group);
         }
     }
 
@@ -74,6 +75,12 @@ final class Restoration {
         cluster.members().forEach(SimulatedMember::start);
         cluster.runUntil(() -> !victim.isRunning() || victim.node().ready().isDone());
         victim.disk().heal();
+    }
+
+    /** As a program does that creates its groups at every start. */
+    private void createAgain(String group) {
+        restored.inherit(old, group, 0);
+        cluster.createGroup(group, groups.options(group));
     }
 
     private void use(String name) {

@@ -34,6 +34,7 @@ final class Roster {
     private final List<SimulatedMember> heldDown = new ArrayList<>();
     private BiPredicate<SimulatedMember, Throwable> excuses = (member, cause) -> cause instanceof FailedSyncException;
     private @Nullable Consumer<SimulatedMember> chooseRelease;
+    private boolean foundedAtNewestLevel = true;
 
     Roster(CheckedCluster checked) {
         this.checked = checked;
@@ -108,6 +109,14 @@ final class Roster {
     String nextName() {
         int number = cluster.members().size();
         return number < 26 ? Character.toString('a' + number) : "m" + number;
+    }
+
+    void expectFoundingAtFirstLevel() {
+        foundedAtNewestLevel = false;
+    }
+
+    boolean isFoundedAtNewestLevel() {
+        return foundedAtNewestLevel;
     }
 
     /** Says that members may come to run an older release, and how that of a newcomer is chosen. */

@@ -24,9 +24,9 @@ final class Strangers {
         founders = roster.members();
     }
 
-    /** An older release tells no token. */
+    /** An older release saved no token, so a cluster that it founded may have had any. */
     Job otherToken() {
-        return new Job("fault.other_token", anyone -> roster.runsNewestRelease(), this::startWithOtherToken);
+        return new Job("fault.other_token", anyone -> roster.isFoundedAtNewestLevel(), this::startWithOtherToken);
     }
 
     /** For a run with one founder. */

@@ -46,6 +46,7 @@ final class Upgrades implements Activity {
         waitsForFounding = dice.percent(85);
         List<SimulatedMember> founders = roster.members();
         dice.some(dice.between(1, founders.size()), founders).forEach(old -> old.newestLevel(Levels.FIRST));
+        roster.expectFoundingAtFirstLevel();
         if (downgrades)
             roster.expectOldReleases(newcomer -> newcomer.newestLevel(dice.percent(50) ? Levels.FIRST : Levels.NEWEST));
         roster.excuse(this::isPinned);

@@ -3,10 +3,10 @@ package io.hedgerow.sim.internal.run;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.hedgerow.api.Cluster;
-import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Member;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.Ledger;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -89,14 +89,29 @@ final class Worklist {
 
     /** Says that the faults are over. */
     void calm() {
-        calm = true;
+        checked.cluster().schedule(STRAGGLERS, () -> calm = true);
     }
 
-    /** Waits until the faults are over, and every member serves. */
+    boolean isCalm() {
+        return calm;
+    }
+
+    /** Waits until the faults are over, and every member serves, is in touch and has caught up. */
     void awaitCalm() {
         until("calm", () -> calm);
-        pause(STRAGGLERS);
         awaitSettled();
+        until(
+                "every member to reach the others and catch up",
+                () -> roster.staying().stream().allMatch(this::isCurrent));
+    }
+
+    private boolean isCurrent(SimulatedMember member) {
+        if (!member.isRunning()) return false;
+        for (String name : groups.names()) {
+            long applied = checked.ledger(member, name).map(Ledger::position).orElse(0L);
+            if (applied < checked.history(name).lastPosition()) return false;
+        }
+        return member.node().cluster().members().stream().allMatch(other -> other.reachable() || !other.started());
     }
 
     /** Reads and writes through these members for a while, whether or not the workload still runs. */
@@ -117,9 +132,14 @@ final class Worklist {
     void through(String what, Function<SimulatedMember, CompletableFuture<Boolean>> call) {
         steps.add(new Step(what, member -> {
             if (!member.isRunning() || !member.node().ready().isDone()) return completedFuture(false);
-            attemptDied = member.deathWatch();
+            dependsOn(member);
             return call.apply(member);
         }));
+    }
+
+    /** Says whose death leaves the present try without an end. */
+    void dependsOn(SimulatedMember member) {
+        attemptDied = member.deathWatch();
     }
 
     /** Makes a call, and goes on without waiting for it. */

@@ -35,6 +35,38 @@ class HistoryTest {
     }
 
     @Test
+    void aPositionIsPassedOverOnlyWhereThatIsExpected() {
+        apply("a", 2, first);
+        assertThat(broken).contains(Promise.AGREEMENT);
+
+        broken.clear();
+        history.expectGaps();
+        apply("a", 2, first);
+        history.read("b", 0, true, 3, history.digestAt(2));
+        assertThat(broken).isEmpty();
+    }
+
+    @Test
+    void aCommandWhereAnotherReplicaSawNone() {
+        history.expectGaps();
+        apply("a", 2, first);
+        apply("b", 1, second);
+        assertThat(broken).containsExactly(Promise.AGREEMENT);
+    }
+
+    @Test
+    void aRestoredClusterThatLacksWhatItsBackupClaimed() {
+        applyAndAcknowledgeFirst();
+        History restored = new History("g", violation -> broken.add(violation.promise()));
+        restored.inherit(history, 1);
+        restored.read("a", restored.completedPosition(), true, 1, history.digestAt(1));
+        assertThat(broken).isEmpty();
+
+        restored.read("a", restored.completedPosition(), true, 1, 0);
+        assertThat(broken).containsExactly(Promise.FRESH_READS);
+    }
+
+    @Test
     void twoCommandsAtOnePosition() {
         apply("a", 1, first);
         apply("b", 1, second);

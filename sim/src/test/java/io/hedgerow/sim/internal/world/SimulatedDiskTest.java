@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.sim.hardware.Disk.Copy;
 import io.hedgerow.spi.DiskFullException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -43,6 +44,36 @@ class SimulatedDiskTest {
         Set<Byte> seen = new TreeSet<>();
         for (byte each : disk.content("f")) seen.add(each);
         return seen;
+    }
+
+    @Test
+    void aCopyHoldsWhatReadsSawAndNothingWrittenLater() throws IOException {
+        DiskFile file = syncedFileOfOnes(1);
+        file.write(sectorsOf(2), 0);
+        Copy copy = disk.copy();
+        file.write(sectorsOf(3), 0);
+
+        disk.putBack(copy);
+        disk.losePower();
+        assertThat(bytesInFile()).containsExactly((byte) 2);
+
+        mount.open("f").write(sectorsOf(4), 0);
+        disk.putBack(copy);
+        assertThat(bytesInFile()).containsExactly((byte) 2);
+    }
+
+    @Test
+    void onlyARollbackKeepsTheIdentityOfAFile() throws IOException {
+        syncedFileOfOnes(1);
+        long identity = mount.identityOf("f");
+        Copy copy = disk.copy();
+
+        disk.putBack(copy);
+        assertThat(mount.identityOf("f")).isNotEqualTo(identity);
+        disk.rollBack(copy);
+        assertThat(mount.identityOf("f")).isEqualTo(identity);
+        disk.moveToNewDisk();
+        assertThat(mount.identityOf("f")).isNotEqualTo(identity);
     }
 
     @Test
