@@ -75,7 +75,12 @@ final class Instance {
         return memories.get(memory.member) == memory;
     }
 
-    /** The latest messages to any of a member's cores, oldest first. */
+    String computerOf(long member) {
+Memory memory = memories.get(member);
+return memory == null ? "" : memory.process.computer;
+}
+
+/** The latest messages to any of a member's cores, oldest first. */
     List<Received> mailboxOf(long member) {
         return mailboxes.computeIfAbsent(member, any -> new ArrayList<>());
     }

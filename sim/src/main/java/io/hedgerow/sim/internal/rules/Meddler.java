@@ -11,8 +11,8 @@ public interface Meddler {
     /** The settings that the cores see. */
     Tuning retune(Tuning given);
 
-    /** Whether a message from another member is lost. Its kind is the simple name of its class. */
-    boolean loses(String kind);
+    /** Whether a message from another computer is lost. Its kind is the simple name of its class. */
+    boolean loses(String sender, String kind);
 
     /**
      * Which of the latest messages for a core it gets again now, as indexes in any order.

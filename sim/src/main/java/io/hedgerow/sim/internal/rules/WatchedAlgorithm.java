@@ -71,7 +71,8 @@ record WatchedAlgorithm<M, A extends Agreed>(Algorithm<M, A> algorithm, Protocol
             } else {
                 if (mailbox.size() == MAILBOX_MESSAGES) mailbox.remove(0);
                 mailbox.add(new Instance.Received(from, letter.message()));
-                if (process.meddler.loses(letter.message().getClass().getSimpleName())) return;
+                String sender = seat.memory.instance.computerOf(from);
+if (process.meddler.loses(sender, letter.message().getClass().getSimpleName())) return;
             }
             deliver(from, letter.message());
         }

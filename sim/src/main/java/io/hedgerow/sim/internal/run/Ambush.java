@@ -59,6 +59,7 @@ final class Ambush {
     private final long latencyMicros;
     private final List<Aim> aims;
     private final int againPercent;
+private final long longestPauseMillis;
     private final Set<Aim> armed = EnumSet.noneOf(Aim.class);
     private final Map<String, Integer> sightings = new HashMap<>();
     private @Nullable String lastDecider;
@@ -83,9 +84,10 @@ final class Ambush {
         this.blows = blows;
         latencyMicros = settings.latency().toNanos() / 1000;
         aims = new ArrayList<>(dice.percent(15) ? List.of() : dice.someFew(List.of(Aim.values())));
-        if (!aims.isEmpty() && !aims.contains(Aim.NEW_LEADER) && dice.percent(30)) aims.add(Aim.NEW_LEADER);
+        if (settings.duels() && !aims.contains(Aim.NEW_LEADER)) aims.add(Aim.NEW_LEADER);
         againPercent = dice.pick(List.of(0, 50, 80));
-        strikesLeft = dice.scale(2, 16);
+        strikesLeft = settings.duels() ? dice.scale(8, 24) : dice.scale(2, 12);
+longestPauseMillis = settings.duels() ? 700 : 2_000L * aims.size();
         referee.onMoment(this::onMoment);
         cluster.onEvent(this::onEvent);
     }
@@ -102,11 +104,13 @@ final class Ambush {
     }
 
     private void armLater(Aim aim) {
-        cluster.schedule(dice.millis(50, 1_000L * aims.size()), () -> {
+        Duration pause = dice.millis(100, aim == Aim.NEW_LEADER ? longestPauseMillis : 2_000L * aims.size());
+cluster.schedule(pause, () -> {
             if (over || strikesLeft == 0) return;
-            armed.add(aim);
-            provoke(aim);
-        });
+armed.add(aim);
+provoke(aim);
+armLater(aim);
+});
     }
 
     /** Brings the moment about, where waiting for it would take most of a run. */
@@ -163,8 +167,7 @@ final class Ambush {
         Duration delay = dice.percent(50) ? Duration.ZERO : dice.micros(1, 200 + 4 * latencyMicros);
         cluster.schedule(delay, () -> {
             strike(victim);
-            if (over || !dice.percent(againPercent)) armLater(aim);
-            else armed.add(aim);
+            if (!over && dice.percent(againPercent)) armed.add(aim);
         });
     }
 

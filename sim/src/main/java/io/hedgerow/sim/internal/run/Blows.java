@@ -24,13 +24,18 @@ final class Blows {
         HALF_HEARD,
         /** It is cut off, with at most a minority, until after the others have moved on. */
         LEFT_BEHIND,
-        /** It freezes until after the others have moved on. */
+        /** The same, but only for its cores, so that it learns what the others decide against its own votes. */
+SHUNNED,
+/** It freezes until after the others have moved on. */
         LONG_PAUSE,
         /** Most members lose some kinds of message, while the lead changes hands. */
         SELECTIVE_HEARING
     }
 
-    private final SimulatedCluster cluster;
+    /** The blows that leave members with votes for different values. */
+private static final List<Kind> DIVISIVE = List.of(Kind.HALF_HEARD, Kind.LEFT_BEHIND, Kind.SHUNNED, Kind.SELECTIVE_HEARING);
+
+private final SimulatedCluster cluster;
     private final Roster roster;
     private final Steering steering;
     private final Mischief mischief;
@@ -56,8 +61,8 @@ final class Blows {
         this.count = count;
         dice = new Dice(cluster.random("blows"));
         cuts = new Cuts(cluster);
-        kinds = new ArrayList<>(dice.someFew(List.of(Kind.values())));
-        if (dice.percent(60)) kinds.add(dice.pick(List.of(Kind.HALF_HEARD, Kind.LEFT_BEHIND, Kind.SELECTIVE_HEARING)));
+        kinds = dice.someFew(settings.duels() ? DIVISIVE : List.of(Kind.values()));
+        
     }
 
     void strike(SimulatedMember victim) {
@@ -70,7 +75,8 @@ final class Blows {
             case SECOND_DEATH -> dieTwice(victim);
             case HALF_HEARD -> dieHalfHeard(victim);
             case LEFT_BEHIND -> leaveBehind(victim);
-            case LONG_PAUSE -> cluster.schedule(untilMovedOn(), victim.freeze()::thaw);
+            case SHUNNED -> shun(victim);
+case LONG_PAUSE -> cluster.schedule(untilMovedOn(), victim.freeze()::thaw);
             case SELECTIVE_HEARING -> hearSelectively(victim);
         }
     }
@@ -113,11 +119,30 @@ final class Blows {
     }
 
     private void leaveBehind(SimulatedMember victim) {
+List<Cuts.Route> routes = Cuts.between(minorityWith(victim), cluster.members(), dice.percent(70));
+cuts.block(routes, untilMovedOn(), dice.percent(30));
+pressBothSides(victim);
+}
+
+private void shun(SimulatedMember victim) {
+cluster.schedule(untilMovedOn(), mischief.shun(minorityWith(victim), dice.percent(50)));
+pressBothSides(victim);
+}
+
+private void pressBothSides(SimulatedMember victim) {
+press(victim);
+cluster.schedule(dice.millis(1, 200), () -> {
+if (over) return;
+press(dice.pick(roster.members()));
+if (dice.percent(50)) steering.transferNow();
+});
+}
+
+private List<SimulatedMember> minorityWith(SimulatedMember victim) {
         List<SimulatedMember> side = new ArrayList<>(List.of(victim));
         SimulatedMember companion = dice.pick(roster.members());
         if (companion != victim && roster.members().size() >= 5 && dice.percent(50)) side.add(companion);
-        cuts.block(Cuts.between(side, cluster.members(), dice.percent(70)), untilMovedOn(), dice.percent(30));
-        press(victim);
+        return side;
     }
 
     private void hearSelectively(SimulatedMember victim) {

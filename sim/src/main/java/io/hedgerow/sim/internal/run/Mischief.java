@@ -1,5 +1,6 @@
 package io.hedgerow.sim.internal.run;
 
+import java.util.ArrayList;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.sim.SimulatedMember;
@@ -13,14 +14,18 @@ import java.util.stream.IntStream;
 
 /** A run's meddling with its cores: which optimisations they use, which messages they lose, and which return. */
 final class Mischief {
-    /** Old messages are most likely to pass for new ones while a core's numbers start afresh. */
+    private interface Loss {
+boolean hits(String sender, String receiver, String kind);
+}
+
+/** Old messages are most likely to pass for new ones while a core's numbers start afresh. */
     private static final int FRESH_STEPS = 12;
 
     private final Dice dice;
     private final boolean ownWays;
     private final UnaryOperator<Tuning> common;
     private final int stragglerPercent;
-    private final Map<String, Predicate<String>> deafness = new HashMap<>();
+    private final List<Loss> losses = new ArrayList<>();
     private long stragglers;
     private boolean over;
 
@@ -41,9 +46,11 @@ final class Mischief {
             }
 
             @Override
-            public boolean loses(String kind) {
-                Predicate<String> lost = deafness.get(computer);
-                return lost != null && lost.test(kind);
+            public boolean loses(String sender, String kind) {
+for (Loss loss : losses) {
+if (!over && loss.hits(sender, computer, kind)) return true;
+}
+return false;
             }
 
             @Override
@@ -57,10 +64,20 @@ final class Mischief {
     Runnable deafen(List<SimulatedMember> members) {
         int percent = dice.between(15, 50);
         Map<String, Boolean> lost = new HashMap<>();
-        Predicate<String> test = kind -> !over && lost.computeIfAbsent(kind, any -> dice.percent(percent));
-        for (SimulatedMember member : members) deafness.put(member.name(), test);
-        return () -> deafness.values().removeIf(test::equals);
-    }
+        List<String> deaf = members.stream().map(SimulatedMember::name).toList();
+return begin((sender, receiver, kind) -> deaf.contains(receiver) && lost.computeIfAbsent(kind, any -> dice.percent(percent)));
+}
+
+/** Parts these members' cores from the others until the result is run. Their nodes stay in touch, and catch up. */
+Runnable shun(List<SimulatedMember> members, boolean bothWays) {
+List<String> side = members.stream().map(SimulatedMember::name).toList();
+return begin((sender, receiver, kind) -> side.contains(sender) != side.contains(receiver) && (bothWays || side.contains(sender)));
+}
+
+private Runnable begin(Loss loss) {
+losses.add(loss);
+return () -> losses.remove(loss);
+}
 
     void end() {
         over = true;

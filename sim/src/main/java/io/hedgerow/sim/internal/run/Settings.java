@@ -9,14 +9,16 @@ import java.util.List;
  * production are common here.
  *
  * @param latency the typical one-way delay, to which faults scale their timing
+ * @param duels whether the run sets one leader after another against the rest, with quick elections
  */
-record Settings(int founders, Duration latency, Duration electionTimeout, Duration stormLength) {
+record Settings(int founders, Duration latency, Duration electionTimeout, Duration stormLength, boolean duels) {
     private static final List<Integer> SIZES = List.of(1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 7);
 
     static Settings draw(Dice dice) {
         Duration latency = dice.micros(50, 20_000);
-        Duration electionTimeout = dice.millis(100, 700).plus(latency.multipliedBy(10));
-        return new Settings(dice.pick(SIZES), latency, electionTimeout, dice.millis(2_000, 7_000));
+        boolean duels = dice.percent(30);
+Duration electionTimeout = (duels ? dice.millis(30, 150) : dice.millis(100, 700)).plus(latency.multipliedBy(10));
+        return new Settings(dice.pick(SIZES), latency, electionTimeout, dice.millis(2_000, 7_000), duels);
     }
 
     void applyTo(ClusterBuilder builder, Dice dice) {
@@ -36,7 +38,8 @@ record Settings(int founders, Duration latency, Duration electionTimeout, Durati
         builder.eachLink(link -> link.delay(vary(latency, dice))
                 .jitter(latency.dividedBy(dice.scale(1, 20)))
                 .split(splitting ? 0.1 : 0));
-        Duration sync = dice.micros(50, 10_000);
+        // An election takes several syncs, so no leader could be elected on a disk that is nearly as slow as the timeout.
+        Duration sync = dice.micros(50, duels ? 1_500 : 10_000);
         builder.eachComputer(computer -> {
             computer.threadDelay(dice.micros(5, 300)).bandwidth(dice.scale(1 << 20, 1 << 30));
             computer.disk().syncLatency(vary(sync, dice));
