@@ -76,11 +76,11 @@ final class Instance {
     }
 
     String computerOf(long member) {
-Memory memory = memories.get(member);
-return memory == null ? "" : memory.process.computer;
-}
+        Memory memory = memories.get(member);
+        return memory == null ? "" : memory.process.computer;
+    }
 
-/** The latest messages to any of a member's cores, oldest first. */
+    /** The latest messages to any of a member's cores, oldest first. */
     List<Received> mailboxOf(long member) {
         return mailboxes.computeIfAbsent(member, any -> new ArrayList<>());
     }

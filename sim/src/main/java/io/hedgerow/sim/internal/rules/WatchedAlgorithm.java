@@ -72,7 +72,7 @@ record WatchedAlgorithm<M, A extends Agreed>(Algorithm<M, A> algorithm, Protocol
                 if (mailbox.size() == MAILBOX_MESSAGES) mailbox.remove(0);
                 mailbox.add(new Instance.Received(from, letter.message()));
                 String sender = seat.memory.instance.computerOf(from);
-if (process.meddler.loses(sender, letter.message().getClass().getSimpleName())) return;
+                if (process.meddler.loses(sender, letter.message().getClass().getSimpleName())) return;
             }
             deliver(from, letter.message());
         }

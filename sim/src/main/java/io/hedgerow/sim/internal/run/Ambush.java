@@ -59,7 +59,7 @@ final class Ambush {
     private final long latencyMicros;
     private final List<Aim> aims;
     private final int againPercent;
-private final long longestPauseMillis;
+    private final long longestPauseMillis;
     private final Set<Aim> armed = EnumSet.noneOf(Aim.class);
     private final Map<String, Integer> sightings = new HashMap<>();
     private @Nullable String lastDecider;
@@ -87,7 +87,7 @@ private final long longestPauseMillis;
         if (settings.duels() && !aims.contains(Aim.NEW_LEADER)) aims.add(Aim.NEW_LEADER);
         againPercent = dice.pick(List.of(0, 50, 80));
         strikesLeft = settings.duels() ? dice.scale(8, 24) : dice.scale(2, 12);
-longestPauseMillis = settings.duels() ? 700 : 2_000L * aims.size();
+        longestPauseMillis = settings.duels() ? 700 : 2_000L * aims.size();
         referee.onMoment(this::onMoment);
         cluster.onEvent(this::onEvent);
     }
@@ -105,12 +105,12 @@ longestPauseMillis = settings.duels() ? 700 : 2_000L * aims.size();
 
     private void armLater(Aim aim) {
         Duration pause = dice.millis(100, aim == Aim.NEW_LEADER ? longestPauseMillis : 2_000L * aims.size());
-cluster.schedule(pause, () -> {
+        cluster.schedule(pause, () -> {
             if (over || strikesLeft == 0) return;
-armed.add(aim);
-provoke(aim);
-armLater(aim);
-});
+            armed.add(aim);
+            provoke(aim);
+            armLater(aim);
+        });
     }
 
     /** Brings the moment about, where waiting for it would take most of a run. */

@@ -25,17 +25,18 @@ final class Blows {
         /** It is cut off, with at most a minority, until after the others have moved on. */
         LEFT_BEHIND,
         /** The same, but only for its cores, so that it learns what the others decide against its own votes. */
-SHUNNED,
-/** It freezes until after the others have moved on. */
+        SHUNNED,
+        /** It freezes until after the others have moved on. */
         LONG_PAUSE,
         /** Most members lose some kinds of message, while the lead changes hands. */
         SELECTIVE_HEARING
     }
 
     /** The blows that leave members with votes for different values. */
-private static final List<Kind> DIVISIVE = List.of(Kind.HALF_HEARD, Kind.LEFT_BEHIND, Kind.SHUNNED, Kind.SELECTIVE_HEARING);
+    private static final List<Kind> DIVISIVE =
+            List.of(Kind.HALF_HEARD, Kind.LEFT_BEHIND, Kind.SHUNNED, Kind.SELECTIVE_HEARING);
 
-private final SimulatedCluster cluster;
+    private final SimulatedCluster cluster;
     private final Roster roster;
     private final Steering steering;
     private final Mischief mischief;
@@ -62,7 +63,6 @@ private final SimulatedCluster cluster;
         dice = new Dice(cluster.random("blows"));
         cuts = new Cuts(cluster);
         kinds = dice.someFew(settings.duels() ? DIVISIVE : List.of(Kind.values()));
-        
     }
 
     void strike(SimulatedMember victim) {
@@ -76,7 +76,7 @@ private final SimulatedCluster cluster;
             case HALF_HEARD -> dieHalfHeard(victim);
             case LEFT_BEHIND -> leaveBehind(victim);
             case SHUNNED -> shun(victim);
-case LONG_PAUSE -> cluster.schedule(untilMovedOn(), victim.freeze()::thaw);
+            case LONG_PAUSE -> cluster.schedule(untilMovedOn(), victim.freeze()::thaw);
             case SELECTIVE_HEARING -> hearSelectively(victim);
         }
     }
@@ -119,26 +119,26 @@ case LONG_PAUSE -> cluster.schedule(untilMovedOn(), victim.freeze()::thaw);
     }
 
     private void leaveBehind(SimulatedMember victim) {
-List<Cuts.Route> routes = Cuts.between(minorityWith(victim), cluster.members(), dice.percent(70));
-cuts.block(routes, untilMovedOn(), dice.percent(30));
-pressBothSides(victim);
-}
+        List<Cuts.Route> routes = Cuts.between(minorityWith(victim), cluster.members(), dice.percent(70));
+        cuts.block(routes, untilMovedOn(), dice.percent(30));
+        pressBothSides(victim);
+    }
 
-private void shun(SimulatedMember victim) {
-cluster.schedule(untilMovedOn(), mischief.shun(minorityWith(victim), dice.percent(50)));
-pressBothSides(victim);
-}
+    private void shun(SimulatedMember victim) {
+        cluster.schedule(untilMovedOn(), mischief.shun(minorityWith(victim), dice.percent(50)));
+        pressBothSides(victim);
+    }
 
-private void pressBothSides(SimulatedMember victim) {
-press(victim);
-cluster.schedule(dice.millis(1, 200), () -> {
-if (over) return;
-press(dice.pick(roster.members()));
-if (dice.percent(50)) steering.transferNow();
-});
-}
+    private void pressBothSides(SimulatedMember victim) {
+        press(victim);
+        cluster.schedule(dice.millis(1, 200), () -> {
+            if (over) return;
+            press(dice.pick(roster.members()));
+            if (dice.percent(50)) steering.transferNow();
+        });
+    }
 
-private List<SimulatedMember> minorityWith(SimulatedMember victim) {
+    private List<SimulatedMember> minorityWith(SimulatedMember victim) {
         List<SimulatedMember> side = new ArrayList<>(List.of(victim));
         SimulatedMember companion = dice.pick(roster.members());
         if (companion != victim && roster.members().size() >= 5 && dice.percent(50)) side.add(companion);

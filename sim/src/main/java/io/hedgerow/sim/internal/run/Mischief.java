@@ -1,24 +1,23 @@
 package io.hedgerow.sim.internal.run;
 
-import java.util.ArrayList;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.rules.Meddler;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** A run's meddling with its cores: which optimisations they use, which messages they lose, and which return. */
 final class Mischief {
     private interface Loss {
-boolean hits(String sender, String receiver, String kind);
-}
+        boolean hits(String sender, String receiver, String kind);
+    }
 
-/** Old messages are most likely to pass for new ones while a core's numbers start afresh. */
+    /** Old messages are most likely to pass for new ones while a core's numbers start afresh. */
     private static final int FRESH_STEPS = 12;
 
     private final Dice dice;
@@ -47,10 +46,10 @@ boolean hits(String sender, String receiver, String kind);
 
             @Override
             public boolean loses(String sender, String kind) {
-for (Loss loss : losses) {
-if (!over && loss.hits(sender, computer, kind)) return true;
-}
-return false;
+                for (Loss loss : losses) {
+                    if (!over && loss.hits(sender, computer, kind)) return true;
+                }
+                return false;
             }
 
             @Override
@@ -65,19 +64,21 @@ return false;
         int percent = dice.between(15, 50);
         Map<String, Boolean> lost = new HashMap<>();
         List<String> deaf = members.stream().map(SimulatedMember::name).toList();
-return begin((sender, receiver, kind) -> deaf.contains(receiver) && lost.computeIfAbsent(kind, any -> dice.percent(percent)));
-}
+        return begin((sender, receiver, kind) ->
+                deaf.contains(receiver) && lost.computeIfAbsent(kind, any -> dice.percent(percent)));
+    }
 
-/** Parts these members' cores from the others until the result is run. Their nodes stay in touch, and catch up. */
-Runnable shun(List<SimulatedMember> members, boolean bothWays) {
-List<String> side = members.stream().map(SimulatedMember::name).toList();
-return begin((sender, receiver, kind) -> side.contains(sender) != side.contains(receiver) && (bothWays || side.contains(sender)));
-}
+    /** Parts these members' cores from the others until the result is run. Their nodes stay in touch, and catch up. */
+    Runnable shun(List<SimulatedMember> members, boolean bothWays) {
+        List<String> side = members.stream().map(SimulatedMember::name).toList();
+        return begin((sender, receiver, kind) ->
+                side.contains(sender) != side.contains(receiver) && (bothWays || side.contains(sender)));
+    }
 
-private Runnable begin(Loss loss) {
-losses.add(loss);
-return () -> losses.remove(loss);
-}
+    private Runnable begin(Loss loss) {
+        losses.add(loss);
+        return () -> losses.remove(loss);
+    }
 
     void end() {
         over = true;

@@ -17,7 +17,8 @@ record Settings(int founders, Duration latency, Duration electionTimeout, Durati
     static Settings draw(Dice dice) {
         Duration latency = dice.micros(50, 20_000);
         boolean duels = dice.percent(30);
-Duration electionTimeout = (duels ? dice.millis(30, 150) : dice.millis(100, 700)).plus(latency.multipliedBy(10));
+        Duration electionTimeout =
+                (duels ? dice.millis(30, 150) : dice.millis(100, 700)).plus(latency.multipliedBy(10));
         return new Settings(dice.pick(SIZES), latency, electionTimeout, dice.millis(2_000, 7_000), duels);
     }
 
@@ -38,7 +39,8 @@ Duration electionTimeout = (duels ? dice.millis(30, 150) : dice.millis(100, 700)
         builder.eachLink(link -> link.delay(vary(latency, dice))
                 .jitter(latency.dividedBy(dice.scale(1, 20)))
                 .split(splitting ? 0.1 : 0));
-        // An election takes several syncs, so no leader could be elected on a disk that is nearly as slow as the timeout.
+        // An election takes several syncs, so no leader could be elected on a disk that is nearly as slow as the
+        // timeout.
         Duration sync = dice.micros(50, duels ? 1_500 : 10_000);
         builder.eachComputer(computer -> {
             computer.threadDelay(dice.micros(5, 300)).bandwidth(dice.scale(1 << 20, 1 << 30));
