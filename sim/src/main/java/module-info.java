@@ -4,6 +4,7 @@ module io.hedgerow.sim {
     requires static org.junit.jupiter.api;
 
     exports io.hedgerow.sim;
+    exports io.hedgerow.sim.campaign;
     exports io.hedgerow.sim.hardware;
     exports io.hedgerow.sim.parts;
 

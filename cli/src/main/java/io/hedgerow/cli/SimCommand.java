@@ -3,10 +3,7 @@ package io.hedgerow.cli;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.hedgerow.api.Protocol;
-import io.hedgerow.sim.internal.check.Violation;
-import io.hedgerow.sim.internal.run.Campaign;
-import io.hedgerow.sim.internal.run.Outcome;
-import io.hedgerow.sim.internal.run.RandomRun;
+import io.hedgerow.sim.campaign.Campaign;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -118,7 +115,8 @@ final class SimCommand implements Callable<Integer> {
         summary.put("violations", campaign.violations());
         summary.put("stalls", campaign.stalls());
         summary.put(
-                "failed_seeds", campaign.failures().stream().map(Outcome::seed).toList());
+                "failed_seeds",
+                campaign.failures().stream().map(Campaign.Failure::seed).toList());
         summary.put("acknowledged", campaign.acknowledged());
         summary.put("faults", campaign.faults());
         summary.put("simulated_seconds", campaign.simulatedTime().toSeconds());
@@ -148,20 +146,20 @@ final class SimCommand implements Callable<Integer> {
     }
 
     /** Runs are not traced, for speed, so the first that failed is run again. */
-    private void explain(List<Outcome> failures, List<Protocol> protocols, PrintWriter err) {
-        Outcome first = failures.get(0);
+    private void explain(List<Campaign.Failure> failures, List<Protocol> protocols, PrintWriter err) {
+        Campaign.Failure first = failures.get(0);
         if (!trace) {
             List<String> lines = new ArrayList<>();
-            RandomRun.run(first.seed(), protocols, builder -> builder.trace(lines::add));
+            Campaign.run(protocols, first.seed(), 1, 1, builder -> builder.trace(lines::add));
             err.println("The trace of seed " + first.seed() + " ends, in simulated seconds:");
             lines.subList(Math.max(0, lines.size() - TRACE_LINES), lines.size()).forEach(err::println);
         }
-        Throwable failure = first.failure().orElseThrow();
-        if (!(failure instanceof Violation) || failure.getCause() != null) failure.printStackTrace(err);
+        Throwable failure = first.cause();
+        if (first.kind() == Campaign.Failure.Kind.EXCEPTION || failure.getCause() != null) failure.printStackTrace(err);
         failures.stream()
                 .limit(LISTED_FAILURES)
-                .forEach(failed -> err.println("seed " + failed.seed() + ": "
-                        + failed.failure().orElseThrow().getMessage()));
+                .forEach(failed -> err.println(
+                        "seed " + failed.seed() + ": " + failed.cause().getMessage()));
         err.println("For all of it: hedgerow sim --protocol " + protocol + " --seed " + first.seed() + " --trace");
     }
 }

@@ -2,6 +2,7 @@ package io.hedgerow.sim.internal.rules;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.sim.internal.world.Tap;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
 import java.util.ArrayDeque;

@@ -1,6 +1,11 @@
 package io.hedgerow.sim.internal.run;
 
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.run.operator.Operator;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Roster;
+import io.hedgerow.sim.internal.run.setup.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -2,6 +2,9 @@ package io.hedgerow.sim.internal.run;
 
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Roster;
+import io.hedgerow.sim.internal.run.setup.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,6 +4,7 @@ import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.rules.Meddler;
+import io.hedgerow.sim.internal.run.setup.Dice;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

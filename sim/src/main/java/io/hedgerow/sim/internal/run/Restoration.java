@@ -9,6 +9,8 @@ import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.check.CommutingHistory;
 import io.hedgerow.sim.internal.check.Registers;
 import io.hedgerow.sim.internal.check.Violation;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Groups;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,7 +1,6 @@
 package io.hedgerow.sim.internal.world;
 
 import io.hedgerow.sim.hardware.Computer;
-import io.hedgerow.sim.internal.rules.Tap;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;

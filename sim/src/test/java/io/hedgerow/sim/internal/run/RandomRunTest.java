@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.ClusterBuilder;
+import io.hedgerow.sim.campaign.Campaign;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.check.Violation.Promise;
 import java.util.ArrayList;
@@ -45,8 +46,7 @@ class RandomRunTest {
     private static void assertPassesAndReaches(List<Protocol> protocols, String paths) {
         Campaign campaign = Campaign.run(protocols, 1, SEEDS, 2, builder -> {});
         assertThat(campaign.failures())
-                .extracting(failed ->
-                        "seed " + failed.seed() + ": " + failed.failure().orElseThrow())
+                .extracting(failed -> "seed " + failed.seed() + ": " + failed.cause())
                 .isEmpty();
         assertThat(campaign.acknowledged()).isGreaterThanOrEqualTo(200L * SEEDS);
         assertThat(campaign.faults()).isGreaterThanOrEqualTo(3L * SEEDS);

@@ -1,7 +1,10 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.operator;
 
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Roster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

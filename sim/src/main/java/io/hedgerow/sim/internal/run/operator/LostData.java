@@ -1,8 +1,10 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.operator;
 
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Roster;
 import java.util.List;
 
 /** The ways in which one member's disk comes to lack what it had synced. */

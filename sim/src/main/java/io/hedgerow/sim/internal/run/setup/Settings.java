@@ -1,4 +1,4 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.setup;
 
 import io.hedgerow.sim.ClusterBuilder;
 import java.time.Duration;
@@ -11,10 +11,10 @@ import java.util.List;
  * @param latency the typical one-way delay, to which faults scale their timing
  * @param duels whether the run sets one leader after another against the rest, with quick elections
  */
-record Settings(int founders, Duration latency, Duration electionTimeout, Duration stormLength, boolean duels) {
+public record Settings(int founders, Duration latency, Duration electionTimeout, Duration stormLength, boolean duels) {
     private static final List<Integer> SIZES = List.of(1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 7);
 
-    static Settings draw(Dice dice) {
+    public static Settings draw(Dice dice) {
         Duration latency = dice.micros(50, 20_000);
         boolean duels = dice.percent(30);
         Duration electionTimeout =
@@ -22,7 +22,7 @@ record Settings(int founders, Duration latency, Duration electionTimeout, Durati
         return new Settings(dice.pick(SIZES), latency, electionTimeout, dice.millis(2_000, 7_000), duels);
     }
 
-    void applyTo(ClusterBuilder builder, Dice dice) {
+    public void applyTo(ClusterBuilder builder, Dice dice) {
         builder.members(founders)
                 .electionTimeout(electionTimeout)
                 .agreeOnIds(dice.percent(70))

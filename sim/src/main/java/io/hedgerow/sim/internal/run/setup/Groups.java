@@ -1,4 +1,4 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.setup;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** The groups of a run: makes and deletes them, and keeps each running member's handles on them. */
-final class Groups {
+public final class Groups {
     private record Handles(Node node, Map<String, Group> open, Set<String> opening) {}
 
     private final CheckedCluster checked;
@@ -29,27 +29,27 @@ final class Groups {
     private final Map<String, Handles> handles = new HashMap<>();
     private int made;
 
-    Groups(CheckedCluster checked, List<Protocol> protocols) {
+    public Groups(CheckedCluster checked, List<Protocol> protocols) {
         this.checked = checked;
         this.protocols = protocols;
         dice = new Dice(checked.cluster().random("groups"));
     }
 
     /** Those that should exist, oldest first. Whoever first wants a handle on one creates it. */
-    List<String> names() {
+    public List<String> names() {
         return List.copyOf(live.keySet());
     }
 
-    GroupOptions options(String name) {
+    public GroupOptions options(String name) {
         return Objects.requireNonNull(live.get(name));
     }
 
-    boolean hasMaster(String name) {
+    public boolean hasMaster(String name) {
         return !options(name).masterLease().isZero();
     }
 
     /** Whether the member is the master of any group at this instant. */
-    boolean isMaster(SimulatedMember member) {
+    public boolean isMaster(SimulatedMember member) {
         return names().stream()
                 .filter(this::hasMaster)
                 .flatMap(name -> handle(member, name).stream())
@@ -57,11 +57,11 @@ final class Groups {
     }
 
     /** The cheapest kind of read that must see all that has completed. */
-    Consistency fresh(String name) {
+    public Consistency fresh(String name) {
         return options(name).leaseReads() ? Consistency.LEASE : Consistency.LINEARIZABLE;
     }
 
-    void add(Duration latency) {
+    public void add(Duration latency) {
         GroupOptions options = GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols));
         Duration lease = dice.millis(400, 2_000).plus(latency.multipliedBy(40));
         if (dice.percent(25)) options = dice.percent(50) ? options.withMaster(lease) : options.withLeaseReads(lease);
@@ -75,12 +75,12 @@ final class Groups {
     }
 
     /** Stops using a group. */
-    void retire(String name) {
+    public void retire(String name) {
         live.remove(name);
     }
 
     /** The member's handle, if it is running and has opened the group; if it has not, it begins to. */
-    Optional<Group> handle(SimulatedMember member, String name) {
+    public Optional<Group> handle(SimulatedMember member, String name) {
         if (!member.isRunning()) return Optional.empty();
         Handles known = handles.get(member.name());
         if (known == null || known.node != member.node()) {

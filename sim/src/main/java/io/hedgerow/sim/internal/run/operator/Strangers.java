@@ -1,9 +1,11 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.operator;
 
 import io.hedgerow.api.Member;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.check.Violation;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Roster;
 import java.util.List;
 
 /** Empty nodes that bear a member's name, and whose flags would have them run in the wrong cluster. */

@@ -1,4 +1,4 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.setup;
 
 import static java.time.Duration.ofMillis;
 
@@ -14,14 +14,15 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Who belongs to the cluster as far as its operator knows, and the supervisor that restarts their processes. */
-final class Roster {
+public final class Roster {
     /** How the addresses of members that never start begin. */
-    static final String ABSENT_HOST = "absent";
+    public static final String ABSENT_HOST = "absent";
 
     private static final int MIN_VOTERS_TO_SPARE_ONE = 3;
     private static final Duration SUPERVISE_EVERY = ofMillis(200);
@@ -36,7 +37,7 @@ final class Roster {
     private @Nullable Consumer<SimulatedMember> chooseRelease;
     private boolean foundedAtNewestLevel = true;
 
-    Roster(CheckedCluster checked) {
+    public Roster(CheckedCluster checked) {
         this.checked = checked;
         cluster = checked.cluster();
         members = new ArrayList<>(cluster.members());
@@ -44,54 +45,60 @@ final class Roster {
     }
 
     /** Those that should be running, learners and leavers included. */
-    List<SimulatedMember> members() {
+    public List<SimulatedMember> members() {
         return List.copyOf(members);
     }
 
-    List<SimulatedMember> running() {
+    public List<SimulatedMember> running() {
         List<SimulatedMember> running = new ArrayList<>(members);
         running.removeIf(member -> !member.isRunning());
         return running;
     }
 
     /** Those that are not being removed. */
-    List<SimulatedMember> staying() {
+    public List<SimulatedMember> staying() {
         return members.stream().filter(member -> !leaving.contains(member)).toList();
     }
 
     /** The rest of those that are staying, in a list of the caller's own. */
-    List<SimulatedMember> othersThan(SimulatedMember member) {
+    public List<SimulatedMember> othersThan(SimulatedMember member) {
         List<SimulatedMember> others = new ArrayList<>(staying());
         others.remove(member);
         return others;
     }
 
-    List<SimulatedMember> voters() {
+    public List<SimulatedMember> voters() {
         return staying().stream().filter(member -> !learners.contains(member)).toList();
     }
 
-    List<SimulatedMember> learners() {
+    public List<SimulatedMember> learners() {
         return staying().stream().filter(learners::contains).toList();
     }
 
     /** Whether a majority is left without any one voter. */
-    boolean canSpareOne() {
+    public boolean canSpareOne() {
         return voters().size() >= MIN_VOTERS_TO_SPARE_ONE;
     }
 
     /** Whether the member votes, and a majority is left without it. */
-    boolean canSpare(SimulatedMember member) {
+    public boolean canSpare(SimulatedMember member) {
         return canSpareOne() && voters().contains(member);
     }
 
+    public static Optional<Member> find(List<Member> members, SimulatedMember wanted) {
+        return members.stream()
+                .filter(member -> member.name().equals(wanted.name()))
+                .findAny();
+    }
+
     /** Whether the member serves in all its groups, and lists the members as they should be. */
-    boolean isSettled(SimulatedMember member) {
+    public boolean isSettled(SimulatedMember member) {
         if (!member.isRunning() || !member.isSettled()) return false;
         List<Member> known = new ArrayList<>(member.node().cluster().members());
         known.removeIf(listed -> listed.address().startsWith(ABSENT_HOST)); // a try to add it may arrive late
         return known.size() == staying().size()
                 && staying().stream()
-                        .allMatch(expected -> MemberChanges.find(known, expected)
+                        .allMatch(expected -> find(known, expected)
                                 .filter(found ->
                                         found.started() && found.address().equals(expected.address()))
                                 .filter(found -> (found.role() == Member.Role.LEARNER) == learners.contains(expected))
@@ -99,77 +106,77 @@ final class Roster {
     }
 
     /** A computer for a member that has yet to be added. */
-    SimulatedMember newcomer() {
+    public SimulatedMember newcomer() {
         SimulatedMember newcomer = cluster.newMember(nextName()).join(staying());
         checked.startsEmpty(newcomer);
         if (chooseRelease != null) chooseRelease.accept(newcomer);
         return newcomer;
     }
 
-    String nextName() {
+    public String nextName() {
         int number = cluster.members().size();
         return number < 26 ? Character.toString('a' + number) : "m" + number;
     }
 
-    void expectFoundingAtFirstLevel() {
+    public void expectFoundingAtFirstLevel() {
         foundedAtNewestLevel = false;
     }
 
-    boolean isFoundedAtNewestLevel() {
+    public boolean isFoundedAtNewestLevel() {
         return foundedAtNewestLevel;
     }
 
     /** Says that members may come to run an older release, and how that of a newcomer is chosen. */
-    void expectOldReleases(Consumer<SimulatedMember> choose) {
+    public void expectOldReleases(Consumer<SimulatedMember> choose) {
         chooseRelease = choose;
     }
 
     /** Whether every member runs the newest release, and will go on doing so. */
-    boolean runsNewestRelease() {
+    public boolean runsNewestRelease() {
         return chooseRelease == null && members.stream().allMatch(member -> member.newestLevel() == Levels.NEWEST);
     }
 
     /** Lets a member stop, or refuse to start, if the test accepts the failure or one of its causes. */
-    void excuse(BiPredicate<SimulatedMember, Throwable> test) {
+    public void excuse(BiPredicate<SimulatedMember, Throwable> test) {
         excuses = excuses.or(test);
     }
 
-    void add(SimulatedMember member, Member.Role role) {
+    public void add(SimulatedMember member, Member.Role role) {
         members.add(member);
         if (role == Member.Role.LEARNER) learners.add(member);
     }
 
-    void promote(SimulatedMember member) {
+    public void promote(SimulatedMember member) {
         learners.remove(member);
     }
 
     /** From now on the member may stop itself. */
-    void expectToLeave(SimulatedMember member) {
+    public void expectToLeave(SimulatedMember member) {
         leaving.add(member);
     }
 
     /** From now on nothing restarts the member. */
-    void forget(SimulatedMember member) {
+    public void forget(SimulatedMember member) {
         members.remove(member);
     }
 
     /** Nothing restarts the member until it is released, though the faults end. */
-    void holdDown(SimulatedMember member) {
+    public void holdDown(SimulatedMember member) {
         heldDown.add(member);
     }
 
-    boolean isHeldDown(SimulatedMember member) {
+    public boolean isHeldDown(SimulatedMember member) {
         return heldDown.contains(member);
     }
 
-    void release(SimulatedMember member) {
+    public void release(SimulatedMember member) {
         heldDown.remove(member);
         member.stopCause().ifPresent(cause -> judge(member, cause, member.refusedToStart()));
         revive(member);
     }
 
     /** Starts the member's node, unless it runs already or is no longer wanted. */
-    void revive(SimulatedMember member) {
+    public void revive(SimulatedMember member) {
         if (member.isRunning() || !members.contains(member) || isHeldDown(member)) return;
         try {
             member.start();
@@ -178,7 +185,7 @@ final class Roster {
         }
     }
 
-    void reviveAfter(Duration delay, SimulatedMember member) {
+    public void reviveAfter(Duration delay, SimulatedMember member) {
         cluster.schedule(delay, () -> revive(member));
     }
 

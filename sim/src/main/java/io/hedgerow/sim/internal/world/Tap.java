@@ -1,4 +1,4 @@
-package io.hedgerow.sim.internal.rules;
+package io.hedgerow.sim.internal.world;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Algorithm;

@@ -1,9 +1,10 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.operator;
 
 import io.hedgerow.api.Member;
 import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Roster;
 import java.util.List;
-import java.util.Optional;
 
 /** The changes of members, as the manual describes them. */
 final class MemberChanges {
@@ -32,12 +33,6 @@ final class MemberChanges {
                 new Job("admin.move", anyone -> true, this::move));
     }
 
-    static Optional<Member> find(List<Member> members, SimulatedMember wanted) {
-        return members.stream()
-                .filter(member -> member.name().equals(wanted.name()))
-                .findAny();
-    }
-
     boolean hasRoom() {
         return roster.members().size() < MAX_MEMBERS;
     }
@@ -46,7 +41,7 @@ final class MemberChanges {
         SimulatedMember added = roster.newcomer();
         work.change(
                 "add " + added,
-                all -> find(all, added).isPresent(),
+                all -> Roster.find(all, added).isPresent(),
                 admin -> admin.add(added.name(), added.address(), role));
         work.then(() -> {
             roster.add(added, role);
@@ -59,7 +54,7 @@ final class MemberChanges {
         SimulatedMember learner = roster.learners().isEmpty() ? add(Member.Role.LEARNER) : dice.pick(roster.learners());
         work.change(
                 "promote " + learner,
-                all -> find(all, learner)
+                all -> Roster.find(all, learner)
                         .filter(found -> found.role() == Member.Role.VOTER)
                         .isPresent(),
                 admin -> admin.promote(learner.name()));
@@ -73,7 +68,8 @@ final class MemberChanges {
 
     void askToRemove(SimulatedMember removed) {
         work.then(() -> roster.expectToLeave(removed));
-        work.change("remove " + removed, all -> find(all, removed).isEmpty(), admin -> admin.remove(removed.name()));
+        work.change(
+                "remove " + removed, all -> Roster.find(all, removed).isEmpty(), admin -> admin.remove(removed.name()));
     }
 
     /** Keeps a member that is leaving alive until no group needs it. */
@@ -93,7 +89,7 @@ final class MemberChanges {
         Member.Role role = roster.learners().contains(old) ? Member.Role.LEARNER : Member.Role.VOTER;
         work.change(
                 "replace " + old + " by " + added,
-                all -> find(all, added).isPresent(),
+                all -> Roster.find(all, added).isPresent(),
                 admin -> admin.replace(old.name(), added.name(), added.address()));
         work.then(() -> {
             roster.add(added, role);
@@ -108,7 +104,7 @@ final class MemberChanges {
         if (dice.percent(40)) {
             work.change(
                     "announce " + address,
-                    all -> find(all, moved)
+                    all -> Roster.find(all, moved)
                             .filter(found -> found.address().equals(address))
                             .isPresent(),
                     admin -> admin.updateAddress(moved.name(), address));

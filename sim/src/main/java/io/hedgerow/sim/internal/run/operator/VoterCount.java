@@ -1,4 +1,4 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.operator;
 
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
@@ -7,6 +7,9 @@ import io.hedgerow.api.Member;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.check.Violation;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Roster;
 import java.util.List;
 
 /**

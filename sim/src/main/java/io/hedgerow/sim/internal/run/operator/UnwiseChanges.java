@@ -1,4 +1,4 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.operator;
 
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Member;
@@ -8,6 +8,9 @@ import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.check.Violation;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Roster;
+import io.hedgerow.sim.internal.run.setup.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,4 +1,4 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.operator;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -12,6 +12,9 @@ import io.hedgerow.sim.internal.check.Ledger;
 import io.hedgerow.sim.internal.check.Quirks;
 import io.hedgerow.sim.internal.check.Quirks.Effect;
 import io.hedgerow.sim.internal.check.Violation;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Roster;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

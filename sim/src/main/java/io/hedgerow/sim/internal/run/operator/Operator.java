@@ -1,10 +1,14 @@
-package io.hedgerow.sim.internal.run;
+package io.hedgerow.sim.internal.run.operator;
 
 import static java.time.Duration.ofMillis;
 
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.run.setup.Dice;
+import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Roster;
+import io.hedgerow.sim.internal.run.setup.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +19,7 @@ import java.util.function.Consumer;
  * Changes the members, wisely or not, and loses, damages or copies their disks. It does one job at a time and waits until
  * every member shows the result, so a majority always has its data, whatever passing faults strike meanwhile.
  */
-final class Operator {
+public final class Operator {
     /** Out of step with the nodes' timers, or every look could fall just before the same periodic sync. */
     private static final Duration POLL = ofMillis(97);
 
@@ -30,7 +34,7 @@ final class Operator {
     private final List<Job> jobs;
     private boolean stopped;
 
-    Operator(CheckedCluster checked, Roster roster, Groups groups, Settings settings, Consumer<String> count) {
+    public Operator(CheckedCluster checked, Roster roster, Groups groups, Settings settings, Consumer<String> count) {
         this.cluster = checked.cluster();
         this.roster = roster;
         this.count = count;
@@ -50,20 +54,20 @@ final class Operator {
         if (settings.founders() == 1 && dice.percent(60)) jobs.add(strangers.wipedSoleFounder());
     }
 
-    void start() {
+    public void start() {
         if (jobs.isEmpty()) return;
         work.awaitSettled();
         poll();
     }
 
     /** Begins nothing more, but finishes what it has begun. */
-    void stop() {
+    public void stop() {
         stopped = true;
         work.calm();
     }
 
     /** What it is waiting for, if anything. */
-    Optional<String> unfinished() {
+    public Optional<String> unfinished() {
         return work.unfinished();
     }
 
