@@ -24,9 +24,13 @@ module io.hedgerow {
             io.hedgerow.sim;
     exports io.hedgerow.internal.group to
             io.hedgerow.sim;
+    exports io.hedgerow.internal.invariant to
+            io.hedgerow.sim;
     exports io.hedgerow.internal.net to
             io.hedgerow.sim;
     exports io.hedgerow.internal.node to
+            io.hedgerow.sim;
+    exports io.hedgerow.internal.settings to
             io.hedgerow.sim;
     exports io.hedgerow.internal.wal to
             io.hedgerow.sim;

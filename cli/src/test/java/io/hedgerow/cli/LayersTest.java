@@ -21,9 +21,9 @@ class LayersTest {
             .importPackages("io.hedgerow");
 
     private static final String PUBLIC = "builder api spi";
-    private static final String SEAM = "consensus wire";
+    private static final String SEAM = "consensus invariant wire";
     private static final String CORES = "quepaxa paxos raft mencius";
-    private static final String RUNTIME = "node group env " + SEAM;
+    private static final String RUNTIME = "node group settings env " + SEAM;
 
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
@@ -38,16 +38,18 @@ class LayersTest {
             Map.entry("builder", "client platform net wal api spi " + RUNTIME),
             Map.entry("client", "api spi " + RUNTIME),
             Map.entry("node", "api spi " + RUNTIME + " " + CORES),
-            Map.entry("group", "api spi env " + SEAM),
+            Map.entry("group", "api spi settings env " + SEAM),
             Map.entry("quepaxa", SEAM),
             Map.entry("paxos", SEAM),
             Map.entry("raft", SEAM),
             Map.entry("mencius", SEAM),
-            Map.entry("consensus", "wire"),
+            Map.entry("settings", "api spi " + SEAM),
+            Map.entry("consensus", "invariant wire"),
             Map.entry("platform", "net env spi"),
             Map.entry("net", "env api spi"),
-            Map.entry("wal", "env wire spi"),
+            Map.entry("wal", "env invariant wire spi"),
             Map.entry("env", "spi"),
+            Map.entry("invariant", ""),
             Map.entry("wire", ""),
             Map.entry("spi", ""),
             Map.entry("api", ""));

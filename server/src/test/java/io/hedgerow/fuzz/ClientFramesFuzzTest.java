@@ -11,7 +11,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.client.ClientPort;
 import io.hedgerow.internal.client.ClientSettings;
 import io.hedgerow.internal.client.RemoteClient;
-import io.hedgerow.internal.group.Limits;
+import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.FrameReader;
 import io.hedgerow.internal.wire.MalformedException;

@@ -2,7 +2,7 @@ package io.hedgerow.sim;
 
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Tuning;
-import io.hedgerow.internal.group.Limits;
+import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.sim.hardware.Computer;
 import io.hedgerow.sim.hardware.Link;
 import java.time.Duration;

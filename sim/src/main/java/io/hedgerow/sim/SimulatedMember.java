@@ -6,7 +6,7 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.client.ClientPort;
 import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.node.NodeRuntime;
-import io.hedgerow.internal.node.NodeSettings;
+import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.sim.hardware.Computer;

@@ -9,7 +9,7 @@ import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.Definition;
-import io.hedgerow.internal.node.Names;
+import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.spi.Transport;

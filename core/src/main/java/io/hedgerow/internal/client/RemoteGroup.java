@@ -8,7 +8,7 @@ import io.hedgerow.api.Master;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.env.Loop;
-import io.hedgerow.internal.node.Names;
+import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.List;

@@ -5,7 +5,7 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.Listeners;
-import io.hedgerow.internal.node.Names;
+import io.hedgerow.internal.settings.Names;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;

@@ -33,7 +33,7 @@ public interface Disk {
      */
     long identityOf(String name) throws IOException;
 
-    Room room() throws IOException;
+    DiskSpace space() throws IOException;
 
     /** A file's full name, for messages. */
     String describe(String name);

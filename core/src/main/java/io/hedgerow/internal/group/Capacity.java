@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.spi.MetricsSink;
 import java.util.ArrayDeque;
 import java.util.Queue;

@@ -1,7 +1,7 @@
 package io.hedgerow.internal.group;
 
-import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;

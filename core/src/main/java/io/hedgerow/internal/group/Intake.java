@@ -4,6 +4,7 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
+import io.hedgerow.internal.settings.Limits;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

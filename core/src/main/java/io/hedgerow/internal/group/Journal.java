@@ -2,6 +2,7 @@ package io.hedgerow.internal.group;
 
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.spi.LogStore;
 import java.util.ArrayList;
 import java.util.List;

@@ -148,7 +148,7 @@ final class LogWriter {
     private boolean mustLeaveRoom() throws IOException {
         if (!leavingRoom && sizeBytes == sizeWhenRoomChecked) return false;
         sizeWhenRoomChecked = sizeBytes;
-        boolean scarce = discardPoint != 0 && environment.disk().room().isScarce();
+        boolean scarce = discardPoint != 0 && environment.disk().space().isScarce();
         if (scarce && !leavingRoom) {
             LOG.warn(
                     "The disk under {} is all but full. This member saves nothing until its log is trimmed or space is freed.",

@@ -7,6 +7,7 @@ import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;

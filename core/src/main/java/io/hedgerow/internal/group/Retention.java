@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.internal.settings.Limits;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -148,7 +149,7 @@ public final class Retention {
         diskCheckAt = now + DISK_CHECK_NANOS;
         services.environment().fileWorker().execute(() -> {
             try {
-                boolean nearlyFull = services.environment().disk().room().isCrowded();
+                boolean nearlyFull = services.environment().disk().space().isCrowded();
                 services.loop().execute(() -> crowded = nearlyFull);
             } catch (IOException e) {
                 LOG.warn("Could not read how full the disk is: {}", e.toString());

@@ -5,6 +5,7 @@ import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.settings.Limits;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 

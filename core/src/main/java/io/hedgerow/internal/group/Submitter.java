@@ -3,7 +3,7 @@ package io.hedgerow.internal.group;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
-import io.hedgerow.internal.consensus.InvariantViolation;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;

@@ -2,6 +2,7 @@ package io.hedgerow.internal.group;
 
 import io.hedgerow.internal.env.DiskFile;
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.settings.Limits;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

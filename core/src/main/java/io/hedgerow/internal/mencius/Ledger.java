@@ -2,9 +2,9 @@ package io.hedgerow.internal.mencius;
 
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.mencius.Message.Tell;
 import java.util.ArrayList;
 import java.util.List;

@@ -10,6 +10,7 @@ import io.hedgerow.internal.group.Plan;
 import io.hedgerow.internal.group.Recovery;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -18,6 +18,8 @@ import io.hedgerow.internal.group.Services;
 import io.hedgerow.internal.group.SkipPoll;
 import io.hedgerow.internal.node.Directory.Op;
 import io.hedgerow.internal.node.Membership.Seat;
+import io.hedgerow.internal.settings.Names;
+import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wire.Encoder;
 import java.time.Duration;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.node;
 
+import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.hedgerow.internal.node;
 import io.hedgerow.internal.group.Meters;
 import io.hedgerow.internal.group.Turn;
 import io.hedgerow.internal.node.Link.Frame;
+import io.hedgerow.internal.settings.NodeSettings;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

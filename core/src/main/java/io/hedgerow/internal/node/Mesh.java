@@ -6,6 +6,7 @@ import io.hedgerow.internal.group.Meters;
 import io.hedgerow.internal.group.Peers;
 import io.hedgerow.internal.group.Turn;
 import io.hedgerow.internal.node.Link.Frame;
+import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;

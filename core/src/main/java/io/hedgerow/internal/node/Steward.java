@@ -6,6 +6,7 @@ import io.hedgerow.internal.group.Services;
 import io.hedgerow.internal.group.Trust;
 import io.hedgerow.internal.node.Directory.Op;
 import io.hedgerow.internal.node.Membership.Seat;
+import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,6 +4,7 @@ import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.Recovery;
 import io.hedgerow.internal.group.SnapshotFile;
+import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;

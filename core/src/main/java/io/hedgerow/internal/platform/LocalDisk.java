@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
-import io.hedgerow.internal.env.Room;
+import io.hedgerow.internal.env.DiskSpace;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -172,10 +172,10 @@ public final class LocalDisk implements Disk, Closeable {
     }
 
     @Override
-    public Room room() throws IOException {
+    public DiskSpace space() throws IOException {
         long used = volume.getTotalSpace() - volume.getUnallocatedSpace();
         long free = volume.getUsableSpace();
-        return new Room(used + free, free);
+        return new DiskSpace(used + free, free);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.hedgerow.internal.quepaxa;
 
-import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.util.BitSet;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;

@@ -2,9 +2,9 @@ package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.ValueId;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

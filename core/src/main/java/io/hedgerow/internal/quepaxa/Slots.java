@@ -2,8 +2,8 @@ package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.util.Collection;
 import java.util.Map;
 import java.util.NavigableMap;

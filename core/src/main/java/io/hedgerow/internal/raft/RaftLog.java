@@ -1,10 +1,10 @@
 package io.hedgerow.internal.raft;
 
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.ArrayList;

@@ -63,7 +63,7 @@ final class Spares {
     /** Starts on a file unless one is ready or under way. */
     void prepare() throws IOException {
         if (preparing || !ready.isEmpty()) return;
-        long affordable = Math.max(FIRST_BYTES, disk.room().freeBytes() / SHARE_OF_FREE_SPACE & -FIRST_BYTES);
+        long affordable = Math.max(FIRST_BYTES, disk.space().freeBytes() / SHARE_OF_FREE_SPACE & -FIRST_BYTES);
         preparing = true;
         lastBytes = (int) Math.min(Math.min(segmentBytes, 4L * lastBytes), affordable);
         Spare spare = new Spare(nextName(), lastBytes);

@@ -3,8 +3,8 @@ package io.hedgerow.internal.group;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hedgerow.internal.consensus.InvariantViolation;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -10,6 +10,7 @@ import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
 import java.io.IOException;

@@ -47,8 +47,8 @@ class LocalDiskTest {
             assertThat(read.array()).containsExactly(0, 0, 0, 1, 2);
             assertThatExceptionOfType(EOFException.class).isThrownBy(() -> file.read(read.clear(), 1));
             assertThatExceptionOfType(NoSuchFileException.class).isThrownBy(() -> disk.open("log-b"));
-            assertThat(disk.room().freeBytes())
-                    .isStrictlyBetween(0L, disk.room().totalBytes());
+            assertThat(disk.space().freeBytes())
+                    .isStrictlyBetween(0L, disk.space().totalBytes());
         }
     }
 

@@ -2,7 +2,7 @@ package io.hedgerow.internal.wal;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
-import io.hedgerow.internal.env.Room;
+import io.hedgerow.internal.env.DiskSpace;
 import io.hedgerow.spi.DiskFullException;
 import java.io.EOFException;
 import java.io.IOException;
@@ -127,8 +127,8 @@ final class FaultyDisk implements Disk {
     }
 
     @Override
-    public Room room() {
-        return new Room(1L << 40, 1L << 40);
+    public DiskSpace space() {
+        return new DiskSpace(1L << 40, 1L << 40);
     }
 
     @Override

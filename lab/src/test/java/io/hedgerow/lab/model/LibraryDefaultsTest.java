@@ -3,7 +3,7 @@ package io.hedgerow.lab.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.internal.consensus.Tuning;
-import io.hedgerow.internal.group.Limits;
+import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.planner.internal.model.LibraryDefaults;
 import java.lang.reflect.Field;
 import java.time.Duration;

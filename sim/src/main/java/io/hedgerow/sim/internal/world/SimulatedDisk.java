@@ -1,7 +1,7 @@
 package io.hedgerow.sim.internal.world;
 
 import io.hedgerow.internal.env.DiskFile;
-import io.hedgerow.internal.env.Room;
+import io.hedgerow.internal.env.DiskSpace;
 import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.spi.DiskFullException;
 import java.io.IOException;
@@ -324,8 +324,8 @@ public final class SimulatedDisk implements Disk {
         }
 
         @Override
-        public Room room() {
-            return new Room(capacity, freeBytes());
+        public DiskSpace space() {
+            return new DiskSpace(capacity, freeBytes());
         }
 
         @Override

@@ -1,4 +1,4 @@
-package io.hedgerow.internal.group;
+package io.hedgerow.internal.settings;
 
 import java.util.concurrent.TimeUnit;
 
@@ -49,12 +49,12 @@ public record Limits(
      * The most chunks that one fetch asks for or is answered with; all fetches together hold this many less one beyond
      * their first. An answer is copied several times on its way, so it gets only a small share of the memory.
      */
-    int maxChunks() {
+    public int maxChunks() {
         return (int) Math.max(1, Math.min(MAX_CHUNKS, memoryBytes / 8 / chunkBytes));
     }
 
     /** The directory's own commands are not subject to what users choose for theirs. */
-    Limits forDirectory() {
+    public Limits forDirectory() {
         return new Limits(
                 DEFAULT.maxCommandBytes,
                 DEFAULT.maxBatchCommands,

@@ -1,4 +1,4 @@
-package io.hedgerow.internal.consensus;
+package io.hedgerow.internal.invariant;
 
 import java.util.Arrays;
 

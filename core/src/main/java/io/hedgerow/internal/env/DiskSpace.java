@@ -1,7 +1,7 @@
 package io.hedgerow.internal.env;
 
 /** The size of a volume, and how much of it may still be written. */
-public record Room(long totalBytes, long freeBytes) {
+public record DiskSpace(long totalBytes, long freeBytes) {
     private static final long MAX_RESERVE_BYTES = 256 << 20;
 
     /** Whether the log should be trimmed as far as it can be. */

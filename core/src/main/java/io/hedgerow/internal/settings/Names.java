@@ -1,4 +1,4 @@
-package io.hedgerow.internal.node;
+package io.hedgerow.internal.settings;
 
 /** The rules for names and addresses. They end up in logs, metrics and terminals, so control characters are out. */
 public final class Names {

@@ -1,8 +1,7 @@
-package io.hedgerow.internal.node;
+package io.hedgerow.internal.settings;
 
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Tuning;
-import io.hedgerow.internal.group.Limits;
 import io.hedgerow.spi.MetricsSink;
 import java.util.Map;
 import java.util.function.Function;
