@@ -26,8 +26,11 @@ import org.slf4j.LoggerFactory;
 final class Founding {
     private static final Logger LOG = LoggerFactory.getLogger(Founding.class);
 
-    /** How long a sole founder listens for a cluster that it may have founded on an earlier disk. */
-    private static final int LISTENING_TICKS = 5;
+    /**
+     * How long a sole founder listens for a cluster that it may have founded on an earlier disk. Its members
+     * dial only once they have given up on their silent links to it.
+     */
+    private static final int LISTENING_TICKS = Peer.UNREACHABLE_TICKS + 3;
 
     private final NodeSettings settings;
     private final Seed seed;

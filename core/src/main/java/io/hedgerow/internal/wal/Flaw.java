@@ -76,9 +76,19 @@ final class Flaw {
             for (int bit = 0; bit < Byte.SIZE; bit++)
                 trace = trace < 0 ? (trace ^ CRC32C_POLYNOMIAL) << 1 | 1 : trace << 1;
             if (trace >>> Byte.SIZE == 0 && (length <= MAX_BYTES_FOR_ANY_BYTE || Integer.bitCount(trace) == 1))
-                return isInNewSector(length, at);
+                return !endsInOldSector(header, at) && isInNewSector(length, at);
         }
         return false;
+    }
+
+    /**
+     * A new sector has an end mark or the next header after the record. A recycled file's old one has neither, and may
+     * hold a command that differs from this one in a single byte, such as a counter.
+     */
+    private boolean endsInOldSector(RecordHeader header, int at) {
+        int sector = (offset + RecordHeader.BYTES + at) / SECTOR;
+        int afterNextSalt = header.end() + RecordHeader.SALT_AT + Long.BYTES;
+        return (afterNextSalt - 1) / SECTOR == sector && afterNextSalt <= segment.size && !newSectors.get(sector);
     }
 
     private boolean isInNewSector(int length, int at) throws IOException {

@@ -42,6 +42,20 @@ class LastCommitTest extends LogFixture {
         }
     }
 
+    @Test
+    void anOldSectorThatHoldsNearlyTheSameCommandIsNotTakenForDamage() throws IOException {
+        random = new Random(1);
+        disk = new FaultyDisk(1);
+        restart();
+        end = FileHeader.BYTES + append(700);
+        log.sync();
+        disk.flip(fileOf(1), end - 20, 0);
+        try (DiskFile file = disk.open(fileOf(1))) {
+            file.write(ByteBuffer.allocate(Long.BYTES), end); // the end mark went with the sector
+        }
+        assertThat(restart().places).isEmpty();
+    }
+
     private void commitRecordsOfAnySize(int seed) throws IOException {
         random = new Random(seed);
         disk = new FaultyDisk(seed);

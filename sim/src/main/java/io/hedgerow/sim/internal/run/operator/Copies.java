@@ -97,6 +97,9 @@ final class Copies {
         // The clone may have given the cluster its own address.
         work.pause(dice.millis(100, 1_000));
         work.then(() -> roster.reviveAfter(Duration.ZERO, original.kill()));
+        // What the clone proposed may be decided late, and the original abstains only when it learns of that.
+        work.awaitCalm();
+        work.pause(UNTIL_PEERS_HAVE_SEEN);
     }
 
     private static boolean isDismissalFor(SimulatedMember clone, Throwable cause) {
