@@ -21,7 +21,7 @@ class LayersTest {
             .importPackages("io.hedgerow");
 
     private static final String PUBLIC = "builder api spi";
-    private static final String SEAM = "consensus invariant wire";
+    private static final String SEAM = "consensus quorum invariant wire";
     private static final String CORES = "quepaxa paxos raft mencius";
     private static final String RUNTIME = "node group settings env " + SEAM;
 
@@ -44,7 +44,8 @@ class LayersTest {
             Map.entry("raft", SEAM),
             Map.entry("mencius", SEAM),
             Map.entry("settings", "api spi " + SEAM),
-            Map.entry("consensus", "invariant wire"),
+            Map.entry("consensus", "quorum api invariant wire"),
+            Map.entry("quorum", ""),
             Map.entry("platform", "net env spi"),
             Map.entry("net", "env api spi"),
             Map.entry("wal", "env invariant wire spi"),

@@ -4,6 +4,7 @@ import java.util.Arrays;
 
 /** The consensus protocols that can order a group's commands. All give the same guarantees. */
 public enum Protocol {
+    // Data directories and messages name a protocol by its place in this list, so a new one must go at the end.
     QUEPAXA("quepaxa"),
     MULTI_PAXOS("multi-paxos"),
     RAFT("raft"),

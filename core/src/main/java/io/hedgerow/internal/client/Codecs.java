@@ -7,9 +7,9 @@ import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Member;
-import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
+import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.group.Definition;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -25,7 +25,6 @@ import java.util.function.Function;
 
 /** How the API's values travel between a client and a member. */
 final class Codecs {
-    static final List<Protocol> PROTOCOLS = List.of(Protocol.values());
     static final List<Member.Role> ROLES = List.of(Member.Role.values());
     static final List<RejectedException.Reason> REASONS = List.of(RejectedException.Reason.values());
 
@@ -127,7 +126,7 @@ final class Codecs {
     }
 
     static void writeStatus(GroupStatus status, Encoder out) {
-        out.string(status.name()).u8(PROTOCOLS.indexOf(status.protocol())).u8(STATES.indexOf(status.state()));
+        out.string(status.name()).u8(ProtocolNumbers.of(status.protocol())).u8(STATES.indexOf(status.state()));
         out.string(status.detail()).string(status.leader()).varint(status.configuration());
         out.list(status.voters(), Codecs::writeString).list(status.learners(), Codecs::writeString);
         out.varint(status.decidedPosition()).varint(status.appliedPosition()).varint(status.firstKeptPosition());
@@ -138,7 +137,7 @@ final class Codecs {
     static GroupStatus readStatus(Decoder in) {
         return new GroupStatus(
                 in.string(),
-                in.choice(PROTOCOLS),
+                ProtocolNumbers.read(in),
                 in.choice(STATES),
                 in.string(),
                 in.string(),

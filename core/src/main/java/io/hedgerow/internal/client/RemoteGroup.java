@@ -7,6 +7,7 @@ import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Result;
+import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
@@ -106,7 +107,7 @@ final class RemoteGroup implements Group {
 
     @Override
     public CompletableFuture<Void> switchProtocol(Protocol protocol) {
-        int index = Codecs.PROTOCOLS.indexOf(protocol);
+        int index = ProtocolNumbers.of(protocol);
         return dispatcher.call(Op.SWITCH_PROTOCOL, out -> info.address(out).u8(index));
     }
 

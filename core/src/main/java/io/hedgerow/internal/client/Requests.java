@@ -6,6 +6,7 @@ import io.hedgerow.api.Group;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.SessionEntry;
@@ -82,8 +83,7 @@ final class Requests {
                 with(Codecs.readConsistency(in), (group, how) -> give(group.barrier(how), Codecs::writeNumber));
             case SNAPSHOT -> group -> give(group.snapshot(), Codecs::writeNumber);
             case READ_LOG -> readLog(in.varint(), in.i32());
-            case SWITCH_PROTOCOL ->
-                with(in.choice(Codecs.PROTOCOLS), (group, next) -> done(group.switchProtocol(next)));
+            case SWITCH_PROTOCOL -> with(ProtocolNumbers.read(in), (group, next) -> done(group.switchProtocol(next)));
             case ADOPT_STATE -> with(in.string(), (group, member) -> done(group.adoptStateOf(member)));
             case TRANSFER_LEADERSHIP -> with(in.string(), (group, to) -> done(group.transferLeadership(to)));
             case HAND_OVER ->

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.consensus;
 
+import io.hedgerow.internal.quorum.Quorums;
+import io.hedgerow.internal.quorum.Tally;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
@@ -13,11 +15,13 @@ public final class Electorate<M> {
     private static final int MAX_DOUBLINGS = 10;
 
     private final Host<M> host;
+    private final Quorums quorums;
     private final long[] voters;
     private final long[] others;
 
     public Electorate(Host<M> host, Voters voters) {
         this.host = host;
+        this.quorums = new Quorums(voters.members());
         this.voters = voters.members().stream().mapToLong(Long::longValue).toArray();
         this.others = Arrays.stream(this.voters).filter(id -> id != host.self()).toArray();
     }
@@ -26,16 +30,22 @@ public final class Electorate<M> {
         return voters.length;
     }
 
-    public int majority() {
-        return voters.length / 2 + 1;
+    public Quorums quorums() {
+        return quorums;
     }
 
-    /** A member's place among the voters, or -1. */
+    /** An empty count of these voters' answers. */
+    public Tally newTally() {
+        return new Tally(quorums);
+    }
+
+    public boolean isQuorumReachable() {
+        return quorums.isQuorum(host::reachable);
+    }
+
+    /** A member's index among the voters, or -1. */
     public int indexOf(long member) {
-        for (int i = 0; i < voters.length; i++) {
-            if (voters[i] == member) return i;
-        }
-        return -1;
+        return quorums.indexOf(member);
     }
 
     public boolean isVoter(long member) {
@@ -49,14 +59,6 @@ public final class Electorate<M> {
 
     public void sendToOthers(M message) {
         for (long other : others) host.send(other, message);
-    }
-
-    public boolean isMajorityReachable() {
-        int reachable = 0;
-        for (long voter : voters) {
-            if (host.reachable(voter)) reachable++;
-        }
-        return reachable >= majority();
     }
 
     /** The first voter that passes the test, going round from the one after {@code member}; or {@link Host#NOBODY}. */

@@ -3,7 +3,6 @@ package io.hedgerow.internal.consensus;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
@@ -20,8 +19,8 @@ public final class QuorumReads<M> {
     public enum Kind {
         ASK,
         ANSWER,
-        ASK_MAJORITY,
-        ANSWER_OF_MAJORITY
+        ASK_QUORUM,
+        ANSWER_OF_QUORUM
     }
 
     /**
@@ -74,8 +73,8 @@ public final class QuorumReads<M> {
     public void receive(long from, Poll poll) {
         if (poll.kind() == Kind.ASK) {
             send(from, new Poll(Kind.ANSWER, poll.incarnation(), poll.round(), lastSlotHeld()));
-        } else if (poll.kind() == Kind.ASK_MAJORITY) {
-            if (electorate.isMajorityReachable())
+        } else if (poll.kind() == Kind.ASK_QUORUM) {
+            if (electorate.isQuorumReachable())
                 waiters.add(new Waiter(round + 1, from, poll.incarnation(), poll.round()));
         } else if (poll.incarnation() == host.incarnation() && poll.round() > finishedRound) {
             highestSlot = Math.max(highestSlot, poll.slot());
@@ -91,7 +90,7 @@ public final class QuorumReads<M> {
             waiters.removeIf(waiter -> waiter.member() != host.self());
             if (!waiters.isEmpty()) startRound(true);
         } else if (!waiters.isEmpty() && waiters.getLast().round() > round) {
-            startRound(!electorate.isMajorityReachable());
+            startRound(!electorate.isQuorumReachable());
         }
         if (waiters.isEmpty()) stall.clear();
         return stall.deadline();
@@ -100,8 +99,7 @@ public final class QuorumReads<M> {
     private void startRound(boolean needsHelp) {
         round++;
         electorate.sendToOthers(envelope.apply(new Poll(Kind.ASK, host.incarnation(), round, 0)));
-        if (needsHelp)
-            electorate.sendToOthers(envelope.apply(new Poll(Kind.ASK_MAJORITY, host.incarnation(), round, 0)));
+        if (needsHelp) electorate.sendToOthers(envelope.apply(new Poll(Kind.ASK_QUORUM, host.incarnation(), round, 0)));
         highestSlot = Math.max(highestSlot, lastSlotHeld());
         count(host.self(), round);
     }
@@ -110,9 +108,7 @@ public final class QuorumReads<M> {
     private void count(long voter, long answered) {
         int index = electorate.indexOf(voter);
         answeredRound[index] = Math.max(answeredRound[index], answered);
-        long[] ascending = answeredRound.clone();
-        Arrays.sort(ascending);
-        finish(ascending[ascending.length - electorate.majority()]);
+        finish(electorate.quorums().highestReached(answeredRound));
     }
 
     private void finish(long finished) {
@@ -120,10 +116,7 @@ public final class QuorumReads<M> {
         while (!waiters.isEmpty() && waiters.element().round() <= finishedRound) {
             Waiter waiter = waiters.remove();
             if (waiter.member() == host.self()) host.readable(waiter.id(), highestSlot);
-            else
-                send(
-                        waiter.member(),
-                        new Poll(Kind.ANSWER_OF_MAJORITY, waiter.incarnation(), waiter.id(), highestSlot));
+            else send(waiter.member(), new Poll(Kind.ANSWER_OF_QUORUM, waiter.incarnation(), waiter.id(), highestSlot));
         }
     }
 

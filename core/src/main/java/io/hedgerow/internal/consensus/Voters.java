@@ -1,5 +1,6 @@
 package io.hedgerow.internal.consensus;
 
+import io.hedgerow.internal.quorum.Quorums;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.stream.Stream;
 /**
  * The members whose votes count, by storage id, in an order that all replicas share.
  *
- * @param outgoing empty, except during a joint change, when a quorum needs a majority of these as well
+ * @param outgoing empty, except during a joint change, when a quorum needs a quorum of these as well
  */
 public record Voters(List<Long> members, List<Long> outgoing) {
     public static Voters of(List<Long> members) {
@@ -41,14 +42,6 @@ public record Voters(List<Long> members, List<Long> outgoing) {
 
     /** Whether the voters that pass the test form a quorum. */
     public boolean isQuorum(LongPredicate agrees) {
-        return isMajority(members, agrees) && (!isJoint() || isMajority(outgoing, agrees));
-    }
-
-    private static boolean isMajority(List<Long> voters, LongPredicate agrees) {
-        int count = 0;
-        for (long voter : voters) {
-            if (agrees.test(voter)) count++;
-        }
-        return count > voters.size() / 2;
+        return Quorums.isJointQuorum(members, outgoing, agrees);
     }
 }

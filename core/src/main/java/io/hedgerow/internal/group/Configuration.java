@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.Protocol;
+import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -16,9 +17,6 @@ import java.util.stream.Stream;
  */
 public record Configuration(
         long epoch, long version, Protocol protocol, Voters voters, List<Long> learners, long plan) {
-    /** The order that numbers protocols in messages and on disk. */
-    public static final List<Protocol> PROTOCOLS =
-            List.of(Protocol.QUEPAXA, Protocol.MULTI_PAXOS, Protocol.RAFT, Protocol.MENCIUS);
 
     public static Configuration first(Protocol protocol, Plan plan) {
         return new Configuration(1, 1, protocol, Voters.of(plan.voters()), plan.learners(), plan.version());
@@ -26,11 +24,11 @@ public record Configuration(
 
     public static Configuration read(Decoder in) {
         return new Configuration(
-                in.varint(), in.varint(), in.choice(PROTOCOLS), Voters.read(in), in.ids(), in.varint());
+                in.varint(), in.varint(), ProtocolNumbers.read(in), Voters.read(in), in.ids(), in.varint());
     }
 
     public void write(Encoder out) {
-        voters.write(out.varint(epoch).varint(version).u8(PROTOCOLS.indexOf(protocol)));
+        voters.write(out.varint(epoch).varint(version).u8(ProtocolNumbers.of(protocol)));
         out.ids(learners).varint(plan);
     }
 

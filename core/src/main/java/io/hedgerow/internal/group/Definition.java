@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
@@ -24,7 +25,7 @@ public record Definition(long id, String name, GroupOptions options, Configurati
     public static GroupOptions readOptions(Decoder in) {
         try {
             GroupOptions options = GroupOptions.of(in.list(Decoder::string).toArray(String[]::new))
-                    .withProtocol(in.choice(Configuration.PROTOCOLS));
+                    .withProtocol(ProtocolNumbers.read(in));
             if (in.bool()) options = options.withOutOfOrderCommit();
             Duration lease = Duration.ofNanos(in.varint());
             if (in.bool()) return options.withLeaseReads(lease);
@@ -36,7 +37,7 @@ public record Definition(long id, String name, GroupOptions options, Configurati
 
     public static void writeOptions(GroupOptions options, Encoder out) {
         out.list(options.machines(), (machine, into) -> into.string(machine))
-                .u8(Configuration.PROTOCOLS.indexOf(options.protocol()))
+                .u8(ProtocolNumbers.of(options.protocol()))
                 .bool(options.outOfOrderCommit())
                 .varint(options.masterLease().toNanos())
                 .bool(options.leaseReads());

@@ -105,7 +105,7 @@ final class Dispatcher {
 
     private void route() {
         long best = via;
-        if (!isOnProbation() && electorate.isMajorityReachable()) {
+        if (!isOnProbation() && electorate.isQuorumReachable()) {
             best = host.self();
         } else if (via == host.self() || !host.reachable(via)) {
             long steward = rota.steward(host.preferredLeader());

@@ -2,12 +2,12 @@ package io.hedgerow.internal.mencius;
 
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.mencius.Message.Chosen;
 import io.hedgerow.internal.mencius.Message.Reserved;
 import io.hedgerow.internal.mencius.Message.Skip;
 import io.hedgerow.internal.mencius.Message.Suggest;
+import io.hedgerow.internal.quorum.Tally;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -111,7 +111,7 @@ final class Owner {
         moveTo(next + rota.stride());
         skippedFrom = next;
         Arrays.fill(told, next);
-        open.put(suggest.slot(), new Suggestion(suggest, new Tally(electorate)));
+        open.put(suggest.slot(), new Suggestion(suggest, electorate.newTally()));
         openBytes += value.sizeBytes();
         for (long other : electorate.others()) send(other, suggest);
         ledger.suggested(suggest.slot(), value);
@@ -166,7 +166,7 @@ final class Owner {
     void resendTo(long voter) {
         for (Suggestion suggestion : open.values()) {
             Tally votes = suggestion.votes();
-            if (!votes.isMajority() && !votes.contains(voter)) send(voter, suggestion.message());
+            if (!votes.isQuorum() && !votes.contains(voter)) send(voter, suggestion.message());
         }
     }
 

@@ -4,7 +4,6 @@ import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Stall;
-import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.mencius.Message.Accept;
@@ -12,6 +11,7 @@ import io.hedgerow.internal.mencius.Message.Accepted;
 import io.hedgerow.internal.mencius.Message.Chosen;
 import io.hedgerow.internal.mencius.Message.Prepare;
 import io.hedgerow.internal.mencius.Message.Promise;
+import io.hedgerow.internal.quorum.Tally;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -59,7 +59,7 @@ final class Revocation {
         this.electorate = electorate;
         this.ballot = ballot;
         this.range = range;
-        promises = new Tally(electorate);
+        promises = electorate.newTally();
         stall = new Stall(host, electorate);
         nextPage = new long[electorate.size()];
         Arrays.fill(nextPage, range.from());
@@ -73,7 +73,7 @@ final class Revocation {
 
     void onPromise(long from, Promise promise) {
         int voter = electorate.indexOf(from);
-        if (!promise.ballot().equals(ballot) || promise.page().from() != nextPage[voter] || promises.isMajority()) {
+        if (!promise.ballot().equals(ballot) || promise.page().from() != nextPage[voter] || promises.isQuorum()) {
             return;
         }
         nextPage[voter] = promise.page().to();
@@ -116,7 +116,7 @@ final class Revocation {
 
     private void propose(Range part, List<Command> commands) {
         Accept accept = new Accept(ballot, part, commands);
-        proposals.put(part.from(), new Proposal(accept, new Tally(electorate)));
+        proposals.put(part.from(), new Proposal(accept, electorate.newTally()));
         electorate.sendToOthers(accept);
         host.send(host.self(), accept);
     }
@@ -137,12 +137,12 @@ final class Revocation {
     }
 
     boolean isFinished() {
-        return promises.isMajority() && proposals.isEmpty();
+        return promises.isQuorum() && proposals.isEmpty();
     }
 
     /** Asks again those that are silent, and returns when to be called next. */
     long flush() {
-        long progress = promises.isMajority() ? -proposals.size() : promises.size();
+        long progress = promises.isQuorum() ? -proposals.size() : promises.size();
         if (stall.strikes(progress) && stall.isResendDue((long) Value.FULL_BYTES * Math.max(0, proposals.size() - 1))) {
             for (long voter : rota.voters().members()) resendTo(voter);
         }
@@ -150,7 +150,7 @@ final class Revocation {
     }
 
     private void resendTo(long voter) {
-        if (!promises.isMajority() && !promises.contains(voter)) ask(voter);
+        if (!promises.isQuorum() && !promises.contains(voter)) ask(voter);
         for (Proposal proposal : proposals.values()) {
             if (!proposal.votes.contains(voter)) host.send(voter, proposal.accept);
         }

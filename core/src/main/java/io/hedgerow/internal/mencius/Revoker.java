@@ -69,10 +69,10 @@ final class Revoker {
      */
     long flush(@Nullable Range wanted) {
         if (running != null) {
-            if (!running.isFinished() && electorate.isMajorityReachable()) return running.flush();
+            if (!running.isFinished() && electorate.isQuorumReachable()) return running.flush();
             running = null;
         }
-        if (wanted == null || !electorate.isMajorityReachable()) {
+        if (wanted == null || !electorate.isQuorumReachable()) {
             startAt = Host.NEVER;
             attempts = 0;
             return Host.NEVER;

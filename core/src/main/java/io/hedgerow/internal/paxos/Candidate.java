@@ -4,10 +4,10 @@ import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Stall;
-import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.paxos.Message.Prepare;
 import io.hedgerow.internal.paxos.Message.Promise;
+import io.hedgerow.internal.quorum.Tally;
 import java.util.Arrays;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -40,7 +40,7 @@ final class Candidate {
         this.acceptor = acceptor;
         this.ballot = ballot;
         this.invited = invited;
-        promises = new Tally(electorate);
+        promises = electorate.newTally();
         stall = new Stall(host, electorate);
         nextPage = new long[electorate.size()];
         Arrays.fill(nextPage, host.prefix() + 1);
@@ -52,7 +52,7 @@ final class Candidate {
 
     void start() {
         for (long other : electorate.others()) ask(other);
-        if (electorate.majority() == 1) ask(host.self());
+        if (promises.lacksOnly(host.self())) ask(host.self());
     }
 
     void onPromise(long from, Promise promise) {
@@ -68,12 +68,12 @@ final class Candidate {
             ask(from);
         } else {
             promises.add(from);
-            if (promises.size() == electorate.majority() - 1) ask(host.self());
+            if (promises.lacksOnly(host.self())) ask(host.self());
         }
     }
 
     boolean hasWon() {
-        return promises.isMajority() && promises.contains(host.self());
+        return promises.isQuorum() && promises.contains(host.self());
     }
 
     /** The highest prefix reported. Its votes are gone, so nothing may be proposed there. */

@@ -103,7 +103,7 @@ final class Follower {
         return hasWork(awaitedSlot)
                 && via == Host.NOBODY
                 && host.now() >= backOffUntil
-                && electorate.isMajorityReachable();
+                && electorate.isQuorumReachable();
     }
 
     /** Hands on what has gathered, and returns when to be called next. */
@@ -115,7 +115,7 @@ final class Follower {
         if (via != Host.NOBODY) watch(awaitedSlot);
         if (via == Host.NOBODY) {
             if (host.now() < backOffUntil) return backOffUntil;
-            if (electorate.isMajorityReachable() || !findRelay()) return Host.NEVER;
+            if (electorate.isQuorumReachable() || !findRelay()) return Host.NEVER;
             watch(awaitedSlot);
         }
         while (backlog.hasUnsent()) host.send(via, new Forward(leader, backlog.takeUnsent(), 0));

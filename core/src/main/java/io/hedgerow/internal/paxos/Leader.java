@@ -5,13 +5,13 @@ import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Stall;
-import io.hedgerow.internal.consensus.Tally;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.paxos.Message.Accept;
 import io.hedgerow.internal.paxos.Message.Accepted;
 import io.hedgerow.internal.paxos.Message.Chosen;
+import io.hedgerow.internal.quorum.Tally;
 import java.util.Collection;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -132,7 +132,7 @@ final class Leader {
     void resendTo(long voter) {
         if (!host.reachable(voter)) return;
         open.forEach((slot, proposal) -> {
-            if (!proposal.votes().isMajority() && !proposal.votes().contains(voter)) {
+            if (!proposal.votes().isQuorum() && !proposal.votes().contains(voter)) {
                 host.send(voter, new Accept(ballot, slot, proposal.value(), announced));
             }
         });
@@ -150,7 +150,7 @@ final class Leader {
     private void propose(Value value) {
         announced = host.prefix();
         Accept accept = new Accept(ballot, nextSlot++, value, announced);
-        open.put(accept.slot(), new Proposal(value, new Tally(electorate)));
+        open.put(accept.slot(), new Proposal(value, electorate.newTally()));
         openBytes += value.sizeBytes();
         electorate.sendToOthers(accept);
         acceptor.accept(accept);

@@ -92,7 +92,7 @@ final class PaxosCore implements Core<Message> {
 
     /** An invited Prepare unseats even a working leader, so it is not sent without a chance of winning. */
     private void onTakeOver() {
-        if (leader == null && electorate.isMajorityReachable()) prepare(true);
+        if (leader == null && electorate.isQuorumReachable()) prepare(true);
     }
 
     private void prepare(boolean invited) {
@@ -225,7 +225,7 @@ final class PaxosCore implements Core<Message> {
             host.count("paxos.stranded");
             stepDown();
         }
-        if (candidate != null && !electorate.isMajorityReachable()) stepDown();
+        if (candidate != null && !electorate.isQuorumReachable()) stepDown();
         if (candidate == null) {
             long due = follower.flush(awaitedSlot);
             if (!follower.shouldPrepare(awaitedSlot)) return due;

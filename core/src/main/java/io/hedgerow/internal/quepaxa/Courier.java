@@ -61,7 +61,7 @@ final class Courier {
         Pool.Entry oldest = pool.oldest();
         if (oldest == null) return Host.NEVER;
         boolean isHead = lineup.head() == host.self();
-        boolean stranded = isHead ? !lineup.reachesMajority() : !lineup.reachesHead();
+        boolean stranded = isHead ? !lineup.isQuorumReachable() : !lineup.reachesHead();
         if (stranded != wasStranded) pool.rewind();
         wasStranded = stranded;
         if (isHead && !stranded) return Host.NEVER;

@@ -35,7 +35,7 @@ final class Delays {
     private int tolerance = 1;
     private long graceUntil;
     private long outpacedUntil;
-    private long majorityTrip;
+    private long quorumTrip;
     private long tripsExpireAt;
 
     Delays(Host<Message> host, Lineup lineup) {
@@ -98,7 +98,7 @@ final class Delays {
 
     /** The usual time for one step of a proposer here. */
     long step() {
-        return Math.max(step.mean(), majorityTrip());
+        return Math.max(step.mean(), quorumTrip());
     }
 
     /** How long a batch may take before the leader is at fault. */
@@ -125,7 +125,7 @@ final class Delays {
 
     /** Time for the proposals of those ahead in rank to show. */
     long stagger(int rank) {
-        return (rank - 1) * Math.max(MIN_STAGGER, majorityTrip() / 2);
+        return (rank - 1) * Math.max(MIN_STAGGER, quorumTrip() / 2);
     }
 
     long beforeResend(int resends) {
@@ -154,12 +154,12 @@ final class Delays {
     }
 
     /** The network's round trip to the nearest majority, or 0 if unknown. */
-    long majorityTrip() {
+    long quorumTrip() {
         long now = host.now();
         if (now >= tripsExpireAt) {
             tripsExpireAt = now + FLOOR;
-            majorityTrip = lineup.majorityRoundTrip();
+            quorumTrip = lineup.quorumRoundTrip();
         }
-        return majorityTrip;
+        return quorumTrip;
     }
 }

@@ -2,7 +2,8 @@ package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Value;
-import java.util.BitSet;
+import io.hedgerow.internal.quorum.Quorums;
+import io.hedgerow.internal.quorum.Tally;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -20,10 +21,14 @@ final class Echoes {
     private static final int MAX_VOTERS = 7;
 
     private static final class Heard {
-        final BitSet recorders = new BitSet();
+        final Tally recorders;
 
         @Nullable
         Value proposed;
+
+        Heard(Quorums quorums) {
+            recorders = new Tally(quorums);
+        }
     }
 
     private final Host<Message> host;
@@ -43,21 +48,21 @@ final class Echoes {
 
     /** The recorder here has just stored the leader's proposal as the first of a slot. */
     void onTopRecorded(long leader, long slot, Value value) {
-        if (lineup.size() > MAX_VOTERS || delays.majorityTrip() < FAR_NANOS) return;
+        if (lineup.size() > MAX_VOTERS || delays.quorumTrip() < FAR_NANOS) return;
         Message echo = new Message.Echo(slot);
         for (long member : lineup.others()) {
             if (member != leader) host.sendWhenDurable(member, echo);
         }
         if (leader == host.self()) return;
-        heard.computeIfAbsent(slot, number -> new Heard()).proposed = value;
+        heard.computeIfAbsent(slot, number -> new Heard(lineup.quorums())).proposed = value;
         host.sendWhenDurable(host.self(), echo);
     }
 
     void onEcho(long from, Message.Echo echo) {
         if (echo.slot() <= slots.settled() || echo.slot() > slots.windowEnd()) return;
-        Heard known = heard.computeIfAbsent(echo.slot(), number -> new Heard());
-        known.recorders.set(lineup.indexOf(from));
-        if (known.proposed == null || known.recorders.cardinality() < lineup.majority()) return;
+        Heard known = heard.computeIfAbsent(echo.slot(), number -> new Heard(lineup.quorums()));
+        known.recorders.add(from);
+        if (known.proposed == null || !known.recorders.isQuorum()) return;
         Slot slot = slots.obtain(echo.slot());
         if (slot.decided == null) host.count(Events.LEARNED_FROM_ECHOES);
         slots.decide(slot, known.proposed);

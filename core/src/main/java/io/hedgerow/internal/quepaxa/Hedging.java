@@ -99,7 +99,7 @@ final class Hedging {
     /** Starts the proposers that are due, and returns when to look again. */
     long propose(long now) {
         if (slots.isEmpty() && pool.oldest() == null && succession.motion() == null) return Host.NEVER;
-        if (!lineup.reachesMajority()) return Host.NEVER;
+        if (!lineup.isQuorumReachable()) return Host.NEVER;
         long bidAt = bidTime();
         if (now >= bidAt) bid(now);
         if (lineup.leading() && !isBidding()) lead();

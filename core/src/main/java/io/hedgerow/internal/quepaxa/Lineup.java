@@ -2,7 +2,7 @@ package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import java.util.Arrays;
+import io.hedgerow.internal.quorum.Quorums;
 
 /** The voters as this replica sees them: who they are, who can be reached, and who is first in line. */
 final class Lineup {
@@ -20,8 +20,8 @@ final class Lineup {
         return electorate.size();
     }
 
-    int majority() {
-        return electorate.majority();
+    Quorums quorums() {
+        return electorate.quorums();
     }
 
     /** Negative for a member that has no vote. */
@@ -43,20 +43,19 @@ final class Lineup {
         return count;
     }
 
-    boolean reachesMajority() {
-        return electorate.isMajorityReachable();
+    boolean isQuorumReachable() {
+        return electorate.isQuorumReachable();
     }
 
     /** The network's round trip to the nearest majority, or 0 if unknown. */
-    long majorityRoundTrip() {
-        long[] trips = new long[size()];
-        int known = 1; // This replica is no distance away.
+    long quorumRoundTrip() {
+        // The round trips are negated, so that the highest number is the nearest. This replica's own stays 0.
+        long[] nearness = new long[size()];
         for (long member : others()) {
-            if (host.reachable(member)) trips[known++] = host.roundTrip(member);
+            nearness[indexOf(member)] = host.reachable(member) ? -host.roundTrip(member) : Long.MIN_VALUE;
         }
-        if (known < majority()) return 0;
-        Arrays.sort(trips, 0, known);
-        return trips[majority() - 1];
+        long nearest = quorums().highestReached(nearness);
+        return nearest == Long.MIN_VALUE ? 0 : -nearest;
     }
 
     /** Whether this very core may use {@link Proposal#TOP}. */

@@ -2,7 +2,8 @@ package io.hedgerow.internal.quepaxa;
 
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.invariant.InvariantViolation;
-import java.util.BitSet;
+import io.hedgerow.internal.quorum.Quorums;
+import io.hedgerow.internal.quorum.Tally;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,19 +29,22 @@ final class Proposer {
         DECIDED
     }
 
-    private final int majority;
     private final boolean leads;
     private long step = Register.FIRST_STEP;
     private Proposal proposal;
 
-    private final BitSet answered = new BitSet();
-    private int tops;
+    private final Tally answered;
+
+    /** The recorders that have answered with the leader's proposal. */
+    private final Tally tops;
+
     private @Nullable Proposal greatest;
 
-    Proposer(Value value, boolean leads, int majority) {
+    Proposer(Value value, boolean leads, Quorums quorums) {
         this.proposal = new Proposal(0, value);
         this.leads = leads;
-        this.majority = majority;
+        answered = new Tally(quorums);
+        tops = new Tally(quorums);
     }
 
     long step() {
@@ -56,8 +60,8 @@ final class Proposer {
         return proposal.priority() == Proposal.TOP;
     }
 
-    boolean awaits(int recorder) {
-        return !answered.get(recorder);
+    boolean awaits(long recorder) {
+        return !answered.contains(recorder);
     }
 
     /** The priority to send to one recorder. */
@@ -72,23 +76,23 @@ final class Proposer {
      *
      * @param answer see {@link Register#answerTo}
      */
-    Outcome onReply(int recorder, long recorderStep, @Nullable Proposal answer) {
+    Outcome onReply(long recorder, long recorderStep, @Nullable Proposal answer) {
         if (recorderStep > step) {
             enter(recorderStep, present(answer));
             return Outcome.CAUGHT_UP;
         }
         if (!awaits(recorder)) return Outcome.WAITING;
-        answered.set(recorder);
+        answered.add(recorder);
         if (answer != null) {
             greatest = Proposal.max(greatest, answer);
-            if (answer.priority() == Proposal.TOP) tops++;
+            if (answer.priority() == Proposal.TOP) tops.add(recorder);
         }
-        return answered.cardinality() < majority ? Outcome.WAITING : finishStep();
+        return answered.isQuorum() ? finishStep() : Outcome.WAITING;
     }
 
     private Outcome finishStep() {
         int phase = Register.phase(step);
-        if (step == Register.FIRST_STEP && tops == majority) {
+        if (step == Register.FIRST_STEP && tops.isQuorum()) {
             proposal = present(greatest);
             return Outcome.DECIDED;
         }
@@ -101,7 +105,7 @@ final class Proposer {
         step = next;
         proposal = with;
         answered.clear();
-        tops = 0;
+        tops.clear();
         greatest = null;
     }
 

@@ -58,7 +58,7 @@ final class Proposers {
             throw new InvariantViolation("no right to propose in slot", slot.number, slots.settled());
         }
         slot.offered = value;
-        slot.proposer = new Proposer(value, lineup.leading(), lineup.majority());
+        slot.proposer = new Proposer(value, lineup.leading(), lineup.quorums());
         beginStep(slot, slot.proposer, bodies);
     }
 
@@ -68,7 +68,7 @@ final class Proposers {
         Slot slot = slots.get(reply.slot());
         Proposer proposer = slot == null ? null : running(slot);
         if (slot == null || proposer == null || reply.asked() != proposer.step()) return;
-        Proposer.Outcome outcome = proposer.onReply(lineup.indexOf(from), reply.step(), reply.answer(proposer.value()));
+        Proposer.Outcome outcome = proposer.onReply(from, reply.step(), reply.answer(proposer.value()));
         if (outcome == Proposer.Outcome.WAITING) return;
         boolean decided = outcome == Proposer.Outcome.DECIDED;
         if (outcome == Proposer.Outcome.CAUGHT_UP) {
@@ -108,7 +108,7 @@ final class Proposers {
     void onReconnected(long member) {
         for (Slot slot : slots.all()) {
             Proposer proposer = running(slot);
-            if (proposer != null && proposer.awaits(lineup.indexOf(member))) {
+            if (proposer != null && proposer.awaits(member)) {
                 ask(member, slot, proposer, proposer.value().id(), Bodies.IF_SMALL);
             }
         }
@@ -149,9 +149,9 @@ final class Proposers {
         slot.askedAt = host.now();
         ValueId id = proposer.value().id();
         for (long member : lineup.others()) {
-            if (proposer.awaits(lineup.indexOf(member))) ask(member, slot, proposer, id, bodies);
+            if (proposer.awaits(member)) ask(member, slot, proposer, id, bodies);
         }
-        if (proposer.awaits(lineup.indexOf(host.self()))) ask(host.self(), slot, proposer, id, bodies);
+        if (proposer.awaits(host.self())) ask(host.self(), slot, proposer, id, bodies);
     }
 
     private void ask(long member, Slot slot, Proposer proposer, ValueId id, Bodies bodies) {

@@ -95,9 +95,7 @@ final class Succession {
         if (plea.term() != schedule.term()) return;
         long now = host.now();
         if (from != schedule.leader()) complainsUntil[lineup.indexOf(from)] = now + 2 * delays.patience();
-        long[] ascending = complainsUntil.clone();
-        Arrays.sort(ascending);
-        boycottUntil = ascending[ascending.length - lineup.majority()];
+        boycottUntil = lineup.quorums().highestReached(complainsUntil);
         if (from != host.self() && lineup.reachesHead() && lineup.head() != host.self()) {
             // A link may be broken. The leader makes way if this replica is connected to more members than it is.
             if (plea.stranded()) bridgingUntil = now + 2 * delays.patience();
@@ -107,7 +105,7 @@ final class Succession {
 
     void onInvite(Message.Invite invite) {
         if (invite.term() != schedule.term() && invite.reason() != Lead.Reason.REQUESTED) return;
-        if (lineup.leading() || !lineup.reachesMajority()) return;
+        if (lineup.leading() || !lineup.isQuorumReachable()) return;
         if (lineup.reachesHead() && lineup.head() != host.self()) volunteer(invite.reason());
         else move(new Lead(schedule.term(), host.self(), host.incarnation(), invite.reason(), 0));
     }

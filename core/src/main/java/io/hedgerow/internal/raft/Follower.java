@@ -99,7 +99,7 @@ final class Follower extends Role {
     }
 
     private void onTimeoutNow() {
-        if (core.mayCampaign() && core.reachesQuorum()) core.become(new Candidate(core, true));
+        if (core.mayCampaign() && core.isQuorumReachable()) core.become(new Candidate(core, true));
     }
 
     private void passOn(long from, Request request) {
@@ -165,7 +165,7 @@ final class Follower extends Role {
     void wake() {
         if (electionAt > host.now()) {
             claimLead();
-        } else if (core.mayCampaign() && (core.reachesQuorum() || !core.requests.isEmpty())) {
+        } else if (core.mayCampaign() && (core.isQuorumReachable() || !core.requests.isEmpty())) {
             core.become(new PreCandidate(core, leader == Host.NOBODY ? relay : Host.NOBODY));
         } else {
             core.become(new Follower(core, Host.NEVER));
@@ -180,7 +180,7 @@ final class Follower extends Role {
     /** A claim pauses writes, so it is made only by a member that could take over at once. */
     private void claimLead() {
         claimAt = Host.NEVER;
-        if (host.preferredLeader() != host.self() || !core.reachesQuorum()) return;
+        if (host.preferredLeader() != host.self() || !core.isQuorumReachable()) return;
         if (inStep || isQuiet()) core.claimLead();
         else planClaim();
     }

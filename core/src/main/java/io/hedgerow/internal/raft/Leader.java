@@ -264,7 +264,7 @@ final class Leader extends Role {
         for (Progress follower : followers) {
             if (host.reachable(follower.member) && !follower.isQuietSince(idleSinceRound)) return false;
         }
-        return core.reachesQuorum();
+        return core.isQuorumReachable();
     }
 
     private void goQuiet() {
@@ -293,7 +293,7 @@ final class Leader extends Role {
         Progress follower = follower(member);
         if (follower == null) return;
         if (host.reachable(member)) follower.reconnected();
-        if (host.reachable(member) || !core.reachesQuorum() || follower.match() < log.lastIndex()) stayAwake();
+        if (host.reachable(member) || !core.isQuorumReachable() || follower.match() < log.lastIndex()) stayAwake();
     }
 
     @Override

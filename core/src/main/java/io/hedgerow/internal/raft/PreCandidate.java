@@ -59,7 +59,7 @@ final class PreCandidate extends Campaigner {
         } else if (reply.verdict() == Verdict.HAS_LEADER) {
             if (!leaderExists) relay = from;
             leaderExists = true;
-        } else if (reply.verdict() == Verdict.LOG_BEHIND && host.now() >= copyLogAt && core.reachesQuorum()) {
+        } else if (reply.verdict() == Verdict.LOG_BEHIND && host.now() >= copyLogAt && core.isQuorumReachable()) {
             copyLogAt = host.now() + core.timeout() / 2;
             host.send(from, new LogRequest(log.last()));
         }
@@ -86,7 +86,7 @@ final class PreCandidate extends Campaigner {
 
     @Override
     void timedOut() {
-        boolean futile = leaderExists || !core.reachesQuorum();
+        boolean futile = leaderExists || !core.isQuorumReachable();
         long nextRelay = leaderExists ? relay : Host.NOBODY;
         if (futile && core.requests.isEmpty()) core.become(new Follower(core, Host.NEVER, nextRelay));
         else core.become(new PreCandidate(core, nextRelay));

@@ -254,7 +254,7 @@ final class RaftCore implements Core<Message> {
         return log.voters().contains(host.self()) || committed.voters().contains(host.self());
     }
 
-    boolean reachesQuorum() {
+    boolean isQuorumReachable() {
         return log.voters().isQuorum(host::reachable);
     }
 

@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.quorum.Quorums;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,7 +127,7 @@ class OneSlotTest {
 
     @Test
     void afterTheFirstRoundTheLeaderDrawsAfreshForEachRecorder() {
-        Proposer leader = new Proposer(X, true, 2);
+        Proposer leader = new Proposer(X, true, new Quorums(List.of(0L, 1L, 2L)));
         leader.onReply(A, 8, new Proposal(Proposal.TOP, X));
         RandomGenerator random = new SplittableRandom(1);
 
@@ -174,7 +176,10 @@ class OneSlotTest {
         Value decided;
 
         Actor(Value value, boolean leads, long draw) {
-            this.proposer = new Proposer(value, leads, registers.length / 2 + 1);
+            this.proposer = new Proposer(
+                    value,
+                    leads,
+                    new Quorums(LongStream.range(0, registers.length).boxed().toList()));
             this.draw = draw;
         }
 
