@@ -26,6 +26,8 @@ module io.hedgerow {
             io.hedgerow.sim;
     exports io.hedgerow.internal.invariant to
             io.hedgerow.sim;
+    exports io.hedgerow.internal.link to
+            io.hedgerow.sim;
     exports io.hedgerow.internal.net to
             io.hedgerow.sim;
     exports io.hedgerow.internal.node to

@@ -23,7 +23,7 @@ class LayersTest {
     private static final String PUBLIC = "builder api spi";
     private static final String SEAM = "consensus quorum invariant wire";
     private static final String CORES = "quepaxa paxos raft mencius";
-    private static final String RUNTIME = "node group settings env " + SEAM;
+    private static final String RUNTIME = "node cluster link directory identity group settings env " + SEAM;
 
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
@@ -34,10 +34,14 @@ class LayersTest {
             Map.entry("planner", ""),
             Map.entry("kv", PUBLIC),
             Map.entry("micrometer", "spi"),
-            Map.entry("sim", "wal net " + RUNTIME + " " + PUBLIC),
+            Map.entry("sim", "client wal net " + RUNTIME + " " + PUBLIC),
             Map.entry("builder", "client platform net wal api spi " + RUNTIME),
-            Map.entry("client", "api spi " + RUNTIME),
-            Map.entry("node", "api spi " + RUNTIME + " " + CORES),
+            Map.entry("client", "api spi link group settings env " + SEAM),
+            Map.entry("node", "api spi client " + RUNTIME + " " + CORES),
+            Map.entry("cluster", "api spi link directory identity group settings env " + SEAM),
+            Map.entry("link", "spi directory identity group settings env " + SEAM),
+            Map.entry("directory", "api identity group " + SEAM),
+            Map.entry("identity", "spi group settings env " + SEAM),
             Map.entry("group", "api spi settings env " + SEAM),
             Map.entry("quepaxa", SEAM),
             Map.entry("paxos", SEAM),

@@ -4,8 +4,7 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.env.PeerCertificate;
-import io.hedgerow.internal.node.Doorkeeper;
-import io.hedgerow.internal.node.NodeRuntime;
+import io.hedgerow.internal.link.CertificateGuard;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.util.Collections;
@@ -34,7 +33,7 @@ public final class ClientPort {
     private final AtomicLong unauditedBytes = new AtomicLong();
     private volatile @Nullable Requests requests;
     /** Null unless this is an admin port. */
-    private volatile @Nullable Doorkeeper doorkeeper;
+    private volatile @Nullable CertificateGuard certificates;
 
     private boolean warned;
 
@@ -46,26 +45,26 @@ public final class ClientPort {
     }
 
     /** Serves whomever the transport lets in. */
-    public void serve(NodeRuntime node, boolean administers) {
+    public void serve(ServedNode node, boolean administers) {
         Requests served = new Requests(node, loop, maxCommandBytes, administers);
         requests = served;
         node.stopped().whenComplete((closed, failure) -> served.backups.cancelAll());
         loop.execute(this::tick);
     }
 
-    /** Serves every call, but over TLS only to those whose certificates the node's {@link Doorkeeper} accepts. */
-    public void serveOperators(NodeRuntime node) {
-        doorkeeper = node.doorkeeper();
+    /** Serves every call, but over TLS only to those whose certificates the node's {@link CertificateGuard} accepts. */
+    public void serveOperators(ServedNode node) {
+        certificates = node.certificates();
         serve(node, true);
     }
 
     /** Rejects a call that the holder of this certificate may not make here. */
     void authorize(@Nullable PeerCertificate certificate, Op op) {
-        Doorkeeper keeper = doorkeeper;
-        if (keeper == null || certificate == null) return;
-        String refusal = keeper.refusalAtAdminPort(certificate);
+        CertificateGuard guard = certificates;
+        if (guard == null || certificate == null) return;
+        String refusal = guard.refusalAtAdminPort(certificate);
         if (refusal != null) throw new RejectedException(Reason.FORBIDDEN, refusal);
-        if (op == Op.RAISE_FORMAT_LEVEL && !keeper.matches(certificate)) {
+        if (op == Op.RAISE_FORMAT_LEVEL && !guard.matches(certificate)) {
             throw new RejectedException(
                     Reason.CONFLICT,
                     "the raise would lock out this very certificate (" + certificate.describe() + "), which names no"
@@ -112,9 +111,9 @@ public final class ClientPort {
 
     /** A raise of the level, or the removal of a member, also ends the connections that are open. */
     private void dropIfRefused(ServedClient client) {
-        Doorkeeper keeper = doorkeeper;
-        if (keeper == null || client.certificate == null || !client.isGreeted()) return;
-        String refusal = keeper.refusalAtAdminPort(client.certificate);
+        CertificateGuard guard = certificates;
+        if (guard == null || client.certificate == null || !client.isGreeted()) return;
+        String refusal = guard.refusalAtAdminPort(client.certificate);
         if (refusal != null) client.stream.close(refusal);
     }
 

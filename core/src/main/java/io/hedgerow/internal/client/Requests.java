@@ -10,7 +10,6 @@ import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.SessionEntry;
-import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
@@ -29,12 +28,12 @@ final class Requests {
 
     final Backups backups;
 
-    private final NodeRuntime node;
+    private final ServedNode node;
     private final Loop loop;
     private final int maxCommandBytes;
     private final boolean administers;
 
-    Requests(NodeRuntime node, Loop loop, int maxCommandBytes, boolean administers) {
+    Requests(ServedNode node, Loop loop, int maxCommandBytes, boolean administers) {
         this.node = node;
         backups = new Backups(node);
         this.loop = loop;

@@ -1,12 +1,17 @@
 package io.hedgerow.internal.node;
 
 import io.hedgerow.api.Snapshot;
+import io.hedgerow.internal.directory.Directory;
+import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.group.Configuration;
 import io.hedgerow.internal.group.Definition;
 import io.hedgerow.internal.group.Leap;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Transplant;
+import io.hedgerow.internal.identity.Roster;
+import io.hedgerow.internal.identity.Seed;
+import io.hedgerow.internal.identity.SmallFile;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;

@@ -6,10 +6,17 @@ import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
-import io.hedgerow.api.RejectedException;
+import io.hedgerow.internal.client.ServedNode;
+import io.hedgerow.internal.cluster.DirectoryCalls;
+import io.hedgerow.internal.cluster.Founding;
+import io.hedgerow.internal.cluster.HostedGroups;
+import io.hedgerow.internal.cluster.LevelRaiser;
+import io.hedgerow.internal.cluster.MembershipUpkeep;
 import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.directory.DirectoryView;
+import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Environment;
-import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.Calls;
 import io.hedgerow.internal.group.Capacity;
 import io.hedgerow.internal.group.Definition;
@@ -22,11 +29,21 @@ import io.hedgerow.internal.group.Retention;
 import io.hedgerow.internal.group.Services;
 import io.hedgerow.internal.group.Trust;
 import io.hedgerow.internal.group.Turn;
+import io.hedgerow.internal.identity.IdentityKeeper;
+import io.hedgerow.internal.identity.PeerMarks;
+import io.hedgerow.internal.identity.RollbackGuard;
+import io.hedgerow.internal.link.CertificateGuard;
+import io.hedgerow.internal.link.Handshake;
+import io.hedgerow.internal.link.Hello;
+import io.hedgerow.internal.link.MarkExchange;
+import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.link.PeerGauges;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.wire.Decoder;
-import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
@@ -35,78 +52,102 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One member: it wires the parts together, keeps their time, and stops them. Its state belongs to the loop. */
-public final class NodeRuntime implements Node {
+/**
+ * One member. It builds the parts, connects them, ticks them in order, and passes users' calls to them. Its state
+ * belongs to the loop; the methods of {@link Node} are for any thread.
+ */
+public final class NodeRuntime implements ServedNode {
     private static final Logger LOG = LoggerFactory.getLogger(NodeRuntime.class);
-    static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final int TICKS_PER_LAG_SURVEY = 10;
     private static final long CLOSE_SECONDS = 5;
-    static final String REMOVED = "it has been removed from the cluster, or replaced; its data is untouched";
 
     private final NodeSettings settings;
     private final Environment environment;
     private final Transport transport;
+    private final DirectoryView directory = new DirectoryView();
+    private final Lifecycle lifecycle;
     private final IdentityKeeper identity;
-    private final Founding founding;
+    private final Journal journal;
     private final PeerGauges gauges;
     private final RollbackGuard guard;
-    private final Witness witness;
-    private final Doorkeeper doorkeeper;
+    private final PeerMarks peerMarks;
+    private final CertificateGuard certificates;
     private final Mesh mesh;
-    private final Services services;
-    private final Catalog catalog;
-    private final LevelRaiser raiser;
-    private final Steward steward;
+    private final Calls calls;
+    private final Capacity capacity;
+    private final HostedGroups groups;
     private final Retention retention;
-    private final DirectoryCalls directory;
-    private final CompletableFuture<Void> ready = new CompletableFuture<>();
-    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
-    private final CompletableFuture<Void> quiescent = new CompletableFuture<>();
+    private final Bootstrap bootstrap;
+    private final LevelRaiser raiser;
+    private final MembershipUpkeep upkeep;
+    private final DirectoryCalls directoryCalls;
     private final Object closing = new Object();
-    private volatile long clusterId;
     private long ticks;
-    private boolean isReady;
-    private boolean removed;
-    private boolean stopping;
 
     private NodeRuntime(
             NodeSettings settings,
             Environment environment,
             LogStore store,
             Transport transport,
-            Storage storage,
+            StoredState stored,
             Function<Protocol, Algorithm<?, ?>> algorithms) {
         this.settings = settings;
         this.environment = environment;
         this.transport = transport;
-        identity = new IdentityKeeper(environment, storage.identity(), this::storageFailed);
-        founding = new Founding(settings, storage.seed());
+        Loop loop = environment.loop();
+        Executor files = environment.fileWorker();
         Limits limits = settings.limits();
-        Turn turn = new Turn(environment.loop());
+        Turn turn = new Turn(loop);
         Meters meters = new Meters(settings.metrics());
+        lifecycle = new Lifecycle(settings.name(), new Shutdown(), loop, environment.callbacks());
+        identity = new IdentityKeeper(stored.identity(), loop, files, environment.disk(), lifecycle::storageFailed);
+        peerMarks = new PeerMarks(stored.marks(), loop, files, environment.disk(), lifecycle::storageFailed);
         // The journal's flush comes first in a turn, so that this member's sync runs beside the others'.
-        Journal journal =
-                new Journal(environment, store, storage.nextRecord(), limits, turn, meters, this::storageFailed);
+        journal = new Journal(environment, store, stored.nextRecord(), limits, turn, meters, lifecycle::storageFailed);
+        guard = new RollbackGuard(new GuardOwner(), identity, environment.random(), meters);
+
         gauges = new PeerGauges(settings.metrics());
-        guard = new RollbackGuard(new GuardOwner(), identity, this::peer, environment.random(), meters);
-        witness = new Witness(environment, storage.marks(), this::storageFailed);
-        Testimony testimony = new Testimony(witness, guard, journal::durableRecord);
+        certificates = new CertificateGuard(settings.peers(), identity, directory, meters);
+        Handshake handshake = new Handshake(
+                settings,
+                stored.seed(),
+                identity,
+                directory,
+                guard,
+                certificates,
+                turn,
+                meters,
+                this::metForeignCluster);
+        MarkExchange marks = new MarkExchange(peerMarks, guard, journal::durableRecord);
         mesh = new Mesh(
-                new MeshOwner(), settings, founding, environment.loop(), turn, meters, transport, gauges, testimony);
+                new MeshOwner(),
+                settings.peers(),
+                identity,
+                directory,
+                handshake,
+                marks,
+                transport,
+                loop,
+                turn,
+                meters,
+                gauges);
         turn.onEnd(mesh::flush);
-        Calls calls = new Calls(environment, limits.callTimeoutNanos(), journal::whyLate);
-        services = new Services(
+
+        calls = new Calls(environment, limits.callTimeoutNanos(), journal::whyLate);
+        capacity = new Capacity(limits);
+        Services services = new Services(
                 environment,
                 limits,
                 settings.tuning(),
@@ -115,18 +156,31 @@ public final class NodeRuntime implements Node {
                 journal,
                 turn,
                 meters,
-                new Capacity(limits),
+                capacity,
                 calls,
                 algorithms,
                 guard::nextIncarnation);
-        catalog = new Catalog(
-                services, settings, storage.recovery(), storage.recovery().load(services, store), storage.snapshots());
-        doorkeeper = new Doorkeeper(
-                settings.peers(), identity::current, catalog::membership, () -> pinnedLevel() >= Levels.SECOND, meters);
-        raiser = new LevelRaiser(settings.newestLevel(), identity, catalog, mesh, doorkeeper);
-        steward = new Steward(settings, services, catalog, mesh, raiser);
-        retention = new Retention(services, catalog::replicas);
-        directory = new DirectoryCalls(this, settings, services, catalog, gauges, raiser, mesh);
+        GroupFactory factory = new GroupFactory(services, stored.recovery());
+        groups = new HostedGroups(
+                factory, settings, directory, loop, stored.recovery().load(services, store), stored.snapshots());
+        retention = new Retention(services, groups::replicas);
+
+        Founding founding = new Founding(settings, stored.seed());
+        bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
+        raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
+        upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
+        Set<String> machines = settings.machines().keySet();
+        directoryCalls = new DirectoryCalls(
+                lifecycle,
+                machines,
+                calls,
+                loop::nanoTime,
+                environment.callbacks(),
+                directory,
+                groups,
+                gauges,
+                raiser,
+                mesh);
     }
 
     /** Recovers on the calling thread, binds the port, and starts the node. If it throws, the caller closes the parts. */
@@ -147,11 +201,11 @@ public final class NodeRuntime implements Node {
         AtomicReference<@Nullable NodeRuntime> started = new AtomicReference<>();
         transport.listen(settings.listenAddress(), connection -> {
             NodeRuntime node = started.get();
-            return node != null ? node.mesh.open(connection, null) : Link.refusing(connection, environment.loop());
+            return node != null ? node.mesh.open(connection, null) : Mesh.refuse(connection, environment.loop());
         });
         NodeRuntime node = new NodeRuntime(
-                settings, environment, store, transport, Storage.open(settings, environment, store), algorithms);
-        environment.loop().fuse().onBlown(node::crashed);
+                settings, environment, store, transport, StoredState.open(settings, environment, store), algorithms);
+        environment.loop().fuse().onBlown(node.lifecycle::crashed);
         environment.loop().execute(() -> {
             started.set(node);
             node.begin();
@@ -166,71 +220,74 @@ public final class NodeRuntime implements Node {
 
     @Override
     public CompletableFuture<Void> ready() {
-        return ready.copy();
+        return lifecycle.ready.copy();
     }
 
     @Override
     public CompletableFuture<Group> createGroup(String name, GroupOptions options) {
-        return directory.createGroup(name, options);
+        return directoryCalls.createGroup(name, options);
     }
 
     @Override
     public CompletableFuture<Group> group(String name) {
-        return directory.group(name);
+        return directoryCalls.group(name);
     }
 
     @Override
     public CompletableFuture<Void> deleteGroup(String name) {
-        return directory.deleteGroup(Names.checkGroup(name));
+        return directoryCalls.deleteGroup(Names.checkGroup(name));
     }
 
     @Override
     public CompletableFuture<Void> skipCommand(String group, long position) {
-        return directory.skipCommand(group, position);
+        return directoryCalls.skipCommand(group, position);
     }
 
     @Override
     public Map<String, Long> backup(OutputStream out, Consistency consistency) throws IOException {
-        List<LocalGroup> groups;
+        List<LocalGroup> saved;
         try {
-            groups = environment.await(directory.groupsAt(consistency));
+            saved = environment.await(directoryCalls.groupsAt(consistency));
             if (consistency != Consistency.STALE)
-                groups.forEach(group -> environment.await(group.handle().barrier(consistency)));
+                saved.forEach(group -> environment.await(group.handle().barrier(consistency)));
         } catch (CompletionException e) {
             throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
         }
-        return Backup.write(groups, pinnedLevel(), out);
+        return Backup.write(saved, pinnedLevel(), out);
     }
 
     @Override
     public List<String> groups() {
-        return catalog.usersGroups().stream()
+        return groups.usersGroups().stream()
                 .map(group -> group.definition().name())
                 .toList();
     }
 
     @Override
     public Cluster cluster() {
-        return directory;
+        return directoryCalls;
     }
 
     @Override
     public CompletableFuture<Void> stopped() {
-        return stopped.copy();
+        return lifecycle.stopped.copy();
     }
 
     /** Stops the node without waiting. The future completes once the log and the state machines are closed. */
     public CompletableFuture<Void> stop() {
-        environment.loop().execute(() -> stop("it was closed", null));
-        return quiescent.copy();
+        environment.loop().execute(() -> lifecycle.stop("it was closed", null));
+        return lifecycle.partsClosed.copy();
     }
 
     @Override
     public void close() {
         synchronized (closing) {
-            if (!quiescent.isDone()) stop();
+            if (!lifecycle.partsClosed.isDone()) stop();
             // A state machine that is stuck must not keep the port and the directory for ever.
-            quiescent.completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS).join();
+            lifecycle
+                    .partsClosed
+                    .completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS)
+                    .join();
             try {
                 transport.close();
             } catch (IOException e) {
@@ -238,30 +295,30 @@ public final class NodeRuntime implements Node {
             }
             environment.close();
         }
-        stopped.complete(null);
+        lifecycle.stopped.complete(null);
     }
 
     /** Whether no change of members and no repair is under way here, and all is saved. Called on the loop. */
     public boolean isSettled() {
-        return isReady
+        return lifecycle.isReady()
                 && guard.doubt() == Trust.NO_DOUBT
-                && catalog.membership().retiring().isEmpty()
-                && services.journal().isSynced()
-                && catalog.replicas().stream().allMatch(Replica::isSettled);
+                && directory.membership().retiring().isEmpty()
+                && journal.isSynced()
+                && groups.replicas().stream().allMatch(Replica::isSettled);
     }
 
-    /** The user's group with this id, if this node has it. Called on the loop. */
+    @Override
     public @Nullable GroupHandle userGroup(long id) {
-        LocalGroup group = id == Definition.DIRECTORY ? null : catalog.byId(id);
+        LocalGroup group = id == Definition.DIRECTORY ? null : groups.byId(id);
         return group == null ? null : group.handle();
     }
 
-    /** The client ports of this node and of the members that it reaches, by name. Called on the loop. */
+    @Override
     public Map<String, String> clientAddresses() {
         Map<String, String> addresses = new TreeMap<>();
         for (Peer peer : mesh.peers()) {
-            if (peer.reachable && catalog.membership().seatOf(peer.storageId) != null) {
-                addresses.put(peer.name, peer.clientAddress);
+            if (peer.isReachable() && directory.membership().seatOf(peer.storageId()) != null) {
+                addresses.put(peer.name(), peer.hello().clientAddress());
             }
         }
         addresses.put(name(), settings.clientAddress());
@@ -274,241 +331,137 @@ public final class NodeRuntime implements Node {
         return identity.current().level();
     }
 
-    /** Belongs to the loop. */
-    public Doorkeeper doorkeeper() {
-        return doorkeeper;
+    @Override
+    public CertificateGuard certificates() {
+        return certificates;
     }
 
+    @Override
     public int newestLevel() {
         return settings.newestLevel();
     }
 
-    long clusterId() {
-        return clusterId;
-    }
-
-    boolean isReady() {
-        return isReady;
-    }
-
-    boolean wasRemoved() {
-        return removed;
-    }
-
-    private @Nullable Peer peer(long member) {
-        return mesh.peer(member);
-    }
-
     private void begin() {
         MetricsSink metrics = settings.metrics();
-        metrics.gauge("hedgerow.log.bytes", services.journal()::sizeBytes);
-        services.capacity().addGauges(metrics);
+        metrics.gauge("hedgerow.log.bytes", journal::sizeBytes);
+        capacity.addGauges(metrics);
         raiser.addGauges(metrics);
-        if (identity.current().isRunning()) startGroups(Map.of());
+        bootstrap.begin();
         tick();
     }
 
+    /** The links go first, so that every later part acts on who is reachable now. */
     private void tick() {
-        if (stopping) return;
-        environment.loop().schedule(TICK_NANOS, this::tick);
+        if (lifecycle.isStopping()) return;
+        environment.loop().schedule(Ticks.NANOS, this::tick);
         mesh.tick();
         guard.tick();
-        doorkeeper.tick();
-        founding.tick();
-        advanceFounding();
+        certificates.tick();
+        bootstrap.tick();
         if (identity.current().isRunning()) raiser.tick();
-        if (!catalog.isOpen()) return;
-        Membership membership = catalog.membership();
-        if (membership.retired().containsKey(mesh.self())) leave(REMOVED);
-        checkReady();
-        steward.tick();
-        witness.tick(membership.retired().keySet());
-        if (guard.doubt() != Trust.NO_DOUBT && catalog.isClearedOf(guard.doubt())) {
+        // The rest acts on the membership, which until the replay is older than what this member once knew.
+        if (!directory.isReplayed()) return;
+        Membership membership = directory.membership();
+        if (membership.retired().containsKey(mesh.self())) lifecycle.leave(Membership.WHY_RETIRED);
+        bootstrap.checkReady();
+        upkeep.tick();
+        peerMarks.tick(membership.retired().keySet());
+        if (guard.doubt() != Trust.NO_DOUBT && groups.isClearedOf(guard.doubt())) {
             guard.clear();
             mesh.identityChanged();
         }
-        if (catalog.ownsWholeLog()) retention.tick();
+        // Trimming while some group has no replica to speak for its records could discard that group's votes.
+        if (groups.ownsWholeLog()) retention.tick();
+        // The next start needs the addresses before it has read the directory.
         if (!membership.addresses().equals(identity.current().addresses())) {
-            identity.change(identity.current().knowing(membership.addresses()), planted -> {});
+            identity.change(identity.current().knowing(membership.addresses()), () -> {});
         }
         if (++ticks % TICKS_PER_LAG_SURVEY == 0) surveyLag();
     }
 
-    private void advanceFounding() {
-        Identity current = identity.current();
-        if (stopping || current.isRunning()) return;
-        Identity next = founding.next(current, mesh.greetings(true), mesh.greetings(false));
-        if (next.phase() == current.phase()) return;
-        identity.change(next, planted -> {
-            if (stopping) return;
-            if (next.phase() == Phase.RENOUNCED) services.meters().count("founding.renounced");
-            if (next.isRunning()) startGroups(planted);
-            mesh.identityChanged();
-            advanceFounding();
-        });
-    }
-
-    private void startGroups(Map<Long, List<Long>> planted) {
-        Roster roster = identity.current().roster();
-        clusterId = roster.clusterId();
-        LOG.info("'{}' runs in {}", name(), roster.describeCluster());
-        catalog.start(roster, planted, this::checkReady);
-    }
-
-    private void checkReady() {
-        if (isReady || catalog.membership().seatOf(mesh.self()) == null) return;
-        isReady = true;
-        environment.callbacks().execute(() -> ready.complete(null));
-    }
-
     private void surveyLag() {
-        List<Replica> replicas = catalog.replicas();
+        List<Replica> replicas = groups.replicas();
         for (Peer peer : mesh.peers()) {
             long slots = 0;
-            for (Replica replica : replicas) slots = Math.max(slots, replica.lagOf(peer.storageId));
+            for (Replica replica : replicas) slots = Math.max(slots, replica.lagOf(peer.storageId()));
             gauges.updateLag(peer, slots);
         }
     }
 
-    /** Stops a moment later, so that a call by which this member removed itself can still succeed. */
-    private void leave(String why) {
-        if (removed) return;
-        removed = true;
-        environment.loop().schedule(TICK_NANOS, () -> stopForGood(why));
+    private void metForeignCluster(Hello other) {
+        bootstrap.metForeignCluster(other);
     }
 
-    private void stopForGood(String why) {
-        stop(why, new IllegalStateException("'" + name() + "' stopped: " + why));
-    }
-
-    private void storageFailed(Exception cause) {
-        String why = "its storage failed (" + cause
-                + "); once the disk is sound, start it again to recover from what was saved";
-        stop(why, new IOException("'" + name() + "' stopped: " + why, cause));
-    }
-
-    /** Ends the calls after a step was cut short. Nothing more is saved or sent, and this may be run again. */
-    private void crashed(Throwable cause) {
-        String message = "'" + name() + "' stopped: " + Fuse.explain(cause);
-        try {
-            LOG.error("{}", message, cause);
-            services.calls().stop(message);
-            CompletableFuture.allOf(catalog.stop(message), services.journal().abandon())
-                    .thenRun(() -> quiescent.complete(null));
-        } finally {
-            announceStop(message, new IllegalStateException(message, cause));
+    private final class Shutdown implements Lifecycle.Parts {
+        @Override
+        public CompletableFuture<Void> close(String message) {
+            calls.stop(message);
+            CompletableFuture<Void> machinesClosed = groups.stop(message);
+            mesh.close();
+            return CompletableFuture.allOf(machinesClosed, journal.close(), peerMarks.close());
         }
-    }
 
-    private void stop(String why, @Nullable Exception failure) {
-        if (stopping) return;
-        stopping = true;
-        String message = "'" + name() + "' stopped: " + why;
-        if (failure != null) LOG.error("{}", message);
-        services.calls().stop(message);
-        CompletableFuture<Void> machinesClosed = catalog.stop(message);
-        mesh.close();
-        CompletableFuture.allOf(machinesClosed, services.journal().close(), witness.close())
-                .thenRun(() -> quiescent.complete(null));
-        announceStop(message, failure);
-    }
-
-    private void announceStop(String message, @Nullable Exception failure) {
-        environment.callbacks().execute(() -> {
-            ready.completeExceptionally(new RejectedException(RejectedException.Reason.STOPPED, message));
-            if (failure != null) stopped.completeExceptionally(failure);
-        });
+        @Override
+        public CompletableFuture<Void> abandon(String message) {
+            calls.stop(message);
+            return CompletableFuture.allOf(groups.stop(message), journal.abandon());
+        }
     }
 
     private final class GuardOwner implements RollbackGuard.Owner {
         @Override
         public void doubted() {
-            catalog.replicas().forEach(Replica::trustChanged);
+            groups.replicas().forEach(Replica::trustChanged);
             mesh.reconnect();
         }
 
         @Override
         public boolean isInTouchWith(String member) {
-            return Stream.concat(mesh.greetings(true).stream(), mesh.greetings(false).stream())
-                    .anyMatch(hello -> hello.isRunning() && hello.name().equals(member));
+            return mesh.isInTouchWith(member);
+        }
+
+        @Override
+        public boolean hasRecalled(long member) {
+            return mesh.hasRecalled(member);
+        }
+
+        @Override
+        public boolean isDoubted(long member) {
+            Peer peer = mesh.peer(member);
+            return peer != null && peer.hello().standing().doubted();
         }
 
         @Override
         public void mayVote() {
-            catalog.replicas().forEach(Replica::trustChanged);
+            groups.replicas().forEach(Replica::trustChanged);
         }
     }
 
     private final class MeshOwner implements Mesh.Owner {
         @Override
-        public Identity identity() {
-            return identity.current();
-        }
-
-        @Override
-        public Membership membership() {
-            return catalog.membership();
-        }
-
-        @Override
-        public int agreedLevel() {
-            return catalog.level();
-        }
-
-        @Override
-        public boolean lists(Hello other) {
-            return membership().seatFor(other.name(), other.address()) != null
-                    || (!catalog.isOpen() && identity.current().addresses().containsKey(other.name()));
-        }
-
-        @Override
-        public Hello.Standing standing(boolean admitted) {
-            List<String> objections = admitted ? raiser.objections() : List.of();
-            return new Hello.Standing(
-                    identity.current().token(), guard.run(), guard.doubt() != Trust.NO_DOUBT, objections);
-        }
-
-        @Override
-        public boolean admits(Link link, Hello hello) {
-            return doorkeeper.admits(link, hello, link.certificate());
-        }
-
-        @Override
         public void greeted() {
-            advanceFounding();
-        }
-
-        /** A sole founder on an empty disk founds anew if no member of its first cluster calls in time. */
-        @Override
-        public void metForeignCluster(Hello other) {
-            boolean alone = identity.current().roster().isSoleFounder(name())
-                    && membership().seats().size() == 1;
-            if (alone && other.roster().isSoleFounder(name()) && !other.name().equals(name())) {
-                stopForGood("it founded a cluster of its own, but '" + other.name() + "' at " + other.address()
-                        + " lists it in " + other.roster().describeCluster()
-                        + "; move its new data aside and have it join that one");
-            }
+            bootstrap.advance();
         }
 
         @Override
         public void dismissed(String why) {
-            leave(why);
+            lifecycle.leave(why);
         }
 
         @Override
         public void reachabilityChanged(long member) {
-            for (Replica replica : catalog.replicas()) replica.reachabilityChanged(member);
+            for (Replica replica : groups.replicas()) replica.reachabilityChanged(member);
         }
 
         @Override
         public void groupMessage(long from, long group, Decoder in) {
-            LocalGroup local = catalog.byId(group);
+            LocalGroup local = groups.byId(group);
             if (local != null) local.replica().receive(from, in);
         }
 
         @Override
         public long syncNanos() {
-            return services.journal().syncNanos();
+            return journal.syncNanos();
         }
     }
 }

@@ -1,4 +1,4 @@
-/** One member: its identity, its peers, the directory and its many groups. */
+/** Builds one member from its parts, starts it from what is on disk or in a backup, and stops it. */
 @NullMarked
 package io.hedgerow.internal.node;
 

@@ -3,6 +3,7 @@ package io.hedgerow.internal.settings;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.spi.MetricsSink;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
@@ -31,4 +32,9 @@ public record NodeSettings(
         long replaceAfterNanos,
         String clusterToken,
         int newestLevel,
-        MetricsSink metrics) {}
+        MetricsSink metrics) {
+    /** The names with which an empty node would found a cluster, sorted; none if it only joins. */
+    public List<String> founders() {
+        return joining ? List.of() : peers.keySet().stream().sorted().toList();
+    }
+}

@@ -1,0 +1,276 @@
+package io.hedgerow.internal.cluster;
+
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.Group;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.directory.Directory;
+import io.hedgerow.internal.directory.DirectoryView;
+import io.hedgerow.internal.directory.Membership;
+import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.group.GroupLog;
+import io.hedgerow.internal.group.LocalGroup;
+import io.hedgerow.internal.group.Plan;
+import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.identity.Roster;
+import io.hedgerow.internal.settings.NodeSettings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The node's groups, kept in step with the directory. Users' groups open only once the directory has replayed what
+ * this member knew before it stopped; otherwise a group that was deleted could come back without its votes. It
+ * belongs to the loop.
+ */
+public final class HostedGroups {
+    private static final Logger LOG = LoggerFactory.getLogger(HostedGroups.class);
+
+    /** Makes replicas, and knows what recovery found in the log. */
+    public interface Factory {
+        /** Starts a group's replica on its log and on the slots of its snapshot files. */
+        LocalGroup start(
+                Definition definition, GroupLog log, List<Long> snapshots, List<Supplier<StateMachine>> machines);
+
+        /** The log of a group that has no records, which may be known to be younger than any loss of records. */
+        GroupLog blankLog(long group, boolean youngerThanLoss);
+
+        /** Whether records were lost that could have been any group's. */
+        boolean hasUnknownLoss();
+
+        void deleteSnapshot(long group, long slot);
+    }
+
+    private final Factory factory;
+    private final NodeSettings settings;
+    private final DirectoryView view;
+    private final Executor loop;
+    private final Map<Long, GroupLog> unopenedLogs;
+    private final Map<Long, List<Long>> unopenedSnapshots;
+    private final Map<Long, Definition> definitions = new LinkedHashMap<>();
+    private final Map<Long, LocalGroup> groups = new LinkedHashMap<>();
+    private final Map<String, LocalGroup> byName = new ConcurrentHashMap<>();
+
+    private long nextGroupId;
+
+    private boolean knowsAllOlderThanLoss;
+    private long listedFor;
+    private long knowsAllOlderThanDoubt;
+    private boolean stopped;
+
+    public HostedGroups(
+            Factory factory,
+            NodeSettings settings,
+            DirectoryView view,
+            Executor loop,
+            Map<Long, GroupLog> logs,
+            Map<Long, List<Long>> snapshots) {
+        this.factory = factory;
+        this.settings = settings;
+        this.view = view;
+        this.loop = loop;
+        unopenedLogs = logs;
+        unopenedSnapshots = snapshots;
+    }
+
+    /** Starts the directory, and calls back once users' groups are open. */
+    public void start(Roster roster, Map<Long, List<Long>> plantedSnapshots, Runnable onOpen) {
+        unopenedSnapshots.putAll(plantedSnapshots);
+        view.begin(roster);
+        // A readmission since the loss lies in what is replayed, and so does every group that is older than the loss.
+        GroupLog directoryLog = unopenedLogs.get(Definition.DIRECTORY);
+        boolean readmitted = directoryLog != null && !directoryLog.awaitsReadmission();
+        openGroup(
+                Directory.definition(roster),
+                List.of(() -> new Directory(roster, settings.newestLevel(), new ToLoop())));
+        afterBarrier(Consistency.STALE, () -> {
+            view.markReplayed();
+            directoryGroup().replica().follow(view.membership().plan());
+            definitions.values().forEach(this::openGroup);
+            dropDeleted();
+            onOpen.run();
+            if (readmitted) knowsAllOlderThanLoss = true;
+            else if (factory.hasUnknownLoss())
+                afterBarrier(Consistency.LINEARIZABLE, () -> knowsAllOlderThanLoss = true);
+        });
+    }
+
+    /**
+     * Whether every group in which this member can have voted has dealt with a doubt. It may have voted in groups that
+     * its directory has never heard of, so that must first be seen to be current.
+     */
+    public boolean isClearedOf(long doubt) {
+        if (!directoryGroup().replica().isCleared()) return false;
+        if (listedFor != doubt) {
+            listedFor = doubt;
+            afterBarrier(Consistency.LINEARIZABLE, () -> knowsAllOlderThanDoubt = doubt);
+        }
+        return knowsAllOlderThanDoubt == doubt && replicas().stream().allMatch(Replica::isCleared);
+    }
+
+    /** Whether every group with records in the log has a replica to speak for them. */
+    public boolean ownsWholeLog() {
+        return view.isReplayed() && unopenedLogs.isEmpty();
+    }
+
+    /** Its futures complete after the changes before them have been posted to the loop. */
+    Group directory() {
+        return directoryGroup().handle();
+    }
+
+    public @Nullable LocalGroup byId(long id) {
+        return groups.get(id);
+    }
+
+    @Nullable
+    LocalGroup byName(String name) {
+        return byName.get(name);
+    }
+
+    /** Oldest first; for any thread. */
+    public List<LocalGroup> usersGroups() {
+        return byName.values().stream()
+                .sorted(Comparator.comparingLong(group -> group.definition().id()))
+                .toList();
+    }
+
+    public List<Replica> replicas() {
+        return groups.values().stream().map(LocalGroup::replica).toList();
+    }
+
+    /** The future completes once all state machines are closed. */
+    public CompletableFuture<Void> stop(String why) {
+        stopped = true;
+        return CompletableFuture.allOf(
+                replicas().stream().map(replica -> replica.stop(why)).toArray(CompletableFuture[]::new));
+    }
+
+    private LocalGroup directoryGroup() {
+        return Objects.requireNonNull(groups.get(Definition.DIRECTORY));
+    }
+
+    private void afterBarrier(Consistency consistency, Runnable then) {
+        directory()
+                .barrier(consistency)
+                .whenComplete((position, failure) -> onLoop(() -> {
+                    if (failure == null) then.run();
+                    else if (!directoryGroup().replica().isStopped()) afterBarrier(consistency, then);
+                }));
+    }
+
+    private void openGroup(Definition definition) {
+        List<Supplier<StateMachine>> machines = new ArrayList<>();
+        for (String machine : definition.options().machines())
+            machines.add(() -> makeMachine(machine, definition.name()));
+        LocalGroup group = openGroup(definition, machines);
+        group.replica().follow(view.membership().plan());
+        byName.put(definition.name(), group);
+    }
+
+    private LocalGroup openGroup(Definition definition, List<Supplier<StateMachine>> machines) {
+        long id = definition.id();
+        GroupLog log = unopenedLogs.remove(id);
+        if (log == null) log = factory.blankLog(id, knowsAllOlderThanLoss);
+        List<Long> snapshots = Objects.requireNonNullElse(unopenedSnapshots.remove(id), List.of());
+        LocalGroup group = factory.start(definition, log, snapshots, machines);
+        groups.put(id, group);
+        return group;
+    }
+
+    private StateMachine makeMachine(String machine, String group) {
+        Function<String, StateMachine> registered = settings.machines().get(machine);
+        if (registered == null)
+            throw new IllegalStateException(
+                    "this node has no state machine '" + machine + "'; register it and restart");
+        return registered.apply(group);
+    }
+
+    private void define(Definition definition) {
+        Definition before = definitions.put(definition.id(), definition);
+        nextGroupId = Math.max(nextGroupId, definition.id() + 1);
+        if (!view.isReplayed()) return;
+        LocalGroup group = groups.get(definition.id());
+        if (group == null) openGroup(definition);
+        else if (before == null || !before.skips().equals(definition.skips())) group.redefine(definition);
+    }
+
+    private void delete(long id) {
+        definitions.remove(id);
+        LocalGroup group = groups.remove(id);
+        if (group == null) return;
+        LOG.info("Deleting {}", group.replica());
+        byName.remove(group.definition().name(), group);
+        group.delete();
+    }
+
+    /** Lets go of what recovery found of groups that no longer exist. */
+    private void dropDeleted() {
+        unopenedLogs.entrySet().removeIf(entry -> {
+            if (entry.getKey() < nextGroupId) entry.getValue().discard();
+            return entry.getKey() < nextGroupId;
+        });
+        unopenedSnapshots.entrySet().removeIf(entry -> {
+            if (entry.getKey() >= nextGroupId) return false;
+            for (long slot : entry.getValue()) factory.deleteSnapshot(entry.getKey(), slot);
+            return true;
+        });
+    }
+
+    private void onLoop(Runnable change) {
+        loop.execute(() -> {
+            if (!stopped) change.run();
+        });
+    }
+
+    /** Carries the directory's changes from its apply thread to the loop. */
+    private final class ToLoop implements Directory.Listener {
+        @Override
+        public void membership(Membership next) {
+            onLoop(() -> {
+                boolean replanned = next.version() != view.membership().version();
+                view.learn(next);
+                Plan plan = next.plan();
+                if (view.isReplayed() && replanned) replicas().forEach(replica -> replica.follow(plan));
+            });
+        }
+
+        @Override
+        public void level(int next) {
+            onLoop(() -> view.learnLevel(next));
+        }
+
+        @Override
+        public void defined(Definition group) {
+            onLoop(() -> define(group));
+        }
+
+        @Override
+        public void deleted(Definition group) {
+            onLoop(() -> delete(group.id()));
+        }
+
+        @Override
+        public void restored(List<Definition> all, long nextId) {
+            onLoop(() -> {
+                Set<Long> gone = new TreeSet<>(definitions.keySet());
+                all.forEach(group -> gone.remove(group.id()));
+                gone.forEach(HostedGroups.this::delete);
+                all.forEach(HostedGroups.this::define);
+                nextGroupId = nextId;
+                if (view.isReplayed()) dropDeleted();
+            });
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.hedgerow.internal.cluster;
+
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.directory.Membership;
+import io.hedgerow.internal.directory.Membership.Seat;
+import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.link.Peer;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * Checks that the cluster can do without a member: a majority of the voters that remain must answer. They must do so
+ * after the request, since one that froze a moment before it still looks reachable. It belongs to the loop.
+ */
+final class Removal {
+    private final Mesh mesh;
+    private final Seat leaver;
+    private final List<Long> remaining;
+    private final boolean costsAVote;
+    private final long askedAt;
+
+    Removal(Mesh mesh, Membership membership, Seat leaver, long now) {
+        this.mesh = mesh;
+        this.leaver = leaver;
+        remaining = membership.remove(leaver).plan().voters();
+        costsAVote = !remaining.equals(membership.plan().voters());
+        askedAt = now;
+        mesh.pingAll();
+    }
+
+    /** Whether enough members have answered. Throws if too few are left that could. */
+    boolean isSafe() {
+        if (!costsAVote || hasMajority(peer -> isFit(peer) && peer.hasAnsweredSince(askedAt))) return true;
+        if (hasMajority(Removal::isFit)) return false;
+        List<String> absent = remaining.stream()
+                .filter(voter -> !passes(voter, Removal::isFit))
+                .map(mesh::nameOf)
+                .toList();
+        throw new RejectedException(
+                Reason.CONFLICT,
+                "removing '" + leaver.name() + "' would leave the cluster without a majority, since " + absent
+                        + " cannot vote now; bring back or remove those first");
+    }
+
+    private boolean hasMajority(Predicate<Peer> test) {
+        return Voters.of(remaining).isQuorum(voter -> passes(voter, test));
+    }
+
+    private boolean passes(long voter, Predicate<Peer> test) {
+        Peer peer = mesh.peer(voter);
+        return voter == mesh.self() || (peer != null && test.test(peer));
+    }
+
+    private static boolean isFit(Peer peer) {
+        return peer.isReachable() && !peer.hello().standing().doubted();
+    }
+}

@@ -1,0 +1,127 @@
+package io.hedgerow.internal.identity;
+
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
+import io.hedgerow.internal.wire.MalformedException;
+import io.hedgerow.internal.wire.UnknownFormatException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who a data directory belongs to. It is kept in two files, so that damage to one does not cost the member its vote.
+ * Nothing acts on a change until both have it, so either may be believed.
+ *
+ * @param storageId random, and made with the directory: a member that loses its disk comes back as somebody else
+ * @param addresses where the members were last known to be, by name
+ * @param level the format level that the directory is pinned to. It is the files' version, and they are read before any
+ *     other, so a release that lacks the level refuses the whole directory.
+ * @param token the fingerprint of the cluster's token
+ */
+public record Identity(
+        String name,
+        long storageId,
+        Phase phase,
+        Roster roster,
+        Map<String, String> addresses,
+        int level,
+        long token,
+        Lineage lineage) {
+    private static final List<String> FILES = List.of("identity", "identity.copy");
+    private static final int MAGIC = 0x48475249;
+
+    public static Identity fresh(String name, RandomGenerator random) {
+        long storageId = random.nextLong() >>> 1 | 1;
+        return new Identity(
+                name,
+                storageId,
+                Phase.EMPTY,
+                Roster.NONE,
+                Map.of(),
+                Levels.FIRST,
+                Fingerprint.NO_TOKEN,
+                Lineage.unknown(0));
+    }
+
+    /** The directory's identity, or null if it has never had one. */
+    public static @Nullable Identity load(Disk disk, int newestLevel) throws IOException {
+        List<String> present = FILES.stream().filter(disk.list()::contains).toList();
+        for (String file : present) {
+            Identity identity = read(disk, file, newestLevel);
+            if (identity != null) return identity;
+        }
+        if (present.isEmpty()) return null;
+        throw new IOException(disk.describe(FILES.get(0)) + " and its copy are damaged, or are not Hedgerow's."
+                + " If the other members are healthy, move the directory aside and start this one empty.");
+    }
+
+    public void save(Disk disk) throws IOException {
+        Encoder out = new Encoder().i32(MAGIC).i32(level);
+        roster.write(out.string(name).i64(storageId).varint(lineage.starts()).u8(Phase.ALL.indexOf(phase)));
+        out.list(
+                addresses.entrySet(),
+                (entry, into) -> into.string(entry.getKey()).string(entry.getValue()));
+        // A release that knows only the first level passes over the rest, and leaves it out when it saves.
+        if (lineage.isKnown()) lineage.write(roster.writeRest(out).i64(token));
+        for (String file : FILES) SmallFile.write(disk, file, out);
+        disk.syncDirectory();
+    }
+
+    /** Until it runs, a node is pinned only to the level of the cluster that it has in mind. */
+    public Identity in(Phase nextPhase, Roster nextRoster) {
+        return new Identity(name, storageId, nextPhase, nextRoster, addresses, nextRoster.level(), token, lineage);
+    }
+
+    public Identity knowing(Map<String, String> nextAddresses) {
+        return new Identity(name, storageId, phase, roster, nextAddresses, level, token, lineage);
+    }
+
+    public Identity pinnedTo(int nextLevel) {
+        return new Identity(name, storageId, phase, roster, addresses, Math.max(level, nextLevel), token, lineage);
+    }
+
+    public Identity withToken(long nextToken) {
+        return new Identity(name, storageId, phase, roster, addresses, level, nextToken, lineage);
+    }
+
+    public Identity with(Lineage nextLineage) {
+        return new Identity(name, storageId, phase, roster, addresses, level, token, nextLineage);
+    }
+
+    public boolean isRunning() {
+        return phase == Phase.RUNNING;
+    }
+
+    private static @Nullable Identity read(Disk disk, String name, int newestLevel) throws IOException {
+        Decoder in = SmallFile.read(disk, name);
+        if (in == null || in.remaining() < 2 * Integer.BYTES || in.i32() != MAGIC) return null;
+        int level = in.i32();
+        if (level < Levels.FIRST || level > newestLevel)
+            throw new UnknownFormatException(disk.describe(name), level, newestLevel);
+        try {
+            return readFields(in, level, newestLevel);
+        } catch (MalformedException damaged) {
+            return null;
+        }
+    }
+
+    private static Identity readFields(Decoder in, int level, int newestLevel) {
+        String name = in.string();
+        long storageId = in.i64();
+        long starts = in.varint();
+        Phase phase = in.choice(Phase.ALL);
+        Roster roster = Roster.read(in);
+        Map<String, String> addresses = new TreeMap<>();
+        for (int left = in.length(); left > 0; left--) addresses.put(in.string(), in.string());
+        if (in.remaining() == 0 || newestLevel == Levels.FIRST) {
+            return new Identity(
+                    name, storageId, phase, roster, addresses, level, Fingerprint.NO_TOKEN, Lineage.unknown(starts));
+        }
+        return new Identity(name, storageId, phase, roster.readRest(in), addresses, level, in.i64(), Lineage.read(in));
+    }
+}

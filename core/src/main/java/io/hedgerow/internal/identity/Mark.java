@@ -1,0 +1,26 @@
+package io.hedgerow.internal.identity;
+
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+
+/**
+ * How far a member's directory had got at some moment.
+ *
+ * @param run one start of the member: the count of its starts in the high half, and a random number in the low half
+ * @param durable the number of the last record of its log that was synced
+ */
+public record Mark(long run, long durable) {
+    static final Mark NONE = new Mark(0, 0);
+
+    public static Mark read(Decoder in) {
+        return new Mark(in.i64(), in.varint());
+    }
+
+    public void write(Encoder out) {
+        out.i64(run).varint(durable);
+    }
+
+    long starts() {
+        return run >>> Integer.SIZE;
+    }
+}

@@ -1,0 +1,45 @@
+package io.hedgerow.internal.identity;
+
+import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** A file that is read and replaced whole, and ends in a CRC32C. */
+public final class SmallFile {
+    private static final int MAX_BYTES = 64 << 20;
+
+    private SmallFile() {}
+
+    /** Replaces the file atomically. That is durable once the directory has been synced. */
+    public static void write(Disk disk, String name, Encoder content) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate(content.size() + Integer.BYTES);
+        bytes.put(content.array(), 0, content.size()).putInt(checksum(content.array(), content.size()));
+        try (DiskFile part = disk.create(name + ".part")) {
+            part.write(bytes.flip(), 0);
+            part.sync();
+        }
+        disk.rename(name + ".part", name);
+    }
+
+    /** The content, or null if it is damaged. */
+    public static @Nullable Decoder read(Disk disk, String name) throws IOException {
+        try (DiskFile file = disk.open(name)) {
+            if (file.size() < Integer.BYTES || file.size() > MAX_BYTES) return null;
+            ByteBuffer bytes = ByteBuffer.allocate((int) file.size());
+            file.read(bytes, 0);
+            int end = bytes.capacity() - Integer.BYTES;
+            return bytes.getInt(end) == checksum(bytes.array(), end) ? new Decoder(bytes.slice(0, end)) : null;
+        }
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+}

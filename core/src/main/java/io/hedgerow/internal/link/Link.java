@@ -1,0 +1,207 @@
+package io.hedgerow.internal.link;
+
+import io.hedgerow.internal.env.PeerCertificate;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.FrameReader;
+import io.hedgerow.internal.wire.Levels;
+import io.hedgerow.internal.wire.MalformedException;
+import io.hedgerow.spi.Transport;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection to another node, cut into frames: a length of four bytes, a kind of one, and the fields. What is sent
+ * in one turn leaves in one write. Frames are dropped while too much is queued, so a slow peer costs bounded memory.
+ * It belongs to the loop.
+ */
+final class Link implements Transport.Receiver {
+    private static final Logger LOG = LoggerFactory.getLogger(Link.class);
+    private static final int MAX_HELLO_BYTES = 64 << 10;
+    private static final int MAX_FRAME_BYTES = 64 << 20;
+    private static final int KEPT_BYTES = 2 << 20;
+    private static final long MAX_QUEUED_BYTES = 16 << 20;
+
+    enum Frame {
+        HELLO,
+        /** The sender's clock, whether it hears the receiver, and how long its syncs take. */
+        PING,
+        /** The clock of the ping that it answers. */
+        PONG,
+        /** A group's id, and a message between its replicas. */
+        GROUP,
+        /** Why the receiver has no place in the cluster and must stop. */
+        DISMISS,
+        /** The receiver's {@link Mark} when the sender last saw it. This and the next need the second level. */
+        RECALL,
+        /** The sender's {@link Mark}. */
+        MARK;
+
+        /** The order that numbers them on the wire. */
+        static final List<Frame> ALL = List.of(values());
+    }
+
+    interface Handler {
+        void frame(Link link, Frame kind, Decoder in);
+
+        void closed(Link link);
+    }
+
+    private final Transport.Connection connection;
+
+    /** The name that this node dialled, or null if the other end dialled. */
+    final @Nullable String dialled;
+
+    /** What the other end last said of itself before the link was admitted. */
+    @Nullable
+    Hello hello;
+
+    /** Whether the other end has said how far it last saw this one get. */
+    boolean recalled;
+
+    /** Whether the last greeting found the queue full. It may have been the only word of a change. */
+    boolean owesGreeting;
+
+    long reportedRecord;
+    int silentTicks;
+    boolean hearsMe = true;
+
+    private final Encoder outgoing = new Encoder();
+    private final FrameReader incoming = new FrameReader(KEPT_BYTES);
+    private Handler handler;
+    private boolean admitted;
+    private int level = Levels.FIRST;
+    private boolean closed;
+
+    Link(Transport.Connection connection, @Nullable String dialled, Handler handler) {
+        this.connection = connection;
+        this.dialled = dialled;
+        this.handler = handler;
+    }
+
+    /** Hands the link to a new handler, once both ends are known to run the same cluster. */
+    void admit(Handler next) {
+        handler = next;
+        admitted = true;
+    }
+
+    boolean isAdmitted() {
+        return admitted;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Tells the other end that it has no place in the cluster and must stop, and hangs up. */
+    void dismiss(String why) {
+        send(Frame.DISMISS, out -> out.string(why));
+        close();
+    }
+
+    /** Returns whether the frame was queued. */
+    boolean send(Frame kind, Consumer<Encoder> fields) {
+        int start = beginFrame(kind);
+        if (start < 0) return false;
+        fields.accept(outgoing);
+        endFrame(start);
+        return true;
+    }
+
+    boolean sendToGroup(long group, Consumer<Encoder> message) {
+        int start = beginFrame(Frame.GROUP);
+        if (start < 0) return false;
+        message.accept(outgoing.varint(group));
+        endFrame(start);
+        return true;
+    }
+
+    void flush() {
+        if (outgoing.size() == 0) return;
+        connection.send(outgoing.array(), 0, outgoing.size());
+        outgoing.clear();
+    }
+
+    long queuedBytes() {
+        return connection.queuedBytes() + outgoing.size();
+    }
+
+    /** Gives back the buffers that a burst has grown, once it is over. */
+    void shrink() {
+        outgoing.shrink();
+        incoming.shrink();
+    }
+
+    void close() {
+        if (closed) return;
+        flush();
+        closed = true;
+        connection.close();
+        handler.closed(this);
+    }
+
+    /** The highest format level that both ends speak. */
+    int level() {
+        return level;
+    }
+
+    void greeted(Hello greeting, int ownNewestLevel) {
+        hello = greeting;
+        level = Math.min(greeting.offer().newest(), ownNewestLevel);
+    }
+
+    @Nullable
+    PeerCertificate certificate() {
+        return PeerCertificate.of(connection);
+    }
+
+    String remote() {
+        return connection.remote();
+    }
+
+    @Override
+    public void received(ByteBuffer bytes) {
+        if (hello != null) silentTicks = 0;
+        try {
+            while (bytes.hasRemaining() && !closed) {
+                ByteBuffer frame = incoming.next(bytes, admitted ? MAX_FRAME_BYTES : MAX_HELLO_BYTES);
+                if (frame != null) dispatch(frame);
+            }
+        } catch (MalformedException e) {
+            String hint =
+                    hello == null ? "; only Hedgerow members, with the same use of TLS, belong on the peer port" : "";
+            LOG.warn("Dropped the connection with {} after a malformed frame: {}{}", remote(), e.getMessage(), hint);
+            close();
+        }
+    }
+
+    @Override
+    public void closed(String reason) {
+        if (closed) return;
+        closed = true;
+        LOG.debug("The connection with {} ended: {}", remote(), reason);
+        handler.closed(this);
+    }
+
+    private int beginFrame(Frame kind) {
+        if (closed || queuedBytes() > MAX_QUEUED_BYTES) return -1;
+        int start = outgoing.size();
+        outgoing.i32(0).u8(Frame.ALL.indexOf(kind));
+        return start;
+    }
+
+    private void endFrame(int start) {
+        outgoing.patchI32(start, outgoing.size() - start - Integer.BYTES);
+    }
+
+    private void dispatch(ByteBuffer frame) {
+        Decoder in = new Decoder(frame);
+        Frame kind = in.choice(Frame.ALL);
+        if (hello == null && kind != Frame.HELLO) throw new MalformedException("it did not begin with a greeting");
+        handler.frame(this, kind, in);
+    }
+}

@@ -1,0 +1,56 @@
+package io.hedgerow.internal.link;
+
+import io.hedgerow.internal.identity.Mark;
+import io.hedgerow.internal.identity.PeerMarks;
+import io.hedgerow.internal.identity.RollbackGuard;
+import io.hedgerow.internal.link.Link.Frame;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Levels;
+import java.util.function.LongSupplier;
+
+/**
+ * What two members tell each other so that either notices if its directory goes back. When a link opens, each first says
+ * how far it last saw the other get. From then on each reports its own progress, ahead of the votes that rest on it.
+ * It belongs to the loop.
+ */
+public final class MarkExchange {
+    private final PeerMarks marks;
+    private final RollbackGuard guard;
+    private final LongSupplier durableRecord;
+
+    public MarkExchange(PeerMarks marks, RollbackGuard guard, LongSupplier durableRecord) {
+        this.marks = marks;
+        this.guard = guard;
+        this.durableRecord = durableRecord;
+    }
+
+    void opened(Link link, Peer peer) {
+        if (link.level() >= Levels.SECOND) link.send(Frame.RECALL, marks.recall(peer.storageId)::write);
+        else guard.excuse(peer.name);
+    }
+
+    void onRecall(Link link, Peer peer, Decoder in) {
+        link.recalled = true;
+        guard.recalled(peer.name, Mark.read(in), durableRecord.getAsLong());
+        report(link);
+    }
+
+    void onMark(Peer peer, Decoder in) {
+        marks.saw(peer.storageId, Mark.read(in));
+    }
+
+    /** Sends this member's mark, if it has moved. */
+    void report(Link link) {
+        long durable = durableRecord.getAsLong();
+        if (!link.recalled || durable == link.reportedRecord || !guard.mayReportProgress()) return;
+        if (link.send(Frame.MARK, new Mark(guard.run(), durable)::write)) link.reportedRecord = durable;
+    }
+
+    void lost() {
+        marks.saveSoon();
+    }
+
+    void unreachable(String member) {
+        guard.excuse(member);
+    }
+}

@@ -1,0 +1,402 @@
+package io.hedgerow.internal.link;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.directory.DirectoryView;
+import io.hedgerow.internal.directory.Membership;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.group.Meters;
+import io.hedgerow.internal.group.Peers;
+import io.hedgerow.internal.group.Turn;
+import io.hedgerow.internal.identity.Identity;
+import io.hedgerow.internal.identity.IdentityKeeper;
+import io.hedgerow.internal.link.Link.Frame;
+import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
+import io.hedgerow.spi.Transport;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The node's links to all others. Nothing but greetings passes over a link until the {@link Handshake} admits it.
+ * Liveness and round trips are tracked here, once for all groups, which are told whenever messages to a member may have
+ * been lost with a link. It belongs to the loop.
+ */
+public final class Mesh implements Peers {
+    private static final Logger LOG = LoggerFactory.getLogger(Mesh.class);
+    private static final int DEAD_TICKS = 20;
+    private static final int MAX_STRANGERS = 256;
+
+    /** What the mesh needs of the node. */
+    public interface Owner {
+        /** A node whose link was not admitted yet has said what it is, which may let founding go on. */
+        void greeted();
+
+        /** Another member has told this one to stop. */
+        void dismissed(String why);
+
+        /** The member was reached or lost, or messages to it may have been lost with a link. */
+        void reachabilityChanged(long member);
+
+        void groupMessage(long from, long group, Decoder in);
+
+        /** How long this member's syncs take, which its pings report. */
+        long syncNanos();
+    }
+
+    private final Owner owner;
+    private final IdentityKeeper identity;
+    private final DirectoryView directory;
+    private final Loop loop;
+    private final Turn turn;
+    private final Meters meters;
+    private final PeerGauges gauges;
+    private final Map<String, String> givenAddresses;
+    private final Dialer dialer;
+    private final MarkExchange marks;
+    private final CloneGuard clones;
+    private final Handshake handshake;
+    private final long self;
+    private final List<Link> links = new ArrayList<>();
+    private final Map<Long, Peer> peers = new LinkedHashMap<>();
+    private List<Long> reachable = List.of();
+    private boolean closed;
+
+    public Mesh(
+            Owner owner,
+            Map<String, String> givenAddresses,
+            IdentityKeeper identity,
+            DirectoryView directory,
+            Handshake handshake,
+            MarkExchange marks,
+            Transport transport,
+            Loop loop,
+            Turn turn,
+            Meters meters,
+            PeerGauges gauges) {
+        this.owner = owner;
+        this.givenAddresses = givenAddresses;
+        this.identity = identity;
+        this.directory = directory;
+        this.handshake = handshake;
+        this.marks = marks;
+        this.loop = loop;
+        this.turn = turn;
+        this.meters = meters;
+        this.gauges = gauges;
+        clones = new CloneGuard(meters);
+        dialer = new Dialer(transport, this::open, marks::unreachable);
+        self = identity.current().storageId();
+    }
+
+    /** Turns away a connection that came before the node had read its log. The other end dials again. */
+    public static Transport.Receiver refuse(Transport.Connection connection, Executor loop) {
+        loop.execute(connection::close);
+        return new Transport.Receiver() {
+            @Override
+            public void received(ByteBuffer bytes) {}
+
+            @Override
+            public void closed(String reason) {}
+        };
+    }
+
+    /** Takes over a new connection. {@code dialled} is the name that this node dialled, or null if it was called. */
+    public Transport.Receiver open(Transport.Connection connection, @Nullable String dialled) {
+        Link link = new Link(connection, dialled, new FromStranger());
+        if (closed || links.stream().filter(each -> !each.isAdmitted()).count() >= MAX_STRANGERS) {
+            loop.execute(link::close);
+        } else {
+            links.add(link);
+            handshake.greet(link);
+        }
+        return link;
+    }
+
+    public void tick() {
+        for (Link link : List.copyOf(links)) {
+            if (++link.silentTicks > DEAD_TICKS) link.close();
+            else if (!link.isAdmitted() || link.owesGreeting) handshake.greet(link);
+            else ping(link);
+            link.shrink();
+        }
+        List.copyOf(peers.values()).forEach(this::updateReachability);
+        clones.tick();
+        dialer.tick(unlinked(), identity.current().roster());
+    }
+
+    /** Tells everybody of a change, admits those that were waiting for it, and drops those that it shuts out. */
+    public void identityChanged() {
+        for (Link link : List.copyOf(links)) {
+            if (link.hello != null && !link.hello.offer().overlaps(handshake.offer())) link.close();
+            else if (link.hello != null && !link.isAdmitted()) consider(link, link.hello);
+            handshake.greet(link);
+        }
+    }
+
+    /** The last greeting from each name, over the links that this node dialled or over those that it accepted. */
+    public List<Hello> greetings(boolean dialled) {
+        Map<String, Hello> byName = new TreeMap<>();
+        for (Link link : links) {
+            if (link.hello != null && (link.dialled != null) == dialled) byName.put(link.hello.name(), link.hello);
+        }
+        return List.copyOf(byName.values());
+    }
+
+    public List<Peer> peers() {
+        return List.copyOf(peers.values());
+    }
+
+    public @Nullable Peer peer(long member) {
+        return peers.get(member);
+    }
+
+    /** Whether anything has arrived from the member lately, even if it cannot hear this one. */
+    public boolean hears(long member) {
+        Peer peer = peers.get(member);
+        return peer != null && peer.isHeard();
+    }
+
+    /** Whether a running member of this name has greeted on a link that is still open. */
+    public boolean isInTouchWith(String member) {
+        return Stream.concat(greetings(true).stream(), greetings(false).stream())
+                .anyMatch(hello -> hello.isRunning() && hello.name().equals(member));
+    }
+
+    /** Whether the member is reachable and has said how far it saw this one get. */
+    public boolean hasRecalled(long member) {
+        Peer peer = peers.get(member);
+        return peer != null && peer.reachable && peer.hasRecalled();
+    }
+
+    /** Tells the other members why this one would not pin a higher format level. */
+    public void announceObjections(List<String> objections) {
+        handshake.objections = objections;
+        identityChanged();
+    }
+
+    /** Asks every peer for a sign of life now. */
+    public void pingAll() {
+        for (Link link : links) {
+            if (link.isAdmitted()) ping(link);
+        }
+    }
+
+    /** Closes every link, so that the other members meet this node afresh. */
+    public void reconnect() {
+        List.copyOf(links).forEach(Link::close);
+    }
+
+    public void flush() {
+        for (Link link : links) link.flush();
+    }
+
+    public void close() {
+        closed = true;
+        reconnect();
+    }
+
+    @Override
+    public long self() {
+        return self;
+    }
+
+    @Override
+    public List<Long> reachable() {
+        return reachable;
+    }
+
+    @Override
+    public boolean reachable(long member) {
+        return member == self || reachable.contains(member);
+    }
+
+    @Override
+    public long roundTrip(long member) {
+        Peer peer = peers.get(member);
+        return peer == null ? 0 : peer.roundTrip;
+    }
+
+    @Override
+    public void send(long member, long group, Consumer<Encoder> message) {
+        Peer peer = peers.get(member);
+        if (peer == null) return;
+        Link link = Objects.requireNonNullElse(peer.healthyLink(), peer.links.get(0));
+        marks.report(link);
+        if (link.sendToGroup(group, message)) turn.request();
+        else meters.count("link.queue_full");
+    }
+
+    @Override
+    public int levelOf(long member) {
+        Peer peer = peers.get(member);
+        if (member == self) return handshake.offer().newest();
+        return peer == null ? Levels.FIRST : peer.links.get(0).level();
+    }
+
+    @Override
+    public int agreedLevel() {
+        return directory.level();
+    }
+
+    @Override
+    public long restoredAt() {
+        return identity.current().roster().restoredAt();
+    }
+
+    @Override
+    public String nameOf(long member) {
+        Membership.Seat seat = directory.membership().seatOf(member);
+        if (seat != null) return seat.name();
+        String former = directory.membership().retired().get(member);
+        if (former != null) return former;
+        if (member == self) return identity.current().name(); // it has yet to learn of its seat
+        Peer peer = peers.get(member);
+        return peer != null ? peer.name : Long.toHexString(member);
+    }
+
+    @Override
+    public long named(String name) {
+        Membership.Seat seat = directory.membership().find(name);
+        return seat == null ? Host.NOBODY : seat.storageId();
+    }
+
+    /** Admits the link if the handshake allows it, unless it comes from a clone of a node that is being heard. */
+    private void consider(Link link, Hello hello) {
+        if (!handshake.admits(link, hello)) return;
+        Peer holder = peers.get(hello.storageId());
+        if (holder != null && holder.hello.standing().run() != hello.standing().run()) {
+            if (clones.turnsAway(link, hello, holder)) return;
+            List.copyOf(holder.links).forEach(Link::close);
+        }
+        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
+        peer.hello = hello;
+        link.admit(new FromPeer(peer));
+        peer.links.add(link);
+        handshake.greet(link);
+        marks.opened(link, peer);
+        ping(link);
+        updateReachability(peer);
+    }
+
+    private void ping(Link link) {
+        marks.report(link);
+        boolean hearsYou = link.silentTicks < Ticks.UNTIL_UNREACHABLE;
+        link.send(Frame.PING, out -> out.varint(loop.nanoTime()).bool(hearsYou).varint(owner.syncNanos()));
+        turn.request();
+    }
+
+    private void onPing(Link link, Peer peer, Decoder in) {
+        long sentAt = in.varint();
+        link.hearsMe = in.bool();
+        gauges.update(peer, in.varint(), peer.queuedBytes());
+        link.send(Frame.PONG, out -> out.varint(sentAt));
+        turn.request();
+    }
+
+    private void onPong(Peer peer, long sentAt) {
+        peer.answeredPingOf = sentAt;
+        peer.sampleRoundTrip(loop.nanoTime() - sentAt);
+    }
+
+    private void updateReachability(Peer peer) {
+        boolean now = peer.healthyLink() != null;
+        if (now == peer.reachable) return;
+        peer.reachable = now;
+        reachable = peers.values().stream()
+                .filter(each -> each.reachable)
+                .map(each -> each.storageId)
+                .toList();
+        gauges.update(peer);
+        if (closed) return;
+        if (!now) marks.lost();
+        LOG.info("'{}' {} '{}'", identity.current().name(), now ? "reaches" : "has lost", peer.name);
+        owner.reachabilityChanged(peer.storageId);
+    }
+
+    /** A node that has no cluster yet trusts only the links that it dialled, so it wants one of those to everybody. */
+    private Map<String, List<String>> unlinked() {
+        Identity own = identity.current();
+        Map<String, List<String>> unlinked = new TreeMap<>();
+        for (Map<String, String> source :
+                List.of(givenAddresses, own.addresses(), directory.membership().addresses())) {
+            source.forEach((name, address) -> {
+                List<String> known = unlinked.computeIfAbsent(name, key -> new ArrayList<>());
+                if (!known.contains(address)) known.add(address);
+            });
+        }
+        unlinked.remove(own.name());
+        for (Link link : links) {
+            if (link.dialled != null) unlinked.remove(link.dialled);
+            else if (link.isAdmitted() && link.hello != null) unlinked.remove(link.hello.name());
+        }
+        return unlinked;
+    }
+
+    /** Handles a link until it is admitted. All but greetings is ignored. */
+    private final class FromStranger implements Link.Handler {
+        @Override
+        public void frame(Link link, Frame kind, Decoder in) {
+            if (kind != Frame.HELLO) return;
+            Hello hello = Hello.read(in, handshake.offer());
+            if (!handshake.onHello(link, hello)) return;
+            consider(link, hello);
+            owner.greeted();
+        }
+
+        @Override
+        public void closed(Link link) {
+            links.remove(link);
+        }
+    }
+
+    /** Handles an admitted link. */
+    private final class FromPeer implements Link.Handler {
+        private final Peer peer;
+
+        FromPeer(Peer peer) {
+            this.peer = peer;
+        }
+
+        @Override
+        public void frame(Link link, Frame kind, Decoder in) {
+            switch (kind) {
+                case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
+                case PING -> onPing(link, peer, in);
+                case PONG -> onPong(peer, in.varint());
+                case RECALL -> marks.onRecall(link, peer, in);
+                case MARK -> marks.onMark(peer, in);
+                case DISMISS -> owner.dismissed(in.string());
+                case HELLO -> {
+                    peer.hello = Hello.read(in, handshake.offer());
+                    if (!peer.hello.settled()) handshake.greet(link);
+                    return;
+                }
+            }
+            if (!peer.reachable || kind == Frame.PING) updateReachability(peer);
+        }
+
+        @Override
+        public void closed(Link link) {
+            links.remove(link);
+            boolean carriedTraffic = peer.healthyLink() == link;
+            peer.links.remove(link);
+            if (peer.links.isEmpty()) peers.remove(peer.storageId);
+            updateReachability(peer);
+            // What was under way is lost, though another link carries on.
+            if (carriedTraffic && peer.reachable && !closed) owner.reachabilityChanged(peer.storageId);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.hedgerow.internal.link;
+
+import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.wire.Levels;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Another node of this cluster, while at least one link to it is open. There are two links when both ends dial at once.
+ * It belongs to the loop.
+ */
+public final class Peer {
+
+    final long storageId;
+    final String name;
+    final String address;
+    final String clientAddress;
+    final List<Link> links = new ArrayList<>();
+
+    /** What it last said of itself. */
+    Hello hello;
+
+    boolean reachable;
+    long roundTrip;
+
+    /** When the last ping that it answered was sent. */
+    long answeredPingOf = Long.MIN_VALUE;
+
+    Peer(Hello hello) {
+        this.hello = hello;
+        storageId = hello.storageId();
+        name = hello.name();
+        address = hello.address();
+        clientAddress = hello.clientAddress();
+    }
+
+    public long storageId() {
+        return storageId;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String address() {
+        return address;
+    }
+
+    public Hello hello() {
+        return hello;
+    }
+
+    public boolean isReachable() {
+        return reachable;
+    }
+
+    /** Whether it has answered a ping that was sent at this time or later. */
+    public boolean hasAnsweredSince(long nanoTime) {
+        return answeredPingOf >= nanoTime;
+    }
+
+    /** Tells it that it has no place in the cluster and must stop, and hangs up. */
+    public void dismiss(String why) {
+        for (Link link : List.copyOf(links)) link.dismiss(why);
+    }
+
+    /** The link to send on, or null if none works both ways. */
+    @Nullable
+    Link healthyLink() {
+        for (Link link : links) {
+            if (link.silentTicks < Ticks.UNTIL_UNREACHABLE && link.hearsMe) return link;
+        }
+        return null;
+    }
+
+    /** Whether anything has arrived from it lately, even if it cannot hear this node. */
+    boolean isHeard() {
+        return links.stream().anyMatch(link -> link.silentTicks < Ticks.UNTIL_UNREACHABLE);
+    }
+
+    /** Whether it has said how far it saw this member get, or runs a release that cannot. */
+    boolean hasRecalled() {
+        return links.stream().anyMatch(link -> link.recalled || link.level() == Levels.FIRST);
+    }
+
+    long queuedBytes() {
+        return links.stream().mapToLong(Link::queuedBytes).sum();
+    }
+
+    /** Falls quickly and rises slowly: a pause at either end lengthens a sample, and nothing shortens one. */
+    void sampleRoundTrip(long sample) {
+        if (roundTrip == 0 || sample < roundTrip) roundTrip = Math.max(1, sample);
+        else roundTrip += Math.min(sample - roundTrip, roundTrip) / 4;
+    }
+}

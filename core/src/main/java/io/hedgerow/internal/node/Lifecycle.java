@@ -1,0 +1,114 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.internal.cluster.DirectoryCalls;
+import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.settings.Ticks;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Whether a node is ready or stopping, and the futures that tell its user. It belongs to the loop. */
+final class Lifecycle implements DirectoryCalls.NodeStatus {
+    private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
+
+    /** The two ways to stop the node's parts. Each future completes once the log and the state machines are closed. */
+    interface Parts {
+        /** Stops in good order, and saves what is unsaved. */
+        CompletableFuture<Void> close(String message);
+
+        /** Ends the open calls, and saves and sends nothing more. It may be repeated. */
+        CompletableFuture<Void> abandon(String message);
+    }
+
+    final CompletableFuture<Void> ready = new CompletableFuture<>();
+    final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    final CompletableFuture<Void> partsClosed = new CompletableFuture<>();
+
+    private final String name;
+    private final Parts parts;
+    private final Loop loop;
+    private final Executor callbacks;
+    private boolean isReady;
+    private boolean removed;
+    private boolean stopping;
+
+    Lifecycle(String name, Parts parts, Loop loop, Executor callbacks) {
+        this.name = name;
+        this.parts = parts;
+        this.loop = loop;
+        this.callbacks = callbacks;
+    }
+
+    @Override
+    public boolean isReady() {
+        return isReady;
+    }
+
+    @Override
+    public boolean wasRemoved() {
+        return removed;
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+
+    void becomeReady() {
+        if (isReady) return;
+        isReady = true;
+        callbacks.execute(() -> ready.complete(null));
+    }
+
+    /** Stops a moment later, so that a call by which this member removed itself can still succeed. */
+    void leave(String why) {
+        if (removed) return;
+        removed = true;
+        loop.schedule(Ticks.NANOS, () -> stopForGood(why));
+    }
+
+    void stopForGood(String why) {
+        stop(why, new IllegalStateException(describe(why)));
+    }
+
+    void storageFailed(Exception cause) {
+        String why = "its storage failed (" + cause
+                + "); once the disk is sound, start it again to recover from what was saved";
+        stop(why, new IOException(describe(why), cause));
+    }
+
+    /** Stops after a step was cut short, when what is in memory cannot be trusted. It may be run again. */
+    void crashed(Throwable cause) {
+        String message = describe(Fuse.explain(cause));
+        try {
+            LOG.error("{}", message, cause);
+            parts.abandon(message).thenRun(() -> partsClosed.complete(null));
+        } finally {
+            announceStop(message, new IllegalStateException(message, cause));
+        }
+    }
+
+    void stop(String why, @Nullable Exception failure) {
+        if (stopping) return;
+        stopping = true;
+        String message = describe(why);
+        if (failure != null) LOG.error("{}", message);
+        parts.close(message).thenRun(() -> partsClosed.complete(null));
+        announceStop(message, failure);
+    }
+
+    private void announceStop(String message, @Nullable Exception failure) {
+        callbacks.execute(() -> {
+            ready.completeExceptionally(new RejectedException(RejectedException.Reason.STOPPED, message));
+            if (failure != null) stopped.completeExceptionally(failure);
+        });
+    }
+
+    private String describe(String why) {
+        return "'" + name + "' stopped: " + why;
+    }
+}
