@@ -1,5 +1,6 @@
 package io.hedgerow.internal.consensus;
 
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 
@@ -22,6 +23,17 @@ public record Vote(long slot, Ballot ballot, Value value) {
 
     /** Of two votes in one slot, the one with the higher ballot. */
     public Vote later(Vote other) {
+        if (ballot.equals(other.ballot)) requireSameValue(other.value);
         return other.ballot.isAbove(ballot) ? other : this;
+    }
+
+    /**
+     * Halts unless a second proposal for this slot has the value voted for. Votes and announcements name a proposal
+     * without repeating its value, so if one name had two values, replicas could decide either.
+     */
+    public void requireSameValue(Value proposed) {
+        if (!value.equals(proposed)) {
+            throw new InvariantViolation("two values under one proposal", slot, ballot, value, proposed);
+        }
     }
 }

@@ -5,6 +5,7 @@ import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.mencius.Message.Accept;
 import io.hedgerow.internal.mencius.Message.Accepted;
 import io.hedgerow.internal.mencius.Message.Nack;
@@ -43,7 +44,9 @@ final class Acceptor {
             host.send(owner, new Nack(promise));
             return false;
         }
-        if (!host.slots().containsKey(slot)) host.store(slot, Ballot.ZERO.vote(value));
+        SlotState earlier = host.slots().get(slot);
+        if (earlier == null) host.store(slot, Ballot.ZERO.vote(value));
+        else Vote.of(slot, earlier).requireSameValue(value);
         host.sendWhenDurable(owner, new Voted(slot, ownSkips));
         return true;
     }
@@ -78,7 +81,7 @@ final class Acceptor {
         Ballot ballot = accept.ballot();
         if (!promise(ballot, accept.range())) return false;
         for (Command command : accept.commands()) {
-            if (command.slot() > host.prefix()) host.store(command.slot(), ballot.vote(command.value()));
+            if (command.slot() > host.prefix()) voteFor(command, ballot);
         }
         for (Range noOps : rota.around(rota.beyond(accept.range(), host.prefix()), accept.commands())) {
             header.noOpVotes.put(noOps, ballot);
@@ -86,6 +89,18 @@ final class Acceptor {
         header.store();
         host.sendWhenDurable(ballot.member(), new Accepted(ballot, accept.range(), host.prefix()));
         return true;
+    }
+
+    /** A slot can only ever have one command, whatever the ballot, and a vote never gives way to a lower ballot. */
+    private void voteFor(Command command, Ballot ballot) {
+        SlotState stored = host.slots().get(command.slot());
+        if (stored != null) {
+            Vote earlier = Vote.of(command.slot(), stored);
+            earlier.requireSameValue(command.value());
+            if (earlier.ballot().isAbove(ballot))
+                throw new InvariantViolation("the promise went back", earlier, ballot);
+        }
+        host.store(command.slot(), ballot.vote(command.value()));
     }
 
     private boolean promise(Ballot ballot, Range range) {

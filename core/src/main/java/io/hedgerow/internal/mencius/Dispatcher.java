@@ -3,8 +3,9 @@ package io.hedgerow.internal.mencius;
 import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Electorate;
+import io.hedgerow.internal.consensus.Forwarder;
+import io.hedgerow.internal.consensus.Forwarder.Status;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Stall;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.mencius.Message.Forward;
 
@@ -21,10 +22,9 @@ final class Dispatcher {
     private final Electorate<Message> electorate;
     private final Owner owner;
     private final Backlog backlog = new Backlog();
-    private final Stall stall;
 
-    /** Who suggests this member's batches. */
-    private long via;
+    /** It has no target while this member suggests its own batches. */
+    private final Forwarder<Message> forwarder;
 
     private long probationUntil;
     private int relapses;
@@ -37,8 +37,7 @@ final class Dispatcher {
         this.rota = rota;
         this.electorate = electorate;
         this.owner = owner;
-        stall = new Stall(host, electorate);
-        via = host.self();
+        forwarder = new Forwarder<>(host, electorate, backlog, Forward::new);
     }
 
     void add(Batch batch) {
@@ -74,61 +73,52 @@ final class Dispatcher {
     }
 
     void onReachable(long voter) {
-        if (voter == via) requeue();
+        if (voter == forwarder.target()) requeue();
     }
 
-    /** Sends off what has gathered, and returns when to be called next. */
+    /** Suggests or forwards what has gathered, and returns when to be called next. */
     long flush() {
         if (backlog.isEmpty()) {
-            stall.clear();
+            forwarder.idle();
             return Host.NEVER;
         }
-        if (via != host.self() && stall.strikes(backlog.turnover())) {
-            host.catchUp();
-            if (stall.hasTimedOut()) {
-                probationUntil = Math.min(probationUntil, host.now());
-                sendVia(relayAfter(via));
-            } else if (stall.count() == Electorate.RETRIES_PER_TIMEOUT / 2) {
-                requeue();
-            }
-        }
+        if (forwarder.hasTarget()) watchRelay();
         route();
-        if (via == host.self()) {
-            while (owner.hasRoom() && backlog.hasUnsent())
-                owner.suggest(new Value(Value.NO_NOTE, backlog.takeUnsent()));
-        } else {
-            while (backlog.hasUnsent()) host.send(via, new Forward(backlog.takeUnsent()));
-            stall.strikes(backlog.turnover());
+        if (forwarder.hasTarget()) {
+            forwarder.check(backlog.turnover()); // Starts watching a relay that has only just been chosen.
+            return forwarder.flush();
         }
-        return stall.deadline();
+        while (owner.hasRoom() && backlog.hasUnsent()) owner.suggest(new Value(Value.NO_NOTE, backlog.takeUnsent()));
+        return Host.NEVER;
+    }
+
+    private void watchRelay() {
+        Status status = forwarder.check(backlog.turnover());
+        if (status != Status.WAITING) host.catchUp();
+        if (status == Status.RESENDING) {
+            requeuedBelow = owner.next();
+        } else if (status == Status.TIMED_OUT) {
+            probationUntil = Math.min(probationUntil, host.now());
+            sendVia(forwarder.relayAfter(forwarder.target()));
+        }
     }
 
     private void route() {
-        long best = via;
+        long best = forwarder.target();
         if (!isOnProbation() && electorate.isQuorumReachable()) {
-            best = host.self();
-        } else if (via == host.self() || !host.reachable(via)) {
+            best = Host.NOBODY;
+        } else if (!forwarder.hasTarget() || !host.reachable(best)) {
             long steward = rota.steward(host.preferredLeader());
-            best = canRelay(steward) ? steward : relayAfter(steward);
+            best = forwarder.canRelay(steward) ? steward : forwarder.relayAfter(steward);
         }
-        if (best != via) sendVia(best);
+        if (best != forwarder.target()) sendVia(best);
     }
 
-    /** With nobody else to turn to, this member itself. */
-    private long relayAfter(long voter) {
-        long relay = electorate.nextAfter(voter, this::canRelay);
-        return relay == Host.NOBODY ? host.self() : relay;
-    }
-
-    private boolean canRelay(long voter) {
-        return voter != host.self() && host.reachable(voter);
-    }
-
-    private void sendVia(long voter) {
-        if (voter != host.self()) host.count("mencius.forwarded");
-        via = voter;
-        stall.clear();
-        requeue();
+    /** With {@link Host#NOBODY} for a relay, this member suggests its batches itself. */
+    private void sendVia(long relay) {
+        if (relay != Host.NOBODY) host.count("mencius.forwarded");
+        requeuedBelow = owner.next();
+        forwarder.redirect(relay);
     }
 
     private void requeue() {

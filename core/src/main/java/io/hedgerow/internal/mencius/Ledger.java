@@ -90,7 +90,12 @@ final class Ledger {
     }
 
     void chosen(long slot, Value value) {
-        if (slot < frontier || commands.putIfAbsent(slot, value) != null) return;
+        if (slot < frontier) return;
+        Value known = commands.putIfAbsent(slot, value);
+        if (known != null) {
+            if (!known.equals(value)) throw new InvariantViolation("two decisions in one slot", slot, known, value);
+            return;
+        }
         if (noOps.at(slot) != null) throw new InvariantViolation("a command was chosen in a no-op's slot", slot, value);
         await(slot);
         missing.remove(slot);

@@ -3,6 +3,7 @@ package io.hedgerow.internal.mencius;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.mencius.Message.Chosen;
 import io.hedgerow.internal.mencius.Message.Reserved;
 import io.hedgerow.internal.mencius.Message.Skip;
@@ -200,7 +201,11 @@ final class Owner {
         return new Range(skippedFrom, next);
     }
 
+    /** Going back would spend a slot twice, and leaving its own slots would spend another voter's. */
     private void moveTo(long slot) {
+        if (slot <= next || rota.ownerOf(slot) != host.self()) {
+            throw new InvariantViolation("an owner moves to a slot that is spent or not its own", next, slot);
+        }
         next = slot;
         if (next + RESERVATION_SLOTS / 2 <= header.reserved) return;
         header.reserved = next + RESERVATION_SLOTS;

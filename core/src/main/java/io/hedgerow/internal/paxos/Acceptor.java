@@ -4,6 +4,7 @@ import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Vote;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.paxos.Message.Accept;
 import io.hedgerow.internal.paxos.Message.Accepted;
 import io.hedgerow.internal.paxos.Message.Prepare;
@@ -59,9 +60,17 @@ final class Acceptor {
             return true;
         }
         SlotState earlier = host.slots().get(slot);
+        if (earlier != null) checkAgainst(Vote.of(slot, earlier), accept);
         if (earlier == null || !Ballot.of(earlier).equals(promised)) host.store(slot, promised.vote(accept.value()));
         host.sendWhenDurable(promised.member(), new Accepted(promised, slot));
         return true;
+    }
+
+    /** A vote above the promise shows that a promise was forgotten, and replacing that vote could undo a decision. */
+    private void checkAgainst(Vote earlier, Accept accept) {
+        if (earlier.ballot().isAbove(promised))
+            throw new InvariantViolation("the promise went back", earlier, promised);
+        if (earlier.ballot().equals(promised)) earlier.requireSameValue(accept.value());
     }
 
     private boolean promise(Ballot ballot) {

@@ -3,8 +3,9 @@ package io.hedgerow.internal.paxos;
 import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
+import io.hedgerow.internal.consensus.Forwarder;
+import io.hedgerow.internal.consensus.Forwarder.Status;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Stall;
 import io.hedgerow.internal.paxos.Message.Forward;
 import java.util.List;
 
@@ -18,13 +19,10 @@ final class Follower {
     private final Host<Message> host;
     private final Electorate<Message> electorate;
     private final Backlog backlog;
-    private final Stall stall;
+    private final Forwarder<Message> forwarder;
 
     /** The highest ballot known to have finished phase 1. */
     private Ballot leader;
-
-    /** Who gets this member's work; {@link Host#NOBODY} if it must find another way. */
-    private long via;
 
     private long lastRelay = Host.NOBODY;
     private long loyalUntil;
@@ -36,7 +34,7 @@ final class Follower {
         this.electorate = electorate;
         this.backlog = backlog;
         this.leader = leader;
-        stall = new Stall(host, electorate);
+        forwarder = new Forwarder<>(host, electorate, backlog, batches -> new Forward(this.leader, batches, 0));
         sendVia(presumedLeader());
     }
 
@@ -69,23 +67,21 @@ final class Follower {
     }
 
     boolean isInTouchWithLeader() {
-        return via != Host.NOBODY && via == leader.member() && host.reachable(via);
+        return forwarder.hasTarget() && forwarder.target() == leader.member() && host.reachable(leader.member());
     }
 
     void sendVia(long voter) {
-        via = voter == host.self() ? Host.NOBODY : voter;
-        backlog.rewind();
-        stall.clear();
+        forwarder.redirect(voter);
     }
 
     /** Work that comes back from the voter it was sent to would go round for ever. */
     void onForward(long from, Ballot itsLeader) {
-        if (from == via && itsLeader.equals(leader)) sendVia(Host.NOBODY);
+        if (from == forwarder.target() && itsLeader.equals(leader)) sendVia(Host.NOBODY);
     }
 
     void onReachable(long voter) {
         failures = 0;
-        if (voter == via || voter == presumedLeader()) sendVia(voter);
+        if (voter == forwarder.target() || voter == presumedLeader()) sendVia(voter);
     }
 
     /** Waits a random time, longer after each failure, so that of two rivals one gets through both phases. */
@@ -101,7 +97,7 @@ final class Follower {
     /** Whether there is work, nobody to take it, and a fair chance of winning a ballot. */
     boolean shouldPrepare(long awaitedSlot) {
         return hasWork(awaitedSlot)
-                && via == Host.NOBODY
+                && !forwarder.hasTarget()
                 && host.now() >= backOffUntil
                 && electorate.isQuorumReachable();
     }
@@ -109,17 +105,16 @@ final class Follower {
     /** Hands on what has gathered, and returns when to be called next. */
     long flush(long awaitedSlot) {
         if (!hasWork(awaitedSlot)) {
-            stall.clear();
+            forwarder.idle();
             return Host.NEVER;
         }
-        if (via != Host.NOBODY) watch(awaitedSlot);
-        if (via == Host.NOBODY) {
+        if (forwarder.hasTarget()) watch(awaitedSlot);
+        if (!forwarder.hasTarget()) {
             if (host.now() < backOffUntil) return backOffUntil;
             if (electorate.isQuorumReachable() || !findRelay()) return Host.NEVER;
             watch(awaitedSlot);
         }
-        while (backlog.hasUnsent()) host.send(via, new Forward(leader, backlog.takeUnsent(), 0));
-        return stall.deadline();
+        return forwarder.flush();
     }
 
     private boolean hasWork(long awaitedSlot) {
@@ -127,21 +122,21 @@ final class Follower {
     }
 
     private void watch(long awaitedSlot) {
-        boolean struck = stall.strikes(backlog.isEmpty() ? host.prefix() : ~backlog.turnover());
-        if (!host.reachable(via) || stall.hasTimedOut()) {
+        // The complement keeps a count of batches from ever being mistaken for the same number of slots.
+        Status status = forwarder.check(backlog.isEmpty() ? host.prefix() : ~backlog.turnover());
+        if (!host.reachable(forwarder.target()) || status == Status.TIMED_OUT) {
             host.count("paxos.leader_suspected");
             sendVia(Host.NOBODY);
             // All followers notice a crash at the same moment.
             if (host.self() != host.preferredLeader()) backOff();
-        } else if (struck) {
+        } else if (status != Status.WAITING) {
             host.catchUp();
-            host.send(via, new Forward(leader, List.of(), awaitedSlot));
-            if (stall.count() == Electorate.RETRIES_PER_TIMEOUT / 2) backlog.rewind();
+            host.send(forwarder.target(), new Forward(leader, List.of(), awaitedSlot));
         }
     }
 
     private boolean findRelay() {
-        lastRelay = electorate.nextAfter(lastRelay, voter -> voter != host.self() && host.reachable(voter));
+        lastRelay = forwarder.relayAfter(lastRelay);
         if (lastRelay == Host.NOBODY) return false;
         host.count("paxos.relayed");
         sendVia(lastRelay);

@@ -55,6 +55,10 @@ final class Leader {
         this.acceptor = acceptor;
         this.backlog = backlog;
         ballot = winner.ballot();
+        // Without its own promise on disk, a restarted member could use the ballot again for other values.
+        if (!winner.hasWon() || ballot.isAbove(acceptor.promised())) {
+            throw new InvariantViolation("phase 2 without the promises of phase 1", ballot, acceptor.promised());
+        }
         stall = new Stall(host, electorate);
         inherited = winner.decidedThrough();
         nextSlot = inherited + 1;
@@ -148,6 +152,8 @@ final class Leader {
     }
 
     private void propose(Value value) {
+        if (nextSlot <= host.prefix())
+            throw new InvariantViolation("a proposal in a decided slot", nextSlot, host.prefix());
         announced = host.prefix();
         Accept accept = new Accept(ballot, nextSlot++, value, announced);
         open.put(accept.slot(), new Proposal(value, electorate.newTally()));

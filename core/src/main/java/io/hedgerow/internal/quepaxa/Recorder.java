@@ -3,6 +3,7 @@ package io.hedgerow.internal.quepaxa;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -89,10 +90,26 @@ final class Recorder {
     private Register record(Slot slot, long step, Proposal proposal) {
         Register before = slot.register;
         Register after = before == null ? Register.of(step, proposal) : before.with(step, proposal);
+        if (before != null) check(slot, before, after, proposal);
         if (before != null && after.step() > before.step()) slot.progressAt = host.now();
         if (!after.equals(before)) host.store(slot.number, after.toState());
         slot.register = after;
         return after;
+    }
+
+    /**
+     * A register that went back could help to decide a second value in a step that others have left. The fast path
+     * counts replies by their priority alone, so a second value with the top priority could be decided beside the first.
+     */
+    private static void check(Slot slot, Register before, Register after, Proposal proposal) {
+        if (after.step() < before.step()) {
+            throw new InvariantViolation("a register went back", slot.number, before.step(), after.step());
+        }
+        Proposal best = before.best();
+        if (proposal.priority() == Proposal.TOP && best.priority() == Proposal.TOP && !proposal.equals(best)) {
+            throw new InvariantViolation(
+                    "two values have the top priority", slot.number, best.value(), proposal.value());
+        }
     }
 
     private static Message.Recorded reply(Message.Record request, Register register) {

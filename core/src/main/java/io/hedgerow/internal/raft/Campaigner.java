@@ -4,15 +4,15 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** One round of asking the voters for support. It asks again every tick, until it has a quorum or times out. */
-abstract sealed class Campaigner extends Role permits PreCandidate, Candidate {
+abstract class Campaigner extends Role {
     private final Set<Long> supporters = new TreeSet<>();
     private final long givesUpAt;
     private long askAgainAt;
 
-    Campaigner(RaftCore core) {
-        super(core);
-        givesUpAt = core.randomDeadline();
-        askAgainAt = host.now() + core.tick();
+    Campaigner(RaftState state, Transitions transitions) {
+        super(state, transitions);
+        givesUpAt = state.randomDeadline();
+        askAgainAt = host.now() + state.tick();
     }
 
     abstract void ask(long voter);
@@ -53,12 +53,12 @@ abstract sealed class Campaigner extends Role permits PreCandidate, Candidate {
 
     @Override
     final void wake() {
-        if (!core.mayCampaign()) {
-            core.stepDown();
+        if (!state.mayCampaign()) {
+            transitions.stepDown();
         } else if (host.now() >= givesUpAt) {
             timedOut();
         } else {
-            askAgainAt = host.now() + core.tick();
+            askAgainAt = host.now() + state.tick();
             askAll();
         }
     }

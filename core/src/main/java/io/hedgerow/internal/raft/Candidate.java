@@ -9,16 +9,16 @@ import io.hedgerow.internal.raft.Message.Vote;
 final class Candidate extends Campaigner {
     private final boolean transfer;
 
-    Candidate(RaftCore core, boolean transfer) {
-        super(core);
+    Candidate(RaftState state, Transitions transitions, boolean transfer) {
+        super(state, transitions);
         this.transfer = transfer;
     }
 
     @Override
     void begin() {
         host.count("raft.election");
-        core.voteForSelfInNextTerm();
-        host.sendWhenDurable(host.self(), new Vote(core.term()));
+        state.store(state.term() + 1, host.self());
+        host.sendWhenDurable(host.self(), new Vote(state.term()));
         super.begin();
     }
 
@@ -28,7 +28,7 @@ final class Candidate extends Campaigner {
      */
     @Override
     void ask(long voter) {
-        host.sendWhenDurable(voter, new RequestVote(core.term(), log.last(), transfer));
+        host.sendWhenDurable(voter, new RequestVote(state.term(), log.last(), transfer));
     }
 
     @Override
@@ -39,12 +39,12 @@ final class Candidate extends Campaigner {
 
     @Override
     void won() {
-        core.become(new Leader(core));
+        transitions.becomeLeader();
     }
 
     @Override
     void timedOut() {
         host.count("raft.election_failed");
-        core.become(new PreCandidate(core, Host.NOBODY));
+        transitions.becomePreCandidate(Host.NOBODY);
     }
 }

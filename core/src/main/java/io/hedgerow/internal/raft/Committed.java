@@ -3,6 +3,7 @@ package io.hedgerow.internal.raft;
 import io.hedgerow.internal.consensus.Agreed;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Encoder;
 
 /** What outlives the entries of the prefix: the last one's term, and the voters, both halves if they are joint. */
@@ -18,6 +19,10 @@ final class Committed implements Agreed {
     @Override
     public void fold(long slot, Value value) {
         Entry entry = Entry.of(value);
+        if (entry.term() < lastTerm) {
+            throw new InvariantViolation(
+                    "an entry was committed after one of a later term", slot, entry.term(), lastTerm);
+        }
         lastTerm = entry.term();
         if (entry.voters() != null) voters = entry.voters();
     }

@@ -12,6 +12,7 @@ import io.hedgerow.internal.raft.Message.Rejected;
 import io.hedgerow.internal.raft.Message.Relayed;
 import io.hedgerow.internal.raft.Message.Request;
 import io.hedgerow.internal.raft.Message.TimeoutNow;
+import io.hedgerow.internal.raft.Message.Transfer;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -40,12 +41,8 @@ final class Follower extends Role {
 
     private boolean hasNews;
 
-    Follower(RaftCore core, long electionAt) {
-        this(core, electionAt, Host.NOBODY);
-    }
-
-    Follower(RaftCore core, long electionAt, long relay) {
-        super(core);
+    Follower(RaftState state, Transitions transitions, long electionAt, long relay) {
+        super(state, transitions);
         this.relay = relay;
         this.electionAt = electionAt;
     }
@@ -68,8 +65,8 @@ final class Follower extends Role {
     }
 
     private void trustLeader() {
-        trustedUntil = host.now() + core.timeout();
-        electionAt = core.randomDeadline();
+        trustedUntil = host.now() + state.timeout();
+        electionAt = state.randomDeadline();
     }
 
     private void onAppend(Append append) {
@@ -83,7 +80,7 @@ final class Follower extends Role {
             log.commitTo(Math.min(append.commit(), verified));
         } else {
             host.count("raft.append_rejected");
-            host.send(leader, new Rejected(core.term(), previous.index(), log.hintBefore(previous)));
+            host.send(leader, new Rejected(state.term(), previous.index(), log.hintBefore(previous)));
             if (previous.index() <= append.commit()) awaitedFromCatchUp = previous.index();
         }
     }
@@ -92,14 +89,14 @@ final class Follower extends Role {
         Point committed = heartbeat.committed();
         if (log.termAt(committed.index()) == committed.term()) log.commitTo(committed.index());
         if (heartbeat.round() == Heartbeat.NO_REPLY) return;
-        boolean quiet = heartbeat.idle() && log.last().equals(committed) && core.requests.isEmpty();
+        boolean quiet = heartbeat.idle() && log.last().equals(committed) && state.requests.isEmpty();
         if (quiet) electionAt = Host.NEVER;
         // This only says that no later term is known here, so a read need not wait for the disk.
-        host.send(leader, new HeartbeatReply(core.term(), heartbeat.round(), quiet));
+        host.send(leader, new HeartbeatReply(state.term(), heartbeat.round(), quiet));
     }
 
     private void onTimeoutNow() {
-        if (core.mayCampaign() && core.isQuorumReachable()) core.become(new Candidate(core, true));
+        if (state.mayCampaign() && state.isQuorumReachable()) transitions.becomeCandidate(true);
     }
 
     private void passOn(long from, Request request) {
@@ -107,7 +104,7 @@ final class Follower extends Role {
         if (leader == Host.NOBODY || leader == from) return;
         host.count("raft.relayed");
         host.send(leader, new Relayed(request));
-        dependants.put(from, host.now() + core.timeout());
+        dependants.put(from, host.now() + state.timeout());
         hasNews = true;
     }
 
@@ -123,7 +120,7 @@ final class Follower extends Role {
             awaitedFromCatchUp = NONE;
         }
         if (unacknowledged != NONE) {
-            host.sendWhenDurable(leader, new Accepted(core.term(), unacknowledged));
+            host.sendWhenDurable(leader, new Accepted(state.term(), unacknowledged));
             unacknowledged = NONE;
         }
         if (hasNews && !dependants.isEmpty()) {
@@ -137,7 +134,7 @@ final class Follower extends Role {
     void rouse(long cause) {
         if (!isQuiet()) return;
         if (leader == Host.NOBODY) {
-            electionAt = core.turnToCampaign();
+            electionAt = state.turnToCampaign();
             return;
         }
         trustLeader();
@@ -148,7 +145,7 @@ final class Follower extends Role {
     void reachabilityChanged(long member) {
         if (member == leader && !host.reachable(member)) {
             host.count("raft.leader_lost");
-            core.become(new Follower(core, core.turnToCampaign()));
+            transitions.becomeFollower(state.turnToCampaign(), Host.NOBODY);
         } else if (leader == Host.NOBODY) {
             rouse(member);
         } else {
@@ -165,24 +162,29 @@ final class Follower extends Role {
     void wake() {
         if (electionAt > host.now()) {
             claimLead();
-        } else if (core.mayCampaign() && (core.isQuorumReachable() || !core.requests.isEmpty())) {
-            core.become(new PreCandidate(core, leader == Host.NOBODY ? relay : Host.NOBODY));
+        } else if (state.mayCampaign() && (state.isQuorumReachable() || !state.requests.isEmpty())) {
+            transitions.becomePreCandidate(leader == Host.NOBODY ? relay : Host.NOBODY);
         } else {
-            core.become(new Follower(core, Host.NEVER));
+            transitions.becomeFollower(Host.NEVER, Host.NOBODY);
         }
     }
 
     void planClaim() {
         boolean preferred = leader != Host.NOBODY && host.preferredLeader() == host.self();
-        claimAt = preferred ? host.now() + core.patience() : Host.NEVER;
+        claimAt = preferred ? host.now() + state.claimDelay() : Host.NEVER;
     }
 
     /** A claim pauses writes, so it is made only by a member that could take over at once. */
     private void claimLead() {
         claimAt = Host.NEVER;
-        if (host.preferredLeader() != host.self() || !core.isQuorumReachable()) return;
-        if (inStep || isQuiet()) core.claimLead();
-        else planClaim();
+        if (host.preferredLeader() != host.self() || !state.isQuorumReachable()) return;
+        if (!inStep && !isQuiet()) {
+            planClaim();
+            return;
+        }
+        state.countClaim();
+        // The leader holds up writes until this member has saved them all, so the claim waits for the disk first.
+        host.sendWhenDurable(leader, new Transfer(host.self()));
     }
 
     @Override

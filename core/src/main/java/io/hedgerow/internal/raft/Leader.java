@@ -4,6 +4,7 @@ import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.raft.Message.Accepted;
 import io.hedgerow.internal.raft.Message.ChangeVoters;
 import io.hedgerow.internal.raft.Message.Forward;
@@ -62,12 +63,12 @@ final class Leader extends Role {
         }
     }
 
-    Leader(RaftCore core) {
-        super(core);
+    Leader(RaftState state, Transitions transitions) {
+        super(state, transitions);
 
-        term = core.term();
+        term = state.term();
         noOpIndex = log.lastIndex() + 1;
-        tickAt = host.now() + core.tick();
+        tickAt = host.now() + state.tick();
     }
 
     @Override
@@ -78,7 +79,7 @@ final class Leader extends Role {
             batches.addSent(log.entry(index).value());
         }
         trackVoters(log.voters());
-        trackVoters(core.committedVoters());
+        trackVoters(state.committedVoters());
         append(Entry.ofBatches(term, List.of()));
     }
 
@@ -124,6 +125,10 @@ final class Leader extends Role {
 
     /** The leader's own write runs beside the followers', and counts like theirs: once it is durable (section 10.2.1). */
     private void append(Entry entry) {
+        // Two entries with one index and term must be the same entry, which holds only if each term has one author.
+        if (term != state.term() || term < log.termAt(log.lastIndex())) {
+            throw new InvariantViolation("a leader appends after its term has ended", term, state.term(), log.last());
+        }
         stayAwake();
         log.append(entry);
         host.sendWhenDurable(host.self(), new Accepted(term, log.lastIndex()));
@@ -159,7 +164,7 @@ final class Leader extends Role {
         }
         reads.release(number -> isQuorum(true, follower -> follower.hasConfirmed(number)), read -> {
             ReadReply reply = new ReadReply(read.request(), log.commit());
-            if (read.via() == host.self()) core.onReadReply(reply);
+            if (read.via() == host.self()) state.requests.onReadReply(reply);
             else host.send(read.via(), reply);
         });
     }
@@ -193,7 +198,7 @@ final class Leader extends Role {
 
     /** Departing voters get entries until their removal is committed, so that they learn of it. */
     private boolean isTracked(long member) {
-        return log.voters().contains(member) || core.committedVoters().contains(member);
+        return log.voters().contains(member) || state.committedVoters().contains(member);
     }
 
     private boolean isRemoved() {
@@ -202,9 +207,9 @@ final class Leader extends Role {
 
     private void leave() {
         host.count("raft.leader_removed");
-        List<Long> heirs = core.contenders();
+        List<Long> heirs = state.contenders();
         if (!heirs.isEmpty()) beginHandover(heirs.get(0));
-        if (handover == null) core.stepDown();
+        if (handover == null) transitions.stepDown();
         else continueHandover(handover);
     }
 
@@ -214,7 +219,7 @@ final class Leader extends Role {
         boolean eligible = target != host.self() && log.voters().members().contains(target) && host.reachable(target);
         if (handover != null || !eligible) return;
         host.count("raft.transfer");
-        handover = new Handover(target, host.now() + core.timeout());
+        handover = new Handover(target, host.now() + state.timeout());
     }
 
     private void continueHandover(Handover current) {
@@ -222,7 +227,7 @@ final class Leader extends Role {
         if (heir == null || host.now() >= current.abandonAt) {
             host.count("raft.transfer_abandoned");
             handover = null;
-            if (isRemoved()) core.stepDown();
+            if (isRemoved()) transitions.stepDown();
             else flush();
         } else if (!current.ordered && heir.match() == log.lastIndex()) {
             current.ordered = true;
@@ -239,17 +244,17 @@ final class Leader extends Role {
 
     @Override
     void wake() {
-        long lately = host.now() - core.timeout();
+        long lately = host.now() - state.timeout();
         // Followers stick to a leader that they hear, so one that cannot hear them must make way (section 6.2).
         if (!isQuorum(true, follower -> follower.isHeardSince(lately))) {
             host.count("raft.quorum_lost");
-            core.stepDown();
+            transitions.stepDown();
             return;
         }
         boolean idle = !busySinceTick && log.commit() == log.lastIndex() && reads.isEmpty() && handover == null;
         idleSinceRound = idle ? Math.min(idleSinceRound, round + 1) : BUSY;
         busySinceTick = false;
-        tickAt = host.now() + core.tick();
+        tickAt = host.now() + state.tick();
         if (handover != null) handover.ordered = false;
         followers.forEach(Progress::tick);
         broadcastHeartbeat();
@@ -264,7 +269,7 @@ final class Leader extends Role {
         for (Progress follower : followers) {
             if (host.reachable(follower.member) && !follower.isQuietSince(idleSinceRound)) return false;
         }
-        return core.isQuorumReachable();
+        return state.isQuorumReachable();
     }
 
     private void goQuiet() {
@@ -276,7 +281,7 @@ final class Leader extends Role {
         busySinceTick = true;
         idleSinceRound = BUSY;
         if (tickAt != Host.NEVER) return;
-        tickAt = host.now() + core.tick();
+        tickAt = host.now() + state.tick();
         // Their silence was agreed, so it does not count against them.
         followers.forEach(Progress::markHeard);
     }
@@ -293,7 +298,7 @@ final class Leader extends Role {
         Progress follower = follower(member);
         if (follower == null) return;
         if (host.reachable(member)) follower.reconnected();
-        if (host.reachable(member) || !core.isQuorumReachable() || follower.match() < log.lastIndex()) stayAwake();
+        if (host.reachable(member) || !state.isQuorumReachable() || follower.match() < log.lastIndex()) stayAwake();
     }
 
     @Override
@@ -309,7 +314,7 @@ final class Leader extends Role {
     @Override
     long neededAfter() {
         long needed = Long.MAX_VALUE;
-        long lately = host.now() - core.timeout();
+        long lately = host.now() - state.timeout();
         for (Progress follower : followers) {
             if (host.reachable(follower.member) && follower.isHeardSince(lately)) {
                 needed = Math.min(needed, follower.neededAfter());

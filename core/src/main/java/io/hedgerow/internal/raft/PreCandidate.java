@@ -24,10 +24,10 @@ final class PreCandidate extends Campaigner {
     private boolean leaderExists;
     private long copyLogAt;
 
-    PreCandidate(RaftCore core, long relay) {
-        super(core);
+    PreCandidate(RaftState state, Transitions transitions, long relay) {
+        super(state, transitions);
         this.relay = relay;
-        copyLogAt = host.now() + core.timeout() / 2;
+        copyLogAt = host.now() + state.timeout() / 2;
     }
 
     @Override
@@ -39,7 +39,7 @@ final class PreCandidate extends Campaigner {
 
     @Override
     void ask(long voter) {
-        host.send(voter, new PreVote(core.term() + 1, log.last()));
+        host.send(voter, new PreVote(state.term() + 1, log.last()));
     }
 
     @Override
@@ -50,24 +50,24 @@ final class PreCandidate extends Campaigner {
     }
 
     private void onReply(long from, PreVoteReply reply) {
-        if (reply.proposedTerm() != core.term() + 1) return;
-        if (reply.currentTerm() > core.term()) {
-            core.adopt(reply.currentTerm());
-            core.become(new PreCandidate(core, relay));
+        if (reply.proposedTerm() != state.term() + 1) return;
+        if (reply.currentTerm() > state.term()) {
+            transitions.adoptTerm(reply.currentTerm());
+            transitions.becomePreCandidate(relay);
         } else if (reply.verdict() == Verdict.GRANTED) {
             supportedBy(from);
         } else if (reply.verdict() == Verdict.HAS_LEADER) {
             if (!leaderExists) relay = from;
             leaderExists = true;
-        } else if (reply.verdict() == Verdict.LOG_BEHIND && host.now() >= copyLogAt && core.isQuorumReachable()) {
-            copyLogAt = host.now() + core.timeout() / 2;
+        } else if (reply.verdict() == Verdict.LOG_BEHIND && host.now() >= copyLogAt && state.isQuorumReachable()) {
+            copyLogAt = host.now() + state.timeout() / 2;
             host.send(from, new LogRequest(log.last()));
         }
     }
 
     private void copyLog(long from, LogReply reply) {
         // The comparison is made now: since the request, this member may have been counted for newer entries.
-        if (!reply.last().isAheadOf(log.last()) || reply.last().term() > core.term()) return;
+        if (!reply.last().isAheadOf(log.last()) || reply.last().term() > state.term()) return;
         Point previous = reply.previous();
         if (log.merge(previous, reply.entries())) {
             host.count("raft.log_copied");
@@ -81,15 +81,15 @@ final class PreCandidate extends Campaigner {
 
     @Override
     void won() {
-        core.become(new Candidate(core, false));
+        transitions.becomeCandidate(false);
     }
 
     @Override
     void timedOut() {
-        boolean futile = leaderExists || !core.isQuorumReachable();
+        boolean futile = leaderExists || !state.isQuorumReachable();
         long nextRelay = leaderExists ? relay : Host.NOBODY;
-        if (futile && core.requests.isEmpty()) core.become(new Follower(core, Host.NEVER, nextRelay));
-        else core.become(new PreCandidate(core, nextRelay));
+        if (futile && state.requests.isEmpty()) transitions.becomeFollower(Host.NEVER, nextRelay);
+        else transitions.becomePreCandidate(nextRelay);
     }
 
     @Override

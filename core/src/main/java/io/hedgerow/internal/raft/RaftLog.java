@@ -156,6 +156,7 @@ final class RaftLog {
     }
 
     private void truncateFrom(long index) {
+        if (index <= commit) throw new InvariantViolation("a committed entry would be truncated", index, commit);
         host.count("raft.truncated");
         host.dropFrom(index);
         while (lastIndex() >= index) {
@@ -177,6 +178,7 @@ final class RaftLog {
     }
 
     void commitTo(long index) {
+        if (index > lastIndex()) throw new InvariantViolation("a commit beyond the end of the log", index, lastIndex());
         while (commit < index) {
             Value value = commitNext();
             host.decided(commit, value);

@@ -7,13 +7,14 @@ import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.raft.Message.Forward;
 import io.hedgerow.internal.raft.Message.ReadReply;
 import io.hedgerow.internal.raft.Message.ReadRequest;
+import io.hedgerow.internal.raft.Message.Request;
+import java.util.function.Consumer;
 
 /**
  * The batches and reads that this member owes its runtime. They outlast roles: each new leader gets them all, in order,
  * and so does the same leader if nothing has come of them for a while.
  */
 final class Requests {
-    private final RaftCore core;
     private final Host<Message> host;
     private final Backlog batches = new Backlog();
     private long route = Host.NOBODY;
@@ -24,8 +25,7 @@ final class Requests {
     private boolean readOpen;
     private boolean readUnsent;
 
-    Requests(RaftCore core, Host<Message> host) {
-        this.core = core;
+    Requests(Host<Message> host) {
         this.host = host;
     }
 
@@ -49,7 +49,14 @@ final class Requests {
         if (batches.turnover() != turnover) resendBatchesAt = batches.isEmpty() ? Host.NEVER : nextResend();
     }
 
-    void answered(ReadReply reply) {
+    /** Takes the leader's answer to a read, or passes it on if this member only relayed the request. */
+    void onReadReply(ReadReply reply) {
+        long origin = reply.request().origin();
+        if (origin == host.self()) answered(reply);
+        else host.send(origin, reply);
+    }
+
+    private void answered(ReadReply reply) {
         if (reply.request().incarnation() != host.incarnation()) return;
         host.readable(reply.request().id(), reply.index());
         if (reply.request().id() >= lastRead) readOpen = false;
@@ -64,10 +71,11 @@ final class Requests {
         return route == Host.NOBODY ? Host.NEVER : Math.min(resendBatchesAt, resendReadAt);
     }
 
-    void flush(long currentRoute) {
-        boolean rerouted = currentRoute != route || core.term() != routeTerm;
+    /** Gives {@code submit} whatever is new or overdue, or everything if the route or the term has changed. */
+    void flush(long currentRoute, long term, Consumer<Request> submit) {
+        boolean rerouted = currentRoute != route || term != routeTerm;
         route = currentRoute;
-        routeTerm = core.term();
+        routeTerm = term;
         if (route == Host.NOBODY) return;
         boolean batchesOverdue = resendBatchesAt <= host.now();
         boolean readOverdue = resendReadAt <= host.now();
@@ -80,20 +88,20 @@ final class Requests {
             readUnsent = readOpen;
             resendReadAt = Host.NEVER;
         }
-        send();
+        send(submit);
     }
 
-    private void send() {
+    private void send(Consumer<Request> submit) {
         if (batches.hasUnsent()) resendBatchesAt = Math.min(resendBatchesAt, nextResend());
-        while (batches.hasUnsent()) core.submit(new Forward(batches.takeUnsent()));
+        while (batches.hasUnsent()) submit.accept(new Forward(batches.takeUnsent()));
         if (readUnsent) {
             readUnsent = false;
             resendReadAt = Math.min(resendReadAt, nextResend());
-            core.submit(new ReadRequest(host.self(), host.incarnation(), lastRead));
+            submit.accept(new ReadRequest(host.self(), host.incarnation(), lastRead));
         }
     }
 
     private long nextResend() {
-        return host.now() + core.timeout();
+        return host.now() + host.tuning().electionTimeoutNanos();
     }
 }

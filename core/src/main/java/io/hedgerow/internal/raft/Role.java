@@ -12,15 +12,17 @@ import io.hedgerow.internal.consensus.Value;
  * any --a leader, a later term, or no quorum--> Follower
  * </pre>
  */
-abstract sealed class Role permits Follower, Campaigner, Leader {
-    final RaftCore core;
+abstract class Role {
+    final RaftState state;
+    final Transitions transitions;
     final Host<Message> host;
     final RaftLog log;
 
-    Role(RaftCore core) {
-        this.core = core;
-        host = core.host;
-        log = core.log;
+    Role(RaftState state, Transitions transitions) {
+        this.state = state;
+        this.transitions = transitions;
+        host = state.host;
+        log = state.log;
     }
 
     /** Gets the messages that have no term, and those of the current one. */

@@ -1,12 +1,14 @@
 package io.hedgerow.internal.mencius;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.Envelope;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.mencius.Message.Accept;
 import io.hedgerow.internal.mencius.Message.Accepted;
 import io.hedgerow.internal.mencius.Message.Ask;
@@ -127,6 +129,14 @@ class RevocationRulesTest {
         assertThat(sent(Suggest.class))
                 .hasSize(2)
                 .allMatch(suggest -> suggest.skipped().isEmpty());
+    }
+
+    @Test
+    void aSecondCommandInOneSlotHaltsTheAcceptor() {
+        waitBehindTheDeadOwner();
+        assertThatThrownBy(() -> tell(2, new Suggest(new Range(2, 7), command)))
+                .isInstanceOf(InvariantViolation.class)
+                .hasMessageContaining("two values");
     }
 
     /** Makes member 1 revoke the slots of member 5, under a ballot above those in the script. */

@@ -2,12 +2,14 @@ package io.hedgerow.internal.paxos;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.Envelope;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.paxos.Message.Accept;
 import io.hedgerow.internal.paxos.Message.Accepted;
 import io.hedgerow.internal.paxos.Message.Chosen;
@@ -115,6 +117,24 @@ class BallotRulesTest {
         tell(5, new Accept(LATER, 1, y, 0));
         assertThat(sent(Accepted.class)).isEmpty();
         assertThat(cluster.events("harness.catch_up_offered")).isEqualTo(1);
+    }
+
+    @Test
+    void aSecondValueUnderOneBallotHaltsTheAcceptor() {
+        tell(5, new Accept(LATER, 1, x, 0));
+        assertThatThrownBy(() -> tell(5, new Accept(LATER, 1, y, 0)))
+                .isInstanceOf(InvariantViolation.class)
+                .hasMessageContaining("two values");
+    }
+
+    @Test
+    void anAcceptorThatHasLostItsPromiseHaltsRatherThanReplaceItsVote() {
+        tell(5, new Accept(LATER, 1, y, 0));
+        cluster.host(1).storeHeader(Ballot.ZERO.toBytes());
+        Acceptor restarted = new Acceptor(cluster.host(1));
+        assertThatThrownBy(() -> restarted.accept(new Accept(EARLIER, 1, x, 0)))
+                .isInstanceOf(InvariantViolation.class)
+                .hasMessageContaining("promise went back");
     }
 
     /** Makes member 1 prepare a ballot above those in the script. */

@@ -9,12 +9,14 @@ import static io.hedgerow.internal.quepaxa.Clusters.to;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.Envelope;
 import io.hedgerow.internal.consensus.QuorumReads;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.List;
@@ -51,6 +53,15 @@ class SafetyRulesTest {
 
         assertThat(cluster.host(2).unsyncedWrites()).isEqualTo(1);
         assertThat(cluster.applied(1)).containsExactly("first");
+    }
+
+    @Test
+    void aSecondValueWithTheTopPriorityHaltsTheRecorder() {
+        ask(2, Register.FIRST_STEP, Proposal.TOP, value(1, "x"));
+
+        assertThatThrownBy(() -> ask(2, Register.FIRST_STEP, Proposal.TOP, value(1, "y")))
+                .isInstanceOf(InvariantViolation.class)
+                .hasMessageContaining("top priority");
     }
 
     @Test

@@ -90,15 +90,15 @@ class RaftBrokenLinksTest extends RaftScript {
         loseOnly(kind(Append.class));
         cluster.propose(1, large("x")).settle().crash(1);
         elect(3);
-        Message rivalLog =
-                new LogReply(new Point(1, 1), core(3).log.after(1), core(3).log.last());
+        Message rivalLog = new LogReply(
+                new Point(1, 1), core(3).state.log.after(1), core(3).state.log.last());
         cluster.crash(3).restart(1);
         loseOnly(appendOf(entry -> entry.term() == 3));
         elect(1);
         cluster.advance(TICK.multipliedBy(3));
-        cluster.on(2, core -> core(2).become(new PreCandidate(core(2), Host.NOBODY)));
+        cluster.on(2, core -> core(2).becomePreCandidate(Host.NOBODY));
         cluster.deliver(List.of(new Envelope<>(3, 2, rivalLog, 0)));
-        assertThat(core(2).log.last()).isEqualTo(new Point(2, 2));
+        assertThat(core(2).state.log.last()).isEqualTo(new Point(2, 2));
 
         loseOnly(envelope -> false);
         cluster.advance(TICK.multipliedBy(3));

@@ -103,7 +103,7 @@ class RaftElectionTest extends RaftScript {
         cluster.automaticCatchUp(false).lose(to(4));
         changeVoters(1, 1L, 2L, 3L);
         cluster.settle();
-        Message request = new RequestVote(9, core(1).log.last(), false);
+        Message request = new RequestVote(9, core(1).state.log.last(), false);
         for (long voter = 1; voter <= 3; voter++) cluster.deliver(List.of(new Envelope<>(4, voter, request, 0)));
         cluster.settle();
 

@@ -60,7 +60,7 @@ class RaftMembershipTest extends RaftScript {
         elect(2);
         changeVoters(2, 2L, 3L, 4L);
 
-        assertThat(core(2).log.voters()).isEqualTo(Voters.of(OLD));
+        assertThat(core(2).state.log.voters()).isEqualTo(Voters.of(OLD));
     }
 
     @Test
@@ -68,11 +68,11 @@ class RaftMembershipTest extends RaftScript {
         startByHand(3, 2);
         loseOnly(kind(Append.class));
         changeVoters(1, 4L, 5L);
-        assertThat(core(1).log.voters().isJoint()).isTrue();
+        assertThat(core(1).state.log.voters().isJoint()).isTrue();
         loseOnly(envelope -> false);
         elect(2);
 
-        assertThat(core(1).log.voters()).isEqualTo(Voters.of(OLD));
+        assertThat(core(1).state.log.voters()).isEqualTo(Voters.of(OLD));
     }
 
     @Test
@@ -82,7 +82,7 @@ class RaftMembershipTest extends RaftScript {
         changeVoters(1, 1L, 4L);
         cluster.catchUp(4, 1).settle().compact(1).catchUp(3, 1).crash(3).restart(3);
 
-        assertThat(core(3).log.voters()).isEqualTo(new Voters(List.of(1L, 4L), OLD));
+        assertThat(core(3).state.log.voters()).isEqualTo(new Voters(List.of(1L, 4L), OLD));
     }
 
     @Test
@@ -91,7 +91,7 @@ class RaftMembershipTest extends RaftScript {
         cluster.lose(SECOND_STEP);
         changeVoters(1, 3L, 4L, 5L);
         cluster.settle().crash(1);
-        assertThat(core(2).log.voters().isJoint()).isTrue();
+        assertThat(core(2).state.log.voters().isJoint()).isTrue();
 
         cluster.release().advance(RECOVERY);
         assertThat(cluster.host(4).agreed().voters()).isEqualTo(Voters.of(List.of(3L, 4L, 5L)));

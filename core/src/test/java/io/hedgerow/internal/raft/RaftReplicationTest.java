@@ -50,7 +50,7 @@ class RaftReplicationTest extends RaftScript {
         loseOnly(appendOf(entry -> entry.term() == 3));
         elect(1);
         cluster.advance(TICK.multipliedBy(3));
-        assertThat(core(2).log.last()).isEqualTo(new Point(2, 1));
+        assertThat(core(2).state.log.last()).isEqualTo(new Point(2, 1));
         assertThat(cluster.applied(1)).isEmpty();
 
         cluster.crash(1).restart(3);
@@ -148,7 +148,7 @@ class RaftReplicationTest extends RaftScript {
         cluster.crash(2).restart(2);
         elect(3);
         elect(1);
-        assertThat(core(1).log.last()).isEqualTo(new Point(3, 3));
+        assertThat(core(1).state.log.last()).isEqualTo(new Point(3, 3));
         cluster.crash(5);
         return stale;
     }
@@ -159,11 +159,11 @@ class RaftReplicationTest extends RaftScript {
         loseOnly(kind(Append.class).and(to(5).negate()));
         cluster.stallDisk(5).propose(1, "x").settle();
         elect(2);
-        assertThat(core(5).log.last()).isEqualTo(new Point(2, 2));
+        assertThat(core(5).state.log.last()).isEqualTo(new Point(2, 2));
         elect(1);
-        Message again = new Append(term(1), new Point(1, 1), core(1).log.after(1), 1);
+        Message again = new Append(term(1), new Point(1, 1), core(1).state.log.after(1), 1);
         cluster.deliver(List.of(new Envelope<>(1, 5, again, 0)));
-        assertThat(core(5).log.pointAt(2)).isEqualTo(new Point(2, 1));
+        assertThat(core(5).state.log.pointAt(2)).isEqualTo(new Point(2, 1));
 
         cluster.resetCounts().sync(5, 1);
         assertThat(cluster.sent()).extracting(Envelope::message).containsExactly(new Accepted(1, 2));
@@ -205,7 +205,7 @@ class RaftReplicationTest extends RaftScript {
         start(3, 0);
         cluster.lose(to(3)).stallDisk(2);
         for (int i = 0; i < 20; i++) cluster.propose(1, large("x")).settle();
-        RaftLog log = core(1).log;
+        RaftLog log = core(1).state.log;
         assertThat(log.lastIndex() - log.commit()).isEqualTo(Leader.MAX_UNCOMMITTED_BYTES / Value.FULL_BYTES);
 
         cluster.resumeDisk(2).settle();
@@ -225,7 +225,7 @@ class RaftReplicationTest extends RaftScript {
                 .settle()
                 .compact(1);
         cluster.restart(3).propose(1, "c").advance(TICK.multipliedBy(3));
-        assertThat(core(3).log.lastIndex()).isOne();
+        assertThat(core(3).state.log.lastIndex()).isOne();
 
         cluster.crash(2).propose(1, "d").catchUp(3, 1).advance(TICK);
         assertThat(cluster.applied(3)).containsExactly("a", "b", "c", "d");
@@ -267,7 +267,7 @@ class RaftReplicationTest extends RaftScript {
         cluster.catchUp(1, 2);
 
         assertThat(leads(1)).isFalse();
-        assertThat(core(1).log.last()).isEqualTo(new Point(2, 2));
+        assertThat(core(1).state.log.last()).isEqualTo(new Point(2, 2));
         assertThat(cluster.host(1).slots()).isEmpty();
     }
 
@@ -277,7 +277,7 @@ class RaftReplicationTest extends RaftScript {
         cluster.compact(2).catchUp(1, 2).crash(1).restart(1);
 
         assertThat(term(1)).isEqualTo(2);
-        assertThat(core(1).log.last()).isEqualTo(new Point(2, 2));
+        assertThat(core(1).state.log.last()).isEqualTo(new Point(2, 2));
         assertAllEndWith();
     }
 

@@ -81,7 +81,7 @@ abstract class RaftScript {
     }
 
     long term(long member) {
-        return core(member).term();
+        return core(member).state.term();
     }
 
     /** A batch that fills a value, and so a message. */
