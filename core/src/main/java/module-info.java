@@ -14,6 +14,7 @@ module io.hedgerow {
     exports io.hedgerow;
     exports io.hedgerow.api;
     exports io.hedgerow.spi;
+    exports io.hedgerow.tls;
 
     // The simulator runs the shipped runtime on parts of its own.
     exports io.hedgerow.internal.client to

@@ -2,8 +2,11 @@ package io.hedgerow;
 
 import io.hedgerow.api.Node;
 import io.hedgerow.internal.group.Leap;
+import io.hedgerow.internal.net.NettyLoop;
+import io.hedgerow.internal.net.NettyTransport;
 import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.platform.LocalDisk;
+import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -60,5 +63,16 @@ public final class Hedgerow {
     /** Begins to describe a client of the cluster that has a {@linkplain NodeBuilder#clientPort port} at any of these. */
     public static ClientBuilder client(String... addresses) {
         return new ClientBuilder(List.of(addresses));
+    }
+
+    /**
+     * The built-in transport, as plain TCP that is confined to loopback. A {@linkplain NodeBuilder#transport transport of
+     * your own} can wrap it to delay, drop or count real traffic in a test. Open it with the loop that the node gave you.
+     */
+    public static Transport.Factory loopbackTransport() {
+        return loop -> {
+            if (loop instanceof NettyLoop own) return new NettyTransport(own, null);
+            throw new IllegalArgumentException("the built-in transport runs only on the loop that a node passes in");
+        };
     }
 }

@@ -28,8 +28,8 @@ class LayersTest {
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
             Map.entry("cli", "lab server planner kv sim " + PUBLIC),
-            Map.entry("lab", "server planner kv sim net " + PUBLIC),
-            Map.entry("server", "kv micrometer net " + PUBLIC),
+            Map.entry("lab", "server planner kv sim " + PUBLIC),
+            Map.entry("server", "kv micrometer tls " + PUBLIC),
             Map.entry("testing", ""),
             Map.entry("planner", ""),
             Map.entry("kv", PUBLIC),
@@ -51,7 +51,8 @@ class LayersTest {
             Map.entry("consensus", "quorum api invariant wire"),
             Map.entry("quorum", ""),
             Map.entry("platform", "net env spi"),
-            Map.entry("net", "env api spi"),
+            Map.entry("net", "env tls api spi"),
+            Map.entry("tls", ""),
             Map.entry("wal", "env invariant wire spi"),
             Map.entry("env", "spi"),
             Map.entry("invariant", ""),

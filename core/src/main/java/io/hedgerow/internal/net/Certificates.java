@@ -1,6 +1,8 @@
 package io.hedgerow.internal.net;
 
 import io.hedgerow.api.Tls;
+import io.hedgerow.tls.Pem;
+import io.hedgerow.tls.PemFiles;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;

@@ -5,6 +5,7 @@ import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.env.PeerCertificate;
 import io.hedgerow.spi.Transport.Connection;
 import io.hedgerow.spi.Transport.Receiver;
+import io.hedgerow.tls.Expiry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -22,7 +23,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,7 +73,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
         channel.pipeline().addLast(connection);
         // Through the loop, because a send or a close can end the socket, and the user must not be re-entered.
         channel.closeFuture().addListener(closed -> loop.execute(connection::reportClosed));
-        if (tls != null) channel.pipeline().addFirst(tls, new ExpiryCheck());
+        if (tls != null) channel.pipeline().addFirst(tls);
         else connection.open();
         channel.config().setAutoRead(true);
     }
@@ -142,10 +142,10 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
 
     private void openSecured(SslHandler tls) {
         try {
-            X509Certificate shown = (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+            X509Certificate shown = Expiry.requireCurrent(tls.engine().getSession());
             certificate = new NamedCertificate(shown, allowedNames);
-        } catch (SSLPeerUnverifiedException none) {
-            abort(none);
+        } catch (SSLException refused) {
+            abort(refused);
             return;
         }
         open();

@@ -29,7 +29,7 @@ public final class Plaintext {
      * Whether a host has addresses and none is a loopback one. A name that is not known yet
      * gives false, and is checked whenever it is dialled.
      */
-    public static boolean isBeyondLoopback(Address address) {
+    static boolean isBeyondLoopback(Address address) {
         try {
             return address.resolve().stream().noneMatch(Plaintext::isLoopback);
         } catch (IOException unknown) {

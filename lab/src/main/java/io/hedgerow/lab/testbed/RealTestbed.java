@@ -1,10 +1,9 @@
 package io.hedgerow.lab.testbed;
 
+import io.hedgerow.Hedgerow;
 import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
-import io.hedgerow.internal.net.NettyLoop;
-import io.hedgerow.internal.net.NettyTransport;
 import io.hedgerow.lab.load.KeyValueMachine;
 import io.hedgerow.lab.local.EventCounts;
 import io.hedgerow.lab.local.LocalCluster;
@@ -38,7 +37,7 @@ public final class RealTestbed implements Testbed {
                     .agreeOnIds(setup.agreeOnIds())
                     .metrics(events)
                     .transport(loop ->
-                            new DelayingTransport(new NettyTransport((NettyLoop) loop, null), loop, links, member));
+                            new DelayingTransport(Hedgerow.loopbackTransport().open(loop), loop, links, member));
             setup.applyPatience(builder::hedgingDelay, builder::electionTimeout);
             extra.accept(builder);
         });

@@ -1,11 +1,11 @@
 package io.hedgerow.server.client;
 
-import io.hedgerow.internal.net.Address;
-import io.hedgerow.internal.net.Plaintext;
-import java.io.IOException;
+import java.net.InetAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.UnknownHostException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The command line's rule for plaintext: beyond loopback, it must be asked for with an {@code http://} endpoint. */
 public final class Endpoints {
@@ -28,12 +28,14 @@ public final class Endpoints {
         }
     }
 
-    /** Whether an endpoint with no scheme is beyond loopback. A malformed one is left for its client to refuse. */
+    /** Whether an endpoint with no scheme is beyond loopback. A malformed or unknown one is left for its client to refuse. */
     public static boolean isBeyondLoopback(String endpoint) {
         try {
             String host = new URI(PLAINTEXT + endpoint).getHost();
-            return Plaintext.isBeyondLoopback(host != null ? new Address(host, 0) : Address.parse(endpoint));
-        } catch (URISyntaxException | IOException malformed) {
+            // URI finds no host in a name with an underscore, which containers often have.
+            if (host == null) host = endpoint.replaceFirst(":[0-9]+$", "");
+            return Stream.of(InetAddress.getAllByName(host)).noneMatch(InetAddress::isLoopbackAddress);
+        } catch (URISyntaxException | UnknownHostException unusable) {
             return false;
         }
     }

@@ -1,8 +1,7 @@
 package io.hedgerow.server.http;
 
-import io.hedgerow.internal.net.ExpiryCheck;
-import io.hedgerow.internal.net.Pem;
-import io.hedgerow.internal.net.PemFiles;
+import io.hedgerow.tls.Pem;
+import io.hedgerow.tls.PemFiles;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2SecurityUtil;
 import io.netty.handler.ssl.ApplicationProtocolConfig;

@@ -1,4 +1,4 @@
-package io.hedgerow.internal.net;
+package io.hedgerow.tls;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -23,7 +23,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The content of a PEM file. Netty reads the key formats of OpenSSL and cfssl only with Bouncy Castle's help. */
+/**
+ * The content of a PEM file. It understands the key formats of OpenSSL and cfssl, which the JDK does not, and Netty only
+ * with Bouncy Castle's help. Every exception's message names the file and says what is wrong with it.
+ */
 public record Pem(Path path, String text) {
     private static final int MAX_BYTES = 4 << 20;
     private static final Pattern BLOCK = Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([^-]*)-----END");
@@ -31,6 +34,7 @@ public record Pem(Path path, String text) {
     private static final int OCTET_STRING = 0x04;
     private static final byte[] VERSION_ZERO = {0x02, 0x01, 0x00};
 
+    /** Reads a file of at most 4 MiB. */
     public static Pem read(Path path) throws IOException {
         byte[] bytes;
         try (InputStream in = Files.newInputStream(path)) {
@@ -42,6 +46,7 @@ public record Pem(Path path, String text) {
         return new Pem(path, new String(bytes, StandardCharsets.ISO_8859_1));
     }
 
+    /** The certificates, in the file's order. It is an error if there is none. */
     public List<X509Certificate> certificates() throws IOException {
         List<X509Certificate> found = new ArrayList<>();
         try {

@@ -1,4 +1,4 @@
-package io.hedgerow.internal.net;
+package io.hedgerow.tls;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -7,10 +7,14 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What some PEM files now describe. Their content is compared, since a renewal need not change their times. */
+/**
+ * Settings that are made from PEM files, and made again when the files change, so that certificates can be renewed
+ * without a restart. The files' content is compared, since a renewal need not change their times. Thread-safe.
+ */
 public final class PemFiles<T> {
     /** Makes settings of the files, which come in the order of their paths. */
     public interface Reader<T> {
+        /** Throws if the files are unusable, for example because the key is not the certificate's. */
         T read(List<Pem> files) throws IOException;
     }
 
@@ -22,6 +26,7 @@ public final class PemFiles<T> {
     private T settings;
     private String lastComplaint = "";
 
+    /** Reads the files, which must be usable now. The log names the first of them when they are renewed. */
     public PemFiles(List<Path> paths, Reader<T> reader) throws IOException {
         this.paths = List.copyOf(paths);
         this.reader = reader;
@@ -29,7 +34,10 @@ public final class PemFiles<T> {
         settings = reader.read(loaded);
     }
 
-    /** Files that are unusable, as they are halfway through a renewal, leave the previous settings in force. */
+    /**
+     * Reads the files again, and returns the settings that they describe. Files that are unusable, as they are halfway
+     * through a renewal, leave the previous settings in force.
+     */
     public synchronized T current() {
         try {
             List<Pem> files = readFiles();
