@@ -1,6 +1,17 @@
 package io.hedgerow.cli;
 
 import io.hedgerow.api.Protocol;
+import io.hedgerow.cli.measure.BenchCommand;
+import io.hedgerow.cli.measure.CalibrateCommand;
+import io.hedgerow.cli.measure.LabCommand;
+import io.hedgerow.cli.measure.SimCommand;
+import io.hedgerow.cli.plan.PlanCommand;
+import io.hedgerow.cli.remote.AdminCommand;
+import io.hedgerow.cli.remote.KeyCommands;
+import io.hedgerow.cli.remote.RaiseLevelCommand;
+import io.hedgerow.cli.remote.StatusCommand;
+import io.hedgerow.cli.serve.DevCommand;
+import io.hedgerow.cli.serve.ServeCommand;
 import java.security.Security;
 import java.util.List;
 import java.util.Objects;

@@ -17,6 +17,12 @@ public record Assumptions(
     /** Each replica has a machine to itself, with a core for every thread. */
     public static final int OWN_MACHINES = 0;
 
+    /** The most commands that the library puts in a batch, unless it is told otherwise. */
+    public static final int LIBRARY_BATCH_COMMANDS = LibraryDefaults.BATCH_COMMANDS;
+
+    /** The most bytes that the library puts in a batch. The model takes this as fixed, so a load that tests it must too. */
+    public static final int LIBRARY_BATCH_BYTES = LibraryDefaults.BATCH_BYTES;
+
     public static final Assumptions DEFAULT = new Assumptions(
             MachineCosts.ASSUMED,
             QueueModel.MD1,

@@ -6,7 +6,6 @@ import io.hedgerow.planner.internal.model.DiskOrder;
 import io.hedgerow.planner.internal.model.EPaxos;
 import io.hedgerow.planner.internal.model.LibraryDefaults;
 import io.hedgerow.planner.internal.model.MenciusOrder;
-import io.hedgerow.planner.internal.model.NodeWork;
 import io.hedgerow.planner.internal.model.Pipeline;
 import java.util.Collections;
 import java.util.Comparator;

@@ -2,7 +2,6 @@ package io.hedgerow.planner;
 
 import io.hedgerow.planner.internal.model.BatchingStage;
 import io.hedgerow.planner.internal.model.MessageCosts;
-import io.hedgerow.planner.internal.model.NodeWork;
 import java.util.stream.Stream;
 
 /**

@@ -3,7 +3,6 @@ package io.hedgerow.planner;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hedgerow.planner.internal.calibration.Calibration;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

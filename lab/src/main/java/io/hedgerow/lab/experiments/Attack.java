@@ -1,8 +1,8 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.planner.RoundTrips;
-import io.hedgerow.planner.internal.report.Report;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.lab.report.Report;
 import io.hedgerow.planner.RoundTrips;
-import io.hedgerow.planner.internal.report.Report;
 import java.util.List;
 import java.util.Optional;
 

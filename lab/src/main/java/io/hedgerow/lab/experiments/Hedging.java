@@ -1,9 +1,9 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.lab.report.Axis;
+import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.planner.RoundTrips;
-import io.hedgerow.planner.internal.report.Axis;
-import io.hedgerow.planner.internal.report.Report;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

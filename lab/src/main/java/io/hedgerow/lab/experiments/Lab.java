@@ -2,12 +2,12 @@ package io.hedgerow.lab.experiments;
 
 import io.hedgerow.lab.load.Workload;
 import io.hedgerow.lab.local.OutputFolder;
+import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.RealTestbed;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.SimulatedTestbed;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.lab.testbed.Testbed;
-import io.hedgerow.planner.internal.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.hedgerow.lab.experiments;
 
-import io.hedgerow.planner.internal.report.Axis;
-import io.hedgerow.planner.internal.report.Report;
+import io.hedgerow.lab.report.Axis;
+import io.hedgerow.lab.report.Report;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;

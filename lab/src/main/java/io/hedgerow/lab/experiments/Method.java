@@ -1,9 +1,9 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Hardware;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.planner.RoundTrips;
-import io.hedgerow.planner.internal.report.Report;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.IntStream;

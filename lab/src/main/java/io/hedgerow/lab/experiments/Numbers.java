@@ -1,6 +1,6 @@
 package io.hedgerow.lab.experiments;
 
-import io.hedgerow.planner.internal.report.Point;
+import io.hedgerow.lab.report.Point;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.text.NumberFormat;

@@ -1,8 +1,8 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.lab.report.Axis;
+import io.hedgerow.lab.report.Chart;
 import io.hedgerow.lab.testbed.Sites;
-import io.hedgerow.planner.internal.report.Axis;
-import io.hedgerow.planner.internal.report.Chart;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;

@@ -1,11 +1,11 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.lab.report.Axis;
+import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.History;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.RoundTrips;
-import io.hedgerow.planner.internal.report.Axis;
-import io.hedgerow.planner.internal.report.Report;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.hedgerow.lab.experiments;
 
-import io.hedgerow.planner.internal.report.Axis;
-import io.hedgerow.planner.internal.report.Chart;
-import io.hedgerow.planner.internal.report.Point;
+import io.hedgerow.lab.report.Axis;
+import io.hedgerow.lab.report.Chart;
+import io.hedgerow.lab.report.Point;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.hedgerow.lab.experiments;
 
-import io.hedgerow.planner.internal.report.Report;
+import io.hedgerow.lab.report.Report;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;

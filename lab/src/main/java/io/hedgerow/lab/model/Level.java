@@ -1,6 +1,6 @@
 package io.hedgerow.lab.model;
 
-import io.hedgerow.planner.internal.report.Point;
+import io.hedgerow.lab.report.Point;
 import java.util.List;
 
 /**

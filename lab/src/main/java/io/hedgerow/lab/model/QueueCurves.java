@@ -4,17 +4,17 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.experiments.Numbers;
 import io.hedgerow.lab.load.KeyValueMachine;
 import io.hedgerow.lab.load.Workload;
+import io.hedgerow.lab.report.Axis;
+import io.hedgerow.lab.report.Chart;
+import io.hedgerow.lab.report.Point;
+import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.RealTestbed;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.lab.testbed.Testbed;
+import io.hedgerow.planner.Assumptions;
 import io.hedgerow.planner.QueueModel;
 import io.hedgerow.planner.RoundTrips;
-import io.hedgerow.planner.internal.model.LibraryDefaults;
-import io.hedgerow.planner.internal.report.Axis;
-import io.hedgerow.planner.internal.report.Chart;
-import io.hedgerow.planner.internal.report.Point;
-import io.hedgerow.planner.internal.report.Report;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,7 +43,7 @@ record QueueCurves(double capacityPerS, List<Level> levels) implements Study {
                 Setup.of(lan, Protocol.MULTI_PAXOS),
                 tempParent,
                 KeyValueMachine::new,
-                builder -> builder.batchLimits(1, LibraryDefaults.BATCH_BYTES))) {
+                builder -> builder.batchLimits(1, Assumptions.LIBRARY_BATCH_BYTES))) {
             LoadDriver driver = new LoadDriver(bed, lan, Workload.DEFAULT_BYTES);
             driver.warmUp(window, window);
             double capacity = driver.capacity(window).completedPerS();

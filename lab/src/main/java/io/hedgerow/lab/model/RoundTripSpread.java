@@ -1,10 +1,10 @@
 package io.hedgerow.lab.model;
 
 import io.hedgerow.lab.experiments.Numbers;
-import io.hedgerow.planner.internal.report.Axis;
-import io.hedgerow.planner.internal.report.Chart;
-import io.hedgerow.planner.internal.report.Point;
-import io.hedgerow.planner.internal.report.Report;
+import io.hedgerow.lab.report.Axis;
+import io.hedgerow.lab.report.Chart;
+import io.hedgerow.lab.report.Point;
+import io.hedgerow.lab.report.Report;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package io.hedgerow.lab.model;
 
-import io.hedgerow.planner.internal.report.Report;
+import io.hedgerow.lab.report.Report;
 import java.util.List;
 
 /** One comparison of the model with measurements. */

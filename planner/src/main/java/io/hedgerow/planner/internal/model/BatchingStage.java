@@ -1,10 +1,8 @@
 package io.hedgerow.planner.internal.model;
 
-import io.hedgerow.planner.QueueModel;
-
 /**
  * A stage with no timer: whenever it is free it takes all that waits, up to a limit. Arrivals are Poisson. It is nearly
- * always busy long before it saturates, so its busy share means nothing to a {@link QueueModel}.
+ * always busy long before it saturates, so its busy share means nothing to the usual formulas for queues.
  */
 public record BatchingStage(double perBatch, double perCommand, double maxBatch) {
     private static final double NEGLIGIBLE = 1e-12;

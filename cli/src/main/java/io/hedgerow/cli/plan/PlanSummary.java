@@ -1,0 +1,181 @@
+package io.hedgerow.cli.plan;
+
+import io.hedgerow.planner.Design;
+import io.hedgerow.planner.Forecast;
+import io.hedgerow.planner.MachineCosts;
+import io.hedgerow.planner.Plan;
+import io.hedgerow.planner.Plan.Loss;
+import io.hedgerow.planner.Plan.Option;
+import io.hedgerow.planner.Plan.Outcome;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A plan in words and tables, for the terminal and the HTML report alike. */
+record PlanSummary(Plan plan) {
+    static final String SATURATED = "saturated";
+    static final String UNAVAILABLE = "no quorum";
+
+    record Table(List<String> header, List<List<String>> rows) {}
+
+    String setting() {
+        Map<String, Double> clients = plan.deployment().clients();
+        List<String> sites = plan.deployment().sites();
+        String spread = clients.entrySet().stream()
+                .map(client -> client.getKey() + " " + figure(100 * client.getValue(), 3) + "%")
+                .collect(Collectors.joining(", ", "from ", ""));
+        if (clients.size() > 1 && Set.copyOf(clients.values()).size() == 1) {
+            spread = clients.keySet().equals(Set.copyOf(sites))
+                    ? "spread evenly over them"
+                    : "spread evenly over " + String.join(", ", clients.keySet());
+        }
+        return "Replicas: " + String.join(", ", sites) + ". Load: "
+                + perSecond(plan.load().ratePerS()) + " commands a second of "
+                + plan.load().commandBytes() + " bytes, " + spread + ".";
+    }
+
+    String verdict() {
+        Outcome best = plan.recommended().outcome();
+        String capacity = perSecond(best.forecast().capacityPerS()) + " commands a second ("
+                + best.forecast().bottleneck() + ")";
+        return best.latencyMs().isPresent()
+                ? "Best to run: " + name(best.forecast()) + ", with a mean latency of " + latency(best)
+                        + " ms and room for " + capacity + "."
+                : "This load saturates all that Hedgerow runs. The most is " + name(best.forecast()) + ", with "
+                        + capacity + ".";
+    }
+
+    /** False where every replica leads, and where every leader does equally well, as on a LAN. */
+    boolean leaderMatters(Design design) {
+        return plan.options().stream()
+                        .filter(option -> option.forecast().design() == design)
+                        .map(PlanSummary::figures)
+                        .distinct()
+                        .count()
+                > 1;
+    }
+
+    private static List<String> figures(Option option) {
+        return List.of(
+                millis(option.forecast().networkMs()),
+                latency(option.outcome()),
+                perSecond(option.forecast().capacityPerS()));
+    }
+
+    Table ranking() {
+        List<Design> everyLeader =
+                Stream.of(Design.values()).filter(this::leaderMatters).toList();
+        Set<Design> listed = EnumSet.noneOf(Design.class);
+        List<List<String>> rows = new ArrayList<>();
+        for (Option option : plan.options()) {
+            Forecast forecast = option.forecast();
+            boolean byLeader = everyLeader.contains(forecast.design());
+            if (listed.add(forecast.design()) || byLeader) {
+                boolean standsForAll = !byLeader
+                        && forecast.design().hasOneLeader()
+                        && option.losses().size() > 1;
+                List<String> row = new ArrayList<>(List.of(String.valueOf(rows.size() + 1), protocol(forecast)));
+                row.add(leader(forecast) + (standsForAll ? " or any other" : ""));
+                row.addAll(figures(option));
+                row.add(forecast.bottleneck());
+                rows.add(row);
+            }
+        }
+        return new Table(
+                List.of("#", "Protocol", "Leader", "Network ms", "Latency ms", "Capacity/s", "Bottleneck"), rows);
+    }
+
+    Table losses(Option option) {
+        return new Table(
+                List.of("Site lost", "Leader then", "Pause ms", "Latency ms", "Change ms", "Capacity/s"),
+                option.losses().stream()
+                        .map(loss -> row(option.outcome(), loss))
+                        .toList());
+    }
+
+    private static List<String> row(Outcome before, Loss loss) {
+        return loss.recovery()
+                .map(recovery -> List.of(
+                        loss.site(),
+                        leader(recovery.outcome().forecast()),
+                        String.format(Locale.ROOT, "%,.0f", recovery.pauseMs()),
+                        latency(recovery.outcome()),
+                        change(before, recovery.outcome()),
+                        perSecond(recovery.outcome().forecast().capacityPerS())))
+                .orElse(List.of(loss.site(), UNAVAILABLE, "-", "-", "-", "0"));
+    }
+
+    List<String> notes() {
+        List<String> notes = new ArrayList<>();
+        notes.add(
+                "Network is the mean round trip from a client to its leader and from there to a quorum. Latency adds queues, processors and disks.");
+        plan.options().stream()
+                .filter(option -> option.slotWaitMs() > 0)
+                .forEach(option -> notes.add("Mencius's latency includes " + millis(option.slotWaitMs())
+                        + " ms of waiting for earlier slots."));
+        if (plan.options().stream().anyMatch(option -> option.forecast().echoSavingMs() > 0)) {
+            notes.add(
+                    "QuePaxa's followers learn decisions from each other, so its latency can be below Network."
+                            + " That holds only on the fast path, so of its leaders within 5% the one with the least Network comes first.");
+        }
+        if (plan.assumptions().oneMachine()) {
+            notes.add("All replicas share one machine's disk and its "
+                    + plan.assumptions().sharedCores() + " cores.");
+        }
+        notes.add("Hedgerow does not run EPaxos; it is modelled with "
+                + figure(100 * plan.load().conflictShare(), 3) + "% of commands in conflict.");
+        boolean assumed = plan.assumptions().costs().equals(MachineCosts.ASSUMED);
+        notes.add("Queue model: " + plan.assumptions().queue().name() + ". Machine costs: "
+                + (assumed ? "assumed; 'hedgerow calibrate' measures yours." : "as given."));
+        notes.add(
+                "These are predictions. 'hedgerow lab model' measures their errors against clusters on this machine.");
+        return notes;
+    }
+
+    static String name(Forecast forecast) {
+        return protocol(forecast)
+                + forecast.leader().map(site -> " led from " + site).orElse("");
+    }
+
+    static String protocol(Forecast forecast) {
+        return forecast.design() + (forecast.design().modelledOnly() ? " (modelled only)" : "");
+    }
+
+    private static String leader(Forecast forecast) {
+        return forecast.leader().orElse("every site");
+    }
+
+    private static String latency(Outcome outcome) {
+        return outcome.latencyMs().isPresent() ? millis(outcome.latencyMs().getAsDouble()) : SATURATED;
+    }
+
+    private static String change(Outcome before, Outcome after) {
+        return before.latencyMs().isPresent() && after.latencyMs().isPresent()
+                ? String.format(
+                        Locale.ROOT,
+                        "%+,.3f",
+                        after.latencyMs().getAsDouble() - before.latencyMs().getAsDouble())
+                : "-";
+    }
+
+    private static String millis(double millis) {
+        return String.format(Locale.ROOT, "%,.3f", millis);
+    }
+
+    private static String perSecond(double rate) {
+        return rate < 100 ? figure(rate, 3) : String.format(Locale.ROOT, "%,.0f", rate);
+    }
+
+    static String figure(double value, int digits) {
+        return new BigDecimal(value, new MathContext(digits))
+                .stripTrailingZeros()
+                .toPlainString();
+    }
+}

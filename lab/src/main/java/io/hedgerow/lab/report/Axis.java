@@ -1,0 +1,16 @@
+package io.hedgerow.lab.report;
+
+/** A chart's axis. A linear one always includes zero; a logarithmic one leaves out values that are not above zero. */
+public record Axis(String label, boolean logarithmic) {
+    public static Axis linear(String label) {
+        return new Axis(label, false);
+    }
+
+    public static Axis log(String label) {
+        return new Axis(label, true);
+    }
+
+    boolean shows(double value) {
+        return Double.isFinite(value) && (!logarithmic || value > 0);
+    }
+}

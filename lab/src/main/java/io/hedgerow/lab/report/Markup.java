@@ -1,0 +1,27 @@
+package io.hedgerow.lab.report;
+
+import java.util.Arrays;
+import java.util.Locale;
+import org.apache.commons.text.StringEscapeUtils;
+
+/** Builds HTML from templates. Every argument is escaped, so no caller can forget to. */
+final class Markup {
+    private final StringBuilder html = new StringBuilder();
+
+    /** Fills each {@code %s} of a constant template. Fractions are pixels, and get one decimal. */
+    void add(String template, Object... arguments) {
+        Object[] escaped = Arrays.stream(arguments).map(Markup::text).toArray();
+        html.append(template.formatted(escaped));
+    }
+
+    private static String text(Object argument) {
+        return argument instanceof Double pixels
+                ? String.format(Locale.ROOT, "%.1f", pixels)
+                : StringEscapeUtils.escapeXml10(argument.toString());
+    }
+
+    @Override
+    public String toString() {
+        return html.toString();
+    }
+}
