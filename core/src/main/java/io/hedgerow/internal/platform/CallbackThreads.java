@@ -6,6 +6,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -15,9 +16,16 @@ import java.util.function.IntConsumer;
 /**
  * Runs callbacks on one thread, the runner. A watchdog looks in now and then while there is work. If steps are waiting
  * and the runner is still in the one that it was in last time, it starts a new runner, and the old one ends when its
- * step returns. Their number has no limit, since a blocked step may be waiting for one behind it.
+ * step returns.
+ *
+ * <p>There are at most {@link #MAX_RUNNERS} runners. Nothing can overtake the one that takes the last place, so if it
+ * waited for a future whose completion is queued behind it, no callback would ever run again. Its {@code join} or
+ * {@code get} therefore throws {@link RejectedExecutionException}, and it goes on to the steps that the other runners
+ * are waiting for. If it blocks in any other way, later steps wait until some runner's step returns. Thread-safe.
  */
 public final class CallbackThreads implements Callbacks {
+    static final int MAX_RUNNERS = 256;
+
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     /** Where one step blocked, its neighbours are likely to. */
     private static final long HASTY_LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -49,9 +57,8 @@ public final class CallbackThreads implements Callbacks {
     public CallbackThreads(String name, Fuse fuse) {
         this.fuse = fuse;
         this.name = name;
-        runner = new Runner();
         watchdog = Threads.create(name + "-watch", this::watch);
-        runner.thread.start();
+        runner = new Runner();
         runner.appoint();
         try {
             watchdog.start();
@@ -125,6 +132,7 @@ public final class CallbackThreads implements Callbacks {
                 sleepUntilWork();
                 seen = -1;
             } else if (progress % 2 == 1
+                    && hasRoom()
                     && (looks >= LOOKS_AT_A_BUSY_RUNNER || current.thread.getState() != Thread.State.RUNNABLE)) {
                 replaceRunner();
                 seen = 1; // the new runner's first step
@@ -140,12 +148,15 @@ public final class CallbackThreads implements Callbacks {
         watchdogAsleep = false;
     }
 
+    private boolean hasRoom() {
+        runners.removeIf(thread -> !thread.isAlive());
+        return runners.size() < MAX_RUNNERS;
+    }
+
     private void replaceRunner() {
         Thread replaced = runner.thread;
         try {
-            runners.removeIf(thread -> !thread.isAlive());
             Runner next = new Runner();
-            next.thread.start();
             runner = next;
             next.appoint();
         } catch (Error failure) {
@@ -155,15 +166,29 @@ public final class CallbackThreads implements Callbacks {
     }
 
     private final class Runner {
-        final Thread thread = Threads.create(name, this::run);
+        final Thread thread;
         /** Grows as each step starts and ends, so it is odd during one. */
         final AtomicLong progress = new AtomicLong();
 
         volatile boolean asleep;
         volatile boolean appointed;
 
+        /** Starts the thread, which waits to be appointed. */
         Runner() {
+            if (runners.size() < MAX_RUNNERS - 1) {
+                thread = Threads.create(name, this::run);
+                thread.start();
+            } else {
+                thread = Threads.startWithWaitCheck(name, this::run, this::checkMayWait);
+            }
             runners.add(thread);
+        }
+
+        private void checkMayWait() {
+            // In this order, since the room that is seen to be gone may have gone to this runner's successor.
+            if (hasRoom() || runner != this) return;
+            throw new RejectedExecutionException((MAX_RUNNERS - 1) + " callbacks are blocked already, so this one"
+                    + " may not wait; chain futures with thenCompose, or block on an executor of your own");
         }
 
         private void run() {
