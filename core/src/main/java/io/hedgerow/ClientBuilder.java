@@ -6,6 +6,7 @@ import io.hedgerow.api.Tls;
 import io.hedgerow.internal.client.ClientSettings;
 import io.hedgerow.internal.net.AllowedNames;
 import io.hedgerow.internal.net.Security;
+import io.hedgerow.internal.settings.NodeOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -56,13 +57,13 @@ public final class ClientBuilder {
 
     /** How long a call is retried before its future fails; 30 s by default. It is checked every 100 ms. */
     public ClientBuilder callTimeout(Duration timeout) {
-        callTimeoutNanos = NodeBuilder.nanos("callTimeout", timeout, Duration.ofMillis(1));
+        callTimeoutNanos = NodeOptions.nanos("callTimeout", timeout, Duration.ofMillis(1));
         return this;
     }
 
     /** What unfinished calls may hold together before more are rejected; 64 MiB by default. */
     public ClientBuilder memoryBudget(long bytes) {
-        memoryBytes = NodeBuilder.within("memoryBudget", bytes, 1 << 16, Long.MAX_VALUE / 2);
+        memoryBytes = NodeOptions.within("memoryBudget", bytes, 1 << 16, Long.MAX_VALUE / 2);
         return this;
     }
 

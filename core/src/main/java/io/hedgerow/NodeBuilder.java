@@ -3,9 +3,8 @@ package io.hedgerow;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.api.Tls;
-import io.hedgerow.internal.consensus.Tuning;
-import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.Names;
+import io.hedgerow.internal.settings.NodeOptions;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.LogStore;
@@ -19,7 +18,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +27,10 @@ import org.jspecify.annotations.Nullable;
  * a safe default. The same description serves the first start and every later one.
  */
 public final class NodeBuilder {
-    private static final int MAX_COMMAND_BYTES = 16 << 20;
-    private static final int MAX_BATCH_BYTES = 8 << 20;
-    private static final int MAX_BATCH_COMMANDS = 1 << 20;
-    private static final int MAX_FOUNDERS = 64;
-    private static final Duration LONGEST = Duration.ofDays(3650);
-
     private final String name;
+    private final NodeOptions options = new NodeOptions();
     private final Map<String, Function<String, StateMachine>> machines = new TreeMap<>();
-    private final Doors doors = new Doors();
+    private final Ports ports = new Ports();
     private Map<String, String> peers = Map.of();
     private boolean joining;
     private String clusterToken = "";
@@ -48,20 +41,6 @@ public final class NodeBuilder {
     private @Nullable LogStore logStore;
     private Transport.@Nullable Factory transport;
     private MetricsSink metrics = MetricsSink.NONE;
-    private int maxCommandBytes = Limits.DEFAULT.maxCommandBytes();
-    private int maxBatchCommands = Limits.DEFAULT.maxBatchCommands();
-    private int maxBatchBytes = Limits.DEFAULT.maxBatchBytes();
-    private long memoryBytes = Limits.DEFAULT.memoryBytes();
-    private long callTimeoutNanos = Limits.DEFAULT.callTimeoutNanos();
-    private long snapshotAfterBytes = Limits.DEFAULT.snapshotAfterBytes();
-    private long keepCommands = Limits.DEFAULT.keepCommands();
-    private long keepNanos = Limits.DEFAULT.keepNanos();
-    private long keepBytes = Limits.DEFAULT.keepBytes();
-    private long catchUpBytesPerSecond = Limits.DEFAULT.catchUpBytesPerSecond();
-    private long hedgingDelayNanos = Tuning.DEFAULT.hedgingDelayNanos();
-    private long electionTimeoutNanos = Tuning.DEFAULT.electionTimeoutNanos();
-    private boolean agreeOnIds = Tuning.DEFAULT.agreeOnIds();
-    private long replaceAfterNanos = TimeUnit.SECONDS.toNanos(3);
 
     NodeBuilder(String name) {
         this.name = Names.checkMember(name);
@@ -122,9 +101,7 @@ public final class NodeBuilder {
 
     /** Registers a kind of state machine whose factory is given the name of the group. */
     public NodeBuilder stateMachinePerGroup(String kind, Function<String, ? extends StateMachine> factory) {
-        if (machines.putIfAbsent(Names.checkMachine(kind), factory::apply) != null) {
-            throw new IllegalArgumentException("a state machine is registered as '" + kind + "' already");
-        }
+        Names.registerMachine(machines, kind, factory::apply);
         return this;
     }
 
@@ -134,7 +111,7 @@ public final class NodeBuilder {
      * name}. A cluster at format level 1 only {@linkplain io.hedgerow.api.FormatLevel reports} those that do not.
      */
     public NodeBuilder tls(Tls files) {
-        doors.tls = files;
+        ports.tls = files;
         return this;
     }
 
@@ -143,19 +120,19 @@ public final class NodeBuilder {
      * change all data, so by default the node refuses to.
      */
     public NodeBuilder allowPlaintext() {
-        doors.plaintextAllowed = true;
+        ports.plaintextAllowed = true;
         return this;
     }
 
     /** Also opens the peer port and the admin port to trusted certificates with this common name. It may be repeated. */
     public NodeBuilder allowCertificateName(String commonName) {
-        doors.allowCommonName(commonName);
+        ports.allowCommonName(commonName);
         return this;
     }
 
     /** As {@link #allowCertificateName}, for certificates that name this host or IP address. */
     public NodeBuilder allowCertificateHost(String host) {
-        doors.allowHost(host);
+        ports.allowHost(host);
         return this;
     }
 
@@ -165,25 +142,25 @@ public final class NodeBuilder {
      * {@link #adminPort}.
      */
     public NodeBuilder clientPort(String address) {
-        doors.clientListen = Names.checkAddress(address);
+        ports.clientListen = Names.checkAddress(address);
         return this;
     }
 
     /** Lets every client of the client port also change members, delete and steer groups, and take backups. */
     public NodeBuilder allowClientsToAdminister() {
-        doors.clientsAdminister = true;
+        ports.clientsAdminister = true;
         return this;
     }
 
     /** Where clients are told to reach the client port. By default it is where that binds, or this member's own host. */
     public NodeBuilder advertiseToClients(String address) {
-        doors.clientAdvertise = Names.checkAddress(address);
+        ports.clientAdvertise = Names.checkAddress(address);
         return this;
     }
 
     /** Mutual TLS for the client port. By default it uses the files given to {@link #tls}, if any. */
     public NodeBuilder clientTls(Tls files) {
-        doors.clientTls = files;
+        ports.clientTls = files;
         return this;
     }
 
@@ -192,13 +169,13 @@ public final class NodeBuilder {
      * accepts only the names that the {@linkplain #tls peer port} does.
      */
     public NodeBuilder adminPort(String address) {
-        doors.adminListen = Names.checkAddress(address);
+        ports.adminListen = Names.checkAddress(address);
         return this;
     }
 
     /** Mutual TLS for the admin port. By default it uses the files given to {@link #tls}, if any. */
     public NodeBuilder adminTls(Tls files) {
-        doors.adminTls = files;
+        ports.adminTls = files;
         return this;
     }
 
@@ -209,7 +186,7 @@ public final class NodeBuilder {
 
     /** How long a call may take before its future fails; 10 s by default. It plays no part in consensus. */
     public NodeBuilder callTimeout(Duration timeout) {
-        callTimeoutNanos = nanos("callTimeout", timeout, Duration.ofMillis(1));
+        options.callTimeout(timeout);
         return this;
     }
 
@@ -218,26 +195,25 @@ public final class NodeBuilder {
      * disk and the state machines are bounded by as much again.
      */
     public NodeBuilder memoryBudget(long bytes) {
-        memoryBytes = within("memoryBudget", bytes, 1 << 16, Long.MAX_VALUE / 2);
+        options.memoryBudget(bytes);
         return this;
     }
 
     /** The size of the largest command or query; 4 MiB by default and 16 MiB at most. */
     public NodeBuilder maxCommandBytes(int bytes) {
-        maxCommandBytes = (int) within("maxCommandBytes", bytes, 1, MAX_COMMAND_BYTES);
+        options.maxCommandBytes(bytes);
         return this;
     }
 
     /** The most that one batch holds; 16,384 commands and 1 MiB by default. A larger command travels alone. */
     public NodeBuilder batchLimits(int commands, int bytes) {
-        maxBatchCommands = (int) within("a batch's commands", commands, 1, MAX_BATCH_COMMANDS);
-        maxBatchBytes = (int) within("a batch's bytes", bytes, 1, MAX_BATCH_BYTES);
+        options.batchLimits(commands, bytes);
         return this;
     }
 
     /** How much a group logs between snapshots; 64 MiB by default, or eight times its last snapshot if that is more. */
     public NodeBuilder snapshotAfterBytes(long bytes) {
-        snapshotAfterBytes = within("snapshotAfterBytes", bytes, 1, Long.MAX_VALUE);
+        options.snapshotAfterBytes(bytes);
         return this;
     }
 
@@ -246,39 +222,37 @@ public final class NodeBuilder {
      * ten million commands, 72 hours and 512 MiB, for all groups together. Age counts from the node's start at most.
      */
     public NodeBuilder retention(long commands, Duration age, long bytes) {
-        keepCommands = within("the commands to keep", commands, 0, Long.MAX_VALUE);
-        keepNanos = nanos("the age to keep", age, Duration.ZERO);
-        keepBytes = within("the bytes to keep", bytes, 0, Long.MAX_VALUE);
+        options.retention(commands, age, bytes);
         return this;
     }
 
     /** How fast this member fetches snapshots from others; 100 MiB a second by default. */
     public NodeBuilder catchUpBytesPerSecond(long bytes) {
-        catchUpBytesPerSecond = within("catchUpBytesPerSecond", bytes, 1 << 20, Long.MAX_VALUE);
+        options.catchUpBytesPerSecond(bytes);
         return this;
     }
 
     /** How long a member must be unheard before an empty node of its name takes its place; 3 s by default. */
     public NodeBuilder replaceAfter(Duration silence) {
-        replaceAfterNanos = nanos("replaceAfter", silence, Duration.ofSeconds(2));
+        options.replaceAfter(silence);
         return this;
     }
 
     /** Fixes QuePaxa's hedging delay, which it otherwise measures. Any value is safe and live, zero included. */
     public NodeBuilder hedgingDelay(Duration delay) {
-        hedgingDelayNanos = nanos("hedgingDelay", delay, Duration.ZERO);
+        options.hedgingDelay(delay);
         return this;
     }
 
     /** How long Raft, Multi-Paxos and Mencius wait for a silent leader or owner; 1 s by default. */
     public NodeBuilder electionTimeout(Duration timeout) {
-        electionTimeoutNanos = nanos("electionTimeout", timeout, Duration.ofMillis(1));
+        options.electionTimeout(timeout);
         return this;
     }
 
     /** Whether members spread their own large batches so that QuePaxa's leader sends only ids; true by default. */
     public NodeBuilder agreeOnIds(boolean enabled) {
-        agreeOnIds = enabled;
+        options.agreeOnIds(enabled);
         return this;
     }
 
@@ -302,10 +276,10 @@ public final class NodeBuilder {
      */
     public Node start() throws IOException {
         if (dataDir == null) throw new IllegalStateException("'" + name + "' needs a dataDir");
-        if (doors.tls != null && transport != null)
+        if (ports.tls != null && transport != null)
             throw new IllegalStateException("tls applies only to the built-in transport");
-        doors.check();
-        return Wiring.start(settings(), dataDir, doors, logStore, transport);
+        ports.check();
+        return Wiring.start(settings(), dataDir, ports, logStore, transport);
     }
 
     /** Offers no format level above this one, as an older release would. It is for tests. */
@@ -318,41 +292,25 @@ public final class NodeBuilder {
         if (peers.isEmpty()) throw new IllegalStateException("'" + name + "' needs founders, or members to join");
         String advertised = advertise != null ? advertise : peers.getOrDefault(name, listen);
         if (advertised == null) throw new IllegalStateException("'" + name + "' needs an address to listen on");
-        if (2L * maxCommandBytes > memoryBytes) {
-            throw new IllegalStateException("the memoryBudget of " + memoryBytes
-                    + " bytes must hold two commands of maxCommandBytes, " + maxCommandBytes);
-        }
-        Limits limits = new Limits(
-                maxCommandBytes,
-                maxBatchCommands,
-                maxBatchBytes,
-                memoryBytes,
-                callTimeoutNanos,
-                snapshotAfterBytes,
-                keepCommands,
-                keepNanos,
-                keepBytes,
-                catchUpBytesPerSecond,
-                Limits.DEFAULT.chunkBytes());
+        options.check();
         return new NodeSettings(
                 name,
                 Objects.requireNonNullElse(listen, advertised),
                 advertised,
-                doors.clientAddress(advertised),
+                ports.clientAddress(advertised),
                 peers,
                 joining,
                 new TreeMap<>(machines),
-                limits,
-                new Tuning(hedgingDelayNanos, electionTimeoutNanos, agreeOnIds),
-                replaceAfterNanos,
+                options.limits(),
+                options.tuning(),
+                options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,
                 metrics);
     }
 
     private NodeBuilder peers(Map<String, String> addresses, boolean onlyJoin) {
-        within("the number of members", addresses.size(), 1, MAX_FOUNDERS);
-        addresses.keySet().forEach(Names::checkMember);
+        Names.checkMembers(addresses.keySet());
         addresses.values().forEach(Names::checkAddress);
         if (Set.copyOf(addresses.values()).size() != addresses.size()) {
             throw new IllegalArgumentException("two members have the same address: " + new TreeMap<>(addresses));
@@ -360,20 +318,5 @@ public final class NodeBuilder {
         peers = new TreeMap<>(addresses);
         joining = onlyJoin;
         return this;
-    }
-
-    static long nanos(String what, Duration value, Duration least) {
-        if (value.compareTo(least) < 0 || value.compareTo(LONGEST) > 0) {
-            throw new IllegalArgumentException(
-                    what + " must be from " + least.toMillis() + " ms to ten years, not " + value);
-        }
-        return value.toNanos();
-    }
-
-    static long within(String what, long value, long least, long most) {
-        if (value < least || value > most) {
-            throw new IllegalArgumentException(what + " must be from " + least + " to " + most + ", not " + value);
-        }
-        return value;
     }
 }

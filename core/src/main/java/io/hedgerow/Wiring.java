@@ -1,6 +1,6 @@
 package io.hedgerow;
 
-import io.hedgerow.Doors.ClientDoor;
+import io.hedgerow.Ports.Endpoint;
 import io.hedgerow.api.Client;
 import io.hedgerow.api.Node;
 import io.hedgerow.internal.client.ClientPort;
@@ -13,7 +13,7 @@ import io.hedgerow.internal.net.Plaintext;
 import io.hedgerow.internal.net.Security;
 import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.internal.platform.CallbackThreads;
-import io.hedgerow.internal.platform.Rollback;
+import io.hedgerow.internal.platform.OpenedParts;
 import io.hedgerow.internal.platform.ThreadedEnvironment;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
@@ -35,21 +35,21 @@ final class Wiring {
     static Node start(
             NodeSettings settings,
             Path dataDir,
-            Doors doors,
+            Ports ports,
             @Nullable LogStore givenStore,
             Transport.@Nullable Factory givenTransport)
             throws IOException {
-        if (givenTransport == null) checkAddresses(settings, doors.forPeers());
-        for (ClientDoor door : doors.forClients()) Plaintext.checkListening(door.security(), door.address());
-        try (Rollback opened = new Rollback()) {
+        if (givenTransport == null) checkAddresses(settings, ports.forPeers());
+        for (Endpoint endpoint : ports.forClients()) Plaintext.checkListening(endpoint.security(), endpoint.address());
+        try (OpenedParts opened = new OpenedParts()) {
             NettyLoop loop = opened.add(new NettyLoop(settings.name()));
             ThreadedEnvironment environment = opened.add(ThreadedEnvironment.open(settings.name(), dataDir, loop));
             LogStore store = opened.add(givenStore != null ? givenStore : openLog(settings, environment));
             Transport transport = opened.add(
-                    givenTransport != null ? givenTransport.open(loop) : new NettyTransport(doors.forPeers(), loop));
+                    givenTransport != null ? givenTransport.open(loop) : new NettyTransport(ports.forPeers(), loop));
             Consumer<NodeRuntime> serveClients = node -> {};
-            for (ClientDoor door : doors.forClients())
-                serveClients = serveClients.andThen(bind(door, settings, loop, opened));
+            for (Endpoint endpoint : ports.forClients())
+                serveClients = serveClients.andThen(bind(endpoint, settings, loop, opened));
             NodeRuntime node = opened.add(NodeRuntime.start(settings, environment, store, transport));
             serveClients.accept(node);
             // A node that stops itself lets go of its port and directory at once.
@@ -62,7 +62,7 @@ final class Wiring {
 
     static Client startClient(ClientSettings settings, Security security) throws IOException {
         for (String address : settings.addresses()) Plaintext.checkDialling(security, address);
-        try (Rollback opened = new Rollback()) {
+        try (OpenedParts opened = new OpenedParts()) {
             NettyLoop loop = opened.add(new NettyLoop("client"));
             NettyTransport transport = opened.add(new NettyTransport(security, loop));
             CallbackThreads callbacks = new CallbackThreads("hedgerow-client-callbacks", loop.fuse());
@@ -97,13 +97,13 @@ final class Wiring {
     }
 
     /** Binds a port for clients before the node starts, and returns what puts the node behind it. */
-    private static Consumer<NodeRuntime> bind(ClientDoor door, NodeSettings settings, NettyLoop loop, Rollback opened)
-            throws IOException {
-        NettyTransport transport = opened.add(new NettyTransport(door.security(), loop));
+    private static Consumer<NodeRuntime> bind(
+            Endpoint endpoint, NodeSettings settings, NettyLoop loop, OpenedParts opened) throws IOException {
+        NettyTransport transport = opened.add(new NettyTransport(endpoint.security(), loop));
         ClientPort port = new ClientPort(
-                transport, door.address(), loop, settings.limits().maxCommandBytes());
+                transport, endpoint.address(), loop, settings.limits().maxCommandBytes());
         return node -> {
-            switch (door.access()) {
+            switch (endpoint.access()) {
                 case CLIENTS -> port.serve(node, false);
                 case ADMINISTERING_CLIENTS -> port.serve(node, true);
                 case OPERATORS -> port.serveOperators(node);

@@ -40,7 +40,7 @@ class LayersTest {
             Map.entry("node", "api spi client " + RUNTIME + " " + CORES),
             Map.entry("cluster", "api spi link directory identity group settings env " + SEAM),
             Map.entry("link", "spi directory identity group settings env " + SEAM),
-            Map.entry("directory", "api identity group " + SEAM),
+            Map.entry("directory", "api identity group settings " + SEAM),
             Map.entry("identity", "spi group settings env " + SEAM),
             Map.entry("group", "api spi settings env " + SEAM),
             Map.entry("quepaxa", SEAM),

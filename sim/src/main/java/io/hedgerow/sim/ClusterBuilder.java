@@ -1,8 +1,8 @@
 package io.hedgerow.sim;
 
 import io.hedgerow.api.StateMachine;
-import io.hedgerow.internal.consensus.Tuning;
-import io.hedgerow.internal.settings.Limits;
+import io.hedgerow.internal.settings.Names;
+import io.hedgerow.internal.settings.NodeOptions;
 import io.hedgerow.sim.hardware.Computer;
 import io.hedgerow.sim.hardware.Link;
 import java.time.Duration;
@@ -10,16 +10,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Describes a {@link SimulatedCluster}. The nodes' settings mean what they do on the real builder, with its defaults. */
+/**
+ * Describes a {@link SimulatedCluster}. The nodes' settings mean what they do on {@link io.hedgerow.NodeBuilder}, with
+ * the same defaults and the same valid ranges.
+ */
 public final class ClusterBuilder {
     final long seed;
+    final NodeOptions options = new NodeOptions();
     final Map<String, BiFunction<SimulatedMember, String, StateMachine>> machines = new LinkedHashMap<>();
     List<String> founders = List.of("a", "b", "c");
     Consumer<Link> eachLink = link -> {};
@@ -27,25 +30,9 @@ public final class ClusterBuilder {
     int segmentBytes = 256 << 10;
     long maxSteps = Long.MAX_VALUE;
     boolean compareReplies;
-    long replaceAfterNanos = TimeUnit.SECONDS.toNanos(3);
 
     @Nullable
     Consumer<String> trace;
-
-    private int maxCommandBytes = Limits.DEFAULT.maxCommandBytes();
-    private int maxBatchCommands = Limits.DEFAULT.maxBatchCommands();
-    private int maxBatchBytes = Limits.DEFAULT.maxBatchBytes();
-    private long memoryBytes = Limits.DEFAULT.memoryBytes();
-    private long callTimeoutNanos = Limits.DEFAULT.callTimeoutNanos();
-    private long snapshotAfterBytes = Limits.DEFAULT.snapshotAfterBytes();
-    private long keepCommands = Limits.DEFAULT.keepCommands();
-    private long keepNanos = Limits.DEFAULT.keepNanos();
-    private long keepBytes = Limits.DEFAULT.keepBytes();
-    private long catchUpBytesPerSecond = Limits.DEFAULT.catchUpBytesPerSecond();
-    private int chunkBytes = Limits.DEFAULT.chunkBytes();
-    private long hedgingDelayNanos = Tuning.DEFAULT.hedgingDelayNanos();
-    private long electionTimeoutNanos = Tuning.DEFAULT.electionTimeoutNanos();
-    private boolean agreeOnIds = Tuning.DEFAULT.agreeOnIds();
 
     ClusterBuilder(long seed) {
         this.seed = seed;
@@ -53,7 +40,8 @@ public final class ClusterBuilder {
 
     /** Names the founders: a, b and c unless set. */
     public ClusterBuilder members(String... names) {
-        if (names.length == 0 || Set.copyOf(List.of(names)).size() != names.length) {
+        Names.checkMembers(List.of(names));
+        if (Set.copyOf(List.of(names)).size() != names.length) {
             throw new IllegalArgumentException("a cluster needs distinct members: " + List.of(names));
         }
         founders = List.of(names);
@@ -74,7 +62,7 @@ public final class ClusterBuilder {
 
     /** Registers a state machine whose factory is told the member and the group's name. */
     public ClusterBuilder stateMachine(String name, BiFunction<SimulatedMember, String, StateMachine> factory) {
-        machines.put(name, factory);
+        Names.registerMachine(machines, name, factory);
         return this;
     }
 
@@ -111,68 +99,79 @@ public final class ClusterBuilder {
         return this;
     }
 
+    /**
+     * From here on, accepts a {@link #memoryBudget}, {@link #catchUpBytesPerSecond} and {@link #replaceAfter} below the
+     * minimums of a real node, and a budget too small for two of the largest commands. A short run can then reach
+     * overload, slow transfers and replacements.
+     */
+    public ClusterBuilder allowTinyLimits() {
+        options.allowTinyLimits();
+        return this;
+    }
+
     public ClusterBuilder callTimeout(Duration timeout) {
-        callTimeoutNanos = timeout.toNanos();
+        options.callTimeout(timeout);
         return this;
     }
 
     public Duration callTimeout() {
-        return Duration.ofNanos(callTimeoutNanos);
+        return Duration.ofNanos(options.limits().callTimeoutNanos());
     }
 
     public ClusterBuilder memoryBudget(long bytes) {
-        memoryBytes = bytes;
+        options.memoryBudget(bytes);
         return this;
     }
 
     public ClusterBuilder maxCommandBytes(int bytes) {
-        maxCommandBytes = bytes;
+        options.maxCommandBytes(bytes);
         return this;
     }
 
     public ClusterBuilder batchLimits(int commands, int bytes) {
-        maxBatchCommands = commands;
-        maxBatchBytes = bytes;
+        options.batchLimits(commands, bytes);
         return this;
     }
 
     public ClusterBuilder snapshotAfterBytes(long bytes) {
-        snapshotAfterBytes = bytes;
+        options.snapshotAfterBytes(bytes);
         return this;
     }
 
     public ClusterBuilder retention(long commands, Duration age, long bytes) {
-        keepCommands = commands;
-        keepNanos = age.toNanos();
-        keepBytes = bytes;
+        options.retention(commands, age, bytes);
         return this;
     }
 
     /** How fast a member fetches snapshots, and what one catch-up message carries on a short link. */
     public ClusterBuilder catchUp(long bytesPerSecond, int bytesPerMessage) {
-        catchUpBytesPerSecond = bytesPerSecond;
-        chunkBytes = bytesPerMessage;
+        options.chunkBytes(bytesPerMessage);
+        return catchUpBytesPerSecond(bytesPerSecond);
+    }
+
+    public ClusterBuilder catchUpBytesPerSecond(long bytes) {
+        options.catchUpBytesPerSecond(bytes);
         return this;
     }
 
     public ClusterBuilder hedgingDelay(Duration delay) {
-        hedgingDelayNanos = delay.toNanos();
+        options.hedgingDelay(delay);
         return this;
     }
 
     public ClusterBuilder electionTimeout(Duration timeout) {
-        electionTimeoutNanos = timeout.toNanos();
+        options.electionTimeout(timeout);
         return this;
     }
 
     public ClusterBuilder agreeOnIds(boolean enabled) {
-        agreeOnIds = enabled;
+        options.agreeOnIds(enabled);
         return this;
     }
 
     /** How long a member must be unheard before an empty node of its name takes its place. */
     public ClusterBuilder replaceAfter(Duration grace) {
-        replaceAfterNanos = grace.toNanos();
+        options.replaceAfter(grace);
         return this;
     }
 
@@ -184,30 +183,12 @@ public final class ClusterBuilder {
 
     /** Makes the cluster with no member started, for scripts about founding. */
     public SimulatedCluster build() {
+        options.check();
         return new SimulatedCluster(this);
     }
 
     /** Starts every founder, and runs until all are ready. */
     public SimulatedCluster start() {
         return build().startAll();
-    }
-
-    Limits limits() {
-        return new Limits(
-                maxCommandBytes,
-                maxBatchCommands,
-                maxBatchBytes,
-                memoryBytes,
-                callTimeoutNanos,
-                snapshotAfterBytes,
-                keepCommands,
-                keepNanos,
-                keepBytes,
-                catchUpBytesPerSecond,
-                chunkBytes);
-    }
-
-    Tuning tuning() {
-        return new Tuning(hedgingDelayNanos, electionTimeoutNanos, agreeOnIds);
     }
 }

@@ -188,7 +188,7 @@ public final class SimulatedMember {
     }
 
     private void serveClients(NodeRuntime running, SimulatedProcess on) throws IOException {
-        int maxCommandBytes = cluster.settings.limits().maxCommandBytes();
+        int maxCommandBytes = cluster.settings.options.limits().maxCommandBytes();
         new ClientPort(on.transport(), clientAddress(), on.loop(), maxCommandBytes).serve(running, true);
     }
 
@@ -210,9 +210,9 @@ public final class SimulatedMember {
                 addresses,
                 joining,
                 machines,
-                settings.limits(),
-                settings.tuning(),
-                settings.replaceAfterNanos,
+                settings.options.limits(),
+                settings.options.tuning(),
+                settings.options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,
                 meters);

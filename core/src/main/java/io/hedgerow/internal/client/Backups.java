@@ -14,14 +14,14 @@ final class Backups {
     private static final int MAX_RUNNING = 2;
 
     private final Node node;
-    private final Map<ServedClient, BackupFeed> feeds = new ConcurrentHashMap<>();
+    private final Map<FramedStream, BackupFeed> feeds = new ConcurrentHashMap<>();
 
     Backups(Node node) {
         this.node = node;
     }
 
     /** Asking for piece 0 begins a backup. Called on the loop. */
-    CompletableFuture<Encoder> piece(ServedClient client, long index, Consistency consistency) {
+    CompletableFuture<Encoder> piece(FramedStream client, long index, Consistency consistency) {
         if (index == 0) {
             cancel(client);
             if (feeds.values().stream().filter(BackupFeed::isRunning).count() >= MAX_RUNNING) {
@@ -34,7 +34,7 @@ final class Backups {
         return feed.piece(index);
     }
 
-    void cancel(ServedClient client) {
+    void cancel(FramedStream client) {
         BackupFeed feed = feeds.remove(client);
         if (feed != null) feed.cancel();
     }

@@ -13,6 +13,17 @@ import java.util.concurrent.CompletionException;
 abstract class Call {
     private static final int OVERHEAD_BYTES = 256;
 
+    /** What a call may ask of the tracker that holds it. */
+    interface Sender {
+        /** Queues an attempt, unless the call has ended. Attempts leave in the order of their calls. */
+        void send(Call call);
+
+        void afterPause(Runnable task);
+
+        /** Forgets a call that is ending. Returns false if it had ended already. */
+        boolean release(Call call);
+    }
+
     final Op op;
     /** The size of its command or query. */
     final int payloadBytes;
@@ -51,23 +62,23 @@ abstract class Call {
     }
 
     /** Has the first attempt made, now or when its turn comes. */
-    void begin(Dispatcher dispatcher) {
-        dispatcher.send(this);
+    void begin(Sender sender) {
+        sender.send(this);
     }
 
     /** Has another attempt made, after one that failed for a reason that passes. */
-    void retry(Dispatcher dispatcher) {
-        dispatcher.afterPause(() -> dispatcher.send(this));
+    void retry(Sender sender) {
+        sender.afterPause(() -> sender.send(this));
     }
 
     abstract void writeFields(Encoder out);
 
     /** Takes the fields of a successful reply. */
-    abstract void answered(Decoder in, Dispatcher dispatcher);
+    abstract void answered(Decoder in, Sender sender);
 
     /** Tells whoever waits, on this very thread, of a call that the loop will never see, or never see again. */
     abstract void refused(HedgerowException refusal);
 
-    /** Tells whoever waits. The dispatcher has let go of the call. */
+    /** Tells whoever waits. The tracker has let go of the call. */
     abstract void failed(HedgerowException failure);
 }

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node's door for remote clients. It runs on the node's loop, and bounds what all of them together can hold. */
-public final class ClientPort {
+/** A node's port for remote clients. It runs on the node's loop, and bounds what all of them together can hold. */
+public final class ClientPort implements ServedClient.Port {
     private static final Logger LOG = LoggerFactory.getLogger(ClientPort.class);
     private static final long TICK_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int SILENT_TICKS = 30;
@@ -31,7 +31,7 @@ public final class ClientPort {
     private final int maxCommandBytes;
     private final Set<ServedClient> clients = new LinkedHashSet<>();
     private final AtomicLong unauditedBytes = new AtomicLong();
-    private volatile @Nullable Requests requests;
+    private volatile @Nullable RequestHandler requests;
     /** Null unless this is an admin port. */
     private volatile @Nullable CertificateGuard certificates;
 
@@ -46,7 +46,7 @@ public final class ClientPort {
 
     /** Serves whomever the transport lets in. */
     public void serve(ServedNode node, boolean administers) {
-        Requests served = new Requests(node, loop, maxCommandBytes, administers);
+        RequestHandler served = new RequestHandler(node, loop, maxCommandBytes, administers);
         requests = served;
         node.stopped().whenComplete((closed, failure) -> served.backups.cancelAll());
         loop.execute(this::tick);
@@ -58,8 +58,8 @@ public final class ClientPort {
         serve(node, true);
     }
 
-    /** Rejects a call that the holder of this certificate may not make here. */
-    void authorize(@Nullable PeerCertificate certificate, Op op) {
+    @Override
+    public void authorize(@Nullable PeerCertificate certificate, Op op) {
         CertificateGuard guard = certificates;
         if (guard == null || certificate == null) return;
         String refusal = guard.refusalAtAdminPort(certificate);
@@ -72,22 +72,25 @@ public final class ClientPort {
         }
     }
 
-    int maxRequestBytes() {
+    @Override
+    public int maxRequestBytes() {
         return maxCommandBytes + FramedStream.REQUEST_OVERHEAD_BYTES;
     }
 
-    /** Notes bytes that arrived or are to be sent, from any thread. */
-    void moved(long bytes) {
+    @Override
+    public void moved(long bytes) {
         long total = unauditedBytes.addAndGet(bytes);
         if (total >= AUDIT_AFTER_BYTES && total - bytes < AUDIT_AFTER_BYTES) loop.execute(this::audit);
     }
 
-    void left(ServedClient client) {
+    @Override
+    public void left(ServedClient client) {
         clients.remove(client);
     }
 
     /** At most one a second, so that a port scanner cannot fill the log. */
-    void warn(String remote, String why) {
+    @Override
+    public void warn(String remote, String why) {
         if (!warned) LOG.warn("Dropped the client at {}: {}", remote, why);
         warned = true;
     }

@@ -1,12 +1,14 @@
 package io.hedgerow.internal.client;
 
 import io.hedgerow.api.Member;
+import io.hedgerow.internal.quorum.Quorums;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * What a member tells a client about itself and its cluster.
@@ -60,9 +62,11 @@ record Greeting(
 
     /** Whether the member reaches no majority of the voters. */
     boolean isCutOff() {
-        List<Member> voters = members.stream()
-                .filter(member -> member.role() == Member.Role.VOTER && member.started())
-                .toList();
-        return 2 * voters.stream().filter(Member::reachable).count() <= voters.size();
+        Map<Long, Boolean> reachesVoter = new TreeMap<>();
+        for (Member member : members) {
+            if (member.role() == Member.Role.VOTER && member.started())
+                reachesVoter.put(member.id(), member.reachable());
+        }
+        return !Quorums.isQuorum(List.copyOf(reachesVoter.keySet()), id -> reachesVoter.getOrDefault(id, false));
     }
 }

@@ -66,6 +66,9 @@ enum Op {
     /** The order that numbers them on the wire. */
     static final List<Op> ALL = List.of(values());
 
+    /** How many calls that are not {@linkplain #isBudgeted budgeted} one connection may have open. */
+    static final int MAX_UNBUDGETED_CALLS = 256;
+
     /** What it means that an attempt's outcome is not known. */
     enum Effect {
         /** Nothing: the call changes nothing that others see. */

@@ -30,9 +30,9 @@ final class PlainCall<T extends @Nullable Object> extends Call {
     }
 
     @Override
-    void answered(Decoder in, Dispatcher dispatcher) {
+    void answered(Decoder in, Sender sender) {
         T result = reader.apply(in);
-        dispatcher.release(this);
+        sender.release(this);
         completer.execute(() -> future.complete(result));
     }
 

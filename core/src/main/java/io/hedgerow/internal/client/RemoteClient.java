@@ -32,7 +32,7 @@ public final class RemoteClient implements Client {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteClient.class);
 
     private final Loop loop;
-    private final Dispatcher dispatcher;
+    private final CallTracker tracker;
     private final Runnable release;
     /** By group id, so that all handles on a group share one session and one order. Used on the loop. */
     private final Map<Long, RemoteGroup> opened = new HashMap<>();
@@ -43,53 +43,53 @@ public final class RemoteClient implements Client {
     public RemoteClient(ClientSettings settings, Loop loop, Executor callbacks, Transport transport, Runnable release) {
         this.loop = loop;
         this.release = release;
-        dispatcher = new Dispatcher(settings, loop, callbacks, transport);
+        tracker = new CallTracker(settings, loop, callbacks, transport);
         loop.fuse().onBlown(cause -> {
             LOG.error("A remote client has closed itself, since a step was cut short", cause);
-            dispatcher.abandon("the client has closed itself, since a step was cut short by " + cause);
+            tracker.abandon("the client has closed itself, since a step was cut short by " + cause);
             ended.complete(null);
         });
-        loop.execute(dispatcher::start);
+        loop.execute(tracker::start);
     }
 
     @Override
     public CompletableFuture<String> member() {
-        return dispatcher.call(
+        return tracker.call(
                 Op.GREET, 0, Greeting::writeRequest, in -> Greeting.read(in).name());
     }
 
     @Override
     public Map<String, String> addresses() {
-        return dispatcher.greeting().addresses();
+        return tracker.greeting().addresses();
     }
 
     @Override
     public CompletableFuture<Group> group(String name) {
-        return dispatcher.call(Op.OPEN_GROUP, 0, strings(Names.checkGroup(name)), this::readGroup);
+        return tracker.call(Op.OPEN_GROUP, 0, strings(Names.checkGroup(name)), this::readGroup);
     }
 
     @Override
     public CompletableFuture<Group> createGroup(String name, GroupOptions options) {
         Names.checkGroup(name);
         options.machines().forEach(Names::checkMachine);
-        return dispatcher.call(
+        return tracker.call(
                 Op.CREATE_GROUP, 0, out -> Definition.writeOptions(options, out.string(name)), this::readGroup);
     }
 
     @Override
     public CompletableFuture<Void> deleteGroup(String name) {
-        return dispatcher.call(Op.DELETE_GROUP, strings(Names.checkGroup(name)));
+        return tracker.call(Op.DELETE_GROUP, strings(Names.checkGroup(name)));
     }
 
     @Override
     public CompletableFuture<Void> skipCommand(String group, long position) {
         Names.checkGroup(group);
-        return dispatcher.call(Op.SKIP_COMMAND, out -> out.string(group).varint(position));
+        return tracker.call(Op.SKIP_COMMAND, out -> out.string(group).varint(position));
     }
 
     @Override
     public CompletableFuture<List<String>> groups() {
-        return dispatcher.call(Op.LIST_GROUPS, 0, out -> {}, in -> in.list(Decoder::string));
+        return tracker.call(Op.LIST_GROUPS, 0, out -> {}, in -> in.list(Decoder::string));
     }
 
     @Override
@@ -119,7 +119,7 @@ public final class RemoteClient implements Client {
 
     private void end() {
         try {
-            dispatcher.close();
+            tracker.close();
         } finally {
             ended.complete(null);
         }
@@ -128,8 +128,7 @@ public final class RemoteClient implements Client {
     private Decoder backupPiece(long index, Consistency consistency) throws IOException {
         Consumer<Encoder> fields = out -> Codecs.writeConsistency(consistency, out.varint(index));
         try {
-            return new Decoder(dispatcher
-                    .call(Op.BACKUP, 0, fields, in -> in.raw(in.remaining()))
+            return new Decoder(tracker.call(Op.BACKUP, 0, fields, in -> in.raw(in.remaining()))
                     .join());
         } catch (CompletionException e) {
             throw new IOException("the backup failed: " + Call.unwrap(e).getMessage(), e);
@@ -138,7 +137,7 @@ public final class RemoteClient implements Client {
 
     private Group readGroup(Decoder in) {
         GroupInfo info = GroupInfo.read(in);
-        RemoteGroup group = opened.computeIfAbsent(info.id(), id -> new RemoteGroup(info, dispatcher, loop));
+        RemoteGroup group = opened.computeIfAbsent(info.id(), id -> new RemoteGroup(info, tracker, loop));
         group.heardOf(info.master());
         return group;
     }
@@ -150,22 +149,22 @@ public final class RemoteClient implements Client {
     private final class RemoteCluster implements Cluster {
         @Override
         public long id() {
-            return dispatcher.greeting().clusterId();
+            return tracker.greeting().clusterId();
         }
 
         @Override
         public List<Member> members() {
-            return dispatcher.greeting().members();
+            return tracker.greeting().members();
         }
 
         @Override
         public Runnable onChange(Consumer<List<Member>> listener) {
-            return dispatcher.memberListeners.add(listener);
+            return tracker.memberListeners.add(listener);
         }
 
         @Override
         public CompletableFuture<List<Member>> freshMembers() {
-            return dispatcher.call(Op.LIST_MEMBERS, 0, out -> {}, in -> in.list(Codecs::readMember));
+            return tracker.call(Op.LIST_MEMBERS, 0, out -> {}, in -> in.list(Codecs::readMember));
         }
 
         @Override
@@ -173,17 +172,17 @@ public final class RemoteClient implements Client {
             Consumer<Encoder> names =
                     strings(name.isEmpty() ? name : Names.checkMember(name), Names.checkAddress(address));
             int index = Codecs.ROLES.indexOf(role);
-            return dispatcher.call(Op.ADD_MEMBER, 0, names.andThen(out -> out.u8(index)), Codecs::readMember);
+            return tracker.call(Op.ADD_MEMBER, 0, names.andThen(out -> out.u8(index)), Codecs::readMember);
         }
 
         @Override
         public CompletableFuture<Void> promote(String name) {
-            return dispatcher.call(Op.PROMOTE_MEMBER, strings(Names.checkMember(name)));
+            return tracker.call(Op.PROMOTE_MEMBER, strings(Names.checkMember(name)));
         }
 
         @Override
         public CompletableFuture<Void> remove(String name) {
-            return dispatcher.call(Op.REMOVE_MEMBER, strings(Names.checkMember(name)));
+            return tracker.call(Op.REMOVE_MEMBER, strings(Names.checkMember(name)));
         }
 
         @Override
@@ -192,22 +191,22 @@ public final class RemoteClient implements Client {
                     Names.checkMember(oldName),
                     newName.isEmpty() ? newName : Names.checkMember(newName),
                     Names.checkAddress(newAddress));
-            return dispatcher.call(Op.REPLACE_MEMBER, 0, fields, Codecs::readMember);
+            return tracker.call(Op.REPLACE_MEMBER, 0, fields, Codecs::readMember);
         }
 
         @Override
         public CompletableFuture<Void> updateAddress(String name, String address) {
-            return dispatcher.call(Op.MOVE_MEMBER, strings(Names.checkMember(name), Names.checkAddress(address)));
+            return tracker.call(Op.MOVE_MEMBER, strings(Names.checkMember(name), Names.checkAddress(address)));
         }
 
         @Override
         public CompletableFuture<FormatLevel> formatLevel() {
-            return dispatcher.call(Op.FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
+            return tracker.call(Op.FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
         }
 
         @Override
         public CompletableFuture<FormatLevel> raiseFormatLevel() {
-            return dispatcher.call(Op.RAISE_FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
+            return tracker.call(Op.RAISE_FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
         }
     }
 }

@@ -21,18 +21,18 @@ import java.util.function.Consumer;
 /** A client's handle on one state machine of a group. */
 final class RemoteGroup implements Group {
     private final GroupInfo info;
-    private final Dispatcher dispatcher;
+    private final CallTracker tracker;
     private final Session session;
     private final RemoteMaster master;
     private final int machine;
 
-    RemoteGroup(GroupInfo info, Dispatcher dispatcher, Loop loop) {
-        this(info, dispatcher, new Session(info, dispatcher), new RemoteMaster(info, dispatcher, loop), 0);
+    RemoteGroup(GroupInfo info, CallTracker tracker, Loop loop) {
+        this(info, tracker, new Session(info, tracker), new RemoteMaster(info, tracker, loop), 0);
     }
 
-    private RemoteGroup(GroupInfo info, Dispatcher dispatcher, Session session, RemoteMaster master, int machine) {
+    private RemoteGroup(GroupInfo info, CallTracker tracker, Session session, RemoteMaster master, int machine) {
         this.info = info;
-        this.dispatcher = dispatcher;
+        this.tracker = tracker;
         this.session = session;
         this.master = master;
         this.machine = machine;
@@ -62,13 +62,13 @@ final class RemoteGroup implements Group {
                     info.address(out).string(info.options().machines().get(machine)));
             out.bytes(copy);
         };
-        return dispatcher.call(Op.QUERY, copy.length, fields, Codecs::readResult);
+        return tracker.call(Op.QUERY, copy.length, fields, Codecs::readResult);
     }
 
     @Override
     public CompletableFuture<Long> barrier(Consistency consistency) {
         Objects.requireNonNull(consistency);
-        return dispatcher.call(
+        return tracker.call(
                 Op.BARRIER, 0, out -> Codecs.writeConsistency(consistency, info.address(out)), Decoder::varint);
     }
 
@@ -79,7 +79,7 @@ final class RemoteGroup implements Group {
             throw new IllegalArgumentException(
                     "group '" + name() + "' has no machine '" + name + "', only " + machines);
         }
-        return new RemoteGroup(info, dispatcher, session, master, machines.indexOf(name));
+        return new RemoteGroup(info, tracker, session, master, machines.indexOf(name));
     }
 
     @Override
@@ -93,12 +93,12 @@ final class RemoteGroup implements Group {
 
     @Override
     public CompletableFuture<Long> snapshot() {
-        return dispatcher.call(Op.SNAPSHOT, 0, info::address, Decoder::varint);
+        return tracker.call(Op.SNAPSHOT, 0, info::address, Decoder::varint);
     }
 
     @Override
     public CompletableFuture<List<LoggedCommand>> readLog(long position, int limit) {
-        return dispatcher.call(
+        return tracker.call(
                 Op.READ_LOG,
                 0,
                 out -> info.address(out).varint(position).i32(limit),
@@ -108,23 +108,23 @@ final class RemoteGroup implements Group {
     @Override
     public CompletableFuture<Void> switchProtocol(Protocol protocol) {
         int index = ProtocolNumbers.of(protocol);
-        return dispatcher.call(Op.SWITCH_PROTOCOL, out -> info.address(out).u8(index));
+        return tracker.call(Op.SWITCH_PROTOCOL, out -> info.address(out).u8(index));
     }
 
     @Override
     public CompletableFuture<Void> transferLeadership(String member) {
         Names.checkMember(member);
-        return dispatcher.call(Op.TRANSFER_LEADERSHIP, out -> info.address(out).string(member));
+        return tracker.call(Op.TRANSFER_LEADERSHIP, out -> info.address(out).string(member));
     }
 
     @Override
     public CompletableFuture<Void> adoptStateOf(String member) {
         Names.checkMember(member);
-        return dispatcher.call(Op.ADOPT_STATE, out -> info.address(out).string(member));
+        return tracker.call(Op.ADOPT_STATE, out -> info.address(out).string(member));
     }
 
     @Override
     public CompletableFuture<GroupStatus> status() {
-        return dispatcher.call(Op.STATUS, 0, info::address, Codecs::readStatus);
+        return tracker.call(Op.STATUS, 0, info::address, Codecs::readStatus);
     }
 }

@@ -17,18 +17,18 @@ final class RemoteMaster implements Master {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final GroupInfo group;
-    private final Dispatcher dispatcher;
+    private final CallTracker tracker;
     private final Loop loop;
     private final Listeners<Optional<Tenure>> listeners;
     private final AtomicBoolean following = new AtomicBoolean();
     private volatile Optional<Tenure> current = Optional.empty();
     private long newestToken;
 
-    RemoteMaster(GroupInfo group, Dispatcher dispatcher, Loop loop) {
+    RemoteMaster(GroupInfo group, CallTracker tracker, Loop loop) {
         this.group = group;
-        this.dispatcher = dispatcher;
+        this.tracker = tracker;
         this.loop = loop;
-        listeners = new Listeners<>(dispatcher.callbacks(), () -> current);
+        listeners = new Listeners<>(tracker.callbacks(), () -> current);
     }
 
     void follow() {
@@ -62,11 +62,11 @@ final class RemoteMaster implements Master {
     @Override
     public CompletableFuture<Void> handOver(String member) {
         Names.checkMember(member);
-        return dispatcher.call(Op.HAND_OVER, out -> group.address(out).string(member));
+        return tracker.call(Op.HAND_OVER, out -> group.address(out).string(member));
     }
 
     private void poll() {
-        dispatcher.ownCall(Op.MASTER, group::address, Codecs::readTenure).whenComplete((heard, failure) -> {
+        tracker.ownCall(Op.MASTER, group::address, Codecs::readTenure).whenComplete((heard, failure) -> {
             if (failure == null) update(heard);
             boolean deleted = failure instanceof RejectedException refusal && refusal.reason() == Reason.NOT_FOUND;
             if (!deleted) loop.schedule(POLL_NANOS, this::poll);

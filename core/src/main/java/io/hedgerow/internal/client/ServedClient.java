@@ -16,23 +16,42 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A member's end of one client's connection: it takes requests, and answers each exactly once. */
+/**
+ * A member's end of one client's connection: it takes requests on the loop, and answers each exactly once, from
+ * whichever thread completes it.
+ */
 final class ServedClient implements Transport.Receiver, FramedStream.Handler {
     private static final int MAX_GREETING_BYTES = 1 << 10;
-    static final int MAX_UNBUDGETED_CALLS = 256;
+
     private static final long WITHHOLD_AFTER_BYTES = 16 << 20;
     private static final int SMALL_REPLY_BYTES = 4 << 10;
+
+    /** What the connections of one port share. */
+    interface Port {
+        int maxRequestBytes();
+
+        /** Rejects a call that the holder of this certificate may not make here. */
+        void authorize(@Nullable PeerCertificate certificate, Op op);
+
+        /** Notes bytes that arrived or are to be sent, from any thread. */
+        void moved(long bytes);
+
+        void left(ServedClient client);
+
+        /** Logs why a client was dropped. */
+        void warn(String remote, String why);
+    }
 
     final FramedStream stream;
     final @Nullable PeerCertificate certificate;
 
-    private final ClientPort port;
-    private final @Nullable Requests requests;
+    private final Port port;
+    private final @Nullable RequestHandler requests;
     private final AtomicInteger unbudgetedCalls = new AtomicInteger();
     private boolean greeted;
 
     /** {@code requests} is null if the node is still starting. */
-    ServedClient(ClientPort port, Transport.Connection connection, Loop loop, @Nullable Requests requests) {
+    ServedClient(Port port, Transport.Connection connection, Loop loop, @Nullable RequestHandler requests) {
         this.port = port;
         this.requests = requests;
         stream = new FramedStream(connection, loop, this);
@@ -63,14 +82,14 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
         if (op != Op.SUBMIT && op != Op.QUERY && in.remaining() > FramedStream.REQUEST_OVERHEAD_BYTES) {
             throw new MalformedException(op + " cannot take " + in.remaining() + " bytes");
         }
-        boolean crowded = !op.isBudgeted() && unbudgetedCalls.incrementAndGet() > MAX_UNBUDGETED_CALLS;
+        boolean crowded = !op.isBudgeted() && unbudgetedCalls.incrementAndGet() > Op.MAX_UNBUDGETED_CALLS;
         CompletableFuture<Encoder> outcome;
         try {
             if (requests == null) throw new RejectedException(Reason.STOPPED, "it is still reading its log");
             if (crowded && op != Op.GREET) throw new RejectedException(Reason.OVERLOADED, "too many calls are open");
             // Nothing precedes a greeting, and the port looks again every second, so other calls need no check.
             if (op == Op.GREET || op.isAdministrative()) port.authorize(certificate, op);
-            outcome = requests.start(this, op, in);
+            outcome = requests.start(stream, op, in);
             greeted = true;
         } catch (HedgerowException | IllegalArgumentException | IllegalStateException e) {
             outcome = CompletableFuture.failedFuture(e);
@@ -90,7 +109,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
     @Override
     public void ended(FramedStream.Ending ending, String reason) {
         port.left(this);
-        if (requests != null) requests.backups.cancel(this);
+        if (requests != null) requests.backups.cancel(stream);
         String hint = greeted ? "" : "; only Hedgerow's client, with the same use of TLS, belongs on this port";
         if (ending == FramedStream.Ending.MALFORMED_INPUT) port.warn(stream.remote(), reason + hint);
     }

@@ -6,6 +6,7 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.group.SessionEntry.Verdict;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
@@ -28,7 +29,7 @@ final class Session {
     private static final int MAX_WINDOW = 4096;
 
     private final GroupInfo group;
-    private final Dispatcher dispatcher;
+    private final CallTracker tracker;
     /** Commands that have no number yet, in the order of their submission. */
     private final Set<Command> fresh = new LinkedHashSet<>();
     /** Commands that have a number and have not ended. */
@@ -38,7 +39,7 @@ final class Session {
     private long id;
 
     private long nextSequence;
-    /** No command from this number on is with the dispatcher. */
+    /** No command from this number on is with the tracker. */
     private long nextToSend;
 
     private int attempts;
@@ -47,15 +48,15 @@ final class Session {
     private boolean expired;
     private boolean draining;
 
-    Session(GroupInfo group, Dispatcher dispatcher) {
+    Session(GroupInfo group, CallTracker tracker) {
         this.group = group;
-        this.dispatcher = dispatcher;
+        this.tracker = tracker;
     }
 
     /** For any thread. */
     CompletableFuture<Result> submit(int machine, byte[] bytes) {
         Command command = new Command(machine, bytes.clone());
-        dispatcher.admit(command);
+        tracker.admit(command);
         return command.future;
     }
 
@@ -70,11 +71,14 @@ final class Session {
             nextToSend = command.sequence + 1;
             command.attempting = true;
             attempts++;
-            dispatcher.send(command);
+            tracker.send(command);
         }
     }
 
     private Command number(Command command) {
+        // The group recognises a repeat only by its number, so under a second number it could apply twice.
+        if (command.sequence != 0 || command.mayHaveHappened)
+            throw new InvariantViolation("a command would get a second number", group.name(), id, command.sequence);
         fresh.remove(command);
         command.sequence = nextSequence++;
         numbered.put(command.sequence, command);
@@ -83,13 +87,13 @@ final class Session {
 
     private void open() {
         opening = true;
-        dispatcher.ownCall(Op.OPEN_SESSION, group::address, Session::readId).whenComplete((opened, failure) -> {
+        tracker.ownCall(Op.OPEN_SESSION, group::address, Session::readId).whenComplete((opened, failure) -> {
             if (failure == null) {
                 id = opened;
                 nextSequence = 1;
                 nextToSend = 1;
             } else if (failure instanceof RejectedException refusal && refusal.reason() != Reason.TIMED_OUT) {
-                for (Command command : List.copyOf(fresh)) dispatcher.fail(command, refusal);
+                for (Command command : List.copyOf(fresh)) tracker.fail(command, refusal);
             }
             opening = false;
             advance();
@@ -104,7 +108,7 @@ final class Session {
     private void attemptEnded(Command command) {
         if (!command.attempting) return;
         command.attempting = false;
-        if (--attempts == 0 && draining) dispatcher.afterPause(this::resume);
+        if (--attempts == 0 && draining) tracker.afterPause(this::resume);
     }
 
     private void resume() {
@@ -117,6 +121,9 @@ final class Session {
 
     /** Only a command that certainly never applied under the old session may go under a new one. */
     private void startOver() {
+        // An attempt that is still under way could yet apply under the old session.
+        if (attempts != 0)
+            throw new InvariantViolation("a session ends with attempts open", group.name(), id, attempts);
         expired = false;
         id = 0;
         List<Command> waiting = new ArrayList<>(numbered.values());
@@ -128,7 +135,7 @@ final class Session {
             if (!command.mayHaveHappened) fresh.add(command);
         }
         for (Command command : waiting) {
-            if (command.mayHaveHappened) dispatcher.fail(command, unknown("its session expired"));
+            if (command.mayHaveHappened) tracker.fail(command, unknown("its session expired"));
         }
     }
 
@@ -151,47 +158,51 @@ final class Session {
         }
 
         @Override
-        void begin(Dispatcher dispatcher) {
+        void begin(Sender sender) {
             fresh.add(this);
             advance();
         }
 
         @Override
-        void retry(Dispatcher dispatcher) {
+        void retry(Sender sender) {
             draining = true;
             attemptEnded(this);
         }
 
         @Override
         void writeFields(Encoder out) {
+            // The floor lets the group forget all earlier commands, so it must not pass one that is still being sent.
+            long floor = numbered.firstKey();
+            if (id == 0 || sequence < floor)
+                throw new InvariantViolation("a command is outside its session", group.name(), id, sequence, floor);
             group.address(out)
                     .varint(id)
                     .varint(sequence)
-                    .varint(numbered.firstKey())
+                    .varint(floor)
                     .u8(machine)
                     .bytes(bytes);
         }
 
         @Override
-        void answered(Decoder in, Dispatcher dispatcher) {
+        void answered(Decoder in, Sender sender) {
             Verdict verdict = in.choice(Verdict.ALL);
             if (verdict == Verdict.DONE) {
                 Result result = Codecs.readResult(in);
-                dispatcher.release(this);
-                dispatcher.callbacks().execute(() -> future.complete(result));
+                tracker.release(this);
+                tracker.callbacks().execute(() -> future.complete(result));
                 window = Math.min(MAX_WINDOW, window + 1);
                 leave();
             } else if (verdict == Verdict.FORGOTTEN) {
-                dispatcher.fail(this, unknown("its result is not kept"));
+                tracker.fail(this, unknown("its result is not kept"));
             } else {
                 expired |= verdict == Verdict.EXPIRED;
-                retry(dispatcher);
+                retry(tracker);
             }
         }
 
         @Override
         void failed(HedgerowException failure) {
-            dispatcher.callbacks().execute(() -> future.completeExceptionally(failure));
+            tracker.callbacks().execute(() -> future.completeExceptionally(failure));
             leave();
         }
 

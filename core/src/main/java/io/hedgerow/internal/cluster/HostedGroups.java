@@ -12,6 +12,7 @@ import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Plan;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.identity.Roster;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.settings.NodeSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -181,6 +182,8 @@ public final class HostedGroups {
 
     private LocalGroup openGroup(Definition definition, List<Supplier<StateMachine>> machines) {
         long id = definition.id();
+        // A second replica would start from a blank log, and vote again where the first has voted.
+        if (groups.containsKey(id)) throw new InvariantViolation("a group would be opened twice", id);
         GroupLog log = unopenedLogs.remove(id);
         if (log == null) log = factory.blankLog(id, knowsAllOlderThanLoss);
         List<Long> snapshots = Objects.requireNonNullElse(unopenedSnapshots.remove(id), List.of());

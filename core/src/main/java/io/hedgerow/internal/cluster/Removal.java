@@ -2,11 +2,11 @@ package io.hedgerow.internal.cluster;
 
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
-import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.directory.Membership.Seat;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.quorum.Quorums;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -32,8 +32,8 @@ final class Removal {
 
     /** Whether enough members have answered. Throws if too few are left that could. */
     boolean isSafe() {
-        if (!costsAVote || hasMajority(peer -> isFit(peer) && peer.hasAnsweredSince(askedAt))) return true;
-        if (hasMajority(Removal::isFit)) return false;
+        if (!costsAVote || hasQuorum(peer -> isFit(peer) && peer.hasAnsweredSince(askedAt))) return true;
+        if (hasQuorum(Removal::isFit)) return false;
         List<String> absent = remaining.stream()
                 .filter(voter -> !passes(voter, Removal::isFit))
                 .map(mesh::nameOf)
@@ -44,8 +44,8 @@ final class Removal {
                         + " cannot vote now; bring back or remove those first");
     }
 
-    private boolean hasMajority(Predicate<Peer> test) {
-        return Voters.of(remaining).isQuorum(voter -> passes(voter, test));
+    private boolean hasQuorum(Predicate<Peer> test) {
+        return Quorums.isQuorum(remaining, voter -> passes(voter, test));
     }
 
     private boolean passes(long voter, Predicate<Peer> test) {

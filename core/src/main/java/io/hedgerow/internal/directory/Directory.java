@@ -9,11 +9,12 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
-import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.directory.Membership.Seat;
 import io.hedgerow.internal.group.Configuration;
 import io.hedgerow.internal.group.Definition;
 import io.hedgerow.internal.identity.Roster;
+import io.hedgerow.internal.invariant.InvariantViolation;
+import io.hedgerow.internal.quorum.Quorums;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.io.IOException;
@@ -125,7 +126,10 @@ public final class Directory implements StateMachine {
         Membership before = membership;
         try {
             long id = execute(new Decoder(command), context.position());
-            if (!membership.equals(before)) listener.membership(membership);
+            if (!membership.equals(before)) {
+                before.checkSuccessor(membership);
+                listener.membership(membership);
+            }
             return new Encoder().bool(true).i64(id).toByteArray();
         } catch (RejectedException refusal) {
             return new Encoder()
@@ -143,6 +147,11 @@ public final class Directory implements StateMachine {
 
     @Override
     public Snapshot snapshot() {
+        // A group that was given a used id would take over the other's votes and snapshots on every member.
+        for (Definition group : groups.values()) {
+            if (group.id() >= nextGroupId)
+                throw new InvariantViolation("a group's id would be given out again", group.id(), nextGroupId);
+        }
         return image(level, membership, List.copyOf(groups.values()), nextGroupId, new TreeMap<>(claimsBySeat));
     }
 
@@ -251,7 +260,7 @@ public final class Directory implements StateMachine {
                     new TreeSet<>(claim != null && claim.newcomer == newcomer ? claim.vouchers : List.of());
             vouchers.add(voucher);
             claimsBySeat.put(seat.id(), new Claim(newcomer, List.copyOf(vouchers)));
-            if (!Voters.of(membership.plan().voters()).isQuorum(vouchers::contains)) return;
+            if (!Quorums.isQuorum(membership.plan().voters(), vouchers::contains)) return;
             claimsBySeat.remove(seat.id());
         }
         membership = membership.seat(seat, name, address, newcomer);

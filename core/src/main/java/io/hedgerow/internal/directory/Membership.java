@@ -6,10 +6,14 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.group.Plan;
 import io.hedgerow.internal.identity.Roster;
+import io.hedgerow.internal.invariant.InvariantViolation;
+import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -29,7 +33,6 @@ public record Membership(long version, List<Seat> seats, List<Seat> retiring, Ma
     public static final String WHY_RETIRED = "it has been removed from the cluster, or replaced; its data is untouched";
 
     private static final List<Role> ROLES = List.of(Role.VOTER, Role.LEARNER);
-    private static final int MAX_SEATS = 64;
 
     /**
      * A member's place, which outlives its disks.
@@ -120,7 +123,7 @@ public record Membership(long version, List<Seat> seats, List<Seat> retiring, Ma
     }
 
     Membership add(long id, String name, String address, Role role, long replaces) {
-        check(seats.size() < MAX_SEATS, "a cluster has at most " + MAX_SEATS + " members");
+        check(seats.size() < Names.MAX_MEMBERS, "a cluster has at most " + Names.MAX_MEMBERS + " members");
         check(find(name) == null, "there is a member '" + name + "' already");
         check(
                 first(seats, seat -> seat.address.equals(address) && seat.id != replaces) == null,
@@ -164,6 +167,22 @@ public record Membership(long version, List<Seat> seats, List<Seat> retiring, Ma
         List<Seat> left =
                 retiring.stream().filter(seat -> seat.storageId != storageId).toList();
         return new Membership(version, seats, left, gone);
+    }
+
+    /** Halts the directory before every group acts on a list that no correct change leads to. */
+    void checkSuccessor(Membership next) {
+        Plan plan = next.plan();
+        // Groups tell plans apart by version alone, so two plans with one version would give them different voters.
+        if (next.version < version || (next.version == version && !plan.equals(plan())))
+            throw new InvariantViolation("the members changed without a new version", plan(), plan);
+        if (plan.voters().isEmpty()) throw new InvariantViolation("no voter is left", plan);
+        // A node with two seats would count twice in a quorum, and one that has retired may have lost its votes.
+        Set<Long> seen = new HashSet<>(next.retired.keySet());
+        for (Seat seat :
+                Stream.concat(next.seats.stream(), next.retiring.stream()).toList()) {
+            if (seat.isTaken() && !seen.add(seat.storageId))
+                throw new InvariantViolation("a node holds a seat twice, or after retiring", seat);
+        }
     }
 
     private Membership change(Seat from, Seat to, List<Seat> nextRetiring) {

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.identity;
 
 import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
@@ -95,6 +96,20 @@ public record Identity(
 
     public boolean isRunning() {
         return phase == Phase.RUNNING;
+    }
+
+    /** Stops the node before it saves, and tells the others of, an identity that must not follow this one. */
+    void checkSuccessor(Identity next) {
+        // Others know this member's votes by its storage id, and tell its runs apart by their count of starts.
+        if (next.storageId != storageId || !next.name.equals(name) || next.lineage.starts() < lineage.starts())
+            throw new InvariantViolation("a member would become another, or an earlier run of itself", this, next);
+        // Its votes belong to one cluster. With a lower pin, an older release could open files that it cannot read.
+        if (isRunning() && (!next.isRunning() || !next.roster.equals(roster) || next.level < level))
+            throw new InvariantViolation("a running member would leave its cluster or its format level", this, next);
+        // The other founders may be running on this commitment already, so dropping it silently could found a rival.
+        boolean dropsCommitment = next.phase == Phase.EMPTY || (next.phase == phase && !next.roster.equals(roster));
+        if (phase == Phase.COMMITTED && dropsCommitment)
+            throw new InvariantViolation("a founder would drop its roster without renouncing it", this, next);
     }
 
     private static @Nullable Identity read(Disk disk, String name, int newestLevel) throws IOException {

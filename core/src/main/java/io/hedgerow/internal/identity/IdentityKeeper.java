@@ -56,6 +56,7 @@ public final class IdentityKeeper {
     /** The same, with a saver that does more than write the identity. A full disk makes it run again. */
     public <T> void change(Identity next, Saver<T> saver, Consumer<T> then) {
         if (saving) return;
+        current.checkSuccessor(next);
         saving = true;
         save(next, saver, then);
     }

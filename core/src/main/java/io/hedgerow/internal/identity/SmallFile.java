@@ -2,11 +2,11 @@ package io.hedgerow.internal.identity;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.wire.Checksums;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** A file that is read and replaced whole, and ends in a CRC32C. */
@@ -18,7 +18,7 @@ public final class SmallFile {
     /** Replaces the file atomically. That is durable once the directory has been synced. */
     public static void write(Disk disk, String name, Encoder content) throws IOException {
         ByteBuffer bytes = ByteBuffer.allocate(content.size() + Integer.BYTES);
-        bytes.put(content.array(), 0, content.size()).putInt(checksum(content.array(), content.size()));
+        bytes.put(content.array(), 0, content.size()).putInt(Checksums.crc32c(content.array(), 0, content.size()));
         try (DiskFile part = disk.create(name + ".part")) {
             part.write(bytes.flip(), 0);
             part.sync();
@@ -33,13 +33,9 @@ public final class SmallFile {
             ByteBuffer bytes = ByteBuffer.allocate((int) file.size());
             file.read(bytes, 0);
             int end = bytes.capacity() - Integer.BYTES;
-            return bytes.getInt(end) == checksum(bytes.array(), end) ? new Decoder(bytes.slice(0, end)) : null;
+            return bytes.getInt(end) == Checksums.crc32c(bytes.array(), 0, end)
+                    ? new Decoder(bytes.slice(0, end))
+                    : null;
         }
-    }
-
-    private static int checksum(byte[] bytes, int length) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, 0, length);
-        return (int) crc.getValue();
     }
 }

@@ -47,14 +47,14 @@ public final class LocalDisk implements Disk, Closeable {
      * @throws IOException if it is in use, holds files that are not Hedgerow's, or cannot be written
      */
     public static LocalDisk open(Path path) throws IOException {
-        try (Rollback opened = new Rollback()) {
+        try (OpenedParts opened = new OpenedParts()) {
             create(path.toAbsolutePath());
             Path directory = path.toRealPath();
             refuseForeignFiles(directory);
             syncAncestors(directory);
             LocalDisk disk = opened.add(new LocalDisk(directory));
             // Under the lock, so that no running member is renaming the files.
-            Privacy.restrict(
+            FilePermissions.restrict(
                     directory,
                     Stream.concat(Stream.of(DirectoryLock.FILE), disk.list().stream())
                             .toList());
@@ -73,7 +73,7 @@ public final class LocalDisk implements Disk, Closeable {
             throw new IOException("cannot keep data in " + directory + ": it is a file, not a directory");
         }
         create(parent);
-        Files.createDirectories(directory, Privacy.NEW_DIRECTORY);
+        Files.createDirectories(directory, FilePermissions.NEW_DIRECTORY);
     }
 
     /** A name is durable once its parent is synced, which whoever made the directory may never have done. */

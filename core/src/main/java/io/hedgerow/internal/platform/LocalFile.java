@@ -38,7 +38,7 @@ final class LocalFile implements DiskFile {
         this.path = path;
         this.onClosed = onClosed;
         try {
-            channel = AsynchronousFileChannel.open(path, Set.of(options), CALLING_THREAD, Privacy.NEW_FILE);
+            channel = AsynchronousFileChannel.open(path, Set.of(options), CALLING_THREAD, FilePermissions.NEW_FILE);
         } catch (IOException e) {
             throw classify(path, e);
         }

@@ -33,7 +33,7 @@ public final class ThreadedEnvironment implements Environment {
     private final List<Worker> appliers;
     private final CallbackThreads callbacks;
 
-    private ThreadedEnvironment(String prefix, LocalDisk disk, NettyLoop loop, Rollback opened) {
+    private ThreadedEnvironment(String prefix, LocalDisk disk, NettyLoop loop, OpenedParts opened) {
         this.loop = loop;
         this.disk = disk;
         logWriter = start(prefix + "log", opened);
@@ -47,7 +47,7 @@ public final class ThreadedEnvironment implements Environment {
 
     /** Locks the directory and starts the threads. It takes over the loop, and closes it even if this fails. */
     public static ThreadedEnvironment open(String nodeName, Path dataDir, NettyLoop loop) throws IOException {
-        try (Rollback opened = new Rollback()) {
+        try (OpenedParts opened = new OpenedParts()) {
             opened.add(loop);
             LocalDisk disk = opened.add(LocalDisk.open(dataDir));
             return opened.keep(new ThreadedEnvironment("hedgerow-" + nodeName + "-", disk, loop, opened));
@@ -55,7 +55,7 @@ public final class ThreadedEnvironment implements Environment {
     }
 
     /** The system may refuse any one thread, and those before it must then end. */
-    private Worker start(String name, Rollback opened) {
+    private Worker start(String name, OpenedParts opened) {
         Worker worker = new Worker(name, loop.fuse());
         opened.add(() -> {
             worker.stop();

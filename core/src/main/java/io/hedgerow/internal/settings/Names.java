@@ -1,13 +1,31 @@
 package io.hedgerow.internal.settings;
 
+import java.util.Collection;
+import java.util.Map;
+
 /** The rules for names and addresses. They end up in logs, metrics and terminals, so control characters are out. */
 public final class Names {
+    public static final int MAX_MEMBERS = 64;
+
     private static final int MAX_LENGTH = 255;
 
     private Names() {}
 
     public static String checkMember(String name) {
         return check("a member's name", name);
+    }
+
+    /** Checks the members that a node is given to found a cluster with, or to join through. */
+    public static void checkMembers(Collection<String> names) {
+        NodeOptions.within("the number of members", names.size(), 1, MAX_MEMBERS);
+        names.forEach(Names::checkMember);
+    }
+
+    /** Adds a state machine's factory under a name that is valid and not taken. */
+    public static <F> void registerMachine(Map<String, F> factories, String name, F factory) {
+        if (factories.putIfAbsent(checkMachine(name), factory) != null) {
+            throw new IllegalArgumentException("a state machine is registered as '" + name + "' already");
+        }
     }
 
     public static String checkGroup(String name) {

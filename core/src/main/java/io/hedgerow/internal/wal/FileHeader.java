@@ -1,6 +1,7 @@
 package io.hedgerow.internal.wal;
 
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.wire.Checksums;
 import io.hedgerow.internal.wire.UnknownFormatException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,22 +33,17 @@ record FileHeader(int capacity, long syncedBefore, boolean closed) {
         if (file.size() < BYTES) return null;
         ByteBuffer in = ByteBuffer.allocate(USED_BYTES);
         file.read(in, 0);
-        if (in.getLong(0) != MAGIC || in.getInt(12) != RecordHeader.checksum(in.array(), 0, 12)) return null;
+        if (in.getLong(0) != MAGIC || in.getInt(12) != Checksums.crc32c(in.array(), 0, 12)) return null;
         if (in.getInt(8) != VERSION) throw new UnknownFormatException(description, in.getInt(8), VERSION);
-        if (in.getInt(29) != RecordHeader.checksum(in.array(), 16, 13)) return null;
+        if (in.getInt(29) != Checksums.crc32c(in.array(), 16, 13)) return null;
         return new FileHeader(in.getInt(16), in.getLong(20), in.get(28) != 0);
-    }
-
-    /** Whether it could belong to a segment with this first number, or to the former life of that file. */
-    boolean isPossible(long first) {
-        return capacity >= BYTES && syncedBefore <= first + RecordHeader.mostWithin(capacity);
     }
 
     void write(DiskFile file) throws IOException {
         ByteBuffer out = ByteBuffer.allocate(USED_BYTES).putLong(MAGIC).putInt(VERSION);
-        out.putInt(RecordHeader.checksum(out.array(), 0, 12));
+        out.putInt(Checksums.crc32c(out.array(), 0, 12));
         out.putInt(capacity).putLong(syncedBefore).put((byte) (closed ? 1 : 0));
-        out.putInt(RecordHeader.checksum(out.array(), 16, 13));
+        out.putInt(Checksums.crc32c(out.array(), 16, 13));
         file.write(out.flip(), 0);
     }
 }

@@ -1,7 +1,7 @@
 package io.hedgerow.internal.wal;
 
+import io.hedgerow.internal.wire.Checksums;
 import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +25,6 @@ record RecordHeader(int offset, int payloadChecksum, long number, long syncedBef
     /** The most records that the first bytes of a segment can hold. */
     static int mostWithin(int bytes) {
         return Math.max(0, (bytes - FileHeader.BYTES) / space(0));
-    }
-
-    static int checksum(byte[] bytes, int from, int length) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, from, length);
-        return (int) crc.getValue();
     }
 
     /** Returns null unless the buffer holds, at {@code index}, an intact header for this salt and file offset. */
@@ -69,10 +63,11 @@ record RecordHeader(int offset, int payloadChecksum, long number, long syncedBef
     }
 
     boolean matches(ByteBuffer payload) {
-        return payloadChecksum == checksum(payload.array(), payload.arrayOffset() + payload.position(), length);
+        return payloadChecksum == Checksums.crc32c(payload.array(), payload.arrayOffset() + payload.position(), length);
     }
 
     private static int ownChecksum(ByteBuffer buffer, int index, int offset) {
-        return checksum(buffer.array(), buffer.arrayOffset() + index + Integer.BYTES, BYTES - Integer.BYTES) ^ offset;
+        return Checksums.crc32c(buffer.array(), buffer.arrayOffset() + index + Integer.BYTES, BYTES - Integer.BYTES)
+                ^ offset;
     }
 }

@@ -2,6 +2,7 @@ package io.hedgerow.internal.wal;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,7 +39,13 @@ final class Segment implements Closeable {
         this.description = description;
         size = (int) Math.min(file.size(), Integer.MAX_VALUE);
         FileHeader found = FileHeader.read(file, description);
-        header = found != null && found.isPossible(first) ? found : null;
+        header = found != null && isPossible(found, first) ? found : null;
+    }
+
+    /** Whether a header could belong to a segment with this first number, or to the former life of its file. */
+    private static boolean isPossible(FileHeader header, long first) {
+        return header.capacity() >= FileHeader.BYTES
+                && header.syncedBefore() <= first + RecordHeader.mostWithin(header.capacity());
     }
 
     static Segment open(Disk disk, long first, long salt) throws IOException {
@@ -90,7 +97,10 @@ final class Segment implements Closeable {
         return header.syncedBefore();
     }
 
+    /** Votes name their batches by record number, so a number with two records could change what was voted for. */
     synchronized void index(long number, int offset) {
+        if (number < first || offsetOf(number) != 0)
+            throw new InvariantViolation("a record number is out of place or used twice", this, number);
         int slot = Math.toIntExact(number - first);
         if (slot >= offsets.length) offsets = Arrays.copyOf(offsets, slot + slot / 4 + 1);
         offsets[slot] = offset;

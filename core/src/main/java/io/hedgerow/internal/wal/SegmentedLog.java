@@ -1,6 +1,8 @@
 package io.hedgerow.internal.wal;
 
 import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.invariant.InvariantViolation;
+import io.hedgerow.internal.wire.Checksums;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,8 +15,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The log as a row of preallocated files. A group commit costs one write and one sync.
  *
- * <p>Two rules let {@link Recovery} tell a torn tail from damage: a segment is synced to its end before the next one
+ * <p>Two rules let {@link SegmentRecovery} tell a torn tail from damage: a segment is synced to its end before the next one
  * appears, and every record, like the note made on going idle, says how far the log was synced before it.
+ *
+ * <p>After recovery it belongs to the log's writer, but any thread may {@link #read}.
  */
 public final class SegmentedLog implements LogStore {
     /** The size that segments grow to, unless there is a reason to choose another. */
@@ -27,8 +31,8 @@ public final class SegmentedLog implements LogStore {
     private static final byte[] PADDING = new byte[RecordHeader.ALIGNMENT];
 
     private final String description;
-    private final Catalog catalog;
-    private final Spares spares;
+    private final SegmentSet files;
+    private final SpareFiles spares;
     private final long secret;
 
     private @Nullable Segment active;
@@ -52,14 +56,14 @@ public final class SegmentedLog implements LogStore {
             throw new IllegalArgumentException("a segment must hold from 1 KiB to 1 GiB, not " + segmentBytes);
         }
         description = disk.describe("log-");
-        catalog = new Catalog(disk);
-        spares = new Spares(disk, segmentBytes, background);
+        files = new SegmentSet(disk);
+        spares = new SpareFiles(disk, segmentBytes, background);
         this.secret = secret;
     }
 
     @Override
     public long recover(Visitor visitor) throws IOException {
-        Recovery.Tail tail = new Recovery(catalog, visitor, description).run();
+        SegmentRecovery.Tail tail = new SegmentRecovery(files, visitor, description).run();
         active = tail.segment();
         written = tail.offset();
         next = tail.next();
@@ -80,7 +84,7 @@ public final class SegmentedLog implements LogStore {
         if (segment == null || space > segment.size - written - buffer.position()) segment = startSegment(space);
 
         int offset = written + buffer.position();
-        int checksum = RecordHeader.checksum(payload, 0, payload.length);
+        int checksum = Checksums.crc32c(payload, 0, payload.length);
         makeRoom(Math.min(space + Long.BYTES, Math.max(space, MAX_BUFFER_BYTES)));
         new RecordHeader(offset, checksum, next, syncedBefore, payload.length, group, tag).put(buffer, segment.salt);
         if (space > MAX_BUFFER_BYTES) {
@@ -125,23 +129,23 @@ public final class SegmentedLog implements LogStore {
 
     @Override
     public byte[] read(long number) throws IOException {
-        Map.Entry<Long, Segment> holder = catalog.segments().floorEntry(number);
+        Map.Entry<Long, Segment> holder = files.segments().floorEntry(number);
         if (holder == null) throw new IOException("record " + number + " is no longer in " + description + "*");
         return holder.getValue().read(number);
     }
 
     @Override
     public long nextDiscardPoint() {
-        if (catalog.segments().isEmpty()) return 0;
+        if (files.segments().isEmpty()) return 0;
         return Objects.requireNonNullElse(
-                catalog.segments().higherKey(catalog.segments().firstKey()), 0L);
+                files.segments().higherKey(files.segments().firstKey()), 0L);
     }
 
     @Override
     public void discardBefore(long number) throws IOException {
         requireUsable();
         try {
-            for (Segment segment : catalog.removeBefore(number)) spares.reclaim(segment);
+            for (Segment segment : files.removeBefore(number)) spares.reclaim(segment);
         } catch (IOException e) {
             throw fail("discard from " + description + "*", e);
         }
@@ -150,14 +154,14 @@ public final class SegmentedLog implements LogStore {
     /** Leaves out the spare files, of which there are at most three, since discarding does not shrink them. */
     @Override
     public long sizeBytes() {
-        return catalog.bytes();
+        return files.bytes();
     }
 
     /** Notes how far the log is synced, and syncs no more of it. */
     @Override
     public void close() throws IOException {
         spares.close();
-        try (catalog) {
+        try (files) {
             if (usable) idle();
         } finally {
             usable = false;
@@ -168,7 +172,7 @@ public final class SegmentedLog implements LogStore {
         sync();
         String spare = spares.take(FileHeader.BYTES + recordSpace);
         try {
-            active = catalog.add(spare, next, new SplittableRandom(secret + next).nextLong() | 1);
+            active = files.add(spare, next, new SplittableRandom(secret + next).nextLong() | 1);
         } catch (IOException e) {
             throw fail("add a file to " + description + "*", e);
         }
@@ -198,6 +202,9 @@ public final class SegmentedLog implements LogStore {
 
     private void write(Segment segment, ByteBuffer bytes) throws IOException {
         int length = bytes.remaining();
+        // Recovery trusts the size in the file's header, and a file that grew could find the disk full in mid-record.
+        if (written < FileHeader.BYTES || length > segment.size - written)
+            throw new InvariantViolation("a write falls outside its segment", segment, written, length);
         try {
             segment.file.write(bytes, written);
         } catch (IOException e) {

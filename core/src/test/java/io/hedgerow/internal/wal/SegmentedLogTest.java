@@ -33,7 +33,7 @@ class SegmentedLogTest extends LogFixture {
         runBackground();
         commit(1);
         assertThatExceptionOfType(DiskFullException.class).isThrownBy(() -> commit(1));
-        assertThat(disk.list()).noneMatch(name -> name.startsWith(Spares.PREFIX));
+        assertThat(disk.list()).noneMatch(name -> name.startsWith(SpareFiles.PREFIX));
         assertThat(restart()).hasToString("1, 2, 3, 4");
         assertThatExceptionOfType(DiskFullException.class).isThrownBy(() -> commit(1));
         disk.full = false;

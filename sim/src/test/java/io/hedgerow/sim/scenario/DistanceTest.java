@@ -57,7 +57,10 @@ class DistanceTest {
 
     private static long fetchesFromAfar(Protocol protocol, long memoryBudget) {
         Script script = new Script(
-                protocol, builder -> builder.catchUp(100 << 20, CHUNK_BYTES).memoryBudget(memoryBudget));
+                protocol,
+                builder -> builder.catchUp(100 << 20, CHUNK_BYTES)
+                        .allowTinyLimits()
+                        .memoryBudget(memoryBudget));
         for (String near : List.of("a", "b")) {
             script.cluster.link(near, "c").delay(ONE_WAY);
             script.cluster.link("c", near).delay(ONE_WAY);

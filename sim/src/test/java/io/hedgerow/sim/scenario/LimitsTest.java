@@ -42,7 +42,8 @@ class LimitsTest {
     @OnEveryProtocol
     void beyondTheBudgetCommandsAreRefusedAtOnceWhileControlWorkGoesOn(Protocol protocol) {
         int budget = 200_000;
-        Script script = new Script(protocol, builder -> builder.memoryBudget(budget));
+        Script script =
+                new Script(protocol, builder -> builder.allowTinyLimits().memoryBudget(budget));
         Group group = script.group("a");
         List<CompletableFuture<Result>> calls = new ArrayList<>();
         for (int i = 0; i < 1000; i++) calls.add(script.checked.submit(script.member("a"), group, 1000));
@@ -64,6 +65,7 @@ class LimitsTest {
         int budget = 4 << 20;
         SimulatedCluster cluster = Script.builder()
                 .stateMachine("tally", Tally::new)
+                .allowTinyLimits()
                 .memoryBudget(budget)
                 .start();
         cluster.createGroup("t", GroupOptions.of("tally").withProtocol(protocol));

@@ -109,7 +109,9 @@ class MastersTest {
     void aMasterThatIsRemovedWhileItsReplicaLagsKnowsItsOwnNameToTheEnd() {
         script = new Script(
                 Protocol.RAFT,
-                builder -> builder.stateMachine("tally", Tally::new).memoryBudget(200_000));
+                builder -> builder.stateMachine("tally", Tally::new)
+                        .allowTinyLimits()
+                        .memoryBudget(200_000));
         script.cluster.createGroup("t", GroupOptions.of("tally").withMaster(ofSeconds(60)));
         SimulatedMember removed = script.member("c");
         Master master = removed.group("t").master();

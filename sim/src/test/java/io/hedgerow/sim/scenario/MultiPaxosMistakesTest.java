@@ -23,6 +23,7 @@ class MultiPaxosMistakesTest {
             GroupOptions.of(CheckedCluster.LEDGER).withProtocol(Protocol.MULTI_PAXOS);
 
     private final CheckedCluster checked = new CheckedCluster(SimulatedCluster.withSeed(1)
+                    .allowTinyLimits()
                     .memoryBudget(100_000)
                     .segmentBytes(4096)
                     .retention(20, ofHours(1), 1 << 30)

@@ -25,6 +25,7 @@ class SickMemberTest {
     private void start(Protocol protocol) {
         cluster = Script.builder()
                 .stateMachine("tally", Tally::new)
+                .allowTinyLimits()
                 .memoryBudget(BUDGET)
                 .start();
         cluster.createGroup("t", GroupOptions.of("tally").withProtocol(protocol).withMaster(ofSeconds(2)));

@@ -75,7 +75,8 @@ class SnapshotsTest {
     @OnEveryProtocol
     void aSnapshotThatOutlastsTheLogResumesAfterABreakAndCatchesUpUnderLoad(Protocol protocol) {
         int snapshotBytes = 200_000;
-        Script script = new Script(protocol, builder -> Script.shortLog(builder.catchUp(50_000, 5_000)));
+        Script script = new Script(
+                protocol, builder -> Script.shortLog(builder.allowTinyLimits().catchUp(50_000, 5_000)));
         script.checked.snapshotBytes(snapshotBytes);
         script.cluster.members().forEach(SimulatedMember::restart);
         script.member("c").kill();

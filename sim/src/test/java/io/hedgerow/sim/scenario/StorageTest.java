@@ -225,7 +225,8 @@ class StorageTest {
         int volume = 1 << 20;
         Script script = new Script(
                 protocol,
-                builder -> builder.memoryBudget(volume / 8)
+                builder -> builder.allowTinyLimits()
+                        .memoryBudget(volume / 8)
                         .catchUp(100 << 20, volume / 64)
                         .eachComputer(computer -> computer.disk().capacity(volume)));
 

@@ -24,6 +24,7 @@ public record Settings(int founders, Duration latency, Duration electionTimeout,
 
     public void applyTo(ClusterBuilder builder, Dice dice) {
         builder.members(founders)
+                .allowTinyLimits()
                 .electionTimeout(electionTimeout)
                 .agreeOnIds(dice.percent(70))
                 .callTimeout(dice.millis(700, 10_000))

@@ -22,7 +22,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Turns clients' requests into calls on a node, on its loop, and the calls' results into the fields of replies. */
-final class Requests {
+final class RequestHandler {
     /** A request to a group, with its fields read already: they do not outlast the frame, and the lookup may. */
     private interface GroupCall extends Function<GroupHandle, CompletableFuture<Encoder>> {}
 
@@ -33,7 +33,7 @@ final class Requests {
     private final int maxCommandBytes;
     private final boolean administers;
 
-    Requests(ServedNode node, Loop loop, int maxCommandBytes, boolean administers) {
+    RequestHandler(ServedNode node, Loop loop, int maxCommandBytes, boolean administers) {
         this.node = node;
         backups = new Backups(node);
         this.loop = loop;
@@ -41,7 +41,7 @@ final class Requests {
         this.administers = administers;
     }
 
-    CompletableFuture<Encoder> start(ServedClient client, Op op, Decoder in) {
+    CompletableFuture<Encoder> start(FramedStream client, Op op, Decoder in) {
         if (op.isAdministrative() && !administers) {
             throw new RejectedException(
                     Reason.FORBIDDEN,
@@ -51,8 +51,8 @@ final class Requests {
         Cluster cluster = node.cluster();
         return switch (op) {
             case GREET -> give(CompletableFuture.completedFuture(greet(in)), Greeting::write);
-            case OPEN_GROUP -> give(node.group(in.string()), Requests::writeInfo);
-            case CREATE_GROUP -> give(node.createGroup(in.string(), Codecs.readOptions(in)), Requests::writeInfo);
+            case OPEN_GROUP -> give(node.group(in.string()), RequestHandler::writeInfo);
+            case CREATE_GROUP -> give(node.createGroup(in.string(), Codecs.readOptions(in)), RequestHandler::writeInfo);
             case DELETE_GROUP -> done(node.deleteGroup(in.string()));
             case SKIP_COMMAND -> done(node.skipCommand(in.string(), in.varint()));
             case LIST_GROUPS -> giveAll(CompletableFuture.completedFuture(node.groups()), Codecs::writeString);
@@ -76,7 +76,7 @@ final class Requests {
             case SUBMIT ->
                 with(
                         new SessionEntry(in.varint(), in.varint(), in.varint(), in.u8(), ByteBuffer.wrap(in.bytes())),
-                        Requests::submit);
+                        RequestHandler::submit);
             case QUERY -> readQuery(in.string(), Codecs.readConsistency(in), in.bytes());
             case BARRIER ->
                 with(Codecs.readConsistency(in), (group, how) -> give(group.barrier(how), Codecs::writeNumber));
@@ -113,7 +113,7 @@ final class Requests {
     }
 
     /** A backup that has begun stays with its member, so one that needs a majority begins only where there is one. */
-    private CompletableFuture<Encoder> backupPiece(ServedClient client, long index, Consistency consistency) {
+    private CompletableFuture<Encoder> backupPiece(FramedStream client, long index, Consistency consistency) {
         if (index > 0 || consistency == Consistency.STALE) return backups.piece(client, index, consistency);
         return node.cluster()
                 .freshMembers()

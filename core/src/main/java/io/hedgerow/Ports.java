@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link NodeBuilder} has been told about who may come in, and what follows from it for each port. */
-final class Doors {
+final class Ports {
     /** Whom a port serves. */
     enum Access {
         /** Any trusted client, to use, create and inspect groups. */
@@ -24,7 +24,7 @@ final class Doors {
     }
 
     /** Where a port for clients binds, how it is guarded, and what may be done through it. */
-    record ClientDoor(String address, Security security, Access access) {}
+    record Endpoint(String address, Security security, Access access) {}
 
     private final Set<String> allowedCommonNames = new TreeSet<>();
     private final Set<String> allowedHosts = new TreeSet<>();
@@ -74,14 +74,14 @@ final class Doors {
         return security(null);
     }
 
-    List<ClientDoor> forClients() {
-        List<ClientDoor> doors = new ArrayList<>();
+    List<Endpoint> forClients() {
+        List<Endpoint> endpoints = new ArrayList<>();
         if (clientListen != null) {
             Access access = clientsAdminister ? Access.ADMINISTERING_CLIENTS : Access.CLIENTS;
-            doors.add(new ClientDoor(clientListen, security(clientTls), access));
+            endpoints.add(new Endpoint(clientListen, security(clientTls), access));
         }
-        if (adminListen != null) doors.add(new ClientDoor(adminListen, security(adminTls), Access.OPERATORS));
-        return doors;
+        if (adminListen != null) endpoints.add(new Endpoint(adminListen, security(adminTls), Access.OPERATORS));
+        return endpoints;
     }
 
     /** Where clients, {@code hedgerow status} among them, are told to find this member; empty if they cannot. */

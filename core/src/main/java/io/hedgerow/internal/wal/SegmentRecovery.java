@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
  * Reads the log at start-up, and decides what each flaw means.
  *
  * <p>A record is <i>known synced</i> if a later segment exists, or if the newest segment's file header or any record
- * header in it says so. One that a crash cannot have left as it is counts as synced too; see {@link Flaw}.
+ * header in it says so. One that a crash cannot have left as it is counts as synced too; see {@link TornWriteCheck}.
  *
  * <pre>
  * Found                                            Known synced   Meaning   Action
@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * <p>Damage is left as it is, so every later recovery reports it again until it is discarded. An intact record header
  * is never overwritten: if a dropped tail holds one, the segment is closed there and the log goes on in a new one.
  */
-final class Recovery {
+final class SegmentRecovery {
     /**
      * Where the log goes on.
      *
@@ -43,13 +43,13 @@ final class Recovery {
      */
     record Tail(long next, @Nullable Segment segment, int offset) {}
 
-    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+    private static final Logger LOG = LoggerFactory.getLogger(SegmentRecovery.class);
     /** More records than any segment holds: skipping this many avoids reusing the number of a lost one. */
     private static final long SKIP = 1L << 32;
 
     private static final int REWRITE_BYTES = 64 << 10;
 
-    private final Catalog catalog;
+    private final SegmentSet files;
     private final Visitor visitor;
     private final String directory;
     /** The number after the last record reported. */
@@ -57,25 +57,24 @@ final class Recovery {
     /** The offset after that record. */
     private int offset;
 
-    Recovery(Catalog catalog, Visitor visitor, String directory) {
-        this.catalog = catalog;
+    SegmentRecovery(SegmentSet files, Visitor visitor, String directory) {
+        this.files = files;
         this.visitor = visitor;
         this.directory = directory;
     }
 
     Tail run() throws IOException {
-        catalog.load();
-        catalog.settle();
-        next = Math.max(1, catalog.oldest());
-        for (Segment segment : catalog.segments().values()) {
+        files.load();
+        files.settle();
+        next = Math.max(1, files.oldest());
+        for (Segment segment : files.segments().values()) {
             skipTo(segment.first, "in a missing or damaged file before " + segment);
-            if (segment.first == catalog.newest()) return readNewest(segment);
-            long following = Objects.requireNonNullElse(catalog.segments().higherKey(segment.first), catalog.newest());
+            if (segment.first == files.newest()) return readNewest(segment);
+            long following = Objects.requireNonNullElse(files.segments().higherKey(segment.first), files.newest());
             read(segment, segment.size, Math.min(following, segment.droppedFrom()), Long.MAX_VALUE);
         }
-        if (catalog.newest() == 0) return new Tail(next, null, 0);
-        return loseTail(
-                "the newest file of the log, " + directory + Segment.digits(catalog.newest()) + "-*, is missing");
+        if (files.newest() == 0) return new Tail(next, null, 0);
+        return loseTail("the newest file of the log, " + directory + Segment.digits(files.newest()) + "-*, is missing");
     }
 
     private Tail readNewest(Segment segment) throws IOException {
@@ -92,7 +91,9 @@ final class Recovery {
         // What was cut off may have said that all the rest was synced.
         read(segment, written, segment.droppedFrom(), segment.isTruncated() ? Long.MAX_VALUE : syncedBefore);
         long rewritten = syncedBefore;
-        if (next >= syncedBefore && next < segment.droppedFrom() && new Flaw(segment, offset, next).isDamage()) {
+        if (next >= syncedBefore
+                && next < segment.droppedFrom()
+                && new TornWriteCheck(segment, offset, next).isDamage()) {
             syncedBefore = Math.max(afterLast, next + 1);
             readOn(segment, written, segment.droppedFrom(), syncedBefore);
         }
@@ -167,6 +168,6 @@ final class Recovery {
 
     private Tail loseTail(String why) {
         visitor.lost("records from " + next + " on: " + why);
-        return new Tail(catalog.newest() + SKIP, null, 0);
+        return new Tail(files.newest() + SKIP, null, 0);
     }
 }

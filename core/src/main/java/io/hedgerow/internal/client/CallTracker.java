@@ -26,7 +26,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sees each of a client's calls through to its end. Except where a method says otherwise, it belongs to the loop. */
-final class Dispatcher implements Uplink.Listener {
+final class CallTracker implements Call.Sender, Uplink.Listener {
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long MAX_SENT_BYTES = 8 << 20;
@@ -56,7 +56,7 @@ final class Dispatcher implements Uplink.Listener {
     private long sentBytes;
     private boolean pumpDue;
 
-    Dispatcher(ClientSettings settings, Loop loop, Executor callbacks, Transport transport) {
+    CallTracker(ClientSettings settings, Loop loop, Executor callbacks, Transport transport) {
         this.settings = settings;
         this.loop = loop;
         this.callbacks = callbacks;
@@ -114,19 +114,20 @@ final class Dispatcher implements Uplink.Listener {
         }
     }
 
-    /** Queues an attempt, unless the call has ended. Attempts leave in the order of their calls. */
-    void send(Call call) {
+    @Override
+    public void send(Call call) {
         if (!open.containsKey(call.number)) return;
         unsent.put(call.number, call);
         pumpSoon();
     }
 
-    void afterPause(Runnable task) {
+    @Override
+    public void afterPause(Runnable task) {
         loop.schedule(PAUSE_NANOS, task);
     }
 
-    /** Forgets a call that is ending. Returns false if it had ended already. */
-    boolean release(Call call) {
+    @Override
+    public boolean release(Call call) {
         leaving = call;
         if (open.remove(call.number) == null) return false;
         openBytes.addAndGet(-call.cost());
@@ -282,7 +283,7 @@ final class Dispatcher implements Uplink.Listener {
 
     /** A call that members limit by count fills the window so that half that count is reached. */
     private static long weight(Call call) {
-        return call.op.isBudgeted() ? call.cost() : 2 * MAX_SENT_BYTES / ServedClient.MAX_UNBUDGETED_CALLS;
+        return call.op.isBudgeted() ? call.cost() : 2 * MAX_SENT_BYTES / Op.MAX_UNBUDGETED_CALLS;
     }
 
     private @Nullable Call takeSent(long number) {

@@ -3,6 +3,7 @@ package io.hedgerow.internal.wal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.hedgerow.internal.wire.Checksums;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -12,8 +13,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The rows of the table in {@link Recovery}. */
-class RecoveryTest extends LogFixture {
+/** The rows of the table in {@link SegmentRecovery}. */
+class SegmentRecoveryTest extends LogFixture {
     @BeforeEach
     void start() throws IOException {
         assertThat(restart().events).isEmpty();
@@ -194,7 +195,7 @@ class RecoveryTest extends LogFixture {
         commit(5);
         runBackground();
         ByteBuffer header = ByteBuffer.wrap(disk.bytes(fileOf(5))).putInt(8, 2);
-        header.putInt(12, RecordHeader.checksum(header.array(), 0, 12));
+        header.putInt(12, Checksums.crc32c(header.array(), 0, 12));
         long changes = disk.changes;
         assertThatIOException().isThrownBy(this::restart).withMessageContainingAll(fileOf(5), "format 2");
         log.close();

@@ -9,8 +9,8 @@ import org.slf4j.LoggerFactory;
  * What a start has opened so far. Used in a {@code try} statement, it closes all of that, newest first, however the
  * start fails. A catch clause would miss an {@code Error}, and one thread left running keeps the JVM alive.
  */
-public final class Rollback implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Rollback.class);
+public final class OpenedParts implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(OpenedParts.class);
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 

@@ -16,8 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a member's data from the machine's other users: mode 700 for its directory, and 600 for its files. */
-final class Privacy {
-    private static final Logger LOG = LoggerFactory.getLogger(Privacy.class);
+final class FilePermissions {
+    private static final Logger LOG = LoggerFactory.getLogger(FilePermissions.class);
     private static final Set<PosixFilePermission> OWNER = PosixFilePermissions.fromString("rwx------");
 
     /** Given at creation, since whoever opened a file before a later change of mode could go on reading it. */
@@ -26,7 +26,7 @@ final class Privacy {
 
     static final FileAttribute<?> NEW_DIRECTORY = PosixFilePermissions.asFileAttribute(OWNER);
 
-    private Privacy() {}
+    private FilePermissions() {}
 
     /**
      * Takes all access to a directory and these files in it from everybody but their owners. Only an owner may do that,

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.wal;
 
 import io.hedgerow.internal.env.Disk;
+import io.hedgerow.internal.invariant.InvariantViolation;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,9 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Which segments make up the log. The name of an empty file, {@code log-span-OLDEST-NEWEST}, gives the first record
- * numbers of the oldest and the newest: without it, losing either file would look like a shorter log.
+ * numbers of the oldest and the newest: without it, losing either file would look like a shorter log. After
+ * recovery it belongs to the log's writer.
  */
-final class Catalog implements Closeable {
+final class SegmentSet implements Closeable {
     private static final Pattern SPAN = Pattern.compile("log-span-(0\\d{18})-(0\\d{18})");
 
     private final Disk disk;
@@ -27,7 +29,7 @@ final class Catalog implements Closeable {
     private long newest;
     private long bytes;
 
-    Catalog(Disk disk) {
+    SegmentSet(Disk disk) {
         this.disk = disk;
     }
 
@@ -52,7 +54,7 @@ final class Catalog implements Closeable {
         Matcher segment = Segment.NAME.matcher(name);
         boolean isSegment = segment.matches();
         long first = isSegment ? Long.parseLong(segment.group(1)) : 0;
-        if (name.startsWith(Spares.PREFIX) || (isSegment && first < oldest)) {
+        if (name.startsWith(SpareFiles.PREFIX) || (isSegment && first < oldest)) {
             leftovers.add(name);
         } else if (isSegment && !segments.containsKey(first)) {
             put(Segment.open(disk, first, HexFormat.fromHexDigitsToLong(segment.group(2))));
@@ -92,6 +94,9 @@ final class Catalog implements Closeable {
     /** Makes a spare file the newest segment, in place of one that has the same first number and so is empty. */
     Segment add(String spare, long first, long freshSalt) throws IOException {
         Segment empty = segments.get(first);
+        // Recovery reads each segment only up to the next one's first number, so it would lose the records beyond.
+        if (first < newest || (empty != null && empty.offsetOf(first) != 0))
+            throw new InvariantViolation("a new segment would hide records", first, newest);
         long salt = empty == null ? freshSalt : empty.salt; // the same name, so that one rename replaces it
         if (empty != null) remove(empty);
         disk.rename(spare, Segment.name(first, salt));

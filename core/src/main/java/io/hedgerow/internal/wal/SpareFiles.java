@@ -15,10 +15,10 @@ import org.slf4j.LoggerFactory;
  * Supplies files that are already filled and synced, so that syncing a record changes no metadata and writing one
  * cannot find the disk full. They are recycled, or made in the background; the log's writer never waits for that.
  */
-final class Spares {
+final class SpareFiles {
     static final String PREFIX = "log-spare-";
 
-    private static final Logger LOG = LoggerFactory.getLogger(Spares.class);
+    private static final Logger LOG = LoggerFactory.getLogger(SpareFiles.class);
     private static final int MAX_READY = 2;
     private static final int SHARE_OF_FREE_SPACE = 8;
     /** Sizes start here and grow with use, so that a quiet node takes little space and starts quickly. */
@@ -39,7 +39,7 @@ final class Spares {
     private int lastBytes;
     private long named;
 
-    Spares(Disk disk, int segmentBytes, Executor background) {
+    SpareFiles(Disk disk, int segmentBytes, Executor background) {
         this.disk = disk;
         this.segmentBytes = segmentBytes;
         this.background = background;

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.wal;
 
+import io.hedgerow.internal.wire.Checksums;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -12,7 +13,7 @@ import java.util.BitSet;
  * new, or if it is only one byte away from its checksum. Without proof it counts as torn: a member that took every power
  * cut for damage could not make a majority with one other.
  */
-final class Flaw {
+final class TornWriteCheck {
     private static final int SECTOR = Segment.SECTOR;
     private static final int CRC32C_POLYNOMIAL = 0x82F63B78;
 
@@ -28,7 +29,7 @@ final class Flaw {
     private final BitSet newSectors = new BitSet();
 
     /** The flaw is in the record with this number, which should be at this offset. */
-    Flaw(Segment segment, int offset, long number) {
+    TornWriteCheck(Segment segment, int offset, long number) {
         this.segment = segment;
         this.offset = offset;
         this.number = number;
@@ -71,7 +72,7 @@ final class Flaw {
     /** Runs the difference of the checksums backward through the payload, until it is the trace of a single byte. */
     private boolean isOneByteOff(RecordHeader header, ByteBuffer payload) throws IOException {
         int length = header.length();
-        int trace = header.payloadChecksum() ^ RecordHeader.checksum(payload.array(), payload.arrayOffset(), length);
+        int trace = header.payloadChecksum() ^ Checksums.crc32c(payload.array(), payload.arrayOffset(), length);
         for (int at = length - 1; at >= 0; at--) {
             for (int bit = 0; bit < Byte.SIZE; bit++)
                 trace = trace < 0 ? (trace ^ CRC32C_POLYNOMIAL) << 1 | 1 : trace << 1;

@@ -1,0 +1,139 @@
+package io.hedgerow.internal.settings;
+
+import io.hedgerow.internal.consensus.Tuning;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The limits and timings that a node can be given, each with its default and its valid range. The real builder and the
+ * simulator's both keep their settings here, so the simulator refuses what a real node would. Each setter is documented
+ * on {@code NodeBuilder}. It belongs to the thread that uses the builder.
+ */
+public final class NodeOptions {
+    private static final int MAX_COMMAND_BYTES = 16 << 20;
+    private static final int MAX_BATCH_BYTES = 8 << 20;
+    private static final int MAX_BATCH_COMMANDS = 1 << 20;
+    private static final Duration LONGEST = Duration.ofDays(3650);
+
+    private int maxCommandBytes = Limits.DEFAULT.maxCommandBytes();
+    private int maxBatchCommands = Limits.DEFAULT.maxBatchCommands();
+    private int maxBatchBytes = Limits.DEFAULT.maxBatchBytes();
+    private long memoryBytes = Limits.DEFAULT.memoryBytes();
+    private long callTimeoutNanos = Limits.DEFAULT.callTimeoutNanos();
+    private long snapshotAfterBytes = Limits.DEFAULT.snapshotAfterBytes();
+    private long keepCommands = Limits.DEFAULT.keepCommands();
+    private long keepNanos = Limits.DEFAULT.keepNanos();
+    private long keepBytes = Limits.DEFAULT.keepBytes();
+    private long catchUpBytesPerSecond = Limits.DEFAULT.catchUpBytesPerSecond();
+    private int chunkBytes = Limits.DEFAULT.chunkBytes();
+    private long hedgingDelayNanos = Tuning.DEFAULT.hedgingDelayNanos();
+    private long electionTimeoutNanos = Tuning.DEFAULT.electionTimeoutNanos();
+    private boolean agreeOnIds = Tuning.DEFAULT.agreeOnIds();
+    private long replaceAfterNanos = TimeUnit.SECONDS.toNanos(3);
+    private boolean tinyAllowed;
+
+    /** Lifts the minimums that keep a real node usable, for simulations that want rare paths to be common. */
+    public void allowTinyLimits() {
+        tinyAllowed = true;
+    }
+
+    public void callTimeout(Duration timeout) {
+        callTimeoutNanos = nanos("callTimeout", timeout, Duration.ofMillis(1));
+    }
+
+    public void memoryBudget(long bytes) {
+        memoryBytes = within("memoryBudget", bytes, tinyAllowed ? 1 : 1 << 16, Long.MAX_VALUE / 2);
+    }
+
+    public void maxCommandBytes(int bytes) {
+        maxCommandBytes = (int) within("maxCommandBytes", bytes, 1, MAX_COMMAND_BYTES);
+    }
+
+    public void batchLimits(int commands, int bytes) {
+        maxBatchCommands = (int) within("a batch's commands", commands, 1, MAX_BATCH_COMMANDS);
+        maxBatchBytes = (int) within("a batch's bytes", bytes, 1, MAX_BATCH_BYTES);
+    }
+
+    public void snapshotAfterBytes(long bytes) {
+        snapshotAfterBytes = within("snapshotAfterBytes", bytes, 1, Long.MAX_VALUE);
+    }
+
+    public void retention(long commands, Duration age, long bytes) {
+        keepCommands = within("the commands to keep", commands, 0, Long.MAX_VALUE);
+        keepNanos = nanos("the age to keep", age, Duration.ZERO);
+        keepBytes = within("the bytes to keep", bytes, 0, Long.MAX_VALUE);
+    }
+
+    public void catchUpBytesPerSecond(long bytes) {
+        catchUpBytesPerSecond = within("catchUpBytesPerSecond", bytes, tinyAllowed ? 1 : 1 << 20, Long.MAX_VALUE);
+    }
+
+    /** What one catch-up message carries. Only the simulator changes it. */
+    public void chunkBytes(int bytes) {
+        chunkBytes = (int) within("a catch-up message's bytes", bytes, 1, MAX_BATCH_BYTES);
+    }
+
+    public void replaceAfter(Duration silence) {
+        replaceAfterNanos = nanos("replaceAfter", silence, tinyAllowed ? Duration.ZERO : Duration.ofSeconds(2));
+    }
+
+    public void hedgingDelay(Duration delay) {
+        hedgingDelayNanos = nanos("hedgingDelay", delay, Duration.ZERO);
+    }
+
+    public void electionTimeout(Duration timeout) {
+        electionTimeoutNanos = nanos("electionTimeout", timeout, Duration.ofMillis(1));
+    }
+
+    public void agreeOnIds(boolean enabled) {
+        agreeOnIds = enabled;
+    }
+
+    /** Refuses settings that are each valid but do not fit together. */
+    public void check() {
+        if (!tinyAllowed && 2L * maxCommandBytes > memoryBytes) {
+            throw new IllegalStateException("the memoryBudget of " + memoryBytes
+                    + " bytes must hold two commands of maxCommandBytes, " + maxCommandBytes);
+        }
+    }
+
+    public Limits limits() {
+        return new Limits(
+                maxCommandBytes,
+                maxBatchCommands,
+                maxBatchBytes,
+                memoryBytes,
+                callTimeoutNanos,
+                snapshotAfterBytes,
+                keepCommands,
+                keepNanos,
+                keepBytes,
+                catchUpBytesPerSecond,
+                chunkBytes);
+    }
+
+    public Tuning tuning() {
+        return new Tuning(hedgingDelayNanos, electionTimeoutNanos, agreeOnIds);
+    }
+
+    public long replaceAfterNanos() {
+        return replaceAfterNanos;
+    }
+
+    /** A duration in nanoseconds, or a refusal that names the setting and its range. */
+    public static long nanos(String what, Duration value, Duration least) {
+        if (value.compareTo(least) < 0 || value.compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException(
+                    what + " must be from " + least.toMillis() + " ms to ten years, not " + value);
+        }
+        return value.toNanos();
+    }
+
+    /** The value, or a refusal that names the setting and its range. */
+    public static long within(String what, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw new IllegalArgumentException(what + " must be from " + least + " to " + most + ", not " + value);
+        }
+        return value;
+    }
+}
