@@ -13,8 +13,16 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 
 class CommandLineTest {
     @Test
-    void keepsEveryCommandAndFlagThatWasReleased() throws IOException {
-        Baseline.named("command-line").check(describe(Main.commandLine()));
+    void keepsEveryCommandAndFlagThatAReleasedManualShows() throws IOException {
+        List<String> offered = describe(Main.commandLine());
+        Baseline.writeCandidates("command-line", offered);
+        Baseline.named("command-line", CommandLineTest::nameOf).check(offered);
+    }
+
+    /** The command, with the flag if the line is about one: {@code hedgerow admin add --learner}. */
+    private static String nameOf(String line) {
+        return line.replaceFirst(" (requires|takes argument) .*|, values: .*", "")
+                .replace(" takes ", " ");
     }
 
     private static List<String> describe(CommandLine command) {
@@ -22,10 +30,12 @@ class CommandLineTest {
         String name = spec.qualifiedName();
         List<String> lines = new ArrayList<>();
         // One line for them all, so that one more required argument counts as a break.
-        lines.add(name + " requires "
-                + spec.args().stream()
+        lines.add(name + " requires arguments: "
+                + spec.positionalParameters().stream().filter(ArgSpec::required).count()
+                + ", flags: "
+                + spec.options().stream()
                         .filter(ArgSpec::required)
-                        .map(arg -> arg instanceof OptionSpec option ? option.longestName() : arg.paramLabel())
+                        .map(OptionSpec::longestName)
                         .sorted()
                         .toList());
         for (OptionSpec option : spec.options()) {

@@ -6,34 +6,42 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 
-/** What releases have offered, a line for each thing. A line may be added, and never removed. */
-public record Baseline(Path file, Set<String> lines) {
-    public static Baseline named(String name) throws IOException {
-        Path file = Path.of("baseline", name + ".txt");
-        return new Baseline(file, new TreeSet<>(Files.readAllLines(file)));
+/**
+ * What the manuals of releases have shown, a line for each thing. A line is never removed: one that is broken on purpose
+ * is excused by the {@link Changelog}.
+ *
+ * @param nameOf gives the name under which the changelog must announce the loss of a line
+ */
+public record Baseline(List<String> lines, UnaryOperator<String> nameOf, Changelog changelog) {
+    public static Baseline named(String name, UnaryOperator<String> nameOf) throws IOException {
+        return new Baseline(linesOf(name), nameOf, Changelog.read());
     }
 
-    /** Fails if a line is no longer offered, or if something new is not recorded and so would go unguarded. */
-    public void check(Collection<String> offered) throws IOException {
-        assertThat(without(lines, offered))
-                .as("released, by %s, and now gone", file)
-                .isEmpty();
-        if (Boolean.getBoolean("baseline.extend")) {
-            Files.write(file, new TreeSet<>(offered));
-            return;
-        }
-        assertThat(without(offered, lines))
-                .as("not in %s; to promise these for good, run with -Dbaseline.extend", file)
-                .isEmpty();
+    static List<String> linesOf(String name) throws IOException {
+        return Files.readAllLines(Path.of("baseline", name + ".txt"));
     }
 
-    private static SortedSet<String> without(Collection<String> these, Collection<String> those) {
-        SortedSet<String> rest = new TreeSet<>(these);
-        rest.removeAll(Set.copyOf(those));
-        return rest;
+    /** Lists what this build offers, so that a release can copy the lines that its manual shows. */
+    public static void writeCandidates(String name, Collection<String> offered) throws IOException {
+        Path folder = Files.createDirectories(Path.of("target", "offered"));
+        Files.write(folder.resolve(name + ".txt"), new TreeSet<>(offered));
+    }
+
+    /** Fails if a line is gone unannounced. Whatever else is offered is free to change. */
+    public void check(Collection<String> offered) {
+        Set<String> kept = Set.copyOf(offered);
+        List<String> unannounced = lines.stream()
+                .filter(line -> !kept.contains(line))
+                .filter(line -> !changelog.announces(nameOf.apply(line)))
+                .map(line -> "`" + nameOf.apply(line) + "`, for: " + line)
+                .toList();
+        assertThat(unannounced)
+                .as("released, and now gone; put it back, or list it under '%s' in CHANGELOG.md", Changelog.HEADING)
+                .isEmpty();
     }
 }

@@ -3,10 +3,13 @@ package io.hedgerow.compatibility;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Node;
+import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.testing.FreePorts;
+import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.Socket;
@@ -14,14 +17,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What each release's members and clients said is still understood. */
 class ConversationsTest {
+    private static final String BACKUP_MAGIC = "48475242";
+
     @TempDir
     Path dir;
 
@@ -54,7 +61,7 @@ class ConversationsTest {
 
     @ParameterizedTest
     @MethodSource("clients")
-    void anOlderClientGetsTheSameReplies(Fixture fixture) throws IOException {
+    void anOlderClientGetsTheSameReplies(Fixture fixture, @TempDir Path scratch) throws IOException {
         fixture.unpackInto(dir);
         List<byte[]> requests = Frames.of(Files.readAllBytes(dir.resolve("requests")));
         List<byte[]> replies = Frames.of(Files.readAllBytes(dir.resolve("replies")));
@@ -68,15 +75,31 @@ class ConversationsTest {
             try (Socket socket = new Socket("127.0.0.1", port)) {
                 socket.setSoTimeout(60_000);
                 DataInputStream in = new DataInputStream(socket.getInputStream());
-                for (int index = 0; index < requests.size(); index++) {
+                socket.getOutputStream().write(requests.get(0));
+                // Every release's client passes over the fields that follow those of its own greeting.
+                assertThat(body(Frames.next(in))).as("the greeting").startsWith(body(replies.get(0)));
+                for (int index = 1; index < requests.size(); index++) {
                     socket.getOutputStream().write(requests.get(index));
-                    assertThat(Frames.next(in))
+                    assertThat(meaning(Frames.next(in), scratch))
                             .as("reply %d", index)
-                            .asHexString()
-                            .isEqualTo(hex(replies.get(index)));
+                            .isEqualTo(meaning(replies.get(index), scratch));
                 }
             }
         }
+    }
+
+    /** A reply's bytes. A client only saves those of a backup, so they stand for the positions that they restore. */
+    private static String meaning(byte[] reply, Path scratch) throws IOException {
+        if (!hex(reply).contains(BACKUP_MAGIC)) return hex(reply);
+        Decoder in = new Decoder(body(reply));
+        String numberAndAnswer = in.varint() + " " + in.u8();
+        Map<String, Long> positions =
+                Hedgerow.restore(new ByteArrayInputStream(in.bytes()), Files.createTempDirectory(scratch, "restored"));
+        return numberAndAnswer + " " + positions + " " + hex(in.raw(in.remaining()));
+    }
+
+    private static byte[] body(byte[] frame) {
+        return Arrays.copyOfRange(frame, Integer.BYTES, frame.length);
     }
 
     private static String hex(byte[] bytes) {

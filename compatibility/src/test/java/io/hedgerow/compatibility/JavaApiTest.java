@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -23,8 +22,9 @@ class JavaApiTest {
                     .toList();
 
     @Test
-    void keepsAllThatWasReleased() throws IOException {
-        Baseline.named("java").check(OFFERED);
+    void keepsWhatAReleasedManualShows() throws IOException {
+        Baseline.writeCandidates("java", OFFERED);
+        Baseline.named("java", Signatures::nameOf).check(OFFERED);
     }
 
     @Test
@@ -54,11 +54,12 @@ class JavaApiTest {
 
     @Test
     void theCheckTellsABreakFromAnAddition() {
-        Baseline released = new Baseline(Path.of("example"), Set.copyOf(asReleased(Released.class)));
+        Baseline released = new Baseline(asReleased(Released.class), Signatures::nameOf, new Changelog(Set.of()));
 
-        assertThatThrownBy(() -> released.check(asReleased(Widened.class))).hasMessageContaining("now gone");
+        assertThatThrownBy(() -> released.check(asReleased(Widened.class)))
+                .hasMessageContaining("`JavaApiTest.Released.take`");
         assertThatThrownBy(() -> released.check(asReleased(MoreDemanding.class)))
-                .hasMessageContaining("now gone");
+                .hasMessageContaining("`JavaApiTest.Released`");
         assertThat(asReleased(MoreGenerous.class)).containsAll(released.lines());
     }
 

@@ -9,12 +9,14 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The server's routes and metrics. A new one is added to its baseline by hand. */
+/** The server's routes and metrics. */
 class RoutesTest {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -34,16 +36,28 @@ class RoutesTest {
     @Test
     void everyReleasedRouteIsServed() throws Exception {
         assertThat(send("POST /v3/kv/nothing").statusCode()).isEqualTo(404);
-        for (String route : Baseline.named("routes").lines()) {
-            assertThat(send(route).statusCode()).as(route).isEqualTo(route.startsWith("GET") ? 200 : 400);
+        Baseline routes = Baseline.named("routes", RoutesTest::pathOf);
+        List<String> served = new ArrayList<>();
+        for (String route : routes.lines()) {
+            if (send(route).statusCode() == (route.startsWith("GET") ? 200 : 400)) served.add(route);
         }
+        routes.check(served);
     }
 
     @Test
     void everyReleasedMetricIsReported() throws Exception {
-        assertThat(send("GET /metrics").body().lines().filter(line -> line.startsWith("# TYPE ")))
+        List<String> reported = send("GET /metrics")
+                .body()
+                .lines()
+                .filter(line -> line.startsWith("# TYPE "))
                 .map(line -> line.substring("# TYPE ".length()))
-                .containsAll(Baseline.named("metrics").lines());
+                .toList();
+        Baseline.writeCandidates("metrics", reported);
+        Baseline.named("metrics", line -> line.substring(0, line.indexOf(' '))).check(reported);
+    }
+
+    private static String pathOf(String route) {
+        return route.substring(route.indexOf(' ') + 1);
     }
 
     private static HttpResponse<String> send(String route) throws IOException, InterruptedException {

@@ -9,11 +9,15 @@ import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** All that a program can rely on in a type, as lines. A change that could break such a program loses a line. */
 final class Signatures {
+    private static final Pattern MEMBER = Pattern.compile(" has (?:protected )?(?:static )?(\\w+)");
+
     private Signatures() {}
 
     static boolean isVisible(Class<?> type) {
@@ -38,6 +42,14 @@ final class Signatures {
         return facts.stream()
                 .map(fact -> type.getName() + " " + fact.replaceAll("\\bjava\\.([a-z]+\\.)+", ""))
                 .toList();
+    }
+
+    /** What a line is about, as a manual would write it: {@code Master.Tenure} or {@code Group.submit}. */
+    static String nameOf(String line) {
+        String type = line.substring(0, line.indexOf(' '));
+        String name = type.substring(type.lastIndexOf('.') + 1).replace('$', '.');
+        Matcher member = MEMBER.matcher(line);
+        return member.find() ? name + "." + member.group(1) : name;
     }
 
     private static boolean isVisible(int modifiers) {
