@@ -4,7 +4,7 @@ import io.hedgerow.internal.wire.Encoder;
 
 /**
  * A protocol's replicated state, such as who leads or the last term: a pure function of the decided prefix. The runtime
- * folds it on every replica, whether or not a core runs there, and saves it in snapshots.
+ * folds each decision into it on every replica, whether or not a core runs there, and saves it in snapshots.
  */
 public interface Agreed {
     /**

@@ -17,7 +17,7 @@ public final class Backlog {
     /** It may still hold batches that have been learned since; they are dropped when they come to the front. */
     private final Deque<Batch> unsent = new ArrayDeque<>(0);
 
-    private long turnover;
+    private long progress;
 
     public void add(Batch batch) {
         if (batches.putIfAbsent(batch.id(), batch) == null) unsent.add(batch);
@@ -32,11 +32,14 @@ public final class Backlog {
 
     public void removeAll(Value learned) {
         if (batches.isEmpty() || learned.batches().isEmpty()) return;
-        if (learned.batches().contains(batches.values().iterator().next())) turnover++;
+        if (learned.batches().contains(batches.values().iterator().next())) progress++;
         for (Batch batch : learned.batches()) batches.remove(batch.id());
     }
 
-    /** Makes every batch unsent again. Sending all anew, not just the lost ones, keeps each origin's in order. */
+    /**
+     * Makes every batch unsent again. Sending all of them, and not only the lost ones, keeps each origin's batches in
+     * order.
+     */
     public void rewind() {
         unsent.clear();
         for (Batch batch : batches.values()) unsent.add(batch);
@@ -63,8 +66,8 @@ public final class Backlog {
         return taken;
     }
 
-    /** Grows whenever the oldest batch is learned, and so stands still if even one is left behind. */
-    public long turnover() {
-        return turnover;
+    /** A count that grows whenever the oldest batch is decided. It stands still if even one batch is left behind. */
+    public long progress() {
+        return progress;
     }
 }

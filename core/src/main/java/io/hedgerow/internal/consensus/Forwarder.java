@@ -28,7 +28,7 @@ public final class Forwarder<M> {
     private final Electorate<M> electorate;
     private final Backlog backlog;
     private final Function<List<Batch>, M> envelope;
-    private final Stall stall;
+    private final StallDetector stall;
     private long target = Host.NOBODY;
 
     /** {@code envelope} makes the protocol's message for some batches. */
@@ -37,7 +37,7 @@ public final class Forwarder<M> {
         this.electorate = electorate;
         this.backlog = backlog;
         this.envelope = envelope;
-        stall = new Stall(host, electorate);
+        stall = new StallDetector(host, electorate);
     }
 
     /** The voter that gets the batches, or {@link Host#NOBODY} while this member keeps them. */
@@ -71,9 +71,9 @@ public final class Forwarder<M> {
      * @param progress any number that changes when the forwarded work moves
      */
     public Status check(long progress) {
-        if (!stall.strikes(progress)) return Status.WAITING;
+        if (!stall.isOverdue(progress)) return Status.WAITING;
         if (stall.hasTimedOut()) return Status.TIMED_OUT;
-        if (stall.count() != Electorate.RETRIES_PER_TIMEOUT / 2) return Status.OVERDUE;
+        if (stall.overdueIntervals() != Electorate.RETRIES_PER_TIMEOUT / 2) return Status.OVERDUE;
         backlog.rewind();
         return Status.RESENDING;
     }

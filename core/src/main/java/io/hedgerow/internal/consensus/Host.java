@@ -42,8 +42,8 @@ public interface Host<M> {
     }
 
     /**
-     * Whether these would all still be members in a slot after the last one stored, if all that are stored were decided.
-     * It may err toward no.
+     * Whether these would all still be members in a slot after the last one stored, if all that are stored were
+     * decided. It may err toward no.
      */
     default boolean remainMembers(List<Long> members) {
         return true;
@@ -71,13 +71,13 @@ public interface Host<M> {
     byte[] header();
 
     /**
-     * Replaces, atomically, the state that belongs to no single slot: a term, a promise, or ranges of slots. It may leave
-     * out slots in the prefix: the prefix is durable no later than anything stored after it.
+     * Replaces, atomically, the state that belongs to no single slot: a term, a promise, or ranges of slots. It may
+     * leave out slots in the prefix: the prefix is durable no later than anything stored after it.
      */
     void storeHeader(byte[] header);
 
     /**
-     * Reports a decision, in any order and as often as convenient. The runtime saves it lazily, so a majority's stored
+     * Reports a decision, in any order and as often as convenient. The runtime saves it lazily, so a quorum's stored
      * state must already fix it.
      */
     void decided(long slot, Value value);
@@ -102,13 +102,14 @@ public interface Host<M> {
 
     /**
      * Tells a member that is behind how far the prefix is, so that it catches up. This is the whole answer to a request
-     * about a slot in the prefix, which must never be answered as if it were empty.
+     * about a slot in the prefix, which must never be answered as if it were empty: the votes there are gone, and a
+     * proposer that heard of none could get a second value decided.
      */
     void offerCatchUp(long member);
 
     /**
-     * Fetches without delay from a member whose prefix is ahead. The runtime would do so by itself a little later: every
-     * message carries its sender's prefix, and members that fall behind a quiet group are told.
+     * Fetches without delay from a member whose prefix is ahead. The runtime would do so by itself a little later:
+     * every message carries its sender's prefix, and members that fall behind a quiet group are told.
      */
     void catchUp();
 

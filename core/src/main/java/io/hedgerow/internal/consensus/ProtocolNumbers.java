@@ -4,7 +4,9 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.List;
 
-/** How a protocol is named on disk and in messages: by one byte, which is its place among {@link Protocol}'s constants. */
+/**
+ * How a protocol is named on disk and in messages: by one byte, which is its place among {@link Protocol}'s constants.
+ */
 public final class ProtocolNumbers {
     private static final List<Protocol> BY_NUMBER = List.of(Protocol.values());
 

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Linearizable reads with no leader and no write, for protocols in which a majority stores a command before it is
- * decided. A reader asks the voters for the last slot in which they hold anything. Every majority includes one that
- * stored each decided command, so the highest answer of a majority covers them all.
+ * Linearizable reads with no leader and no write, for protocols in which a quorum stores a command before it is
+ * decided. A reader asks the voters for the last slot in which they hold anything. Every quorum includes one that
+ * stored each decided command, so the highest answer of a quorum covers them all.
  *
- * <p>A voter that cannot reach a majority asks its neighbours to run the poll for it.
+ * <p>A voter that cannot reach a quorum asks its neighbours to run the poll for it.
  */
 public final class QuorumReads<M> {
     /** What a {@link Poll} asks or tells. */
@@ -40,13 +40,16 @@ public final class QuorumReads<M> {
         }
     }
 
-    /** Waits for a round: a read of this member's, or the round {@code id} of another's. */
+    /**
+     * Waits for a round of polling. {@code id} names a read of this member, or the round of a member that asked for
+     * help.
+     */
     private record Waiter(long round, long member, long incarnation, long id) {}
 
     private final Host<M> host;
     private final Electorate<M> electorate;
     private final Function<Poll, M> envelope;
-    private final Stall stall;
+    private final StallDetector stall;
     private final Deque<Waiter> waiters = new ArrayDeque<>(0);
     private final long[] answeredRound;
     private long round;
@@ -57,7 +60,7 @@ public final class QuorumReads<M> {
         this.host = host;
         this.electorate = electorate;
         this.envelope = envelope;
-        this.stall = new Stall(host, electorate);
+        this.stall = new StallDetector(host, electorate);
         this.answeredRound = new long[electorate.size()];
     }
 
@@ -85,8 +88,8 @@ public final class QuorumReads<M> {
 
     /** Starts a round for the reads that have gathered, and returns when to be called again. */
     public long flush() {
-        if (!waiters.isEmpty() && stall.strikes(finishedRound)) {
-            // Others ask again if they still care, and a poll that cannot finish must not pile them up.
+        if (!waiters.isEmpty() && stall.isOverdue(finishedRound)) {
+            // Drop other members' requests, so that they cannot pile up behind a stuck poll. They will ask again.
             waiters.removeIf(waiter -> waiter.member() != host.self());
             if (!waiters.isEmpty()) startRound(true);
         } else if (!waiters.isEmpty() && waiters.getLast().round() > round) {
@@ -120,6 +123,10 @@ public final class QuorumReads<M> {
         }
     }
 
+    /**
+     * The prefix alone would be too little: a slot can be decided, and its write acknowledged, before this voter learns
+     * of it.
+     */
     private long lastSlotHeld() {
         return host.slots().isEmpty() ? host.prefix() : host.slots().lastKey();
     }

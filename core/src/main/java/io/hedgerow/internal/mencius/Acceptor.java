@@ -18,17 +18,18 @@ import java.util.Map;
 
 /**
  * A Paxos acceptor for every slot. Votes for commands are stored by slot; promises and votes for no-op by range, in the
- * {@link Header}. Where a slot has both kinds of vote, the higher ballot is the one that stands. No answer leaves before
- * what it reports is durable, and none says anything about a slot in the prefix.
+ * {@link Header}. Where a slot has both kinds of vote, the higher ballot is the one that stands. No answer leaves
+ * before what it reports is durable, because a vote lost in a crash could let a slot end both as its command and as a
+ * no-op. No answer says anything about a slot in the prefix, whose votes are gone.
  */
 final class Acceptor {
     private final Host<Message> host;
-    private final Rota rota;
+    private final SlotOwners owners;
     private final Header header;
 
-    Acceptor(Host<Message> host, Rota rota, Header header) {
+    Acceptor(Host<Message> host, SlotOwners owners, Header header) {
         this.host = host;
-        this.rota = rota;
+        this.owners = owners;
         this.header = header;
     }
 
@@ -38,7 +39,7 @@ final class Acceptor {
             host.offerCatchUp(owner);
             return false;
         }
-        Span promise = header.promises.at(slot);
+        BallotRange promise = header.promises.at(slot);
         if (promise != null) {
             host.count("mencius.suggestion_refused");
             host.send(owner, new Nack(promise));
@@ -60,7 +61,7 @@ final class Acceptor {
         long pageEnd = range.to();
         for (Map.Entry<Long, SlotState> stored :
                 host.slots().subMap(range.from(), range.to()).entrySet()) {
-            if (rota.ownerOf(stored.getKey()) != rota.ownerOf(range.from())) continue;
+            if (owners.ownerOf(stored.getKey()) != owners.ownerOf(range.from())) continue;
             if (bytes >= host.tuning().pageBytes()) {
                 pageEnd = stored.getKey();
                 break;
@@ -83,7 +84,7 @@ final class Acceptor {
         for (Command command : accept.commands()) {
             if (command.slot() > host.prefix()) voteFor(command, ballot);
         }
-        for (Range noOps : rota.around(rota.beyond(accept.range(), host.prefix()), accept.commands())) {
+        for (Range noOps : owners.around(owners.beyond(accept.range(), host.prefix()), accept.commands())) {
             header.noOpVotes.put(noOps, ballot);
         }
         header.store();
@@ -104,9 +105,9 @@ final class Acceptor {
     }
 
     private boolean promise(Ballot ballot, Range range) {
-        Range undecided = rota.beyond(range, host.prefix());
-        List<Span> earlier = header.promises.overlapping(undecided);
-        for (Span promise : earlier) {
+        Range undecided = owners.beyond(range, host.prefix());
+        List<BallotRange> earlier = header.promises.overlapping(undecided);
+        for (BallotRange promise : earlier) {
             if (promise.ballot().isAbove(ballot)) {
                 host.send(ballot.member(), new Nack(promise));
                 return false;

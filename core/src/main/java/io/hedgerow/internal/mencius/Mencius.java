@@ -11,19 +11,19 @@ import io.hedgerow.internal.wire.Encoder;
  * Mencius, after Mao, Junqueira and Marzullo, "Mencius: Building Efficient Replicated State Machines for WANs" (OSDI
  * 2008). {@link MenciusCore} is the place to start.
  */
-public final class Mencius implements Algorithm<Message, Rota> {
+public final class Mencius implements Algorithm<Message, SlotOwners> {
     @Override
-    public Rota begin(Voters voters, long firstSlot) {
-        return new Rota(voters, firstSlot, Host.NOBODY);
+    public SlotOwners begin(Voters voters, long firstSlot) {
+        return new SlotOwners(voters, firstSlot, Host.NOBODY);
     }
 
     @Override
-    public Rota readAgreed(Decoder in) {
-        return new Rota(Voters.read(in), in.varint(), in.i64());
+    public SlotOwners readAgreed(Decoder in) {
+        return new SlotOwners(Voters.read(in), in.varint(), in.i64());
     }
 
     @Override
-    public Core<Message> start(Rota agreed, Host<Message> host) {
+    public Core<Message> start(SlotOwners agreed, Host<Message> host) {
         return new MenciusCore(agreed, host);
     }
 

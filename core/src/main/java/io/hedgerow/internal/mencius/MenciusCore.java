@@ -6,7 +6,7 @@ import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.QuorumReads;
-import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.consensus.StallDetector;
 import io.hedgerow.internal.consensus.Timer;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.mencius.Message.Accept;
@@ -33,45 +33,45 @@ import org.jspecify.annotations.Nullable;
  * no-op. Every shortcut rests on this.
  *
  * <p>The {@link Owner} suggests and skips, the {@link Acceptor} votes, a {@link Revoker} for each owner settles slots
- * that would hold the others up, and the {@link Ledger} learns.
+ * that would hold the others up, and the {@link Learner} learns.
  */
 final class MenciusCore implements Core<Message> {
     private final Host<Message> host;
-    private final Rota rota;
+    private final SlotOwners owners;
     private final Electorate<Message> electorate;
     private final Acceptor acceptor;
-    private final Ledger ledger;
+    private final Learner learner;
     private final Owner owner;
-    private final Dispatcher dispatcher;
+    private final BatchRouter router;
     private final List<Revoker> revokers = new ArrayList<>();
     private final QuorumReads<Message> reads;
     private final Timer timer;
-    private final Stall watchdog;
-    private final Laggards laggards;
+    private final StallDetector stall;
+    private final SlowOwners slowOwners;
 
     /** Whether anybody has answered an Ask since the log got stuck. If not, the fault is likely to be here. */
     private boolean answered;
 
-    MenciusCore(Rota rota, Host<Message> host) {
+    MenciusCore(SlotOwners owners, Host<Message> host) {
         this.host = host;
-        this.rota = rota;
-        electorate = new Electorate<>(host, rota.voters());
-        Header header = new Header(host, rota);
-        acceptor = new Acceptor(host, rota, header);
-        ledger = new Ledger(host, rota);
-        owner = new Owner(host, rota, electorate, header, acceptor, ledger);
-        dispatcher = new Dispatcher(host, rota, electorate, owner);
-        for (long voter : rota.voters().members())
-            revokers.add(new Revoker(host, rota, electorate, header, acceptor, voter));
+        this.owners = owners;
+        electorate = new Electorate<>(host, owners.voters());
+        Header header = new Header(host, owners);
+        acceptor = new Acceptor(host, owners, header);
+        learner = new Learner(host, owners);
+        owner = new Owner(host, owners, electorate, header, acceptor, learner);
+        router = new BatchRouter(host, owners, electorate, owner);
+        for (long voter : owners.voters().members())
+            revokers.add(new Revoker(host, owners, electorate, header, acceptor, voter));
         reads = new QuorumReads<>(host, electorate, Read::new);
         timer = new Timer(host);
-        watchdog = new Stall(host, electorate);
-        laggards = new Laggards(host, rota, electorate);
+        stall = new StallDetector(host, electorate);
+        slowOwners = new SlowOwners(host, owners, electorate);
     }
 
     @Override
     public void propose(Batch batch) {
-        dispatcher.add(batch);
+        router.add(batch);
     }
 
     @Override
@@ -85,9 +85,9 @@ final class MenciusCore implements Core<Message> {
         if (message instanceof Suggest suggest) onSuggest(from, suggest);
         else if (message instanceof Voted voted) onVoted(from, voted);
         else if (message instanceof Chosen chosen) onChosen(chosen);
-        else if (message instanceof Skip skip) ledger.noOp(skip.skipped());
+        else if (message instanceof Skip skip) learner.noOp(skip.skipped());
         else if (message instanceof Read read) reads.receive(from, read.poll());
-        else if (message instanceof Forward forward) dispatcher.onForward(forward);
+        else if (message instanceof Forward forward) router.onForward(forward);
         else if (message instanceof Reserved reserved) owner.onReserved(reserved.below());
         else if (message instanceof Prepare prepare) onPrepare(prepare);
         else if (message instanceof Promise promise) onPromise(from, promise);
@@ -100,25 +100,25 @@ final class MenciusCore implements Core<Message> {
     }
 
     private void onSuggest(long from, Suggest suggest) {
-        ledger.noOp(suggest.skipped());
-        ledger.suggested(suggest.slot(), suggest.value());
+        learner.noOp(suggest.skipped());
+        learner.suggested(suggest.slot(), suggest.value());
         owner.answer(from, suggest);
     }
 
-    /** The skips count even if the vote comes too late to. */
+    /** The skips that ride on a vote are taken in even if the vote itself is no longer needed. */
     private void onVoted(long from, Voted voted) {
-        ledger.noOp(voted.skipped());
+        learner.noOp(voted.skipped());
         owner.onVote(from, voted.slot());
     }
 
     private void onChosen(Chosen chosen) {
         for (Range range : chosen.noOps()) onNoOps(range);
-        for (long slot : chosen.commands()) ledger.chosen(slot);
+        for (long slot : chosen.commands()) learner.chosen(slot);
     }
 
     private void onNoOps(Range range) {
-        ledger.noOp(range);
-        if (rota.ownerOf(range.from()) == host.self() && range.to() > owner.next()) onOwnSlotsRevoked(range);
+        learner.noOp(range);
+        if (owners.ownerOf(range.from()) == host.self() && range.to() > owner.next()) onOwnSlotsRevoked(range);
     }
 
     private void onPrepare(Prepare prepare) {
@@ -131,7 +131,7 @@ final class MenciusCore implements Core<Message> {
     }
 
     private void onAccept(Accept accept) {
-        for (Command command : accept.commands()) ledger.suggested(command.slot(), command.value());
+        for (Command command : accept.commands()) learner.suggested(command.slot(), command.value());
         if (acceptor.accept(accept)) onRevoking(accept.ballot(), accept.range());
     }
 
@@ -140,48 +140,51 @@ final class MenciusCore implements Core<Message> {
         if (revocation != null) revocation.onAccepted(from, accepted);
     }
 
-    /** Only the owner of the range moves on: if all did, each block would call for the next. */
+    /**
+     * Only the revoked owner skips past the range. If every voter did, the log would jump to its end and need the next
+     * range revoked at once.
+     */
     private void onRevoking(Ballot ballot, Range range) {
         revokerOf(range).onRival(ballot);
-        if (rota.ownerOf(range.from()) == host.self()) onOwnSlotsRevoked(range);
+        if (owners.ownerOf(range.from()) == host.self()) onOwnSlotsRevoked(range);
     }
 
     private void onOwnSlotsRevoked(Range range) {
         if (range.to() > owner.next()) {
             host.count("mencius.left_revoked_block");
-            dispatcher.onRevoked();
+            router.onRevoked();
         }
         owner.abandon(range);
     }
 
     private Revoker revokerOf(Range range) {
-        return revokers.get(electorate.indexOf(rota.ownerOf(range.from())));
+        return revokers.get(electorate.indexOf(owners.ownerOf(range.from())));
     }
 
     private void onAsk(long from, Ask ask) {
-        ledger.await(ask.through());
+        learner.await(ask.through());
         owner.skipThrough(ask.through());
         owner.sendSkips(from);
-        host.send(from, ledger.tell(ask.from()));
+        host.send(from, learner.tell(ask.from()));
     }
 
     private void onTell(Tell tell) {
         answered = true;
         for (Range range : tell.noOps()) onNoOps(range);
-        for (Command command : tell.commands()) ledger.chosen(command.slot(), command.value());
-        if (tell.prefix() >= ledger.frontier()) {
+        for (Command command : tell.commands()) learner.chosen(command.slot(), command.value());
+        if (tell.prefix() >= learner.frontier()) {
             // This member is behind, which is no reason to suspect anybody.
-            watchdog.clear();
-            laggards.excuse();
+            stall.clear();
+            slowOwners.excuse();
             host.catchUp();
         }
     }
 
     @Override
     public void learned(long slot, Value value) {
-        if (slot >= ledger.frontier()) laggards.excuse();
-        ledger.learned(slot);
-        if (electorate.isVoter(host.self())) dispatcher.learned(slot, value);
+        if (slot >= learner.frontier()) slowOwners.excuse();
+        learner.learned(slot);
+        if (electorate.isVoter(host.self())) router.learned(slot, value);
     }
 
     @Override
@@ -193,12 +196,12 @@ final class MenciusCore implements Core<Message> {
     public void flush() {
         if (!electorate.isVoter(host.self())) return;
         long due = reads.flush();
-        ledger.await(reads.awaitedSlot());
-        owner.skipThrough(ledger.horizon());
-        due = Math.min(due, dispatcher.flush());
+        learner.await(reads.awaitedSlot());
+        owner.skipThrough(learner.horizon());
+        due = Math.min(due, router.flush());
         due = Math.min(due, owner.flush());
-        ledger.advance();
-        if (host.commitsOutOfOrder()) ledger.lookAhead(owner.durableBelow());
+        learner.advance();
+        if (host.commitsOutOfOrder()) learner.lookAhead(owner.durableBelow());
         due = Math.min(due, watch());
         for (Revoker revoker : revokers) due = Math.min(due, revoker.flush(slotsToRevoke(revoker.owner())));
         timer.wakeBy(due);
@@ -206,43 +209,43 @@ final class MenciusCore implements Core<Message> {
 
     /** While the log is stuck, repeats what may have been lost and asks the others what they know. */
     private long watch() {
-        laggards.observe(ledger.blockingSlot());
-        if (!ledger.isWaiting()) {
-            watchdog.clear();
-        } else if (watchdog.strikes(ledger.frontier())) {
+        slowOwners.observe(learner.blockingSlot());
+        if (!learner.isWaiting()) {
+            stall.clear();
+        } else if (stall.isOverdue(learner.frontier())) {
             host.count("mencius.stuck");
             for (long other : electorate.others()) {
-                if (host.reachable(other)) exchangeWith(other, watchdog.isResendDue(owner.openBytes()));
+                if (host.reachable(other)) exchangeWith(other, stall.isResendDue(owner.openBytes()));
             }
         }
-        if (watchdog.count() == 0) answered = false;
-        return watchdog.deadline();
+        if (stall.overdueIntervals() == 0) answered = false;
+        return stall.deadline();
     }
 
     private void exchangeWith(long voter, boolean resend) {
         if (resend) owner.resendTo(voter);
-        if (ledger.isWaiting()) host.send(voter, new Ask(ledger.frontier(), ledger.horizon()));
+        if (learner.isWaiting()) host.send(voter, new Ask(learner.frontier(), learner.horizon()));
     }
 
     /**
-     * An owner that is unreachable or slow is revoked a block ahead of need. Any other is revoked when the log has stood
-     * at its slot for a timeout, suspected or not: its slots may have been promised to a revoker that died.
+     * An owner that is unreachable or slow is revoked a block ahead of need. Any other is revoked when the log has
+     * stood at its slot for a timeout, suspected or not: its slots may have been promised to a revoker that died.
      */
     private @Nullable Range slotsToRevoke(long voter) {
-        if (!ledger.isWaiting()) return null;
-        boolean blocks = watchdog.hasTimedOut() && answered && rota.ownerOf(ledger.frontier()) == voter;
+        if (!learner.isWaiting()) return null;
+        boolean blocks = stall.hasTimedOut() && answered && owners.ownerOf(learner.frontier()) == voter;
         if (voter == host.self()) {
             long end = blocks ? owner.next() : owner.abandonedBelow();
-            if (end <= ledger.frontier()) return null;
-            long from = ledger.firstUnsettled(voter);
+            if (end <= learner.frontier()) return null;
+            long from = learner.firstUnsettled(voter);
             return from < end ? new Range(from, end) : null;
         }
-        boolean suspected = !host.reachable(voter) || laggards.isSlow(voter);
+        boolean suspected = !host.reachable(voter) || slowOwners.isSlow(voter);
         // A voter on probation is as likely to be the one at fault.
-        if (!blocks && (!suspected || dispatcher.isOnProbation())) return null;
-        long from = ledger.firstUnsettled(voter);
-        if (from >= ledger.horizon() + Revoker.LEAD_SLOTS) return null;
-        return new Range(from, rota.slotFrom(voter, ledger.horizon() + 2 * Revoker.LEAD_SLOTS));
+        if (!blocks && (!suspected || router.isOnProbation())) return null;
+        long from = learner.firstUnsettled(voter);
+        if (from >= learner.horizon() + Revoker.LEAD_SLOTS) return null;
+        return new Range(from, owners.slotFrom(voter, learner.horizon() + 2 * Revoker.LEAD_SLOTS));
     }
 
     @Override
@@ -250,16 +253,16 @@ final class MenciusCore implements Core<Message> {
         if (!electorate.isVoter(member) || !electorate.isVoter(host.self()) || !host.reachable(member)) return;
         owner.sendSkips(member);
         exchangeWith(member, true);
-        dispatcher.onReachable(member);
+        router.onReachable(member);
     }
 
     @Override
     public long leader() {
-        return rota.steward(host.preferredLeader());
+        return owners.steward(host.preferredLeader());
     }
 
     @Override
     public void transferLeadership(long target) {
-        if (electorate.isVoter(target) && owner.hasRoom()) owner.suggest(Rota.nomination(target));
+        if (electorate.isVoter(target) && owner.hasRoom()) owner.suggest(SlotOwners.nomination(target));
     }
 }

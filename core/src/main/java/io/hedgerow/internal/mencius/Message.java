@@ -26,10 +26,11 @@ sealed interface Message {
             case Chosen.TAG -> new Chosen(in.list(Range::read), in.list(Decoder::varint));
             case Prepare.TAG -> new Prepare(Ballot.read(in), Range.read(in));
             case Promise.TAG ->
-                new Promise(Ballot.read(in), Range.read(in), in.varint(), in.list(Vote::read), in.list(Span::read));
+                new Promise(
+                        Ballot.read(in), Range.read(in), in.varint(), in.list(Vote::read), in.list(BallotRange::read));
             case Accept.TAG -> new Accept(Ballot.read(in), Range.read(in), in.list(Command::read));
             case Accepted.TAG -> new Accepted(Ballot.read(in), Range.read(in), in.varint());
-            case Nack.TAG -> new Nack(Span.read(in));
+            case Nack.TAG -> new Nack(BallotRange.read(in));
             case Ask.TAG -> new Ask(in.varint(), in.varint());
             case Tell.TAG -> new Tell(in.varint(), in.list(Range::read), in.list(Command::read));
             case Forward.TAG -> new Forward(in.list(Batch::read));
@@ -74,7 +75,7 @@ sealed interface Message {
         }
     }
 
-    /** Outcomes that a majority has voted for. A slot names its command, since it can only ever have one. */
+    /** Outcomes that a quorum has voted for. A slot names its command, since it can only ever have one. */
     record Chosen(List<Range> noOps, List<Long> commands) implements Message {
         static final int TAG = 3;
 
@@ -100,14 +101,15 @@ sealed interface Message {
      *
      * @param prefix slots up to here are decided, and their votes are gone
      */
-    record Promise(Ballot ballot, Range page, long prefix, List<Vote> commands, List<Span> noOps) implements Message {
+    record Promise(Ballot ballot, Range page, long prefix, List<Vote> commands, List<BallotRange> noOps)
+            implements Message {
         static final int TAG = 5;
 
         @Override
         public void write(Encoder out) {
             ballot.write(out.u8(TAG));
             page.write(out);
-            out.varint(prefix).list(commands, Vote::write).list(noOps, Span::write);
+            out.varint(prefix).list(commands, Vote::write).list(noOps, BallotRange::write);
         }
     }
 
@@ -136,7 +138,7 @@ sealed interface Message {
     }
 
     /** Refuses a Suggest, a Prepare or an Accept, by naming the promise that stands in its way. */
-    record Nack(Span promise) implements Message {
+    record Nack(BallotRange promise) implements Message {
         static final int TAG = 8;
 
         @Override

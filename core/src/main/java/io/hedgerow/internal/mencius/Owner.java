@@ -40,11 +40,11 @@ final class Owner {
     private record Suggestion(Suggest message, Tally votes) {}
 
     private final Host<Message> host;
-    private final Rota rota;
+    private final SlotOwners owners;
     private final Electorate<Message> electorate;
     private final Header header;
     private final Acceptor acceptor;
-    private final Ledger ledger;
+    private final Learner learner;
 
     /** The suggestions that the prefix has not reached, by slot. */
     private final NavigableMap<Long, Suggestion> open = new TreeMap<>();
@@ -67,18 +67,18 @@ final class Owner {
 
     Owner(
             Host<Message> host,
-            Rota rota,
+            SlotOwners owners,
             Electorate<Message> electorate,
             Header header,
             Acceptor acceptor,
-            Ledger ledger) {
+            Learner learner) {
         this.host = host;
-        this.rota = rota;
+        this.owners = owners;
         this.electorate = electorate;
         this.header = header;
         this.acceptor = acceptor;
-        this.ledger = ledger;
-        next = rota.slotFrom(host.self(), Math.max(header.reserved, host.prefix() + 1));
+        this.learner = learner;
+        next = owners.slotFrom(host.self(), Math.max(header.reserved, host.prefix() + 1));
         skippedFrom = next;
         abandonedBelow = next;
         told = new long[electorate.size()];
@@ -109,28 +109,28 @@ final class Owner {
 
     void suggest(Value value) {
         Suggest suggest = new Suggest(skips(), value);
-        moveTo(next + rota.stride());
+        moveTo(next + owners.stride());
         skippedFrom = next;
         Arrays.fill(told, next);
         open.put(suggest.slot(), new Suggestion(suggest, electorate.newTally()));
         openBytes += value.sizeBytes();
         for (long other : electorate.others()) send(other, suggest);
-        ledger.suggested(suggest.slot(), value);
+        learner.suggested(suggest.slot(), value);
         acceptor.vote(host.self(), suggest.slot(), value, skips());
     }
 
     void onVote(long from, long slot) {
         Suggestion suggestion = open.get(slot);
         if (suggestion == null || !suggestion.votes().add(from)) return;
-        ledger.chosen(slot, suggestion.message().value());
+        learner.chosen(slot, suggestion.message().value());
         newlyChosen.add(slot);
     }
 
     /** Skips the unspent own slots up to this one, so that they do not hold it up. */
     void skipThrough(long slot) {
         if (slot < next) return;
-        moveTo(rota.alignWith(next, slot + 1));
-        if (next <= durableBelow) ledger.noOp(skips());
+        moveTo(owners.alignWith(next, slot + 1));
+        if (next <= durableBelow) learner.noOp(skips());
         else host.sendWhenDurable(host.self(), new Skip(skips()));
     }
 
@@ -179,7 +179,7 @@ final class Owner {
         }
         boolean owing = false;
         for (long other : electorate.others()) {
-            long owed = (next - told[electorate.indexOf(other)]) / rota.stride();
+            long owed = (next - told[electorate.indexOf(other)]) / owners.stride();
             if (owed > MAX_OWED_SKIPS || (owed > 0 && host.now() >= skipsDueAt)) sendSkips(other);
             else owing |= owed > 0;
         }
@@ -203,7 +203,7 @@ final class Owner {
 
     /** Going back would spend a slot twice, and leaving its own slots would spend another voter's. */
     private void moveTo(long slot) {
-        if (slot <= next || rota.ownerOf(slot) != host.self()) {
+        if (slot <= next || owners.ownerOf(slot) != host.self()) {
             throw new InvariantViolation("an owner moves to a slot that is spent or not its own", next, slot);
         }
         next = slot;

@@ -3,7 +3,7 @@ package io.hedgerow.internal.mencius;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.consensus.StallDetector;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.mencius.Message.Accept;
@@ -20,7 +20,7 @@ import java.util.TreeMap;
 
 /**
  * Both phases of Paxos, under one ballot, for a range of one owner's slots. Each slot ends as no-op, unless the latest
- * vote that a majority reports there is for the owner's command.
+ * vote that a quorum reports there is for the owner's command.
  */
 final class Revocation {
     /** A part of the range that fits in one Accept. */
@@ -28,7 +28,10 @@ final class Revocation {
         final Accept accept;
         final Tally votes;
 
-        /** The longest prefix among its voters, who cast no vote up to there. */
+        /**
+         * The longest prefix among its voters. One of them cast no vote up to there, so those slots must not be
+         * announced as chosen.
+         */
         long unvotedThrough;
 
         Proposal(Accept accept, Tally votes) {
@@ -38,29 +41,29 @@ final class Revocation {
     }
 
     private final Host<Message> host;
-    private final Rota rota;
+    private final SlotOwners owners;
     private final Electorate<Message> electorate;
     private final Ballot ballot;
     private final Range range;
     private final Tally promises;
-    private final Stall stall;
+    private final StallDetector stall;
 
     /** For each voter, the first slot that it has yet to report on. */
     private final long[] nextPage;
 
     private final NavigableMap<Long, Vote> commandVotes = new TreeMap<>();
-    private final List<Span> noOpVotes = new ArrayList<>();
+    private final List<BallotRange> noOpVotes = new ArrayList<>();
     private final NavigableMap<Long, Proposal> proposals = new TreeMap<>();
     private long decidedThrough;
 
-    Revocation(Host<Message> host, Rota rota, Electorate<Message> electorate, Ballot ballot, Range range) {
+    Revocation(Host<Message> host, SlotOwners owners, Electorate<Message> electorate, Ballot ballot, Range range) {
         this.host = host;
-        this.rota = rota;
+        this.owners = owners;
         this.electorate = electorate;
         this.ballot = ballot;
         this.range = range;
         promises = electorate.newTally();
-        stall = new Stall(host, electorate);
+        stall = new StallDetector(host, electorate);
         nextPage = new long[electorate.size()];
         Arrays.fill(nextPage, range.from());
     }
@@ -90,7 +93,7 @@ final class Revocation {
 
     private void proposeAll() {
         if (decidedThrough > host.prefix()) host.catchUp();
-        long from = rota.beyond(range, decidedThrough).from();
+        long from = owners.beyond(range, decidedThrough).from();
         List<Command> commands = new ArrayList<>();
         long bytes = 0;
         for (Vote vote : commandVotes.tailMap(from, true).values()) {
@@ -127,10 +130,10 @@ final class Revocation {
         proposal.unvotedThrough = Math.max(proposal.unvotedThrough, accepted.prefix());
         if (!proposal.votes.add(from)) return;
         proposals.remove(accepted.range().from());
-        Range voted = rota.beyond(accepted.range(), proposal.unvotedThrough);
+        Range voted = owners.beyond(accepted.range(), proposal.unvotedThrough);
         List<Command> commands = proposal.accept.commands();
         Chosen chosen = new Chosen(
-                rota.around(voted, commands),
+                owners.around(voted, commands),
                 commands.stream().map(Command::slot).filter(voted::contains).toList());
         electorate.sendToOthers(chosen);
         host.send(host.self(), chosen);
@@ -143,8 +146,9 @@ final class Revocation {
     /** Asks again those that are silent, and returns when to be called next. */
     long flush() {
         long progress = promises.isQuorum() ? -proposals.size() : promises.size();
-        if (stall.strikes(progress) && stall.isResendDue((long) Value.FULL_BYTES * Math.max(0, proposals.size() - 1))) {
-            for (long voter : rota.voters().members()) resendTo(voter);
+        if (stall.isOverdue(progress)
+                && stall.isResendDue((long) Value.FULL_BYTES * Math.max(0, proposals.size() - 1))) {
+            for (long voter : owners.voters().members()) resendTo(voter);
         }
         return stall.deadline();
     }

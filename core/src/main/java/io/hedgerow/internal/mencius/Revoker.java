@@ -14,7 +14,7 @@ final class Revoker {
     static final long LEAD_SLOTS = 100_000;
 
     private final Host<Message> host;
-    private final Rota rota;
+    private final SlotOwners owners;
     private final Electorate<Message> electorate;
     private final Header header;
     private final Acceptor acceptor;
@@ -29,13 +29,13 @@ final class Revoker {
 
     Revoker(
             Host<Message> host,
-            Rota rota,
+            SlotOwners owners,
             Electorate<Message> electorate,
             Header header,
             Acceptor acceptor,
             long owner) {
         this.host = host;
-        this.rota = rota;
+        this.owners = owners;
         this.electorate = electorate;
         this.header = header;
         this.acceptor = acceptor;
@@ -83,7 +83,7 @@ final class Revoker {
         attempts++;
         host.count(owner == host.self() ? "mencius.revoked_own" : "mencius.revoked");
         latest = new Ballot(Math.max(header.highestRound, latest.round()) + 1, host.self());
-        running = new Revocation(host, rota, electorate, latest, wanted);
+        running = new Revocation(host, owners, electorate, latest, wanted);
         running.start(acceptor);
         return running.flush();
     }
@@ -91,7 +91,7 @@ final class Revoker {
     /** The owner goes first, then the steward, then the voters after it in turn. */
     private long waitNanos() {
         int turns = attempts > 0 ? 1 : 0;
-        long voter = owner == host.self() ? owner : rota.steward(host.preferredLeader());
+        long voter = owner == host.self() ? owner : owners.steward(host.preferredLeader());
         for (int i = 0; i < electorate.size() && voter != host.self(); i++) {
             if (voter != owner && host.reachable(voter)) turns++;
             voter = electorate.nextAfter(voter, any -> true);

@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Promises and votes: all that Multi-Paxos keeps on disk. One promise, in the header, covers every slot. It never falls,
- * no vote is above it, and no answer leaves before what it reports is durable.
+ * Promises and votes: all that Multi-Paxos keeps on disk. One promise, in the header, covers every slot. It never
+ * falls, and no vote is above it. No answer leaves before what it reports is durable: a promise or a vote that was lost
+ * in a crash could let two values be chosen in one slot.
  */
 final class Acceptor {
     private final Host<Message> host;

@@ -3,7 +3,7 @@ package io.hedgerow.internal.paxos;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.consensus.StallDetector;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.paxos.Message.Prepare;
 import io.hedgerow.internal.paxos.Message.Promise;
@@ -13,9 +13,9 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Phase 1 under one ballot: gathers a majority's promises, and the latest vote in each slot.
+ * Phase 1 under one ballot: gathers a quorum's promises, and the latest vote in each slot.
  *
- * <p>The candidate's own promise comes last, once the others' would make a majority with it. One that is turned down
+ * <p>The candidate's own promise comes last, once the others' would make a quorum with it. One that is turned down
  * has then promised nothing, and goes on voting for the leader. Phase 2 always waits for that promise to be durable, so
  * a ballot under which anything was proposed is never used again after a restart.
  */
@@ -26,7 +26,7 @@ final class Candidate {
     private final Ballot ballot;
     private final boolean invited;
     private final Tally promises;
-    private final Stall stall;
+    private final StallDetector stall;
     private final NavigableMap<Long, Vote> latestVotes = new TreeMap<>();
 
     /** For each voter, the first slot that it has yet to report on. */
@@ -41,7 +41,7 @@ final class Candidate {
         this.ballot = ballot;
         this.invited = invited;
         promises = electorate.newTally();
-        stall = new Stall(host, electorate);
+        stall = new StallDetector(host, electorate);
         nextPage = new long[electorate.size()];
         Arrays.fill(nextPage, host.prefix() + 1);
     }
@@ -88,7 +88,7 @@ final class Candidate {
 
     /** Asks again those that are silent, and returns when to be called next. */
     long flush() {
-        if (stall.strikes(promises.size())) {
+        if (stall.isOverdue(promises.size())) {
             for (long other : electorate.others()) ask(other);
         }
         return stall.deadline();

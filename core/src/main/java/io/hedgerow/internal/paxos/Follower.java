@@ -25,7 +25,7 @@ final class Follower {
     private Ballot leader;
 
     private long lastRelay = Host.NOBODY;
-    private long loyalUntil;
+    private long trustedUntil;
     private long backOffUntil;
     private int failures;
 
@@ -52,18 +52,18 @@ final class Follower {
         leader = ballot;
         sendVia(ballot.member());
         backOffUntil = 0;
-        loyalUntil = host.now() + electorate.timeoutNanos();
+        trustedUntil = host.now() + electorate.timeoutNanos();
         return true;
     }
 
     void onDecision() {
-        loyalUntil = host.now() + host.tuning().electionTimeoutNanos();
+        trustedUntil = host.now() + host.tuning().electionTimeoutNanos();
         failures = 0;
     }
 
     /** Whether the log has moved lately. While it does, a member that cannot see the leader must not unseat it. */
     boolean seesProgress() {
-        return host.now() < loyalUntil;
+        return host.now() < trustedUntil;
     }
 
     boolean isInTouchWithLeader() {
@@ -74,7 +74,7 @@ final class Follower {
         forwarder.redirect(voter);
     }
 
-    /** Work that comes back from the voter it was sent to would go round for ever. */
+    /** Stops forwarding to a voter that forwards back to this member, since the work would go round for ever. */
     void onForward(long from, Ballot itsLeader) {
         if (from == forwarder.target() && itsLeader.equals(leader)) sendVia(Host.NOBODY);
     }
@@ -123,7 +123,7 @@ final class Follower {
 
     private void watch(long awaitedSlot) {
         // The complement keeps a count of batches from ever being mistaken for the same number of slots.
-        Status status = forwarder.check(backlog.isEmpty() ? host.prefix() : ~backlog.turnover());
+        Status status = forwarder.check(backlog.isEmpty() ? host.prefix() : ~backlog.progress());
         if (!host.reachable(forwarder.target()) || status == Status.TIMED_OUT) {
             host.count("paxos.leader_suspected");
             sendVia(Host.NOBODY);

@@ -4,7 +4,7 @@ import io.hedgerow.internal.consensus.Backlog;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.consensus.StallDetector;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.invariant.InvariantViolation;
@@ -18,8 +18,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Phase 2, for as long as a ballot holds. Each slot gets one value under the ballot, however long it takes to be chosen,
- * and slots are chosen in any order.
+ * Phase 2, for as long as a ballot holds. Each slot gets one value under the ballot, however long it takes to be
+ * chosen, and slots are chosen in any order.
  */
 final class Leader {
     /** How far proposals may run ahead of the prefix. */
@@ -27,7 +27,9 @@ final class Leader {
 
     static final long WINDOW_BYTES = 16L * Value.FULL_BYTES;
 
-    /** Every slot that an earlier leader's prefix had passed shows up in phase 1, so holes lie within about one window. */
+    /**
+     * Every slot that an earlier leader's prefix had passed shows up in phase 1, so holes lie within about one window.
+     */
     private static final int MAX_HOLES = 4 * WINDOW_SLOTS;
 
     private record Proposal(Value value, Tally votes) {}
@@ -37,9 +39,11 @@ final class Leader {
     private final Acceptor acceptor;
     private final Backlog backlog;
     private final Ballot ballot;
-    private final Stall stall;
+    private final StallDetector stall;
 
-    /** Slots up to here were decided before this ballot, and are fetched. */
+    /**
+     * Slots up to here were decided before this ballot, so this member catches up on them and proposes nothing there.
+     */
     private final long inherited;
 
     /** The proposals that the prefix has not reached. */
@@ -59,7 +63,7 @@ final class Leader {
         if (!winner.hasWon() || ballot.isAbove(acceptor.promised())) {
             throw new InvariantViolation("phase 2 without the promises of phase 1", ballot, acceptor.promised());
         }
-        stall = new Stall(host, electorate);
+        stall = new StallDetector(host, electorate);
         inherited = winner.decidedThrough();
         nextSlot = inherited + 1;
     }
@@ -68,7 +72,10 @@ final class Leader {
         return ballot;
     }
 
-    /** Proposes again whatever earlier ballots may have got chosen, and then a value that makes this one known. */
+    /**
+     * Proposes again whatever earlier ballots may have got chosen, since any other value could overturn a decision.
+     * Then proposes a value that records this ballot in the log.
+     */
     void start(Collection<Vote> latestVotes) {
         if (inherited > host.prefix()) host.catchUp();
         backlog.rewind();
@@ -109,7 +116,8 @@ final class Leader {
     /**
      * Proposes what has gathered, and returns when to be called next.
      *
-     * @param awaitedSlot a slot that somebody waits for: a vote that phase 1 did not hear of can lie beyond the last one
+     * @param awaitedSlot a slot that somebody waits for: a vote that phase 1 did not hear of can lie beyond the last
+     *     one
      */
     long flush(long awaitedSlot) {
         while (hasRoom() && backlog.hasUnsent()) propose(new Value(Value.NO_NOTE, backlog.takeUnsent()));
@@ -120,7 +128,7 @@ final class Leader {
         }
         if (open.isEmpty()) {
             stall.clear();
-        } else if (stall.strikes(host.prefix()) && stall.isResendDue(openBytes)) {
+        } else if (stall.isOverdue(host.prefix()) && stall.isResendDue(openBytes)) {
             host.count("paxos.accept_resent");
             host.catchUp();
             for (long other : electorate.others()) resendTo(other);

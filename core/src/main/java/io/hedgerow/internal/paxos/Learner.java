@@ -7,7 +7,10 @@ import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
 import java.util.Map;
 
-/** Turns a leader's word that slots are chosen, which carries no values, into decisions. */
+/**
+ * Turns a leader's announcement that slots are chosen into decisions. It carries no values, so they come from this
+ * member's own votes.
+ */
 final class Learner {
     private final Host<Message> host;
     private Ballot ballot = Ballot.ZERO;

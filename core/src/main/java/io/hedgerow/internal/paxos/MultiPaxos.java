@@ -9,19 +9,19 @@ import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 
 /** Multi-Paxos, after Lamport's "Paxos Made Simple", with pipelined slots. {@link PaxosCore} is the place to start. */
-public final class MultiPaxos implements Algorithm<Message, Succession> {
+public final class MultiPaxos implements Algorithm<Message, LatestLeader> {
     @Override
-    public Succession begin(Voters voters, long firstSlot) {
-        return new Succession(voters, Ballot.ZERO);
+    public LatestLeader begin(Voters voters, long firstSlot) {
+        return new LatestLeader(voters, Ballot.ZERO);
     }
 
     @Override
-    public Succession readAgreed(Decoder in) {
-        return new Succession(Voters.read(in), Ballot.read(in));
+    public LatestLeader readAgreed(Decoder in) {
+        return new LatestLeader(Voters.read(in), Ballot.read(in));
     }
 
     @Override
-    public Core<Message> start(Succession agreed, Host<Message> host) {
+    public Core<Message> start(LatestLeader agreed, Host<Message> host) {
         return new PaxosCore(agreed, host);
     }
 

@@ -29,19 +29,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * Follower   to Candidate  it has work that nobody takes, or is invited to lead
- * Candidate  to Leader     a majority has promised
+ * Candidate  to Leader     a quorum has promised
  * either     to Follower   it is refused, or hears of a higher ballot; it then backs off
  * </pre>
  */
 final class PaxosCore implements Core<Message> {
     private final Host<Message> host;
-    private final Succession succession;
+    private final LatestLeader latestLeader;
     private final Electorate<Message> electorate;
     private final Backlog backlog = new Backlog();
     private final Acceptor acceptor;
     private final Learner learner;
     private final Follower follower;
-    private final Claim claim;
+    private final PreferredLeaderClaim claim;
     private final QuorumReads<Message> reads;
     private final Timer timer;
     private @Nullable Candidate candidate;
@@ -54,14 +54,14 @@ final class PaxosCore implements Core<Message> {
     private long awaitedByOthers;
     private long highestRound;
 
-    PaxosCore(Succession succession, Host<Message> host) {
+    PaxosCore(LatestLeader latestLeader, Host<Message> host) {
         this.host = host;
-        this.succession = succession;
-        electorate = new Electorate<>(host, succession.voters());
+        this.latestLeader = latestLeader;
+        electorate = new Electorate<>(host, latestLeader.voters());
         acceptor = new Acceptor(host);
         learner = new Learner(host);
-        follower = new Follower(host, electorate, backlog, succession.latest());
-        claim = new Claim(host);
+        follower = new Follower(host, electorate, backlog, latestLeader.latest());
+        claim = new PreferredLeaderClaim(host);
         reads = new QuorumReads<>(host, electorate, Read::new);
         timer = new Timer(host);
     }
@@ -201,7 +201,7 @@ final class PaxosCore implements Core<Message> {
             host.count("paxos.displaced");
             stepDown();
         }
-        follow(succession.latest());
+        follow(latestLeader.latest());
     }
 
     @Override

@@ -20,27 +20,30 @@ final class Delays {
     private static final int MAX_TOLERANCE = 64;
 
     private final Host<Message> host;
-    private final Lineup lineup;
+    private final VoterOrder voters;
 
-    /** One step of a proposer here: the round trip to its nearest majority, with their disks. */
-    private final Estimate step = new Estimate();
+    /** One step of a proposer here: the round trip to its nearest quorum, with their disks. */
+    private final DurationEstimate step = new DurationEstimate();
 
     /** From handing a batch to this term's leader until learning it. */
-    private final Estimate service = new Estimate();
+    private final DurationEstimate service = new DurationEstimate();
 
     /** From the last progress in another proposer's slot until learning it. */
-    private final Estimate slot = new Estimate();
+    private final DurationEstimate slot = new DurationEstimate();
 
     private long lastLatency;
+
+    /** A factor on the time allowed to the leader. It grows when complaining turns out not to have helped. */
     private int tolerance = 1;
+
     private long graceUntil;
     private long outpacedUntil;
     private long quorumTrip;
     private long tripsExpireAt;
 
-    Delays(Host<Message> host, Lineup lineup) {
+    Delays(Host<Message> host, VoterOrder voters) {
         this.host = host;
-        this.lineup = lineup;
+        this.voters = voters;
     }
 
     void stepTook(long nanos, int resends) {
@@ -59,7 +62,8 @@ final class Delays {
 
     void slotTook(long nanos) {
         slot.add(Math.min(nanos, 2 * slotPatience()));
-        // A follower takes no steps of its own, so this is how it forgets a bad spell as leader.
+        // A follower takes no steps of its own, so without this it would never forget slow steps from its time as
+        // leader.
         if (nanos < step.mean()) step.add(nanos);
     }
 
@@ -72,7 +76,10 @@ final class Delays {
         return outpacedUntil != 0 && host.now() < outpacedUntil;
     }
 
-    /** This process stood still, so what it is waiting for may be in its own buffers, or have stood still with it. */
+    /**
+     * The timer fired late, so this process was paused. What it waits for may already be in its own buffers, so it
+     * waits a little longer.
+     */
     void onLateAlarm(long alarm) {
         long now = host.now();
         if (alarm != graceUntil) graceUntil = now + Math.min(now - alarm, FLOOR / 2);
@@ -123,7 +130,7 @@ final class Delays {
         return isFixed() ? Math.min(measured, fixed(1)) : measured;
     }
 
-    /** Time for the proposals of those ahead in rank to show. */
+    /** The extra wait at this rank, which gives the proposals of replicas ahead of it the time to arrive. */
     long stagger(int rank) {
         return (rank - 1) * Math.max(MIN_STAGGER, quorumTrip() / 2);
     }
@@ -153,12 +160,12 @@ final class Delays {
         return rank * Math.min(host.tuning().hedgingDelayNanos(), MAX_FIXED);
     }
 
-    /** The network's round trip to the nearest majority, or 0 if unknown. */
+    /** The network's round trip to the nearest quorum, or 0 if unknown. */
     long quorumTrip() {
         long now = host.now();
         if (now >= tripsExpireAt) {
             tripsExpireAt = now + FLOOR;
-            quorumTrip = lineup.quorumRoundTrip();
+            quorumTrip = voters.quorumRoundTrip();
         }
         return quorumTrip;
     }

@@ -7,8 +7,8 @@ import java.util.List;
 
 /**
  * Decides when this replica proposes, where, and what. The leader does so at once. Anybody else waits by its rank, and
- * only for progress that matters: on its oldest pending batch, or on the first slot that blocks the prefix. A
- * leader can be busy and still deaf to one member, whose batches then reach it through the others (see {@link Courier}).
+ * only for progress that matters: on its oldest pending batch, or on the first slot that blocks the prefix. A leader
+ * can be busy and still deaf to one member, whose batches then reach it through the others (see {@link BatchRouter}).
  */
 final class Hedging {
     /** Slots unknown here are probably decided elsewhere, and catching up is the cheaper way to learn many. */
@@ -16,17 +16,22 @@ final class Hedging {
 
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Lineup lineup;
+    private final VoterOrder voters;
     private final Slots slots;
-    private final Pool pool;
-    private final Proposers proposers;
-    private final Succession succession;
+    private final BatchPool pool;
+    private final ProposerDriver driver;
+    private final LeaderElection election;
     private final Delays delays;
 
-    /** The slot of the latest hedge or change of leader from here. One at a time is enough, as it holds all work. */
+    /**
+     * The slot of the latest hedge or change of leader from here. One at a time is enough, because it carries all
+     * pending batches.
+     */
     private long bidSlot;
 
+    /** How many bids this replica has made since it last saw the leader propose. */
     private int bidsSinceTop;
+
     private long leaderOpenedSlotAt;
     private long leaderDecidedAt;
     private long rewoundAt;
@@ -36,19 +41,19 @@ final class Hedging {
     Hedging(
             Host<Message> host,
             Schedule schedule,
-            Lineup lineup,
+            VoterOrder voters,
             Slots slots,
-            Pool pool,
-            Proposers proposers,
-            Succession succession,
+            BatchPool pool,
+            ProposerDriver driver,
+            LeaderElection election,
             Delays delays) {
         this.host = host;
         this.schedule = schedule;
-        this.lineup = lineup;
+        this.voters = voters;
         this.slots = slots;
         this.pool = pool;
-        this.proposers = proposers;
-        this.succession = succession;
+        this.driver = driver;
+        this.election = election;
         this.delays = delays;
     }
 
@@ -59,8 +64,8 @@ final class Hedging {
             if (request.slot() > slots.highest()) leaderOpenedSlotAt = host.now();
             pool.onProposed(request.value().id().batches(), request.slot());
         }
-        Lead lead = Lead.in(request.value().id().note());
-        if (lead == null || lead.term() != schedule.term() || request.slot() <= slots.settled()) return;
+        LeaderChange change = LeaderChange.in(request.value().id().note());
+        if (change == null || change.term() != schedule.term() || request.slot() <= slots.settled()) return;
         Slot slot = slots.get(request.slot());
         // A change of leader is advancing, and a rival one would only slow it down.
         if (slot == null || slot.register == null || request.step() > slot.register.step()) {
@@ -76,7 +81,7 @@ final class Hedging {
     void onSettled(Slot slot, Value value, long now) {
         if (slot.offered == null) {
             if (slot.register != null) delays.slotTook(now - slot.progressAt);
-        } else if (lineup.leading() && slot.number > rewoundAt && !slot.offered.equals(value)) {
+        } else if (voters.leading() && slot.number > rewoundAt && !slot.offered.equals(value)) {
             // The batches in later slots would overtake the lost ones, so all are proposed again, in order.
             host.count(Events.SLOT_LOST);
             rewoundAt = slots.firstUndriven() - 1;
@@ -98,24 +103,24 @@ final class Hedging {
 
     /** Starts the proposers that are due, and returns when to look again. */
     long propose(long now) {
-        if (slots.isEmpty() && pool.oldest() == null && succession.motion() == null) return Host.NEVER;
-        if (!lineup.isQuorumReachable()) return Host.NEVER;
+        if (slots.isEmpty() && pool.oldest() == null && election.plannedChange() == null) return Host.NEVER;
+        if (!voters.isQuorumReachable()) return Host.NEVER;
         long bidAt = bidTime();
         if (now >= bidAt) bid(now);
-        if (lineup.leading() && !isBidding()) lead();
+        if (voters.leading() && !isBidding()) lead();
         long helpAt = helpTime();
         while (now >= helpAt && finishFirstOpenSlot()) helpAt = helpTime();
         // What is due and still not started is waiting for the prefix, which proposers here are already moving.
         return Math.min(bidAt > now ? bidAt : Host.NEVER, helpAt > now ? helpAt : Host.NEVER);
     }
 
-    /** The fast path. */
+    /** As the leader, proposes every unsent batch at once. This is the fast path. */
     private void lead() {
         while (pool.hasUnsent()) {
             long number = slots.firstUndriven();
             if (number > slots.windowEnd()) return;
-            if (!proposers.help(number)) {
-                proposers.offer(number, new Value(Value.NO_NOTE, pool.takeUnsent(entry -> true)));
+            if (!driver.help(number)) {
+                driver.offer(number, new Value(Value.NO_NOTE, pool.takeUnsent(entry -> true)));
             }
         }
     }
@@ -126,13 +131,13 @@ final class Hedging {
 
     private long bidTime() {
         if (isBidding()) return Host.NEVER;
-        if (succession.motion() != null) return 0;
-        Pool.Entry oldest = pool.oldest();
-        if (oldest == null || lineup.leading()) return Host.NEVER;
+        if (election.plannedChange() != null) return 0;
+        BatchPool.Entry oldest = pool.oldest();
+        if (oldest == null || voters.leading()) return Host.NEVER;
         if (schedule.isLeaderless()) return 0;
-        if (lineup.head() == host.self()) return holdBackUntil;
-        int rank = lineup.rank();
-        if (!lineup.reachesHead()) return Math.max(holdBackUntil, oldest.since + delays.stagger(rank));
+        if (voters.expectedLeader() == host.self()) return holdBackUntil;
+        int rank = voters.rank();
+        if (!voters.reachesExpectedLeader()) return Math.max(holdBackUntil, oldest.since + delays.stagger(rank));
         // A bid into the leader's stream of proposals would lose, and push that slot off the fast path for everybody.
         // That price is worth paying only if the leader finishes none of them, and this replica can.
         long activeAt = delays.outpacesLeader() ? Math.min(leaderOpenedSlotAt, leaderDecidedAt) : leaderOpenedSlotAt;
@@ -143,25 +148,25 @@ final class Hedging {
     /** Proposes pending work, perhaps with a change of leader, in the first free slot, and helps with those before. */
     private void bid(long now) {
         long number = slots.firstUndriven();
-        while (number <= slots.windowEnd() && proposers.help(number)) number = slots.firstUndriven();
+        while (number <= slots.windowEnd() && driver.help(number)) number = slots.firstUndriven();
         if (number > slots.windowEnd()) return;
-        Lead lead = succession.motion();
-        if (lead == null) {
-            if (lineup.head() != host.self()) host.count(Events.HEDGE);
-            if (hasLeaderFailed(now)) lead = succession.claim(now);
+        LeaderChange change = election.plannedChange();
+        if (change == null) {
+            if (voters.expectedLeader() != host.self()) host.count(Events.HEDGE);
+            if (hasLeaderFailed(now)) change = election.claim(now);
         }
         bidSlot = number;
         bidsSinceTop++;
-        List<Batch> work = lineup.leading() ? pool.takeUnsent(entry -> true) : pool.oldest(entry -> true);
-        proposers.offer(number, new Value(lead == null ? Value.NO_NOTE : lead.toNote(), work));
+        List<Batch> work = voters.leading() ? pool.takeUnsent(entry -> true) : pool.oldest(entry -> true);
+        driver.offer(number, new Value(change == null ? Value.NO_NOTE : change.toNote(), work));
     }
 
     /** A short fixed delay makes hedges routine, so a hedge alone is no reason to replace the leader. */
     private boolean hasLeaderFailed(long now) {
-        Pool.Entry oldest = pool.oldest();
-        return lineup.head() == host.self()
-                || !lineup.reachesHead()
-                || succession.boycotts(lineup.head())
+        BatchPool.Entry oldest = pool.oldest();
+        return voters.expectedLeader() == host.self()
+                || !voters.reachesExpectedLeader()
+                || election.boycotts(voters.expectedLeader())
                 || bidsSinceTop >= 2
                 || (oldest != null && now - oldest.since >= delays.patience());
     }
@@ -170,14 +175,14 @@ final class Hedging {
         long number = slots.firstUndriven();
         Slot next = slots.from(number);
         if (next == null) return Host.NEVER;
-        int rank = lineup.rank();
+        int rank = voters.rank();
         long since = next.number == number ? next.progressAt : Math.max(next.progressAt, learnedAt);
         long time = since + delays.beforeHelp(rank);
         // However long a fixed delay is, there is no point in waiting for a leader that is gone.
-        if (!schedule.isLeaderless() && !lineup.reachesHead()) {
+        if (!schedule.isLeaderless() && !voters.reachesExpectedLeader()) {
             time = Math.min(time, since + delays.beforeResend(0) + delays.stagger(rank));
         }
-        Pool.Entry oldest = pool.oldest();
+        BatchPool.Entry oldest = pool.oldest();
         if (oldest != null && oldest.proposedIn >= number)
             time = Math.min(time, oldest.since + delays.beforeHedge(rank));
         return delays.withGrace(time);
@@ -187,10 +192,10 @@ final class Hedging {
     private boolean finishFirstOpenSlot() {
         long number = slots.firstUndriven();
         if (number > slots.windowEnd()) return false;
-        if (!proposers.help(number)) {
+        if (!driver.help(number)) {
             if (number > slots.settled() + MAX_GAPS_AT_ONCE) return false;
             host.count(Events.GAP_FILLED);
-            proposers.offer(number, Value.EMPTY);
+            driver.offer(number, Value.EMPTY);
         }
         host.count(Events.HEDGE);
         return true;

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses the leader as a multi-armed bandit. The arms are the voters, and the cost of one is the typical latency of
- * commands while it leads. Only the leader acts: it measures itself over an <em>interval</em>, and the {@link Lead}
- * with which it hands over puts the result in the log, where every replica ranks by it.
+ * commands while it leads. Only the leader acts: it measures itself over an <em>interval</em>, and the
+ * {@link LeaderChange} with which it hands over puts the result in the log, where every replica ranks by it.
  *
  * <ul>
  *   <li>Explore: a busy group gives each voter a short trial. That is a <em>survey</em>.
@@ -31,14 +31,14 @@ final class LeaderTuner {
     /** After the first survey, trials get one part in this many of the time. */
     private static final int TRIAL_SHARE = 20;
 
-    /** How much dearer than the cheapest the preferred voter may be and still lead, and how much the incumbent. */
+    /** How much more costly than the cheapest the preferred voter may be and still lead, and how much the incumbent. */
     private static final double PREFERRED_MARGIN = 1.2;
 
     private static final double INCUMBENT_MARGIN = 1.1;
 
     private final Host<Message> host;
     private final Schedule schedule;
-    private final Lineup lineup;
+    private final VoterOrder voters;
     private final Delays delays;
 
     private long termBeganAt;
@@ -52,7 +52,7 @@ final class LeaderTuner {
     private double weightedLogs;
 
     private long cost;
-    private final Drift drift = new Drift();
+    private final CostDrift drift = new CostDrift();
 
     private long invited = Host.NOBODY;
     private long invitedUntil;
@@ -60,10 +60,10 @@ final class LeaderTuner {
     /** The voters that have not taken up an invitation lately. */
     private final List<Long> passedOver = new ArrayList<>();
 
-    LeaderTuner(Host<Message> host, Schedule schedule, Lineup lineup, Delays delays) {
+    LeaderTuner(Host<Message> host, Schedule schedule, VoterOrder voters, Delays delays) {
         this.host = host;
         this.schedule = schedule;
-        this.lineup = lineup;
+        this.voters = voters;
         this.delays = delays;
     }
 
@@ -71,7 +71,7 @@ final class LeaderTuner {
         if (chargeTerm) nextTrialAt = Math.max(nextTrialAt, termBeganAt) + TRIAL_SHARE * (now - termBeganAt);
         chargeTerm = schedule.reason().isTrial() && !schedule.isFirstSurvey();
         termBeganAt = now;
-        if (schedule.reason() == Lead.Reason.TAKEOVER && schedule.term() > 1) deposedAt = now;
+        if (schedule.reason() == LeaderChange.Reason.TAKEOVER && schedule.term() > 1) deposedAt = now;
         cost = 0;
         drift.restart();
         invited = Host.NOBODY;
@@ -121,9 +121,9 @@ final class LeaderTuner {
     }
 
     private void choose(long now, boolean busy) {
-        Standing untried = leastRecentlyTried(now);
+        VoterStats untried = leastRecentlyTried(now);
         if (busy && untried != null && schedule.isUntried(untried)) {
-            invite(untried.member(), Lead.Reason.TRIAL, now);
+            invite(untried.member(), LeaderChange.Reason.TRIAL, now);
             return;
         }
         boolean mayTry = busy
@@ -131,15 +131,15 @@ final class LeaderTuner {
                 && now >= nextTrialAt
                 && !schedule.reason().isTrial();
         if (untried != null && mayTry && drift.hasLasted()) {
-            invite(untried.member(), Lead.Reason.SURVEY, now);
+            invite(untried.member(), LeaderChange.Reason.SURVEY, now);
             return;
         }
         // A cost that is drifting cannot be compared with the others, which were measured in other conditions.
         long best = drift.isUnderWay() ? host.self() : best(now);
         if (best != host.self() || schedule.reason().isTrial()) {
-            invite(best, Lead.Reason.BEST, now);
+            invite(best, LeaderChange.Reason.BEST, now);
         } else if (untried != null && mayTry && now - termBeganAt >= INTERVALS_BEFORE_RETRIAL * intervalLength()) {
-            invite(untried.member(), Lead.Reason.TRIAL, now);
+            invite(untried.member(), LeaderChange.Reason.TRIAL, now);
         } else if (untried == null) {
             passedOver.clear();
         }
@@ -148,47 +148,47 @@ final class LeaderTuner {
     private long best(long now) {
         long cheapest = host.self();
         long least = Long.MAX_VALUE;
-        for (Standing standing : schedule.order()) {
-            long known = costOf(standing);
-            if (isAvailable(standing, now) && known != 0 && known < least) {
-                cheapest = standing.member();
+        for (VoterStats stats : schedule.order()) {
+            long known = costOf(stats);
+            if (isAvailable(stats, now) && known != 0 && known < least) {
+                cheapest = stats.member();
                 least = known;
             }
         }
-        long preferred = schedule.reason() == Lead.Reason.REQUESTED ? host.self() : host.preferredLeader();
+        long preferred = schedule.reason() == LeaderChange.Reason.REQUESTED ? host.self() : host.preferredLeader();
         if (isGoodEnough(preferred, least, PREFERRED_MARGIN, now)) return preferred;
         return isGoodEnough(schedule.incumbent(), least, INCUMBENT_MARGIN, now) ? schedule.incumbent() : cheapest;
     }
 
     private boolean isGoodEnough(long member, long least, double margin, long now) {
-        for (Standing standing : schedule.order()) {
-            if (standing.member() != member) continue;
-            long known = costOf(standing);
-            if (!isAvailable(standing, now)) return false;
+        for (VoterStats stats : schedule.order()) {
+            if (stats.member() != member) continue;
+            long known = costOf(stats);
+            if (!isAvailable(stats, now)) return false;
             return known == 0
-                    ? standing.triedIn() == 0 || least == Long.MAX_VALUE
+                    ? stats.triedIn() == 0 || least == Long.MAX_VALUE
                     : (double) known <= margin * (double) least;
         }
         return false;
     }
 
     /** The leader's cost is the one it was chosen for: the others' were measured at about that time. */
-    private long costOf(Standing standing) {
-        return standing.member() == host.self() && standing.cost() == 0 ? cost : standing.cost();
+    private long costOf(VoterStats stats) {
+        return stats.member() == host.self() && stats.cost() == 0 ? cost : stats.cost();
     }
 
-    private @Nullable Standing leastRecentlyTried(long now) {
+    private @Nullable VoterStats leastRecentlyTried(long now) {
         return schedule.order().stream()
-                .filter(standing -> standing.member() != host.self() && isAvailable(standing, now))
-                .min(Comparator.comparingLong(Standing::triedIn))
+                .filter(stats -> stats.member() != host.self() && isAvailable(stats, now))
+                .min(Comparator.comparingLong(VoterStats::triedIn))
                 .orElse(null);
     }
 
     /** A deposed leader sits out, for longer each time. */
-    private boolean isAvailable(Standing standing, long now) {
-        if (standing.member() == host.self()) return true;
-        boolean sitsOut = standing.deposedIn() != 0 && now - deposedAt < (intervalLength() << standing.strikes());
-        return !sitsOut && host.reachable(standing.member()) && !passedOver.contains(standing.member());
+    private boolean isAvailable(VoterStats stats, long now) {
+        if (stats.member() == host.self()) return true;
+        boolean sitsOut = stats.deposedIn() != 0 && now - deposedAt < (intervalLength() << stats.takeovers());
+        return !sitsOut && host.reachable(stats.member()) && !passedOver.contains(stats.member());
     }
 
     /** Every change costs a round trip or two, which a group under attack cannot spare. */
@@ -196,17 +196,16 @@ final class LeaderTuner {
         return deposedAt != 0 && now - deposedAt < INTERVALS_AFTER_TAKEOVER * intervalLength();
     }
 
-    private void invite(long member, Lead.Reason reason, long now) {
+    private void invite(long member, LeaderChange.Reason reason, long now) {
         invited = member;
         long trip = member == host.self() ? 0 : host.roundTrip(member);
         // The first survey is for everybody, however far away.
-        boolean anybody = reason == Lead.Reason.TRIAL
+        boolean anybody = reason == LeaderChange.Reason.TRIAL
                 && schedule.isFirstSurvey()
-                && schedule.order().stream()
-                        .anyMatch(standing -> standing.member() == member && schedule.isUntried(standing));
+                && schedule.order().stream().anyMatch(stats -> stats.member() == member && schedule.isUntried(stats));
         invitedUntil = now + Delays.FLOOR + 3 * delays.step() + (anybody ? 2 * trip : 0);
         if (member == host.self()) {
-            host.send(member, new Message.Volunteer(schedule.term(), reason, host.incarnation(), lineup.reach()));
+            host.send(member, new Message.Volunteer(schedule.term(), reason, host.incarnation(), voters.reach()));
         } else {
             host.send(member, new Message.Invite(schedule.term(), reason));
         }

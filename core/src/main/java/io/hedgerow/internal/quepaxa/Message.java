@@ -16,16 +16,16 @@ sealed interface Message {
     static Message read(Decoder in) {
         int tag = in.u8();
         return switch (tag) {
-            case Record.TAG -> new Record(in.varint(), step(in), in.varint(), in.i64(), Parcel.read(in));
+            case Record.TAG -> new Record(in.varint(), step(in), in.varint(), in.i64(), PackedValue.read(in));
             case Recorded.TAG ->
                 new Recorded(in.varint(), step(in), in.varint(), step(in), in.i64(), in.bool() ? Value.read(in) : null);
             case Need.TAG -> new Need(in.varint(), step(in));
-            case Decided.TAG -> new Decided(in.varint(), Parcel.read(in));
+            case Decided.TAG -> new Decided(in.varint(), PackedValue.read(in));
             case Forward.TAG -> new Forward(in.varint(), in.varint(), in.bool(), in.list(Batch::read));
             case Spread.TAG -> new Spread(in.list(Batch::read));
             case Plea.TAG -> new Plea(in.varint(), in.bool(), in.list(Batch::read));
-            case Invite.TAG -> new Invite(in.varint(), in.choice(Lead.REASONS));
-            case Volunteer.TAG -> new Volunteer(in.varint(), in.choice(Lead.REASONS), in.varint(), in.varint());
+            case Invite.TAG -> new Invite(in.varint(), in.choice(LeaderChange.REASONS));
+            case Volunteer.TAG -> new Volunteer(in.varint(), in.choice(LeaderChange.REASONS), in.varint(), in.varint());
             case Read.TAG -> new Read(QuorumReads.Poll.read(in));
             case Echo.TAG -> new Echo(in.varint());
             default -> throw new MalformedException("QuePaxa has no message with tag " + tag);
@@ -40,7 +40,7 @@ sealed interface Message {
 
     /** A proposer's request to a recorder. */
     @SuppressWarnings({"JavaLangClash", "AvoidCommonTypeNames"}) // The paper's name for it.
-    record Record(long slot, long step, long incarnation, long priority, Parcel value) implements Message {
+    record Record(long slot, long step, long incarnation, long priority, PackedValue value) implements Message {
         static final int TAG = 0;
 
         /** Whether this is the leader's try at the fast path. */
@@ -94,7 +94,7 @@ sealed interface Message {
         }
     }
 
-    record Decided(long slot, Parcel value) implements Message {
+    record Decided(long slot, PackedValue value) implements Message {
         static final int TAG = 3;
 
         @Override
@@ -143,12 +143,12 @@ sealed interface Message {
     }
 
     /** Asks the receiver to volunteer. */
-    record Invite(long term, Lead.Reason reason) implements Message {
+    record Invite(long term, LeaderChange.Reason reason) implements Message {
         static final int TAG = 7;
 
         @Override
         public void write(Encoder out) {
-            out.u8(TAG).varint(term).u8(Lead.REASONS.indexOf(reason));
+            out.u8(TAG).varint(term).u8(LeaderChange.REASONS.indexOf(reason));
         }
     }
 
@@ -157,12 +157,12 @@ sealed interface Message {
      *
      * @param reach how many voters the sender is connected to, itself included
      */
-    record Volunteer(long term, Lead.Reason reason, long incarnation, long reach) implements Message {
+    record Volunteer(long term, LeaderChange.Reason reason, long incarnation, long reach) implements Message {
         static final int TAG = 8;
 
         @Override
         public void write(Encoder out) {
-            out.u8(TAG).varint(term).u8(Lead.REASONS.indexOf(reason));
+            out.u8(TAG).varint(term).u8(LeaderChange.REASONS.indexOf(reason));
             out.varint(incarnation).varint(reach);
         }
     }
@@ -177,7 +177,7 @@ sealed interface Message {
         }
     }
 
-    /** A linearizable read polls a majority. The leader has no shortcut, since the others can decide without it. */
+    /** A linearizable read polls a quorum. The leader has no shortcut, since the others can decide without it. */
     record Read(QuorumReads.Poll poll) implements Message {
         static final int TAG = 9;
 

@@ -9,17 +9,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The paper's proposer, for one slot, without its messages. At each step it gives its proposal to every recorder, and
- * acts on the replies of a majority:
+ * acts on the replies of a quorum:
  *
  * <pre>
  * phase 0   a fresh random priority for each recorder; adopt the greatest first proposal
- * phase 1   store that proposal on a majority
- * phase 2   decide it if it is the greatest that the majority saw in phase 1
- * phase 3   adopt the greatest that the majority saw in phase 2
+ * phase 1   store that proposal on a quorum
+ * phase 2   decide it if it is the greatest that the quorum saw in phase 1
+ * phase 3   adopt the greatest that the quorum saw in phase 2
  * </pre>
  *
  * In the very first step the leader uses {@link Proposal#TOP} instead of drawing, and whoever finds that first on a
- * majority decides at once.
+ * quorum decides at once.
  */
 final class Proposer {
     enum Outcome {
@@ -109,7 +109,10 @@ final class Proposer {
         greatest = null;
     }
 
-    /** Somebody finished the step before on a majority, and any two majorities meet. */
+    /**
+     * Some proposer finished the step before on a quorum, and any two quorums meet, so a proposal must have been
+     * reported.
+     */
     private Proposal present(@Nullable Proposal reported) {
         if (reported == null) throw new InvariantViolation("recorders reported no proposal in step", step);
         return reported;

@@ -13,17 +13,17 @@ final class QuePaxaCore implements Core<Message> {
     private final Host<Message> host;
     private final Schedule schedule;
     private final Electorate<Message> electorate;
-    private final Lineup lineup;
+    private final VoterOrder voters;
     private final Slots slots;
-    private final Pool pool;
+    private final BatchPool pool;
     private final Delays delays;
     private final Echoes echoes;
     private final Recorder recorder;
-    private final Proposers proposers;
+    private final ProposerDriver driver;
     private final QuorumReads<Message> reads;
-    private final Courier courier;
+    private final BatchRouter router;
     private final LeaderTuner tuner;
-    private final Succession succession;
+    private final LeaderElection election;
     private final Hedging hedging;
     private final Timer timer;
     private final boolean votes;
@@ -34,18 +34,18 @@ final class QuePaxaCore implements Core<Message> {
         this.host = host;
         this.schedule = schedule;
         electorate = new Electorate<>(host, schedule.voters());
-        lineup = new Lineup(host, schedule, electorate);
-        pool = new Pool(lineup.size());
+        voters = new VoterOrder(host, schedule, electorate);
+        pool = new BatchPool(voters.size());
         slots = new Slots(host, schedule);
-        delays = new Delays(host, lineup);
-        echoes = new Echoes(host, lineup, slots, delays);
+        delays = new Delays(host, voters);
+        echoes = new Echoes(host, voters, slots, delays);
         recorder = new Recorder(host, slots, pool, echoes);
-        proposers = new Proposers(host, lineup, slots, pool, recorder, delays);
+        driver = new ProposerDriver(host, voters, slots, pool, recorder, delays);
         reads = new QuorumReads<>(host, electorate, Message.Read::new);
-        courier = new Courier(host, schedule, lineup, slots, pool, delays);
-        tuner = new LeaderTuner(host, schedule, lineup, delays);
-        succession = new Succession(host, schedule, lineup, delays, tuner);
-        hedging = new Hedging(host, schedule, lineup, slots, pool, proposers, succession, delays);
+        router = new BatchRouter(host, schedule, voters, slots, pool, delays);
+        tuner = new LeaderTuner(host, schedule, voters, delays);
+        election = new LeaderElection(host, schedule, voters, delays, tuner);
+        hedging = new Hedging(host, schedule, voters, slots, pool, driver, election, delays);
         timer = new Timer(host);
         votes = electorate.isVoter(host.self());
         term = schedule.term();
@@ -67,7 +67,7 @@ final class QuePaxaCore implements Core<Message> {
         if (message instanceof Message.Record request) {
             onRecord(from, request);
         } else if (message instanceof Message.Recorded reply) {
-            if (!succession.boycotts(from)) proposers.onRecorded(from, reply);
+            if (!election.boycotts(from)) driver.onRecorded(from, reply);
         } else if (message instanceof Message.Decided news) {
             if (from == schedule.leader()) hedging.onLeaderDecided();
             recorder.onDecided(news);
@@ -83,27 +83,27 @@ final class QuePaxaCore implements Core<Message> {
         } else if (message instanceof Message.Read read) {
             reads.receive(from, read.poll());
         } else if (message instanceof Message.Need need) {
-            proposers.onNeed(from, need);
+            driver.onNeed(from, need);
         } else if (message instanceof Message.Plea plea) {
-            courier.onPlea(from, plea);
-            succession.onPlea(from, plea);
+            router.onPlea(from, plea);
+            election.onPlea(from, plea);
             recorder.onBodies();
         } else if (message instanceof Message.Invite invite) {
-            succession.onInvite(invite);
+            election.onInvite(invite);
         } else if (message instanceof Message.Volunteer offer) {
-            succession.onVolunteer(from, offer);
+            election.onVolunteer(from, offer);
         }
     }
 
     private void onRecord(long from, Message.Record request) {
-        if (succession.boycotts(from) && request.slot() > slots.highest()) return;
+        if (election.boycotts(from) && request.slot() > slots.highest()) return;
         hedging.observe(request);
         recorder.onRecord(from, request);
     }
 
     private void onForward(Message.Forward forward) {
-        courier.onForward(forward);
-        if (forward.term() != term || !lineup.leading()) return;
+        router.onForward(forward);
+        if (forward.term() != term || !voters.leading()) return;
         for (Batch batch : forward.batches()) tuner.sample(forward.latency(), batch.body().length);
     }
 
@@ -112,9 +112,9 @@ final class QuePaxaCore implements Core<Message> {
         long now = host.now();
         boolean sameTerm = term == schedule.term();
         for (Batch batch : value.batches()) {
-            Pool.Entry entry = pool.learned(batch);
+            BatchPool.Entry entry = pool.learned(batch);
             if (entry == null) continue;
-            courier.onLearned(entry);
+            router.onLearned(entry);
             if (entry.own && !entry.carriedOver && sameTerm) measure(batch, now - entry.since);
         }
         for (Slot slot = slots.pollSettled(); slot != null; slot = slots.pollSettled()) {
@@ -129,17 +129,17 @@ final class QuePaxaCore implements Core<Message> {
 
     private void measure(Batch batch, long latency) {
         delays.batchTook(latency);
-        if (lineup.leading()) tuner.sample(latency, batch.body().length);
+        if (voters.leading()) tuner.sample(latency, batch.body().length);
     }
 
     private void beginTerm(long now) {
         term = schedule.term();
         pool.restart(now, schedule.leader() == host.self() || schedule.isLeaderless());
         delays.onNewTerm(schedule.reason().isTrial());
-        courier.onNewTerm();
+        router.onNewTerm();
         hedging.onNewTerm();
         tuner.onNewTerm(now);
-        succession.onNewTerm(now);
+        election.onNewTerm(now);
     }
 
     @Override
@@ -153,13 +153,13 @@ final class QuePaxaCore implements Core<Message> {
         slots.report();
         if (!votes) return;
         long now = host.now();
-        if (lineup.leading()) tuner.review(now);
+        if (voters.leading()) tuner.review(now);
         long due = reads.flush();
         // Its proposer may be dead. Once the slot is known here, hedging sees to it and to all before it.
         if (reads.awaitedSlot() > slots.settled()) slots.obtain(reads.awaitedSlot());
-        due = Math.min(due, courier.deliver(now));
+        due = Math.min(due, router.deliver(now));
         due = Math.min(due, hedging.propose(now));
-        due = Math.min(due, proposers.resend(now));
+        due = Math.min(due, driver.resend(now));
         due = Math.min(due, pool.evict(now));
         timer.wakeBy(due);
     }
@@ -167,17 +167,17 @@ final class QuePaxaCore implements Core<Message> {
     @Override
     public void reachabilityChanged(long member) {
         if (!votes || !electorate.isVoter(member)) return;
-        if (member == lineup.head()) pool.rewind();
-        if (host.reachable(member)) proposers.onReconnected(member);
+        if (member == voters.expectedLeader()) pool.rewind();
+        if (host.reachable(member)) driver.onReconnected(member);
     }
 
     @Override
     public long leader() {
-        return lineup.firstInLine();
+        return voters.firstInLine();
     }
 
     @Override
     public void transferLeadership(long target) {
-        host.send(target, new Message.Invite(schedule.term(), Lead.Reason.REQUESTED));
+        host.send(target, new Message.Invite(schedule.term(), LeaderChange.Reason.REQUESTED));
     }
 }

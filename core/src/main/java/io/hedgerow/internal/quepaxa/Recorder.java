@@ -11,20 +11,23 @@ import java.util.TreeMap;
 /**
  * The passive half of a replica: it keeps a {@link Register} for each slot, and takes note of decisions.
  *
- * <p>It records a proposal only together with every body, so whatever is decided is durable in full on a majority.
+ * <p>It records a proposal only together with every body, so whatever is decided is durable in full on a quorum.
  */
 final class Recorder {
     private record Request(long from, Message.Record message) {}
 
     private final Host<Message> host;
     private final Slots slots;
-    private final Pool pool;
+    private final BatchPool pool;
     private final Echoes echoes;
 
-    /** For each slot, the latest request that overtook a body. It may as well have been slower on the wire. */
+    /**
+     * For each slot, the latest request that arrived before a body that it names. Answering it later is as safe as a
+     * slow network.
+     */
     private final NavigableMap<Long, Request> incomplete = new TreeMap<>();
 
-    Recorder(Host<Message> host, Slots slots, Pool pool, Echoes echoes) {
+    Recorder(Host<Message> host, Slots slots, BatchPool pool, Echoes echoes) {
         this.host = host;
         this.slots = slots;
         this.pool = pool;
@@ -54,7 +57,7 @@ final class Recorder {
         }
     }
 
-    /** Tries again whatever was short of bodies. */
+    /** Tries again the requests that lacked a body. */
     void onBodies() {
         if (incomplete.isEmpty()) return;
         forgetSettled();
@@ -72,7 +75,7 @@ final class Recorder {
         if (value != null && slot.announced != null && slot.announced.names(value)) slots.decide(slot, value);
         if (slot.decided != null) {
             List<Batch> bodies = request.value().names(slot.decided) ? List.of() : slot.decided.batches();
-            host.send(from, new Message.Decided(slot.number, new Parcel(slot.decided.id(), bodies)));
+            host.send(from, new Message.Decided(slot.number, new PackedValue(slot.decided.id(), bodies)));
             return true;
         }
         Register register = slot.register;
@@ -99,7 +102,8 @@ final class Recorder {
 
     /**
      * A register that went back could help to decide a second value in a step that others have left. The fast path
-     * counts replies by their priority alone, so a second value with the top priority could be decided beside the first.
+     * counts replies by their priority alone, so a second value with the top priority could be decided beside the
+     * first.
      */
     private static void check(Slot slot, Register before, Register after, Proposal proposal) {
         if (after.step() < before.step()) {

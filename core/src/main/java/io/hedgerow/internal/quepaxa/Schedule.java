@@ -11,12 +11,12 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * Who leads and in what order the others hedge: the fold of every {@link Lead} in the decided prefix.
+ * Who leads and in what order the others hedge: the fold of every {@link LeaderChange} in the decided prefix.
  *
  * <p>A slot must never see two {@link Proposal#TOP} values. A leader uses that priority at most {@link #WINDOW} slots
- * beyond its prefix, so a leader that has not yet learned of a {@code Lead} in slot k stays below k + WINDOW, and the
- * next term starts there. The slots between are <em>void</em>: they count as empty, whatever their recorders hold. So
- * a change of leader needs one decision, however deep the pipeline.
+ * beyond its prefix, so a leader that has not yet learned of a {@code LeaderChange} in slot k stays below k + WINDOW,
+ * and the next term starts there. The slots between are <em>void</em>: they count as empty, whatever their recorders
+ * hold. So a change of leader needs one decision, however deep the pipeline.
  */
 final class Schedule implements Agreed {
     static final int WINDOW = 256;
@@ -24,30 +24,30 @@ final class Schedule implements Agreed {
     private static final long LONG_SERVICE_SLOTS = 1000;
 
     private final Voters voters;
-    private final List<Standing> order;
+    private final List<VoterStats> order;
     private long term;
     private long firstSlot;
-    private Lead reign = new Lead(0, Host.NOBODY, 0, Lead.Reason.BEST, 0);
+    private LeaderChange current = new LeaderChange(0, Host.NOBODY, 0, LeaderChange.Reason.BEST, 0);
     private long incumbent = Host.NOBODY;
     private long surveyTerm = 1;
 
-    private Schedule(Voters voters, List<Standing> order, long firstSlot) {
+    private Schedule(Voters voters, List<VoterStats> order, long firstSlot) {
         this.voters = voters;
         this.order = new ArrayList<>(order);
         this.firstSlot = firstSlot;
     }
 
     static Schedule initial(Voters voters, long firstSlot) {
-        List<Standing> order = voters.members().stream()
-                .map(member -> new Standing(member, 0, 0, 0, 0))
+        List<VoterStats> order = voters.members().stream()
+                .map(member -> new VoterStats(member, 0, 0, 0, 0))
                 .toList();
         return new Schedule(voters, order, firstSlot);
     }
 
     static Schedule read(Decoder in) {
-        Schedule schedule = new Schedule(Voters.read(in), in.list(Standing::read), in.varint());
+        Schedule schedule = new Schedule(Voters.read(in), in.list(VoterStats::read), in.varint());
         schedule.term = in.varint();
-        schedule.reign = Lead.read(in);
+        schedule.current = LeaderChange.read(in);
         schedule.incumbent = in.i64();
         schedule.surveyTerm = in.varint();
         return schedule;
@@ -56,34 +56,34 @@ final class Schedule implements Agreed {
     @Override
     public void write(Encoder out) {
         voters.write(out);
-        out.list(order, Standing::write).varint(firstSlot).varint(term);
-        reign.write(out);
+        out.list(order, VoterStats::write).varint(firstSlot).varint(term);
+        current.write(out);
         out.i64(incumbent).varint(surveyTerm);
     }
 
     @Override
     public void fold(long slot, Value value) {
-        Lead lead = Lead.in(value.note());
-        if (lead == null || lead.term() != term) return;
-        if (lead.leader() != Host.NOBODY && !voters.contains(lead.leader())) return;
+        LeaderChange change = LeaderChange.in(value.note());
+        if (change == null || change.term() != term) return;
+        if (change.leader() != Host.NOBODY && !voters.contains(change.leader())) return;
         term++;
         boolean longService = slot - firstSlot >= LONG_SERVICE_SLOTS;
-        order.replaceAll(standing -> after(lead, standing, longService));
-        order.sort(Comparator.comparing((Standing standing) -> standing.member() != lead.leader())
-                .thenComparing(Standing.RANKING));
-        if (lead.reason() == Lead.Reason.SURVEY) surveyTerm = term;
-        if (!lead.reason().isTrial()) incumbent = lead.leader();
-        reign = lead;
+        order.replaceAll(stats -> after(change, stats, longService));
+        order.sort(Comparator.comparing((VoterStats stats) -> stats.member() != change.leader())
+                .thenComparing(VoterStats.RANKING));
+        if (change.reason() == LeaderChange.Reason.SURVEY) surveyTerm = term;
+        if (!change.reason().isTrial()) incumbent = change.leader();
+        current = change;
         firstSlot = slot + WINDOW;
     }
 
-    private Standing after(Lead lead, Standing standing, boolean longService) {
-        if (standing.member() == lead.leader())
-            return standing.chosen(term, lead.reason().isTrial());
-        if (standing.member() != leader()) return standing;
-        return lead.reason() == Lead.Reason.TAKEOVER
-                ? standing.deposed(term, longService)
-                : standing.retired(term, lead.outgoingCost());
+    private VoterStats after(LeaderChange change, VoterStats stats, boolean longService) {
+        if (stats.member() == change.leader())
+            return stats.chosen(term, change.reason().isTrial());
+        if (stats.member() != leader()) return stats;
+        return change.reason() == LeaderChange.Reason.TAKEOVER
+                ? stats.deposed(term, longService)
+                : stats.retired(term, change.outgoingCost());
     }
 
     @Override
@@ -102,11 +102,11 @@ final class Schedule implements Agreed {
     }
 
     long leader() {
-        return reign.leader();
+        return current.leader();
     }
 
     boolean isLeader(long member, long incarnation) {
-        return reign.leader() == member && reign.incarnation() == incarnation;
+        return current.leader() == member && current.incarnation() == incarnation;
     }
 
     boolean isLeaderless() {
@@ -114,12 +114,12 @@ final class Schedule implements Agreed {
     }
 
     /** Why this term began. */
-    Lead.Reason reason() {
-        return reign.reason();
+    LeaderChange.Reason reason() {
+        return current.reason();
     }
 
     /** The voters in hedging order, the leader first. */
-    List<Standing> order() {
+    List<VoterStats> order() {
         return order;
     }
 
@@ -129,8 +129,8 @@ final class Schedule implements Agreed {
     }
 
     /** Whether the current survey has yet to try a voter. */
-    boolean isUntried(Standing standing) {
-        return standing.triedIn() < surveyTerm;
+    boolean isUntried(VoterStats stats) {
+        return stats.triedIn() < surveyTerm;
     }
 
     boolean isFirstSurvey() {

@@ -20,7 +20,7 @@ final class Slot {
 
     /** A decision whose bodies have not all arrived. */
     @Nullable
-    Parcel announced;
+    PackedValue announced;
 
     /** Once set it stays until the slot is learned: a second proposer here could use TOP for a second value. */
     @Nullable
@@ -53,11 +53,11 @@ final class Slot {
 
     /** The value in a parcel, unless one of its bodies is not to be found on this replica. */
     @Nullable
-    Value open(Parcel parcel, Pool pool) {
+    Value open(PackedValue packed, BatchPool pool) {
         for (Value value : seen) {
-            if (parcel.names(value)) return value;
+            if (packed.names(value)) return value;
         }
-        Value value = parcel.open(pool::find);
+        Value value = packed.open(pool::find);
         if (value != null) seen.add(value);
         return value;
     }

@@ -20,7 +20,7 @@ final class Slots {
     private final NavigableMap<Long, Slot> open = new TreeMap<>();
 
     private long reported;
-    private long lastReportedLead;
+    private long lastReportedChange;
     private long driven;
 
     Slots(Host<Message> host, Schedule schedule) {
@@ -80,7 +80,9 @@ final class Slots {
         return open.isEmpty() ? settled() : Math.max(settled(), open.lastKey());
     }
 
-    /** The last slot that this replica may propose in. A {@link Lead} it has yet to learn starts a term beyond. */
+    /**
+     * The last slot that this replica may propose in. A {@link LeaderChange} it has yet to learn starts a term beyond.
+     */
     long windowEnd() {
         return settled() + Schedule.WINDOW;
     }
@@ -103,7 +105,7 @@ final class Slots {
 
     /** Passes on the decisions that nothing can make void any more. */
     void report() {
-        if (lastReportedLead > host.prefix()) return;
+        if (lastReportedChange > host.prefix()) return;
         reported = Math.max(reported, host.prefix());
         if (reported < settled()) {
             host.decidedEmpty(reported + 1, settled());
@@ -113,7 +115,7 @@ final class Slots {
             host.decided(++reported, next.decided);
             if (next.decided.note().length > 0) {
                 // What follows depends on how the schedule folds this one.
-                lastReportedLead = reported;
+                lastReportedChange = reported;
                 return;
             }
         }

@@ -47,7 +47,8 @@ public final class Quorums {
     }
 
     /**
-     * The highest number that every voter of some quorum has reached, such as the last round that a quorum has answered.
+     * The highest number that every voter of some quorum has reached, such as the last round that a quorum has
+     * answered.
      *
      * @param reached a number for each voter, by its {@linkplain #indexOf index}
      */

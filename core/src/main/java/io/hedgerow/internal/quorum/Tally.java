@@ -2,7 +2,9 @@ package io.hedgerow.internal.quorum;
 
 import java.util.BitSet;
 
-/** The voters that have answered one request. An answer that is repeated counts once. It belongs to its maker's thread. */
+/**
+ * The voters that have answered one request. An answer that is repeated counts once. It belongs to its maker's thread.
+ */
 public final class Tally {
     private final Quorums quorums;
     private final BitSet answered = new BitSet();
@@ -39,7 +41,9 @@ public final class Tally {
         answered.clear();
     }
 
-    /** A quorum that counted a learner need not meet the other quorums, so callers must drop learners' answers first. */
+    /**
+     * A quorum that counted a learner need not meet the other quorums, so callers must drop learners' answers first.
+     */
     private int indexOf(long voter) {
         int index = quorums.indexOf(voter);
         if (index < 0) throw new IllegalArgumentException("member " + voter + " has no vote to count");

@@ -32,12 +32,18 @@ final class Follower extends Role {
     private long trustedUntil;
     private long electionAt;
     private long claimAt = Host.NEVER;
-    private boolean inStep;
+
+    /** Whether the last append matched this log. */
+    private boolean matchesLeader;
+
+    /** The index to acknowledge at the next flush. */
     private long unacknowledged = NONE;
+
+    /** A committed index that this log lacks. It is acknowledged once the runtime has caught up to it. */
     private long awaitedFromCatchUp = NONE;
 
     /** The members that lately sent requests through this one, and until when they get news of decisions from it. */
-    private final Map<Long, Long> dependants = new TreeMap<>();
+    private final Map<Long, Long> relayingFor = new TreeMap<>();
 
     private boolean hasNews;
 
@@ -70,10 +76,11 @@ final class Follower extends Role {
     }
 
     private void onAppend(Append append) {
-        Point previous = append.previous();
-        inStep = log.merge(previous, append.entries());
-        if (inStep) {
-            // What lies beyond this request may be left over from another leader.
+        EntryId previous = append.previous();
+        matchesLeader = log.merge(previous, append.entries());
+        if (matchesLeader) {
+            // Entries beyond this request may be left over from another leader. Acknowledging or committing them would
+            // vouch for entries that this leader never sent.
             long verified = previous.index() + append.entries().size();
             unacknowledged = Math.max(unacknowledged, verified);
             awaitedFromCatchUp = NONE;
@@ -86,7 +93,7 @@ final class Follower extends Role {
     }
 
     private void onHeartbeat(Heartbeat heartbeat) {
-        Point committed = heartbeat.committed();
+        EntryId committed = heartbeat.committed();
         if (log.termAt(committed.index()) == committed.term()) log.commitTo(committed.index());
         if (heartbeat.round() == Heartbeat.NO_REPLY) return;
         boolean quiet = heartbeat.idle() && log.last().equals(committed) && state.requests.isEmpty();
@@ -100,11 +107,11 @@ final class Follower extends Role {
     }
 
     private void passOn(long from, Request request) {
-        rouse(from);
+        resumeTimer(from);
         if (leader == Host.NOBODY || leader == from) return;
         host.count("raft.relayed");
         host.send(leader, new Relayed(request));
-        dependants.put(from, host.now() + state.timeout());
+        relayingFor.put(from, host.now() + state.timeout());
         hasNews = true;
     }
 
@@ -123,15 +130,15 @@ final class Follower extends Role {
             host.sendWhenDurable(leader, new Accepted(state.term(), unacknowledged));
             unacknowledged = NONE;
         }
-        if (hasNews && !dependants.isEmpty()) {
-            dependants.values().removeIf(until -> until < host.now());
-            dependants.keySet().forEach(host::offerCatchUp);
+        if (hasNews && !relayingFor.isEmpty()) {
+            relayingFor.values().removeIf(until -> until < host.now());
+            relayingFor.keySet().forEach(host::offerCatchUp);
         }
         hasNews = false;
     }
 
     @Override
-    void rouse(long cause) {
+    void resumeTimer(long cause) {
         if (!isQuiet()) return;
         if (leader == Host.NOBODY) {
             electionAt = state.turnToCampaign();
@@ -147,7 +154,7 @@ final class Follower extends Role {
             host.count("raft.leader_lost");
             transitions.becomeFollower(state.turnToCampaign(), Host.NOBODY);
         } else if (leader == Host.NOBODY) {
-            rouse(member);
+            resumeTimer(member);
         } else {
             planClaim();
         }
@@ -169,6 +176,7 @@ final class Follower extends Role {
         }
     }
 
+    /** If this member is the preferred leader, sets the time at which it will ask to take over. */
     void planClaim() {
         boolean preferred = leader != Host.NOBODY && host.preferredLeader() == host.self();
         claimAt = preferred ? host.now() + state.claimDelay() : Host.NEVER;
@@ -178,7 +186,7 @@ final class Follower extends Role {
     private void claimLead() {
         claimAt = Host.NEVER;
         if (host.preferredLeader() != host.self() || !state.isQuorumReachable()) return;
-        if (!inStep && !isQuiet()) {
+        if (!matchesLeader && !isQuiet()) {
             planClaim();
             return;
         }

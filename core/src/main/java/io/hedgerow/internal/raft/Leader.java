@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Appends, replicates and commits entries, confirms reads, changes the voters and hands over.
  *
- * <p>After a tick with nothing to do, its heartbeats say that it is idle. Once every follower in reach has answered that
- * it is quiet, the leader stops its own timer too. Safety never rests on a timer, so this can only cost time.
+ * <p>After a tick with nothing to do, its heartbeats say that it is idle. Once every follower in reach has answered
+ * that it is quiet, the leader stops its own timer too. Safety never rests on a timer, so this can only cost time.
  */
 final class Leader extends Role {
     /** Batches beyond this wait in their queue, which their origins' own limits bound. */
@@ -38,7 +38,7 @@ final class Leader extends Role {
     private final long term;
 
     private final long noOpIndex;
-    private final List<Progress> followers = new ArrayList<>();
+    private final List<FollowerProgress> followers = new ArrayList<>();
     private final ReadRounds reads = new ReadRounds();
 
     /** The batches that are queued or in the log beyond the prefix, so that a repeated request adds nothing. */
@@ -53,12 +53,12 @@ final class Leader extends Role {
 
     /** A transfer of leadership that is under way (section 3.10). */
     private static final class Handover {
-        final long heir;
+        final long successor;
         final long abandonAt;
         boolean ordered;
 
-        Handover(long heir, long abandonAt) {
-            this.heir = heir;
+        Handover(long successor, long abandonAt) {
+            this.successor = successor;
             this.abandonAt = abandonAt;
         }
     }
@@ -87,11 +87,11 @@ final class Leader extends Role {
     void receive(long from, Message message) {
         if (message instanceof Request request) onRequest(from, request);
         else if (message instanceof Relayed relayed) onRequest(from, relayed.request());
-        else if (message instanceof Nudge) rouse(from);
+        else if (message instanceof Nudge) resumeTimer(from);
         else if (from == host.self() && message instanceof Accepted own) {
             durableIndex = Math.max(durableIndex, own.index());
         } else {
-            Progress follower = follower(from);
+            FollowerProgress follower = follower(from);
             if (follower == null) return;
             if (message instanceof Accepted accepted) follower.onAccepted(accepted.index());
             else if (message instanceof Rejected rejected) follower.onRejected(rejected);
@@ -116,14 +116,16 @@ final class Leader extends Role {
                 append(Entry.ofBatches(term, batches.takeUnsent()));
             }
         }
-        for (Progress follower : followers) follower.flush();
+        for (FollowerProgress follower : followers) follower.flush();
         if (!reads.isEmpty()) serveReads();
         if (handover != null) continueHandover(handover);
         else if (isRemoved()) leave();
         else if (idleSinceRound != BUSY && areFollowersQuiet()) goQuiet();
     }
 
-    /** The leader's own write runs beside the followers', and counts like theirs: once it is durable (section 10.2.1). */
+    /**
+     * The leader's own write runs beside the followers', and counts like theirs: once it is durable (section 10.2.1).
+     */
     private void append(Entry entry) {
         // Two entries with one index and term must be the same entry, which holds only if each term has one author.
         if (term != state.term() || term < log.termAt(log.lastIndex())) {
@@ -136,16 +138,22 @@ final class Leader extends Role {
 
     private void commit() {
         commitIfReplicated(durableIndex);
-        for (Progress follower : followers) commitIfReplicated(follower.match());
+        for (FollowerProgress follower : followers) commitIfReplicated(follower.match());
     }
 
-    /** An entry of an earlier term may yet be replaced, however many hold it, so only this term's count (3.6.2). */
+    /**
+     * Only entries of this term are committed by counting. One of an earlier term may yet be replaced, however many
+     * hold it (section 3.6.2).
+     */
     private void commitIfReplicated(long index) {
         if (index <= log.commit() || index < noOpIndex) return;
         if (isQuorum(durableIndex >= index, follower -> follower.match() >= index)) log.commitTo(index);
     }
 
-    /** Until then, the commit index may fall short of what earlier leaders committed. */
+    /**
+     * Whether an entry of this term is committed. Until one is, the commit index may fall short of what earlier leaders
+     * committed.
+     */
     private boolean isEstablished() {
         return log.commit() >= noOpIndex;
     }
@@ -176,7 +184,7 @@ final class Leader extends Role {
         boolean settled = isEstablished() && log.areVotersCommitted() && !voters.isJoint();
         if (!settled || handover != null || !voters.members().equals(change.from())) return;
         if (change.to().isEmpty() || change.to().equals(change.from())) return;
-        // The request may be older than a newcomer's removal.
+        // A delayed request may name a member that has been removed since.
         if (!host.remainMembers(change.to())) return;
         host.count("raft.joint_entered");
         Voters joint = new Voters(change.to(), change.from());
@@ -192,7 +200,8 @@ final class Leader extends Role {
 
     private void trackVoters(Voters voters) {
         for (long voter : voters.all()) {
-            if (voter != host.self() && follower(voter) == null) followers.add(new Progress(voter, term, log, host));
+            if (voter != host.self() && follower(voter) == null)
+                followers.add(new FollowerProgress(voter, term, log, host));
         }
     }
 
@@ -207,8 +216,8 @@ final class Leader extends Role {
 
     private void leave() {
         host.count("raft.leader_removed");
-        List<Long> heirs = state.contenders();
-        if (!heirs.isEmpty()) beginHandover(heirs.get(0));
+        List<Long> successors = state.contenders();
+        if (!successors.isEmpty()) beginHandover(successors.get(0));
         if (handover == null) transitions.stepDown();
         else continueHandover(handover);
     }
@@ -223,15 +232,15 @@ final class Leader extends Role {
     }
 
     private void continueHandover(Handover current) {
-        Progress heir = follower(current.heir);
-        if (heir == null || host.now() >= current.abandonAt) {
+        FollowerProgress successor = follower(current.successor);
+        if (successor == null || host.now() >= current.abandonAt) {
             host.count("raft.transfer_abandoned");
             handover = null;
             if (isRemoved()) transitions.stepDown();
             else flush();
-        } else if (!current.ordered && heir.match() == log.lastIndex()) {
+        } else if (!current.ordered && successor.match() == log.lastIndex()) {
             current.ordered = true;
-            host.send(heir.member, new TimeoutNow(term));
+            host.send(successor.member, new TimeoutNow(term));
         }
     }
 
@@ -256,17 +265,17 @@ final class Leader extends Role {
         busySinceTick = false;
         tickAt = host.now() + state.tick();
         if (handover != null) handover.ordered = false;
-        followers.forEach(Progress::tick);
+        followers.forEach(FollowerProgress::tick);
         broadcastHeartbeat();
     }
 
     private void broadcastHeartbeat() {
         round++;
-        for (Progress follower : followers) follower.heartbeat(round, idleSinceRound != BUSY);
+        for (FollowerProgress follower : followers) follower.heartbeat(round, idleSinceRound != BUSY);
     }
 
     private boolean areFollowersQuiet() {
-        for (Progress follower : followers) {
+        for (FollowerProgress follower : followers) {
             if (host.reachable(follower.member) && !follower.isQuietSince(idleSinceRound)) return false;
         }
         return state.isQuorumReachable();
@@ -282,20 +291,20 @@ final class Leader extends Role {
         idleSinceRound = BUSY;
         if (tickAt != Host.NEVER) return;
         tickAt = host.now() + state.tick();
-        // Their silence was agreed, so it does not count against them.
-        followers.forEach(Progress::markHeard);
+        // The followers were told to be quiet, so their silence must not be taken for a lost quorum.
+        followers.forEach(FollowerProgress::markHeard);
     }
 
     @Override
-    void rouse(long cause) {
+    void resumeTimer(long cause) {
         stayAwake();
-        Progress follower = follower(cause);
+        FollowerProgress follower = follower(cause);
         if (follower != null) follower.heartbeat(Heartbeat.NO_REPLY, false);
     }
 
     @Override
     void reachabilityChanged(long member) {
-        Progress follower = follower(member);
+        FollowerProgress follower = follower(member);
         if (follower == null) return;
         if (host.reachable(member)) follower.reconnected();
         if (host.reachable(member) || !state.isQuorumReachable() || follower.match() < log.lastIndex()) stayAwake();
@@ -315,7 +324,7 @@ final class Leader extends Role {
     long neededAfter() {
         long needed = Long.MAX_VALUE;
         long lately = host.now() - state.timeout();
-        for (Progress follower : followers) {
+        for (FollowerProgress follower : followers) {
             if (host.reachable(follower.member) && follower.isHeardSince(lately)) {
                 needed = Math.min(needed, follower.neededAfter());
             }
@@ -324,15 +333,15 @@ final class Leader extends Role {
     }
 
     /** The one test for commits, reads and check-quorum. A leader outside the configuration does not count itself. */
-    private boolean isQuorum(boolean self, Predicate<Progress> agrees) {
+    private boolean isQuorum(boolean self, Predicate<FollowerProgress> agrees) {
         return log.voters().isQuorum(voter -> {
             if (voter == host.self()) return self;
-            Progress follower = follower(voter);
+            FollowerProgress follower = follower(voter);
             return follower != null && agrees.test(follower);
         });
     }
 
-    private @Nullable Progress follower(long member) {
+    private @Nullable FollowerProgress follower(long member) {
         for (int i = 0; i < followers.size(); i++) {
             if (followers.get(i).member == member) return followers.get(i);
         }

@@ -19,7 +19,7 @@ sealed interface Message {
     // Replication.
 
     /** AppendEntries. With no entries it is a probe. */
-    record Append(long term, Point previous, List<Entry> entries, long commit) implements FromLeader {}
+    record Append(long term, EntryId previous, List<Entry> entries, long commit) implements FromLeader {}
 
     /** The sender durably holds the leader's log up to the index. */
     record Accepted(long term, long index) implements Termed {}
@@ -29,7 +29,7 @@ sealed interface Message {
      *
      * @param hint the last entry of its own that may be in the leader's log
      */
-    record Rejected(long term, long previousIndex, Point hint) implements Termed {}
+    record Rejected(long term, long previousIndex, EntryId hint) implements Termed {}
 
     /**
      * Asserts leadership and spreads the commit index.
@@ -37,7 +37,7 @@ sealed interface Message {
      * @param round echoed in the reply; {@link #NO_REPLY} if none is wanted
      * @param idle whether the leader would like to stop sending these
      */
-    record Heartbeat(long term, long round, Point committed, boolean idle) implements FromLeader {
+    record Heartbeat(long term, long round, EntryId committed, boolean idle) implements FromLeader {
         static final long NO_REPLY = 0;
     }
 
@@ -50,7 +50,7 @@ sealed interface Message {
     // Elections.
 
     /** Asks whether the receiver would vote, and changes nobody's term (section 9.6). */
-    record PreVote(long proposedTerm, Point last) implements Message {}
+    record PreVote(long proposedTerm, EntryId last) implements Message {}
 
     record PreVoteReply(long proposedTerm, long currentTerm, Verdict verdict) implements Message {}
 
@@ -62,7 +62,7 @@ sealed interface Message {
     }
 
     /** With {@code transfer}, the leader itself asked for this election, so its followers need not stick to it. */
-    record RequestVote(long term, Point last, boolean transfer) implements Termed {}
+    record RequestVote(long term, EntryId last, boolean transfer) implements Termed {}
 
     record Vote(long term) implements Termed {}
 
@@ -70,9 +70,9 @@ sealed interface Message {
     record TimeoutNow(long term) implements FromLeader {}
 
     /** Asks a voter with a better log for what follows the last entry that both may have. */
-    record LogRequest(Point hint) implements Message {}
+    record LogRequest(EntryId hint) implements Message {}
 
-    record LogReply(Point previous, List<Entry> entries, Point last) implements Message {}
+    record LogReply(EntryId previous, List<Entry> entries, EntryId last) implements Message {}
 
     /** Asks a leader, which may be quiet, or a candidate to make itself heard. */
     record Nudge() implements Message {}

@@ -49,19 +49,19 @@ final class MessageCodec {
     private static final List<Kind<?>> KINDS = List.of(
             new Kind<>(
                     Append.class,
-                    (m, out) -> point(out.varint(m.term()), m.previous())
+                    (m, out) -> entryId(out.varint(m.term()), m.previous())
                             .list(m.entries(), Entry::write)
                             .varint(m.commit()),
-                    in -> new Append(in.varint(), Point.read(in), in.list(Entry::read), in.varint())),
+                    in -> new Append(in.varint(), EntryId.read(in), in.list(Entry::read), in.varint())),
             new Kind<>(
                     Accepted.class,
                     (m, out) -> out.varint(m.term()).varint(m.index()),
                     in -> new Accepted(in.varint(), in.varint())),
             new Kind<>(
                     Heartbeat.class,
-                    (m, out) -> point(out.varint(m.term()).varint(m.round()), m.committed())
+                    (m, out) -> entryId(out.varint(m.term()).varint(m.round()), m.committed())
                             .bool(m.idle()),
-                    in -> new Heartbeat(in.varint(), in.varint(), Point.read(in), in.bool())),
+                    in -> new Heartbeat(in.varint(), in.varint(), EntryId.read(in), in.bool())),
             new Kind<>(
                     HeartbeatReply.class,
                     (m, out) -> out.varint(m.term()).varint(m.round()).bool(m.quiet()),
@@ -77,13 +77,13 @@ final class MessageCodec {
                     in -> new ReadReply(readRead(in), in.varint())),
             new Kind<>(
                     Rejected.class,
-                    (m, out) -> point(out.varint(m.term()).varint(m.previousIndex()), m.hint()),
-                    in -> new Rejected(in.varint(), in.varint(), Point.read(in))),
+                    (m, out) -> entryId(out.varint(m.term()).varint(m.previousIndex()), m.hint()),
+                    in -> new Rejected(in.varint(), in.varint(), EntryId.read(in))),
             new Kind<>(Outdated.class, (m, out) -> out.varint(m.term()), in -> new Outdated(in.varint())),
             new Kind<>(
                     PreVote.class,
-                    (m, out) -> point(out.varint(m.proposedTerm()), m.last()),
-                    in -> new PreVote(in.varint(), Point.read(in))),
+                    (m, out) -> entryId(out.varint(m.proposedTerm()), m.last()),
+                    in -> new PreVote(in.varint(), EntryId.read(in))),
             new Kind<>(
                     PreVoteReply.class,
                     (m, out) ->
@@ -91,15 +91,15 @@ final class MessageCodec {
                     in -> new PreVoteReply(in.varint(), in.varint(), in.choice(VERDICTS))),
             new Kind<>(
                     RequestVote.class,
-                    (m, out) -> point(out.varint(m.term()), m.last()).bool(m.transfer()),
-                    in -> new RequestVote(in.varint(), Point.read(in), in.bool())),
+                    (m, out) -> entryId(out.varint(m.term()), m.last()).bool(m.transfer()),
+                    in -> new RequestVote(in.varint(), EntryId.read(in), in.bool())),
             new Kind<>(Vote.class, (m, out) -> out.varint(m.term()), in -> new Vote(in.varint())),
             new Kind<>(TimeoutNow.class, (m, out) -> out.varint(m.term()), in -> new TimeoutNow(in.varint())),
-            new Kind<>(LogRequest.class, (m, out) -> point(out, m.hint()), in -> new LogRequest(Point.read(in))),
+            new Kind<>(LogRequest.class, (m, out) -> entryId(out, m.hint()), in -> new LogRequest(EntryId.read(in))),
             new Kind<>(
                     LogReply.class,
-                    (m, out) -> point(point(out, m.previous()).list(m.entries(), Entry::write), m.last()),
-                    in -> new LogReply(Point.read(in), in.list(Entry::read), Point.read(in))),
+                    (m, out) -> entryId(entryId(out, m.previous()).list(m.entries(), Entry::write), m.last()),
+                    in -> new LogReply(EntryId.read(in), in.list(Entry::read), EntryId.read(in))),
             new Kind<>(Nudge.class, (m, out) -> {}, in -> new Nudge()),
             new Kind<>(Transfer.class, (m, out) -> out.i64(m.target()), in -> new Transfer(in.i64())),
             new Kind<>(
@@ -135,8 +135,8 @@ final class MessageCodec {
         return new ReadRequest(in.i64(), in.varint(), in.varint());
     }
 
-    private static Encoder point(Encoder out, Point point) {
-        point.write(out);
+    private static Encoder entryId(Encoder out, EntryId entryId) {
+        entryId.write(out);
         return out;
     }
 }

@@ -68,12 +68,12 @@ final class PreCandidate extends Campaigner {
     private void copyLog(long from, LogReply reply) {
         // The comparison is made now: since the request, this member may have been counted for newer entries.
         if (!reply.last().isAheadOf(log.last()) || reply.last().term() > state.term()) return;
-        Point previous = reply.previous();
+        EntryId previous = reply.previous();
         if (log.merge(previous, reply.entries())) {
             host.count("raft.log_copied");
             long verified = previous.index() + reply.entries().size();
             if (verified == reply.last().index()) askAll();
-            else if (verified >= log.base()) host.send(from, new LogRequest(log.pointAt(verified)));
+            else if (verified >= log.base()) host.send(from, new LogRequest(log.idAt(verified)));
         } else if (previous.index() > log.commit()) {
             host.send(from, new LogRequest(log.hintBefore(previous)));
         }

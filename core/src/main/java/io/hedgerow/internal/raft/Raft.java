@@ -8,19 +8,19 @@ import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 
 /** Raft as an {@link Algorithm}. An index of its log is a slot. {@link RaftCore} is where to start reading. */
-public final class Raft implements Algorithm<Message, Committed> {
+public final class Raft implements Algorithm<Message, CommittedState> {
     @Override
-    public Committed begin(Voters voters, long firstSlot) {
-        return new Committed(0, voters);
+    public CommittedState begin(Voters voters, long firstSlot) {
+        return new CommittedState(0, voters);
     }
 
     @Override
-    public Committed readAgreed(Decoder in) {
-        return new Committed(in.varint(), Voters.read(in));
+    public CommittedState readAgreed(Decoder in) {
+        return new CommittedState(in.varint(), Voters.read(in));
     }
 
     @Override
-    public Core<Message> start(Committed agreed, Host<Message> host) {
+    public Core<Message> start(CommittedState agreed, Host<Message> host) {
         return new RaftCore(agreed, host);
     }
 

@@ -34,13 +34,13 @@ final class RaftCore implements Core<Message>, Transitions {
     final RaftState state;
     private final Host<Message> host;
     private final RaftLog log;
-    private final Requests requests;
-    private final Committed committed;
+    private final PendingRequests requests;
+    private final CommittedState committed;
     private final Timer timer;
     private final Consumer<Request> submit = this::submit;
     private Role role;
 
-    RaftCore(Committed committed, Host<Message> host) {
+    RaftCore(CommittedState committed, Host<Message> host) {
         this.host = host;
         this.committed = committed;
         state = new RaftState(committed, host);
@@ -56,13 +56,13 @@ final class RaftCore implements Core<Message>, Transitions {
     @Override
     public void propose(Batch batch) {
         requests.add(batch);
-        role.rouse(host.self());
+        role.resumeTimer(host.self());
     }
 
     @Override
     public void requestRead(long id) {
         requests.addRead(id);
-        role.rouse(host.self());
+        role.resumeTimer(host.self());
     }
 
     @Override
@@ -79,7 +79,7 @@ final class RaftCore implements Core<Message>, Transitions {
     }
 
     private void submitOnce(Request request) {
-        role.rouse(host.self());
+        role.resumeTimer(host.self());
         if (role.route() != Host.NOBODY) submit(request);
     }
 
@@ -106,7 +106,7 @@ final class RaftCore implements Core<Message>, Transitions {
         }
         if (message instanceof RequestVote request && !request.transfer() && role.hasLiveLeader()) {
             host.count("raft.vote_ignored");
-            role.rouse(from);
+            role.resumeTimer(from);
             return;
         }
         if (message.term() > state.term()) {
@@ -123,6 +123,10 @@ final class RaftCore implements Core<Message>, Transitions {
         else role.receive(from, message);
     }
 
+    /**
+     * The vote waits for the disk, or a restarted member could vote again and elect a second leader in this term. It is
+     * refused to a candidate whose log is behind, which might lack a committed entry (section 3.6.1).
+     */
     private void onRequestVote(long from, RequestVote request) {
         long votedFor = state.votedFor();
         if ((votedFor != Host.NOBODY && votedFor != from) || log.last().isAheadOf(request.last())) return;
@@ -142,14 +146,14 @@ final class RaftCore implements Core<Message>, Transitions {
         else if (log.last().isAheadOf(request.last())) verdict = Verdict.LOG_BEHIND;
         else verdict = Verdict.GRANTED;
         host.send(from, new PreVoteReply(request.proposedTerm(), state.term(), verdict));
-        role.rouse(from);
+        role.resumeTimer(from);
     }
 
     private void onLogRequest(long from, LogRequest request) {
         long previous =
                 log.lastPossibleMatch(request.hint().index(), request.hint().term());
         if (previous < log.base()) host.offerCatchUp(from);
-        else host.send(from, new LogReply(log.pointAt(previous), log.after(previous), log.last()));
+        else host.send(from, new LogReply(log.idAt(previous), log.after(previous), log.last()));
     }
 
     @Override
@@ -160,7 +164,7 @@ final class RaftCore implements Core<Message>, Transitions {
         else if (!held && role instanceof Leader) stepDown();
         else role.learned(value);
         // A learner may just have become a voter.
-        if (!held && value.batches().isEmpty()) role.rouse(host.self());
+        if (!held && value.batches().isEmpty()) role.resumeTimer(host.self());
     }
 
     @Override
@@ -204,7 +208,10 @@ final class RaftCore implements Core<Message>, Transitions {
         becomeFollower(state.randomDeadline(), Host.NOBODY);
     }
 
-    /** A later term alone does not postpone a follower's campaign. If it did, a rival that cannot win could do so for ever. */
+    /**
+     * A later term alone does not postpone a follower's campaign. If it did, a rival that cannot win could do so for
+     * ever.
+     */
     @Override
     public void adoptTerm(long laterTerm) {
         state.store(laterTerm, Host.NOBODY);

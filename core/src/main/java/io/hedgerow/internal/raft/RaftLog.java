@@ -12,8 +12,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The end of the log: every entry after {@code base}, where {@code base <= prefix <= commit <= last}. Entries beyond the
- * host's prefix are also in its store. Those up to the prefix are only in memory, and only while a follower needs them.
+ * The end of the log: every entry after {@code base}, where {@code base <= prefix <= commit <= last}. Entries beyond
+ * the host's prefix are also in its store. Those up to the prefix are only in memory, and only while a follower needs
+ * them.
  *
  * <p>The runtime may move the prefix by catching up, onto entries that contradict the ones here, and even while no core
  * runs. So each entry is stored with the term of the one before it, which shows whether it still follows the prefix.
@@ -26,7 +27,7 @@ final class RaftLog {
     static final long MAX_RETAINED_BYTES = 32L << 20;
 
     private final Host<Message> host;
-    private final Committed committed;
+    private final CommittedState committed;
     private final List<Entry> entries = new ArrayList<>();
     private long base;
     private long baseTerm;
@@ -36,7 +37,7 @@ final class RaftLog {
     private Voters voters;
     private long votersIndex;
 
-    RaftLog(Committed committed, Host<Message> host) {
+    RaftLog(CommittedState committed, Host<Message> host) {
         this.host = host;
         this.committed = committed;
         voters = committed.voters();
@@ -67,12 +68,12 @@ final class RaftLog {
         return base + entries.size();
     }
 
-    Point last() {
-        return pointAt(lastIndex());
+    EntryId last() {
+        return idAt(lastIndex());
     }
 
-    Point pointAt(long index) {
-        return new Point(index, termAt(index));
+    EntryId idAt(long index) {
+        return new EntryId(index, termAt(index));
     }
 
     long termAt(long index) {
@@ -119,8 +120,8 @@ final class RaftLog {
     }
 
     /** Where another member should try next, after it offered entries that follow one which is not here. */
-    Point hintBefore(Point missing) {
-        return pointAt(Math.max(base, lastPossibleMatch(missing.index() - 1, missing.term())));
+    EntryId hintBefore(EntryId missing) {
+        return idAt(Math.max(base, lastPossibleMatch(missing.index() - 1, missing.term())));
     }
 
     void append(Entry entry) {
@@ -142,7 +143,7 @@ final class RaftLog {
      * Takes entries from another log, if they connect to this one. It truncates only at a real conflict: a short, late
      * message must not remove what a longer one has added and acknowledged.
      */
-    boolean merge(Point previous, List<Entry> offered) {
+    boolean merge(EntryId previous, List<Entry> offered) {
         if (previous.index() >= base && termAt(previous.index()) != previous.term()) return false;
         long index = previous.index();
         for (Entry entry : offered) {

@@ -19,17 +19,17 @@ final class RaftState {
 
     final Host<Message> host;
     final RaftLog log;
-    final Requests requests;
-    private final Committed committed;
+    final PendingRequests requests;
+    private final CommittedState committed;
     private long term;
     private long votedFor = Host.NOBODY;
     private int claimsToLead;
 
-    RaftState(Committed committed, Host<Message> host) {
+    RaftState(CommittedState committed, Host<Message> host) {
         this.host = host;
         this.committed = committed;
         log = new RaftLog(committed, host);
-        requests = new Requests(host);
+        requests = new PendingRequests(host);
         if (host.header().length > 0) {
             Decoder header = new Decoder(host.header());
             term = header.varint();
@@ -62,7 +62,9 @@ final class RaftState {
         return committed.voters();
     }
 
-    /** A member that is being removed may be the only one that can win until its removal is committed (section 4.2.2). */
+    /**
+     * A member that is being removed may be the only one that can win until its removal is committed (section 4.2.2).
+     */
     boolean mayCampaign() {
         return log.voters().contains(host.self()) || committed.voters().contains(host.self());
     }

@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
 /**
- * ReadIndex (section 6.4). A read is answered once a quorum has confirmed a round of heartbeats that began after the read
- * arrived. The leader numbers the rounds itself, so no reply to an earlier round can pass for a fresh one.
+ * ReadIndex (section 6.4). A read is answered once a quorum has confirmed a round of heartbeats that began after the
+ * read arrived. The leader numbers the rounds itself, so no reply to an earlier round can pass for a fresh one.
  */
 final class ReadRounds {
     /** A read, and the member that the answer goes to: its origin or a relay. */

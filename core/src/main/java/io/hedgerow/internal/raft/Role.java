@@ -40,8 +40,8 @@ abstract class Role {
 
     void flush() {}
 
-    /** Work has arrived, or another member wants an election: a quiet role must restart its timer. */
-    void rouse(long cause) {}
+    /** Work has arrived, or another member wants an election: a role that has stopped its timer must restart it. */
+    void resumeTimer(long cause) {}
 
     /** The prefix has grown by an entry that the log held. */
     void learned(Value value) {}
@@ -56,7 +56,9 @@ abstract class Role {
         return leader();
     }
 
-    /** Whether there is reason to think that a leader is at work, and so to take no part in elections (section 4.2.3). */
+    /**
+     * Whether there is reason to think that a leader is at work, and so to take no part in elections (section 4.2.3).
+     */
     boolean hasLiveLeader() {
         return false;
     }

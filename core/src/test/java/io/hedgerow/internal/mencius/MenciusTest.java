@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
  * In a warm cluster of three, the next slots of members 1, 2 and 3 are 4, 5 and 6. The harness itself fails a script as
  * soon as two members disagree.
  */
-class MenciusTest extends QuietProtocolContract<Message, Rota> {
+class MenciusTest extends QuietProtocolContract<Message, SlotOwners> {
     @Override
     protected Mencius algorithm() {
         return new Mencius();
@@ -271,7 +271,7 @@ class MenciusTest extends QuietProtocolContract<Message, Rota> {
                 .lose(envelope -> envelope.is(Suggest.class))
                 .propose(3, "v")
                 .settle();
-        tell(cluster, 1, 3, new Nack(new Span(new Range(6, 9), new Ballot(1, 1))));
+        tell(cluster, 1, 3, new Nack(new BallotRange(new Range(6, 9), new Ballot(1, 1))));
         assertThat(suggestedSlots(cluster.settle(), 3)).containsExactly(6L);
 
         cluster.isolate(3).release().propose(1, "w").advance(ofSeconds(3));
@@ -353,12 +353,12 @@ class MenciusTest extends QuietProtocolContract<Message, Rota> {
         assertThat(cluster.events("mencius.revoked")).isLessThan(6);
     }
 
-    private static void tell(CoreCluster<Message, Rota> cluster, long from, long to, Message message) {
+    private static void tell(CoreCluster<Message, SlotOwners> cluster, long from, long to, Message message) {
         cluster.deliver(List.of(new Envelope<>(from, to, message, 0)));
     }
 
     /** The slot of each Suggest that a member has sent to one of the others. */
-    private static List<Long> suggestedSlots(CoreCluster<Message, Rota> cluster, long owner) {
+    private static List<Long> suggestedSlots(CoreCluster<Message, SlotOwners> cluster, long owner) {
         return cluster.sent().stream()
                 .filter(sent -> sent.is(Suggest.class) && sent.between(owner, owner % 3 + 1))
                 .map(sent -> ((Suggest) sent.message()).slot())

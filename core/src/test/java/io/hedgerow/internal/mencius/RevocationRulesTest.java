@@ -31,7 +31,7 @@ class RevocationRulesTest {
     private static final Ballot EARLIER = new Ballot(4, 2);
     private static final Ballot LATER = new Ballot(5, 3);
 
-    private final CoreCluster<Message, Rota> cluster =
+    private final CoreCluster<Message, SlotOwners> cluster =
             new CoreCluster<>(new Mencius(), 5).start().lose(envelope -> true).crash(5);
     private final Value command = new Value(Value.NO_NOTE, List.of(cluster.batch(5, "v")));
 
@@ -53,7 +53,7 @@ class RevocationRulesTest {
     @ValueSource(booleans = {false, true})
     void aCommandThatARevokerAdoptedOutranksAnEarlierNoOp(boolean adoptedFirst) {
         Prepare prepare = revoke();
-        List<Span> noOps = List.of(new Span(prepare.range(), EARLIER));
+        List<BallotRange> noOps = List.of(new BallotRange(prepare.range(), EARLIER));
         Promise outvoted =
                 new Promise(prepare.ballot(), prepare.range(), 0, List.of(new Vote(10, Ballot.ZERO, command)), noOps);
         Promise adopted =
@@ -99,7 +99,8 @@ class RevocationRulesTest {
         cluster.crash(1).restart(1);
         Ballot next = new Ballot(9, 3);
         tell(3, new Prepare(next, range));
-        List<Span> noOps = List.of(new Span(new Range(5, 10), EARLIER), new Span(new Range(15, 20), EARLIER));
+        List<BallotRange> noOps =
+                List.of(new BallotRange(new Range(5, 10), EARLIER), new BallotRange(new Range(15, 20), EARLIER));
         assertThat(sent(Promise.class))
                 .containsExactly(new Promise(next, range, 0, List.of(new Vote(10, EARLIER, command)), noOps));
     }

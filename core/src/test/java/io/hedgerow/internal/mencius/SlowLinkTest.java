@@ -14,7 +14,7 @@ class SlowLinkTest {
 
     @Test
     void aLargeSuggestionIsRepeatedEverMoreRarelyAndGetsThroughInTheEnd() {
-        CoreCluster<Message, Rota> cluster =
+        CoreCluster<Message, SlotOwners> cluster =
                 new CoreCluster<>(new Mencius(), 3).start().settle();
         cluster.lose(envelope -> envelope.from() == 1 && envelope.to() != 1);
 

@@ -26,7 +26,7 @@ class BallotRulesTest {
     private static final Ballot EARLIER = new Ballot(4, 4);
     private static final Ballot LATER = new Ballot(5, 5);
 
-    private final CoreCluster<Message, Succession> cluster =
+    private final CoreCluster<Message, LatestLeader> cluster =
             new CoreCluster<>(new MultiPaxos(), 5).start().lose(envelope -> true);
     private final Value x = new Value(Value.NO_NOTE, List.of(cluster.batch(4, "x")));
     private final Value y = new Value(Value.NO_NOTE, List.of(cluster.batch(5, "y")));

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** In a warm cluster, member 1 leads. The harness itself fails a script as soon as two members disagree. */
-class MultiPaxosTest extends QuietProtocolContract<Message, Succession> {
+class MultiPaxosTest extends QuietProtocolContract<Message, LatestLeader> {
     @Override
     protected MultiPaxos algorithm() {
         return new MultiPaxos();
@@ -278,34 +278,35 @@ class MultiPaxosTest extends QuietProtocolContract<Message, Succession> {
         assertThat(applied(cluster, 2)).containsExactly("x");
     }
 
-    private static CoreCluster<Message, Succession> takeOver(CoreCluster<Message, Succession> cluster, long member) {
+    private static CoreCluster<Message, LatestLeader> takeOver(
+            CoreCluster<Message, LatestLeader> cluster, long member) {
         return cluster.on(member, core -> core.transferLeadership(member));
     }
 
-    private static void tell(CoreCluster<Message, Succession> cluster, long from, long to, Message message) {
+    private static void tell(CoreCluster<Message, LatestLeader> cluster, long from, long to, Message message) {
         cluster.deliver(List.of(new Envelope<>(from, to, message, 0)));
     }
 
-    private static long millisToServe(CoreCluster<Message, Succession> cluster, long member) {
+    private static long millisToServe(CoreCluster<Message, LatestLeader> cluster, long member) {
         long start = cluster.now();
         cluster.propose(member, "x").runUntil(() -> cluster.host(member).isServed(), ofSeconds(1));
         return Duration.ofNanos(cluster.now() - start).toMillis();
     }
 
-    private static Map<String, Long> kindsSent(CoreCluster<Message, Succession> cluster) {
+    private static Map<String, Long> kindsSent(CoreCluster<Message, LatestLeader> cluster) {
         return cluster.sent().stream()
                 .collect(Collectors.groupingBy(
                         sent -> sent.message().getClass().getSimpleName(), Collectors.counting()));
     }
 
-    private static List<Accept> accepts(CoreCluster<Message, Succession> cluster) {
+    private static List<Accept> accepts(CoreCluster<Message, LatestLeader> cluster) {
         return cluster.sent().stream()
                 .filter(sent -> sent.is(Accept.class))
                 .map(sent -> (Accept) sent.message())
                 .toList();
     }
 
-    private static void assertOneValuePerBallotAndSlot(CoreCluster<Message, Succession> cluster) {
+    private static void assertOneValuePerBallotAndSlot(CoreCluster<Message, LatestLeader> cluster) {
         Map<List<Object>, Value> proposed = new HashMap<>();
         for (Accept accept : accepts(cluster)) {
             Value first = proposed.computeIfAbsent(List.of(accept.ballot(), accept.slot()), key -> accept.value());

@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 
 /** Schedules of whole cores, one for each rule on disks, restarts, bodies, terms and reads. Member 1 leads at first. */
 class SafetyRulesTest {
-    private static final String LARGE = "x".repeat(Pool.LARGE_BYTES);
+    private static final String LARGE = "x".repeat(BatchPool.LARGE_BYTES);
 
     private final CoreCluster<Message, Schedule> cluster = Clusters.led(3);
     private final long slot = cluster.host(1).prefix() + 1;
@@ -163,7 +163,7 @@ class SafetyRulesTest {
     @Test
     void aSnapshotTakenRightAfterATakeoverStillKnowsWhereTheTermBegins() {
         Schedule schedule = Schedule.initial(Voters.of(List.of(1L, 2L, 3L)), 1);
-        schedule.fold(7, new Value(new Lead(0, 2, 5, Lead.Reason.TAKEOVER, 0).toNote(), List.of()));
+        schedule.fold(7, new Value(new LeaderChange(0, 2, 5, LeaderChange.Reason.TAKEOVER, 0).toNote(), List.of()));
         Encoder snapshot = new Encoder();
         schedule.write(snapshot);
 
@@ -228,7 +228,7 @@ class SafetyRulesTest {
     }
 
     private Message.Recorded ask(long recorder, long step, long priority, Value value) {
-        Message request = new Message.Record(slot, step, 1, priority, new Parcel(value.id(), value.batches()));
+        Message request = new Message.Record(slot, step, 1, priority, new PackedValue(value.id(), value.batches()));
         cluster.deliver(List.of(new Envelope<>(1, recorder, request, 0))).sync(recorder);
         return (Message.Recorded) cluster.take(from(recorder)).get(0).message();
     }

@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 
 class MessageCodecTest {
     private static final Batch BATCH = new Batch(new BatchId(-7, 2, 3), new byte[] {42});
-    private static final Point POINT = new Point(300, 4);
+    private static final EntryId POINT = new EntryId(300, 4);
     private static final List<Entry> ENTRIES =
             List.of(Entry.ofBatches(4, List.of(BATCH)), Entry.ofVoters(5, new Voters(List.of(1L), List.of(-2L))));
     private static final List<Message> SAMPLES = List.of(
@@ -54,7 +54,7 @@ class MessageCodecTest {
             new Message.Vote(6),
             new TimeoutNow(5),
             new LogRequest(POINT),
-            new LogReply(POINT, ENTRIES, new Point(302, 5)),
+            new LogReply(POINT, ENTRIES, new EntryId(302, 5)),
             new Nudge(),
             new Transfer(-7),
             new ChangeVoters(List.of(1L), List.of(2L, 3L)),

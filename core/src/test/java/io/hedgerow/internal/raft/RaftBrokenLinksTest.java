@@ -72,9 +72,9 @@ class RaftBrokenLinksTest extends RaftScript {
         loseOnly(kind(Append.class));
         cluster.propose(1, "stale").settle().crash(1);
         Message late = new LogReply(
-                new Point(1, 1),
+                new EntryId(1, 1),
                 List.of(Entry.of(cluster.host(1).slots().get(2L).values().get(0))),
-                new Point(2, 1));
+                new EntryId(2, 1));
         loseOnly(kind(Heartbeat.class));
         elect(2);
         cluster.crash(2).restart(1);
@@ -91,14 +91,14 @@ class RaftBrokenLinksTest extends RaftScript {
         cluster.propose(1, large("x")).settle().crash(1);
         elect(3);
         Message rivalLog = new LogReply(
-                new Point(1, 1), core(3).state.log.after(1), core(3).state.log.last());
+                new EntryId(1, 1), core(3).state.log.after(1), core(3).state.log.last());
         cluster.crash(3).restart(1);
         loseOnly(appendOf(entry -> entry.term() == 3));
         elect(1);
         cluster.advance(TICK.multipliedBy(3));
         cluster.on(2, core -> core(2).becomePreCandidate(Host.NOBODY));
         cluster.deliver(List.of(new Envelope<>(3, 2, rivalLog, 0)));
-        assertThat(core(2).state.log.last()).isEqualTo(new Point(2, 2));
+        assertThat(core(2).state.log.last()).isEqualTo(new EntryId(2, 2));
 
         loseOnly(envelope -> false);
         cluster.advance(TICK.multipliedBy(3));

@@ -39,10 +39,10 @@ class RaftFuzzTest {
     }
 
     /** Also demands that each cluster ends with no timer set, and returns the events reached. */
-    private static Set<String> run(CoreFuzzer<Message, Committed> fuzzer) {
+    private static Set<String> run(CoreFuzzer<Message, CommittedState> fuzzer) {
         Set<String> events = new TreeSet<>();
         for (long seed = 0; seed < SEEDS; seed++) {
-            CoreCluster<Message, Committed> cluster = fuzzer.run(seed);
+            CoreCluster<Message, CommittedState> cluster = fuzzer.run(seed);
             // The preferred leader waits up to 64 timeouts before it claims the lead.
             cluster.heal().advance(Duration.ofSeconds(140));
             for (long member : cluster.members()) {
@@ -55,7 +55,7 @@ class RaftFuzzTest {
         return events;
     }
 
-    private static void changeVoters(CoreCluster<Message, Committed> cluster, RandomGenerator random) {
+    private static void changeVoters(CoreCluster<Message, CommittedState> cluster, RandomGenerator random) {
         long member = 1 + random.nextInt(cluster.members().size());
         List<Long> from = cluster.host(member).agreed().voters().members();
         List<Long> to =

@@ -50,7 +50,7 @@ class RaftReplicationTest extends RaftScript {
         loseOnly(appendOf(entry -> entry.term() == 3));
         elect(1);
         cluster.advance(TICK.multipliedBy(3));
-        assertThat(core(2).state.log.last()).isEqualTo(new Point(2, 1));
+        assertThat(core(2).state.log.last()).isEqualTo(new EntryId(2, 1));
         assertThat(cluster.applied(1)).isEmpty();
 
         cluster.crash(1).restart(3);
@@ -148,7 +148,7 @@ class RaftReplicationTest extends RaftScript {
         cluster.crash(2).restart(2);
         elect(3);
         elect(1);
-        assertThat(core(1).state.log.last()).isEqualTo(new Point(3, 3));
+        assertThat(core(1).state.log.last()).isEqualTo(new EntryId(3, 3));
         cluster.crash(5);
         return stale;
     }
@@ -159,11 +159,11 @@ class RaftReplicationTest extends RaftScript {
         loseOnly(kind(Append.class).and(to(5).negate()));
         cluster.stallDisk(5).propose(1, "x").settle();
         elect(2);
-        assertThat(core(5).state.log.last()).isEqualTo(new Point(2, 2));
+        assertThat(core(5).state.log.last()).isEqualTo(new EntryId(2, 2));
         elect(1);
-        Message again = new Append(term(1), new Point(1, 1), core(1).state.log.after(1), 1);
+        Message again = new Append(term(1), new EntryId(1, 1), core(1).state.log.after(1), 1);
         cluster.deliver(List.of(new Envelope<>(1, 5, again, 0)));
-        assertThat(core(5).state.log.pointAt(2)).isEqualTo(new Point(2, 1));
+        assertThat(core(5).state.log.idAt(2)).isEqualTo(new EntryId(2, 1));
 
         cluster.resetCounts().sync(5, 1);
         assertThat(cluster.sent()).extracting(Envelope::message).containsExactly(new Accepted(1, 2));
@@ -194,7 +194,8 @@ class RaftReplicationTest extends RaftScript {
         cluster.automaticCatchUp(false).lose(to(3));
         for (int i = 0; i < 16; i++) cluster.propose(1, large("x")).settle();
         assertThat(cluster.applied(1)).hasSize(16);
-        assertThat(cluster.bytes(to(3))).isBetween(Progress.WINDOW_BYTES, Progress.WINDOW_BYTES + Value.FULL_BYTES);
+        assertThat(cluster.bytes(to(3)))
+                .isBetween(FollowerProgress.WINDOW_BYTES, FollowerProgress.WINDOW_BYTES + Value.FULL_BYTES);
 
         cluster.release().advance(TICK.multipliedBy(3));
         assertThat(cluster.host(3).prefix()).isEqualTo(cluster.host(1).prefix());
@@ -267,7 +268,7 @@ class RaftReplicationTest extends RaftScript {
         cluster.catchUp(1, 2);
 
         assertThat(leads(1)).isFalse();
-        assertThat(core(1).state.log.last()).isEqualTo(new Point(2, 2));
+        assertThat(core(1).state.log.last()).isEqualTo(new EntryId(2, 2));
         assertThat(cluster.host(1).slots()).isEmpty();
     }
 
@@ -277,7 +278,7 @@ class RaftReplicationTest extends RaftScript {
         cluster.compact(2).catchUp(1, 2).crash(1).restart(1);
 
         assertThat(term(1)).isEqualTo(2);
-        assertThat(core(1).state.log.last()).isEqualTo(new Point(2, 2));
+        assertThat(core(1).state.log.last()).isEqualTo(new EntryId(2, 2));
         assertAllEndWith();
     }
 

@@ -19,7 +19,7 @@ abstract class RaftScript {
     static final Duration TICK = TIMEOUT.dividedBy(10);
     static final Duration RECOVERY = Duration.ofSeconds(10);
 
-    CoreCluster<Message, Committed> cluster;
+    CoreCluster<Message, CommittedState> cluster;
 
     /** Starts a cluster in which member 1 leads term 1, and everyone durably knows that its no-op is committed. */
     void start(int voters, int learners) {

@@ -44,7 +44,7 @@ class BrokenRulesTest {
     @Test
     void anEditThatBreaksNothingIsNotCaught() {
         Rule.Edit edit = new Rule.Edit("term > other.term", "other.term < term");
-        Rule harmless = new Rule("harmless", "", "raft/Point", List.of(Protocol.RAFT), List.of(edit), "");
+        Rule harmless = new Rule("harmless", "", "raft/EntryId", List.of(Protocol.RAFT), List.of(edit), "");
         assertThat(new Hunt(1, 3).breakRule(harmless).isCaught()).isFalse();
     }
 

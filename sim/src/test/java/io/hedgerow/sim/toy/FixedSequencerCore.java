@@ -8,7 +8,7 @@ import io.hedgerow.internal.consensus.Forwarder;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.QuorumReads;
 import io.hedgerow.internal.consensus.SlotState;
-import io.hedgerow.internal.consensus.Stall;
+import io.hedgerow.internal.consensus.StallDetector;
 import io.hedgerow.internal.consensus.Timer;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Voters;
@@ -21,7 +21,9 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** One member's part in {@link FixedSequencer}. It is safe because a slot only ever leaves the sequencer with one value. */
+/**
+ * One member's part in {@link FixedSequencer}. It is safe because a slot only ever leaves the sequencer with one value.
+ */
 final class FixedSequencerCore implements Core<Message> {
     private final Host<Message> host;
     private final long sequencer;
@@ -29,7 +31,7 @@ final class FixedSequencerCore implements Core<Message> {
     private final Backlog backlog = new Backlog();
     private final Forwarder<Message> forwarder;
     private final QuorumReads<Message> reads;
-    private final Stall stall;
+    private final StallDetector stall;
     private final Timer timer;
     private final NavigableMap<Long, Tally> votes = new TreeMap<>();
     private long awaitedByOthers;
@@ -41,7 +43,7 @@ final class FixedSequencerCore implements Core<Message> {
         forwarder = new Forwarder<>(host, electorate, backlog, batches -> new Step(Kind.SUBMIT, 0, valueOf(batches)));
         forwarder.redirect(sequencer);
         reads = new QuorumReads<>(host, electorate, Read::new);
-        stall = new Stall(host, electorate);
+        stall = new StallDetector(host, electorate);
         timer = new Timer(host);
     }
 
@@ -114,7 +116,7 @@ final class FixedSequencerCore implements Core<Message> {
             replicate(lastSlot());
         }
         if (host.slots().isEmpty()) stall.clear();
-        else if (stall.strikes(host.prefix())) host.slots().keySet().forEach(this::replicate);
+        else if (stall.isOverdue(host.prefix())) host.slots().keySet().forEach(this::replicate);
         return stall.deadline();
     }
 
@@ -131,7 +133,7 @@ final class FixedSequencerCore implements Core<Message> {
             forwarder.idle();
             return Host.NEVER;
         }
-        long progress = backlog.isEmpty() ? host.prefix() : ~backlog.turnover();
+        long progress = backlog.isEmpty() ? host.prefix() : ~backlog.progress();
         Forwarder.Status status = forwarder.check(progress);
         // A read may wait for a slot that the sequencer reported and then lost in a crash.
         if (status != Forwarder.Status.WAITING)

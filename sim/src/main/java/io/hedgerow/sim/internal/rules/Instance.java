@@ -29,7 +29,7 @@ final class Instance {
     /** Only Raft has more than one. */
     private final Set<Voters> configurations = new HashSet<>();
 
-    private final Map<Long, Memory> memories = new HashMap<>();
+    private final Map<Long, StoredState> storedStates = new HashMap<>();
     private final Map<Long, Long> incarnations = new HashMap<>();
     private final Map<Long, Long> lastHeard = new HashMap<>();
     private final Map<Long, List<Received>> mailboxes = new HashMap<>();
@@ -55,29 +55,29 @@ final class Instance {
     }
 
     /** Lets a core start, which it may only on all that its member has ever synced in this epoch. */
-    Memory admit(WatchedProcess process, Host<?> host) {
+    StoredState admit(WatchedProcess process, Host<?> host) {
         Long before = incarnations.put(host.self(), host.incarnation());
         if (before != null && before >= host.incarnation()) {
             broke(process, Promise.KEPT_WORD, "starts as incarnation " + host.incarnation() + ", after " + before);
         }
-        Memory last = memories.get(host.self());
+        StoredState last = storedStates.get(host.self());
         if (last != null && last.process == process) return last;
         if (last != null && !last.isRecoveredBy(host)) {
             broke(process, Promise.KEPT_WORD, "takes part again, though " + last.differenceFrom(host));
         }
-        Memory next = new Memory(this, process, host);
-        memories.put(host.self(), next);
+        StoredState next = new StoredState(rules, process, host);
+        storedStates.put(host.self(), next);
         return next;
     }
 
     /** Whether no other process has started a core for the same member since. */
-    boolean isCurrent(Memory memory) {
-        return memories.get(memory.member) == memory;
+    boolean isCurrent(StoredState stored) {
+        return storedStates.get(stored.member) == stored;
     }
 
     String computerOf(long member) {
-        Memory memory = memories.get(member);
-        return memory == null ? "" : memory.process.computer;
+        StoredState stored = storedStates.get(member);
+        return stored == null ? "" : stored.process.computer;
     }
 
     /** The latest messages to any of a member's cores, oldest first. */

@@ -64,80 +64,80 @@ final class MenciusRules implements Rules {
     }
 
     @Override
-    public void sends(Seat seat, long to, int tag, Decoder message) {
+    public void sends(CoreView core, long to, int tag, Decoder message) {
         switch (tag) {
             case SUGGEST -> {
                 Synod.Span skipped = range(message, Ballot.ZERO);
-                skips(seat, skipped);
-                suggests(seat, skipped.to(), Value.read(message));
+                skips(core, skipped);
+                suggests(core, skipped.to(), Value.read(message));
             }
             case VOTED -> {
-                synod.reportsVote(seat, message.varint(), Ballot.ZERO);
-                skips(seat, range(message, Ballot.ZERO));
+                synod.reportsVote(core, message.varint(), Ballot.ZERO);
+                skips(core, range(message, Ballot.ZERO));
             }
-            case SKIP -> skips(seat, range(message, Ballot.ZERO));
-            case CHOSEN -> announces(seat, message.list(in -> range(in, Ballot.ZERO)), message.list(Decoder::varint));
-            case PROMISE, ACCEPTED -> answersRevoker(seat, tag, range(message, Ballot.read(message)), message.varint());
-            case ACCEPT -> proposes(seat, range(message, Ballot.read(message)), message);
+            case SKIP -> skips(core, range(message, Ballot.ZERO));
+            case CHOSEN -> announces(core, message.list(in -> range(in, Ballot.ZERO)), message.list(Decoder::varint));
+            case PROMISE, ACCEPTED -> answersRevoker(core, tag, range(message, Ballot.read(message)), message.varint());
+            case ACCEPT -> proposes(core, range(message, Ballot.read(message)), message);
             default -> {}
         }
     }
 
-    private void suggests(Seat seat, long slot, Value value) {
-        requireReserved(seat, slot);
+    private void suggests(CoreView core, long slot, Value value) {
+        requireReserved(core, slot);
         Value earlier = suggestions.putIfAbsent(slot, value);
         if (earlier != null && !earlier.equals(value)) {
-            seat.broke(Promise.SAFE_PROPOSALS, "suggests a second command in slot " + slot);
+            core.broke(Promise.SAFE_PROPOSALS, "suggests a second command in slot " + slot);
         } else if (Value.EMPTY.equals(decisions.at(slot)) && !synod.isChosen(slot, Value.EMPTY)) {
-            seat.broke(Promise.KEPT_WORD, "suggests in slot " + slot + ", which it had skipped");
+            core.broke(Promise.KEPT_WORD, "suggests in slot " + slot + ", which it had skipped");
         }
     }
 
-    private void skips(Seat seat, Synod.Span range) {
+    private void skips(CoreView core, Synod.Span range) {
         for (long slot : samples(range)) {
-            requireReserved(seat, slot);
+            requireReserved(core, slot);
             if (suggestions.containsKey(slot))
-                seat.broke(Promise.KEPT_WORD, "skips slot " + slot + " after suggesting in it");
+                core.broke(Promise.KEPT_WORD, "skips slot " + slot + " after suggesting in it");
         }
     }
 
-    private void requireReserved(Seat seat, long slot) {
-        if (ownerOf(slot) != seat.self)
-            seat.broke(Promise.SAFE_PROPOSALS, "spends slot " + slot + ", which is another's");
+    private void requireReserved(CoreView core, long slot) {
+        if (ownerOf(slot) != core.self)
+            core.broke(Promise.SAFE_PROPOSALS, "spends slot " + slot + ", which is another's");
         if (!isReserved(slot))
-            seat.broke(Promise.SYNCED_FIRST, "spends slot " + slot + " beyond its synced reservation");
+            core.broke(Promise.SYNCED_FIRST, "spends slot " + slot + " beyond its synced reservation");
     }
 
     private boolean isReserved(long slot) {
         return slot < reserved.getOrDefault(ownerOf(slot), 0L);
     }
 
-    private void announces(Seat seat, List<Synod.Span> empty, List<Long> commands) {
+    private void announces(CoreView core, List<Synod.Span> empty, List<Long> commands) {
         for (Synod.Span range : empty) {
-            for (long slot : samples(range)) synod.requireChosen(seat, slot, Value.EMPTY);
+            for (long slot : samples(range)) synod.requireChosen(core, slot, Value.EMPTY);
         }
-        for (long slot : commands) synod.requireChosen(seat, slot, suggestions.getOrDefault(slot, Value.EMPTY));
+        for (long slot : commands) synod.requireChosen(core, slot, suggestions.getOrDefault(slot, Value.EMPTY));
     }
 
-    private void answersRevoker(Seat seat, int tag, Synod.Span range, long prefix) {
+    private void answersRevoker(CoreView core, int tag, Synod.Span range, long prefix) {
         for (long slot : samples(range)) {
             if (slot <= prefix) continue;
-            synod.reportsPromise(seat, slot, range.ballot());
-            if (tag == ACCEPTED) synod.reportsVote(seat, slot, range.ballot());
+            synod.reportsPromise(core, slot, range.ballot());
+            if (tag == ACCEPTED) synod.reportsVote(core, slot, range.ballot());
         }
     }
 
-    private void proposes(Seat seat, Synod.Span range, Decoder message) {
+    private void proposes(CoreView core, Synod.Span range, Decoder message) {
         Map<Long, Value> commands = new HashMap<>();
         for (int left = message.length(); left > 0; left--) commands.put(message.varint(), Value.read(message));
         for (long slot : samples(range)) {
-            synod.proposes(seat, slot, range.ballot(), commands.getOrDefault(slot, Value.EMPTY));
+            synod.proposes(core, slot, range.ballot(), commands.getOrDefault(slot, Value.EMPTY));
         }
     }
 
     @Override
-    public void stores(Seat seat, long slot, SlotState state) {
-        synod.votes(seat, slot, Ballot.of(state));
+    public void stores(CoreView core, long slot, SlotState state) {
+        synod.votes(core, slot, Ballot.of(state));
     }
 
     /** A vote that only the owner has synced is a suggestion too: a revoker may find it. */
@@ -148,12 +148,12 @@ final class MenciusRules implements Rules {
     }
 
     @Override
-    public void storesHeader(Seat seat, byte[] stored) {
+    public void storesHeader(CoreView core, byte[] stored) {
         Header header = header(stored);
-        if (header.reserved < reserved.getOrDefault(seat.self, 0L))
-            seat.broke(Promise.KEPT_WORD, "takes back a reservation");
+        if (header.reserved < reserved.getOrDefault(core.self, 0L))
+            core.broke(Promise.KEPT_WORD, "takes back a reservation");
         for (Synod.Span votes : header.votesForEmpty) {
-            synod.votes(seat, votes.to() - votes.stride(), votes.ballot());
+            synod.votes(core, votes.to() - votes.stride(), votes.ballot());
         }
     }
 
@@ -166,25 +166,25 @@ final class MenciusRules implements Rules {
     }
 
     @Override
-    public void decides(Seat seat, long slot, Value value, boolean news) {
-        if (news) synod.requireChosen(seat, slot, value);
+    public void decides(CoreView core, long slot, Value value, boolean news) {
+        if (news) synod.requireChosen(core, slot, value);
     }
 
     /** A slot is empty if its owner has skipped it for good, or if a revocation has chosen that. */
     @Override
-    public void decidesEmpty(Seat seat, long first, long last) {
+    public void decidesEmpty(CoreView core, long first, long last) {
         for (long slot : suggestions.subMap(first, true, last, true).keySet()) {
-            if (!decisions.has(slot)) synod.requireChosen(seat, slot, Value.EMPTY);
+            if (!decisions.has(slot)) synod.requireChosen(core, slot, Value.EMPTY);
         }
         for (long slot = Math.max(first, last + 1 - voters.size()); slot <= last; slot++) {
-            if (!isReserved(slot) && !decisions.has(slot)) synod.requireChosen(seat, slot, Value.EMPTY);
+            if (!isReserved(slot) && !decisions.has(slot)) synod.requireChosen(core, slot, Value.EMPTY);
         }
     }
 
     @Override
-    public void namesCandidate(Seat seat, long slot, Value value) {
+    public void namesCandidate(CoreView core, long slot, Value value) {
         if (!isReserved(slot) || !value.equals(suggestions.getOrDefault(slot, value))) {
-            seat.broke(Promise.SAFE_PROPOSALS, "counts on a command in slot " + slot + " that a crash could replace");
+            core.broke(Promise.SAFE_PROPOSALS, "counts on a command in slot " + slot + " that a crash could replace");
         }
     }
 

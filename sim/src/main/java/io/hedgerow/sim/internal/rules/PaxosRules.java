@@ -30,22 +30,22 @@ final class PaxosRules implements Rules {
     }
 
     @Override
-    public void sends(Seat seat, long to, int tag, Decoder message) {
+    public void sends(CoreView core, long to, int tag, Decoder message) {
         if (tag != PROMISE && tag != ACCEPT && tag != ACCEPTED) return;
         Ballot ballot = Ballot.read(message);
         long slot = message.varint();
         if (tag == ACCEPT) {
-            synod.proposes(seat, slot, ballot, Value.read(message));
+            synod.proposes(core, slot, ballot, Value.read(message));
             return;
         }
         // A vote is a promise too, or a late proposal of a lower ballot could replace it.
-        synod.reportsPromise(seat, slot, ballot);
-        if (tag == ACCEPTED) synod.reportsVote(seat, slot, ballot);
+        synod.reportsPromise(core, slot, ballot);
+        if (tag == ACCEPTED) synod.reportsVote(core, slot, ballot);
     }
 
     @Override
-    public void stores(Seat seat, long slot, SlotState state) {
-        synod.votes(seat, slot, Ballot.of(state));
+    public void stores(CoreView core, long slot, SlotState state) {
+        synod.votes(core, slot, Ballot.of(state));
     }
 
     @Override
@@ -54,10 +54,10 @@ final class PaxosRules implements Rules {
     }
 
     @Override
-    public void storesHeader(Seat seat, byte[] header) {
-        byte[] before = seat.host.header();
+    public void storesHeader(CoreView core, byte[] header) {
+        byte[] before = core.host.header();
         if (before.length > 0 && Synod.isBelow(promiseIn(header), promiseIn(before))) {
-            seat.broke(Promise.KEPT_WORD, "lowers its promise");
+            core.broke(Promise.KEPT_WORD, "lowers its promise");
         }
     }
 
@@ -67,8 +67,8 @@ final class PaxosRules implements Rules {
     }
 
     @Override
-    public void decides(Seat seat, long slot, Value value, boolean news) {
-        if (news) synod.requireChosen(seat, slot, value);
+    public void decides(CoreView core, long slot, Value value, boolean news) {
+        if (news) synod.requireChosen(core, slot, value);
     }
 
     private static Ballot promiseIn(byte[] header) {

@@ -51,29 +51,29 @@ final class QuePaxaRules implements Rules {
     }
 
     @Override
-    public void sends(Seat seat, long to, int tag, Decoder message) {
+    public void sends(CoreView core, long to, int tag, Decoder message) {
         switch (tag) {
             case RECORD -> {
-                Request request = new Request(message.varint(), message.varint(), seat.self, message.varint());
-                proposes(seat, request, new Proposal(message.i64(), ValueId.read(message)));
+                Request request = new Request(message.varint(), message.varint(), core.self, message.varint());
+                proposes(core, request, new Proposal(message.i64(), ValueId.read(message)));
             }
             case RECORDED -> {
                 Request request = new Request(message.varint(), message.varint(), to, message.varint());
-                replies(seat, request, message.varint(), message.i64());
+                replies(core, request, message.varint(), message.i64());
             }
-            case DECIDED -> requireDecided(seat, message.varint(), ValueId.read(message));
-            case ECHO -> echoes(seat, message.varint());
+            case DECIDED -> requireDecided(core, message.varint(), ValueId.read(message));
+            case ECHO -> echoes(core, message.varint());
             default -> {}
         }
     }
 
-    private void proposes(Seat seat, Request request, Proposal proposal) {
+    private void proposes(CoreView core, Request request, Proposal proposal) {
         long slot = request.slot;
         long before = request.step - 1;
         long phase = request.step % 4;
         if (phase != 0 && proposal.equals(requests.put(request, proposal))) return;
         if (request.step == Recorders.FIRST_STEP) {
-            if (proposal.priority() == Recorders.TOP) usesTopPriority(seat, slot, proposal.value());
+            if (proposal.priority() == Recorders.TOP) usesTopPriority(core, slot, proposal.value());
             return;
         }
         boolean justified;
@@ -86,51 +86,51 @@ final class QuePaxaRules implements Rules {
             justified = recorders.isMajority(slot, before, register -> !Proposal.isAbove(proposal, register.best()));
         }
         if (!justified) {
-            seat.broke(
+            core.broke(
                     Promise.SAFE_PROPOSALS,
                     "enters step " + request.step + " of slot " + slot
                             + " with a proposal that no majority's synced registers lead to");
         }
     }
 
-    private void usesTopPriority(Seat seat, long slot, ValueId value) {
+    private void usesTopPriority(CoreView core, long slot, ValueId value) {
         Map.Entry<Long, Reign> term = reignsByFirstSlot.floorEntry(slot);
         boolean leads = term != null
-                && term.getValue().leader == seat.self
-                && term.getValue().incarnation == seat.host.incarnation();
+                && term.getValue().leader == core.self
+                && term.getValue().incarnation == core.host.incarnation();
         ValueId earlier = leadersValues.putIfAbsent(slot, value);
         if (!leads || (earlier != null && !earlier.equals(value))) {
-            seat.broke(Promise.SAFE_PROPOSALS, "has no right to the top priority for " + value + " in slot " + slot);
+            core.broke(Promise.SAFE_PROPOSALS, "has no right to the top priority for " + value + " in slot " + slot);
         }
     }
 
-    private void replies(Seat seat, Request request, long step, long priority) {
-        Register register = recorders.at(request.slot, step).get(seat.self);
+    private void replies(CoreView core, Request request, long step, long priority) {
+        Register register = recorders.at(request.slot, step).get(core.self);
         Proposal asked = step == request.step ? requests.get(request) : null;
         if (register == null || step < request.step || Proposal.isAbove(asked, register.best())) {
-            seat.broke(Promise.SYNCED_FIRST, "replies in slot " + request.slot + " without having synced the request");
+            core.broke(Promise.SYNCED_FIRST, "replies in slot " + request.slot + " without having synced the request");
             return;
         }
         boolean wantsFirst = step > request.step || step % 4 == 0;
         Proposal due = wantsFirst ? register.first() : step % 4 == 1 ? null : register.previous();
         if (priority != (due == null ? 0 : due.priority())) {
-            seat.broke(Promise.KEPT_WORD, "replies in slot " + request.slot + " with another proposal than it holds");
+            core.broke(Promise.KEPT_WORD, "replies in slot " + request.slot + " with another proposal than it holds");
         }
     }
 
-    private void echoes(Seat seat, long slot) {
-        Register register = recorders.at(slot, Recorders.FIRST_STEP).get(seat.self);
+    private void echoes(CoreView core, long slot) {
+        Register register = recorders.at(slot, Recorders.FIRST_STEP).get(core.self);
         if (register == null || register.first().priority() != Recorders.TOP) {
-            seat.broke(
+            core.broke(
                     Promise.SYNCED_FIRST, "echoes in slot " + slot + ", where the leader's proposal is not its first");
         }
     }
 
     @Override
-    public void stores(Seat seat, long slot, SlotState state) {
-        SlotState before = seat.host.slots().get(slot);
+    public void stores(CoreView core, long slot, SlotState state) {
+        SlotState before = core.host.slots().get(slot);
         if (before != null && !Register.of(state).mayFollow(Register.of(before))) {
-            seat.broke(Promise.KEPT_WORD, "forgets or invents a proposal in slot " + slot);
+            core.broke(Promise.KEPT_WORD, "forgets or invents a proposal in slot " + slot);
         }
     }
 
@@ -141,10 +141,10 @@ final class QuePaxaRules implements Rules {
 
     /** Decisions are reported in the order of their slots, so the terms can be followed here. */
     @Override
-    public void decides(Seat seat, long slot, Value value, boolean news) {
+    public void decides(CoreView core, long slot, Value value, boolean news) {
         if (!news) return;
-        requireDecided(seat, slot, value.id());
-        if (reignsByFirstSlot.higherKey(slot) != null) seat.broke(Promise.AGREEMENT, "decides the void slot " + slot);
+        requireDecided(core, slot, value.id());
+        if (reignsByFirstSlot.higherKey(slot) != null) core.broke(Promise.AGREEMENT, "decides the void slot " + slot);
         if (value.note().length == 0) return;
         Decoder lead = new Decoder(value.note());
         boolean endsThisTerm = lead.varint() == reignsByFirstSlot.size();
@@ -155,14 +155,14 @@ final class QuePaxaRules implements Rules {
     }
 
     @Override
-    public void decidesEmpty(Seat seat, long first, long last) {
+    public void decidesEmpty(CoreView core, long first, long last) {
         Map.Entry<Long, Reign> next = reignsByFirstSlot.higherEntry(last);
-        if (next == null || first <= next.getValue().decidedIn) Rules.super.decidesEmpty(seat, first, last);
+        if (next == null || first <= next.getValue().decidedIn) Rules.super.decidesEmpty(core, first, last);
     }
 
-    private void requireDecided(Seat seat, long slot, ValueId value) {
+    private void requireDecided(CoreView core, long slot, ValueId value) {
         if (recorders.isDecided(slot, value)) return;
-        seat.broke(
+        core.broke(
                 Promise.REAL_QUORUMS,
                 "decides " + value + " in slot " + slot + ", which no majority's synced registers fix");
     }

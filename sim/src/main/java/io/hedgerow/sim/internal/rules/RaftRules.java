@@ -39,7 +39,7 @@ final class RaftRules implements Rules {
     /** An entry as its leader made it, and the members that have ever synced it. */
     private record Entry(Value value, long previousTerm, Set<Long> holders) {}
 
-    private record Reign(Seat leader, long firstIndex) {}
+    private record Reign(CoreView leader, long firstIndex) {}
 
     private final Decisions decisions;
     private final Consumer<Voters> onConfiguration;
@@ -66,22 +66,22 @@ final class RaftRules implements Rules {
     }
 
     @Override
-    public void sends(Seat seat, long to, int tag, Decoder message) {
+    public void sends(CoreView core, long to, int tag, Decoder message) {
         if (tag == ACCEPTED) {
-            acknowledges(seat, message.varint(), message.varint());
+            acknowledges(core, message.varint(), message.varint());
         } else if (tag == VOTE) {
-            requireSyncedVote(seat, new Header(message.varint(), to));
+            requireSyncedVote(core, new Header(message.varint(), to));
         } else if (tag == REQUEST_VOTE) {
-            Header candidacy = new Header(message.varint(), seat.self);
-            requireSyncedVote(seat, candidacy);
+            Header candidacy = new Header(message.varint(), core.self);
+            requireSyncedVote(core, candidacy);
             Point claim = new Point(message.varint(), message.varint());
             claims.merge(candidacy, claim, BinaryOperator.maxBy(Point.UP_TO_DATE));
         }
     }
 
-    private void requireSyncedVote(Seat seat, Header vote) {
-        if (!hasVoted(seat.self, vote))
-            seat.broke(Promise.SYNCED_FIRST, "has not synced its vote in term " + vote.term);
+    private void requireSyncedVote(CoreView core, Header vote) {
+        if (!hasVoted(core.self, vote))
+            core.broke(Promise.SYNCED_FIRST, "has not synced its vote in term " + vote.term);
     }
 
     private boolean hasVoted(long member, Header vote) {
@@ -89,11 +89,11 @@ final class RaftRules implements Rules {
     }
 
     /** A leader counts only entries of its own term, and a member may know a committed one from catching up. */
-    private void acknowledges(Seat seat, long term, long index) {
+    private void acknowledges(CoreView core, long term, long index) {
         Reign reign = reigns.get(term);
         if ((reign != null && index < reign.firstIndex) || decisions.has(index)) return;
-        if (!holds(seat.self, new Point(index, term))) {
-            seat.broke(Promise.SYNCED_FIRST, "acknowledges entry " + index + " of term " + term + ", which it lacks");
+        if (!holds(core.self, new Point(index, term))) {
+            core.broke(Promise.SYNCED_FIRST, "acknowledges entry " + index + " of term " + term + ", which it lacks");
         }
     }
 
@@ -103,20 +103,20 @@ final class RaftRules implements Rules {
     }
 
     @Override
-    public void storesHeader(Seat seat, byte[] header) {
-        Header before = Header.of(seat.host.header());
+    public void storesHeader(CoreView core, byte[] header) {
+        Header before = Header.of(core.host.header());
         Header after = Header.of(header);
         boolean voteChanges = after.term == before.term && before.vote != Host.NOBODY && after.vote != before.vote;
         if (after.term < before.term || voteChanges) {
-            seat.broke(Promise.KEPT_WORD, "goes back on its term or its vote in term " + before.term);
+            core.broke(Promise.KEPT_WORD, "goes back on its term or its vote in term " + before.term);
         }
-        if (after.vote == Host.NOBODY || after.vote == seat.self) return;
+        if (after.vote == Host.NOBODY || after.vote == core.self) return;
         Point claim = claims.get(after);
-        long lastIndex = seat.host.slots().isEmpty()
-                ? seat.host.prefix()
-                : seat.host.slots().lastKey();
-        if (claim == null || Point.UP_TO_DATE.compare(claim, new Point(lastIndex, termAt(seat, lastIndex))) < 0) {
-            seat.broke(Promise.KEPT_WORD, "votes in term " + after.term + " for a log that is behind its own");
+        long lastIndex = core.host.slots().isEmpty()
+                ? core.host.prefix()
+                : core.host.slots().lastKey();
+        if (claim == null || Point.UP_TO_DATE.compare(claim, new Point(lastIndex, termAt(core, lastIndex))) < 0) {
+            core.broke(Promise.KEPT_WORD, "votes in term " + after.term + " for a log that is behind its own");
         }
     }
 
@@ -126,26 +126,26 @@ final class RaftRules implements Rules {
     }
 
     @Override
-    public void stores(Seat seat, long slot, SlotState state) {
+    public void stores(CoreView core, long slot, SlotState state) {
         Value value = state.values().get(0);
         Point point = new Point(slot, termOf(value));
-        long previousTerm = termAt(seat, slot - 1);
+        long previousTerm = termAt(core, slot - 1);
         Entry known = entries.putIfAbsent(point, new Entry(value, previousTerm, new HashSet<>()));
         if (known == null) {
-            creates(seat, point, value);
+            creates(core, point, value);
         } else if (!known.value.equals(value) || known.previousTerm != previousTerm) {
-            seat.broke(Promise.SAFE_PROPOSALS, "stores " + point + " unlike its leader, or after another entry");
+            core.broke(Promise.SAFE_PROPOSALS, "stores " + point + " unlike its leader, or after another entry");
         }
     }
 
-    private void creates(Seat seat, Point point, Value value) {
-        Voters voters = latestVoters(seat);
-        Reign reign = reigns.putIfAbsent(point.term, new Reign(seat, point.index));
-        if (reign == null && !Quorums.of(voters, voter -> hasVoted(voter, new Header(point.term, seat.self)))) {
-            seat.broke(Promise.REAL_QUORUMS, "leads term " + point.term + " without a quorum's synced votes");
+    private void creates(CoreView core, Point point, Value value) {
+        Voters voters = latestVoters(core);
+        Reign reign = reigns.putIfAbsent(point.term, new Reign(core, point.index));
+        if (reign == null && !Quorums.of(voters, voter -> hasVoted(voter, new Header(point.term, core.self)))) {
+            core.broke(Promise.REAL_QUORUMS, "leads term " + point.term + " without a quorum's synced votes");
         }
-        if ((reign != null && reign.leader != seat) || Header.of(seat.host.header()).term != point.term) {
-            seat.broke(Promise.REAL_QUORUMS, "makes an entry of term " + point.term + ", which it does not lead");
+        if ((reign != null && reign.leader != core) || Header.of(core.host.header()).term != point.term) {
+            core.broke(Promise.REAL_QUORUMS, "makes an entry of term " + point.term + ", which it does not lead");
         }
         Voters next = votersIn(value);
         if (next == null) return;
@@ -153,9 +153,9 @@ final class RaftRules implements Rules {
         boolean overlaps = voters.outgoing().isEmpty()
                 ? next.outgoing().equals(voters.members())
                 : next.equals(Voters.of(voters.members()));
-        long last = lastConfigurationIndex(seat);
+        long last = lastConfigurationIndex(core);
         if (!overlaps || (last != 0 && !decisions.has(last))) {
-            seat.broke(Promise.SAFE_PROPOSALS, "changes the voters other than by a committed joint configuration");
+            core.broke(Promise.SAFE_PROPOSALS, "changes the voters other than by a committed joint configuration");
         }
     }
 
@@ -167,59 +167,61 @@ final class RaftRules implements Rules {
 
     /** Entries that are kept after one which was overruled would be offered, and acknowledged, as if they followed. */
     @Override
-    public void followsPrefix(Seat seat) {
-        long prefix = seat.host.prefix();
-        SlotState next = seat.host.slots().get(prefix + 1);
+    public void followsPrefix(CoreView core) {
+        long prefix = core.host.prefix();
+        SlotState next = core.host.slots().get(prefix + 1);
         Entry entry = next == null
                 ? null
                 : entries.get(new Point(prefix + 1, termOf(next.values().get(0))));
-        if (entry != null && entry.previousTerm != termAt(seat, prefix)) {
-            seat.broke(Promise.SAFE_PROPOSALS, "keeps entries that do not follow its prefix " + prefix);
+        if (entry != null && entry.previousTerm != termAt(core, prefix)) {
+            core.broke(Promise.SAFE_PROPOSALS, "keeps entries that do not follow its prefix " + prefix);
         }
     }
 
-    /** Catching up may contradict any entry, but no message may remove one that the present leader could have counted. */
+    /**
+     * Catching up may contradict any entry, but no message may remove one that the present leader could have counted.
+     */
     @Override
-    public void dropsFrom(Seat seat, long slot) {
-        long term = Header.of(seat.host.header()).term;
-        if (seat.receiving && termAt(seat, seat.host.slots().lastKey()) == term) {
-            seat.broke(Promise.KEPT_WORD, "drops entries of its own term " + term + ", from " + slot + " on");
+    public void dropsFrom(CoreView core, long slot) {
+        long term = Header.of(core.host.header()).term;
+        if (core.receiving && termAt(core, core.host.slots().lastKey()) == term) {
+            core.broke(Promise.KEPT_WORD, "drops entries of its own term " + term + ", from " + slot + " on");
         }
     }
 
     @Override
-    public void decides(Seat seat, long slot, Value value, boolean news) {
-        long term = Header.of(seat.host.header()).term;
+    public void decides(CoreView core, long slot, Value value, boolean news) {
+        long term = Header.of(core.host.header()).term;
         Reign reign = reigns.get(term);
-        if (reign == null || reign.leader != seat) {
-            if (news) seat.broke(Promise.REAL_QUORUMS, "commits entry " + slot + " before any leader has");
+        if (reign == null || reign.leader != core) {
+            if (news) core.broke(Promise.REAL_QUORUMS, "commits entry " + slot + " before any leader has");
             return;
         }
         // Section 3.6.2: however many hold an entry of an earlier term, a later leader may yet replace it.
-        Voters voters = latestVoters(seat);
+        Voters voters = latestVoters(core);
         Point own = new Point(Math.max(slot, reign.firstIndex), term);
         if (!decisions.has(own.index) && !Quorums.of(voters, voter -> holds(voter, own))) {
-            seat.broke(Promise.REAL_QUORUMS, "commits entry " + slot + " before a quorum has synced " + own);
+            core.broke(Promise.REAL_QUORUMS, "commits entry " + slot + " before a quorum has synced " + own);
         }
     }
 
-    private long termAt(Seat seat, long index) {
-        SlotState stored = seat.host.slots().get(index);
+    private long termAt(CoreView core, long index) {
+        SlotState stored = core.host.slots().get(index);
         Value value = stored != null ? stored.values().get(0) : decisions.at(index);
         return value == null ? 0 : termOf(value);
     }
 
-    private static Voters latestVoters(Seat seat) {
-        SlotState stored = seat.host.slots().get(lastConfigurationIndex(seat));
+    private static Voters latestVoters(CoreView core) {
+        SlotState stored = core.host.slots().get(lastConfigurationIndex(core));
         return stored == null
-                ? seat.agreed.voters()
+                ? core.agreed.voters()
                 : Objects.requireNonNull(votersIn(stored.values().get(0)));
     }
 
     /** The index of the last configuration beyond the prefix, or 0. */
-    private static long lastConfigurationIndex(Seat seat) {
+    private static long lastConfigurationIndex(CoreView core) {
         for (Map.Entry<Long, SlotState> stored :
-                seat.host.slots().descendingMap().entrySet()) {
+                core.host.slots().descendingMap().entrySet()) {
             if (votersIn(stored.getValue().values().get(0)) != null) return stored.getKey();
         }
         return 0;

@@ -2,10 +2,13 @@ package io.hedgerow.sim.internal.rules;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Agreed;
+import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.InEpoch;
 import io.hedgerow.sim.hardware.Computer;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
+import io.hedgerow.sim.internal.world.Tap;
+import io.hedgerow.spi.LogStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,7 +37,23 @@ public final class Referee {
 
     /** Watches every process that starts on the computer, and lets the meddler at its cores. */
     public void watch(Computer computer, Meddler meddler) {
-        ((SimulatedComputer) computer).tapWith(() -> new WatchedProcess(this, computer.name(), meddler));
+        ((SimulatedComputer) computer)
+                .tapWith(() -> tapFor(new WatchedProcess(computer.name(), meddler, this::announce)));
+    }
+
+    private Tap tapFor(WatchedProcess process) {
+        return new Tap() {
+            @Override
+            public LogStore around(LogStore log) {
+                return process.around(log);
+            }
+
+            @Override
+            public Algorithm<?, ?> algorithm(Protocol protocol) {
+                return new WatchedAlgorithm<>(
+                        Tap.NONE.algorithm(protocol), process, (where, agreed) -> instance(where, protocol, agreed));
+            }
+        };
     }
 
     /** Tells the listener the computer's name at each moment, from inside its node: to act on it, schedule. */
@@ -43,7 +62,7 @@ public final class Referee {
     }
 
     /** Clusters that share a network number their groups alike, so the voters tell their instances apart. */
-    Instance instance(InEpoch where, Protocol protocol, Agreed agreed) {
+    private Instance instance(InEpoch where, Protocol protocol, Agreed agreed) {
         Name name = new Name(where.group(), where.epoch(), protocol);
         List<Instance> namesakes = instances.computeIfAbsent(name, any -> new ArrayList<>());
         for (Instance known : namesakes) {
@@ -54,7 +73,7 @@ public final class Referee {
         return begun;
     }
 
-    void announce(String computer, Moment moment) {
+    private void announce(String computer, Moment moment) {
         for (BiConsumer<String, Moment> listener : listeners) listener.accept(computer, moment);
     }
 }

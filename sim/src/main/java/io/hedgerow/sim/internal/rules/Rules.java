@@ -13,31 +13,31 @@ interface Rules {
     String bindingName(int tag);
 
     /** A message leaves, or reaches its own sender. The decoder stands after the tag. */
-    void sends(Seat seat, long to, int tag, Decoder message);
+    void sends(CoreView core, long to, int tag, Decoder message);
 
-    void stores(Seat seat, long slot, SlotState state);
+    void stores(CoreView core, long slot, SlotState state);
 
     void voteSynced(long member, long slot, SlotState state);
 
     /** {@code news} says that nobody has decided the slot before. */
-    void decides(Seat seat, long slot, Value value, boolean news);
+    void decides(CoreView core, long slot, Value value, boolean news);
 
-    default void storesHeader(Seat seat, byte[] header) {}
+    default void storesHeader(CoreView core, byte[] header) {}
 
     default void headerSynced(long member, byte[] header) {}
 
     /** The core has just started or learned a decision, and has had its chance to act on that. */
-    default void followsPrefix(Seat seat) {}
+    default void followsPrefix(CoreView core) {}
 
-    default void dropsFrom(Seat seat, long slot) {
-        seat.broke(Promise.KEPT_WORD, "drops its votes from slot " + slot + " on");
+    default void dropsFrom(CoreView core, long slot) {
+        core.broke(Promise.KEPT_WORD, "drops its votes from slot " + slot + " on");
     }
 
-    default void decidesEmpty(Seat seat, long first, long last) {
-        seat.broke(Promise.REAL_QUORUMS, "decides slots " + first + " to " + last + " without a vote");
+    default void decidesEmpty(CoreView core, long first, long last) {
+        core.broke(Promise.REAL_QUORUMS, "decides slots " + first + " to " + last + " without a vote");
     }
 
-    default void namesCandidate(Seat seat, long slot, Value value) {
-        seat.broke(Promise.SAFE_PROPOSALS, "says that slot " + slot + " can only end as " + value + " or empty");
+    default void namesCandidate(CoreView core, long slot, Value value) {
+        core.broke(Promise.SAFE_PROPOSALS, "says that slot " + slot + " can only end as " + value + " or empty");
     }
 }

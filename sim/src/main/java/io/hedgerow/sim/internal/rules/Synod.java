@@ -63,37 +63,37 @@ final class Synod {
         acceptor(member).votesForEmpty.add(span);
     }
 
-    void votes(Seat seat, long slot, Ballot ballot) {
-        if (isBelow(ballot, promised(seat.self, slot)) && !hasVoted(seat.self, slot, ballot)) {
-            seat.broke(Promise.KEPT_WORD, "votes in slot " + slot + " under a lower ballot than it promised");
+    void votes(CoreView core, long slot, Ballot ballot) {
+        if (isBelow(ballot, promised(core.self, slot)) && !hasVoted(core.self, slot, ballot)) {
+            core.broke(Promise.KEPT_WORD, "votes in slot " + slot + " under a lower ballot than it promised");
         }
     }
 
-    void reportsPromise(Seat seat, long slot, Ballot ballot) {
-        if (isBelow(promised(seat.self, slot), ballot)) {
-            seat.broke(Promise.SYNCED_FIRST, "reports a promise for slot " + slot + " that it has not synced");
+    void reportsPromise(CoreView core, long slot, Ballot ballot) {
+        if (isBelow(promised(core.self, slot), ballot)) {
+            core.broke(Promise.SYNCED_FIRST, "reports a promise for slot " + slot + " that it has not synced");
         }
     }
 
-    void reportsVote(Seat seat, long slot, Ballot ballot) {
-        if (!hasVoted(seat.self, slot, ballot)) {
-            seat.broke(Promise.SYNCED_FIRST, "reports a vote in slot " + slot + " that it has not synced");
+    void reportsVote(CoreView core, long slot, Ballot ballot) {
+        if (!hasVoted(core.self, slot, ballot)) {
+            core.broke(Promise.SYNCED_FIRST, "reports a vote in slot " + slot + " that it has not synced");
         }
     }
 
     /**
-     * Lamport's condition for phase 2: a majority has promised the ballot, and none of it has voted since the last ballot
-     * that had this value. Otherwise another value may have been chosen.
+     * Lamport's condition for phase 2: a majority has promised the ballot, and none of it has voted since the last
+     * ballot that had this value. Otherwise another value may have been chosen.
      */
-    void proposes(Seat seat, long slot, Ballot ballot, Value value) {
+    void proposes(CoreView core, long slot, Ballot ballot, Value value) {
         Value earlier = proposals.putIfAbsent(new Proposal(slot, ballot), value);
         if (earlier != null) {
             if (!earlier.equals(value))
-                seat.broke(Promise.SAFE_PROPOSALS, "proposes twice in one ballot of slot " + slot);
+                core.broke(Promise.SAFE_PROPOSALS, "proposes twice in one ballot of slot " + slot);
             return;
         }
         if (!Quorums.of(voters, voter -> !isBelow(promised(voter, slot), ballot))) {
-            seat.broke(Promise.REAL_QUORUMS, "proposes in slot " + slot + " without a majority's synced promises");
+            core.broke(Promise.REAL_QUORUMS, "proposes in slot " + slot + " without a majority's synced promises");
             return;
         }
         Ballot adopted = lastBallotFor(slot, value, ballot);
@@ -103,7 +103,7 @@ final class Synod {
                 voters,
                 voter -> !isBelow(promised(voter, slot), ballot)
                         && votesOf(voter, slot).stream().noneMatch(inBetween))) {
-            seat.broke(Promise.SAFE_PROPOSALS, "proposes " + value + " in slot " + slot + " against a later vote");
+            core.broke(Promise.SAFE_PROPOSALS, "proposes " + value + " in slot " + slot + " against a later vote");
         }
     }
 
@@ -131,9 +131,9 @@ final class Synod {
         return false;
     }
 
-    void requireChosen(Seat seat, long slot, Value value) {
+    void requireChosen(CoreView core, long slot, Value value) {
         if (isChosen(slot, value)) return;
-        seat.broke(
+        core.broke(
                 Promise.REAL_QUORUMS,
                 "takes " + value + " for chosen in slot " + slot + " without a majority's synced votes");
     }

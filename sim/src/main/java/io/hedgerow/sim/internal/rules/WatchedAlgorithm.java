@@ -1,6 +1,5 @@
 package io.hedgerow.sim.internal.rules;
 
-import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Agreed;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.Batch;
@@ -13,10 +12,12 @@ import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /** A protocol whose messages are shown to the referee at the instant when they leave, and not when they are made. */
-record WatchedAlgorithm<M, A extends Agreed>(Algorithm<M, A> algorithm, Protocol protocol, WatchedProcess process)
-        implements Algorithm<Letter<M>, A> {
+record WatchedAlgorithm<M, A extends Agreed>(
+        Algorithm<M, A> algorithm, WatchedProcess process, BiFunction<InEpoch, Agreed, Instance> instances)
+        implements Algorithm<TracedMessage<M>, A> {
     private static final int MAILBOX_MESSAGES = 24;
 
     @Override
@@ -30,70 +31,76 @@ record WatchedAlgorithm<M, A extends Agreed>(Algorithm<M, A> algorithm, Protocol
     }
 
     @Override
-    public Core<Letter<M>> start(A agreed, Host<Letter<M>> host) {
-        Instance instance = process.referee.instance((InEpoch) host, protocol, agreed);
-        Seat seat = new Seat(instance.admit(process, host), host, agreed);
-        seat.announce(Moment.CORE_STARTED);
-        Core<M> core = algorithm.start(agreed, new WatchedHost<>(seat, host));
-        instance.rules.followsPrefix(seat);
-        return new WatchedCore(seat, core);
+    public Core<TracedMessage<M>> start(A agreed, Host<TracedMessage<M>> host) {
+        Instance instance = instances.apply((InEpoch) host, agreed);
+        CoreChecker checker = new CoreChecker(instance, process, host, agreed);
+        checker.announce(Moment.CORE_STARTED);
+        Core<M> core = algorithm.start(agreed, new WatchedHost<>(checker, host));
+        instance.rules.followsPrefix(checker.view);
+        return new WatchedCore(instance, checker, core);
     }
 
     @Override
-    public void write(Letter<M> letter, Encoder out) {
+    public void write(TracedMessage<M> traced, Encoder out) {
         int start = out.size();
-        algorithm.write(letter.message(), out);
-        Seat sender = letter.sender();
-        if (sender != null) sender.sends(letter, new Decoder(ByteBuffer.wrap(out.array(), start, out.size() - start)));
+        algorithm.write(traced.message(), out);
+        CoreChecker sender = traced.sender();
+        if (sender != null)
+            sender.sends(
+                    traced.to(),
+                    traced.lastWrite(),
+                    new Decoder(ByteBuffer.wrap(out.array(), start, out.size() - start)));
     }
 
     @Override
-    public Letter<M> read(Decoder in) {
-        return new Letter<>(algorithm.read(in), null, Host.NOBODY, null);
+    public TracedMessage<M> read(Decoder in) {
+        return new TracedMessage<>(algorithm.read(in), null, Host.NOBODY, null);
     }
 
-    private final class WatchedCore implements Core<Letter<M>> {
-        private final Seat seat;
+    private final class WatchedCore implements Core<TracedMessage<M>> {
+        private final Instance instance;
+        private final CoreChecker checker;
         private final Core<M> core;
         private final List<Instance.Received> mailbox;
 
-        WatchedCore(Seat seat, Core<M> core) {
-            this.seat = seat;
+        WatchedCore(Instance instance, CoreChecker checker, Core<M> core) {
+            this.instance = instance;
+            this.checker = checker;
             this.core = core;
-            mailbox = seat.memory.instance.mailboxOf(seat.self);
+            mailbox = instance.mailboxOf(checker.view.self);
         }
 
         @Override
-        public void receive(long from, Letter<M> letter) {
+        public void receive(long from, TracedMessage<M> traced) {
             // A core's message to itself never reaches the wire, and yet is how its own vote comes to count.
-            if (letter.sender() != null) {
-                write(letter, new Encoder());
+            if (traced.sender() != null) {
+                write(traced, new Encoder());
             } else {
                 if (mailbox.size() == MAILBOX_MESSAGES) mailbox.remove(0);
-                mailbox.add(new Instance.Received(from, letter.message()));
-                String sender = seat.memory.instance.computerOf(from);
-                if (process.meddler.loses(sender, letter.message().getClass().getSimpleName())) return;
+                mailbox.add(new Instance.Received(from, traced.message()));
+                String sender = instance.computerOf(from);
+                if (process.meddler.loses(sender, traced.message().getClass().getSimpleName())) return;
             }
-            deliver(from, letter.message());
+            deliver(from, traced.message());
         }
 
         private void deliver(long from, M message) {
-            seat.receiving = true;
+            checker.view.receiving = true;
             core.receive(from, message);
-            seat.receiving = false;
+            checker.view.receiving = false;
         }
 
         @Override
         public void requestRead(long id) {
-            seat.requestsRead(id);
+            checker.requestsRead(id);
             core.requestRead(id);
         }
 
         @Override
         public void learned(long slot, Value value) {
-            seat.learns(slot, value);
+            checker.learns(slot, value);
             core.learned(slot, value);
-            seat.memory.instance.rules.followsPrefix(seat);
+            instance.rules.followsPrefix(checker.view);
         }
 
         @Override
@@ -110,7 +117,7 @@ record WatchedAlgorithm<M, A extends Agreed>(Algorithm<M, A> algorithm, Protocol
         @SuppressWarnings("unchecked") // an epoch has one protocol
         public void flush() {
             core.flush();
-            List<Integer> stragglers = process.meddler.stragglers(mailbox.size(), seat.steps++);
+            List<Integer> stragglers = process.meddler.stragglers(mailbox.size(), checker.steps++);
             for (int index : stragglers)
                 deliver(mailbox.get(index).from(), (M) mailbox.get(index).message());
             if (!stragglers.isEmpty()) core.flush();

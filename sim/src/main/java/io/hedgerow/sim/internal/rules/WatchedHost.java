@@ -9,67 +9,67 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.random.RandomGenerator;
 
-/** Shows each effect of a core to its {@link Seat}, before the runtime acts on it. */
+/** Shows each effect of a core to its {@link CoreChecker}, before the runtime acts on it. */
 final class WatchedHost<M> implements Host<M> {
-    private final Seat seat;
-    private final Host<Letter<M>> host;
+    private final CoreChecker checker;
+    private final Host<TracedMessage<M>> host;
     private final Tuning tuning;
 
-    WatchedHost(Seat seat, Host<Letter<M>> host) {
-        this.seat = seat;
+    WatchedHost(CoreChecker checker, Host<TracedMessage<M>> host) {
+        this.checker = checker;
         this.host = host;
-        tuning = seat.memory.process.meddler.retune(host.tuning());
+        tuning = checker.process.meddler.retune(host.tuning());
     }
 
     @Override
     public void send(long to, M message) {
-        host.send(to, new Letter<>(message, seat, to, seat.memory.lastUnsynced()));
+        host.send(to, new TracedMessage<>(message, checker, to, checker.stored.lastUnsynced()));
     }
 
     @Override
     public void sendWhenDurable(long to, M message) {
-        host.sendWhenDurable(to, new Letter<>(message, seat, to, seat.memory.lastUnsynced()));
+        host.sendWhenDurable(to, new TracedMessage<>(message, checker, to, checker.stored.lastUnsynced()));
     }
 
     @Override
     public void store(long slot, SlotState state) {
-        seat.stores(slot, state);
+        checker.stores(slot, state);
         host.store(slot, state);
     }
 
     @Override
     public void dropFrom(long slot) {
-        seat.dropsFrom(slot);
+        checker.dropsFrom(slot);
         host.dropFrom(slot);
     }
 
     @Override
     public void storeHeader(byte[] header) {
-        seat.storesHeader(header);
+        checker.storesHeader(header);
         host.storeHeader(header);
     }
 
     @Override
     public void decided(long slot, Value value) {
-        seat.decides(slot, value);
+        checker.decides(slot, value);
         host.decided(slot, value);
     }
 
     @Override
     public void decidedEmpty(long first, long last) {
-        seat.decidesEmpty(first, last);
+        checker.decidesEmpty(first, last);
         host.decidedEmpty(first, last);
     }
 
     @Override
     public void candidate(long slot, Value value) {
-        seat.namesCandidate(slot, value);
+        checker.namesCandidate(slot, value);
         host.candidate(slot, value);
     }
 
     @Override
     public void readable(long id, long slot) {
-        seat.answersRead(id, slot);
+        checker.answersRead(id, slot);
         host.readable(id, slot);
     }
 

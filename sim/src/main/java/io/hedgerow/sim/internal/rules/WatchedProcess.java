@@ -1,8 +1,5 @@
 package io.hedgerow.sim.internal.rules;
 
-import io.hedgerow.api.Protocol;
-import io.hedgerow.internal.consensus.Algorithm;
-import io.hedgerow.sim.internal.world.Tap;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -11,44 +8,43 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 
-/** One process's tap. It joins the writes of its cores to the syncs of its log. */
-final class WatchedProcess implements Tap {
+/** One process as the referee sees it. It matches the writes of its cores to the syncs of its log. */
+final class WatchedProcess {
     private record Appended(long group, long tag, byte[] payload) {}
 
-    final Referee referee;
+    private record Expected(Write write, Runnable whenSynced) {}
+
     final String computer;
     final Meddler meddler;
-    private final Map<Long, Deque<Write>> unsyncedByGroup = new HashMap<>();
+    private final BiConsumer<String, Moment> listener;
+    private final Map<Long, Deque<Expected>> unsyncedByGroup = new HashMap<>();
 
-    WatchedProcess(Referee referee, String computer, Meddler meddler) {
-        this.referee = referee;
+    WatchedProcess(String computer, Meddler meddler, BiConsumer<String, Moment> listener) {
+        this.listener = listener;
         this.computer = computer;
         this.meddler = meddler;
     }
 
-    @Override
-    public LogStore around(LogStore log) {
+    void announce(Moment moment) {
+        listener.accept(computer, moment);
+    }
+
+    LogStore around(LogStore log) {
         return new WatchedLog(log);
     }
 
-    @Override
-    public Algorithm<?, ?> algorithm(Protocol protocol) {
-        return new WatchedAlgorithm<>(Tap.NONE.algorithm(protocol), protocol, this);
-    }
-
-    void expect(Write write) {
-        unsyncedByGroup
-                .computeIfAbsent(write.memory.instance.group, group -> new ArrayDeque<>())
-                .add(write);
+    void expect(long group, Write write, Runnable whenSynced) {
+        unsyncedByGroup.computeIfAbsent(group, any -> new ArrayDeque<>()).add(new Expected(write, whenSynced));
     }
 
     private void synced(Appended record) {
-        Deque<Write> unsynced = unsyncedByGroup.get(record.group);
+        Deque<Expected> unsynced = unsyncedByGroup.get(record.group);
         if (unsynced == null || unsynced.isEmpty()) return;
-        if (!unsynced.element().isSavedBy(record.tag, record.payload)) return;
-        Write write = unsynced.remove();
-        if (!write.durable) write.memory.syncNext();
+        if (!unsynced.element().write.isSavedBy(record.tag, record.payload)) return;
+        Expected next = unsynced.remove();
+        if (!next.write.durable) next.whenSynced.run();
     }
 
     private final class WatchedLog implements LogStore {

@@ -21,14 +21,14 @@ final class Write {
 
     private static final int SLOT_BITS = 56;
 
-    final Memory memory;
+    private final long epoch;
     final Kind kind;
     final long slot;
     final SlotState state;
     boolean durable;
 
-    Write(Memory memory, Kind kind, long slot, SlotState state) {
-        this.memory = memory;
+    Write(long epoch, Kind kind, long slot, SlotState state) {
+        this.epoch = epoch;
         this.kind = kind;
         this.slot = slot;
         this.state = state;
@@ -39,6 +39,6 @@ final class Write {
         if (tag != (kind.code << SLOT_BITS | slot)) return false;
         if (kind == Kind.DROP) return true;
         Decoder in = new Decoder(payload);
-        return in.varint() == memory.instance.epoch && Arrays.equals(in.bytes(), state.state());
+        return in.varint() == epoch && Arrays.equals(in.bytes(), state.state());
     }
 }

@@ -16,10 +16,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The batches that this replica holds and has not seen in the prefix. It answers for the <em>pending</em> ones, its own
- * and those that others handed it. <em>Spare</em> ones are only kept a while, for the leader to name.
+ * The batches that this replica holds and has not seen in the prefix. It must get the <em>pending</em> ones decided:
+ * its own, and those that others handed it. <em>Spare</em> ones are only kept for a while, so that the leader can
+ * propose them by id without sending their bodies.
  */
-final class Pool {
+final class BatchPool {
     /** From this size on, a body is worth sending by name, however few the voters. */
     static final int LARGE_BYTES = 4096;
 
@@ -62,7 +63,7 @@ final class Pool {
     private long spareBytes;
 
     /** The more copies the leader would have to send, the sooner it pays to go around it. */
-    Pool(int voters) {
+    BatchPool(int voters) {
         largeBytes = 2 * LARGE_BYTES / Math.max(2, voters - 1);
     }
 
@@ -163,7 +164,10 @@ final class Pool {
         unsent.addAll(pending.values());
     }
 
-    /** Starts over for a new term. Their origins send the others' batches again, so only a proposer keeps them. */
+    /**
+     * Starts over for a new term. Other members will send their batches to the new leader, so only a replica that will
+     * propose keeps them.
+     */
     void restart(long now, boolean keepOthers) {
         pending.values().removeIf(entry -> !entry.own && !keepOthers);
         for (Entry entry : pending.values()) {

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param enclosed some of the value's batches, in the value's order
  */
-record Parcel(ValueId id, List<Batch> enclosed) {
-    static Parcel nameOnly(ValueId id) {
-        return new Parcel(id, List.of());
+record PackedValue(ValueId id, List<Batch> enclosed) {
+    static PackedValue nameOnly(ValueId id) {
+        return new PackedValue(id, List.of());
     }
 
     /** The whole value, unless a body is neither enclosed nor at hand. */
@@ -55,14 +55,14 @@ record Parcel(ValueId id, List<Batch> enclosed) {
         }
     }
 
-    static Parcel read(Decoder in) {
+    static PackedValue read(Decoder in) {
         ValueId id = ValueId.read(in);
-        Lead.in(id.note()); // A malformed note is refused here, before it can be decided.
+        LeaderChange.in(id.note()); // A malformed note is refused here, before it can be decided.
         List<Batch> enclosed = new ArrayList<>(id.batches().size());
         for (BatchId batch : id.batches()) {
             if (in.bool()) enclosed.add(new Batch(batch, in.bytes()));
         }
-        return new Parcel(id, enclosed);
+        return new PackedValue(id, enclosed);
     }
 
     private boolean encloses(int index, BatchId batch) {

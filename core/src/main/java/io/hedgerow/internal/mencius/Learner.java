@@ -14,15 +14,15 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * The learner: what is known of the slots beyond the prefix. No-ops come by owner, and go to the host as runs of
- * neighbouring slots once every owner's part of a run is known.
+ * Gathers the outcomes of the slots beyond the prefix, and reports them to the host. No-ops arrive as ranges of one
+ * owner's slots. They are reported as runs of neighbouring slots, once every owner's part of a run is known.
  */
-final class Ledger {
+final class Learner {
     private final Host<Message> host;
-    private final Rota rota;
+    private final SlotOwners owners;
 
-    /** The ballots mean nothing here. */
-    private final SpanMap noOps;
+    /** The slots known to be no-ops. Only the ranges matter, so every ballot is zero. */
+    private final BallotRanges noOps;
 
     private final NavigableMap<Long, Value> commands = new TreeMap<>();
 
@@ -38,10 +38,10 @@ final class Ledger {
     /** The first slot about which the host has been told nothing, not even its owner's command. */
     private long lookahead;
 
-    Ledger(Host<Message> host, Rota rota) {
+    Learner(Host<Message> host, SlotOwners owners) {
         this.host = host;
-        this.rota = rota;
-        noOps = new SpanMap(rota.stride());
+        this.owners = owners;
+        noOps = new BallotRanges(owners.stride());
         frontier = host.prefix() + 1;
         horizon = host.slots().isEmpty() ? host.prefix() : host.slots().lastKey();
     }
@@ -125,7 +125,7 @@ final class Ledger {
         lookahead = Math.max(lookahead, frontier);
         while (lookahead <= horizon) {
             long end = endOfNoOps(lookahead);
-            boolean fixed = lookahead < reservedBelow || rota.ownerOf(lookahead) != host.self();
+            boolean fixed = lookahead < reservedBelow || owners.ownerOf(lookahead) != host.self();
             SlotState vote = fixed ? host.slots().get(lookahead) : null;
             if (end > lookahead) host.decidedEmpty(lookahead, end - 1);
             else if (vote != null) host.candidate(lookahead, vote.values().get(0));
@@ -137,8 +137,8 @@ final class Ledger {
     /** The first slot from this one on that is not known to be a no-op, or lies beyond the horizon. */
     private long endOfNoOps(long from) {
         long end = horizon + 1;
-        for (long slot = from; slot < Math.min(end, from + rota.stride()); slot++) {
-            Span run = noOps.at(slot);
+        for (long slot = from; slot < Math.min(end, from + owners.stride()); slot++) {
+            BallotRange run = noOps.at(slot);
             end = Math.min(end, run == null ? slot : run.range().to());
         }
         return end;
@@ -146,11 +146,11 @@ final class Ledger {
 
     /** The first of an owner's slots whose outcome is not known here. */
     long firstUnsettled(long owner) {
-        long slot = rota.slotFrom(owner, frontier);
+        long slot = owners.slotFrom(owner, frontier);
         while (true) {
-            Span run = noOps.at(slot);
+            BallotRange run = noOps.at(slot);
             if (run != null) slot = run.range().to();
-            else if (commands.containsKey(slot)) slot += rota.stride();
+            else if (commands.containsKey(slot)) slot += owners.stride();
             else return slot;
         }
     }
@@ -172,6 +172,7 @@ final class Ledger {
             known.add(new Command(command.getKey(), command.getValue()));
             bytes += command.getValue().sizeBytes();
         }
-        return new Tell(host.prefix(), noOps.all().stream().map(Span::range).toList(), known);
+        return new Tell(
+                host.prefix(), noOps.all().stream().map(BallotRange::range).toList(), known);
     }
 }

@@ -6,12 +6,12 @@ import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Encoder;
 
-/** What outlives the entries of the prefix: the last one's term, and the voters, both halves if they are joint. */
-final class Committed implements Agreed {
+/** What Raft must remember of the committed log once its entries are gone: the last entry's term, and the voters. */
+final class CommittedState implements Agreed {
     private long lastTerm;
     private Voters voters;
 
-    Committed(long lastTerm, Voters voters) {
+    CommittedState(long lastTerm, Voters voters) {
         this.lastTerm = lastTerm;
         this.voters = voters;
     }

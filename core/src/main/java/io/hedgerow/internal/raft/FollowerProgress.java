@@ -14,7 +14,7 @@ import java.util.List;
  * match. After that it <em>replicates</em>: it sends each entry once, without waiting, within a window. In place of the
  * paper's snapshots, a follower that needs compacted entries is probed until the runtime has caught it up.
  */
-final class Progress {
+final class FollowerProgress {
     static final int WINDOW_MESSAGES = 1024;
     static final long WINDOW_BYTES = 12L << 20;
 
@@ -40,7 +40,7 @@ final class Progress {
     private long quietRound;
 
     /** Assumes that the follower has the whole log so far, as most do; one that does not will say so. */
-    Progress(long member, long term, RaftLog log, Host<Message> host) {
+    FollowerProgress(long member, long term, RaftLog log, Host<Message> host) {
         this.member = member;
         this.term = term;
         this.log = log;
@@ -96,7 +96,7 @@ final class Progress {
         markHeard();
         long missing = rejected.previousIndex();
         if (probing ? missing != sent : missing < match) return;
-        Point hint = rejected.hint();
+        EntryId hint = rejected.hint();
         long guess = log.lastPossibleMatch(Math.min(hint.index(), missing - 1), hint.term());
         // Unlike in the paper, a follower can lose what it acknowledged, though never what a commit relied on:
         // decisions that it had caught up with and not yet saved, or entries of old terms when it copies a log.
@@ -124,7 +124,9 @@ final class Progress {
         windowBytes = 0;
     }
 
-    /** If the last appends or their answers were lost, nothing else would show it, and a full window would stay full. */
+    /**
+     * If the last appends or their answers were lost, nothing else would show it, and a full window would stay full.
+     */
     void tick() {
         if (probing || (match < sent && !advancedSinceTick)) probeDue = true;
         advancedSinceTick = false;
@@ -157,7 +159,7 @@ final class Progress {
     }
 
     private void append(List<Entry> entries) {
-        host.send(member, new Append(term, log.pointAt(sent), entries, log.commit()));
+        host.send(member, new Append(term, log.idAt(sent), entries, log.commit()));
         sent += entries.size();
         commitSent = Math.min(log.commit(), sent);
         probeDue = false;
@@ -166,6 +168,6 @@ final class Progress {
     void heartbeat(long round, boolean idle) {
         if (!host.reachable(member)) return;
         commitSent = Math.max(log.base(), Math.min(log.commit(), sent));
-        host.send(member, new Heartbeat(term, round, log.pointAt(commitSent), idle));
+        host.send(member, new Heartbeat(term, round, log.idAt(commitSent), idle));
     }
 }

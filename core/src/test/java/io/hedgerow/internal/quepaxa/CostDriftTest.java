@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 
-class DriftTest {
-    private final Drift drift = new Drift();
+class CostDriftTest {
+    private final CostDrift drift = new CostDrift();
 
     @Test
     void aSteadyLeaderShowsASmallChange() {

@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param term the term that it ends
  * @param leader the next leader, or {@link Host#NOBODY}
- * @param incarnation the one core of that member which may use {@link Proposal#TOP}, for only it knows where it has
+ * @param incarnation the one core of that member which may use {@link Proposal#TOP}. A later core would not know in
+ *     which slots that priority has been used, and could give it to a second value.
  * @param outgoingCost the typical latency in nanoseconds under the outgoing leader, or 0 if it was not measured
  */
-record Lead(long term, long leader, long incarnation, Reason reason, long outgoingCost) {
+record LeaderChange(long term, long leader, long incarnation, Reason reason, long outgoingCost) {
     enum Reason {
         /** There was no leader, or it failed somebody. */
         TAKEOVER,
@@ -36,12 +37,12 @@ record Lead(long term, long leader, long incarnation, Reason reason, long outgoi
     static final List<Reason> REASONS =
             List.of(Reason.TAKEOVER, Reason.TRIAL, Reason.SURVEY, Reason.BEST, Reason.REQUESTED);
 
-    static @Nullable Lead in(byte[] note) {
+    static @Nullable LeaderChange in(byte[] note) {
         return note.length == 0 ? null : read(new Decoder(note));
     }
 
-    static Lead read(Decoder in) {
-        return new Lead(in.varint(), in.i64(), in.varint(), in.choice(REASONS), in.varint());
+    static LeaderChange read(Decoder in) {
+        return new LeaderChange(in.varint(), in.i64(), in.varint(), in.choice(REASONS), in.varint());
     }
 
     void write(Encoder out) {

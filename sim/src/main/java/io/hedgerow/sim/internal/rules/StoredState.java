@@ -10,8 +10,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What one process has stored for one member in one epoch, and so what the member's next process must find. */
-final class Memory {
-    final Instance instance;
+final class StoredState {
+    private final Rules rules;
     final long member;
     final WatchedProcess process;
     private final Deque<Write> unsynced = new ArrayDeque<>();
@@ -22,8 +22,8 @@ final class Memory {
     private final long unseenThrough;
 
     /** Begins with what a process has recovered, all of which must be durable. */
-    Memory(Instance instance, WatchedProcess process, Host<?> recovered) {
-        this.instance = instance;
+    StoredState(Rules rules, WatchedProcess process, Host<?> recovered) {
+        this.rules = rules;
         this.process = process;
         member = recovered.self();
         header = recovered.header();
@@ -31,10 +31,8 @@ final class Memory {
         unseenThrough = recovered.prefix();
     }
 
-    Write add(Write.Kind kind, long slot, SlotState state) {
-        Write write = new Write(this, kind, slot, state);
+    void add(Write write) {
         unsynced.add(write);
-        return write;
     }
 
     /** The last write, unless all are durable. */
@@ -43,18 +41,18 @@ final class Memory {
         return unsynced.peekLast();
     }
 
-    /** Takes the oldest write that was not durable for durable. */
+    /** Marks the oldest unsynced write as durable. */
     void syncNext() {
         Write write = unsynced.remove();
         write.durable = true;
         switch (write.kind) {
             case VOTE -> {
                 slots.put(write.slot, write.state);
-                instance.rules.voteSynced(member, write.slot, write.state);
+                rules.voteSynced(member, write.slot, write.state);
             }
             case HEADER -> {
                 header = write.state.state();
-                instance.rules.headerSynced(member, header);
+                rules.headerSynced(member, header);
             }
             case DROP -> slots.tailMap(write.slot, true).clear();
         }

@@ -13,12 +13,12 @@ import java.util.List;
  * Who owns which slot, and who is the steward: the voter that is first in line to revoke, and to suggest on behalf of
  * others. The steward is what Mencius reports as its leader, though it has no part in anybody else's ordinary writes.
  */
-final class Rota implements Agreed {
+final class SlotOwners implements Agreed {
     private final Voters voters;
     private final long firstSlot;
     private long nominee;
 
-    Rota(Voters voters, long firstSlot, long nominee) {
+    SlotOwners(Voters voters, long firstSlot, long nominee) {
         this.voters = voters;
         this.firstSlot = firstSlot;
         this.nominee = nominee;

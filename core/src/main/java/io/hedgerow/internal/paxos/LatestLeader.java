@@ -11,11 +11,11 @@ import io.hedgerow.internal.wire.Encoder;
  * The highest ballot that has got a value chosen. A leader notes its ballot in its first value, so that learners and
  * members that were away find it in the log. It only guides where batches are sent; safety never depends on it.
  */
-final class Succession implements Agreed {
+final class LatestLeader implements Agreed {
     private final Voters voters;
     private Ballot latest;
 
-    Succession(Voters voters, Ballot latest) {
+    LatestLeader(Voters voters, Ballot latest) {
         this.voters = voters;
         this.latest = latest;
     }

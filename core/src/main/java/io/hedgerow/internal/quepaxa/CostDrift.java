@@ -4,7 +4,7 @@ package io.hedgerow.internal.quepaxa;
  * Tells a lasting change in a leader's cost from its usual jitter. Steady machines show a small change, and noisy ones
  * only a large one. Costs are compared by their logarithms, so a difference is a ratio.
  */
-final class Drift {
+final class CostDrift {
     private static final int LASTING_INTERVALS = 3;
     private static final double LEAST_CHANGE = StrictMath.log(1.08);
     private static final double CERTAIN_CHANGE = StrictMath.log(1.5);

@@ -8,5 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param sender null once it has been on the wire
  * @param lastWrite the sender's last write when it made the message, if that was not durable then
  */
-record Letter<M>(
-        M message, @Nullable Seat sender, long to, @Nullable Write lastWrite) {}
+record TracedMessage<M>(
+        M message,
+        @Nullable CoreChecker sender,
+        long to,
+        @Nullable Write lastWrite) {}

@@ -7,7 +7,7 @@ import io.hedgerow.internal.paxos.Message.TakeOver;
  * Brings the lead back to the preferred voter, so that many groups spread their leaders again when a member returns.
  * It needs no timer, since who leads an idle group does not matter.
  */
-final class Claim {
+final class PreferredLeaderClaim {
     private static final int MAX_DOUBLINGS = 6;
     private static final int SLOTS_BEHIND = 16;
 
@@ -15,7 +15,7 @@ final class Claim {
     private long dueAt = Host.NEVER;
     private int made;
 
-    Claim(Host<Message> host) {
+    PreferredLeaderClaim(Host<Message> host) {
         this.host = host;
     }
 
@@ -24,13 +24,14 @@ final class Claim {
         if (host.preferredLeader() != host.self() || chosenThrough > host.prefix() + SLOTS_BEHIND) {
             dueAt = Host.NEVER;
         } else if (dueAt == Host.NEVER) {
-            // Ever longer, since members that see each other badly may each believe themselves preferred.
+            // The wait doubles with each claim, because members with bad links between them may each believe themselves
+            // preferred.
             dueAt = host.now() + ((2 * host.tuning().electionTimeoutNanos()) << Math.min(made, MAX_DOUBLINGS));
         } else if (host.now() >= dueAt) {
             dueAt = Host.NEVER;
             made++;
             host.count("paxos.claim");
-            host.sendWhenDurable(host.self(), new TakeOver()); // so a member whose disk hangs claims nothing
+            host.sendWhenDurable(host.self(), new TakeOver()); // A member whose disk hangs thus claims nothing.
         }
     }
 

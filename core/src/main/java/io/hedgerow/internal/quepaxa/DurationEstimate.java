@@ -1,7 +1,7 @@
 package io.hedgerow.internal.quepaxa;
 
 /** A smoothed mean and deviation of a duration, with the gains that TCP uses for round trips (RFC 6298). */
-final class Estimate {
+final class DurationEstimate {
     private long mean;
     private long deviation;
 

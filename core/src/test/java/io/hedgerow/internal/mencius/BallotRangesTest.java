@@ -6,7 +6,7 @@ import io.hedgerow.internal.consensus.Ballot;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
-class SpanMapTest {
+class BallotRangesTest {
     private static final int OWNERS = 3;
     private static final int TURNS = 20;
 
@@ -14,7 +14,7 @@ class SpanMapTest {
     void agreesWithABallotPerSlotAndJoinsNeighbours() {
         SplittableRandom random = new SplittableRandom(1);
         for (int run = 0; run < 200; run++) {
-            SpanMap map = new SpanMap(OWNERS);
+            BallotRanges map = new BallotRanges(OWNERS);
             Ballot[] model = new Ballot[OWNERS * (TURNS + 1)];
             for (int step = 0; step < 15; step++) {
                 int owner = random.nextInt(OWNERS);
@@ -25,7 +25,7 @@ class SpanMapTest {
                 for (long slot = range.from(); slot < range.to(); slot += OWNERS) model[(int) slot] = ballot;
             }
             for (int slot = 0; slot < OWNERS * TURNS; slot++) {
-                Span span = map.at(slot);
+                BallotRange span = map.at(slot);
                 assertThat(span == null ? null : span.ballot()).isEqualTo(model[slot]);
                 if (span != null) assertThat(model[(int) span.range().to()]).isNotEqualTo(span.ballot());
             }
@@ -34,7 +34,7 @@ class SpanMapTest {
 
     @Test
     void keepsASpanUntilItsLastSlotIsDropped() {
-        SpanMap map = new SpanMap(OWNERS);
+        BallotRanges map = new BallotRanges(OWNERS);
         map.put(new Range(1, 10), Ballot.ZERO);
         map.dropThrough(6);
         assertThat(map.overlapping(new Range(7, 13))).hasSize(1);

@@ -10,15 +10,16 @@ import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.mencius.Message.Forward;
 
 /**
- * Gets batches into slots. A voter normally suggests its own. One that cannot reach a majority, or was revoked lately,
- * forwards them to another: its suggestion would end the revocation, and make everybody wait for it again.
+ * Gets batches into slots. A voter normally suggests its own. It forwards them to another voter if it cannot reach a
+ * quorum, or if it is <em>on probation</em> because its slots were revoked lately. A suggestion from it would then end
+ * the revocation, and make everybody wait for it again.
  */
-final class Dispatcher {
+final class BatchRouter {
     /** A probation lasts one timeout, and doubles up to this many times if the voter is soon revoked again. */
     private static final int MAX_DOUBLINGS = 6;
 
     private final Host<Message> host;
-    private final Rota rota;
+    private final SlotOwners owners;
     private final Electorate<Message> electorate;
     private final Owner owner;
     private final Backlog backlog = new Backlog();
@@ -32,9 +33,9 @@ final class Dispatcher {
     /** Everything suggested below this slot has been queued again since. */
     private long requeuedBelow;
 
-    Dispatcher(Host<Message> host, Rota rota, Electorate<Message> electorate, Owner owner) {
+    BatchRouter(Host<Message> host, SlotOwners owners, Electorate<Message> electorate, Owner owner) {
         this.host = host;
-        this.rota = rota;
+        this.owners = owners;
         this.electorate = electorate;
         this.owner = owner;
         forwarder = new Forwarder<>(host, electorate, backlog, Forward::new);
@@ -85,7 +86,7 @@ final class Dispatcher {
         if (forwarder.hasTarget()) watchRelay();
         route();
         if (forwarder.hasTarget()) {
-            forwarder.check(backlog.turnover()); // Starts watching a relay that has only just been chosen.
+            forwarder.check(backlog.progress()); // Starts watching a relay that has only just been chosen.
             return forwarder.flush();
         }
         while (owner.hasRoom() && backlog.hasUnsent()) owner.suggest(new Value(Value.NO_NOTE, backlog.takeUnsent()));
@@ -93,7 +94,7 @@ final class Dispatcher {
     }
 
     private void watchRelay() {
-        Status status = forwarder.check(backlog.turnover());
+        Status status = forwarder.check(backlog.progress());
         if (status != Status.WAITING) host.catchUp();
         if (status == Status.RESENDING) {
             requeuedBelow = owner.next();
@@ -108,7 +109,7 @@ final class Dispatcher {
         if (!isOnProbation() && electorate.isQuorumReachable()) {
             best = Host.NOBODY;
         } else if (!forwarder.hasTarget() || !host.reachable(best)) {
-            long steward = rota.steward(host.preferredLeader());
+            long steward = owners.steward(host.preferredLeader());
             best = forwarder.canRelay(steward) ? steward : forwarder.relayAfter(steward);
         }
         if (best != forwarder.target()) sendVia(best);

@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The active half of a replica: it carries the messages of each slot's {@link Proposer}, until the slot is decided. */
-final class Proposers {
+final class ProposerDriver {
     private enum Bodies {
         /** The value is new, so the recorder holds only the batches that it originated or that were spread. */
         UNSEEN,
@@ -20,16 +20,17 @@ final class Proposers {
     }
 
     private final Host<Message> host;
-    private final Lineup lineup;
+    private final VoterOrder voters;
     private final Slots slots;
-    private final Pool pool;
+    private final BatchPool pool;
     private final Recorder recorder;
     private final Delays delays;
     private long resendAt = Host.NEVER;
 
-    Proposers(Host<Message> host, Lineup lineup, Slots slots, Pool pool, Recorder recorder, Delays delays) {
+    ProposerDriver(
+            Host<Message> host, VoterOrder voters, Slots slots, BatchPool pool, Recorder recorder, Delays delays) {
         this.host = host;
-        this.lineup = lineup;
+        this.voters = voters;
         this.slots = slots;
         this.pool = pool;
         this.recorder = recorder;
@@ -58,7 +59,7 @@ final class Proposers {
             throw new InvariantViolation("no right to propose in slot", slot.number, slots.settled());
         }
         slot.offered = value;
-        slot.proposer = new Proposer(value, lineup.leading(), lineup.quorums());
+        slot.proposer = new Proposer(value, voters.leading(), voters.quorums());
         beginStep(slot, slot.proposer, bodies);
     }
 
@@ -82,9 +83,9 @@ final class Proposers {
     }
 
     private void announce(Slot slot, Value value) {
-        if (!lineup.leading()) delays.onOutpacedLeader();
+        if (!voters.leading()) delays.onOutpacedLeader();
         slots.decide(slot, value);
-        lineup.sendToOthers(new Message.Decided(slot.number, Parcel.nameOnly(value.id())));
+        voters.sendToOthers(new Message.Decided(slot.number, PackedValue.nameOnly(value.id())));
     }
 
     private void countStep(Proposer proposer, long finished, boolean decided) {
@@ -148,7 +149,7 @@ final class Proposers {
     private void askSilent(Slot slot, Proposer proposer, Bodies bodies) {
         slot.askedAt = host.now();
         ValueId id = proposer.value().id();
-        for (long member : lineup.others()) {
+        for (long member : voters.others()) {
             if (proposer.awaits(member)) ask(member, slot, proposer, id, bodies);
         }
         if (proposer.awaits(host.self())) ask(host.self(), slot, proposer, id, bodies);
@@ -156,16 +157,16 @@ final class Proposers {
 
     private void ask(long member, Slot slot, Proposer proposer, ValueId id, Bodies bodies) {
         boolean local = member == host.self();
-        Parcel parcel = new Parcel(id, local ? List.of() : enclosedFor(member, proposer.value(), bodies));
+        PackedValue packed = new PackedValue(id, local ? List.of() : enclosedFor(member, proposer.value(), bodies));
         Message.Record request = new Message.Record(
-                slot.number, proposer.step(), host.incarnation(), proposer.nextPriority(host.random()), parcel);
+                slot.number, proposer.step(), host.incarnation(), proposer.nextPriority(host.random()), packed);
         if (local) recorder.onRecord(member, request);
         else host.send(member, request);
     }
 
     private List<Batch> enclosedFor(long member, Value value, Bodies bodies) {
         if (bodies == Bodies.ALL) return value.batches();
-        if (bodies == Bodies.IF_SMALL) return value.sizeBytes() < Pool.LARGE_BYTES ? value.batches() : List.of();
+        if (bodies == Bodies.IF_SMALL) return value.sizeBytes() < BatchPool.LARGE_BYTES ? value.batches() : List.of();
         List<Batch> unseen = new ArrayList<>(value.batches().size());
         for (Batch batch : value.batches()) {
             if (batch.id().origin() != member && !pool.wasSpread(batch)) unseen.add(batch);

@@ -5,12 +5,12 @@ import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.quorum.Quorums;
 
 /** The voters as this replica sees them: who they are, who can be reached, and who is first in line. */
-final class Lineup {
+final class VoterOrder {
     private final Host<Message> host;
     private final Schedule schedule;
     private final Electorate<Message> electorate;
 
-    Lineup(Host<Message> host, Schedule schedule, Electorate<Message> electorate) {
+    VoterOrder(Host<Message> host, Schedule schedule, Electorate<Message> electorate) {
         this.host = host;
         this.schedule = schedule;
         this.electorate = electorate;
@@ -47,7 +47,7 @@ final class Lineup {
         return electorate.isQuorumReachable();
     }
 
-    /** The network's round trip to the nearest majority, or 0 if unknown. */
+    /** The network's round trip to the nearest quorum, or 0 if unknown. */
     long quorumRoundTrip() {
         // The round trips are negated, so that the highest number is the nearest. This replica's own stays 0.
         long[] nearness = new long[size()];
@@ -63,33 +63,38 @@ final class Lineup {
         return schedule.isLeader(host.self(), host.incarnation());
     }
 
-    /** The voter that work goes to: the leader, or the one that should become the first. Nobody while leaderless. */
-    long head() {
+    /**
+     * The voter that work goes to: the leader or, before there has been one, the preferred voter. Nobody while
+     * leaderless.
+     */
+    long expectedLeader() {
         return schedule.term() > 0 ? schedule.leader() : host.preferredLeader();
     }
 
-    boolean reachesHead() {
-        long head = head();
-        return head != Host.NOBODY && host.reachable(head);
+    boolean reachesExpectedLeader() {
+        long expectedLeader = expectedLeader();
+        return expectedLeader != Host.NOBODY && host.reachable(expectedLeader);
     }
 
     /** The voter that would propose first. */
     long firstInLine() {
-        if (reachesHead()) return head();
-        for (Standing standing : schedule.order()) {
-            if (host.reachable(standing.member())) return standing.member();
+        if (reachesExpectedLeader()) return expectedLeader();
+        for (VoterStats stats : schedule.order()) {
+            if (host.reachable(stats.member())) return stats.member();
         }
         return schedule.order().get(0).member();
     }
 
-    /** This replica's place in the hedging order, from 1. The head has no place, nor has anybody out of reach. */
+    /**
+     * This replica's place in the hedging order, from 1. The expected leader and unreachable voters are not counted.
+     */
     int rank() {
-        long head = head();
+        long expectedLeader = expectedLeader();
         int rank = 1;
-        for (Standing standing : schedule.order()) {
-            long member = standing.member();
+        for (VoterStats stats : schedule.order()) {
+            long member = stats.member();
             if (member == host.self()) break;
-            if (member != head && host.reachable(member)) rank++;
+            if (member != expectedLeader && host.reachable(member)) rank++;
         }
         return rank;
     }

@@ -11,10 +11,13 @@ import io.hedgerow.internal.raft.Message.Request;
 import java.util.function.Consumer;
 
 /**
- * The batches and reads that this member owes its runtime. They outlast roles: each new leader gets them all, in order,
- * and so does the same leader if nothing has come of them for a while.
+ * The batches and reads that the runtime has asked for, and that have not been served yet. Each new leader gets them
+ * all, in order, and the same leader gets them again if nothing has come of them for an election timeout.
+ *
+ * <p>Unlike a {@link io.hedgerow.internal.consensus.Forwarder}, this never gives up on a leader, because in Raft only
+ * missed heartbeats do that.
  */
-final class Requests {
+final class PendingRequests {
     private final Host<Message> host;
     private final Backlog batches = new Backlog();
     private long route = Host.NOBODY;
@@ -25,7 +28,7 @@ final class Requests {
     private boolean readOpen;
     private boolean readUnsent;
 
-    Requests(Host<Message> host) {
+    PendingRequests(Host<Message> host) {
         this.host = host;
     }
 
@@ -44,9 +47,9 @@ final class Requests {
     }
 
     void learned(Value value) {
-        long turnover = batches.turnover();
+        long progress = batches.progress();
         batches.removeAll(value);
-        if (batches.turnover() != turnover) resendBatchesAt = batches.isEmpty() ? Host.NEVER : nextResend();
+        if (batches.progress() != progress) resendBatchesAt = batches.isEmpty() ? Host.NEVER : nextResend();
     }
 
     /** Takes the leader's answer to a read, or passes it on if this member only relayed the request. */

@@ -5,9 +5,9 @@ import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 
 /** A range of slots and a ballot that holds for each: a promise, or a vote for no-op. */
-record Span(Range range, Ballot ballot) {
-    static Span read(Decoder in) {
-        return new Span(Range.read(in), Ballot.read(in));
+record BallotRange(Range range, Ballot ballot) {
+    static BallotRange read(Decoder in) {
+        return new BallotRange(Range.read(in), Ballot.read(in));
     }
 
     void write(Encoder out) {

@@ -7,7 +7,7 @@ import io.hedgerow.internal.consensus.Host;
  * Finds owners that answer, but so late that they set everybody's pace. An owner is charged for the time in which a
  * chosen command waits for its slot, beyond what the network explains, and the charge wears off.
  */
-final class Laggards {
+final class SlowOwners {
     /** An owner may hold the others up for one part in this many of the time. */
     private static final int WEAR_FACTOR = 10;
 
@@ -15,7 +15,7 @@ final class Laggards {
     private static final int GRACE_DIVISOR = 50;
 
     private final Host<Message> host;
-    private final Rota rota;
+    private final SlotOwners owners;
     private final Electorate<Message> electorate;
 
     /** For each voter, when its charge will have worn off. */
@@ -24,9 +24,9 @@ final class Laggards {
     private long blockingSlot;
     private long blockedSince;
 
-    Laggards(Host<Message> host, Rota rota, Electorate<Message> electorate) {
+    SlowOwners(Host<Message> host, SlotOwners owners, Electorate<Message> electorate) {
         this.host = host;
-        this.rota = rota;
+        this.owners = owners;
         this.electorate = electorate;
         clearAt = new long[electorate.size()];
     }
@@ -34,7 +34,7 @@ final class Laggards {
     /** Notes which slot a chosen command waits for now; 0 if none does. */
     void observe(long slot) {
         if (slot == blockingSlot) return;
-        if (blockingSlot != 0) charge(rota.ownerOf(blockingSlot), host.now() - blockedSince);
+        if (blockingSlot != 0) charge(owners.ownerOf(blockingSlot), host.now() - blockedSince);
         blockingSlot = slot;
         blockedSince = host.now();
     }

@@ -10,44 +10,44 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** One core as the referee sees it. The rules that all protocols share are checked here. */
-final class Seat {
+/** Checks each step of one core against the rules that all protocols share, and against its own protocol's. */
+final class CoreChecker {
     /** How things stood when a read was requested. */
     private record Read(long lastDecided, long instant) {}
 
-    final Memory memory;
-    final Host<?> host;
-    final Agreed agreed;
-    final long self;
-
-    /** Whether the core is acting on a message. */
-    boolean receiving;
+    final StoredState stored;
+    final CoreView view;
+    final WatchedProcess process;
 
     /** How many steps the core has taken since it started or stored a header. */
     int steps;
 
     private final Instance instance;
+    private final Host<?> host;
+    private final long self;
     private final NavigableMap<Long, Read> reads = new TreeMap<>();
     private long learned;
 
-    Seat(Memory memory, Host<?> host, Agreed agreed) {
-        this.memory = memory;
+    CoreChecker(Instance instance, WatchedProcess process, Host<?> host, Agreed agreed) {
+        this.instance = instance;
+        this.process = process;
+        stored = instance.admit(process, host);
         this.host = host;
-        this.agreed = agreed;
+        view = new CoreView(host, agreed, this::broke);
         self = host.self();
-        instance = memory.instance;
         learned = host.prefix();
     }
 
     void stores(long slot, SlotState state) {
-        instance.rules.stores(this, slot, state);
+        instance.rules.stores(view, slot, state);
         write(Write.Kind.VOTE, slot, state);
         announce(Moment.VOTE_STORED);
     }
 
     void storesHeader(byte[] header) {
-        instance.rules.storesHeader(this, header);
+        instance.rules.storesHeader(view, header);
         write(Write.Kind.HEADER, 0, new SlotState(header, List.of()));
         steps = 0;
         announce(Moment.HEADER_STORED);
@@ -55,30 +55,32 @@ final class Seat {
 
     void dropsFrom(long slot) {
         if (host.slots().ceilingKey(slot) == null) return;
-        instance.rules.dropsFrom(this, slot);
+        instance.rules.dropsFrom(view, slot);
         write(Write.Kind.DROP, slot, new SlotState(new byte[0], List.of()));
     }
 
     private void write(Write.Kind kind, long slot, SlotState state) {
-        memory.process.expect(memory.add(kind, slot, state));
+        Write write = new Write(instance.epoch, kind, slot, state);
+        stored.add(write);
+        process.expect(instance.group, write, stored::syncNext);
     }
 
-    void sends(Letter<?> letter, Decoder message) {
+    /** {@code last} is the last write before the message was made, if that was not durable then. */
+    void sends(long to, @Nullable Write last, Decoder message) {
         instance.heardFrom(self);
         int tag = message.u8();
         String answer = instance.rules.bindingName(tag);
         if (answer != null) {
-            Write last = letter.lastWrite();
             if (last != null && !last.durable) broke(Promise.SYNCED_FIRST, "sends " + answer + " before its sync");
-            if (!instance.isCurrent(memory)) broke(Promise.KEPT_WORD, "sends " + answer + " beside its clone");
-            if (letter.to() != self) announce(Moment.ANSWERED);
+            if (!instance.isCurrent(stored)) broke(Promise.KEPT_WORD, "sends " + answer + " beside its clone");
+            if (to != self) announce(Moment.ANSWERED);
         }
-        instance.rules.sends(this, letter.to(), tag, message);
+        instance.rules.sends(view, to, tag, message);
     }
 
     void decides(long slot, Value value) {
         boolean news = !instance.decisions.has(slot);
-        instance.rules.decides(this, slot, value, news);
+        instance.rules.decides(view, slot, value, news);
         if (!instance.decisions.add(slot, value)) {
             broke(Promise.AGREEMENT, "decides " + value + " in slot " + slot + ", unlike another member");
         }
@@ -87,14 +89,14 @@ final class Seat {
 
     void decidesEmpty(long first, long last) {
         if (first > last) return;
-        instance.rules.decidesEmpty(this, first, last);
+        instance.rules.decidesEmpty(view, first, last);
         if (!instance.decisions.addEmpty(first, last)) {
             broke(Promise.AGREEMENT, "decides that slots " + first + " to " + last + " are empty, and one is not");
         }
     }
 
     void namesCandidate(long slot, Value value) {
-        instance.rules.namesCandidate(this, slot, value);
+        instance.rules.namesCandidate(view, slot, value);
     }
 
     /** What the runtime has caught up with must have been decided in this very epoch. */
@@ -126,10 +128,10 @@ final class Seat {
     }
 
     void announce(Moment moment) {
-        memory.process.referee.announce(memory.process.computer, moment);
+        process.announce(moment);
     }
 
     void broke(Promise promise, String what) {
-        instance.broke(memory.process, promise, what);
+        instance.broke(process, promise, what);
     }
 }

@@ -10,26 +10,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A ballot for some of the slots, at a cost that depends on the number of ranges and not on their length. Each owner's
- * spans are disjoint, and neighbours with the same ballot are joined.
+ * ranges are disjoint, and neighbours with the same ballot are joined.
  */
-final class SpanMap {
-    /** For each owner, its spans by their first slot. */
-    private final List<NavigableMap<Long, Span>> lanes = new ArrayList<>();
+final class BallotRanges {
+    /** For each owner, its ranges by their first slot. */
+    private final List<NavigableMap<Long, BallotRange>> lanes = new ArrayList<>();
 
-    SpanMap(int owners) {
+    BallotRanges(int owners) {
         while (lanes.size() < owners) lanes.add(new TreeMap<>());
     }
 
     @Nullable
-    Span at(long slot) {
-        Map.Entry<Long, Span> below = lane(slot).floorEntry(slot);
+    BallotRange at(long slot) {
+        Map.Entry<Long, BallotRange> below = lane(slot).floorEntry(slot);
         return below != null && below.getValue().range().contains(slot) ? below.getValue() : null;
     }
 
-    /** The spans that share a slot with the range, whole and in order. */
-    List<Span> overlapping(Range range) {
+    /** The ranges that share a slot with this one, whole and in order. */
+    List<BallotRange> overlapping(Range range) {
         if (range.isEmpty()) return List.of();
-        Span first = at(range.from());
+        BallotRange first = at(range.from());
         long from = first == null ? range.from() : first.range().from();
         return List.copyOf(lane(from).subMap(from, range.to()).values());
     }
@@ -37,10 +37,10 @@ final class SpanMap {
     /** Gives every slot of the range this ballot, and leaves all others as they were. */
     void put(Range range, Ballot ballot) {
         if (range.isEmpty()) return;
-        NavigableMap<Long, Span> lane = lane(range.from());
+        NavigableMap<Long, BallotRange> lane = lane(range.from());
         long from = range.from();
         long to = range.to();
-        Map.Entry<Long, Span> touching = lane.floorEntry(range.to());
+        Map.Entry<Long, BallotRange> touching = lane.floorEntry(range.to());
         while (touching != null && touching.getValue().range().to() >= range.from()) {
             Range old = touching.getValue().range();
             Ballot oldBallot = touching.getValue().ballot();
@@ -57,26 +57,26 @@ final class SpanMap {
         insert(new Range(from, to), ballot);
     }
 
-    /** Forgets the spans that have no slot after this one. */
+    /** Forgets the ranges that have no slot after this one. */
     void dropThrough(long slot) {
-        for (NavigableMap<Long, Span> lane : lanes) {
+        for (NavigableMap<Long, BallotRange> lane : lanes) {
             while (!lane.isEmpty() && lane.firstEntry().getValue().range().to() - lanes.size() <= slot) {
                 lane.pollFirstEntry();
             }
         }
     }
 
-    List<Span> all() {
-        List<Span> spans = new ArrayList<>();
-        for (NavigableMap<Long, Span> lane : lanes) spans.addAll(lane.values());
+    List<BallotRange> all() {
+        List<BallotRange> spans = new ArrayList<>();
+        for (NavigableMap<Long, BallotRange> lane : lanes) spans.addAll(lane.values());
         return spans;
     }
 
     private void insert(Range range, Ballot ballot) {
-        if (!range.isEmpty()) lane(range.from()).put(range.from(), new Span(range, ballot));
+        if (!range.isEmpty()) lane(range.from()).put(range.from(), new BallotRange(range, ballot));
     }
 
-    private NavigableMap<Long, Span> lane(long slot) {
+    private NavigableMap<Long, BallotRange> lane(long slot) {
         return lanes.get(Math.floorMod(slot, lanes.size()));
     }
 }
