@@ -9,7 +9,8 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>Every future ends by the node's call timeout: normally, with a {@link RejectedException}, or with an {@link
  * OutcomeUnknownException}. Futures complete on a callback thread; blocking there delays other callbacks briefly, and
- * never the state machines.
+ * never the state machines. While 255 callbacks are blocked, a further one that waits for a future gets a {@link
+ * java.util.concurrent.RejectedExecutionException} instead.
  */
 public interface Group {
     String name();

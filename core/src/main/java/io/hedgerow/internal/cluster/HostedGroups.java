@@ -90,7 +90,8 @@ public final class HostedGroups {
     public void start(Roster roster, Map<Long, List<Long>> plantedSnapshots, Runnable onOpen) {
         unopenedSnapshots.putAll(plantedSnapshots);
         view.begin(roster);
-        // A readmission since the loss lies in what is replayed, and so does every group that is older than the loss.
+        // If the directory has readmitted this member since it lost records, the replay names every group that existed
+        // at the loss. Any group that it learns of later is younger, so this member has no forgotten votes there.
         GroupLog directoryLog = unopenedLogs.get(Definition.DIRECTORY);
         boolean readmitted = directoryLog != null && !directoryLog.awaitsReadmission();
         openGroup(

@@ -41,8 +41,8 @@ public final class MembershipUpkeep {
     private final LevelRaiser raiser;
 
     /**
-     * For each newcomer to a seat that is held, for how long the holder has been all the time heard, or not. It is in
-     * ticks, as silence is, so that time which this node spent frozen counts for nothing.
+     * For each newcomer that wants a seat which is held: whether the holder is heard, and for how many ticks that has
+     * been so without a break.
      */
     private final Map<Long, Watch> watches = new HashMap<>();
 
@@ -80,7 +80,8 @@ public final class MembershipUpkeep {
         watches.keySet().removeIf(id -> newcomers.stream().noneMatch(peer -> peer.storageId() == id));
         Seat own = membership.seatOf(mesh.self());
         if (own == null || !membership.seats().contains(own)) return;
-        for (Peer newcomer : newcomers) receive(newcomer, membership.seatFor(newcomer.name(), newcomer.address()));
+        for (Peer newcomer : newcomers)
+            considerSeating(newcomer, membership.seatFor(newcomer.name(), newcomer.address()));
         forgetRetired(membership);
         Encoder raise = busy ? null : raiser.decision();
         if (raise != null) submit(raise);
@@ -98,7 +99,7 @@ public final class MembershipUpkeep {
         }
     }
 
-    private void receive(Peer newcomer, @Nullable Seat seat) {
+    private void considerSeating(Peer newcomer, @Nullable Seat seat) {
         if (seat == null) return;
         if (seat.isTaken()) {
             boolean heard = isHolderHeard(seat);

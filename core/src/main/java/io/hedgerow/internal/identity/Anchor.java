@@ -8,8 +8,8 @@ import java.util.random.RandomGenerator;
 
 /**
  * An empty file that each start creates, and whose {@linkplain Disk#identityOf identity} it saves. If the next start
- * finds another identity there, the directory is a copy. Each has a name of its own, so that a copy which is poured over
- * a later directory cannot take on that one's identity by overwriting it.
+ * finds another identity there, the directory is a copy. Each start uses a new name. With a fixed name, an old copy
+ * that was restored over the directory would overwrite the file in place, keep its identity, and go unnoticed.
  *
  * @param name a random number that makes up the file's name; never 0 for a real one
  */
@@ -18,8 +18,8 @@ public record Anchor(long name, long identity) {
 
     private static final String PREFIX = "identity.anchor-";
 
-    /** Creates a durable one. Earlier ones must stay until an identity that names this one is saved. */
-    public static Anchor drop(Disk disk, RandomGenerator random) throws IOException {
+    /** Creates and syncs a new anchor. Earlier ones must stay until an identity that names this one is saved. */
+    public static Anchor create(Disk disk, RandomGenerator random) throws IOException {
         long name = random.nextLong() | 1;
         try (DiskFile file = disk.create(fileOf(name))) {
             file.sync();

@@ -15,7 +15,7 @@ import java.util.random.RandomGenerator;
  */
 public record Lineage(long run, Anchor anchor, Doubt doubt, Mark found, long clearedAt) {
     /** A doubted member skips at least this many starts, so that it outranks the original of which it may be a clone. */
-    private static final long LEAP = 1 << 12;
+    private static final long SKIPPED_STARTS = 1 << 12;
 
     public enum Doubt {
         NONE,
@@ -56,7 +56,7 @@ public record Lineage(long run, Anchor anchor, Doubt doubt, Mark found, long cle
 
     /** The lineage of the next run, which finds the log ending at this record. */
     public Lineage restarted(long lastRecord, boolean copied, Anchor nextAnchor, RandomGenerator random) {
-        long starts = starts() + (copied ? leap(random) : 1);
+        long starts = starts() + (copied ? skippedStarts(random) : 1);
         Doubt next = copied && !isDoubted() ? Doubt.COPIED : doubt;
         return new Lineage(
                 runOf(starts, random), nextAnchor, next, isDoubted() ? found : new Mark(run, lastRecord), clearedAt);
@@ -74,7 +74,7 @@ public record Lineage(long run, Anchor anchor, Doubt doubt, Mark found, long cle
 
     /** The lineage from now on, once another run of this member is known to have got further. */
     Lineage behind(long otherRun, RandomGenerator random) {
-        long starts = Math.max(starts(), otherRun >>> Integer.SIZE) + leap(random);
+        long starts = Math.max(starts(), otherRun >>> Integer.SIZE) + skippedStarts(random);
         return new Lineage(runOf(starts, random), anchor, Doubt.BEHIND, found, clearedAt);
     }
 
@@ -82,8 +82,8 @@ public record Lineage(long run, Anchor anchor, Doubt doubt, Mark found, long cle
         return new Lineage(run, anchor, Doubt.NONE, found, starts());
     }
 
-    private static long leap(RandomGenerator random) {
-        return LEAP + random.nextLong(LEAP);
+    private static long skippedStarts(RandomGenerator random) {
+        return SKIPPED_STARTS + random.nextLong(SKIPPED_STARTS);
     }
 
     /** The low half leaves room to count the incarnations of the run's replicas. */

@@ -153,7 +153,7 @@ public final class CertificateGuard {
         return Stream.concat(members.seats().stream(), members.retiring().stream());
     }
 
-    /** A node that has no cluster yet has no callers from before an upgrade to spare. */
+    /** Level 1 is lenient only for the sake of upgraded clusters, so a node that has no cluster yet enforces. */
     private boolean isEnforcing() {
         return identity.current().level() >= Levels.SECOND
                 || !identity.current().isRunning();

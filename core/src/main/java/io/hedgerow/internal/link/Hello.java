@@ -48,6 +48,8 @@ public record Hello(
     }
 
     /**
+     * What the second format level adds to a greeting, by which members notice clones and foreign clusters.
+     *
      * @param token the fingerprint of its cluster token
      * @param run tells this start of the node from every other, and from a clone's
      * @param doubted whether its directory may have forgotten votes

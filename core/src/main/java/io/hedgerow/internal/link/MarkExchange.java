@@ -46,10 +46,12 @@ public final class MarkExchange {
         if (link.send(Frame.MARK, new Mark(guard.run(), durable)::write)) link.reportedRecord = durable;
     }
 
+    /** A member that was lost may come back from an older copy, so what it last reported is saved now. */
     void lost() {
         marks.saveSoon();
     }
 
+    /** A member that cannot be dialled is not waited for, or one that is down would keep this one from voting. */
     void unreachable(String member) {
         guard.excuse(member);
     }

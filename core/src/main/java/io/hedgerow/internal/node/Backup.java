@@ -93,7 +93,8 @@ public final class Backup {
                     "a backup is restored only into an empty directory, and " + disk.describe("") + " is not one");
         }
         try {
-            return sow(new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk, nowMicros, bump);
+            return writeSeed(
+                    new CheckedInputStream(new BufferedInputStream(stream), new CRC32()), disk, nowMicros, bump);
         } catch (IOException | MalformedException | IllegalArgumentException e) {
             discardSeed(disk);
             String why = e instanceof EOFException ? "it is cut short" : e.getMessage();
@@ -117,7 +118,8 @@ public final class Backup {
         List<Definition> saved = seed.list(Definition::read);
         List<Boolean> hasState = saved.stream().map(group -> seed.bool()).toList();
         if (seed.remaining() > 0) seed.varint();
-        // A founder that knows only the first level makes no leap, so nobody may. A fencing token is a slot.
+        // A fencing token is a slot, so slots jump ahead of all that the old cluster can have used. A founder that
+        // knows only the first level cannot jump, and then none may, or their replicas would differ.
         boolean leaps = roster.level() > Levels.FIRST;
         Leap slots = leaps ? Leap.toTime(roster.restoredAt()) : Leap.by(0);
         Leap counters = leaps && seed.remaining() > 0 ? Leap.by(seed.varint()) : slots;
@@ -140,8 +142,8 @@ public final class Backup {
         }
     }
 
-    private static Map<String, Long> sow(CheckedInputStream checked, Disk disk, long nowMicros, @Nullable Leap bump)
-            throws IOException {
+    private static Map<String, Long> writeSeed(
+            CheckedInputStream checked, Disk disk, long nowMicros, @Nullable Leap bump) throws IOException {
         DataInputStream in = new DataInputStream(checked);
         if (in.readInt() != MAGIC) throw new IOException("it is not a Hedgerow backup");
         int level = in.readInt();

@@ -61,7 +61,8 @@ record StoredState(
         if (!identity.isRunning() || !identity.lineage().isKnown())
             identity = identity.withToken(Fingerprint.ofToken(settings.clusterToken()));
         boolean copied = identity.isRunning() && identity.lineage().anchor().showsCopy(disk);
-        Anchor anchor = settings.newestLevel() == Levels.FIRST ? Anchor.NONE : Anchor.drop(disk, environment.random());
+        Anchor anchor =
+                settings.newestLevel() == Levels.FIRST ? Anchor.NONE : Anchor.create(disk, environment.random());
         identity = identity.with(identity.lineage().restarted(next - 1, copied, anchor, environment.random()));
         identity.save(disk);
         anchor.deleteOthers(disk);

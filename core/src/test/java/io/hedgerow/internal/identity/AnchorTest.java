@@ -22,10 +22,10 @@ class AnchorTest {
     private Anchor anchor;
 
     @BeforeEach
-    void drop() throws IOException {
+    void create() throws IOException {
         data = root.resolve("data");
         try (LocalDisk disk = LocalDisk.open(data)) {
-            anchor = Anchor.drop(disk, new Random(1));
+            anchor = Anchor.create(disk, new Random(1));
             file = data.resolve(disk.list().get(0));
         }
     }
