@@ -151,7 +151,7 @@
     <!-- Benchmarks of other systems, with their many dependencies. -->
     <profile>
       <id>peers</id>
-      <modules><module>peers</module></modules>
+      <modules><module>peers</module><module>peers/grpc</module></modules>
     </profile>
     <!-- Jars of sources and Javadoc. -Dquick leaves them out. -->
     <profile>

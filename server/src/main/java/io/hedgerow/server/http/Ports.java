@@ -34,13 +34,13 @@ import org.slf4j.LoggerFactory;
 
 /** A server's listening sockets, and the threads that serve them. */
 public final class Ports implements AutoCloseable {
+    /** How many threads serve clients: half of the processors, which leaves the rest to replication, and 8 at most. */
+    public static final int THREADS = Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
+
     private static final Logger LOG = LoggerFactory.getLogger(Ports.class);
     private static final ByteBuf HTTP2_PREFACE = Unpooled.wrappedBuffer("PRI ".getBytes(StandardCharsets.US_ASCII));
-    private static final int MAX_THREADS = 8;
 
-    private final EventLoopGroup loops = Loops.start(
-            "hedgerow-client",
-            Math.max(1, Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors() / 2)));
+    private final EventLoopGroup loops = Loops.start("hedgerow-client", THREADS);
     private final ChannelGroup http2 = new DefaultChannelGroup(loops.next());
     private final Memory memory;
     private final ResponseBudget budget;
