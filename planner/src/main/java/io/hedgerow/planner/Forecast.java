@@ -1,7 +1,7 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.Replica.Copies;
-import io.hedgerow.planner.Replica.Limit;
+import io.hedgerow.planner.ReplicaResources.Copies;
+import io.hedgerow.planner.ReplicaResources.Limit;
 import io.hedgerow.planner.internal.model.DiskOrder;
 import io.hedgerow.planner.internal.model.EPaxos;
 import io.hedgerow.planner.internal.model.LibraryDefaults;
@@ -31,7 +31,7 @@ public final class Forecast {
     private final Topology topology;
     private final Workload load;
     private final Assumptions assumed;
-    private final List<Replica> replicas;
+    private final List<ReplicaResources> replicas;
     private final Map<Integer, Pipeline> pipelines;
     private final Limit limit;
 
@@ -166,10 +166,10 @@ public final class Forecast {
                 quorumTrips(at), rounds() * replicas.get(at).diskTime(rate, batch), topology.quorum());
     }
 
-    private Replica replica(int at) {
+    private ReplicaResources replica(int at) {
         NodeWork work = NodeWork.of(assumed.costs().perMessage(), topology.liveCount(), rounds(), ledShare(at));
         int onItsDisk = assumed.oneMachine() ? topology.liveCount() : 1;
-        return new Replica(work, copies(at), load.commandBytes(), onItsDisk, assumed);
+        return new ReplicaResources(work, copies(at), load.commandBytes(), onItsDisk, assumed);
     }
 
     private Copies copies(int at) {
@@ -185,7 +185,7 @@ public final class Forecast {
     }
 
     private SharedCores sharedCores() {
-        List<Replica> live = topology.live().mapToObj(replicas::get).toList();
+        List<ReplicaResources> live = topology.live().mapToObj(replicas::get).toList();
         return new SharedCores(assumed.sharedCores(), live, assumed.commandsPerBatch(load.commandBytes()));
     }
 

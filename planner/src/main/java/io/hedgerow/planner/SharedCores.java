@@ -4,9 +4,9 @@ import java.util.List;
 
 /**
  * The processors of a machine that holds all the replicas, as one queue that is as fast as all of them together. Units
- * are as in {@link Replica}.
+ * are as in {@link ReplicaResources}.
  */
-record SharedCores(int cores, List<Replica> replicas, int maxBatch) {
+record SharedCores(int cores, List<ReplicaResources> replicas, int maxBatch) {
     /** Batches grow as the machine gets busy, until their messages cost next to nothing. */
     double capacity() {
         return maxBatch / service(maxBatch);

@@ -34,10 +34,11 @@ final class Attack implements Experiment {
 
     @Override
     public String procedure() {
-        return "There is one replica in each region. Every " + Method.seconds(PERIOD) + " an attacker chooses anew"
+        return "There is one replica in each region. Every " + MethodSection.seconds(PERIOD)
+                + " an attacker chooses anew"
                 + " whom to delay, and adds " + DELAY.toMillis() + " ms to all that they send. One attacker takes the"
                 + " largest minority, at random; the other takes the member that most name as leader. The load rises"
-                + " in steps of " + Method.seconds(window) + " until the group completes less than 90% of it."
+                + " in steps of " + MethodSection.seconds(window) + " until the group completes less than 90% of it."
                 + " Clients stay at their members, so those at a delayed one wait out its delay whatever the protocol. One more"
                 + " case, at the lightest load, has them use the other members, as if they sent each command to all.";
     }

@@ -35,7 +35,7 @@ final class Hedging implements Experiment {
     public String procedure() {
         return "There is one replica in each region, and nothing fails. QuePaxa's hedging delay, which it normally"
                 + " measures for itself, is fixed at each value in turn, and so is the other protocols' timeout. Each"
-                + " value is measured for " + Method.seconds(window) + " at " + Numbers.rounded(load)
+                + " value is measured for " + MethodSection.seconds(window) + " at " + Numbers.rounded(load)
                 + " commands a second.";
     }
 

@@ -62,7 +62,7 @@ public enum Lab {
 
         List<Path> files = new ArrayList<>();
         for (Sweep sweep : results.sweeps()) files.add(results.writeCsv(sweep, out));
-        Method method = new Method(options);
+        MethodSection method = new MethodSection(options);
         Report report =
                 new Report(experiment.title()).paragraph(method.summary()).paragraph(experiment.procedure());
         experiment.present(results, report);

@@ -3,7 +3,7 @@ package io.hedgerow.lab.experiments;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.report.Axis;
 import io.hedgerow.lab.report.Report;
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.planner.RoundTrips;
@@ -44,10 +44,10 @@ final class LeaderTuning implements Experiment {
     public String procedure() {
         return "Unequal machines on a LAN take " + Numbers.rounded(load) + " commands a second. One has the standard"
                 + " processor; the first leader's takes " + Numbers.rounded(SLOWEST) + " times as long, and the"
-                + " others' " + Numbers.rounded(ORDINARY) + " times. After " + Method.seconds(firstPhase)
+                + " others' " + Numbers.rounded(ORDINARY) + " times. After " + MethodSection.seconds(firstPhase)
                 + " the fastest machine trades speeds with an ordinary one, and the run goes on for "
-                + Method.seconds(secondPhase) + ". The fastest counts as found once it leads for "
-                + Numbers.rounded(History.seconds(TICKS_TO_COUNT_AS_KEPT)) + " s on end.";
+                + MethodSection.seconds(secondPhase) + ". The fastest counts as found once it leads for "
+                + Numbers.rounded(LoadHistory.seconds(TICKS_TO_COUNT_AS_KEPT)) + " s on end.";
     }
 
     @Override
@@ -64,7 +64,7 @@ final class LeaderTuning implements Experiment {
     }
 
     private void play(Run run, Setup setup) {
-        run.settle(History.TICK.multipliedBy(3));
+        run.settle(LoadHistory.TICK.multipliedBy(3));
         int members = run.bed.members().size();
         int weakest = run.clients.leader();
         List<Integer> others = run.random
@@ -79,7 +79,7 @@ final class LeaderTuning implements Experiment {
         List<Phase> phases = new ArrayList<>();
         for (Duration length : List.of(firstPhase, secondPhase)) {
             int from = run.clients.tick();
-            Phase phase = new Phase(weakest, others.get(phases.size()), from, from + History.ticksIn(length));
+            Phase phase = new Phase(weakest, others.get(phases.size()), from, from + LoadHistory.ticksIn(length));
             for (int member = 0; member < members; member++) run.bed.slowDown(member, phase.slowdown(member));
             run.clients.offer(load, length);
             phases.add(phase);
@@ -100,18 +100,18 @@ final class LeaderTuning implements Experiment {
             int to = Math.min(phase.to(), from + TICKS_A_POINT);
             Map<Figure, Double> figures = run.service(from, to);
             if (hasLeader) figures.put(Figure.LEADER_SLOWDOWN, phase.slowdown(run.clients.leaderAt(to - 1)));
-            run.observe(TIMELINE, History.seconds(to - start), figures);
+            run.observe(TIMELINE, LoadHistory.seconds(to - start), figures);
         }
         Map<Figure, Double> end = run.service(Math.max(phase.from(), phase.to() - TICKS_TO_COUNT_AS_KEPT), phase.to());
         if (hasLeader) end.put(Figure.FOUND_AFTER_S, secondsToFind(run, phase));
-        run.observe(PHASES, History.seconds(phase.from() - start), end);
+        run.observe(PHASES, LoadHistory.seconds(phase.from() - start), end);
     }
 
     private static double secondsToFind(Run run, Phase phase) {
         int held = 0;
         for (int tick = phase.from(); tick < phase.to(); tick++) {
             held = run.clients.leaderAt(tick) == phase.fastest() ? held + 1 : 0;
-            if (held == TICKS_TO_COUNT_AS_KEPT) return History.seconds(tick + 2 - held - phase.from());
+            if (held == TICKS_TO_COUNT_AS_KEPT) return LoadHistory.seconds(tick + 2 - held - phase.from());
         }
         return Double.POSITIVE_INFINITY;
     }
@@ -119,7 +119,7 @@ final class LeaderTuning implements Experiment {
     @Override
     public void present(Results results, Report report) {
         Axis time = Axis.linear("seconds");
-        double change = History.seconds(History.ticksIn(firstPhase));
+        double change = LoadHistory.seconds(LoadHistory.ticksIn(firstPhase));
         for (String scenario : results.scenarios()) {
             Results phases = results.in(PHASES).in(scenario);
             Results led = phases.where(observation -> observation.figures().containsKey(Figure.FOUND_AFTER_S));

@@ -1,6 +1,6 @@
 package io.hedgerow.lab.experiments;
 
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.planner.RoundTrips;
 import java.time.Duration;
@@ -12,7 +12,7 @@ import java.time.Duration;
  * @param rampUp each new load, while the pipeline fills
  */
 record Pace(Duration settling, Duration rampUp) {
-    static final Pace LAN = new Pace(Duration.ofSeconds(5), History.TICK);
+    static final Pace LAN = new Pace(Duration.ofSeconds(5), LoadHistory.TICK);
 
     static final int NEAR_SUBMISSIONS = 40_000;
     static final int FAR_SUBMISSIONS = 5_000;

@@ -2,7 +2,7 @@ package io.hedgerow.lab.experiments;
 
 import io.hedgerow.lab.report.Axis;
 import io.hedgerow.lab.report.Report;
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.RoundTrips;
@@ -47,7 +47,7 @@ final class Recovery implements Experiment {
         return "There is one replica in each region. The leader dies while the others take " + Numbers.rounded(load)
                 + " commands a second; for Mencius, which has none, one member does. It either falls silent, as in a"
                 + " power cut, or is killed, so that its connections close. The pause is the longest time in which no"
-                + " member acknowledges a command, within the next " + Method.seconds(window) + " plus "
+                + " member acknowledges a command, within the next " + MethodSection.seconds(window) + " plus "
                 + TIMEOUTS_TO_WAIT + " times the delay or timeout. Each protocol runs with its default settings, and"
                 + " then with QuePaxa's hedging delay or the others' timeout fixed at each value in turn.";
     }
@@ -88,7 +88,8 @@ final class Recovery implements Experiment {
         int from = run.clients.tick();
         Duration watched = window.plus(timeout.multipliedBy(TIMEOUTS_TO_WAIT));
         Map<Figure, Double> figures = run.measure(() -> run.clients.offer(load, watched));
-        figures.put(Figure.PAUSE_MS, run.clients.history().longestPauseMillis(from, from + History.ticksIn(watched)));
+        figures.put(
+                Figure.PAUSE_MS, run.clients.history().longestPauseMillis(from, from + LoadHistory.ticksIn(watched)));
         return figures;
     }
 

@@ -2,7 +2,7 @@ package io.hedgerow.lab.experiments;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Workload;
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.Testbed;
 import java.time.Duration;
@@ -81,9 +81,9 @@ final class Run {
 
     /** What the clients saw of the commands that were due in a range of ticks. */
     Map<Figure, Double> service(int from, int to) {
-        History history = clients.history();
+        LoadHistory history = clients.history();
         Map<Figure, Double> figures = new EnumMap<>(Figure.class);
-        figures.put(Figure.OFFERED_PER_S, history.due(from, to) / History.seconds(to - from));
+        figures.put(Figure.OFFERED_PER_S, history.due(from, to) / LoadHistory.seconds(to - from));
         figures.put(Figure.COMPLETED_PER_S, history.completedPerSecond(from, to));
         figures.put(Figure.MEDIAN_MS, history.latencyMillis(from, to, 50));
         figures.put(Figure.P99_MS, history.latencyMillis(from, to, 99));

@@ -41,7 +41,7 @@ final class Scale implements Experiment {
         return "Groups of each size run on a LAN. The load starts at " + Numbers.rounded(lightLoad)
                 + " commands a second and doubles until the median latency passes " + MEDIAN_LIMIT_MS
                 + " ms or the group falls behind. Three halvings of the last step then place the limit within 9%."
-                + " Each load is measured for " + Method.seconds(window) + ".";
+                + " Each load is measured for " + MethodSection.seconds(window) + ".";
     }
 
     @Override

@@ -36,7 +36,8 @@ final class Throughput implements Experiment {
     public String procedure() {
         return "Nothing fails. Five replicas on a LAN, and then one in each region, take a load that rises in steps"
                 + " until the group completes less than 90% of it. Each step is measured for "
-                + Method.seconds(lanWindow) + " on the LAN and " + Method.seconds(wanWindow) + " across regions."
+                + MethodSection.seconds(lanWindow) + " on the LAN and " + MethodSection.seconds(wanWindow)
+                + " across regions."
                 + " QuePaxa runs twice: agreeing on batch ids, which takes the payload off the leader's link, and"
                 + " without them.";
     }

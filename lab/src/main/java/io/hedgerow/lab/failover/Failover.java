@@ -37,8 +37,8 @@ public record Failover(List<Run> runs, List<Comparison> medians) {
             List<Run> theirs = new ArrayList<>();
             for (int run = 1; run <= plan.runs(); run++) {
                 progress.accept(fault + ": run " + run + " of " + plan.runs());
-                theirs.add(Ordeal.play(fault, rival, plan.warmup(), plan.tempParent()));
-                ours.add(Ordeal.play(fault, hedgerow, plan.warmup(), plan.tempParent()));
+                theirs.add(FaultTrial.play(fault, rival, plan.warmup(), plan.tempParent()));
+                ours.add(FaultTrial.play(fault, hedgerow, plan.warmup(), plan.tempParent()));
             }
             runs.addAll(ours);
             runs.addAll(theirs);

@@ -1,6 +1,6 @@
 package io.hedgerow.lab.failover;
 
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -17,7 +17,7 @@ final class Puts implements AutoCloseable {
     private static final int KEYS = 1_000;
 
     private final Servers servers;
-    private final History history = new History();
+    private final LoadHistory history = new LoadHistory();
     private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
     private final Map<Long, CompletableFuture<?>> open = new ConcurrentHashMap<>();
     private final long origin = System.nanoTime();
@@ -53,12 +53,12 @@ final class Puts implements AutoCloseable {
         return tickAt(System.nanoTime() - origin);
     }
 
-    History history() {
+    LoadHistory history() {
         return history;
     }
 
     private static int tickAt(long nanos) {
-        return (int) (nanos / History.TICK.toNanos());
+        return (int) (nanos / LoadHistory.TICK.toNanos());
     }
 
     /** Stops sending, and waits until every write has ended. */

@@ -40,7 +40,7 @@ public record CatchUp(
             rig.progress().accept("starting the member that missed it");
             long start = System.nanoTime();
             late.restart();
-            Written meanwhile = writeUntilCaughtUp(writer, late, start);
+            WriteSummary meanwhile = writeUntilCaughtUp(writer, late, start);
             double seconds = Usage.secondsSince(start);
 
             long length = writer.ask(Request.QUERY, 0)[0];
@@ -60,14 +60,15 @@ public record CatchUp(
         }
     }
 
-    private static Written writeUntilCaughtUp(MemberProcess writer, MemberProcess late, long start) throws IOException {
-        Written written = Written.NOTHING;
+    private static WriteSummary writeUntilCaughtUp(MemberProcess writer, MemberProcess late, long start)
+            throws IOException {
+        WriteSummary written = WriteSummary.NOTHING;
         late.send(Request.OPEN_GROUPS, 1);
         long goal = Long.MAX_VALUE;
         while (System.nanoTime() - start < PATIENCE.toNanos()) {
             long reached = writer.ask(Request.POSITIONS)[0];
             written = written.plus(
-                    Written.of(writer.ask(Request.WRITE, OUTSTANDING, Workload.DEFAULT_BYTES, SPELL_MILLIS)));
+                    WriteSummary.of(writer.ask(Request.WRITE, OUTSTANDING, Workload.DEFAULT_BYTES, SPELL_MILLIS)));
             if (!late.hasAnswered()) continue;
             long[] positions = late.receive();
             if (positions.length > 0 && positions[0] >= goal) return written;

@@ -68,7 +68,7 @@ final class MemberProcess implements AutoCloseable {
     long fill(long bytes, int outstanding, int commandBytes, int spellMillis) throws IOException {
         long filled = 0;
         while (filled < bytes) {
-            Written spell = Written.of(ask(Request.WRITE, outstanding, commandBytes, spellMillis));
+            WriteSummary spell = WriteSummary.of(ask(Request.WRITE, outstanding, commandBytes, spellMillis));
             if (spell.acknowledged() == 0) throw new IllegalStateException("writes stopped at " + filled + " bytes");
             filled += spell.acknowledged() * commandBytes;
         }

@@ -9,7 +9,7 @@ import io.hedgerow.lab.load.KeyValueMachine;
 import io.hedgerow.lab.load.Sink;
 import io.hedgerow.lab.load.Workload;
 import io.hedgerow.lab.local.Pacer;
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.RealTestbed;
 import io.hedgerow.lab.testbed.Setup;
@@ -59,7 +59,7 @@ public record Overload(
             closed.drain();
 
             OpenLoop clients = new OpenLoop(bed, workload, 1);
-            History history = clients.history();
+            LoadHistory history = clients.history();
             double light = machineRate / 10.0;
             clients.offer(light, STEP);
             clients.drain();
@@ -74,7 +74,7 @@ public record Overload(
             double completed = history.completedPerSecond(from, to);
             return new Overload(
                     peak,
-                    Math.round(history.due(from, to) / History.seconds(to - from)),
+                    Math.round(history.due(from, to) / LoadHistory.seconds(to - from)),
                     Math.round(completed),
                     Math.round(100 * completed / peak),
                     history.unanswered(from, to),
@@ -84,17 +84,17 @@ public record Overload(
     }
 
     private static double recover(OpenLoop clients, double rate, double normalMillis) {
-        History history = clients.history();
+        LoadHistory history = clients.history();
         int start = clients.tick();
-        clients.offer(rate, History.TICK);
+        clients.offer(rate, LoadHistory.TICK);
         int normal = 0;
         // Each tick is judged a tick later, when its commands have had time to end.
         for (int tick = start; tick < start + MAX_RECOVERY_TICKS; tick++) {
-            clients.offer(rate, History.TICK);
+            clients.offer(rate, LoadHistory.TICK);
             boolean troubled =
                     history.unanswered(tick, tick + 1) > 0 || history.latencyMillis(tick, tick + 1, 50) > normalMillis;
             normal = troubled ? 0 : normal + 1;
-            if (normal == NORMAL_TICKS) return History.seconds(tick + 1 - normal - start);
+            if (normal == NORMAL_TICKS) return LoadHistory.seconds(tick + 1 - normal - start);
         }
         return Double.POSITIVE_INFINITY;
     }

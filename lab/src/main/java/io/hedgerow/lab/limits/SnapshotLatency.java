@@ -6,7 +6,7 @@ import io.hedgerow.lab.load.ClosedLoop;
 import io.hedgerow.lab.load.KeyValueMachine;
 import io.hedgerow.lab.load.Sink;
 import io.hedgerow.lab.load.Workload;
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.RealTestbed;
 import io.hedgerow.lab.testbed.Setup;
@@ -35,7 +35,7 @@ public record SnapshotLatency(int stateMib, int offeredPerS, long snapshotsTaken
                 setup, tempParent, KeyValueMachine::new, builder -> builder.snapshotAfterBytes(Long.MAX_VALUE))) {
             progress.accept("filling the state and warming up");
             ClosedLoop filler = new ClosedLoop(Sink.of(bed.members().get(0)), workload);
-            while (filler.sent() < KEYS) filler.drive(OUTSTANDING_WHILE_FILLING, History.TICK);
+            while (filler.sent() < KEYS) filler.drive(OUTSTANDING_WHILE_FILLING, LoadHistory.TICK);
             filler.drain();
             OpenLoop clients = new OpenLoop(bed, workload, 1);
             whileSnapshotting(bed, clients, rate, time);
@@ -60,18 +60,18 @@ public record SnapshotLatency(int stateMib, int offeredPerS, long snapshotsTaken
     /** Returns how many snapshots each member took. */
     private static long whileSnapshotting(Testbed bed, OpenLoop clients, int rate, Duration time) {
         long taken = 0;
-        for (int end = clients.tick() + History.ticksIn(time); clients.tick() < end; taken++) {
+        for (int end = clients.tick() + LoadHistory.ticksIn(time); clients.tick() < end; taken++) {
             CompletableFuture<Void> all = CompletableFuture.allOf(
                     bed.members().stream().map(Group::snapshot).toArray(CompletableFuture<?>[]::new));
             do {
-                clients.offer(rate, History.TICK);
+                clients.offer(rate, LoadHistory.TICK);
             } while (!all.isDone());
             all.join();
         }
         return taken;
     }
 
-    private static Spell spell(String name, History history, int from, int to) {
+    private static Spell spell(String name, LoadHistory history, int from, int to) {
         return new Spell(
                 name,
                 history.latencyMillis(from, to, 50),

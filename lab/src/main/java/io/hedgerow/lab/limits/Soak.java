@@ -20,13 +20,13 @@ public record Soak(int heapLimitMib, long commands, long errors, List<Sample> sa
             List<MemberProcess> members = rig.start(workspace, State.IN_MEMORY, 1);
             long spellMillis = time.toMillis() / SAMPLES;
             List<Sample> samples = new ArrayList<>();
-            Written total = Written.NOTHING;
+            WriteSummary total = WriteSummary.NOTHING;
             while (samples.size() < SAMPLES) {
-                Written spell =
+                WriteSummary spell =
                         Rig.askAll(members, Request.WRITE, OUTSTANDING_EACH, Workload.DEFAULT_BYTES, spellMillis)
                                 .stream()
-                                .map(Written::of)
-                                .reduce(Written.NOTHING, Written::plus);
+                                .map(WriteSummary::of)
+                                .reduce(WriteSummary.NOTHING, WriteSummary::plus);
                 total = total.plus(spell);
                 Usage usage = Rig.greatestUsage(members);
                 long disk = members.stream()

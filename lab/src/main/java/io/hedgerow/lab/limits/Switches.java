@@ -2,7 +2,7 @@ package io.hedgerow.lab.limits;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Workload;
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.RealTestbed;
 import io.hedgerow.lab.testbed.Setup;
@@ -54,14 +54,14 @@ public record Switches(int offeredPerS, long failedCommands, boolean appliedOnce
     }
 
     private static List<Switch> tour(Testbed bed, OpenLoop clients, List<Protocol> protocols, int rate) {
-        History history = clients.history();
+        LoadHistory history = clients.history();
         List<Switch> switches = new ArrayList<>();
         for (int next = 1; next < protocols.size(); next++) {
             int calm = clients.tick();
             clients.offer(rate, SPELL);
             int from = clients.tick();
             CompletableFuture<Void> switched = bed.members().get(0).switchProtocol(protocols.get(next));
-            while (!switched.isDone()) clients.offer(rate, History.TICK);
+            while (!switched.isDone()) clients.offer(rate, LoadHistory.TICK);
             switched.join();
             clients.offer(rate, SPELL);
             int to = clients.tick();

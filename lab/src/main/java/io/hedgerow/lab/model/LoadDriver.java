@@ -3,7 +3,7 @@ package io.hedgerow.lab.model;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Workload;
 import io.hedgerow.lab.local.MachineTime;
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.RoundTrips;
@@ -53,9 +53,9 @@ final class LoadDriver {
      * fills each with zeros first, which halves the disk.
      */
     void warmUp(Duration least, Duration most) {
-        int end = clients.tick() + History.ticksIn(most);
+        int end = clients.tick() + LoadHistory.ticksIn(most);
         saturate(least);
-        while (clients.tick() < end && bed.count("log.trimmed") < bed.members().size()) saturate(History.TICK);
+        while (clients.tick() < end && bed.count("log.trimmed") < bed.members().size()) saturate(LoadHistory.TICK);
     }
 
     /** Keeps the group at its limit for half the window, and then measures it there for two, to even out its stalls. */
@@ -76,18 +76,18 @@ final class LoadDriver {
      * open loop would measure how it copes with overload.
      */
     private void saturate(Duration time) {
-        for (int end = clients.tick() + History.ticksIn(time); clients.tick() < end; ) {
+        for (int end = clients.tick() + LoadHistory.ticksIn(time); clients.tick() < end; ) {
             int tick = clients.tick();
             double lately = tick < RECENT_TICKS ? 0 : history().completedPerSecond(tick - RECENT_TICKS, tick);
             recentRate = Math.max(LEAST_RATE, Math.max(lately, FORGETTING * recentRate));
-            double room = (recentRate * backlogSeconds - open()) / History.seconds(1);
+            double room = (recentRate * backlogSeconds - open()) / LoadHistory.seconds(1);
             boolean late = presentTick() > tick;
-            clients.offer(late ? 0 : Math.max(0, Math.min(room, MAX_SURGE * recentRate)), History.TICK);
+            clients.offer(late ? 0 : Math.max(0, Math.min(room, MAX_SURGE * recentRate)), LoadHistory.TICK);
         }
     }
 
     private int presentTick() {
-        return (int) ((bed.now() - origin) / History.TICK.toNanos());
+        return (int) ((bed.now() - origin) / LoadHistory.TICK.toNanos());
     }
 
     private long open() {
@@ -111,7 +111,7 @@ final class LoadDriver {
                 from, clients.tick(), Math.min(cores, Runtime.getRuntime().availableProcessors()));
     }
 
-    private History history() {
+    private LoadHistory history() {
         return clients.history();
     }
 
@@ -121,7 +121,7 @@ final class LoadDriver {
                 .mapToObj(clients::leaderAt)
                 .toList();
         return new Level(
-                history().due(span.from(), span.to()) / History.seconds(span.to() - span.from()),
+                history().due(span.from(), span.to()) / LoadHistory.seconds(span.to() - span.from()),
                 history().completedPerSecond(span.from(), span.to()),
                 history().meanMillis(span.from(), span.to()),
                 leaders,

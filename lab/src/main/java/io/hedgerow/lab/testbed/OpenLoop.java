@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /**
  * Clients whose commands fall due as a Poisson process, each at a member chosen at random, whether or not earlier ones
  * have been answered. Latency counts from when a command was due, so a stall cannot hide the commands that it held up.
- * Time moves in whole {@linkplain History#TICK ticks}.
+ * Time moves in whole {@linkplain LoadHistory#TICK ticks}.
  */
 public final class OpenLoop {
     private static final int MAX_DRAIN_TICKS = 50;
@@ -26,7 +26,7 @@ public final class OpenLoop {
     private final Workload workload;
     private final SplittableRandom random;
     private final long origin;
-    private final History history = new History();
+    private final LoadHistory history = new LoadHistory();
     private final List<String> names;
 
     private final AtomicReferenceArray<String> leaderViews;
@@ -57,7 +57,7 @@ public final class OpenLoop {
         maxSubmissionRate = submissionsPerSecond;
     }
 
-    public History history() {
+    public LoadHistory history() {
         return history;
     }
 
@@ -73,7 +73,7 @@ public final class OpenLoop {
 
     /** Offers this many commands a second, for a time rounded up to whole ticks. */
     public void offer(double rate, Duration time) {
-        for (int left = History.ticksIn(time); left > 0; left--) runTick(rate);
+        for (int left = LoadHistory.ticksIn(time); left > 0; left--) runTick(rate);
     }
 
     /** Offers nothing until every command has ended, or for five seconds. */
@@ -81,7 +81,7 @@ public final class OpenLoop {
         int end = tick() + MAX_DRAIN_TICKS;
         while (tick() < end && clientSites.stream().anyMatch(member -> open[member].get() > 0)) runTick(0);
         // A real client that fell behind its schedule starts afresh.
-        while ((tick() + 1) * History.TICK_NANOS < elapsed()) runTick(0);
+        while ((tick() + 1) * LoadHistory.TICK_NANOS < elapsed()) runTick(0);
     }
 
     /** Spreads the clients over all members but these, and stops waiting for their answers. */
@@ -111,11 +111,11 @@ public final class OpenLoop {
         for (int member : clientSites) {
             bed.members().get(member).status().thenAccept(status -> leaderViews.set(member, status.leader()));
         }
-        long end = (tick() + 1) * History.TICK_NANOS;
+        long end = (tick() + 1) * LoadHistory.TICK_NANOS;
         long sentBefore = sent;
         int bundle = bundleAt(rate);
         // Waiting times have no memory, so the process may start afresh at each tick.
-        for (double due = tick() * History.TICK_NANOS + gap(rate / bundle); due < end; due += gap(rate / bundle)) {
+        for (double due = tick() * LoadHistory.TICK_NANOS + gap(rate / bundle); due < end; due += gap(rate / bundle)) {
             submit(bundle, (long) due);
         }
         history.offered(tick(), sent - sentBefore);

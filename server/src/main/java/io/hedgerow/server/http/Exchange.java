@@ -25,7 +25,7 @@ public abstract class Exchange {
 
     private final Http2Headers request;
     private final EventLoop loop;
-    private final Line line;
+    private final ClientConnection client;
     private final ResponseBudget.Account account;
     private Receiver receiver = Receiver.NONE;
     private Pool.@Nullable Share share;
@@ -33,12 +33,12 @@ public abstract class Exchange {
     private boolean over;
     private boolean released;
 
-    Exchange(Http2Headers request, EventLoop loop, Line line) {
+    Exchange(Http2Headers request, EventLoop loop, ClientConnection client) {
         this.request = request;
         this.loop = loop;
-        this.line = line;
-        account = line.account;
-        line.exchangeBegan();
+        this.client = client;
+        account = client.account;
+        client.exchangeBegan();
     }
 
     public abstract boolean isHttp2();
@@ -53,22 +53,22 @@ public abstract class Exchange {
 
     /** Runs a task on the loop. Any thread may call. An {@link Error} in it stops the server. */
     public final void execute(Runnable task) {
-        line.execute(task);
+        client.execute(task);
     }
 
     /** The same after a delay, whether or not the exchange has ended by then. */
     public final Future<?> schedule(long delayNanos, Runnable task) {
-        Fuse fuse = line.fuse;
+        Fuse fuse = client.fuse;
         return loop.schedule(() -> fuse.run(task), delayNanos, TimeUnit.NANOSECONDS);
     }
 
     /** Stops the server if a failure was caused by an {@link Error}, which a future would otherwise keep to itself. */
     public final void stopOnError(@Nullable Throwable failure) {
-        line.fuse.check(failure);
+        client.fuse.check(failure);
     }
 
     public final Memory memory() {
-        return line.memory;
+        return client.memory;
     }
 
     /** Counts this exchange in a pool, and in no other, until its response has been sent. False if there is no room. */
@@ -148,7 +148,7 @@ public abstract class Exchange {
         over = true;
         receiver = Receiver.NONE;
         account.forget(this);
-        if (account.isDropped() || line.fuse.isBlown()) {
+        if (account.isDropped() || client.fuse.isBlown()) {
             release();
             return;
         }
@@ -189,7 +189,7 @@ public abstract class Exchange {
     }
 
     final Receiver receiver() {
-        return line.fuse.isBlown() ? Receiver.NONE : receiver;
+        return client.fuse.isBlown() ? Receiver.NONE : receiver;
     }
 
     final void abort() {
@@ -205,7 +205,7 @@ public abstract class Exchange {
         if (released) return;
         released = true;
         if (share != null) share.close();
-        line.exchangeEnded();
+        client.exchangeEnded();
     }
 
     private boolean isBehind() {
@@ -213,6 +213,6 @@ public abstract class Exchange {
     }
 
     private boolean isOpen() {
-        return !over && !account.isDropped() && !line.fuse.isBlown();
+        return !over && !account.isDropped() && !client.fuse.isBlown();
     }
 }

@@ -5,18 +5,18 @@ import io.netty.channel.Channel;
 /** Flushes a connection once for all the responses that become ready in one turn of its loop. */
 final class Flusher implements Runnable {
     private final Channel channel;
-    private final Line line;
+    private final ClientConnection client;
     private boolean due;
 
-    Flusher(Channel channel, Line line) {
-        this.line = line;
+    Flusher(Channel channel, ClientConnection client) {
+        this.client = client;
         this.channel = channel;
     }
 
     void soon() {
         if (due) return;
         due = true;
-        line.execute(this);
+        client.execute(this);
     }
 
     @Override

@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** Serves an HTTP/1.x connection, one exchange at a time. Pipelined requests wait, and nothing more is read meanwhile. */
 final class Http1Connection extends ChannelInboundHandlerAdapter {
     private final Function<Exchange, Receiver> router;
-    private final Line line;
+    private final ClientConnection client;
     private final Queue<HttpObject> backlog = new ArrayDeque<>();
     private @Nullable Http1Exchange current;
 
-    Http1Connection(Function<Exchange, Receiver> router, Line line) {
+    Http1Connection(Function<Exchange, Receiver> router, ClientConnection client) {
         this.router = router;
-        this.line = line;
+        this.client = client;
     }
 
     @Override
@@ -44,7 +44,7 @@ final class Http1Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
-        line.execute(() -> drain(context));
+        client.execute(() -> drain(context));
     }
 
     private void drain(ChannelHandlerContext context) {
@@ -103,10 +103,10 @@ final class Http1Connection extends ChannelInboundHandlerAdapter {
         private final Flusher flusher;
 
         Http1Exchange(ChannelHandlerContext context, HttpRequest request) {
-            super(headersOf(request), context.channel().eventLoop(), line);
+            super(headersOf(request), context.channel().eventLoop(), client);
             this.context = context;
             version = request.protocolVersion();
-            flusher = new Flusher(context.channel(), line);
+            flusher = new Flusher(context.channel(), client);
         }
 
         @Override
@@ -139,7 +139,7 @@ final class Http1Connection extends ChannelInboundHandlerAdapter {
         ChannelFuture sendEnd(@Nullable Http2Headers trailers) {
             ChannelFuture ended = context.writeAndFlush(LastHttpContent.EMPTY_LAST_CONTENT);
             current = null;
-            if (!backlog.isEmpty()) line.execute(() -> drain(context));
+            if (!backlog.isEmpty()) client.execute(() -> drain(context));
             return ended;
         }
 

@@ -30,7 +30,7 @@ final class Http2Connection extends Http2ConnectionHandler {
     private static final int CONNECTION_WINDOW_BYTES = 8 << 20;
 
     private final Function<Exchange, Receiver> router;
-    private final Line line;
+    private final ClientConnection client;
     private final PropertyKey exchangeKey = connection().newKey();
     private @Nullable Flusher flusher;
 
@@ -39,22 +39,22 @@ final class Http2Connection extends Http2ConnectionHandler {
             Http2ConnectionEncoder encoder,
             Http2Settings settings,
             Function<Exchange, Receiver> router,
-            Line line) {
+            ClientConnection client) {
         super(decoder, encoder, settings);
         this.router = router;
-        this.line = line;
+        this.client = client;
         Events events = new Events();
         decoder.frameListener(events);
         connection().addListener(events);
     }
 
-    static Http2Connection serving(Function<Exchange, Receiver> router, Line line) {
-        return new Builder(router, line).handler();
+    static Http2Connection serving(Function<Exchange, Receiver> router, ClientConnection client) {
+        return new Builder(router, client).handler();
     }
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) throws Exception {
-        flusher = new Flusher(context.channel(), line);
+        flusher = new Flusher(context.channel(), client);
         super.handlerAdded(context);
         connection()
                 .local()
@@ -66,7 +66,7 @@ final class Http2Connection extends Http2ConnectionHandler {
     /** Netty would turn an {@link Error} into the end of one stream or connection. */
     @Override
     public void onError(ChannelHandlerContext context, boolean outbound, Throwable cause) {
-        line.fuse.check(cause);
+        client.fuse.check(cause);
         super.onError(context, outbound, cause);
     }
 
@@ -118,7 +118,7 @@ final class Http2Connection extends Http2ConnectionHandler {
         private final Http2Stream stream;
 
         StreamExchange(ChannelHandlerContext context, Http2Stream stream, Http2Headers request) {
-            super(request, context.channel().eventLoop(), line);
+            super(request, context.channel().eventLoop(), client);
             this.context = context;
             this.stream = stream;
         }
@@ -160,18 +160,18 @@ final class Http2Connection extends Http2ConnectionHandler {
         }
 
         private void reset(Http2Error why) {
-            line.account.charge(resetStream(context, stream.id(), why.code(), context.newPromise()), 0);
+            client.account.charge(resetStream(context, stream.id(), why.code(), context.newPromise()), 0);
             flushSoon();
         }
     }
 
     private static final class Builder extends AbstractHttp2ConnectionHandlerBuilder<Http2Connection, Builder> {
         private final Function<Exchange, Receiver> router;
-        private final Line line;
+        private final ClientConnection client;
 
-        Builder(Function<Exchange, Receiver> router, Line line) {
+        Builder(Function<Exchange, Receiver> router, ClientConnection client) {
             this.router = router;
-            this.line = line;
+            this.client = client;
         }
 
         Http2Connection handler() {
@@ -195,7 +195,7 @@ final class Http2Connection extends Http2ConnectionHandler {
         protected Http2Connection build(
                 Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings)
                 throws Http2Exception {
-            return new Http2Connection(decoder, encoder, settings, router, line);
+            return new Http2Connection(decoder, encoder, settings, router, client);
         }
     }
 }

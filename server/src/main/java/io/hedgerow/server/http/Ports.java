@@ -35,7 +35,8 @@ import org.slf4j.LoggerFactory;
 /** A server's listening sockets, and the threads that serve them. */
 public final class Ports implements AutoCloseable {
     /** How many threads serve clients: half of the processors, which leaves the rest to replication, and 8 at most. */
-    public static final int THREADS = Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
+    public static final int THREADS =
+            Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
 
     private static final Logger LOG = LoggerFactory.getLogger(Ports.class);
     private static final ByteBuf HTTP2_PREFACE = Unpooled.wrappedBuffer("PRI ".getBytes(StandardCharsets.US_ASCII));
@@ -84,13 +85,13 @@ public final class Ports implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        Line line = new Line(channel, memory, fuse, budget);
-                        if (!line.admit(tls != null)) {
+                        ClientConnection client = new ClientConnection(channel, memory, fuse, budget);
+                        if (!client.admit(tls != null)) {
                             channel.close();
                             return;
                         }
                         if (tls != null) tls.secure(channel);
-                        channel.pipeline().addLast(new VersionDetector(router, line), new CloseOnError());
+                        channel.pipeline().addLast(new VersionDetector(router, client), new CloseOnError());
                     }
 
                     @Override
@@ -129,10 +130,10 @@ public final class Ports implements AutoCloseable {
     /** Every HTTP/2 connection opens with the same bytes, with TLS or without, so they alone decide. */
     private final class VersionDetector extends ByteToMessageDecoder {
         private final Function<Exchange, Receiver> router;
-        private final Line line;
+        private final ClientConnection client;
 
-        VersionDetector(Function<Exchange, Receiver> router, Line line) {
-            this.line = line;
+        VersionDetector(Function<Exchange, Receiver> router, ClientConnection client) {
+            this.client = client;
             this.router = router;
         }
 
@@ -147,14 +148,14 @@ public final class Ports implements AutoCloseable {
                     context.close();
                     return;
                 }
-                context.pipeline().addLast(Http2Connection.serving(router, line));
+                context.pipeline().addLast(Http2Connection.serving(router, client));
             } else {
                 context.pipeline()
                         .addLast(
                                 new HttpServerCodec(),
                                 new HttpServerKeepAliveHandler(),
                                 new HttpServerExpectContinueHandler(),
-                                new Http1Connection(router, line));
+                                new Http1Connection(router, client));
             }
             context.pipeline().remove(CloseOnError.class);
             context.pipeline().addLast(new CloseOnError()).remove(this);

@@ -174,14 +174,14 @@ public abstract class Call implements Receiver {
     }
 
     /** Reserves memory for a request, and only then has it parsed, if there is any, and handled. */
-    final void deliver(Weight weight, Supplier<Optional<Message>> parser) {
-        memory.takeForRequest(weight.untilAnswered());
+    final void deliver(MemoryEstimate estimate, Supplier<Optional<Message>> parser) {
+        memory.takeForRequest(estimate.untilAnswered());
         boolean fitted = exchange.memory()
                 .scratch()
-                .tryRun(weight.whileParsed(), () -> parser.get().ifPresent(this::deliver));
+                .tryRun(estimate.whileParsed(), () -> parser.get().ifPresent(this::deliver));
         if (!fitted) throw CallMemory.requestTooHeavy();
         // A stream's listener reserves what it keeps.
-        if (method.shape() == Method.Shape.BOTH_STREAM) memory.giveBackForRequest(weight.untilAnswered());
+        if (method.shape() == Method.Shape.BOTH_STREAM) memory.giveBackForRequest(estimate.untilAnswered());
     }
 
     final void deliver(Message request) {

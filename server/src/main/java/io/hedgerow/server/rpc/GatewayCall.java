@@ -70,7 +70,7 @@ public final class GatewayCall extends Call {
         ByteBuffer text = body.take();
         if (!text.hasRemaining() && method.shape() == Method.Shape.BOTH_STREAM) return;
         deliver(
-                Weight.ofJson(text),
+                MemoryEstimate.ofJson(text),
                 () -> Json.parseRequest(
                         new String(text.array(), 0, text.limit(), StandardCharsets.UTF_8), method.request()));
     }

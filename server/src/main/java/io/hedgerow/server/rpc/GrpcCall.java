@@ -114,7 +114,7 @@ public final class GrpcCall extends Call {
     private void parse(ByteBuffer message) {
         prefix = 0;
         prefixBytes = 0;
-        deliver(Weight.ofProto(message, method.request()), () -> Optional.of(read(message)));
+        deliver(MemoryEstimate.ofProto(message, method.request()), () -> Optional.of(read(message)));
     }
 
     private Message read(ByteBuffer message) {

@@ -25,7 +25,8 @@ public final class RecordedExchange extends Exchange {
         super(
                 new DefaultHttp2Headers(),
                 channel.eventLoop(),
-                new Line(channel, memory, new Fuse(RecordedExchange::fail), new ResponseBudget(() -> Long.MAX_VALUE)));
+                new ClientConnection(
+                        channel, memory, new Fuse(RecordedExchange::fail), new ResponseBudget(() -> Long.MAX_VALUE)));
         this.channel = channel;
     }
 

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import org.junit.jupiter.api.Test;
 
-class HistoryTest {
+class LoadHistoryTest {
     private static final long MS = 1_000_000;
 
-    private final History history = new History();
+    private final LoadHistory history = new LoadHistory();
 
     @Test
     void latencyBelongsToWhenACommandWasDueAndThroughputToWhenItEnded() {

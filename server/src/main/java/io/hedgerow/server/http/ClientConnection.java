@@ -5,7 +5,7 @@ import io.hedgerow.server.memory.Pool;
 import io.netty.channel.Channel;
 
 /** What one client's connection holds, whatever its version of HTTP. While it is idle it gives way to a new one. */
-final class Line {
+final class ClientConnection {
     private static final int PLAIN_BYTES = 6 * 1024;
     private static final int TLS_BYTES = 48 * 1024;
 
@@ -19,7 +19,7 @@ final class Line {
     private final Runnable hangUp;
     private int exchanges;
 
-    Line(Channel channel, Memory memory, Fuse fuse, ResponseBudget budget) {
+    ClientConnection(Channel channel, Memory memory, Fuse fuse, ResponseBudget budget) {
         this.channel = channel;
         this.memory = memory;
         this.fuse = fuse;

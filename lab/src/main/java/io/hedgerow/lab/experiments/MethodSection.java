@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The part of a report that says what was simulated and what was measured. */
-record Method(LabOptions options) {
+record MethodSection(LabOptions options) {
     static String seconds(Duration time) {
         return Numbers.rounded(time.toMillis() / 1e3) + " s";
     }

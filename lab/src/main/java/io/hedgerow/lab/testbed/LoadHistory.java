@@ -10,7 +10,7 @@ import org.HdrHistogram.Histogram;
  * which it was due, and its acknowledgement to the tick in which that came. Ranges of ticks include their start and not
  * their end. Thread-safe.
  */
-public final class History {
+public final class LoadHistory {
     public static final Duration TICK = Duration.ofMillis(100);
 
     static final long TICK_NANOS = TICK.toNanos();

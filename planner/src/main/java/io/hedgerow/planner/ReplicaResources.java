@@ -8,7 +8,7 @@ import java.util.stream.Stream;
  * One replica's resources, which work side by side. Times are milliseconds, and rates are the whole cluster's commands
  * in a millisecond. Commands come in batches, and each waits until a resource has done with its whole batch.
  */
-final class Replica {
+final class ReplicaResources {
 
     /** A resource, and the rate that saturates it. */
     record Limit(String resource, double rate) {}
@@ -26,7 +26,7 @@ final class Replica {
     private final double keeping;
 
     /** {@code onItsDisk} counts the replicas that log to its disk, itself included. */
-    Replica(NodeWork messages, Copies copies, int commandBytes, int onItsDisk, Assumptions assumed) {
+    ReplicaResources(NodeWork messages, Copies copies, int commandBytes, int onItsDisk, Assumptions assumed) {
         MachineCosts costs = assumed.costs();
         double oneCopy = commandBytes * costs.byteNs() / 1e6;
         // Of the keeping, only the history's checksum falls to the protocol thread.

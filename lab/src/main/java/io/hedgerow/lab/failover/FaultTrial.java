@@ -1,6 +1,6 @@
 package io.hedgerow.lab.failover;
 
-import io.hedgerow.lab.testbed.History;
+import io.hedgerow.lab.testbed.LoadHistory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,7 +11,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** One {@link Fault} played on one cluster: a calm spell, and then a spell with the fault. */
-final class Ordeal {
+final class FaultTrial {
     private static final int PUTS_PER_SECOND = 100;
     private static final Duration CALM = Duration.ofSeconds(2);
     private static final Duration WATCH = Duration.ofSeconds(6);
@@ -34,7 +34,7 @@ final class Ordeal {
     private int calmFrom;
     private int faultFrom;
 
-    private Ordeal(Servers servers, Puts puts, Duration warmup) {
+    private FaultTrial(Servers servers, Puts puts, Duration warmup) {
         this.servers = servers;
         this.puts = puts;
         this.warmup = warmup;
@@ -46,13 +46,13 @@ final class Ordeal {
         if (fault == Fault.SLOW_DISK) commands.set(SLOW_MEMBER, withSlowSyncs(contender.command()));
         try (Servers servers = Servers.start(commands, tempParent)) {
             Puts puts = new Puts(servers, PUTS_PER_SECOND);
-            Ordeal ordeal = new Ordeal(servers, puts, warmup);
+            FaultTrial ordeal = new FaultTrial(servers, puts, warmup);
             int end;
             try (puts) {
                 ordeal.inflict(fault);
                 end = puts.tick();
             }
-            History history = puts.history();
+            LoadHistory history = puts.history();
             return new Failover.Run(
                     fault.toString(),
                     contender.name(),

@@ -15,7 +15,7 @@ import java.nio.ByteBuffer;
  * @param whileParsed bytes, until it has been handed to the store
  * @param untilAnswered bytes, from then on
  */
-record Weight(long whileParsed, long untilAnswered) {
+record MemoryEstimate(long whileParsed, long untilAnswered) {
     private static final int CALL_BYTES = 1024;
     private static final int PROTO_COPIES = 3;
     private static final int JSON_COPIES = 4;
@@ -31,13 +31,13 @@ record Weight(long whileParsed, long untilAnswered) {
     /** Protobuf's parser refuses what is deeper. */
     private static final int DEEPEST = 100;
 
-    static Weight ofProto(ByteBuffer message, Message prototype) {
+    static MemoryEstimate ofProto(ByteBuffer message, Message prototype) {
         long length = message.remaining();
         long fields = length <= SHORT_BYTES ? length / USUAL_BYTES_PER_FIELD : countFields(message, prototype);
         return of(length, PROTO_COPIES * length + PARSED_BYTES_PER_PROTO_FIELD * fields, fields);
     }
 
-    static Weight ofJson(ByteBuffer text) {
+    static MemoryEstimate ofJson(ByteBuffer text) {
         long fields = 0;
         boolean inString = false;
         for (int index = text.position(); index < text.limit(); index++) {
@@ -50,8 +50,8 @@ record Weight(long whileParsed, long untilAnswered) {
         return of(length / 4 * 3, JSON_COPIES * length + PARSED_BYTES_PER_JSON_FIELD * fields, fields);
     }
 
-    private static Weight of(long payload, long whileParsed, long fields) {
-        return new Weight(whileParsed, CALL_BYTES + payload + KEPT_BYTES_PER_FIELD * fields);
+    private static MemoryEstimate of(long payload, long whileParsed, long fields) {
+        return new MemoryEstimate(whileParsed, CALL_BYTES + payload + KEPT_BYTES_PER_FIELD * fields);
     }
 
     private static long countFields(ByteBuffer message, Message prototype) {
