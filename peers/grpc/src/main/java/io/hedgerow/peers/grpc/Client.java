@@ -69,7 +69,8 @@ final class Client implements AutoCloseable {
         }
 
         void call() {
-            ClientCalls.asyncUnaryCall(channel.newCall(GrpcJavaServer.RANGE, CallOptions.DEFAULT), RangeCall.REQUEST, this);
+            ClientCalls.asyncUnaryCall(
+                    channel.newCall(GrpcJavaServer.RANGE, CallOptions.DEFAULT), RangeCall.REQUEST, this);
         }
 
         @Override

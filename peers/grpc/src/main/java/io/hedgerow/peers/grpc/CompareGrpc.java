@@ -99,6 +99,7 @@ public final class CompareGrpc implements Callable<Integer> {
         int last = sorted.length - 1;
         double median = (sorted[last / 2] + sorted[(last + 1) / 2]) / 2;
         String number = median < 100 ? "%.1f" : "%,.0f";
-        return String.format(Locale.ROOT, number + " (" + number + " to " + number + ")", median, sorted[0], sorted[last]);
+        return String.format(
+                Locale.ROOT, number + " (" + number + " to " + number + ")", median, sorted[0], sorted[last]);
     }
 }

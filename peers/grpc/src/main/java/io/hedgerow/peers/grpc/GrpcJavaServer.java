@@ -32,7 +32,8 @@ final class GrpcJavaServer {
     private GrpcJavaServer() {}
 
     public static void main(String[] args) throws IOException {
-        ServerServiceDefinition service = ServerServiceDefinition.builder(Objects.requireNonNull(RANGE.getServiceName()))
+        ServerServiceDefinition service = ServerServiceDefinition.builder(
+                        Objects.requireNonNull(RANGE.getServiceName()))
                 .addMethod(RANGE, ServerCalls.asyncUnaryCall((request, response) -> {
                     response.onNext(RangeCall.answer(request));
                     response.onCompleted();

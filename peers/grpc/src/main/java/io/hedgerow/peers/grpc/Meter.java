@@ -28,7 +28,8 @@ enum Meter {
 
     private long read() {
         return switch (this) {
-            case CPU_NANOS -> ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
+            case CPU_NANOS ->
+                ProcessHandle.current().info().totalCpuDuration().orElseThrow().toNanos();
             case JIT_MILLIS -> ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
             case LIVE_HEAP_BYTES -> {
                 System.gc();

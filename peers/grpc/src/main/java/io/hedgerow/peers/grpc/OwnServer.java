@@ -24,7 +24,7 @@ final class OwnServer {
         Method unknown = Method.failing(Code.UNIMPLEMENTED.because("no such method"));
         try (Ports ports = new Ports(Memory.ofHeap(), Throwable::printStackTrace)) {
             ports.listen(
-                    ServerProcess.HOST,
+                    ServerProcess.HOST.getHostAddress(),
                     Integer.parseInt(args[0]),
                     null,
                     exchange -> GrpcCall.start(

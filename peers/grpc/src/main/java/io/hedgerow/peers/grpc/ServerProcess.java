@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** One server in a JVM of its own, with the options that the launcher gives {@code hedgerow serve}. */
 final class ServerProcess implements AutoCloseable {
-    static final String HOST = "127.0.0.1";
+    static final InetAddress HOST = InetAddress.getLoopbackAddress();
     static final int MAX_MESSAGE_BYTES = 2 << 20;
 
     private final int port;
@@ -22,7 +22,7 @@ final class ServerProcess implements AutoCloseable {
 
     /** Returns once the server listens. */
     ServerProcess(Class<?> main) throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+        try (ServerSocket free = new ServerSocket(0, 1, HOST)) {
             port = free.getLocalPort();
         }
         process = new ProcessBuilder(
