@@ -119,7 +119,9 @@ public record Identity(
         if (level < Levels.FIRST || level > newestLevel)
             throw new UnknownFormatException(disk.describe(name), level, newestLevel);
         try {
-            return readFields(in, level, newestLevel);
+            Identity identity = readFields(in, level, newestLevel);
+            // No member starts 2^31 times. Every incarnation would outrank such a run, until its count wrapped around.
+            return identity.lineage.run() < 0 ? null : identity;
         } catch (MalformedException damaged) {
             return null;
         }

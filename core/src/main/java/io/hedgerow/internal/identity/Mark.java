@@ -2,6 +2,7 @@ package io.hedgerow.internal.identity;
 
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.MalformedException;
 
 /**
  * How far a member's directory had got at some moment.
@@ -13,7 +14,9 @@ public record Mark(long run, long durable) {
     static final Mark NONE = new Mark(0, 0);
 
     public static Mark read(Decoder in) {
-        return new Mark(in.i64(), in.varint());
+        long run = in.i64();
+        if (run < 0) throw new MalformedException("a member cannot have started that often");
+        return new Mark(run, in.varint());
     }
 
     public void write(Encoder out) {

@@ -36,6 +36,14 @@ class IdentityTest {
         assertViolates(committed, committed.in(Phase.COMMITTED, THEIRS));
     }
 
+    @Test
+    void anImpossibleCountOfStartsIsDamage(@TempDir Path dir) throws IOException {
+        try (LocalDisk disk = LocalDisk.open(dir)) {
+            EMPTY.with(Lineage.unknown(1L << 31)).save(disk);
+            assertThatThrownBy(() -> Identity.load(disk, 2)).hasMessageContaining("damaged");
+        }
+    }
+
     private static void assertViolates(Identity before, Identity after) {
         assertThatThrownBy(() -> before.checkSuccessor(after)).isInstanceOf(InvariantViolation.class);
     }
