@@ -23,8 +23,6 @@ module io.hedgerow {
             io.hedgerow.sim;
     exports io.hedgerow.internal.env to
             io.hedgerow.sim;
-    exports io.hedgerow.internal.group to
-            io.hedgerow.sim;
     exports io.hedgerow.internal.invariant to
             io.hedgerow.sim;
     exports io.hedgerow.internal.link to

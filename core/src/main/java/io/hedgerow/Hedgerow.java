@@ -1,7 +1,7 @@
 package io.hedgerow;
 
 import io.hedgerow.api.Node;
-import io.hedgerow.internal.group.Leap;
+import io.hedgerow.internal.group.apply.Leap;
 import io.hedgerow.internal.net.NettyLoop;
 import io.hedgerow.internal.net.NettyTransport;
 import io.hedgerow.internal.node.Backup;

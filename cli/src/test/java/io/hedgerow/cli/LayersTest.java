@@ -1,6 +1,7 @@
 package io.hedgerow.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.Dependency;
@@ -8,13 +9,15 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Imports run downward only. */
+/** Imports run downward only, between layers, packages and classes. */
 class LayersTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -23,7 +26,8 @@ class LayersTest {
     private static final String PUBLIC = "builder api spi";
     private static final String SEAM = "consensus quorum invariant wire";
     private static final String CORES = "quepaxa paxos raft mencius";
-    private static final String RUNTIME = "node cluster link directory identity group settings env " + SEAM;
+    private static final String RUNTIME =
+            "node cluster link directory identity group storage shared history settings env " + SEAM;
 
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
@@ -36,13 +40,16 @@ class LayersTest {
             Map.entry("micrometer", "spi"),
             Map.entry("sim", "client wal net " + RUNTIME + " " + PUBLIC),
             Map.entry("builder", "client platform net wal api spi " + RUNTIME),
-            Map.entry("client", "api spi link group settings env " + SEAM),
+            Map.entry("client", "api spi link group shared history settings env " + SEAM),
             Map.entry("node", "api spi client " + RUNTIME + " " + CORES),
-            Map.entry("cluster", "api spi link directory identity group settings env " + SEAM),
-            Map.entry("link", "spi directory identity group settings env " + SEAM),
-            Map.entry("directory", "api identity group settings " + SEAM),
-            Map.entry("identity", "spi group settings env " + SEAM),
-            Map.entry("group", "api spi settings env " + SEAM),
+            Map.entry("cluster", "api spi link directory identity group storage shared history settings env " + SEAM),
+            Map.entry("link", "spi directory identity shared history settings env " + SEAM),
+            Map.entry("directory", "api identity history settings " + SEAM),
+            Map.entry("identity", "spi storage shared settings env " + SEAM),
+            Map.entry("group", "api spi storage shared history settings env " + SEAM),
+            Map.entry("storage", "api spi shared history settings env " + SEAM),
+            Map.entry("shared", "api spi settings env " + SEAM),
+            Map.entry("history", "api " + SEAM),
             Map.entry("quepaxa", SEAM),
             Map.entry("paxos", SEAM),
             Map.entry("raft", SEAM),
@@ -79,6 +86,32 @@ class LayersTest {
         }
         assertThat(CLASSES.stream().map(LayersTest::layerOf)).contains("group", "quepaxa", "builder", "cli");
         assertThat(violations).isEmpty();
+    }
+
+    @Test
+    void noPackagesFormACycle() {
+        slices().assignedFrom(slicesOf(JavaClass::getPackageName, "io.hedgerow"))
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
+    }
+
+    @Test
+    void noInternalClassesFormACycle() {
+        slices().assignedFrom(slicesOf(LayersTest::unitOf, "io.hedgerow.internal."))
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
+    }
+
+    @Test
+    void noPackageHasMoreThanThirtyClasses() {
+        Map<String, Long> sizes = CLASSES.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
+        assertThat(sizes)
+                .isNotEmpty()
+                .allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(30));
     }
 
     @Test
@@ -124,6 +157,35 @@ class LayersTest {
                 .should()
                 .callMethod(System.class, "exit", int.class)
                 .check(CLASSES);
+    }
+
+    /** A class counts as one with those nested in it, and a sealed type as one with its cases. */
+    private static String unitOf(JavaClass type) {
+        if (type.getEnclosingClass().isPresent())
+            return unitOf(type.getEnclosingClass().get());
+        return Stream.concat(type.getRawSuperclass().stream(), type.getRawInterfaces().stream())
+                .filter(parent -> parent.getName().startsWith("io.hedgerow.")
+                        && parent.reflect().isSealed())
+                .findFirst()
+                .map(LayersTest::unitOf)
+                .orElse(type.getName());
+    }
+
+    private static SliceAssignment slicesOf(Function<JavaClass, String> name, String within) {
+        return new SliceAssignment() {
+            @Override
+            public SliceIdentifier getIdentifierOf(JavaClass type) {
+                JavaClass base = type.getBaseComponentType();
+                return base.getName().startsWith(within)
+                        ? SliceIdentifier.of(name.apply(base))
+                        : SliceIdentifier.ignore();
+            }
+
+            @Override
+            public String getDescription() {
+                return "the parts of " + within;
+            }
+        };
     }
 
     private static String layerOf(JavaClass type) {

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Protocol;
-import io.hedgerow.internal.group.Definition;
 import io.hedgerow.internal.group.GroupHandle;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.kv.KeyValueStore;

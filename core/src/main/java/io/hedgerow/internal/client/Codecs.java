@@ -10,7 +10,7 @@ import io.hedgerow.api.Member;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
-import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;

@@ -2,7 +2,7 @@ package io.hedgerow.internal.client;
 
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Master;
-import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.Optional;

@@ -8,7 +8,7 @@ import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
 import io.hedgerow.internal.env.Loop;
-import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;

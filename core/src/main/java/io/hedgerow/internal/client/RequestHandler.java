@@ -9,7 +9,7 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.GroupHandle;
-import io.hedgerow.internal.group.SessionEntry;
+import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;

@@ -5,7 +5,7 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
-import io.hedgerow.internal.group.SessionEntry.Verdict;
+import io.hedgerow.internal.history.SessionEntry.Verdict;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;

@@ -13,17 +13,17 @@ import io.hedgerow.internal.directory.Directory.Op;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.directory.Membership.Seat;
-import io.hedgerow.internal.group.Calls;
-import io.hedgerow.internal.group.Calls.Call;
-import io.hedgerow.internal.group.Configuration;
-import io.hedgerow.internal.group.Definition;
-import io.hedgerow.internal.group.Listeners;
+import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
-import io.hedgerow.internal.group.SkipPoll;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.PeerGauges;
 import io.hedgerow.internal.settings.Names;
+import io.hedgerow.internal.shared.Calls;
+import io.hedgerow.internal.shared.Calls.Call;
+import io.hedgerow.internal.shared.Listeners;
 import io.hedgerow.internal.wire.Encoder;
 import java.time.Duration;
 import java.util.List;
@@ -105,8 +105,8 @@ public final class DirectoryCalls implements Cluster {
 
     public CompletableFuture<Group> group(String name) {
         return call("opening group '" + name + "'", call -> {
-            if (groups.byName(name) != null) call.succeed(existing(name).handle());
-            else afterBarrier(call, () -> call.succeed(existing(name).handle()));
+            if (groups.byName(name) != null) call.succeed(new GroupHandle(existing(name)));
+            else afterBarrier(call, () -> call.succeed(new GroupHandle(existing(name))));
         });
     }
 
@@ -128,7 +128,7 @@ public final class DirectoryCalls implements Cluster {
             LocalGroup group = existing(name);
             Encoder skip =
                     Op.SKIP.begin().string(name).varint(group.definition().id()).varint(position);
-            SkipPoll.run(group, position, call, () -> change(call, skip, id -> call.succeed(null)));
+            group.pollBeforeSkip(position, call, () -> change(call, skip, id -> call.succeed(null)));
         });
     }
 
@@ -246,7 +246,7 @@ public final class DirectoryCalls implements Cluster {
             throw new RejectedException(
                     Reason.CONFLICT, "group '" + name + "' exists with the state machines " + existing);
         }
-        return group.handle();
+        return new GroupHandle(group);
     }
 
     private LocalGroup existing(String name) {

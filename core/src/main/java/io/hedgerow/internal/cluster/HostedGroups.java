@@ -6,14 +6,15 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.directory.Directory;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
-import io.hedgerow.internal.group.Definition;
-import io.hedgerow.internal.group.GroupLog;
+import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.LocalGroup;
-import io.hedgerow.internal.group.Plan;
 import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.identity.Roster;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.storage.GroupLog;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -129,7 +130,7 @@ public final class HostedGroups {
 
     /** Its futures complete after the changes before them have been posted to the loop. */
     Group directory() {
-        return directoryGroup().handle();
+        return new GroupHandle(directoryGroup());
     }
 
     public @Nullable LocalGroup byId(long id) {

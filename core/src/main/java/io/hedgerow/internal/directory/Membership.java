@@ -4,7 +4,7 @@ import io.hedgerow.api.Member.Role;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.group.Plan;
+import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.identity.Roster;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.settings.Names;

@@ -6,13 +6,24 @@ import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
-import io.hedgerow.internal.group.Calls.Call;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.group.apply.ApplyWorker;
+import io.hedgerow.internal.group.skip.SkipPoll;
+import io.hedgerow.internal.group.transfer.Snapshots;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.Control;
+import io.hedgerow.internal.settings.Limits;
+import io.hedgerow.internal.shared.Calls;
+import io.hedgerow.internal.shared.Calls.Call;
+import io.hedgerow.internal.shared.Trust;
+import io.hedgerow.internal.storage.Journal;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 
 /**
  * The calls on a group that are too rare to be batched. Each step asks anew for the group's replica, which may have
@@ -21,12 +32,18 @@ import java.util.function.LongConsumer;
 final class GroupCalls {
     private static final long TRANSFER_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final LocalGroup group;
-    private final Services services;
+    private final Supplier<Replica> current;
+    private final Calls calls;
+    private final Journal journal;
+    private final Trust trust;
+    private final Limits limits;
 
-    GroupCalls(LocalGroup group, Services services) {
-        this.group = group;
-        this.services = services;
+    GroupCalls(Supplier<Replica> current, Calls calls, Journal journal, Trust trust, Limits limits) {
+        this.current = current;
+        this.calls = calls;
+        this.journal = journal;
+        this.trust = trust;
+        this.limits = limits;
     }
 
     /** Completes with the snapshot's position. */
@@ -44,8 +61,8 @@ final class GroupCalls {
         return call(
                 "replaying the log",
                 call -> call.when(
-                        () -> running().reads.hasState(),
-                        () -> call.succeed(replica().history().prefix())));
+                        () -> running().replay.hasState(),
+                        () -> call.succeed(replica().history.prefix())));
     }
 
     /** Completes with the snapshot's slot. */
@@ -58,7 +75,20 @@ final class GroupCalls {
     }
 
     CompletableFuture<List<LoggedCommand>> readLog(long position, int limit) {
-        return call("reading the log", call -> new LogReader(replica(), position, limit, call).start());
+        return call("reading the log", call -> {
+            Replica replica = replica();
+            LogReader reader = new LogReader(
+                    replica.loop,
+                    replica.history,
+                    replica.log,
+                    replica.applier,
+                    replica.definition,
+                    limits.chunkBytes(),
+                    limit,
+                    call,
+                    position);
+            call.when(replica.replay::isDone, reader::readMore);
+        });
     }
 
     CompletableFuture<Void> switchProtocol(Protocol protocol) {
@@ -71,12 +101,11 @@ final class GroupCalls {
     }
 
     CompletableFuture<Void> adoptStateOf(String member) {
-        return call(
-                "choosing the state of " + member, call -> replica().takeover.choose(call, member));
+        return call("choosing the state of " + member, call -> chooseState(call, replica(), member));
     }
 
     CompletableFuture<GroupStatus> status() {
-        return call("reading the status", call -> call.succeed(StatusReport.of(replica())));
+        return call("reading the status", call -> call.succeed(StatusReport.of(replica(), journal, trust)));
     }
 
     CompletableFuture<Void> handOver(String member) {
@@ -86,29 +115,69 @@ final class GroupCalls {
                         call,
                         member,
                         target -> call.when(
-                                () -> running().history().lease().holder() == target, () -> call.succeed(null))));
+                                () -> running().history.lease().holder() == target, () -> call.succeed(null))));
+    }
+
+    void pollBeforeSkip(long position, Call<?> call, Runnable skip) {
+        Replica halted = replica();
+        ApplyWorker.Failure failure = halted.applier.failure();
+        if (failure == null || failure.position() != position) {
+            throw new RejectedException(
+                    Reason.CONFLICT, halted + " has not halted at position " + position + " on this member");
+        }
+        SkipPoll poll = new SkipPoll(
+                halted.loop,
+                halted.history,
+                halted.peers,
+                halted.skipAnswers,
+                halted.reconfigurer::plan,
+                failure,
+                limits.callTimeoutNanos());
+        // If the replica has started over, another call has had the command skipped meanwhile.
+        call.when(() -> replica() != halted || poll.isCarried(), skip);
+    }
+
+    /** Makes this member's state the one that all must have, and ends the call once that choice is in a snapshot. */
+    private static void chooseState(Call<Void> call, Replica replica, String member) {
+        String self = replica.peers.nameOf(replica.role.self());
+        if (replica.peers.named(member) == Host.NOBODY)
+            throw new RejectedException(Reason.NOT_FOUND, "there is no member '" + member + "'");
+        if (!member.equals(self))
+            throw new RejectedException(
+                    Reason.CONFLICT, "this call has reached '" + self + "'; make it on '" + member + "'");
+        call.when(() -> replica.isStopped() || (replica.replay.isDone() && !replica.applier.isRestoring()), () -> {
+            String stopped = replica.loop.whyStopped();
+            if (stopped != null) throw new RejectedException(Reason.STOPPED, stopped);
+            String unfit = replica.divergence.whyUnfitToPrevail();
+            if (unfit != null) throw new RejectedException(Reason.CONFLICT, unfit);
+            call.mayTakeEffect();
+            long generation = replica.divergence.prevail();
+            call.when(
+                    () -> replica.snapshots.renewUnless(replica.snapshots.holdsGeneration(generation)),
+                    () -> call.succeed(null));
+        });
     }
 
     private <T> CompletableFuture<T> call(String what, Consumer<Call<T>> body) {
-        return services.calls().run(what + " in " + replica(), body);
+        return calls.run(what + " in " + replica(), body);
     }
 
     /** A call that must judge by the present state of the group, and not by what this member happens to know. */
     private CompletableFuture<Void> change(String what, Consumer<Call<Void>> body) {
         return call(
                 what,
-                call -> call.after(group.handle().barrier(Consistency.LINEARIZABLE), position -> body.accept(call)));
+                call -> call.after(replica().intake.barrier(Consistency.LINEARIZABLE), position -> body.accept(call)));
     }
 
     private void switchProtocol(Call<Void> call, Protocol protocol) {
         call.when(() -> !running().configuration().voters().isJoint(), () -> {
-            Configuration current = replica().configuration();
-            if (current.protocol() == protocol) {
+            Configuration now = replica().configuration();
+            if (now.protocol() == protocol) {
                 call.succeed(null);
                 return;
             }
-            Control seal = new Control.Reconfigure(
-                    current.sealed(protocol, current.voters().members()));
+            Control seal =
+                    new Control.Reconfigure(now.sealed(protocol, now.voters().members()));
             submit(call, seal, accepted -> {
                 if (accepted) call.succeed(null);
                 else switchProtocol(call, protocol);
@@ -117,11 +186,11 @@ final class GroupCalls {
     }
 
     private void favour(Call<Void> call, String member, LongConsumer then) {
-        long target = services.peers().named(member);
+        long target = replica().peers.named(member);
         if (!running().configuration().voters().contains(target)) {
             throw new RejectedException(Reason.NOT_FOUND, "'" + member + "' is not a voter of " + replica());
         }
-        submit(call, new Control.Favour(replica().history().favour().version(), target), accepted -> {
+        submit(call, new Control.Favour(replica().history.favour().version(), target), accepted -> {
             if (accepted) then.accept(target);
             else favour(call, member, then);
         });
@@ -130,17 +199,17 @@ final class GroupCalls {
     /** A core tries only once each time that it is asked. */
     private void urgeToLead(Call<Void> call, long target, long notBefore) {
         call.when(
-                () -> running().leader() == target
-                        || (replica().route.canVote() && replica().now() >= notBefore),
+                () -> running().role.leader() == target
+                        || (replica().role.canVote() && replica().loop.now() >= notBefore),
                 () -> {
                     Replica replica = replica();
-                    if (replica.leader() == target) {
+                    if (replica.role.leader() == target) {
                         call.succeed(null);
                         return;
                     }
-                    replica.run(() ->
-                            Objects.requireNonNull(replica.route.votingCore()).transferLeadership(target));
-                    urgeToLead(call, target, replica.now() + TRANSFER_RETRY_NANOS);
+                    replica.loop.run(() ->
+                            Objects.requireNonNull(replica.role.votingCore()).transferLeadership(target));
+                    urgeToLead(call, target, replica.loop.now() + TRANSFER_RETRY_NANOS);
                 });
     }
 
@@ -148,14 +217,13 @@ final class GroupCalls {
         call.mayTakeEffect();
         CompletableFuture<Boolean> outcome = new CompletableFuture<>();
         call.after(outcome, then);
-        replica().run(() -> replica().controls.submit(control, outcome::complete));
+        replica().loop.run(() -> replica().controls.submit(control, outcome::complete));
     }
 
     /** If there is none, this asks for one. */
     private boolean hasSnapshotCovering(long slot) {
-        boolean covered = running().snapshots.slot() >= slot;
-        if (!covered) replica().snapshots.renew();
-        return covered;
+        Snapshots snapshots = running().snapshots;
+        return snapshots.renewUnless(snapshots.slot() >= slot);
     }
 
     private Replica running() {
@@ -165,6 +233,6 @@ final class GroupCalls {
     }
 
     private Replica replica() {
-        return group.replica();
+        return current.get();
     }
 }

@@ -7,18 +7,23 @@ import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Result;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.SessionEntry;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 
 /** A user's handle on one state machine of a group. */
 public final class GroupHandle implements Group {
-    private static final byte[] NOTHING = new byte[0];
-
     private final LocalGroup group;
     private final int machine;
 
-    GroupHandle(LocalGroup group, int machine) {
+    /** A handle on the first. */
+    public GroupHandle(LocalGroup group) {
+        this(group, 0);
+    }
+
+    private GroupHandle(LocalGroup group, int machine) {
         this.group = group;
         this.machine = machine;
     }
@@ -53,16 +58,7 @@ public final class GroupHandle implements Group {
 
     @Override
     public CompletableFuture<Long> barrier(Consistency consistency) {
-        // Not thenApply, which would wrap a failure in a way that no other call does.
-        CompletableFuture<Long> position = new CompletableFuture<>();
-        group.replica()
-                .intake
-                .query(Queries.NO_MACHINE, NOTHING, Objects.requireNonNull(consistency))
-                .whenComplete((result, failure) -> {
-                    if (failure == null) position.complete(result.position());
-                    else position.completeExceptionally(failure);
-                });
-        return position;
+        return group.replica().intake.barrier(Objects.requireNonNull(consistency));
     }
 
     @Override

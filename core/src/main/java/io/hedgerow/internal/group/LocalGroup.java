@@ -1,6 +1,13 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.group.apply.HaltNote;
+import io.hedgerow.internal.group.lease.MasterHandle;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.Plan;
+import io.hedgerow.internal.shared.Calls;
+import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.storage.SnapshotStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -10,7 +17,7 @@ import java.util.function.Supplier;
  */
 public final class LocalGroup {
 
-    private final Services services;
+    final Services services;
     private final List<Supplier<StateMachine>> machines;
     final GroupCalls calls;
     final MasterHandle master;
@@ -28,8 +35,10 @@ public final class LocalGroup {
         this.services = services;
         this.machines = machines;
         this.definition = definition;
-        calls = new GroupCalls(this, services);
-        master = new MasterHandle(services.environment(), calls::handOver);
+        calls = new GroupCalls(
+                this::replica, services.calls(), services.journal(), services.trust(), services.limits());
+        master = new MasterHandle(
+                services.environment().loop(), services.environment().callbacks(), calls::handOver);
         haltNote = new HaltNote(
                 services.environment().disk(), definition.id(), services.peers().self(), log.reach());
         replica = new Replica(
@@ -45,20 +54,25 @@ public final class LocalGroup {
         return definition;
     }
 
-    public GroupHandle handle() {
-        return new GroupHandle(this, 0);
-    }
-
     /** The position of the command at which this replica's state machine threw, or 0. */
     public long failedPosition() {
         return replica.applier.failedPosition();
+    }
+
+    /** Goes on with the call if the command at this position may be skipped, and otherwise rejects it. */
+    public void pollBeforeSkip(long position, Calls.Call<?> call, Runnable skip) {
+        calls.pollBeforeSkip(position, call, skip);
+    }
+
+    SnapshotStore store() {
+        return SnapshotStore.of(definition.id(), services.environment());
     }
 
     /** Takes in a definition that rules out more commands, and starts over if the replica halted at one of them. */
     public void redefine(Definition next) {
         definition = next;
         Replica current = replica;
-        current.run(() -> current.applier.skip(next.skips()));
+        current.loop.run(() -> current.applier.skip(next.skips()));
         startOverIfSkipped();
     }
 
@@ -73,7 +87,7 @@ public final class LocalGroup {
         replica = new Replica(
                 services, definition, old.log, old.snapshots.files(), master, haltNote, this::startOverIfSkipped);
         replica.start(machines);
-        Plan plan = old.plan();
+        Plan plan = old.reconfigurer.plan();
         if (plan != null) replica.follow(plan);
     }
 
@@ -87,6 +101,6 @@ public final class LocalGroup {
         old.stop(old + " has been deleted");
         old.log.discard();
         discardHaltNote();
-        for (long slot : old.snapshots.files()) services.deleteSnapshot(old.id(), slot);
+        for (long slot : old.snapshots.files()) store().delete(slot);
     }
 }

@@ -3,15 +3,30 @@ package io.hedgerow.internal.group;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.group.apply.Applier;
+import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.intake.PendingCalls;
+import io.hedgerow.internal.history.CommandList;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.Entry;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.history.SessionEntry;
+import io.hedgerow.internal.shared.Calls;
+import io.hedgerow.internal.storage.GroupLog;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Reads users' commands back out of the log, by position. */
+/** Reads users' commands back out of the log, by position, for one call. It belongs to the loop. */
 final class LogReader {
     private static final int MAX_BYTES = 4 << 20;
 
-    private final Replica replica;
+    private final ReplicaLoop loop;
+    private final History history;
+    private final GroupLog log;
+    private final Applier applier;
+    private final Definition definition;
+    private final int chunkBytes;
     private final int limit;
     private final Calls.Call<List<LoggedCommand>> call;
     private final List<LoggedCommand> commands = new ArrayList<>();
@@ -19,26 +34,36 @@ final class LogReader {
     private long bytes;
     private boolean awaitsVerdict;
 
-    LogReader(Replica replica, long position, int limit, Calls.Call<List<LoggedCommand>> call) {
-        this.replica = replica;
+    LogReader(
+            ReplicaLoop loop,
+            History history,
+            GroupLog log,
+            Applier applier,
+            Definition definition,
+            int chunkBytes,
+            int limit,
+            Calls.Call<List<LoggedCommand>> call,
+            long position) {
+        this.loop = loop;
+        this.history = history;
+        this.log = log;
+        this.applier = applier;
+        this.definition = definition;
+        this.chunkBytes = chunkBytes;
         this.limit = limit;
         this.call = call;
         next = position;
     }
 
-    void start() {
-        call.when(replica::isReplayed, this::readMore);
-    }
-
-    private void readMore() {
-        long last = replica.history().position();
+    void readMore() {
+        long last = history.position();
         if (next > last || isFull()) {
             call.succeed(commands);
-        } else if (next < replica.log.index.firstPosition(last)) {
-            giveUp("the log now begins at position " + replica.log.index.firstPosition(last));
+        } else if (next < log.index.firstPosition(last)) {
+            giveUp("the log now begins at position " + log.index.firstPosition(last));
         } else {
-            long[] records = replica.log.index.recordsFromPosition(next, GroupLog.MAX_READ);
-            replica.log.read(records, replica.services.limits().chunkBytes(), entries -> {
+            long[] records = log.index.recordsFromPosition(next, GroupLog.MAX_READ);
+            log.read(records, chunkBytes, entries -> {
                 long before = next;
                 entries.forEach(this::collect);
                 if (awaitsVerdict) awaitVerdict();
@@ -54,20 +79,19 @@ final class LogReader {
             if (!entry.applies(index)) continue;
             byte[] body = entry.batches().get(index).body();
             long first = position + 1;
-            Commands.forEach(body, (offset, machine, command) -> {
+            CommandList.forEach(body, (offset, machine, command) -> {
                 if (first + offset != next || isFull() || awaitsVerdict) return;
                 if (machine == SessionEntry.ROUTE) takeFromClient(SessionEntry.read(command));
                 else take(machine, command);
             });
-            position += Commands.count(body);
+            position += CommandList.count(body);
         }
     }
 
     private void take(int machine, ByteBuffer command) {
         byte[] copy = new byte[command.remaining()];
         command.get(copy);
-        commands.add(new LoggedCommand(
-                next++, replica.definition.options().machines().get(machine), copy));
+        commands.add(new LoggedCommand(next++, definition.options().machines().get(machine), copy));
         bytes += copy.length + PendingCalls.CALL_OVERHEAD_BYTES;
     }
 
@@ -75,18 +99,18 @@ final class LogReader {
     private void takeFromClient(SessionEntry entry) {
         if (entry.opens()) next++;
         else if (!hasVerdict()) awaitsVerdict = true;
-        else if (replica.applier.isVoid(next)) next++;
+        else if (applier.isVoid(next)) next++;
         else take(entry.machine(), entry.command());
     }
 
     private boolean hasVerdict() {
-        return next <= Math.max(replica.applier.position(), replica.applier.failedPosition());
+        return next <= Math.max(applier.position(), applier.failedPosition());
     }
 
     private void awaitVerdict() {
         awaitsVerdict = false;
-        if (!commands.isEmpty() || replica.isStopped()) giveUp("the replica has stopped before it");
-        else call.when(() -> hasVerdict() || replica.isStopped(), this::readMore);
+        if (!commands.isEmpty() || loop.isStopped()) giveUp("the replica has stopped before it");
+        else call.when(() -> hasVerdict() || loop.isStopped(), this::readMore);
     }
 
     private boolean isFull() {
@@ -97,6 +121,6 @@ final class LogReader {
         if (!commands.isEmpty()) call.succeed(commands);
         else
             call.fail(new RejectedException(
-                    Reason.NOT_FOUND, "position " + next + " of " + replica + " is not kept: " + why));
+                    Reason.NOT_FOUND, "position " + next + " of " + loop.label() + " is not kept: " + why));
     }
 }

@@ -1,141 +1,275 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.StateMachine;
-import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Core;
-import io.hedgerow.internal.consensus.Host;
-import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.env.Environment;
-import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.internal.group.apply.Applier;
+import io.hedgerow.internal.group.apply.ApplyPace;
+import io.hedgerow.internal.group.apply.ApplyWorker;
+import io.hedgerow.internal.group.apply.HaltNote;
+import io.hedgerow.internal.group.base.Message;
+import io.hedgerow.internal.group.base.Outbox;
+import io.hedgerow.internal.group.base.Progress;
+import io.hedgerow.internal.group.base.Replay;
+import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.base.Role;
+import io.hedgerow.internal.group.base.Route;
+import io.hedgerow.internal.group.base.VotingRight;
+import io.hedgerow.internal.group.compare.DivergenceCheck;
+import io.hedgerow.internal.group.intake.HeldResults;
+import io.hedgerow.internal.group.intake.Intake;
+import io.hedgerow.internal.group.intake.OpenCalls;
+import io.hedgerow.internal.group.lease.MasterHandle;
+import io.hedgerow.internal.group.lease.Mastership;
+import io.hedgerow.internal.group.members.Readmission;
+import io.hedgerow.internal.group.members.Reconfigurer;
+import io.hedgerow.internal.group.order.CoreHost;
+import io.hedgerow.internal.group.order.CoreRunner;
+import io.hedgerow.internal.group.order.Delivery;
+import io.hedgerow.internal.group.order.EarlyCommit;
+import io.hedgerow.internal.group.order.FetchedDecisions;
+import io.hedgerow.internal.group.order.Sequencer;
+import io.hedgerow.internal.group.propose.Controls;
+import io.hedgerow.internal.group.propose.Submitter;
+import io.hedgerow.internal.group.propose.Window;
+import io.hedgerow.internal.group.read.Reads;
+import io.hedgerow.internal.group.skip.SkipAnswers;
+import io.hedgerow.internal.group.transfer.CatchUp;
+import io.hedgerow.internal.group.transfer.Snapshots;
+import io.hedgerow.internal.group.transfer.Trimming;
+import io.hedgerow.internal.group.transfer.Uploads;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.settings.Limits;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Trust;
+import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.storage.Journal;
+import io.hedgerow.internal.storage.Retention;
+import io.hedgerow.internal.storage.SnapshotStore;
 import io.hedgerow.internal.wire.Decoder;
-import io.hedgerow.internal.wire.Encoder;
-import io.hedgerow.internal.wire.MalformedException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * One group on one member, on the loop. Events only leave their mark and {@link #wake} the replica. At the end of the
- * turn it takes a {@linkplain #step step}, in which each part does whatever has become possible and says when it next
- * needs one. So there is one timer for the whole group, and none when it is idle.
+ * One group on one member. It builds the parts, hands them their messages, and says in which order they {@linkplain #step
+ * step}. No part knows this class. It belongs to the loop.
  *
  * <p>A command goes from the {@link Intake} to the {@link Submitter}, along the {@link Route} to a core, and comes back
  * through the {@link Sequencer} to the {@link Applier}.
  */
 public final class Replica {
-    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-
-    final Services services;
     final Definition definition;
-    final long incarnation;
+    final ReplicaLoop loop;
+    final History history;
+    final Peers peers;
     final GroupLog log;
-    final Intake intake;
-    final Submitter submitter;
-    final Route route;
-    final Sequencer sequencer;
-    final Applier applier;
-    final Deadlines deadlines;
-    final Controls controls;
-    final Reads reads;
+    final Role role;
+    final Replay replay;
+    final VotingRight right;
     final Progress progress;
-    final CatchUp catchUp;
-    final Uploads uploads;
+    final Intake intake;
+    final Applier applier;
+    final Controls controls;
+    final DivergenceCheck divergence;
     final Snapshots snapshots;
-    final Overtaker overtaker;
-    final Mastership mastership;
-    final CrossCheck crossCheck;
-    final Takeover takeover;
-    final SkipWitness skipWitness;
-    final Readmission readmission;
-    private final Inbox inbox;
-    private final Reconfigurer reconfigurer;
-    private final Alarm alarm;
-    private final Runnable onHalt;
-    private final Runnable step = this::step;
-    private final Runnable wake = this::wake;
-
-    private boolean awake;
-    private long nextStepAt = Host.NEVER;
-    private volatile @Nullable String stopped;
+    final CatchUp catchUp;
+    final Reconfigurer reconfigurer;
+    final SkipAnswers skipAnswers;
+    private final Trust trust;
+    private final Route route;
+    private final OpenCalls calls;
+    private final Submitter submitter;
+    private final EarlyCommit earlyCommit;
+    private final Mastership mastership;
+    private final Reads reads;
+    private final CoreRunner cores;
+    private final Sequencer sequencer;
+    private final Uploads uploads;
+    private final Readmission readmission;
+    private final Trimming trimming;
     private @Nullable CompletableFuture<Void> machinesClosed;
 
+    /** Each part is built after all that it uses. The few calls that go the other way pass through this class. */
     Replica(
-            Services services,
+            Services node,
             Definition definition,
             GroupLog log,
             List<Long> snapshotFiles,
             MasterHandle master,
             HaltNote haltNote,
             Runnable onHalt) {
-        this.services = services;
-        this.onHalt = onHalt;
         this.definition = definition;
         this.log = log;
-        incarnation = services.incarnations().getAsLong();
-        sequencer = new Sequencer(this, new History(services.algorithms(), definition.first(), 0, 0));
-        alarm = new Alarm(services.loop(), wake);
-        // The directory has a budget and a thread apart from users' groups, so that their overload cannot starve it.
-        boolean directory = definition.id() == Definition.DIRECTORY;
-        Environment environment = services.environment();
-        Capacity capacity = services.capacity();
-        Limits limits = directory ? services.limits().forDirectory() : services.limits();
-        intake = new Intake(this, limits, directory ? capacity.controlCalls : capacity.calls);
+        peers = node.peers();
+        trust = node.trust();
+        Environment environment = node.environment();
+        GroupOptions options = definition.options();
+        Limits limits = node.limits();
+        Meters meters = node.meters();
+        long id = definition.id();
+
+        loop = new ReplicaLoop(environment.loop(), node.turn(), meters, definition.name(), this::step, why -> {
+            stop(why);
+            onHalt.run();
+        });
+        history = new History(node.algorithms(), definition.first(), 0, 0);
+        Outbox outbox = new Outbox(loop, history, peers, id);
+        role = new Role(history, peers, id, node.incarnations().getAsLong());
+        replay = new Replay(history, log, role);
+        right = new VotingRight(history, log, role, replay, trust);
+        route = new Route(loop, history, peers, outbox, role, log);
+        progress = new Progress(loop, history, peers, outbox, role, options.leaseReads());
+
+        ApplyPace pace = new ApplyPace(environment.loop());
+        HeldResults results = new HeldResults(loop, options.leaseReads());
+        intake = new Intake(
+                loop,
+                node.callLimitsOf(id),
+                node.callBudgetOf(id),
+                environment.callbacks(),
+                meters,
+                pace::commandsPerSecond);
+        Journal journal = node.journal();
+        calls = new OpenCalls(loop, intake, environment.callbacks(), () -> loop.label() + ": " + journal.whyLate());
+        ApplyWorker worker = new ApplyWorker(
+                loop, definition, role.incarnation(), haltNote, pace, intake, results, meters, this::preserve);
         applier = new Applier(
-                this, directory ? environment.fileWorker() : environment.applier(definition.id()), haltNote);
-        overtaker = new Overtaker(this, definition.options().outOfOrderCommit());
-        deadlines = new Deadlines(this);
-        route = new Route(this);
-        controls = new Controls(this);
-        reads = new Reads(this);
-        progress = new Progress(this);
-        catchUp = new CatchUp(this);
-        uploads = new Uploads(this);
-        snapshots = new Snapshots(this, snapshotFiles);
-        mastership = new Mastership(this, definition.options(), master);
-        submitter = new Submitter(this);
-        reconfigurer = new Reconfigurer(this);
-        readmission = new Readmission(this);
-        crossCheck = new CrossCheck(this);
-        takeover = new Takeover(this);
-        skipWitness = new SkipWitness(this);
-        inbox = new Inbox(this);
+                loop, history, worker, node.applyThreadOf(id), node.capacity().unapplied, this::stateReplaced);
+        divergence = new DivergenceCheck(
+                loop, history, peers, outbox, replay, applier, calls, definition, this::takeSnapshot);
+
+        controls = new Controls(loop, role, route);
+        Window window = new Window(loop, history, role, limits);
+        submitter =
+                new Submitter(loop, history, role, replay, trust, route, calls, window, node.incarnations(), meters);
+        earlyCommit = new EarlyCommit(history, role, submitter, applier, options.outOfOrderCommit());
+        mastership = new Mastership(
+                loop,
+                history,
+                peers,
+                role,
+                replay,
+                right,
+                progress,
+                controls,
+                results,
+                master,
+                divergence::isSuspect,
+                options);
+        reads = new Reads(
+                loop, history, outbox, role, replay, route, calls, mastership::mayReadAlone, earlyCommit::answer);
+
+        FetchedDecisions fetched = new FetchedDecisions();
+        cores = new CoreRunner(
+                loop,
+                history,
+                log,
+                role,
+                right,
+                progress,
+                reads,
+                fetched,
+                limits,
+                () -> newHost(node, outbox, fetched));
+        Delivery delivery = new Delivery(loop, applier, submitter, controls, earlyCommit);
+        sequencer = new Sequencer(history, fetched, cores, log::append, delivery, this::mustHoldPrefix);
+
+        SnapshotStore store = SnapshotStore.of(id, environment);
+        snapshots = new Snapshots(
+                loop,
+                history,
+                log,
+                replay,
+                applier,
+                earlyCommit,
+                sequencer,
+                divergence,
+                store,
+                limits,
+                meters,
+                snapshotFiles);
+        catchUp = new CatchUp(
+                loop,
+                history,
+                peers,
+                outbox,
+                log,
+                role,
+                replay,
+                progress,
+                fetched,
+                divergence,
+                snapshots,
+                applier::isCongested,
+                store,
+                node.capacity(),
+                limits);
+        uploads = new Uploads(
+                loop, history, peers, outbox, log, progress, snapshots, divergence, applier.trail(), store, limits);
+        trimming = new Trimming(loop, history, log, replay, snapshots, uploads, limits);
+        readmission =
+                new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
+        reconfigurer = new Reconfigurer(loop, history, peers, role, replay, trust, progress, controls);
+        skipAnswers = new SkipAnswers(loop, history, outbox, role, replay, applier, submitter, earlyCommit);
     }
 
     void start(List<Supplier<StateMachine>> machines) {
         applier.open(machines);
         applier.skip(definition.skips());
         snapshots.load();
-        for (long member : peers().reachable()) progress.greet(member, false);
-        wake();
+        progress.greetAll(false);
+        loop.wake();
     }
 
     /**
-     * Takes a message from another member's replica.
+     * Takes a message from another member's replica. Nothing is taken from one whose history is known to differ.
      *
-     * @throws MalformedException if it cannot be decoded, in which case nothing has acted on it
+     * @throws MalformedException if it cannot be decoded. Nothing has acted on it then, so it costs the connection and never
+     *     halts the group.
      */
     public void receive(long from, Decoder in) {
-        inbox.receive(from, in);
+        Message kind = in.choice(Message.ALL);
+        boolean aboutSkip = kind == Message.SKIP_QUESTION || kind == Message.SKIP_ANSWER;
+        if (isStopped() && !aboutSkip) return;
+        long prefix = in.varint();
+        long checksum = in.i64();
+        Runnable action = switch (kind) {
+            case CORE -> cores.decode(from, prefix, in);
+            case PROGRESS -> progress.decode(from, in);
+            case FORWARD -> route.decode(in);
+            case READ_REQUEST, READ_ANSWER -> reads.decode(kind, from, prefix, in);
+            case FETCH, CHUNK_REQUEST, STATE_REQUEST, SNAPSHOT_DAMAGED -> uploads.decode(kind, from, in);
+            case DECISIONS, CHUNK -> catchUp.decode(kind, from, in);
+            case STATE_REPORT -> divergence.decode(from, in);
+            case SKIP_QUESTION, SKIP_ANSWER -> () -> skipAnswers.receive(kind, from, in);
+        };
+        if (aboutSkip) action.run();
+        else
+            loop.run(() -> {
+                if (progress.heard(from, prefix, checksum)) action.run();
+            });
     }
 
     public void reachabilityChanged(long member) {
-        run(() -> {
-            if (peers().reachable(member)) progress.greet(member, false);
+        loop.run(() -> {
+            if (peers.reachable(member)) progress.greet(member, false);
             else progress.forget(member);
-            crossCheck.reachabilityChanged(member);
-            Core<?> core = core();
+            divergence.reachabilityChanged(member);
+            Core<?> core = role.core();
             if (core != null) core.reachabilityChanged(member);
         });
     }
 
     /** Takes in that the member has become doubted, or may begin to vote. */
     public void trustChanged() {
-        run(sequencer::abstainIfDoubted);
+        loop.run(cores::abstainIfDoubted);
     }
 
     /** Whether this replica no longer stands in the way of clearing the member's doubt. */
@@ -145,45 +279,36 @@ public final class Replica {
 
     public void follow(Plan plan) {
         reconfigurer.follow(plan);
-        wake();
-    }
-
-    @Nullable
-    Plan plan() {
-        return reconfigurer.plan();
+        loop.wake();
     }
 
     /** Whether this replica takes its full part, in a group that has the members that the directory wants. */
     public boolean isSettled() {
-        return core() != null && reconfigurer.isSettled();
+        return role.core() != null && reconfigurer.isSettled();
     }
 
     public Configuration configuration() {
-        return history().configuration();
-    }
-
-    /** Whether this replica has got back to where it was before it was last stopped. */
-    boolean isReplayed() {
-        return snapshots.isLoaded() && history().prefix() >= log.reach();
+        return history.configuration();
     }
 
     /** How many slots the member was behind this one when last heard. */
     public long lagOf(long member) {
-        long theirs = progress.prefixOf(member);
-        return theirs < 0 ? 0 : Math.max(0, history().prefix() - theirs);
+        return progress.lagOf(member);
+    }
+
+    public Retention.Tenant trimming() {
+        return trimming;
     }
 
     /** Ends all calls and all activity. The future completes once the state machines are closed. */
     public CompletableFuture<Void> stop(String why) {
         if (machinesClosed != null) return machinesClosed;
         // An error may have cut an earlier attempt short, so all of this can be repeated.
-        if (stopped == null) stopped = why;
-        sequencer.stop();
+        loop.stop(why);
+        cores.stop();
         mastership.stop();
-        intake.stop(why);
-        deadlines.stop(why);
-        if (!fuse().isBlown()) {
-            alarm.cancel();
+        calls.stop(why);
+        if (!loop.fuse().isBlown()) {
             catchUp.stop();
             uploads.stop();
         }
@@ -191,189 +316,90 @@ public final class Replica {
         return machinesClosed;
     }
 
-    @Override
-    public String toString() {
-        return "group '" + definition.name() + "'";
-    }
-
-    void halt(String why) {
-        if (isStopped()) return;
-        LOG.error("{} has halted on this member: {}", this, why);
-        count("replica.halted");
-        stop(this + " has halted on this member: " + why);
-        onHalt.run();
-    }
-
-    /** Runs an event and then a step. A broken invariant halts this group alone. */
-    void run(Runnable event) {
-        if (isStopped()) return;
-        try {
-            event.run();
-            wake();
-        } catch (RuntimeException e) {
-            broke(e);
-        }
-    }
-
-    /** Runs an event on the loop, from any thread. */
-    void post(Runnable event) {
-        services.loop().execute(() -> run(event));
-    }
-
-    void post(Runnable event, Runnable ifStopped) {
-        services.loop().execute(() -> {
-            if (isStopped()) ifStopped.run();
-            else run(event);
-        });
-    }
-
-    void wake() {
-        if (awake) return;
-        awake = true;
-        services.turn().add(step);
-    }
-
-    void wakeFromOutside() {
-        services.loop().execute(wake);
-    }
-
-    /** Asks, from inside a step, for another by this time. */
-    void wakeBy(long time) {
-        nextStepAt = Math.min(nextStepAt, time);
-    }
-
-    /** Whether the time has come. If not, there will be a step when it has. */
-    boolean isDue(long time, long now) {
-        if (time > now) wakeBy(time);
-        return time <= now;
-    }
-
-    void send(long member, Message kind, Consumer<Encoder> fields) {
-        if (!isStopped()) sendEvenIfStopped(member, kind, fields);
-    }
-
-    void sendEvenIfStopped(long member, Message kind, Consumer<Encoder> fields) {
-        peers().send(member, id(), out -> {
-            out.u8(Message.ALL.indexOf(kind))
-                    .varint(history().prefix())
-                    .i64(history().checksum());
-            fields.accept(out);
-        });
-    }
-
-    /** The member that should lead and be master: the one favoured, or else the one whose turn this group is. */
-    long preferredMember() {
-        List<Long> voters = configuration().voters().members();
-        long favoured = history().favour().member();
-        long first = voters.contains(favoured) ? favoured : voters.get((int) (id() % voters.size()));
-        if (peers().reachable(first)) return first;
-        List<Long> present = voters.stream().filter(peers()::reachable).toList();
-        return present.isEmpty() ? first : present.get((int) (id() / voters.size() % present.size()));
-    }
-
-    long leader() {
-        Core<?> own = route.votingCore();
-        long leader = own != null ? own.leader() : progress.reportedLeader();
-        return leader != Host.NOBODY ? leader : preferredMember();
-    }
-
-    long id() {
-        return definition.id();
-    }
-
-    History history() {
-        return sequencer.history();
-    }
-
-    /** The running core, which a learner has too. */
-    @Nullable
-    Core<?> core() {
-        CoreHost<?> host = sequencer.host();
-        return host == null ? null : host.core();
-    }
-
-    /** Whether this very replica made a batch, and so may have callers who wait for it. */
-    boolean isOwn(BatchId id) {
-        return id.origin() == self()
-                && id.incarnation() == (Control.isControl(id) ? incarnation : submitter.incarnation());
-    }
-
     public boolean isStopped() {
-        return stopped != null;
-    }
-
-    @Nullable
-    String whyStopped() {
-        return stopped;
+        return loop.isStopped();
     }
 
     @Nullable
     String whyNotServing() {
-        return stopped != null ? stopped : crossCheck.suspension();
+        return isStopped() ? loop.whyStopped() : divergence.suspension();
     }
 
-    String whyLate() {
-        return this + ": " + services.journal().whyLate();
+    @Override
+    public String toString() {
+        return loop.label();
     }
 
-    long self() {
-        return peers().self();
+    private void step(long now) {
+        // 1. Take in what was decided, since all the rest judges by the history. That may have ended the epoch, or
+        // shown
+        // that another run of this member has taken over, so only then is it known which core may run and vote.
+        cores.deliver(now);
+        sequencer.step();
+        if (submitter.isSuperseded()) trust.superseded(history.incarnationOf(role.self()));
+        cores.startOrStop();
+        route.step();
+
+        // 2. Settle whether this replica may serve and be master, before anything is asked or answered in that name.
+        divergence.step(now);
+        mastership.step(now);
+
+        // 3. Ask for more, and flush the core once, so that one message to each member carries it all. Control commands
+        // go first, or a lease could run out behind users' batches.
+        controls.step(now);
+        submitter.step(now);
+        reads.step(now);
+        calls.forgetTaken();
+        if (cores.flush() || sequencer.canGoOn()) loop.wake();
+
+        // 4. Upkeep. Nobody's command waits for it, so it comes after the core's messages are on their way.
+        progress.step(now);
+        catchUp.step(now);
+        uploads.step(now);
+        snapshots.step(now);
+        readmission.step(now);
+        reconfigurer.step(now);
+        calls.step(now);
+
+        // 5. Offer batches early only now that queries and snapshots have had the state of the prefix, and then give
+        // the
+        // apply thread all its work at once.
+        earlyCommit.step(cores.decidedSlots());
+        applier.flush();
+        loop.wakeBy(cores.wakeTime());
     }
 
-    Peers peers() {
-        return services.peers();
+    private CoreHost<?> newHost(Services node, Outbox outbox, FetchedDecisions fetched) {
+        return new CoreHost<>(
+                loop,
+                history,
+                peers,
+                outbox,
+                role,
+                log.votes,
+                progress,
+                reads,
+                fetched,
+                node.environment().random(),
+                node.tuning(),
+                definition.options().outOfOrderCommit(),
+                node.incarnations().getAsLong(),
+                history.epoch());
     }
 
-    long now() {
-        return services.loop().nanoTime();
+    private boolean mustHoldPrefix() {
+        return divergence.isAdopting() || applier.isCongested();
     }
 
-    Fuse fuse() {
-        return services.loop().fuse();
+    private void stateReplaced() {
+        divergence.stateReplaced();
     }
 
-    Callbacks callbacks() {
-        return services.environment().callbacks();
+    private void takeSnapshot() {
+        snapshots.renew();
     }
 
-    void count(String event) {
-        services.meters().count(event);
-    }
-
-    private void step() {
-        awake = false;
-        if (isStopped()) return;
-        try {
-            long now = now();
-            nextStepAt = Host.NEVER;
-            // First take in what was decided, then ask for more, so that the core sends it all in one flush.
-            sequencer.step(now);
-            route.step();
-            crossCheck.step(now);
-            mastership.step(now);
-            controls.step(now);
-            submitter.step(now);
-            reads.step(now);
-            intake.forgetTaken();
-            sequencer.flush();
-
-            progress.step(now);
-            catchUp.step(now);
-            uploads.step(now);
-            snapshots.step(now);
-            readmission.step(now);
-            reconfigurer.step(now);
-            deadlines.step(now);
-            overtaker.step();
-            applier.flush();
-            alarm.set(Math.min(nextStepAt, sequencer.wakeTime()));
-        } catch (RuntimeException e) {
-            broke(e);
-        }
-    }
-
-    private void broke(RuntimeException failure) {
-        LOG.error("{} broke one of its own rules", this, failure);
-        halt(failure.toString());
+    private void preserve(long position) {
+        snapshots.preserve(position);
     }
 }

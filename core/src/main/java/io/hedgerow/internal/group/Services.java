@@ -4,13 +4,22 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.env.Environment;
-import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.settings.Limits;
+import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.shared.Calls;
+import io.hedgerow.internal.shared.Capacity;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Trust;
+import io.hedgerow.internal.shared.Turn;
+import io.hedgerow.internal.storage.Journal;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /**
- * What all of a node's groups share.
+ * What all of a node's groups share. A replica is built from it, and each part is given only what it needs.
  *
  * @param incarnations gives a number greater than any that it gave before, across restarts
  */
@@ -27,13 +36,17 @@ public record Services(
         Calls calls,
         Function<Protocol, Algorithm<?, ?>> algorithms,
         LongSupplier incarnations) {
-    /** Deletes a snapshot's file off the loop, after any work on it that is already queued. */
-    public void deleteSnapshot(long group, long slot) {
-        String name = SnapshotFile.name(group, slot);
-        environment.snapshotWriter().execute(() -> SnapshotFile.deleteQuietly(environment.disk(), name));
+
+    /** The directory has limits, a budget and a thread apart from users' groups, so that their overload cannot starve it. */
+    Limits callLimitsOf(long group) {
+        return group == Definition.DIRECTORY ? limits.forDirectory() : limits;
     }
 
-    Loop loop() {
-        return environment.loop();
+    Budget callBudgetOf(long group) {
+        return group == Definition.DIRECTORY ? capacity.controlCalls : capacity.calls;
+    }
+
+    Executor applyThreadOf(long group) {
+        return group == Definition.DIRECTORY ? environment.fileWorker() : environment.applier(group);
     }
 }

@@ -2,6 +2,11 @@ package io.hedgerow.internal.group;
 
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Trust;
+import io.hedgerow.internal.storage.Journal;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
@@ -10,19 +15,19 @@ import java.util.TreeMap;
 final class StatusReport {
     private StatusReport() {}
 
-    static GroupStatus of(Replica replica) {
-        Peers peers = replica.peers();
-        History history = replica.history();
+    static GroupStatus of(Replica replica, Journal journal, Trust trust) {
+        Peers peers = replica.peers;
+        History history = replica.history;
         Configuration configuration = history.configuration();
         Map<String, Long> lag = new TreeMap<>();
         for (long member : peers.reachable()) lag.put(peers.nameOf(member), replica.lagOf(member));
-        State state = state(replica);
+        State state = state(replica, journal);
         return new GroupStatus(
                 replica.definition.name(),
                 configuration.protocol(),
                 state,
-                detail(replica, state),
-                peers.nameOf(replica.leader()),
+                detail(replica, state, journal, trust),
+                peers.nameOf(replica.role.leader()),
                 configuration.version(),
                 configuration.voters().all().stream().map(peers::nameOf).toList(),
                 configuration.learners().stream().map(peers::nameOf).toList(),
@@ -34,27 +39,27 @@ final class StatusReport {
                 Collections.unmodifiableMap(lag));
     }
 
-    private static State state(Replica replica) {
+    private static State state(Replica replica, Journal journal) {
         if (replica.whyNotServing() != null) return State.HALTED;
-        boolean damaged = replica.readmission.mayHaveForgotten()
-                || (replica.snapshots.isLoaded() && replica.catchUp.isStuckAtDamage());
+        boolean damaged = replica.right.mayHaveForgotten()
+                || (replica.replay.hasLoadedSnapshot() && replica.catchUp.isStuckAtDamage());
         if (damaged) return State.REPAIRING;
-        if (!replica.services.journal().obstacle().isEmpty()) return State.DISK_FULL;
-        return replica.core() == null || !replica.catchUp.describe().isEmpty() ? State.CATCHING_UP : State.SERVING;
+        if (!journal.obstacle().isEmpty()) return State.DISK_FULL;
+        return replica.role.core() == null || !replica.catchUp.describe().isEmpty() ? State.CATCHING_UP : State.SERVING;
     }
 
-    private static String repair(Replica replica) {
-        if (replica.readmission.isDoubted()) return replica.services.trust().reason();
+    private static String repair(Replica replica, Trust trust) {
+        if (replica.right.isDoubted()) return trust.reason();
         return "needs healthy members to mend " + replica.log.damage();
     }
 
-    private static String detail(Replica replica, State state) {
+    private static String detail(Replica replica, State state, Journal journal, Trust trust) {
         return switch (state) {
             case SERVING -> "";
-            case DISK_FULL -> replica.services.journal().obstacle();
+            case DISK_FULL -> journal.obstacle();
             case HALTED -> String.valueOf(replica.whyNotServing());
             case CATCHING_UP -> replica.catchUp.describe();
-            case REPAIRING -> (repair(replica) + " " + replica.catchUp.describe()).strip();
+            case REPAIRING -> (repair(replica, trust) + " " + replica.catchUp.describe()).strip();
         };
     }
 }

@@ -1,4 +1,4 @@
-/** One group on one member: batching, ordering, applying, reads, snapshots, catch-up and configurations. */
+/** One group on one member: builds a replica from the parts in the packages below, and offers it to users. */
 @NullMarked
 package io.hedgerow.internal.group;
 

@@ -1,9 +1,9 @@
 package io.hedgerow.internal.identity;
 
-import io.hedgerow.internal.group.Meters;
-import io.hedgerow.internal.group.Trust;
 import io.hedgerow.internal.identity.Lineage.Doubt;
 import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.shared.Trust;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;

@@ -1,8 +1,8 @@
 package io.hedgerow.internal.link;
 
-import io.hedgerow.internal.group.Meters;
 import io.hedgerow.internal.link.Hello.Standing;
 import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.shared.Meters;
 import java.util.HashMap;
 import java.util.Map;
 import org.slf4j.Logger;

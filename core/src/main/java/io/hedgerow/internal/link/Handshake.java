@@ -1,15 +1,15 @@
 package io.hedgerow.internal.link;
 
 import io.hedgerow.internal.directory.DirectoryView;
-import io.hedgerow.internal.group.Meters;
-import io.hedgerow.internal.group.Trust;
-import io.hedgerow.internal.group.Turn;
 import io.hedgerow.internal.identity.Identity;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.identity.RollbackGuard;
 import io.hedgerow.internal.identity.Seed;
 import io.hedgerow.internal.link.Link.Frame;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.shared.Trust;
+import io.hedgerow.internal.shared.Turn;
 import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.Logger;

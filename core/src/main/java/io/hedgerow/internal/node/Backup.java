@@ -4,11 +4,12 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.directory.Directory;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Disk;
-import io.hedgerow.internal.group.Configuration;
-import io.hedgerow.internal.group.Definition;
-import io.hedgerow.internal.group.Leap;
 import io.hedgerow.internal.group.LocalGroup;
-import io.hedgerow.internal.group.Transplant;
+import io.hedgerow.internal.group.SeedSnapshots;
+import io.hedgerow.internal.group.SnapshotExport;
+import io.hedgerow.internal.group.apply.Leap;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.Roster;
 import io.hedgerow.internal.identity.Seed;
 import io.hedgerow.internal.identity.SmallFile;
@@ -68,7 +69,7 @@ public final class Backup {
             group.definition().write(definition);
             out.writeInt(definition.size());
             out.write(definition.array(), 0, definition.size());
-            positions.put(group.definition().name(), Transplant.export(group, out));
+            positions.put(group.definition().name(), SnapshotExport.write(group, out));
         }
         out.writeInt((int) checked.getChecksum().getValue());
         out.flush();
@@ -128,12 +129,12 @@ public final class Backup {
             Configuration first = Configuration.first(old.options().protocol(), membership.plan());
             Definition group = new Definition(groups.size() + 1L, old.name(), old.options(), first, old.skips());
             if (hasState.get(groups.size()))
-                Transplant.plant(disk, SEED + "-" + groups.size(), group, slots, counters, Algorithms::of);
-            else if (leaps) Transplant.plantUnused(disk, group, slots, counters, Algorithms::of);
+                SeedSnapshots.plant(disk, SEED + "-" + groups.size(), group, slots, counters, Algorithms::of);
+            else if (leaps) SeedSnapshots.plantUnused(disk, group, slots, counters, Algorithms::of);
             groups.add(group);
         }
         Snapshot directory = Directory.seed(roster.level(), membership, groups, groups.size() + 1L);
-        Transplant.plant(disk, directory, Directory.definition(roster), Algorithms::of);
+        SeedSnapshots.plant(disk, directory, Directory.definition(roster), Algorithms::of);
     }
 
     static void discardSeed(Disk disk) throws IOException {
@@ -156,9 +157,9 @@ public final class Backup {
             if (length < 0 || length > MAX_DEFINITION_BYTES) throw new IOException("it is damaged");
             Definition group = Definition.read(new Decoder(in.readNBytes(length)));
             long size = in.readLong();
-            Transplant.Point end = size == 0
-                    ? new Transplant.Point(0, group.options().protocol())
-                    : Transplant.store(in, size, disk, SEED + "-" + groups.size(), Algorithms::of);
+            SeedSnapshots.Point end = size == 0
+                    ? new SeedSnapshots.Point(0, group.options().protocol())
+                    : SeedSnapshots.store(in, size, disk, SEED + "-" + groups.size(), Algorithms::of);
             // A later position will hold another command in the new cluster.
             List<Long> skips = group.skips().stream()
                     .filter(skip -> skip <= end.position())

@@ -2,20 +2,21 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.cluster.HostedGroups;
-import io.hedgerow.internal.group.Definition;
-import io.hedgerow.internal.group.GroupLog;
 import io.hedgerow.internal.group.LocalGroup;
-import io.hedgerow.internal.group.Recovery;
 import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.storage.GroupRecovery;
+import io.hedgerow.internal.storage.SnapshotStore;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Starts replicas with what all of a node's groups share. It belongs to the loop. */
 final class GroupFactory implements HostedGroups.Factory {
     private final Services services;
-    private final Recovery recovery;
+    private final GroupRecovery recovery;
 
-    GroupFactory(Services services, Recovery recovery) {
+    GroupFactory(Services services, GroupRecovery recovery) {
         this.services = services;
         this.recovery = recovery;
     }
@@ -28,7 +29,7 @@ final class GroupFactory implements HostedGroups.Factory {
 
     @Override
     public GroupLog blankLog(long group, boolean youngerThanLoss) {
-        return recovery.blank(group, services, youngerThanLoss);
+        return recovery.blank(group, services.journal(), services.capacity().undecided, youngerThanLoss);
     }
 
     @Override
@@ -38,6 +39,6 @@ final class GroupFactory implements HostedGroups.Factory {
 
     @Override
     public void deleteSnapshot(long group, long slot) {
-        services.deleteSnapshot(group, slot);
+        SnapshotStore.of(group, services.environment()).delete(slot);
     }
 }

@@ -17,18 +17,11 @@ import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Loop;
-import io.hedgerow.internal.group.Calls;
-import io.hedgerow.internal.group.Capacity;
-import io.hedgerow.internal.group.Definition;
 import io.hedgerow.internal.group.GroupHandle;
-import io.hedgerow.internal.group.Journal;
 import io.hedgerow.internal.group.LocalGroup;
-import io.hedgerow.internal.group.Meters;
 import io.hedgerow.internal.group.Replica;
-import io.hedgerow.internal.group.Retention;
 import io.hedgerow.internal.group.Services;
-import io.hedgerow.internal.group.Trust;
-import io.hedgerow.internal.group.Turn;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.identity.PeerMarks;
 import io.hedgerow.internal.identity.RollbackGuard;
@@ -43,6 +36,13 @@ import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.shared.Calls;
+import io.hedgerow.internal.shared.Capacity;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.shared.Trust;
+import io.hedgerow.internal.shared.Turn;
+import io.hedgerow.internal.storage.Journal;
+import io.hedgerow.internal.storage.Retention;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
@@ -162,8 +162,18 @@ public final class NodeRuntime implements ServedNode {
                 guard::nextIncarnation);
         GroupFactory factory = new GroupFactory(services, stored.recovery());
         groups = new HostedGroups(
-                factory, settings, directory, loop, stored.recovery().load(services, store), stored.snapshots());
-        retention = new Retention(services, groups::replicas);
+                factory,
+                settings,
+                directory,
+                loop,
+                stored.recovery().load(journal, capacity.undecided, store),
+                stored.snapshots());
+        retention = new Retention(
+                environment,
+                journal,
+                limits,
+                meters,
+                () -> groups.replicas().stream().map(Replica::trimming).toList());
 
         Founding founding = new Founding(settings, stored.seed());
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
@@ -249,7 +259,7 @@ public final class NodeRuntime implements ServedNode {
         try {
             saved = environment.await(directoryCalls.groupsAt(consistency));
             if (consistency != Consistency.STALE)
-                saved.forEach(group -> environment.await(group.handle().barrier(consistency)));
+                saved.forEach(group -> environment.await(new GroupHandle(group).barrier(consistency)));
         } catch (CompletionException e) {
             throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
         }
@@ -310,7 +320,7 @@ public final class NodeRuntime implements ServedNode {
     @Override
     public @Nullable GroupHandle userGroup(long id) {
         LocalGroup group = id == Definition.DIRECTORY ? null : groups.byId(id);
-        return group == null ? null : group.handle();
+        return group == null ? null : new GroupHandle(group);
     }
 
     @Override

@@ -2,8 +2,6 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
-import io.hedgerow.internal.group.Recovery;
-import io.hedgerow.internal.group.SnapshotFile;
 import io.hedgerow.internal.identity.Anchor;
 import io.hedgerow.internal.identity.Fingerprint;
 import io.hedgerow.internal.identity.Identity;
@@ -11,6 +9,8 @@ import io.hedgerow.internal.identity.Mark;
 import io.hedgerow.internal.identity.PeerMarks;
 import io.hedgerow.internal.identity.Seed;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.storage.GroupRecovery;
+import io.hedgerow.internal.storage.SnapshotFile;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.LogStore;
 import java.io.IOException;
@@ -27,7 +27,7 @@ import java.util.Map;
  */
 record StoredState(
         Identity identity,
-        Recovery recovery,
+        GroupRecovery recovery,
         long nextRecord,
         Map<Long, List<Long>> snapshots,
         Seed seed,
@@ -46,7 +46,7 @@ record StoredState(
         }
         SnapshotFile.requireKnownFormats(disk);
         Seed seed = saved != null && saved.isRunning() ? Seed.NONE : Backup.seedOf(disk, settings.newestLevel());
-        Recovery recovery = new Recovery();
+        GroupRecovery recovery = new GroupRecovery();
         long next = store.recover(recovery);
         Map<Long, List<Long>> snapshots = SnapshotFile.survey(disk);
         if (saved == null && next > 2) {

@@ -13,7 +13,7 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.group.GroupHandle;
-import io.hedgerow.internal.group.SessionEntry;
+import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.net.NettyLoop;
 import io.hedgerow.internal.net.NettyTransport;
 import io.hedgerow.spi.MetricsSink;

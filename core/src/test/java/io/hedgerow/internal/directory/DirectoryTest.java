@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member.Role;
 import io.hedgerow.internal.directory.Membership.Seat;
-import io.hedgerow.internal.group.Definition;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.Roster;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Levels;

@@ -20,7 +20,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** A disk in memory with a page cache, which loses power, fails a sync or fills up when told to. */
-final class FaultyDisk implements Disk {
+public final class FaultyDisk implements Disk {
     private static final int SECTOR = 512;
 
     private final Random random;
@@ -37,7 +37,7 @@ final class FaultyDisk implements Disk {
     int openFiles;
     boolean full;
 
-    FaultyDisk(long seed) {
+    public FaultyDisk(long seed) {
         random = new Random(seed);
     }
 

@@ -269,7 +269,7 @@ class SegmentRecoveryTest extends LogFixture {
         commit(1);
         SegmentedLog reopened = new SegmentedLog(disk, SEGMENT_BYTES, background::add, 42);
         assertThatIOException()
-                .isThrownBy(() -> reopened.recover(new io.hedgerow.internal.group.Recovery()))
+                .isThrownBy(() -> reopened.recover(new io.hedgerow.internal.storage.GroupRecovery()))
                 .withMessageContainingAll("record 1 at byte 512", "unknown kind");
     }
 

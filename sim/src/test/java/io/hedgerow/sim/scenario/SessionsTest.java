@@ -7,8 +7,8 @@ import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.group.GroupHandle;
-import io.hedgerow.internal.group.SessionEntry;
-import io.hedgerow.internal.group.SessionEntry.Verdict;
+import io.hedgerow.internal.history.SessionEntry;
+import io.hedgerow.internal.history.SessionEntry.Verdict;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 

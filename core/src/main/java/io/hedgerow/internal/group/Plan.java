@@ -1,6 +1,0 @@
-package io.hedgerow.internal.group;
-
-import java.util.List;
-
-/** The voters and learners that the directory wants every group to have. */
-public record Plan(long version, List<Long> voters, List<Long> learners) {}

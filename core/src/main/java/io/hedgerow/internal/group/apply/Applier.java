@@ -1,0 +1,188 @@
+package io.hedgerow.internal.group.apply;
+
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.intake.Commands;
+import io.hedgerow.internal.group.intake.PendingCalls;
+import io.hedgerow.internal.group.intake.Queries;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.storage.SnapshotFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The loop's side of applying. It gathers work for the {@link ApplyWorker} and hands it over once a step, in order. So a
+ * query or a snapshot sees every batch that was added before it, and none that was added after.
+ */
+public final class Applier {
+    /** What a group may always have waiting, however much the others have. */
+    private static final long FAIR_BYTES = 64 << 10;
+
+    private final ReplicaLoop loop;
+    private final History history;
+    private final ApplyWorker worker;
+    private final Executor thread;
+    private final Budget unapplied;
+    private final Runnable onStateReplaced;
+    private final AtomicLong waitingBytes = new AtomicLong();
+    private List<Runnable> gathered = new ArrayList<>();
+    private volatile long earliestSnapshot = Long.MAX_VALUE;
+    private volatile boolean wakeOnProgress;
+    private int restores;
+
+    public Applier(
+            ReplicaLoop loop,
+            History history,
+            ApplyWorker worker,
+            Executor thread,
+            Budget unapplied,
+            Runnable onStateReplaced) {
+        this.loop = loop;
+        this.history = history;
+        this.worker = worker;
+        this.thread = thread;
+        this.unapplied = unapplied;
+        this.onStateReplaced = onStateReplaced;
+    }
+
+    public void open(List<Supplier<StateMachine>> factories) {
+        restores++;
+        add("making its state machine", () -> {
+            long ahead = worker.open(factories);
+            loop.post(() -> {
+                earliestSnapshot = ahead;
+                restored();
+            });
+        });
+    }
+
+    public void skip(List<Long> positions) {
+        add("skipping a command", () -> worker.skip(positions));
+    }
+
+    /** Applies a batch that follows this position, and answers its callers if they are on this member. */
+    public void apply(Batch batch, long slot, long positionBefore, @Nullable Commands callers) {
+        int size = batch.body().length + PendingCalls.CALL_OVERHEAD_BYTES;
+        waitingBytes.addAndGet(size);
+        unapplied.take(size);
+        gathered.add(() -> {
+            worker.apply(batch, slot, positionBefore, callers);
+            waitingBytes.addAndGet(-size);
+            unapplied.release(size);
+            if (wakeOnProgress) {
+                wakeOnProgress = false;
+                loop.wakeFromOutside();
+            }
+        });
+    }
+
+    /** Applies one of this member's batches now and answers its callers, if it commutes with those that it passes. */
+    public void applyEarly(Batch batch, List<Batch> passed, Commands callers) {
+        add(
+                "applying a command ahead of its turn; a restart will show its position",
+                () -> worker.applyEarly(batch, passed, callers));
+    }
+
+    public void answer(Queries queries) {
+        long slot = history.prefix();
+        add("answering a query", () -> worker.answer(queries, slot));
+    }
+
+    /**
+     * Whether the state is that of this position, once applied. After a crash a machine's own disk can be ahead of the
+     * log, and a member that restored such a snapshot would apply the difference twice. For any thread.
+     */
+    public boolean canFreezeAt(long position) {
+        return position >= earliestSnapshot;
+    }
+
+    /** Hands frozen views of the state, as of the present prefix, to an action on the apply thread. */
+    public void freeze(Consumer<List<Snapshot>> then) {
+        long position = history.position();
+        add("taking a snapshot", () -> then.accept(worker.freeze(position)));
+    }
+
+    public void restore(SnapshotFile file, long position) {
+        restores++;
+        add("restoring a snapshot", () -> {
+            worker.restore(file, position);
+            loop.post(this::restored);
+        });
+        gathered.add(() -> SnapshotFile.closeQuietly(file));
+    }
+
+    /** Whether the state machines are being made or restored, so that their hashes are not yet those of the history. */
+    public boolean isRestoring() {
+        return restores > 0;
+    }
+
+    public HashTrail trail() {
+        return worker.machines.trail;
+    }
+
+    public void flush() {
+        if (gathered.isEmpty()) return;
+        List<Runnable> work = gathered;
+        gathered = new ArrayList<>();
+        thread.execute(() -> work.forEach(Runnable::run));
+    }
+
+    /** Whether ordering must wait for the state machine. If so, the replica is woken when that has got on. */
+    public boolean isCongested() {
+        if (!isOverShare()) return false;
+        wakeOnProgress = true;
+        return isOverShare();
+    }
+
+    /** The position of the last command applied; for any thread. */
+    public long position() {
+        return worker.position;
+    }
+
+    /** Whether a client's entry, at a position that has been applied, was passed over. */
+    public boolean isVoid(long entryPosition) {
+        return worker.machines.sessions.isVoid(entryPosition);
+    }
+
+    /** The position of the command on which a state machine threw, or 0. */
+    public long failedPosition() {
+        ApplyWorker.Failure known = failure();
+        return known == null ? 0 : known.position();
+    }
+
+    public ApplyWorker.@Nullable Failure failure() {
+        return worker.failure;
+    }
+
+    /** Drops the work that is left and closes the state machines. */
+    public CompletableFuture<Void> stop() {
+        worker.stopped = true;
+        flush();
+        CompletableFuture<Void> closed = new CompletableFuture<>();
+        thread.execute((Fuse.Release) () -> worker.close(closed));
+        return closed;
+    }
+
+    private void restored() {
+        restores--;
+        onStateReplaced.run();
+    }
+
+    private boolean isOverShare() {
+        return waitingBytes.get() > FAIR_BYTES && unapplied.isSpent();
+    }
+
+    private void add(String activity, ApplyWorker.Work work) {
+        gathered.add(() -> worker.attempt(activity, work));
+    }
+}

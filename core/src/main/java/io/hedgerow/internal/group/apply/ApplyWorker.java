@@ -1,0 +1,232 @@
+package io.hedgerow.internal.group.apply;
+
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Result;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.intake.Commands;
+import io.hedgerow.internal.group.intake.HeldResults;
+import io.hedgerow.internal.group.intake.Intake;
+import io.hedgerow.internal.group.intake.Queries;
+import io.hedgerow.internal.history.CommandList;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.invariant.InvariantViolation;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.storage.SnapshotFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The apply thread's side of applying: it runs the state machines and answers callers. After a machine's first failure
+ * nothing more runs, since its state may be half changed, and the replica halts. If it is the process that failed, the
+ * node stops. The loop touches only the volatile fields.
+ */
+public final class ApplyWorker {
+    private static final Logger LOG = LoggerFactory.getLogger(ApplyWorker.class);
+    private static final byte[] NO_REPLY = new byte[0];
+
+    interface Work {
+        void run() throws IOException;
+    }
+
+    /**
+     * The command on which a state machine threw.
+     *
+     * @param neverApplied whether it is certain that no earlier start of this member applied it
+     */
+    public record Failure(long position, BatchId batch, boolean neverApplied) {}
+
+    final Machines machines;
+    volatile boolean stopped;
+    volatile long position;
+    volatile @Nullable Failure failure;
+    private final ReplicaLoop loop;
+    private final Definition definition;
+    private final long incarnation;
+    private final HaltNote haltNote;
+    private final ApplyPace pace;
+    private final Intake intake;
+    private final HeldResults results;
+    private final Meters meters;
+    private final LongConsumer preserve;
+    private final EarlyBatches early = new EarlyBatches();
+
+    /** {@code preserve} is called on the loop, and sees to it that a snapshot holds the command at a position. */
+    public ApplyWorker(
+            ReplicaLoop loop,
+            Definition definition,
+            long incarnation,
+            HaltNote haltNote,
+            ApplyPace pace,
+            Intake intake,
+            HeldResults results,
+            Meters meters,
+            LongConsumer preserve) {
+        this.loop = loop;
+        this.definition = definition;
+        this.incarnation = incarnation;
+        this.haltNote = haltNote;
+        this.pace = pace;
+        this.intake = intake;
+        this.results = results;
+        this.meters = meters;
+        this.preserve = preserve;
+        machines = new Machines(definition.options().outOfOrderCommit());
+    }
+
+    /** Returns the furthest position that any machine has on a disk of its own. */
+    long open(List<Supplier<StateMachine>> factories) {
+        machines.open(factories, definition.history());
+        return machines.furthestDurablePosition();
+    }
+
+    void skip(List<Long> positions) {
+        machines.skip(positions);
+        keepWhatWasApplied();
+    }
+
+    void apply(Batch batch, long slot, long before, @Nullable Commands callers) {
+        if (stopped) return;
+        if (machines.position() != before) {
+            fail(
+                    "applying a batch",
+                    new InvariantViolation("the state is not at the history's position", machines.position(), before));
+            return;
+        }
+        byte[][] replies = new byte[callers == null ? 0 : callers.count()][];
+        long start = pace.begin();
+        long[] earlyHashes = early.onTurn(batch.id());
+        try {
+            if (earlyHashes != null) machines.passOver(earlyHashes);
+            else
+                CommandList.forEach(batch.body(), (index, machine, command) -> {
+                    byte[] reply = machines.apply(machine, command);
+                    if (callers != null) replies[index] = reply;
+                    pace.applied();
+                });
+        } catch (Throwable e) {
+            if (!Fuse.isFatal(e)) {
+                boolean neverApplied = haltNote.record(batch.id(), slot, incarnation);
+                failure = new Failure(machines.position(), batch.id(), neverApplied);
+            }
+            fail("applying the command at position " + machines.position(), e);
+            return;
+        }
+        position = machines.position();
+        try {
+            machines.mark(early.isAhead());
+        } catch (Throwable e) {
+            fail("computing the digest at position " + position, e);
+            return;
+        }
+        if (earlyHashes != null) keepWhatWasApplied();
+        meters.applyTime.accept(pace.end() - start);
+        meters.applied.accept(position - before);
+        if (callers == null) return;
+        intake.applied(callers);
+        if (earlyHashes == null) results.reveal(slot, () -> callers.complete(replies, before));
+    }
+
+    void applyEarly(Batch batch, List<Batch> passed, Commands callers) {
+        long[] hashes = early.take(batch, passed, machines);
+        if (hashes == null) return;
+        byte[][] replies = new byte[callers.count()][];
+        try {
+            CommandList.forEach(batch.body(), (index, machine, command) -> {
+                replies[index] = machines.applyEarly(machine, command);
+                hashes[index] = machines.trail.hash(replies[index]);
+            });
+        } catch (Throwable e) {
+            if (!Fuse.isFatal(e)) haltNote.record(batch.id(), Long.MAX_VALUE, incarnation);
+            throw e;
+        }
+        callers.complete(replies, Commands.NO_POSITION);
+        loop.post(() -> loop.count("batch.applied_early"));
+    }
+
+    void answer(Queries queries, long slot) {
+        List<Runnable> completions = new ArrayList<>();
+        for (Queries.Query query : queries.list()) completions.add(ask(query));
+        if (queries.behindBarrier) results.reveal(slot, () -> queries.end(completions));
+        else queries.end(completions);
+    }
+
+    /** A snapshot that held more or less than its position says would corrupt every member that restored it. */
+    List<Snapshot> freeze(long historyPosition) {
+        if (machines.position() != historyPosition || early.isAhead()) {
+            throw new InvariantViolation(
+                    "a snapshot would not match its position", machines.position(), historyPosition);
+        }
+        List<Snapshot> views = machines.freeze();
+        views.add(machines.trail.freeze());
+        return views;
+    }
+
+    void restore(SnapshotFile file, long snapshotPosition) throws IOException {
+        early.clear();
+        machines.restore(file, snapshotPosition);
+        position = snapshotPosition;
+    }
+
+    void close(CompletableFuture<Void> closed) {
+        try {
+            machines.close();
+        } catch (Throwable e) {
+            LOG.warn("A state machine of {} failed to close", loop.label(), e);
+        } finally {
+            closed.complete(null);
+        }
+    }
+
+    void attempt(String activity, Work work) {
+        try {
+            if (!stopped) work.run();
+        } catch (Throwable e) {
+            fail(activity, e);
+        }
+    }
+
+    /**
+     * A skip that comes after the command was applied here must not undo it, since it may have been acknowledged. A
+     * snapshot keeps a restart from doing so. If others did skip it, the comparison of states shows that.
+     */
+    private void keepWhatWasApplied() {
+        long kept = machines.lastSkipTooLate();
+        if (kept != 0) loop.post(() -> preserve.accept(kept));
+    }
+
+    private Runnable ask(Queries.Query query) {
+        try {
+            byte[] reply =
+                    query.machine() == Queries.NO_MACHINE ? NO_REPLY : machines.query(query.machine(), query.bytes());
+            Result result = new Result(reply, machines.positionOf(query.machine()));
+            return () -> query.future().complete(result);
+        } catch (Throwable e) {
+            RejectedException refusal = new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);
+            return () -> query.future().completeExceptionally(refusal);
+        }
+    }
+
+    private void fail(String activity, Throwable cause) {
+        stopped = true;
+        if (Fuse.isFatal(cause)) {
+            // It says nothing of the command, so the way on is a restart and not a skip.
+            loop.fuse().blow(cause);
+            return;
+        }
+        LOG.error("{} failed in {}", loop.label(), activity, cause);
+        loop.post(() -> loop.halt("it failed in " + activity + ": " + cause));
+    }
+}

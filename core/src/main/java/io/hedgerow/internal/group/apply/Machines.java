@@ -1,0 +1,184 @@
+package io.hedgerow.internal.group.apply;
+
+import io.hedgerow.api.ApplyContext;
+import io.hedgerow.api.Conflicts;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.group.apply.Marks.Mark;
+import io.hedgerow.internal.group.intake.Queries;
+import io.hedgerow.internal.history.SessionEntry;
+import io.hedgerow.internal.storage.SnapshotFile;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's state machines, and the position that they have reached. Owned by the group's apply thread. */
+public final class Machines implements ApplyContext {
+    /** Snapshot sections before those of the machines: the history, and this class's own. */
+    public static final int LEADING_SECTIONS = 2;
+
+    private static final ApplyContext NO_POSITION = () -> 0;
+
+    final Sessions sessions = new Sessions();
+    final HashTrail trail = new HashTrail();
+
+    private final boolean outOfOrder;
+    private final List<StateMachine> machines = new ArrayList<>();
+    private final Set<Long> skipped = new TreeSet<>();
+    private long[] durablePositions = new long[0];
+    private List<Long> skips = List.of();
+    private long position;
+
+    public Machines(boolean outOfOrder) {
+        this.outOfOrder = outOfOrder;
+    }
+
+    void open(List<Supplier<StateMachine>> factories, long history) {
+        for (Supplier<StateMachine> factory : factories) machines.add(factory.get());
+        durablePositions = machines.stream()
+                .mapToLong(machine -> machine.durablePosition(history))
+                .toArray();
+        if (outOfOrder && furthestDurablePosition() > 0) {
+            throw new IllegalStateException("a state machine that keeps its own disk cannot commit out of order,"
+                    + " since no position says which commands it has saved");
+        }
+        trail.open(
+                machines.stream().map(StateMachine::comparisonVersion).toList().hashCode(), furthestDurablePosition());
+    }
+
+    long furthestDurablePosition() {
+        return Arrays.stream(durablePositions).max().orElse(0);
+    }
+
+    @Override
+    public long position() {
+        return position;
+    }
+
+    /** Applies the next command. There is no reply if it is ruled out, or its machine's disk has it already. */
+    byte @Nullable [] apply(int machine, ByteBuffer command) {
+        position++;
+        if (machine != SessionEntry.ROUTE) return run(machine, command);
+        return sessions.apply(SessionEntry.read(command), position, this::run);
+    }
+
+    private byte @Nullable [] run(int machine, ByteBuffer command) {
+        if (!skips.isEmpty() && skips.contains(position)) {
+            skipped.add(position);
+            return null;
+        }
+        if (position <= durablePositions[machine]) return null;
+        // Its origin may have applied it early, so it must do without its position here too.
+        boolean movable = outOfOrder && conflicts(machine, command.duplicate()) != Conflicts.ALL;
+        byte[] reply = apply(machine, command, movable ? NO_POSITION : this);
+        trail.replied(position, trail.hash(reply));
+        return reply;
+    }
+
+    /** Applies a command ahead of its turn. The position moves later, in {@link #passOver}. */
+    byte[] applyEarly(int machine, ByteBuffer command) {
+        return apply(machine, command, NO_POSITION);
+    }
+
+    /** Gives their turn to commands that were applied early. */
+    void passOver(long[] replyHashes) {
+        for (long hash : replyHashes) trail.replied(++position, hash);
+    }
+
+    /** Notes the end of a batch. A state that is {@code ahead} of its position has no digest to compare. */
+    void mark(boolean ahead) {
+        trail.mark(position, ahead ? Mark.NO_DIGEST : digest());
+    }
+
+    /** It covers the skips, which even a machine without a digest can differ in. */
+    private long digest() {
+        if (!trail.sees(position)) return Mark.NO_DIGEST;
+        long digest = skipped.hashCode();
+        int whole = 1;
+        for (int index = 0; index < machines.size(); index++) {
+            OptionalLong own = Objects.requireNonNull(machines.get(index).digest(), "the digest is null");
+            if (own.isEmpty()) whole = 0;
+            digest = HashTrail.mix(digest) + own.orElse(0);
+        }
+        return (HashTrail.mix(digest) << 2) | 2 | whole;
+    }
+
+    /** A remote client's entry always keeps its place, since the table of sessions goes by positions. */
+    Conflicts conflicts(int machine, ByteBuffer command) {
+        if (machine == SessionEntry.ROUTE) return Conflicts.ALL;
+        return Objects.requireNonNull(machines.get(machine).conflicts(command), "the conflicts are null");
+    }
+
+    private byte[] apply(int machine, ByteBuffer command, ApplyContext context) {
+        return Objects.requireNonNull(machines.get(machine).apply(command, context), "the reply is null");
+    }
+
+    byte[] query(int machine, byte[] query) {
+        ByteBuffer bytes = ByteBuffer.wrap(query).asReadOnlyBuffer();
+        return Objects.requireNonNull(machines.get(machine).query(bytes), "the reply is null");
+    }
+
+    /** The position that a machine's state reflects: its own disk may be ahead of what the log had saved. */
+    long positionOf(int machine) {
+        return machine == Queries.NO_MACHINE ? position : Math.max(position, durablePositions[machine]);
+    }
+
+    /** Rules out those of these commands that are still to come. */
+    void skip(List<Long> positions) {
+        skips = positions;
+    }
+
+    /** The last position that is ruled out and whose command this state holds all the same, or 0. */
+    long lastSkipTooLate() {
+        long last = 0;
+        for (long skip : skips) {
+            if (skip <= position && !skipped.contains(skip)) last = Math.max(last, skip);
+        }
+        return last;
+    }
+
+    /** The sections of a snapshot that follow the history, but for the trail. */
+    public List<Snapshot> freeze() {
+        byte[] own = new Encoder().ids(skipped).toByteArray();
+        List<Snapshot> views = new ArrayList<>();
+        Snapshot table = sessions.freeze();
+        views.add(out -> {
+            out.write(own);
+            table.writeTo(out);
+        });
+        for (StateMachine machine : machines) views.add(machine.snapshot());
+        return views;
+    }
+
+    void restore(SnapshotFile file, long snapshotPosition) throws IOException {
+        skipped.clear();
+        Decoder own = new Decoder(file.section(1).readAllBytes());
+        skipped.addAll(own.ids());
+        sessions.restore(own);
+        PendingLeaps leaps = PendingLeaps.read(file, LEADING_SECTIONS + machines.size());
+        boolean chosen = trail.restore(file, LEADING_SECTIONS + machines.size(), snapshotPosition);
+        for (int index = 0; index < machines.size(); index++) {
+            long saved = durablePositions[index];
+            // A machine's own disk may hold the state that an operator's choice has replaced, at the same position.
+            if (saved > snapshotPosition || (saved == snapshotPosition && saved > 0 && !chosen)) continue;
+            leaps.restore(machines.get(index), file.section(LEADING_SECTIONS + index));
+        }
+        position = snapshotPosition;
+        trail.restored(digest());
+    }
+
+    void close() {
+        machines.forEach(StateMachine::close);
+        machines.clear();
+    }
+}

@@ -1,0 +1,41 @@
+package io.hedgerow.internal.group.base;
+
+import java.util.List;
+
+/** What replicas of one group say to each other. Each is followed by its sender's prefix and checksum, then its own fields. */
+public enum Message {
+    /** An epoch, and a message of its protocol. */
+    CORE,
+    /** Whether an answer is wanted, whether the sender's core has just started, and who leads. */
+    PROGRESS,
+    /** A batch to propose for a member that has no vote. */
+    FORWARD,
+    /** The incarnation and id of a read barrier wanted by a member that has no vote. */
+    READ_REQUEST,
+    /** The same two, once the sender's prefix covers that barrier. */
+    READ_ANSWER,
+    /** The slot after which the sender wants the history, and how many chunks of it. */
+    FETCH,
+    /** Decisions in order; none if the sender cannot help now. */
+    DECISIONS,
+    /** The slot of a snapshot, the offset from which the sender wants it, and how many chunks. */
+    CHUNK_REQUEST,
+    /** The slot and size of a snapshot, an offset, and the bytes there. */
+    CHUNK,
+    /** The slot of a snapshot that arrived whole and failed its checksum. */
+    SNAPSHOT_DAMAGED,
+
+    // The rest go only to members that speak format level 2.
+
+    /** A report of hashes, by which replicas compare their states. */
+    STATE_REPORT,
+    /** The least slot and generation of a snapshot that the sender wants in place of its state, and how many chunks. */
+    STATE_REQUEST,
+    /** A round, and the position and batch of a command that an operator wants to skip. */
+    SKIP_QUESTION,
+    /** That round, and a replica's answer. */
+    SKIP_ANSWER;
+
+    /** The order that numbers them on the wire. */
+    public static final List<Message> ALL = List.of(values());
+}

@@ -1,0 +1,177 @@
+package io.hedgerow.internal.group.base;
+
+import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.wire.Decoder;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * How far the other replicas are, and whether their histories match this one's. Every message says both. Members that
+ * seem behind are told of the prefix until they confirm it, after which an idle group is silent. It belongs to the loop.
+ */
+public final class Progress {
+    private static final Logger LOG = LoggerFactory.getLogger(Progress.class);
+    private static final long FIRST_REMINDER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long LAST_REMINDER_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long UNKNOWN = -1;
+
+    private static final class Other {
+        long prefix = UNKNOWN;
+        boolean differs;
+    }
+
+    private final ReplicaLoop loop;
+    private final History history;
+    private final Peers peers;
+    private final Outbox outbox;
+    private final Role role;
+    private final boolean leaseReads;
+    private final Map<Long, Other> others = new LinkedHashMap<>(4);
+    private long lastAgreedPosition;
+    private long announced;
+    private long remindAt = Host.NEVER;
+    private long reminderNanos = FIRST_REMINDER_NANOS;
+
+    public Progress(ReplicaLoop loop, History history, Peers peers, Outbox outbox, Role role, boolean leaseReads) {
+        this.loop = loop;
+        this.history = history;
+        this.peers = peers;
+        this.outbox = outbox;
+        this.role = role;
+        this.leaseReads = leaseReads;
+    }
+
+    /** Takes in the front of a message, and returns whether the rest can be trusted. */
+    public boolean heard(long from, long prefix, long checksum) {
+        Other other = others.computeIfAbsent(from, member -> new Other());
+        other.prefix = prefix;
+        if (prefix == history.prefix()) {
+            boolean differed = other.differs;
+            other.differs = checksum != history.checksum();
+            if (!other.differs) lastAgreedPosition = history.position();
+            else if (!differed) onDivergence(from);
+        }
+        return !other.differs;
+    }
+
+    /** Reads a {@link Message#PROGRESS}, and returns what acts on it. */
+    public Runnable decode(long from, Decoder in) {
+        boolean wantsAnswer = in.bool();
+        boolean coreStarted = in.bool();
+        long leader = in.i64();
+        return () -> onMessage(from, wantsAnswer, coreStarted, leader);
+    }
+
+    private void onMessage(long from, boolean wantsAnswer, boolean coreStarted, long leader) {
+        role.heardOfLeader(leader);
+        if (wantsAnswer) send(from, false, false);
+        // Whatever this core sent before the other existed was lost, just as if the link had been down.
+        Core<?> core = role.core();
+        if (coreStarted && core != null) core.reachabilityChanged(from);
+    }
+
+    public void step(long now) {
+        long prefix = history.prefix();
+        if (prefix != announced) {
+            announced = prefix;
+            announce();
+            reminderNanos = FIRST_REMINDER_NANOS;
+            remindAt = Math.min(remindAt, now + reminderNanos);
+        }
+        if (!loop.isDue(remindAt, now)) return;
+        remindAt = Host.NEVER;
+        for (long member : peers.reachable()) {
+            if (prefixOf(member) < prefix) {
+                send(member, true, false);
+                remindAt = now + reminderNanos;
+            }
+        }
+        reminderNanos = Math.min(2 * reminderNanos, LAST_REMINDER_NANOS);
+        loop.wakeBy(remindAt);
+    }
+
+    public void greetAll(boolean coreStarted) {
+        for (long member : peers.reachable()) greet(member, coreStarted);
+    }
+
+    /** Exchanges prefixes with a member that has just become reachable, or that this replica is new to. */
+    public void greet(long member, boolean coreStarted) {
+        send(member, true, coreStarted);
+        reminderNanos = FIRST_REMINDER_NANOS;
+        remindAt = Math.min(remindAt, loop.now() + reminderNanos);
+    }
+
+    /** Drops what is known of a member that has gone out of reach, since it may come back with less. */
+    public void forget(long member) {
+        Other other = others.get(member);
+        if (other != null && other.differs) other.prefix = UNKNOWN;
+        else others.remove(member);
+    }
+
+    public void tell(long member) {
+        send(member, false, false);
+    }
+
+    /** The member's prefix when last heard; negative if unknown or not to be trusted. */
+    public long prefixOf(long member) {
+        if (member == role.self()) return history.prefix();
+        Other other = others.get(member);
+        return other == null || other.differs ? UNKNOWN : other.prefix;
+    }
+
+    /** How many slots the member was behind this one when last heard. */
+    public long lagOf(long member) {
+        long theirs = prefixOf(member);
+        return theirs < 0 ? 0 : Math.max(0, history.prefix() - theirs);
+    }
+
+    /** The furthest prefix of any other member. */
+    public long furthest() {
+        long furthest = UNKNOWN;
+        for (Other other : others.values()) {
+            if (!other.differs) furthest = Math.max(furthest, other.prefix);
+        }
+        return furthest;
+    }
+
+    /** Tells at once those that wait for each advance: learners, and everybody if their results wait for this master. */
+    private void announce() {
+        if (!role.canVote()) return;
+        if (leaseReads && history.lease().holder() == role.self())
+            peers.reachable().forEach(this::tell);
+        else history.configuration().learners().forEach(this::tell);
+    }
+
+    private void send(long member, boolean wantsAnswer, boolean coreStarted) {
+        Core<?> core = role.votingCore();
+        long leader = core == null ? Host.NOBODY : core.leader();
+        outbox.send(
+                member,
+                Message.PROGRESS,
+                out -> out.bool(wantsAnswer).bool(coreStarted).i64(leader));
+    }
+
+    /** Which side is wrong cannot be seen from here, so the side that is left without a majority stops. */
+    private void onDivergence(long from) {
+        String where = "differs from that of " + peers.nameOf(from) + " somewhere after position "
+                + lastAgreedPosition + " and up to position "
+                + history.position();
+        LOG.error("The history of {} {}", loop.label(), where);
+        loop.count("history.differs");
+        tell(from);
+        if (!history.configuration().voters().isQuorum(voter -> !differs(voter))) {
+            loop.halt("its history " + where + "; move this member's data aside and start it empty");
+        }
+    }
+
+    private boolean differs(long member) {
+        Other other = others.get(member);
+        return other != null && other.differs;
+    }
+}

@@ -1,0 +1,100 @@
+package io.hedgerow.internal.group.base;
+
+import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.shared.Peers;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Who this replica is in its group, which core it runs, and whom it takes for the leader. It belongs to the loop. */
+public final class Role {
+    private final History history;
+    private final Peers peers;
+    private final long group;
+    private final long incarnation;
+    private @Nullable Core<?> core;
+    private @Nullable Core<?> voting;
+    private long reportedLeader = Host.NOBODY;
+
+    public Role(History history, Peers peers, long group, long incarnation) {
+        this.history = history;
+        this.peers = peers;
+        this.group = group;
+        this.incarnation = incarnation;
+    }
+
+    public long self() {
+        return peers.self();
+    }
+
+    public long group() {
+        return group;
+    }
+
+    /** Tells this replica from every earlier one of the group on this member, across restarts. It only grows. */
+    public long incarnation() {
+        return incarnation;
+    }
+
+    /** The running core, which a learner has too. */
+    public @Nullable Core<?> core() {
+        return core;
+    }
+
+    public void setCore(@Nullable Core<?> next) {
+        core = next;
+    }
+
+    /** The core, if this member has a vote and can cast it. */
+    public @Nullable Core<?> votingCore() {
+        return voting == core ? core : null;
+    }
+
+    public boolean canVote() {
+        return votingCore() != null;
+    }
+
+    /** Who leads by this member's core, or else as some voter last said, or else who should. */
+    public long leader() {
+        Core<?> own = votingCore();
+        long leader = own != null ? own.leader() : reportedLeader;
+        return leader != Host.NOBODY ? leader : preferredMember();
+    }
+
+    /**
+     * The member that should lead and be master. Unless an operator has named one, voters take groups round-robin by id, so
+     * that the work spreads evenly. While that member is away, its groups are spread over the others in the same way.
+     */
+    public long preferredMember() {
+        List<Long> voters = history.configuration().voters().members();
+        long favoured = history.favour().member();
+        long first = voters.contains(favoured) ? favoured : voters.get((int) (group % voters.size()));
+        if (peers.reachable(first)) return first;
+        List<Long> present = voters.stream().filter(peers::reachable).toList();
+        return present.isEmpty() ? first : present.get((int) (group / voters.size() % present.size()));
+    }
+
+    /** The round trip to the most distant voter. */
+    public long longestRoundTrip() {
+        long longest = 0;
+        for (long voter : history.configuration().voters().members())
+            longest = Math.max(longest, peers.roundTrip(voter));
+        return longest;
+    }
+
+    /** Takes up or gives up the vote, as the configuration says, and returns the core that casts it. */
+    @Nullable
+    Core<?> updateVote() {
+        voting = history.configuration().voters().contains(self()) ? core : null;
+        return voting;
+    }
+
+    long reportedLeader() {
+        return reportedLeader;
+    }
+
+    void heardOfLeader(long leader) {
+        if (leader != Host.NOBODY) reportedLeader = leader;
+    }
+}

@@ -1,0 +1,81 @@
+package io.hedgerow.internal.group.intake;
+
+import io.hedgerow.api.HedgerowException;
+import io.hedgerow.api.OutcomeUnknownException;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Result;
+import io.hedgerow.internal.env.Callbacks;
+import io.hedgerow.internal.history.CommandList;
+import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.wire.Encoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A batch on the member that made it: its {@link CommandList}, and the futures of those who wait for the replies. */
+public final class Commands extends PendingCalls {
+    /** In place of the position before a batch that is applied ahead of its turn. */
+    public static final long NO_POSITION = -1;
+
+    private @Nullable Encoder body;
+    private volatile List<CompletableFuture<Result>> futures;
+    private int count;
+    private boolean proposed;
+
+    Commands(long deadline, Budget budget, Callbacks callbacks, int expectedCount, int expectedBytes) {
+        super(deadline, budget, callbacks);
+        body = new Encoder(expectedBytes + 16).i32(0);
+        futures = new ArrayList<>(expectedCount);
+    }
+
+    void add(int machine, byte[] command, CompletableFuture<Result> future) {
+        Objects.requireNonNull(body).u8(machine).bytes(command);
+        futures.add(future);
+        count++;
+    }
+
+    public int count() {
+        return count;
+    }
+
+    int sizeBytes() {
+        return Objects.requireNonNull(body).size();
+    }
+
+    /** Gives up the body for proposing. From now on the commands may take effect whatever the callers are told. */
+    public byte[] takeBody() {
+        Encoder taken = Objects.requireNonNull(body);
+        body = null;
+        proposed = true;
+        taken.patchI32(0, count);
+        return taken.toByteArray();
+    }
+
+    /** Completes the futures, from any thread. A missing reply is that of a command which was not applied here. */
+    public void complete(byte[] @Nullable [] replies, long positionBefore) {
+        List<CompletableFuture<Result>> waiting = futures;
+        refund();
+        callbacks.forEach(waiting.size(), index -> {
+            byte[] reply = replies[index];
+            if (reply != null) {
+                long position = positionBefore == NO_POSITION ? 0 : positionBefore + index + 1;
+                waiting.get(index).complete(new Result(reply, position));
+            } else {
+                waiting.get(index).completeExceptionally(new OutcomeUnknownException("the command was skipped here"));
+            }
+        });
+        futures = List.of();
+        finish();
+    }
+
+    @Override
+    public void fail(Reason reason, String why) {
+        List<CompletableFuture<Result>> waiting = futures;
+        HedgerowException failure = proposed ? new OutcomeUnknownException(why) : new RejectedException(reason, why);
+        callbacks.forEach(waiting.size(), index -> waiting.get(index).completeExceptionally(failure));
+        futures = List.of();
+    }
+}

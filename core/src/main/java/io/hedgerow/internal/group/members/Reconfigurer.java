@@ -1,0 +1,160 @@
+package io.hedgerow.internal.group.members;
+
+import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.group.base.Progress;
+import io.hedgerow.internal.group.base.Replay;
+import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.base.Role;
+import io.hedgerow.internal.group.propose.Controls;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.Control;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.history.Plan;
+import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Trust;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a group to the directory's {@link Plan}, a step at a time: newcomers join as learners, become voters once they
+ * have the state, and former voters are let go by a decision of the new ones, which proves that those have it all.
+ * Any member may take a step, the leader first; a step that comes second finds the version changed and does nothing.
+ * It belongs to the loop.
+ */
+public final class Reconfigurer {
+    private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long FOLLOWER_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(600);
+
+    private final ReplicaLoop loop;
+    private final History history;
+    private final Peers peers;
+    private final Role role;
+    private final Replay replay;
+    private final Trust trust;
+    private final Progress progress;
+    private final Controls controls;
+    private @Nullable Plan plan;
+    private boolean settled = true;
+    private long seenVersion;
+    private long changedAt;
+    private long checkAt;
+    private long prefixAtChange;
+    private long prefixAtLastCheck;
+    private boolean proposing;
+
+    public Reconfigurer(
+            ReplicaLoop loop,
+            History history,
+            Peers peers,
+            Role role,
+            Replay replay,
+            Trust trust,
+            Progress progress,
+            Controls controls) {
+        this.loop = loop;
+        this.history = history;
+        this.peers = peers;
+        this.role = role;
+        this.replay = replay;
+        this.trust = trust;
+        this.progress = progress;
+        this.controls = controls;
+    }
+
+    public void follow(Plan next) {
+        plan = next;
+        seenVersion = 0;
+    }
+
+    public @Nullable Plan plan() {
+        return plan;
+    }
+
+    /** Whether the group has the members of the plan, or of a later one. */
+    public boolean isSettled() {
+        Configuration current = history.configuration();
+        return plan == null
+                || plan.version() < current.plan()
+                || (plan.version() == current.plan()
+                        && !current.voters().isJoint()
+                        && sameMembers(current.voters().members(), plan.voters())
+                        && sameMembers(current.learners(), plan.learners()));
+    }
+
+    public void step(long now) {
+        Configuration current = history.configuration();
+        if (current.version() != seenVersion) {
+            seenVersion = current.version();
+            settled = isSettled();
+            changedAt = now;
+            checkAt = now;
+            prefixAtChange = history.prefix();
+            prefixAtLastCheck = prefixAtChange;
+        }
+        if (settled || proposing || !replay.isDone() || !loop.isDue(checkAt, now)) return;
+        checkAt = now + CHECK_NANOS;
+        loop.wakeBy(checkAt);
+        if (current.voters().isJoint() || !current.includes(role.self())) return;
+        if (plan != null && isMyTurn(now)) advance(current, plan);
+        prefixAtLastCheck = history.prefix();
+    }
+
+    private boolean isMyTurn(long now) {
+        return role.canVote() && (role.leader() == role.self() || now - changedAt >= FOLLOWER_DELAY_NANOS);
+    }
+
+    private void advance(Configuration current, Plan wanted) {
+        List<Long> learners = Stream.concat(wanted.voters().stream(), wanted.learners().stream())
+                .filter(member -> !current.voters().contains(member))
+                .toList();
+        if (!sameMembers(learners, current.learners()) || current.plan() != wanted.version()) {
+            propose(current.withLearners(learners, wanted.version()));
+            return;
+        }
+        List<Long> before = current.voters().members();
+        List<Long> voters = nextVoters(before, wanted.voters());
+        if (sameMembers(voters, before) || !Voters.of(voters).isQuorum(this::isFit)) return;
+        Core<?> core = Objects.requireNonNull(role.votingCore());
+        if (core.changeVoters(before, voters)) loop.wake();
+        else propose(current.sealed(current.protocol(), voters));
+    }
+
+    /** The wanted voters that have the state, and for each that is still without it, one of those that are to go. */
+    private List<Long> nextVoters(List<Long> before, List<Long> wanted) {
+        List<Long> voters = new ArrayList<>();
+        for (long member : wanted) {
+            if (before.contains(member) || progress.prefixOf(member) >= prefixAtLastCheck) voters.add(member);
+            else if (peers.reachable(member)) return before; // it is copying the state
+        }
+        // Otherwise a newcomer that has died would leave writes on fewer disks than the list of members shows.
+        before.stream()
+                .filter(member -> !wanted.contains(member))
+                .sorted(Comparator.comparing(member -> !peers.reachable(member)))
+                .limit(wanted.size() - voters.size())
+                .forEach(voters::add);
+        return voters;
+    }
+
+    /**
+     * Whether the group may come to depend on this member. One that froze a moment ago still counts as reachable, so it
+     * must also have learned the configuration that began this change, which was decided after the operator's command.
+     */
+    private boolean isFit(long member) {
+        return peers.reachable(member) && progress.prefixOf(member) >= prefixAtChange && !trust.doubts(member);
+    }
+
+    private void propose(Configuration next) {
+        proposing = true;
+        controls.submit(new Control.Reconfigure(next), accepted -> proposing = false);
+    }
+
+    private static boolean sameMembers(List<Long> some, List<Long> others) {
+        return some.size() == others.size() && some.containsAll(others);
+    }
+}

@@ -1,0 +1,96 @@
+package io.hedgerow.internal.group.propose;
+
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.base.Role;
+import io.hedgerow.internal.group.intake.Intake;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.settings.Limits;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * How much this member may have in flight. Allowing few batches makes them large, which is cheap. Allowing few bytes keeps
+ * the links'
+ * queues short, so that votes do not wait behind seconds of bulk. Long round trips allow more of both. It
+ * belongs to the loop.
+ */
+public final class Window {
+    private static final int NEAR_BATCHES = 2;
+    private static final int MAX_BATCHES = 16;
+    private static final long NANOS_PER_BATCH = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long NEAR_BYTES = 1 << 20;
+    private static final long NANOS_PER_NEAR_BYTES = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long MEMORY_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final ReplicaLoop loop;
+    private final History history;
+    private final Role role;
+    private final Limits limits;
+    private int batches;
+    private long bytes;
+    private long lastSentAt;
+    private int recentLargest;
+
+    /** The shortest time that a batch took to be decided, lately and before that. Queues inflate all the others. */
+    private long quickest = Long.MAX_VALUE;
+
+    private long quickestBefore = Long.MAX_VALUE;
+    private long forgetAt;
+
+    public Window(ReplicaLoop loop, History history, Role role, Limits limits) {
+        this.loop = loop;
+        this.history = history;
+        this.role = role;
+        this.limits = limits;
+    }
+
+    /** Whether even a full batch must wait. */
+    boolean isShut() {
+        return batches >= MAX_BATCHES || (bytes >= NEAR_BYTES && bytes >= farBytes());
+    }
+
+    /** All voters' windows together must fit in what each holds undecided, or a busy group would shed its own votes. */
+    private long farBytes() {
+        // A quarter is left for the batch by which each may overshoot.
+        long share = limits.undecidedBytes()
+                * 3
+                / 4
+                / history.configuration().voters().members().size();
+        return Math.min(share, NEAR_BYTES * (1 + distanceNanos() / NANOS_PER_NEAR_BYTES));
+    }
+
+    /** How many commands a batch that is not full needs, to leave now. */
+    int leastWorthSending(long now) {
+        if (batches == 0) return 1;
+        long distance = distanceNanos();
+        long places = Math.min(MAX_BATCHES, NEAR_BATCHES + distance / NANOS_PER_BATCH);
+        if (batches >= places) return Intake.ONLY_FULL;
+        // The first few commands of a burst would take the last place, and leave the rest waiting a whole round.
+        if (places == NEAR_BATCHES) return Math.max(1, recentLargest / 2);
+        // Spaced evenly, so that a command never waits long for the next.
+        return loop.isDue(lastSentAt + 2 * distance / places, now) ? 1 : Intake.ONLY_FULL;
+    }
+
+    void sent(Batch batch, int commands, long now) {
+        batches++;
+        bytes += batch.body().length;
+        lastSentAt = now;
+        recentLargest = Math.max(commands, recentLargest - recentLargest / 8 - 1);
+    }
+
+    void arrived(Batch batch, long tookNanos, long now) {
+        batches--;
+        bytes -= batch.body().length;
+        if (now >= forgetAt) {
+            quickestBefore = quickest;
+            quickest = Long.MAX_VALUE;
+            forgetAt = now + MEMORY_NANOS;
+        }
+        quickest = Math.min(quickest, tookNanos);
+    }
+
+    /** The round trip of a decision, without slow disks, and without distant members that it does not wait for. */
+    private long distanceNanos() {
+        return Math.min(role.longestRoundTrip(), Math.min(quickest, quickestBefore));
+    }
+}

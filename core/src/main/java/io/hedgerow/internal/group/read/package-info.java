@@ -1,0 +1,5 @@
+/** Decides when a query may run. */
+@NullMarked
+package io.hedgerow.internal.group.read;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,109 @@
+package io.hedgerow.internal.group.skip;
+
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.group.apply.Applier;
+import io.hedgerow.internal.group.apply.ApplyWorker;
+import io.hedgerow.internal.group.base.Message;
+import io.hedgerow.internal.group.base.Outbox;
+import io.hedgerow.internal.group.base.Replay;
+import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.base.Role;
+import io.hedgerow.internal.group.intake.Commands;
+import io.hedgerow.internal.group.order.EarlyCommit;
+import io.hedgerow.internal.group.propose.Submitter;
+import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.wire.Decoder;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Says what became of a command on this replica, and gathers what the others say, before an operator may skip it. It
+ * belongs to the loop, and goes on after the replica has halted.
+ */
+public final class SkipAnswers {
+    private final ReplicaLoop loop;
+    private final History history;
+    private final Outbox outbox;
+    private final Role role;
+    private final Replay replay;
+    private final Applier applier;
+    private final Submitter submitter;
+    private final EarlyCommit earlyCommit;
+    private final Map<Long, SkipAnswer> heard = new LinkedHashMap<>(0);
+
+    /** Answers count from this round on. Rounds are numbered by the clock. */
+    private long oldestRound = Long.MAX_VALUE;
+
+    public SkipAnswers(
+            ReplicaLoop loop,
+            History history,
+            Outbox outbox,
+            Role role,
+            Replay replay,
+            Applier applier,
+            Submitter submitter,
+            EarlyCommit earlyCommit) {
+        this.loop = loop;
+        this.history = history;
+        this.outbox = outbox;
+        this.role = role;
+        this.replay = replay;
+        this.applier = applier;
+        this.submitter = submitter;
+        this.earlyCommit = earlyCommit;
+    }
+
+    /** Takes in a question or an answer. It is read whole before anything acts on it. */
+    public void receive(Message kind, long from, Decoder in) {
+        long round = in.varint();
+        if (kind == Message.SKIP_ANSWER) {
+            SkipAnswer answer = in.choice(SkipAnswer.ALL);
+            if (round >= oldestRound) heard.put(from, answer);
+        } else {
+            int answer = SkipAnswer.ALL.indexOf(testify(in.varint(), BatchId.read(in)));
+            outbox.sendEvenIfStopped(
+                    from, Message.SKIP_ANSWER, out -> out.varint(round).u8(answer));
+        }
+    }
+
+    /** Forgets all answers, since a member may have been restarted with a mended state machine. */
+    void beginPoll() {
+        heard.clear();
+        oldestRound = loop.now();
+    }
+
+    void ask(long member, long position, BatchId batch) {
+        if (member == role.self()) {
+            heard.put(member, testify(position, batch));
+        } else {
+            long round = loop.now();
+            outbox.sendEvenIfStopped(
+                    member,
+                    Message.SKIP_QUESTION,
+                    out -> batch.write(out.varint(round).varint(position)));
+        }
+    }
+
+    SkipAnswer answerOf(long member) {
+        return heard.getOrDefault(member, SkipAnswer.WORKING);
+    }
+
+    private SkipAnswer testify(long position, BatchId batch) {
+        ApplyWorker.Failure failure = applier.failure();
+        if (applier.position() >= position) return SkipAnswer.APPLIED;
+        if (failure != null && failure.position() == position) {
+            return failure.neverApplied() ? SkipAnswer.FAILED : SkipAnswer.UNSURE;
+        }
+        if (loop.isStopped()) return SkipAnswer.HALTED_ELSEWHERE;
+        long reached = history.position();
+        if (!replay.isDone() || applier.isRestoring() || reached >= position) return SkipAnswer.WORKING;
+        if (!applier.canFreezeAt(position - 1)) return SkipAnswer.APPLIED; // a machine's own disk has it
+        if (batch.origin() != role.self()) return SkipAnswer.NOT_REACHED;
+        if (!submitter.isOwn(batch) || earlyCommit.hasOffered(batch.sequence())) return SkipAnswer.UNSURE;
+        // It might yet learn of the decision, and succeed, before it learns of the skip.
+        Commands callers = submitter.callersOf(batch.sequence());
+        if (callers != null) callers.fail(Reason.STOPPED, loop.label() + " has halted on other members");
+        return SkipAnswer.NOT_REACHED;
+    }
+}

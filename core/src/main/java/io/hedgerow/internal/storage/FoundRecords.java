@@ -1,0 +1,32 @@
+package io.hedgerow.internal.storage;
+
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** What the log says of one group, as recovery reads it from the oldest record to the newest. */
+final class FoundRecords {
+    final EntryIndex index = new EntryIndex();
+    final NavigableMap<Long, Long> voteRecords = new TreeMap<>();
+    long epoch;
+    long headerRecord;
+    long floor;
+    long floorRecord;
+    long reach;
+    long lostVotesUpTo;
+    boolean headerLost;
+    String damage = "";
+
+    /** A vote in a later epoch makes all earlier ones void. */
+    void enter(long next) {
+        if (next <= epoch) return;
+        epoch = next;
+        voteRecords.clear();
+        headerRecord = 0;
+    }
+
+    /** The prefix had reached this slot, so votes up to it are no longer needed. */
+    void pass(long slot) {
+        reach = Math.max(reach, slot);
+        voteRecords.headMap(slot, true).clear();
+    }
+}

@@ -1,0 +1,163 @@
+package io.hedgerow.internal.storage;
+
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.MalformedException;
+import io.hedgerow.spi.LogStore;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the log at start-up and sorts it by group. What damage means depends on what it hit:
+ *
+ * <pre>
+ * BODY                     nothing by itself; the vote or entry that names it turns out unreadable
+ * ENTRY                    fetched again; no vote until the prefix is back where it was
+ * VOTE                     no vote until the prefix passes that slot, or until readmitted
+ * HEADER                   no vote until readmitted, unless a later header replaces it
+ * DROP, FLOOR, READMITTED  nothing: the tag says it all
+ * unknown ones, LOG_LOST   no vote in any group until readmitted there
+ * </pre>
+ */
+public final class GroupRecovery implements LogStore.Visitor {
+    private static final Logger LOG = LoggerFactory.getLogger(GroupRecovery.class);
+
+    private final Map<Long, FoundRecords> groups = new TreeMap<>();
+    private String unknownLoss = "";
+    private long firstRecord = Long.MAX_VALUE;
+
+    @Override
+    public void record(long number, long group, long tag, ByteBuffer payload) {
+        firstRecord = Math.min(firstRecord, number);
+        FoundRecords found = of(group);
+        long slot = RecordKind.slotOf(tag);
+        switch (RecordKind.of(tag)) {
+            case BODY -> {}
+            case LOG_LOST -> lost("the whole log, at an earlier start");
+            case VOTE -> {
+                found.enter(new Decoder(payload).varint());
+                found.voteRecords.put(slot, number);
+            }
+            case HEADER -> {
+                found.enter(new Decoder(payload).varint());
+                found.headerRecord = number;
+                found.headerLost = false;
+            }
+            case DROP -> found.voteRecords.tailMap(slot, true).clear();
+            case ENTRY -> {
+                Decoder in = new Decoder(payload);
+                long positionBefore = in.varint();
+                found.index.put(slot, number, number - in.varint(), positionBefore);
+                found.pass(slot);
+            }
+            case FLOOR -> {
+                if (found.index.lastSlot() < slot) found.index.dropThrough(slot);
+                found.floor = slot;
+                found.floorRecord = number;
+                found.pass(slot);
+            }
+            case READMITTED -> {
+                found.lostVotesUpTo = 0;
+                found.headerLost = false;
+                found.headerRecord = 0;
+                found.voteRecords.clear();
+                found.pass(slot);
+            }
+        }
+    }
+
+    @Override
+    public void damaged(long number, long group, long tag, String where) {
+        LOG.warn("A record of group {} is damaged: {}", group, where);
+        FoundRecords found = of(group);
+        long slot = RecordKind.slotOf(tag);
+        found.damage = where;
+        switch (RecordKind.of(tag)) {
+            case ENTRY -> found.pass(slot);
+            case VOTE -> found.lostVotesUpTo = Math.max(found.lostVotesUpTo, slot);
+            case HEADER -> found.headerLost = true;
+            case BODY, DROP, FLOOR, READMITTED, LOG_LOST -> record(number, group, tag, ByteBuffer.allocate(0));
+        }
+    }
+
+    @Override
+    public void lost(String where) {
+        LOG.warn("Records are lost: {}", where);
+        unknownLoss = where;
+        groups.values().forEach(this::suspect);
+    }
+
+    /**
+     * Gives an empty log its first record, so that finding it empty later means that it was lost. If it has been lost,
+     * the record says so, or another restart would take the new log for the whole truth.
+     */
+    public void begin(LogStore store, boolean usedBefore, String where) throws IOException {
+        RecordKind kind = usedBefore ? RecordKind.LOG_LOST : RecordKind.READMITTED;
+        store.append(Definition.DIRECTORY, kind.tag(0), RecordKind.NO_PAYLOAD);
+        store.sync();
+        if (usedBefore) lost("the whole log in " + where);
+    }
+
+    /** Whether records were lost that could have been any group's. */
+    public boolean hasUnknownLoss() {
+        return !unknownLoss.isEmpty();
+    }
+
+    /** Loads the votes of every group that has records. */
+    public Map<Long, GroupLog> load(Journal journal, Budget undecided, LogStore store) {
+        Map<Long, GroupLog> logs = new TreeMap<>();
+        groups.forEach((group, found) -> logs.put(group, load(group, found, journal, undecided, store)));
+        groups.clear();
+        return logs;
+    }
+
+    /**
+     * The log of a group that has no records.
+     *
+     * @param younger whether the group is known to be younger than any loss, which it then cannot share in
+     */
+    public GroupLog blank(long group, Journal journal, Budget undecided, boolean younger) {
+        GroupLog log = new GroupLog(group, journal, undecided, newFound());
+        if (younger && !unknownLoss.isEmpty()) log.readmit();
+        return log;
+    }
+
+    private GroupLog load(long group, FoundRecords found, Journal journal, Budget undecided, LogStore store) {
+        // Trimming can take an entry's bodies and leave its own record, which lies a little later.
+        found.index.dropThrough(Math.min(found.floor, found.index.lastSlotBelow(firstRecord)));
+        GroupLog log = new GroupLog(group, journal, undecided, found);
+        try {
+            if (found.headerRecord != 0) log.votes.recoverHeader(found.headerRecord, store);
+        } catch (IOException | MalformedException e) {
+            log.noteLostVote(Long.MAX_VALUE, String.valueOf(e.getMessage()));
+        }
+        found.voteRecords.forEach((slot, record) -> {
+            try {
+                log.votes.recoverSlot(slot, record, store);
+            } catch (IOException | MalformedException e) {
+                log.noteLostVote(slot, String.valueOf(e.getMessage()));
+            }
+        });
+        return log;
+    }
+
+    private FoundRecords of(long group) {
+        return groups.computeIfAbsent(group, id -> newFound());
+    }
+
+    private FoundRecords newFound() {
+        FoundRecords found = new FoundRecords();
+        if (!unknownLoss.isEmpty()) suspect(found);
+        return found;
+    }
+
+    private void suspect(FoundRecords found) {
+        found.lostVotesUpTo = Long.MAX_VALUE;
+        found.damage = unknownLoss;
+    }
+}

@@ -1,0 +1,107 @@
+package io.hedgerow.internal.group.lease;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.env.Callbacks;
+import io.hedgerow.internal.group.base.Bench;
+import io.hedgerow.internal.group.intake.HeldResults;
+import io.hedgerow.internal.group.propose.Controls;
+import io.hedgerow.internal.history.Control;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class MastershipTest {
+    private final Bench bench = new Bench();
+    private final Controls controls = new Controls(bench.loop, bench.role, bench.route);
+    private final HeldResults results = new HeldResults(bench.loop, true);
+    private final Callbacks callbacks =
+            (count, step) -> IntStream.range(0, count).forEach(step);
+    private final MasterHandle master = new MasterHandle(bench.clock, callbacks, member -> null);
+    private boolean suspect;
+    private final Mastership mastership = new Mastership(
+            bench.loop,
+            bench.history,
+            bench.peers,
+            bench.role,
+            bench.replay,
+            bench.right,
+            bench.progress,
+            controls,
+            results,
+            master,
+            member -> suspect,
+            GroupOptions.of("machine").withLeaseReads(ofSeconds(10)));
+
+    @Test
+    void aLeaseIsCountedFromTheBidAndEndsEarlyForItsHolder() {
+        bench.drive(mastership::step);
+        bench.clock.pass(ofSeconds(4));
+        assertThat(master.isMine()).isFalse();
+
+        decideOwn();
+        bench.clock.pass(ofMillis(5_499));
+        assertThat(master.isMine()).isTrue();
+        assertThat(mastership.mayReadAlone(bench.loop.now())).isTrue();
+
+        bench.clock.pass(ofMillis(1));
+        assertThat(master.isMine()).isFalse();
+        assertThat(mastership.mayReadAlone(bench.loop.now())).isFalse();
+    }
+
+    @Test
+    void nobodyBidsUntilAnothersLeaseHasRunOutInFull() {
+        bench.clock.pass(ofSeconds(3));
+        letMemberTwoWin();
+        bench.clock.pass(ofMillis(9_999));
+        assertThat(bench.proposed).isEmpty();
+
+        bench.clock.pass(ofMillis(1));
+        assertThat(lastProposal()).isEqualTo(new Control.Bid(1, 1));
+    }
+
+    @Test
+    void aResultIsHeldUntilTheMasterHasReachedItsSlot() {
+        letMemberTwoWin();
+        bench.decide(Bench.batch(3, 1));
+        List<Long> revealed = new ArrayList<>();
+        results.reveal(2, () -> revealed.add(2L));
+        bench.turn();
+        assertThat(revealed).isEmpty();
+
+        bench.progress.heard(2, 2, bench.history.checksum());
+        bench.turn();
+        assertThat(revealed).containsExactly(2L);
+    }
+
+    @Test
+    void aMasterWhoseStateIsSuspectStopsBeforeItResigns() {
+        bench.drive(mastership::step);
+        decideOwn();
+        suspect = true;
+        bench.turn();
+        assertThat(master.isMine()).isFalse();
+        assertThat(lastProposal()).isInstanceOf(Control.Resign.class);
+    }
+
+    private void letMemberTwoWin() {
+        bench.decide(new Batch(new BatchId(2, 1, -1), new Control.Bid(0, 0).encode()));
+        bench.drive(mastership::step);
+    }
+
+    private void decideOwn() {
+        Batch bid = bench.proposed.get(0);
+        controls.decided(bid.id(), bench.decide(bid).accepted().get(0));
+        bench.turn();
+    }
+
+    private Control lastProposal() {
+        return Control.decode(bench.proposed.get(bench.proposed.size() - 1).body());
+    }
+}
