@@ -12,7 +12,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -30,7 +29,7 @@ class LogRecordsFuzzTest extends FuzzTarget {
     private static final int VOTE = 2;
 
     /** A data directory, and the file in it that an input replaces. */
-    private record Scene(Map<String, byte[]> files, String segment) {
+    private record Scene(Member.Left left, String segment) {
         long salt() {
             return HexFormat.fromHexDigitsToLong(segment.substring(segment.lastIndexOf('-') + 1));
         }
@@ -46,10 +45,10 @@ class LogRecordsFuzzTest extends FuzzTarget {
             if (protocol == Protocol.QUEPAXA) member.segmentBytes = 2 << 10;
             member.startAlone();
             Workload.run(member.world, member.open(member.create(Member.options(protocol))));
-            Map<String, byte[]> files = member.stop();
-            for (String name : files.keySet()) {
+            Member.Left left = member.stop();
+            for (String name : left.files().keySet()) {
                 if (!name.matches("log-\\d+-\\p{XDigit}+")) continue;
-                Scene scene = new Scene(files, name);
+                Scene scene = new Scene(left, name);
                 seeds.add(Pieces.join(scenes.size(), toPieces(scene)));
                 scenes.add(scene);
             }
@@ -61,10 +60,9 @@ class LogRecordsFuzzTest extends FuzzTarget {
     boolean feed(byte[] input) throws IOException {
         List<byte[]> pieces = Pieces.split(input);
         Scene scene = Pieces.choose(pieces, scenes);
-        Map<String, byte[]> files = new TreeMap<>(scene.files);
-        files.put(scene.segment, toFile(Pieces.rest(pieces), scene));
+        Map<String, byte[]> replaced = Map.of(scene.segment, toFile(Pieces.rest(pieces), scene));
         try {
-            return new Member().holding(files).recovers() && !logged().contains("WARN");
+            return new Member().holding(scene.left, replaced).recovers() && !logged().contains("WARN");
         } catch (MalformedException refusal) {
             // An entry is read in full only when it is replayed, on the file worker.
             if (Arrays.stream(refusal.getStackTrace())
@@ -90,7 +88,7 @@ class LogRecordsFuzzTest extends FuzzTarget {
     }
 
     private static List<byte[]> toPieces(Scene scene) {
-        byte[] file = scene.files.get(scene.segment);
+        byte[] file = scene.left.files().get(scene.segment);
         ByteBuffer in = ByteBuffer.wrap(file);
         ByteBuffer header = ByteBuffer.wrap(Arrays.copyOf(file, FILE_HEADER_BYTES));
         List<byte[]> pieces =
@@ -121,7 +119,7 @@ class LogRecordsFuzzTest extends FuzzTarget {
             mix(record, 0, Pieces.crc32c(record, Integer.BYTES, HEADER_BYTES) ^ file.size());
             file.raw(record, 0, record.length).raw(new byte[7], 0, -record.length & 7);
         }
-        return Pieces.padded(file.toByteArray(), scene.files.get(scene.segment).length);
+        return Pieces.padded(file.toByteArray(), scene.left.files().get(scene.segment).length);
     }
 
     private static void mix(byte[] bytes, int at, int truth) {

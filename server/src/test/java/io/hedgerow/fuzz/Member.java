@@ -14,6 +14,7 @@ import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
 import io.hedgerow.server.etcd.ClientUrls;
+import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
 import io.hedgerow.sim.internal.world.SimulatedProcess;
 import io.hedgerow.spi.MetricsSink;
@@ -29,6 +30,9 @@ import java.util.function.Function;
 final class Member {
     static final String GROUP = "store";
     private static final long QUOTA = 1 << 20;
+
+    /** The data directory of a member that has stopped, and the content of its files. */
+    record Left(Disk.Copy directory, Map<String, byte[]> files) {}
 
     final World world;
     final SimulatedProcess process;
@@ -60,8 +64,10 @@ final class Member {
         return GroupOptions.of("kv", ClientUrls.MACHINE).withProtocol(protocol);
     }
 
-    Member holding(Map<String, byte[]> files) throws IOException {
-        for (Map.Entry<String, byte[]> each : files.entrySet()) {
+    /** Gives it the very directory that a member left, and not a copy, with some of the files replaced. */
+    Member holding(Left left, Map<String, byte[]> replaced) throws IOException {
+        computer.disk().rollBack(left.directory);
+        for (Map.Entry<String, byte[]> each : replaced.entrySet()) {
             try (DiskFile file = process.disk().create(each.getKey())) {
                 file.write(ByteBuffer.wrap(each.getValue()), 0);
             }
@@ -125,12 +131,12 @@ final class Member {
     }
 
     /** Stops the node in good order, and returns its files. */
-    Map<String, byte[]> stop() {
+    Left stop() {
         replica.close();
         world.await(node.stop());
         Map<String, byte[]> files = new TreeMap<>();
         for (String name : computer.disk().files())
             files.put(name, computer.disk().content(name));
-        return files;
+        return new Left(computer.disk().copy(), files);
     }
 }

@@ -17,7 +17,7 @@ class PeerFramesFuzzTest extends FuzzTarget {
     private static final List<String> FOUNDERS = List.of("a", "b", "c");
     private static final Duration PAUSE = Duration.ofMillis(2);
 
-    private final List<Map<String, byte[]>> disks = new ArrayList<>();
+    private final List<Member.Left> disks = new ArrayList<>();
 
     @Override
     List<byte[]> makeSeeds() throws IOException {
@@ -34,7 +34,8 @@ class PeerFramesFuzzTest extends FuzzTarget {
     @Override
     boolean feed(byte[] input) throws IOException {
         List<byte[]> pieces = Pieces.split(input);
-        Member member = new Member().holding(Pieces.choose(pieces, disks)).start(FOUNDERS);
+        Member member =
+                new Member().holding(Pieces.choose(pieces, disks), Map.of()).start(FOUNDERS);
         member.world.runFor(PAUSE.multipliedBy(5));
         Wire wire = member.tap.dial(Member.address("a"));
         for (byte[] piece : Pieces.rest(pieces)) {
@@ -52,14 +53,14 @@ class PeerFramesFuzzTest extends FuzzTarget {
         Member c = new Member(world, "c").start(FOUNDERS);
         a.create(Member.options(protocol));
         Group group = b.create(Member.options(protocol));
-        Map<String, byte[]> files = a.stop();
+        Member.Left files = a.stop();
         disks.add(files);
         a.process.kill();
 
         KeyValueStore store = b.open(group);
         world.runFor(Duration.ofSeconds(2));
         Workload.run(world, store);
-        Member back = new Member(world, "a").holding(files).start(FOUNDERS);
+        Member back = new Member(world, "a").holding(files, Map.of()).start(FOUNDERS);
         world.runFor(Duration.ofMillis(300));
         world.await(back.open(back.create(Member.options(protocol))).put("from", "a"));
         world.await(store.put("from", "b"));

@@ -3,6 +3,7 @@ package io.hedgerow.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.history.Definition;
@@ -26,7 +27,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,10 +61,10 @@ class SnapshotsFuzzTest extends FuzzTarget {
             KeyValueStore store = member.open(group);
             Workload.run(member.world, store);
             member.world.await(group.snapshot());
-            Map<String, byte[]> files = member.stop();
-            List<byte[]> snapshot = addSnapshot(files, "snapshot-1-");
+            Member.Left left = member.stop();
+            List<byte[]> snapshot = addSnapshot(left, "snapshot-1-");
             if (protocol != Protocol.QUEPAXA) continue;
-            addIdentity(files);
+            addIdentity(left);
             addBackup(group, snapshot);
             add(List.of(snapshot.get(1 + STORE_SECTION)), SnapshotsFuzzTest::restoresStore);
             byte[] keys = Backups.of(store.localView());
@@ -82,7 +82,10 @@ class SnapshotsFuzzTest extends FuzzTarget {
     @Test
     void aSkipThatDoesNotLiftAHaltDoesNotRestartTheGroupForEver() {
         String sound = hex(listedInDirectory);
-        String skipping = hex(listedInDirectory.skipping(0));
+        // It halts at no position, for want of its state machine.
+        Definition listed = listedInDirectory;
+        String skipping = hex(
+                new Definition(listed.id(), listed.name(), GroupOptions.of("unknown"), listed.first(), List.of(0L)));
 
         check(Pieces.join(Pieces.split(directorySeed).stream()
                 .map(piece -> HEX.parseHex(HEX.formatHex(piece).replace(sound, skipping)))
@@ -102,21 +105,21 @@ class SnapshotsFuzzTest extends FuzzTarget {
         readers.add(reader);
     }
 
-    private List<byte[]> addSnapshot(Map<String, byte[]> files, String prefix) {
-        String name = files.keySet().stream()
+    private List<byte[]> addSnapshot(Member.Left left, String prefix) {
+        String name = left.files().keySet().stream()
                 .filter(each -> each.startsWith(prefix))
                 .findAny()
                 .orElseThrow();
-        List<byte[]> seed = toPieces(files.get(name));
-        add(seed, pieces -> recovers(files, Map.of(name, toSnapshot(pieces))));
+        List<byte[]> seed = toPieces(left.files().get(name));
+        add(seed, pieces -> recovers(left, Map.of(name, toSnapshot(pieces))));
         return seed;
     }
 
-    private void addIdentity(Map<String, byte[]> files) {
-        byte[] identity = files.get("identity");
+    private void addIdentity(Member.Left left) {
+        byte[] identity = left.files().get("identity");
         add(List.of(Arrays.copyOf(identity, identity.length - Integer.BYTES)), pieces -> {
             byte[] file = sealed(raw(Pieces.first(pieces)));
-            return recovers(files, Map.of("identity", file, "identity.copy", file));
+            return recovers(left, Map.of("identity", file, "identity.copy", file));
         });
     }
 
@@ -158,10 +161,8 @@ class SnapshotsFuzzTest extends FuzzTarget {
         }
     }
 
-    private static boolean recovers(Map<String, byte[]> files, Map<String, byte[]> replaced) throws IOException {
-        Map<String, byte[]> all = new TreeMap<>(files);
-        all.putAll(replaced);
-        return new Member().holding(all).recovers();
+    private static boolean recovers(Member.Left left, Map<String, byte[]> replaced) throws IOException {
+        return new Member().holding(left, replaced).recovers();
     }
 
     private static boolean restoresStore(List<byte[]> pieces) throws IOException {

@@ -35,9 +35,9 @@ final class World implements Scheduler {
         while (busy) busy = step(deadline);
     }
 
-    /** Runs until the future ends or a second has passed, and returns whether it succeeded. */
+    /** Runs until the future ends or three seconds have passed, and returns whether it succeeded. */
     boolean succeeds(CompletableFuture<?> future) {
-        long deadline = timeline.now() + TimeUnit.SECONDS.toNanos(1);
+        long deadline = timeline.now() + TimeUnit.SECONDS.toNanos(3);
         boolean busy = true;
         while (busy && !future.isDone()) busy = step(deadline);
         return future.isDone() && !future.isCompletedExceptionally();

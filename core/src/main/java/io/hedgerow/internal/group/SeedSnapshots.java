@@ -29,7 +29,12 @@ public final class SeedSnapshots {
 
     /** Saves an exported snapshot under a name, checks it, and tells where it ends. */
     public static Point store(
-            InputStream in, long size, Disk disk, String name, Function<Protocol, Algorithm<?, ?>> algorithms)
+            InputStream in,
+            long size,
+            Disk disk,
+            String name,
+            Definition group,
+            Function<Protocol, Algorithm<?, ?>> algorithms)
             throws IOException {
         try (DiskFile file = disk.create(name)) {
             OutputStream out = new FileStreams.Output(file);
@@ -43,6 +48,10 @@ public final class SeedSnapshots {
         }
         try (SnapshotFile file = SnapshotFile.open(disk, name)) {
             History history = new History(algorithms, file.image());
+            // What would fail when it is planted must fail now, while the operator is looking.
+            int end = Machines.LEADING_SECTIONS + group.options().machines().size();
+            if (file.sections() < end) throw new IOException("a snapshot in it lacks a state machine");
+            PendingLeaps.read(file, end);
             return new Point(history.position(), history.configuration().protocol());
         }
     }

@@ -159,7 +159,7 @@ public final class Backup {
             long size = in.readLong();
             SeedSnapshots.Point end = size == 0
                     ? new SeedSnapshots.Point(0, group.options().protocol())
-                    : SeedSnapshots.store(in, size, disk, SEED + "-" + groups.size(), Algorithms::of);
+                    : SeedSnapshots.store(in, size, disk, SEED + "-" + groups.size(), group, Algorithms::of);
             // A later position will hold another command in the new cluster.
             List<Long> skips = group.skips().stream()
                     .filter(skip -> skip <= end.position())

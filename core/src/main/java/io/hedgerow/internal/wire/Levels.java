@@ -1,7 +1,5 @@
 package io.hedgerow.internal.wire;
 
-import io.hedgerow.api.RejectedException;
-
 /**
  * A format level is one number for all that members may store or send to each other. A member reads every level that it
  * knows, and writes only what the level of its cluster, or of the connection, allows.
@@ -16,13 +14,4 @@ public final class Levels {
     public static final int NEWEST = SECOND;
 
     private Levels() {}
-
-    /** Refuses a feature, such as "placing a group", that the cluster's level does not allow yet. */
-    public static void require(int needed, int agreed, String feature) {
-        if (agreed >= needed) return;
-        throw new RejectedException(
-                RejectedException.Reason.CONFLICT,
-                feature + " needs format level " + needed + ", and the cluster is at level " + agreed
-                        + "; upgrade every member, then run `hedgerow raise-level`");
-    }
 }

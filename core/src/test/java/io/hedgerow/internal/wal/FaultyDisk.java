@@ -42,7 +42,7 @@ public final class FaultyDisk implements Disk {
     }
 
     /** Each unsynced sector and name is kept or lost by chance. */
-    void losePower() {
+    public void losePower() {
         for (Consumer<Map<String, Content>> change : unsyncedNames) {
             if (random.nextBoolean()) change.accept(durableFiles);
         }

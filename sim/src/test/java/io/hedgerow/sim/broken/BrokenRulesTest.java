@@ -10,8 +10,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Tests the simulator: with a safety rule taken out of the code, it must fail. */
 class BrokenRulesTest {
@@ -48,12 +48,12 @@ class BrokenRulesTest {
         assertThat(new Hunt(1, 3).breakRule(harmless).isCaught()).isFalse();
     }
 
-    /** Prints a line for each rule. {@code -Drules=raft.,log.} takes only those whose names begin so. */
+    /** Prints a line for each rule. {@code -Drules=all} takes all, and {@code -Drules=raft.,log.} those that begin so. */
     @Test
-    @Tag("thorough")
+    @EnabledIfSystemProperty(named = "rules", matches = ".+", disabledReason = "it takes several minutes")
     void randomRunsCatchNineInTenAndScriptsTheRest() throws InterruptedException, ExecutionException {
-        String only = System.getProperty("rules", "");
-        List<Rule> rules = Catalogue.named(List.of(only.split(",")));
+        String only = System.getProperty("rules");
+        List<Rule> rules = only.equals("all") ? Catalogue.all() : Catalogue.named(List.of(only.split(",")));
         Hunt hunt = new Hunt(Long.getLong("rules.firstSeed", 1), Integer.getInteger("rules.seeds", SEEDS));
         ExecutorService threads = Executors.newFixedThreadPool(
                 Integer.getInteger("rules.threads", Runtime.getRuntime().availableProcessors()));
@@ -74,6 +74,6 @@ class BrokenRulesTest {
         assertThat(findings.stream().filter(finding -> !finding.isCaught()))
                 .as("caught by nothing")
                 .isEmpty();
-        if (only.isEmpty()) assertThat(10 * bySeed).isGreaterThanOrEqualTo(9L * rules.size());
+        if (only.equals("all")) assertThat(10 * bySeed).isGreaterThanOrEqualTo(9L * rules.size());
     }
 }

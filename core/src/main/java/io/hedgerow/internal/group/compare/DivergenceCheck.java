@@ -187,7 +187,7 @@ public final class DivergenceCheck implements Adoption {
         Marks own = judge(now);
         boolean unfinished = false;
         for (long member : peers.reachable()) {
-            if (isCompared(member)) unfinished |= keepInformed(member, own) || own.position() < position;
+            if (isCompared(member)) unfinished |= keepInformed(member, own, now) || own.position() < position;
         }
         if (unfinished) checkBy(now + (own.position() < position ? PERIOD_NANOS : reminderNanos));
         reminderNanos = Math.min(2 * reminderNanos, LAST_REMINDER_NANOS);
@@ -238,9 +238,15 @@ public final class DivergenceCheck implements Adoption {
     }
 
     /** Sends a report if one is owed or one is wanted in return, and says whether to look again. */
-    private boolean keepInformed(long member, Marks own) {
+    private boolean keepInformed(long member, Marks own, long now) {
         PeerState other = stateOf(member);
-        boolean news = other.toldPosition != own.position() || !other.told.equals(viewOf(other));
+        boolean sameView = other.told.equals(viewOf(other));
+        // One that stands still, as while it fetches a snapshot, has no use for more marks, and needs its bandwidth.
+        boolean standsStill = other.position() == other.positionWhenTold && other.position() < other.toldPosition;
+        boolean moved = other.toldPosition != own.position();
+        if (moved && standsStill && sameView && !isAnythingAmiss() && now < other.toldAt + LAST_REMINDER_NANOS)
+            return true;
+        boolean news = moved || !sameView;
         boolean wanted = (own.position() > 0 && other.position() < own.position()) || isAnythingAmiss();
         // After news, the other's own report is probably on its way. Reports can be lost, so ask at the next look.
         if (news || wanted) tell(member, own, !news || other.position() < 0);
@@ -255,6 +261,8 @@ public final class DivergenceCheck implements Adoption {
         PeerState other = stateOf(member);
         other.told = viewOf(other);
         other.toldPosition = own.position();
+        other.positionWhenTold = other.position();
+        other.toldAt = loop.now();
         outbox.send(member, Message.STATE_REPORT, new StateReport(own, other.told, wantsAnswer)::write);
     }
 

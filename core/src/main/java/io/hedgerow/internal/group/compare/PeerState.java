@@ -18,6 +18,10 @@ final class PeerState {
     View told = View.NOTHING_AMISS;
 
     long toldPosition;
+    /** When that was, and how far the other had got by then. */
+    long toldAt;
+
+    long positionWhenTold;
     private @Nullable Marks marks;
     private @Nullable Span agreed;
     private @Nullable Difference found;

@@ -29,7 +29,8 @@ import org.junit.jupiter.api.Test;
 class CatchUpTest implements CatchUp.Installer, Adoption {
     private final Bench bench = new Bench();
     private final FetchedDecisions fetched = new FetchedDecisions();
-    private final SnapshotStore store = new SnapshotStore(Bench.GROUP, new FaultyDisk(1), bench.clock, bench.clock);
+    private final FaultyDisk disk = new FaultyDisk(1);
+    private final SnapshotStore store = new SnapshotStore(Bench.GROUP, disk, bench.clock, bench.clock);
     private final List<SnapshotFile> adopted = new ArrayList<>();
     private final CatchUp catchUp = new CatchUp(
             bench.loop,
@@ -87,7 +88,7 @@ class CatchUpTest implements CatchUp.Installer, Adoption {
 
     @Test
     void aSnapshotIsFetchedInChunksAndAdoptedOnlyWhole() throws IOException {
-        byte[] file = snapshot();
+        byte[] file = snapshot(new byte[] {42});
         sendFirstChunk(file);
         assertThat(adopted).isEmpty();
         assertLastSent(3, Message.CHUNK_REQUEST);
@@ -98,8 +99,19 @@ class CatchUpTest implements CatchUp.Installer, Adoption {
     }
 
     @Test
+    void anAdoptedSnapshotOutlivesAPowerCut() throws IOException {
+        byte[] image = new byte[20_000];
+        Arrays.fill(image, (byte) 1);
+        byte[] file = snapshot(image);
+        sendFirstChunk(file);
+        sendChunk(file, 10, file.length);
+        disk.losePower();
+        assertThat(store.open(9).image()).isEqualTo(image);
+    }
+
+    @Test
     void aDamagedSnapshotIsReportedToItsSourceAndLeavesNoFile() throws IOException {
-        byte[] file = snapshot();
+        byte[] file = snapshot(new byte[] {42});
         file[8] ^= 1;
         sendFirstChunk(file);
         sendChunk(file, 10, file.length);
@@ -108,9 +120,9 @@ class CatchUpTest implements CatchUp.Installer, Adoption {
         assertThat(store.disk().list()).isEmpty();
     }
 
-    private static byte[] snapshot() throws IOException {
+    private static byte[] snapshot(byte[] image) throws IOException {
         Disk theirs = new FaultyDisk(2);
-        SnapshotFile.write(theirs, Bench.GROUP, 9, List.of(out -> out.write(42)));
+        SnapshotFile.write(theirs, Bench.GROUP, 9, List.of(out -> out.write(image)));
         try (SnapshotFile file = SnapshotFile.open(theirs, SnapshotFile.name(Bench.GROUP, 9))) {
             return file.whole().readAllBytes();
         }
