@@ -83,12 +83,14 @@ public final class Replica {
     final Reconfigurer reconfigurer;
     final SkipAnswers skipAnswers;
     private final Trust trust;
+    private final Outbox outbox;
     private final Route route;
     private final OpenCalls calls;
     private final Submitter submitter;
     private final EarlyCommit earlyCommit;
     private final Mastership mastership;
     private final Reads reads;
+    private final FetchedDecisions fetched = new FetchedDecisions();
     private final CoreRunner cores;
     private final Sequencer sequencer;
     private final Uploads uploads;
@@ -120,7 +122,7 @@ public final class Replica {
             onHalt.run();
         });
         history = new History(node.algorithms(), definition.first(), 0, 0);
-        Outbox outbox = new Outbox(loop, history, peers, id);
+        outbox = new Outbox(loop, history, peers, id);
         role = new Role(history, peers, id, node.incarnations().getAsLong());
         replay = new Replay(history, log, role);
         right = new VotingRight(history, log, role, replay, trust);
@@ -150,67 +152,17 @@ public final class Replica {
         submitter =
                 new Submitter(loop, history, role, replay, trust, route, calls, window, node.incarnations(), meters);
         earlyCommit = new EarlyCommit(history, role, submitter, applier, options.outOfOrderCommit());
-        mastership = new Mastership(
-                loop,
-                history,
-                peers,
-                role,
-                replay,
-                right,
-                progress,
-                controls,
-                results,
-                master,
-                divergence::isSuspect,
-                options);
+        mastership = newMastership(results, master);
         reads = new Reads(
                 loop, history, outbox, role, replay, route, calls, mastership::mayReadAlone, earlyCommit::answer);
 
-        FetchedDecisions fetched = new FetchedDecisions();
-        cores = new CoreRunner(
-                loop,
-                history,
-                log,
-                role,
-                right,
-                progress,
-                reads,
-                fetched,
-                limits,
-                () -> newHost(node, outbox, fetched));
+        cores = newCoreRunner(node);
         Delivery delivery = new Delivery(loop, applier, submitter, controls, earlyCommit);
         sequencer = new Sequencer(history, fetched, cores, log::append, delivery, this::mustHoldPrefix);
 
         SnapshotStore store = SnapshotStore.of(id, environment);
-        snapshots = new Snapshots(
-                loop,
-                history,
-                log,
-                replay,
-                applier,
-                earlyCommit,
-                sequencer,
-                divergence,
-                store,
-                limits,
-                meters,
-                snapshotFiles);
-        catchUp = new CatchUp(
-                loop,
-                history,
-                peers,
-                outbox,
-                log,
-                role,
-                replay,
-                progress,
-                fetched,
-                divergence,
-                snapshots,
-                applier::isCongested,
-                store,
-                node.capacity(),
-                limits);
+        snapshots = newSnapshots(node, store, snapshotFiles);
+        catchUp = newCatchUp(node, store);
         uploads = new Uploads(
                 loop, history, peers, outbox, log, progress, snapshots, divergence, applier.trail(), store, limits);
         trimming = new Trimming(loop, history, log, replay, snapshots, uploads, limits);
@@ -331,9 +283,8 @@ public final class Replica {
     }
 
     private void step(long now) {
-        // 1. Take in what was decided, since all the rest judges by the history. That may have ended the epoch, or
-        // shown
-        // that another run of this member has taken over, so only then is it known which core may run and vote.
+        // 1. Take in what was decided, since all the rest judges by the history. That may have ended the epoch,
+        // or shown that another run of this member has taken over, so only then is it known which core may run.
         cores.deliver(now);
         sequencer.step();
         if (submitter.isSuperseded()) trust.superseded(history.incarnationOf(role.self()));
@@ -362,14 +313,69 @@ public final class Replica {
         calls.step(now);
 
         // 5. Offer batches early only now that queries and snapshots have had the state of the prefix, and then give
-        // the
-        // apply thread all its work at once.
+        // the apply thread all its work at once.
         earlyCommit.step(cores.decidedSlots());
         applier.flush();
         loop.wakeBy(cores.wakeTime());
     }
 
-    private CoreHost<?> newHost(Services node, Outbox outbox, FetchedDecisions fetched) {
+    private Mastership newMastership(HeldResults results, MasterHandle master) {
+        return new Mastership(
+                loop,
+                history,
+                peers,
+                role,
+                replay,
+                right,
+                progress,
+                controls,
+                results,
+                master,
+                divergence::isSuspect,
+                definition.options());
+    }
+
+    private Snapshots newSnapshots(Services node, SnapshotStore store, List<Long> snapshotFiles) {
+        return new Snapshots(
+                loop,
+                history,
+                log,
+                replay,
+                applier,
+                earlyCommit,
+                sequencer,
+                divergence,
+                store,
+                node.limits(),
+                node.meters(),
+                snapshotFiles);
+    }
+
+    private CatchUp newCatchUp(Services node, SnapshotStore store) {
+        return new CatchUp(
+                loop,
+                history,
+                peers,
+                outbox,
+                log,
+                role,
+                replay,
+                progress,
+                fetched,
+                divergence,
+                snapshots,
+                applier::isCongested,
+                store,
+                node.capacity(),
+                node.limits());
+    }
+
+    private CoreRunner newCoreRunner(Services node) {
+        return new CoreRunner(
+                loop, history, log, role, right, progress, reads, fetched, node.limits(), () -> newHost(node));
+    }
+
+    private CoreHost<?> newHost(Services node) {
         return new CoreHost<>(
                 loop,
                 history,

@@ -25,6 +25,7 @@ import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.identity.PeerMarks;
 import io.hedgerow.internal.identity.RollbackGuard;
+import io.hedgerow.internal.identity.Seed;
 import io.hedgerow.internal.link.CertificateGuard;
 import io.hedgerow.internal.link.Handshake;
 import io.hedgerow.internal.link.Hello;
@@ -52,7 +53,6 @@ import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -120,16 +120,7 @@ public final class NodeRuntime implements ServedNode {
 
         gauges = new PeerGauges(settings.metrics());
         certificates = new CertificateGuard(settings.peers(), identity, directory, meters);
-        Handshake handshake = new Handshake(
-                settings,
-                stored.seed(),
-                identity,
-                directory,
-                guard,
-                certificates,
-                turn,
-                meters,
-                this::metForeignCluster);
+        Handshake handshake = newHandshake(stored.seed(), turn, meters);
         MarkExchange marks = new MarkExchange(peerMarks, guard, journal::durableRecord);
         mesh = new Mesh(
                 new MeshOwner(),
@@ -179,18 +170,7 @@ public final class NodeRuntime implements ServedNode {
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
         raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
         upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
-        Set<String> machines = settings.machines().keySet();
-        directoryCalls = new DirectoryCalls(
-                lifecycle,
-                machines,
-                calls,
-                loop::nanoTime,
-                environment.callbacks(),
-                directory,
-                groups,
-                gauges,
-                raiser,
-                mesh);
+        directoryCalls = newDirectoryCalls();
     }
 
     /** Recovers on the calling thread, binds the port, and starts the node. If it throws, the caller closes the parts. */
@@ -349,6 +329,25 @@ public final class NodeRuntime implements ServedNode {
     @Override
     public int newestLevel() {
         return settings.newestLevel();
+    }
+
+    private Handshake newHandshake(Seed seed, Turn turn, Meters meters) {
+        return new Handshake(
+                settings, seed, identity, directory, guard, certificates, turn, meters, this::metForeignCluster);
+    }
+
+    private DirectoryCalls newDirectoryCalls() {
+        return new DirectoryCalls(
+                lifecycle,
+                settings.machines().keySet(),
+                calls,
+                environment.loop()::nanoTime,
+                environment.callbacks(),
+                directory,
+                groups,
+                gauges,
+                raiser,
+                mesh);
     }
 
     private void begin() {
