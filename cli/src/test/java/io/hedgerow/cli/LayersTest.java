@@ -111,6 +111,7 @@ class LayersTest {
     void noPackageHasMoreThanThirtyClasses() {
         Map<String, Long> sizes = CLASSES.stream()
                 .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                .filter(type -> !type.getPackageName().endsWith(".proto")) // generated from etcd's API
                 .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
         assertThat(sizes)
                 .isNotEmpty()

@@ -25,18 +25,18 @@ class LibraryDefaultsTest {
 
     @ParameterizedTest
     @CsvSource(textBlock = """
-            CALL_BYTES,          1,       group.PendingCalls, CALL_OVERHEAD_BYTES
-            WINDOW_BATCHES,      1,       group.Window,       MAX_BATCHES
-            NEAR_BATCHES,        1,       group.Window,       NEAR_BATCHES
-            MS_PER_BATCH,        1000000, group.Window,       NANOS_PER_BATCH
-            QUOTA_BYTES,         1,       group.Window,       NEAR_BYTES
-            MS_PER_QUOTA,        1000000, group.Window,       NANOS_PER_NEAR_BYTES
-            PAXOS_LEADER_BYTES,  1,       paxos.Leader,       WINDOW_BYTES
-            RAFT_FOLLOWER_BYTES, 1,       raft.Progress,      WINDOW_BYTES
-            MENCIUS_OWNER_BYTES, 1,       mencius.Owner,      MAX_OPEN_BYTES
-            SPREAD_FROM_BYTES,   1,       quepaxa.Pool,       LARGE_BYTES
-            ECHO_FROM_MS,        1000000, quepaxa.Echoes,     FAR_NANOS
-            ECHO_VOTERS,         1,       quepaxa.Echoes,     MAX_VOTERS
+            CALL_BYTES,          1,       group.intake.PendingCalls, CALL_OVERHEAD_BYTES
+            WINDOW_BATCHES,      1,       group.propose.Window,      MAX_BATCHES
+            NEAR_BATCHES,        1,       group.propose.Window,      NEAR_BATCHES
+            MS_PER_BATCH,        1000000, group.propose.Window,      NANOS_PER_BATCH
+            QUOTA_BYTES,         1,       group.propose.Window,      NEAR_BYTES
+            MS_PER_QUOTA,        1000000, group.propose.Window,      NANOS_PER_NEAR_BYTES
+            PAXOS_LEADER_BYTES,  1,       paxos.Leader,              WINDOW_BYTES
+            RAFT_FOLLOWER_BYTES, 1,       raft.FollowerProgress,     WINDOW_BYTES
+            MENCIUS_OWNER_BYTES, 1,       mencius.Owner,             MAX_OPEN_BYTES
+            SPREAD_FROM_BYTES,   1,       quepaxa.BatchPool,         LARGE_BYTES
+            ECHO_FROM_MS,        1000000, quepaxa.Echoes,            FAR_NANOS
+            ECHO_VOTERS,         1,       quepaxa.Echoes,            MAX_VOTERS
             """)
     void constants(String copy, long unit, String owner, String original) throws ReflectiveOperationException {
         assertThat(unit * constant(LibraryDefaults.class, copy))

@@ -15,7 +15,7 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * What the machines of a planted snapshot have yet to do with their counters. It takes the place of the {@link Trail},
+ * What the machines of a planted snapshot have yet to do with their counters. It takes the place of the {@link HashTrail},
  * which begins afresh. A snapshot that the machines write has none, since their state holds the result.
  *
  * @param unused whether the group had no history when it was backed up, so that the machines' sections are empty

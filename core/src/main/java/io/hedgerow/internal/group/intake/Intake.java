@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * The loop takes whatever has gathered when it is ready for more, and is woken only if it said that it is.
  *
  * <p>Batches leave in the order in which their commands were admitted. Every admitted call is charged to the budget, and
- * is either failed here or taken by the loop, whose {@link Deadlines} then see that it ends. Thread-safe.
+ * is either failed here or taken by the loop, whose {@link OpenCalls} then see that it ends. Thread-safe.
  */
 public final class Intake {
     /** More commands than a batch that is still open can have. */

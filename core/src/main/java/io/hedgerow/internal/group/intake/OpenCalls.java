@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The loop's side of the {@link Intake}. It takes calls from there, and ends those that outlive their deadline or the
- * loop.label(), wherever on their way they are by then.
+ * replica, wherever on their way they are by then.
  */
 public final class OpenCalls {
     private final ReplicaLoop loop;

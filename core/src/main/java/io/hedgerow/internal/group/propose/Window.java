@@ -9,10 +9,9 @@ import io.hedgerow.internal.settings.Limits;
 import java.util.concurrent.TimeUnit;
 
 /**
- * How much this member may have in flight. Allowing few batches makes them large, which is cheap. Allowing few bytes keeps
- * the links'
- * queues short, so that votes do not wait behind seconds of bulk. Long round trips allow more of both. It
- * belongs to the loop.
+ * How much this member may have in flight. Allowing few batches makes them large, which is cheap. Allowing few bytes
+ * keeps the links' queues short, so that votes do not wait behind seconds of bulk. Long round trips allow more of both.
+ * It belongs to the loop.
  */
 public final class Window {
     private static final int NEAR_BATCHES = 2;

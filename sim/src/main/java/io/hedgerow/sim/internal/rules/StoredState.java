@@ -67,6 +67,10 @@ final class StoredState {
             if (unsynced.isEmpty()) return false;
             syncNext();
         }
+        // This process began with its prefix beyond these slots, and lost that prefix. Their votes show only now.
+        recovered.slots().headMap(unseenThrough, true).forEach((slot, state) -> {
+            if (!same(state, slots.get(slot))) rules.voteSynced(member, slot, state);
+        });
         return true;
     }
 

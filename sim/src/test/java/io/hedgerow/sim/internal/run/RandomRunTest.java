@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.campaign.Campaign;
+import io.hedgerow.sim.hardware.Computer;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.check.Violation.Promise;
+import io.hedgerow.sim.internal.world.SimulatedComputer;
+import io.hedgerow.sim.internal.world.Tap;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -90,13 +93,26 @@ class RandomRunTest {
     }
 
     @Test
-    void disksThatLieAboutSyncingAreCaught() {
+    void theRefereeCatchesDisksThatLieAboutSyncing() {
+        assertThat(breachesOnLyingDisks(computer -> {})).contains(Promise.KEPT_WORD);
+    }
+
+    /** The referee would fail each of these runs before a caller is harmed. */
+    @Test
+    void withoutTheRefereeTheLieShowsAsALostWrite() {
+        assertThat(breachesOnLyingDisks(computer -> ((SimulatedComputer) computer).tapWith(() -> Tap.NONE)))
+                .contains(Promise.DURABILITY);
+    }
+
+    private static List<Promise> breachesOnLyingDisks(Consumer<Computer> setUp) {
         // With one log file, recovery finds no gap that would give the lie away.
         Consumer<ClusterBuilder> lying = builder -> builder.segmentBytes(1 << 20)
-                .eachComputer(computer -> computer.disk().lieAboutSyncingAfter(ofSeconds(1)));
-        boolean caught = LongStream.rangeClosed(1, 50)
+                .eachComputer(computer -> computer.disk().lieAboutSyncingAfter(ofSeconds(1)))
+                .eachComputer(setUp);
+        return LongStream.rangeClosed(1, 50)
                 .mapToObj(seed -> RandomRun.run(seed, QUEPAXA, lying).failure().orElse(null))
-                .anyMatch(failure -> failure instanceof Violation broken && broken.promise() == Promise.DURABILITY);
-        assertThat(caught).isTrue();
+                .filter(Violation.class::isInstance)
+                .map(failure -> ((Violation) failure).promise())
+                .toList();
     }
 }
