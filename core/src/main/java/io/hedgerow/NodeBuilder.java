@@ -1,5 +1,7 @@
 package io.hedgerow;
 
+import io.hedgerow.internal.settings.Sharding;
+
 import io.hedgerow.api.Node;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.api.Tls;
@@ -32,6 +34,7 @@ public final class NodeBuilder {
     private final Map<String, Function<String, StateMachine>> machines = new TreeMap<>();
     private final Ports ports = new Ports();
     private Map<String, String> peers = Map.of();
+    private Sharding sharding = Sharding.forProcessors(Runtime.getRuntime().availableProcessors());
     private boolean joining;
     private String clusterToken = "";
     private int newestLevel = Levels.NEWEST;
@@ -256,6 +259,15 @@ public final class NodeBuilder {
         return this;
     }
 
+    /**
+     * Over how many threads the groups are spread, from 1 to 64. By default it is half of the processors, and at most 16.
+     * A thread starts only when a group falls to it. The number may differ between members and between starts.
+     */
+    public NodeBuilder shards(int count) {
+        sharding = new Sharding(count, 0);
+        return this;
+    }
+
     /** Keeps the log in this store, which the node closes, and not in the data directory. */
     public NodeBuilder logStore(LogStore store) {
         logStore = store;
@@ -303,6 +315,7 @@ public final class NodeBuilder {
                 new TreeMap<>(machines),
                 options.limits(),
                 options.tuning(),
+ sharding,
                 options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,

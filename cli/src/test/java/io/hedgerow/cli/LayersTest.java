@@ -30,7 +30,7 @@ class LayersTest {
     private static final String SEAM = "consensus quorum invariant wire";
     private static final String CORES = "quepaxa paxos raft mencius";
     private static final String RUNTIME =
-            "node cluster link directory identity group storage shared history settings env " + SEAM;
+            "node cluster shard link directory identity group storage shared history settings env " + SEAM;
 
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
@@ -45,7 +45,8 @@ class LayersTest {
             Map.entry("builder", "client platform net wal api spi " + RUNTIME),
             Map.entry("client", "api spi link group shared history settings env " + SEAM),
             Map.entry("node", "api spi client " + RUNTIME + " " + CORES),
-            Map.entry("cluster", "api spi link directory identity group storage shared history settings env " + SEAM),
+            Map.entry("shard", "api link group storage shared history settings env " + SEAM),
+ Map.entry("cluster", "api spi shard link directory identity group storage shared history settings env " + SEAM),
             Map.entry("link", "spi directory identity shared history settings env " + SEAM),
             Map.entry("directory", "api identity history settings " + SEAM),
             Map.entry("identity", "spi storage shared settings env " + SEAM),

@@ -1,5 +1,7 @@
 package io.hedgerow.fuzz;
 
+import io.hedgerow.internal.settings.Sharding;
+
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
@@ -98,6 +100,7 @@ final class Member {
                 machines,
                 Limits.DEFAULT,
                 Tuning.DEFAULT,
+Sharding.ONE,
                 Duration.ofMinutes(1).toNanos(),
                 "",
                 Levels.NEWEST,

@@ -1,5 +1,9 @@
 package io.hedgerow.sim;
 
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import io.hedgerow.internal.settings.Sharding;
+
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeOptions;
@@ -30,6 +34,7 @@ public final class ClusterBuilder {
     int segmentBytes = 256 << 10;
     long maxSteps = Long.MAX_VALUE;
     boolean compareReplies;
+    Function<RandomGenerator, Sharding> sharding = random -> Sharding.ONE;
 
     @Nullable
     Consumer<String> trace;
@@ -151,6 +156,29 @@ public final class ClusterBuilder {
 
     public ClusterBuilder catchUpBytesPerSecond(long bytes) {
         options.catchUpBytesPerSecond(bytes);
+        return this;
+    }
+
+    /** Over how many loops each node spreads its groups; 1 unless set. */
+    public ClusterBuilder shards(int count) {
+        Sharding fixed = new Sharding(count, 0);
+        sharding = random -> fixed;
+        return this;
+    }
+
+    /** Has each start of a node draw its number of shards, up to this many, and which of them gets the first group. */
+    public ClusterBuilder randomShards(int most) {
+        NodeOptions.within("shards", most, 1, Sharding.MAX_SHARDS);
+        sharding = random -> {
+            int count = 1 + random.nextInt(most);
+            return new Sharding(count, random.nextInt(count));
+        };
+        return this;
+    }
+
+    /** How many batches the groups of one loop may have in flight together, so that a few groups can fill it. */
+    public ClusterBuilder loopBatches(int batches) {
+        options.loopBatches(batches);
         return this;
     }
 

@@ -171,7 +171,7 @@ public final class SimulatedMember {
                     started.random().nextLong());
             Tap tap = computer.newTap();
             NodeRuntime running =
-                    NodeRuntime.start(nodeSettings(), started, tap.around(log), started.transport(), tap::algorithm);
+                    NodeRuntime.start(nodeSettings(started), started, tap.around(log), started.transport(), tap::algorithm);
             node = running;
             if (cluster.servesClients) serveClients(running, started);
             running.stopped().whenComplete((nothing, cause) -> stopped(running, cause));
@@ -192,7 +192,7 @@ public final class SimulatedMember {
         new ClientPort(on.transport(), clientAddress(), on.loop(), maxCommandBytes).serve(running, true);
     }
 
-    private NodeSettings nodeSettings() {
+    private NodeSettings nodeSettings(SimulatedProcess on) {
         ClusterBuilder settings = cluster.settings;
         Map<String, String> addresses = new LinkedHashMap<>();
         for (SimulatedMember peer : peers) addresses.put(peer.nodeName, peer.address);
@@ -212,6 +212,7 @@ public final class SimulatedMember {
                 machines,
                 settings.options.limits(),
                 settings.options.tuning(),
+ settings.sharding.apply(on.random()),
                 settings.options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,

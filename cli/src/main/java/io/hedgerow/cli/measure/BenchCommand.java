@@ -1,5 +1,8 @@
 package io.hedgerow.cli.measure;
 
+import org.jspecify.annotations.Nullable;
+import io.hedgerow.lab.bench.Breakdown;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.hedgerow.NodeBuilder;
@@ -69,6 +72,12 @@ public final class BenchCommand implements Callable<Integer> {
             description = "A self-signed PEM certificate for 127.0.0.1, and its key, for mutual TLS between replicas.")
     private List<Path> tls = new ArrayList<>();
 
+    @Option(names = "--shards", paramLabel = "N", description = "Loops on each replica; by default, half of the processors.")
+    private @Nullable Integer shards;
+
+    @Option(names = "--breakdown", description = "Also print the work for each batch, and each thread's share of the time.")
+    private boolean breakdown;
+
     @Option(names = "--seconds", paramLabel = "S", description = "How long to measure each level.")
     private double seconds = 10;
 
@@ -87,6 +96,7 @@ public final class BenchCommand implements Callable<Integer> {
         Ranges ranges = new Ranges(spec);
         levels.forEach(level -> ranges.check("--outstanding", level, 1, 1 << 20));
         ranges.check("--batch", batch, 1, 1 << 20);
+        if (shards != null) ranges.check("--shards", shards, 1, 64);
         Bench bench = new Bench(
                 protocol,
                 ranges.check("--replicas", replicas, 1, 13),
@@ -106,16 +116,24 @@ public final class BenchCommand implements Callable<Integer> {
                         groups,
                         size,
                         levels.size() * (warmup + seconds));
-        bench.run(parent, level -> spec.commandLine().getOut().println(json ? asJson(level) : asText(level)));
+        bench.run(parent, (level, work) -> spec.commandLine().getOut().println(json ? asJson(level, work) : asText(level) + asText(work)));
         return 0;
     }
 
     private void configure(NodeBuilder replica) {
         replica.batchLimits(batch, Assumptions.LIBRARY_BATCH_BYTES);
+        if (shards != null) replica.shards(shards);
         if (!tls.isEmpty()) replica.tls(new Tls(tls.get(0), tls.get(1), tls.get(0)));
     }
 
-    private String asJson(Measurement level) {
+    private String asText(Breakdown work) {
+        if (!breakdown) return "";
+        String text = String.format("%n  for each batch: %s%n  threads' shares: %s", work.perBatch(), work.threadShares());
+        if (work.projectedOpsPerS() == null) return text;
+        return text + String.format(Locale.ROOT, "%n  projected for 20 cores, not measured: %,d commands/s", work.projectedOpsPerS());
+    }
+
+    private String asJson(Measurement level, Breakdown work) {
         ObjectNode line = JsonNodeFactory.instance
                 .objectNode()
                 .put("protocol", protocol.toString())
@@ -123,7 +141,9 @@ public final class BenchCommand implements Callable<Integer> {
                 .put("groups", groups)
                 .put("batch", batch)
                 .put("tls", !tls.isEmpty());
-        return line.setAll(Figures.asJson(level)).toString();
+        line.setAll(Figures.asJson(level));
+ if (breakdown) line.setAll(Figures.asJson(work));
+ return line.toString();
     }
 
     private static String asText(Measurement level) {

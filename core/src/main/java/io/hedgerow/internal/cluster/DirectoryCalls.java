@@ -120,7 +120,7 @@ public final class DirectoryCalls implements Cluster {
     public CompletableFuture<Void> deleteGroup(String name) {
         return call(
                 "deleting group '" + name + "'",
-                call -> change(call, Op.DELETE_GROUP.begin().string(name), id -> call.succeed(null)));
+                call -> changeGroup(call, Op.DELETE_GROUP.begin().string(name)));
     }
 
     public CompletableFuture<Void> skipCommand(String name, long position) {
@@ -128,7 +128,7 @@ public final class DirectoryCalls implements Cluster {
             LocalGroup group = existing(name);
             Encoder skip =
                     Op.SKIP.begin().string(name).varint(group.definition().id()).varint(position);
-            group.pollBeforeSkip(position, call, () -> change(call, skip, id -> call.succeed(null)));
+            call.after(group.pollBeforeSkip(position), allowed -> changeGroup(call, skip));
         });
     }
 
@@ -261,7 +261,7 @@ public final class DirectoryCalls implements Cluster {
                 () -> node.wasRemoved()
                         || groups.replicas().stream()
                                 .filter(replica -> !replica.isStopped())
-                                .map(Replica::configuration)
+                                .map(Replica::lastConfiguration)
                                 .allMatch(each ->
                                         each.plan() >= version && !each.voters().isJoint() && reached.test(each)),
                 () -> call.succeed(null));
@@ -273,6 +273,11 @@ public final class DirectoryCalls implements Cluster {
 
     private void afterBarrier(Call<?> call, Runnable then) {
         call.after(groups.directory().barrier(Consistency.LINEARIZABLE), position -> then.run());
+    }
+
+    /** Ends the call only once the group's shard has acted, so that the caller's next call meets the change. */
+    private void changeGroup(Call<Void> call, Encoder command) {
+        change(call, command, id -> call.after(groups.shardsInformed(), informed -> call.succeed(null)));
     }
 
     private void change(Call<?> call, Encoder command, LongConsumer then) {

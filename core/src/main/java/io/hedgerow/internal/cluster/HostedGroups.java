@@ -1,5 +1,7 @@
 package io.hedgerow.internal.cluster;
 
+import io.hedgerow.internal.shard.Shards;
+
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
@@ -35,19 +37,15 @@ import org.slf4j.LoggerFactory;
 /**
  * The node's groups, kept in step with the directory. Users' groups open only once the directory has replayed what
  * this member knew before it stopped; otherwise a group that was deleted could come back without its votes. It
- * belongs to the loop.
+ * belongs to the node's loop.
  */
 public final class HostedGroups {
     private static final Logger LOG = LoggerFactory.getLogger(HostedGroups.class);
 
-    /** Makes replicas, and knows what recovery found in the log. */
-    public interface Factory {
-        /** Starts a group's replica on its log and on the slots of its snapshot files. */
-        LocalGroup start(
-                Definition definition, GroupLog log, List<Long> snapshots, List<Supplier<StateMachine>> machines);
-
-        /** The log of a group that has no records, which may be known to be younger than any loss of records. */
-        GroupLog blankLog(long group, boolean youngerThanLoss);
+    /** What recovery found in the log and among the snapshots. */
+    public interface Stored {
+        /** The log of a group that has no records. */
+        GroupLog blankLog(long group);
 
         /** Whether records were lost that could have been any group's. */
         boolean hasUnknownLoss();
@@ -55,7 +53,8 @@ public final class HostedGroups {
         void deleteSnapshot(long group, long slot);
     }
 
-    private final Factory factory;
+    private final Stored stored;
+    private final Shards shards;
     private final NodeSettings settings;
     private final DirectoryView view;
     private final Executor loop;
@@ -70,16 +69,19 @@ public final class HostedGroups {
     private boolean knowsAllOlderThanLoss;
     private long listedFor;
     private long knowsAllOlderThanDoubt;
+    private long clearedDoubt;
     private boolean stopped;
 
     public HostedGroups(
-            Factory factory,
+            Stored stored,
+ Shards shards,
             NodeSettings settings,
             DirectoryView view,
             Executor loop,
             Map<Long, GroupLog> logs,
             Map<Long, List<Long>> snapshots) {
-        this.factory = factory;
+        this.stored = stored;
+ this.shards = shards;
         this.settings = settings;
         this.view = view;
         this.loop = loop;
@@ -105,7 +107,7 @@ public final class HostedGroups {
             dropDeleted();
             onOpen.run();
             if (readmitted) knowsAllOlderThanLoss = true;
-            else if (factory.hasUnknownLoss())
+            else if (stored.hasUnknownLoss())
                 afterBarrier(Consistency.LINEARIZABLE, () -> knowsAllOlderThanLoss = true);
         });
     }
@@ -120,7 +122,12 @@ public final class HostedGroups {
             listedFor = doubt;
             afterBarrier(Consistency.LINEARIZABLE, () -> knowsAllOlderThanDoubt = doubt);
         }
-        return knowsAllOlderThanDoubt == doubt && replicas().stream().allMatch(Replica::isCleared);
+        if (knowsAllOlderThanDoubt == doubt && clearedDoubt != doubt) {
+            shards.ask(shard -> shard.isClearedOf(doubt), answers -> {
+                if (!answers.contains(false)) clearedDoubt = doubt;
+            });
+        }
+        return clearedDoubt == doubt;
     }
 
     /** Whether every group with records in the log has a replica to speak for them. */
@@ -149,15 +156,22 @@ public final class HostedGroups {
                 .toList();
     }
 
+    /** Most belong to other loops, so only what they offer to any thread may be used. */
     public List<Replica> replicas() {
         return groups.values().stream().map(LocalGroup::replica).toList();
     }
 
-    /** The future completes once all state machines are closed. */
-    public CompletableFuture<Void> stop(String why) {
+
+    /** Completes once every shard has acted on the directory's changes so far. */
+    CompletableFuture<Boolean> shardsInformed() {
+        CompletableFuture<Boolean> informed = new CompletableFuture<>();
+        shards.ask(shard -> true, answers -> informed.complete(true));
+        return informed;
+    }
+
+    /** Stops following the directory. */
+    public void stop() {
         stopped = true;
-        return CompletableFuture.allOf(
-                replicas().stream().map(replica -> replica.stop(why)).toArray(CompletableFuture[]::new));
     }
 
     private LocalGroup directoryGroup() {
@@ -178,7 +192,8 @@ public final class HostedGroups {
         for (String machine : definition.options().machines())
             machines.add(() -> makeMachine(machine, definition.name()));
         LocalGroup group = openGroup(definition, machines);
-        group.replica().follow(view.membership().plan());
+        Plan plan = view.membership().plan();
+        shards.tell(definition.id(), shard -> group.replica().follow(plan));
         byName.put(definition.name(), group);
     }
 
@@ -187,11 +202,18 @@ public final class HostedGroups {
         // A second replica would start from a blank log, and vote again where the first has voted.
         if (groups.containsKey(id)) throw new InvariantViolation("a group would be opened twice", id);
         GroupLog log = unopenedLogs.remove(id);
-        if (log == null) log = factory.blankLog(id, knowsAllOlderThanLoss);
+        if (log == null) log = blankLog(id);
         List<Long> snapshots = Objects.requireNonNullElse(unopenedSnapshots.remove(id), List.of());
-        LocalGroup group = factory.start(definition, log, snapshots, machines);
+        LocalGroup group = shards.open(definition, log, snapshots, machines);
         groups.put(id, group);
         return group;
+    }
+
+    /** A group that is known to be younger than any loss of records cannot have shared in it. */
+    private GroupLog blankLog(long id) {
+        GroupLog log = stored.blankLog(id);
+        if (knowsAllOlderThanLoss && stored.hasUnknownLoss()) shards.tell(id, shard -> log.readmit());
+        return log;
     }
 
     private StateMachine makeMachine(String machine, String group) {
@@ -208,7 +230,7 @@ public final class HostedGroups {
         if (!view.isReplayed()) return;
         LocalGroup group = groups.get(definition.id());
         if (group == null) openGroup(definition);
-        else if (before == null || !before.skips().equals(definition.skips())) group.redefine(definition);
+        else if (before == null || !before.skips().equals(definition.skips())) shards.tell(definition.id(), shard -> group.redefine(definition));
     }
 
     private void delete(long id) {
@@ -217,7 +239,7 @@ public final class HostedGroups {
         if (group == null) return;
         LOG.info("Deleting {}", group.replica());
         byName.remove(group.definition().name(), group);
-        group.delete();
+        shards.tell(id, shard -> shard.delete(id));
     }
 
     /** Lets go of what recovery found of groups that no longer exist. */
@@ -228,7 +250,7 @@ public final class HostedGroups {
         });
         unopenedSnapshots.entrySet().removeIf(entry -> {
             if (entry.getKey() >= nextGroupId) return false;
-            for (long slot : entry.getValue()) factory.deleteSnapshot(entry.getKey(), slot);
+            for (long slot : entry.getValue()) stored.deleteSnapshot(entry.getKey(), slot);
             return true;
         });
     }
@@ -247,7 +269,7 @@ public final class HostedGroups {
                 boolean replanned = next.version() != view.membership().version();
                 view.learn(next);
                 Plan plan = next.plan();
-                if (view.isReplayed() && replanned) replicas().forEach(replica -> replica.follow(plan));
+                if (view.isReplayed() && replanned) shards.tellAll(replica -> replica.follow(plan));
             });
         }
 

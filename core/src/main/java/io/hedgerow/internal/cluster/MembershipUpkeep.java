@@ -147,7 +147,7 @@ public final class MembershipUpkeep {
 
     private boolean hasLeftEveryGroup(Seat leaver, Membership membership) {
         return groups.replicas().stream()
-                .map(Replica::configuration)
+                .map(Replica::lastConfiguration)
                 .allMatch(each -> each.plan() >= membership.version() && !each.includes(leaver.storageId()));
     }
 

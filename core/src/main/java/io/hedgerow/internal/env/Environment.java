@@ -10,7 +10,7 @@ import java.util.random.RandomGenerator;
  * drops them once the environment is closed.
  */
 public interface Environment extends Closeable {
-    /** Owns all protocol state and the sockets. Nothing on it blocks, touches a file or runs user code. */
+    /** Owns protocol state and the sockets. Nothing on it blocks, touches a file or runs user code. */
     Loop loop();
 
     /** Appends to the log and syncs it. */
@@ -33,6 +33,12 @@ public interface Environment extends Closeable {
 
     /** The node's data directory, which this environment holds exclusively. */
     Disk disk();
+
+    /**
+     * Starts a further loop, and returns the world as it is seen from there. The loop shares this one's clock and
+     * {@link Fuse}, and has no sockets. It ends when this environment closes.
+     */
+    Environment startShard(int index);
 
     /** Stops the threads within a bounded time and releases the directory. It may be repeated. */
     @Override

@@ -70,7 +70,7 @@ public final class Fuse {
     }
 
     /**
-     * Names who ends the open calls once the fuse has blown. It has the loop's state to itself, must not trust it, and is
+     * Names who ends the open calls once the fuse has blown. It has the loops' state to itself, must not trust it, and is
      * called again if it throws.
      */
     public void onBlown(Consumer<Throwable> handler) {
@@ -82,7 +82,7 @@ public final class Fuse {
         if (late) announce();
     }
 
-    /** Tells the owner, if the fuse has blown. No task may be running on the loop. */
+    /** Tells the owner, if the fuse has blown. No task may be running on any loop. */
     public void announce() {
         Throwable failure = cause;
         if (failure == null) return;

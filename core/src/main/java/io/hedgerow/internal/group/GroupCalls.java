@@ -118,7 +118,11 @@ final class GroupCalls {
                                 () -> running().history.lease().holder() == target, () -> call.succeed(null))));
     }
 
-    void pollBeforeSkip(long position, Call<?> call, Runnable skip) {
+    CompletableFuture<Void> pollBeforeSkip(long position) {
+        return call("skipping a command", call -> pollBeforeSkip(position, call));
+    }
+
+    private void pollBeforeSkip(long position, Call<Void> call) {
         Replica halted = replica();
         ApplyWorker.Failure failure = halted.applier.failure();
         if (failure == null || failure.position() != position) {
@@ -134,7 +138,7 @@ final class GroupCalls {
                 failure,
                 limits.callTimeoutNanos());
         // If the replica has started over, another call has had the command skipped meanwhile.
-        call.when(() -> replica() != halted || poll.isCarried(), skip);
+        call.when(() -> replica() != halted || poll.isCarried(), () -> call.succeed(null));
     }
 
     /** Makes this member's state the one that all must have, and ends the call once that choice is in a snapshot. */

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.group;
 
+import java.util.concurrent.CompletableFuture;
+
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.group.apply.HaltNote;
 import io.hedgerow.internal.group.lease.MasterHandle;
@@ -13,7 +15,8 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * A group as this member hosts it. It outlives its replica, which is made anew if a halt is lifted.
+ * A group as this member hosts it. It outlives its replica, which is made anew if a halt is lifted. It is
+ * started, changed and deleted on its shard's loop, and any thread may look at it.
  */
 public final class LocalGroup {
 
@@ -25,7 +28,7 @@ public final class LocalGroup {
     private volatile Definition definition;
     private volatile Replica replica;
 
-    /** Starts the group's replica. Called on the loop. */
+    /** Called on the node's loop. It touches nothing that belongs to the shard. */
     public LocalGroup(
             Services services,
             Definition definition,
@@ -43,6 +46,9 @@ public final class LocalGroup {
                 services.environment().disk(), definition.id(), services.peers().self(), log.reach());
         replica = new Replica(
                 services, definition, log, new ArrayList<>(snapshotFiles), master, haltNote, this::startOverIfSkipped);
+    }
+
+    public void start() {
         replica.start(machines);
     }
 
@@ -59,9 +65,10 @@ public final class LocalGroup {
         return replica.applier.failedPosition();
     }
 
-    /** Goes on with the call if the command at this position may be skipped, and otherwise rejects it. */
-    public void pollBeforeSkip(long position, Calls.Call<?> call, Runnable skip) {
-        calls.pollBeforeSkip(position, call, skip);
+
+    /** Completes if the command at this position may be skipped, and is rejected otherwise. */
+    public CompletableFuture<Void> pollBeforeSkip(long position) {
+        return calls.pollBeforeSkip(position);
     }
 
     SnapshotStore store() {

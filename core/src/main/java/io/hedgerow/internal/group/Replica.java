@@ -59,7 +59,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One group on one member. It builds the parts, hands them their messages, and says in which order they {@linkplain #step
- * step}. No part knows this class. It belongs to the loop.
+ * step}. No part knows this class. It belongs to its shard's loop.
  *
  * <p>A command goes from the {@link Intake} to the {@link Submitter}, along the {@link Route} to a core, and comes back
  * through the {@link Sequencer} to the {@link Applier}.
@@ -96,6 +96,7 @@ public final class Replica {
     private final Uploads uploads;
     private final Readmission readmission;
     private final Trimming trimming;
+    private volatile Configuration published;
     private @Nullable CompletableFuture<Void> machinesClosed;
 
     /** Each part is built after all that it uses. The few calls that go the other way pass through this class. */
@@ -122,6 +123,7 @@ public final class Replica {
             onHalt.run();
         });
         history = new History(node.algorithms(), definition.first(), 0, 0);
+        published = definition.first();
         outbox = new Outbox(loop, history, peers, id);
         role = new Role(history, peers, id, node.incarnations().getAsLong());
         replay = new Replay(history, log, role);
@@ -148,7 +150,7 @@ public final class Replica {
                 loop, history, peers, outbox, replay, applier, calls, definition, this::takeSnapshot);
 
         controls = new Controls(loop, role, route);
-        Window window = new Window(loop, history, role, limits);
+        Window window = new Window(loop, history, role, limits, node.window(), journal::syncNanos);
         submitter =
                 new Submitter(loop, history, role, replay, trust, route, calls, window, node.incarnations(), meters);
         earlyCommit = new EarlyCommit(history, role, submitter, applier, options.outOfOrderCommit());
@@ -239,8 +241,13 @@ public final class Replica {
         return role.core() != null && reconfigurer.isSettled();
     }
 
-    public Configuration configuration() {
+    Configuration configuration() {
         return history.configuration();
+    }
+
+    /** The configuration as of the last step; for any thread. */
+    public Configuration lastConfiguration() {
+        return published;
     }
 
     /** How many slots the member was behind this one when last heard. */
@@ -287,6 +294,7 @@ public final class Replica {
         // or shown that another run of this member has taken over, so only then is it known which core may run.
         cores.deliver(now);
         sequencer.step();
+        if (published != history.configuration()) published = history.configuration();
         if (submitter.isSuperseded()) trust.superseded(history.incarnationOf(role.self()));
         cores.startOrStop();
         route.step();

@@ -1,5 +1,8 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.internal.shared.LoopWindow;
+import io.hedgerow.internal.shared.Handovers;
+
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.Tuning;
@@ -19,7 +22,7 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 
 /**
- * What all of a node's groups share. A replica is built from it, and each part is given only what it needs.
+ * What all the groups of one shard share. A replica is built from it, and each part is given only what it needs.
  *
  * @param incarnations gives a number greater than any that it gave before, across restarts
  */
@@ -31,6 +34,8 @@ public record Services(
         Trust trust,
         Journal journal,
         Turn turn,
+        Handovers handovers,
+        LoopWindow window,
         Meters meters,
         Capacity capacity,
         Calls calls,
@@ -47,6 +52,6 @@ public record Services(
     }
 
     Executor applyThreadOf(long group) {
-        return group == Definition.DIRECTORY ? environment.fileWorker() : environment.applier(group);
+        return handovers.to(group == Definition.DIRECTORY ? environment.fileWorker() : environment.applier(group));
     }
 }

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.identity;
 
+import java.util.concurrent.atomic.AtomicLong;
+
 import io.hedgerow.internal.identity.Lineage.Doubt;
 import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shared.Meters;
@@ -56,7 +58,7 @@ public final class RollbackGuard implements Trust {
     /** A doubt takes effect before it is saved, so this can be ahead of the identity's. */
     private Lineage lineage;
 
-    private long incarnation;
+    private final AtomicLong incarnation = new AtomicLong();
     private int ticks;
 
     public RollbackGuard(Owner owner, IdentityKeeper identity, RandomGenerator random, Meters meters) {
@@ -68,7 +70,7 @@ public final class RollbackGuard implements Trust {
         this.meters = meters;
         Identity found = identity.current();
         lineage = found.lineage();
-        incarnation = lineage.run();
+        incarnation.set(lineage.run());
         if (found.isRunning() && lineage.isKnown())
             awaited.addAll(found.addresses().keySet());
         awaited.remove(found.name());
@@ -79,8 +81,9 @@ public final class RollbackGuard implements Trust {
         return lineage.run();
     }
 
+    /** For any thread. */
     public long nextIncarnation() {
-        return ++incarnation;
+        return incarnation.incrementAndGet();
     }
 
     /** Until it is sure of itself, a member must not overwrite what the others remember of it: that is the evidence. */
@@ -152,12 +155,12 @@ public final class RollbackGuard implements Trust {
 
     @Override
     public void superseded(long later) {
-        if (later > incarnation || !lineage.isDoubted()) fallBehind(later);
+        if (later > incarnation.get() || !lineage.isDoubted()) fallBehind(later);
     }
 
     private void fallBehind(long otherRun) {
         lineage = lineage.behind(otherRun, random);
-        incarnation = lineage.run();
+        incarnation.set(lineage.run());
         announce("repair.behind");
         save();
         owner.doubted();

@@ -105,19 +105,30 @@ final class Link implements Transport.Receiver {
 
     /** Returns whether the frame was queued. */
     boolean send(Frame kind, Consumer<Encoder> fields) {
-        int start = beginFrame(kind);
-        if (start < 0) return false;
+        if (!hasRoom()) return false;
+        int start = beginFrame(outgoing, kind);
         fields.accept(outgoing);
-        endFrame(start);
+        endFrame(outgoing, start);
         return true;
     }
 
     boolean sendToGroup(long group, Consumer<Encoder> message) {
-        int start = beginFrame(Frame.GROUP);
-        if (start < 0) return false;
-        message.accept(outgoing.varint(group));
-        endFrame(start);
+        if (!hasRoom()) return false;
+        writeGroupFrame(outgoing, group, message);
         return true;
+    }
+
+    /** Sends whole frames, as {@link #writeGroupFrame} made them. */
+    boolean sendFrames(Encoder frames) {
+        if (!hasRoom()) return false;
+        outgoing.raw(frames.array(), 0, frames.size());
+        return true;
+    }
+
+    static void writeGroupFrame(Encoder out, long group, Consumer<Encoder> message) {
+        int start = beginFrame(out, Frame.GROUP);
+        message.accept(out.varint(group));
+        endFrame(out, start);
     }
 
     void flush() {
@@ -187,15 +198,18 @@ final class Link implements Transport.Receiver {
         handler.closed(this);
     }
 
-    private int beginFrame(Frame kind) {
-        if (closed || queuedBytes() > MAX_QUEUED_BYTES) return -1;
-        int start = outgoing.size();
-        outgoing.i32(0).u8(Frame.ALL.indexOf(kind));
+    private boolean hasRoom() {
+        return !closed && queuedBytes() <= MAX_QUEUED_BYTES;
+    }
+
+    private static int beginFrame(Encoder out, Frame kind) {
+        int start = out.size();
+        out.i32(0).u8(Frame.ALL.indexOf(kind));
         return start;
     }
 
-    private void endFrame(int start) {
-        outgoing.patchI32(start, outgoing.size() - start - Integer.BYTES);
+    private static void endFrame(Encoder out, int start) {
+        out.patchI32(start, out.size() - start - Integer.BYTES);
     }
 
     private void dispatch(ByteBuffer frame) {

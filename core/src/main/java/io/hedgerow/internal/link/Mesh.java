@@ -50,6 +50,9 @@ public final class Mesh implements Peers {
         /** The member was reached or lost, or messages to it may have been lost with a link. */
         void reachabilityChanged(long member);
 
+        /** A member has been let in over a new link, and may be another run of it, or another release. */
+        void admitted();
+
         void groupMessage(long from, long group, Decoder in);
 
         /** How long this member's syncs take, which its pings report. */
@@ -233,10 +236,21 @@ public final class Mesh implements Peers {
     public void send(long member, long group, Consumer<Encoder> message) {
         Peer peer = peers.get(member);
         if (peer == null) return;
-        Link link = Objects.requireNonNullElse(peer.healthyLink(), peer.links.get(0));
-        marks.report(link);
-        if (link.sendToGroup(group, message)) turn.request();
-        else meters.count("link.queue_full");
+        afterSending(linkTo(peer).sendToGroup(group, message));
+    }
+
+    /**
+     * Sends what a shard made for a peer, unless all links to that peer have closed since. The member may have come back
+     * as an older release, which would take some messages for garbage.
+     */
+    public void send(Peer peer, GroupFrames frames) {
+        if (!peer.links.isEmpty()) afterSending(linkTo(peer).sendFrames(frames.bytes));
+    }
+
+    /** Hangs up on a member whose message a shard could not read. */
+    public void hangUp(long member) {
+        Peer peer = peers.get(member);
+        if (peer != null) List.copyOf(peer.links).forEach(Link::close);
     }
 
     @Override
@@ -258,13 +272,18 @@ public final class Mesh implements Peers {
 
     @Override
     public String nameOf(long member) {
+        Peer peer = peers.get(member);
+        return nameOf(member, peer == null ? null : peer.name);
+    }
+
+    /** For any thread, given the name with which the member greeted, if it has. */
+    public String nameOf(long member, @Nullable String greetedAs) {
         Membership.Seat seat = directory.membership().seatOf(member);
         if (seat != null) return seat.name();
         String former = directory.membership().retired().get(member);
         if (former != null) return former;
         if (member == self) return identity.current().name(); // it has yet to learn of its seat
-        Peer peer = peers.get(member);
-        return peer != null ? peer.name : Long.toHexString(member);
+        return greetedAs != null ? greetedAs : Long.toHexString(member);
     }
 
     @Override
@@ -288,7 +307,20 @@ public final class Mesh implements Peers {
         handshake.greet(link);
         marks.opened(link, peer);
         ping(link);
+        owner.admitted();
         updateReachability(peer);
+    }
+
+    /** The link to send on. This member's mark goes first, ahead of the votes that rest on it. */
+    private Link linkTo(Peer peer) {
+        Link link = Objects.requireNonNullElse(peer.healthyLink(), peer.links.get(0));
+        marks.report(link);
+        return link;
+    }
+
+    private void afterSending(boolean queued) {
+        if (queued) turn.request();
+        else meters.count("link.queue_full");
     }
 
     private void ping(Link link) {

@@ -1,5 +1,10 @@
 package io.hedgerow.internal.net;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
+
+import io.netty.channel.local.LocalIoHandler;
+import io.netty.channel.IoHandlerFactory;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.netty.channel.EventLoop;
@@ -28,7 +33,10 @@ public final class NettyLoop implements Loop, AutoCloseable {
     private final String name;
     private final boolean epoll;
     private final EventLoop events;
-    private final Fuse fuse = new Fuse(this::stopAtOnce);
+    private final String job;
+    private final Fuse fuse;
+    private final List<NettyLoop> siblings = new CopyOnWriteArrayList<>();
+    private final boolean ownsFuse;
     private volatile @Nullable Thread thread;
     private volatile boolean closed;
 
@@ -39,15 +47,37 @@ public final class NettyLoop implements Loop, AutoCloseable {
 
     NettyLoop(String nodeName, boolean epoll) {
         name = "hedgerow-" + nodeName;
+        job = "loop";
         this.epoll = epoll;
+        fuse = new Fuse(this::stopAtOnce);
+        ownsFuse = true;
         LastWords.prepare();
-        // Not a group of one: that reports its end through a global thread, which would outlive the node.
-        events = new SingleThreadIoEventLoop(
-                null, (ThreadFactory) this::newThread, epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        events = newEvents(epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+
+    private NettyLoop(NettyLoop first, String job) {
+        name = first.name;
+        this.job = job;
+        epoll = false;
+        fuse = first.fuse;
+        ownsFuse = false;
+        events = newEvents(LocalIoHandler.newFactory());
+    }
+
+    /** A further loop for tasks and timers alone. It has this one's fuse, and ends with it. Called on this loop. */
+    public Loop newSibling(String siblingsJob) {
+        NettyLoop sibling = new NettyLoop(this, siblingsJob);
+        siblings.add(sibling);
+        return sibling;
+    }
+
+    /** Not a group of one: that reports its end through a global thread, which would outlive the node. */
+    private EventLoop newEvents(IoHandlerFactory input) {
+        return new SingleThreadIoEventLoop(null, (ThreadFactory) this::newThread, input);
     }
 
     private Thread newThread(Runnable body) {
-        Thread created = new FastThreadLocalThread(() -> live(body), name + "-loop");
+        Thread created = new FastThreadLocalThread(() -> live(body), name + "-" + job);
         created.setDaemon(false);
         thread = created;
         return created;
@@ -62,7 +92,13 @@ public final class NettyLoop implements Loop, AutoCloseable {
         } catch (Throwable failure) {
             fuse.blow(failure);
         }
-        if (fuse.isBlown()) LastWords.announce(fuse);
+        if (!ownsFuse) return;
+        try {
+            // Whoever ends the open calls must have every loop's state to itself.
+            for (int index = 0; index < siblings.size(); index++) siblings.get(index).close();
+        } finally {
+            if (fuse.isBlown()) LastWords.announce(fuse);
+        }
     }
 
     private void stopAtOnce() {

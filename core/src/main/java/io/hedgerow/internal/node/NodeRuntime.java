@@ -1,5 +1,10 @@
 package io.hedgerow.internal.node;
 
+import io.hedgerow.internal.shard.NodeParts;
+import io.hedgerow.internal.storage.SharedLog;
+import java.util.Collections;
+import io.hedgerow.internal.shard.Shards;
+
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
@@ -79,7 +84,7 @@ public final class NodeRuntime implements ServedNode {
     private final DirectoryView directory = new DirectoryView();
     private final Lifecycle lifecycle;
     private final IdentityKeeper identity;
-    private final Journal journal;
+    private final SharedLog log;
     private final PeerGauges gauges;
     private final RollbackGuard guard;
     private final PeerMarks peerMarks;
@@ -87,6 +92,7 @@ public final class NodeRuntime implements ServedNode {
     private final Mesh mesh;
     private final Calls calls;
     private final Capacity capacity;
+    private final Shards shards;
     private final HostedGroups groups;
     private final Retention retention;
     private final Bootstrap bootstrap;
@@ -114,14 +120,13 @@ public final class NodeRuntime implements ServedNode {
         lifecycle = new Lifecycle(settings.name(), new Shutdown(), loop, environment.callbacks());
         identity = new IdentityKeeper(stored.identity(), loop, files, environment.disk(), lifecycle::storageFailed);
         peerMarks = new PeerMarks(stored.marks(), loop, files, environment.disk(), lifecycle::storageFailed);
-        // The journal's flush comes first in a turn, so that this member's sync runs beside the others'.
-        journal = new Journal(environment, store, stored.nextRecord(), limits, turn, meters, lifecycle::storageFailed);
+        log = new SharedLog(environment, store, stored.nextRecord(), limits, meters, lifecycle::storageFailed);
         guard = new RollbackGuard(new GuardOwner(), identity, environment.random(), meters);
 
         gauges = new PeerGauges(settings.metrics());
         certificates = new CertificateGuard(settings.peers(), identity, directory, meters);
         Handshake handshake = newHandshake(stored.seed(), turn, meters);
-        MarkExchange marks = new MarkExchange(peerMarks, guard, journal::durableRecord);
+        MarkExchange marks = new MarkExchange(peerMarks, guard, log::durableRecord);
         mesh = new Mesh(
                 new MeshOwner(),
                 settings.peers(),
@@ -134,37 +139,21 @@ public final class NodeRuntime implements ServedNode {
                 turn,
                 meters,
                 gauges);
-        turn.onEnd(mesh::flush);
 
-        calls = new Calls(environment, limits.callTimeoutNanos(), journal::whyLate);
+        calls = new Calls(environment, limits.callTimeoutNanos(), log::whyLate);
         capacity = new Capacity(limits);
-        Services services = new Services(
-                environment,
-                limits,
-                settings.tuning(),
-                mesh,
-                guard,
-                journal,
-                turn,
-                meters,
-                capacity,
-                calls,
-                algorithms,
-                guard::nextIncarnation);
-        GroupFactory factory = new GroupFactory(services, stored.recovery());
+        shards = new Shards(new NodeParts(
+                environment, settings, turn, mesh, guard, log, meters, capacity, algorithms, guard::nextIncarnation));
+        turn.onEnd(mesh::flush);
         groups = new HostedGroups(
-                factory,
+                new StoredGroups(stored.recovery(), shards, capacity.undecided, environment),
+                shards,
                 settings,
                 directory,
                 loop,
-                stored.recovery().load(journal, capacity.undecided, store),
+                stored.recovery().load(shards::journalOf, capacity.undecided, store),
                 stored.snapshots());
-        retention = new Retention(
-                environment,
-                journal,
-                limits,
-                meters,
-                () -> groups.replicas().stream().map(Replica::trimming).toList());
+        retention = new Retention(environment, log, limits, meters, shards.tenants());
 
         Founding founding = new Founding(settings, stored.seed());
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
@@ -288,12 +277,13 @@ public final class NodeRuntime implements ServedNode {
         lifecycle.stopped.complete(null);
     }
 
-    /** Whether no change of members and no repair is under way here, and all is saved. Called on the loop. */
+    /** Whether no change of members and no repair is under way here, and all is saved. Only the simulator
+     * may ask, since this looks into every shard. */
     public boolean isSettled() {
         return lifecycle.isReady()
                 && guard.doubt() == Trust.NO_DOUBT
                 && directory.membership().retiring().isEmpty()
-                && journal.isSynced()
+                && log.isSynced()
                 && groups.replicas().stream().allMatch(Replica::isSettled);
     }
 
@@ -352,7 +342,7 @@ public final class NodeRuntime implements ServedNode {
 
     private void begin() {
         MetricsSink metrics = settings.metrics();
-        metrics.gauge("hedgerow.log.bytes", journal::sizeBytes);
+        metrics.gauge("hedgerow.log.bytes", log::sizeBytes);
         capacity.addGauges(metrics);
         raiser.addGauges(metrics);
         bootstrap.begin();
@@ -365,6 +355,7 @@ public final class NodeRuntime implements ServedNode {
         environment.loop().schedule(Ticks.NANOS, this::tick);
         mesh.tick();
         guard.tick();
+        shards.updateOutlook();
         certificates.tick();
         bootstrap.tick();
         if (identity.current().isRunning()) raiser.tick();
@@ -377,6 +368,7 @@ public final class NodeRuntime implements ServedNode {
         peerMarks.tick(membership.retired().keySet());
         if (guard.doubt() != Trust.NO_DOUBT && groups.isClearedOf(guard.doubt())) {
             guard.clear();
+            shards.updateOutlook();
             mesh.identityChanged();
         }
         // Trimming while some group has no replica to speak for its records could discard that group's votes.
@@ -389,11 +381,11 @@ public final class NodeRuntime implements ServedNode {
     }
 
     private void surveyLag() {
-        List<Replica> replicas = groups.replicas();
         for (Peer peer : mesh.peers()) {
-            long slots = 0;
-            for (Replica replica : replicas) slots = Math.max(slots, replica.lagOf(peer.storageId()));
-            gauges.updateLag(peer, slots);
+            long member = peer.storageId();
+            shards.ask(
+                    shard -> shard.replicas().stream().mapToLong(replica -> replica.lagOf(member)).max().orElse(0),
+                    lags -> gauges.updateLag(peer, Collections.max(lags)));
         }
     }
 
@@ -405,22 +397,25 @@ public final class NodeRuntime implements ServedNode {
         @Override
         public CompletableFuture<Void> close(String message) {
             calls.stop(message);
-            CompletableFuture<Void> machinesClosed = groups.stop(message);
+            groups.stop();
+            CompletableFuture<Void> groupsClosed = shards.stop(message);
             mesh.close();
-            return CompletableFuture.allOf(machinesClosed, journal.close(), peerMarks.close());
+            return CompletableFuture.allOf(groupsClosed, peerMarks.close());
         }
 
         @Override
         public CompletableFuture<Void> abandon(String message) {
             calls.stop(message);
-            return CompletableFuture.allOf(groups.stop(message), journal.abandon());
+            groups.stop();
+return CompletableFuture.allOf(shards.abandon(message), log.abandon());
         }
     }
 
     private final class GuardOwner implements RollbackGuard.Owner {
         @Override
         public void doubted() {
-            groups.replicas().forEach(Replica::trustChanged);
+            shards.updateOutlook();
+ shards.tellAll(Replica::trustChanged);
             mesh.reconnect();
         }
 
@@ -442,7 +437,8 @@ public final class NodeRuntime implements ServedNode {
 
         @Override
         public void mayVote() {
-            groups.replicas().forEach(Replica::trustChanged);
+            shards.updateOutlook();
+ shards.tellAll(Replica::trustChanged);
         }
     }
 
@@ -459,18 +455,23 @@ public final class NodeRuntime implements ServedNode {
 
         @Override
         public void reachabilityChanged(long member) {
-            for (Replica replica : groups.replicas()) replica.reachabilityChanged(member);
-        }
+            shards.updateOutlook();
+ shards.tellAll(replica -> replica.reachabilityChanged(member));
+}
+
+@Override
+public void admitted() {
+shards.updateOutlook();
+}
 
         @Override
         public void groupMessage(long from, long group, Decoder in) {
-            LocalGroup local = groups.byId(group);
-            if (local != null) local.replica().receive(from, in);
+            shards.deliver(from, group, in);
         }
 
         @Override
         public long syncNanos() {
-            return journal.syncNanos();
+            return log.syncNanos();
         }
     }
 }

@@ -1,5 +1,9 @@
 package io.hedgerow.internal.platform;
 
+import io.hedgerow.internal.settings.Sharding;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.hedgerow.internal.env.ShardEnvironment;
+
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
@@ -17,13 +21,14 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A node's real surroundings. Its threads, named {@code hedgerow-NODE-JOB}, do not grow in number with its groups. */
+/** A node's real surroundings. Its threads, named {@code hedgerow-NODE-JOB}, are bounded by its number of shards. */
 public final class ThreadedEnvironment implements Environment {
     private static final Logger LOG = LoggerFactory.getLogger(ThreadedEnvironment.class);
-    private static final int APPLIERS =
+    private static final int MIN_APPLIERS =
             Math.max(2, Math.min(4, Runtime.getRuntime().availableProcessors()));
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
+    private final String prefix;
     private final NettyLoop loop;
     private final LocalDisk disk;
     private final RandomGenerator random = new BufferedSecureRandom();
@@ -32,25 +37,27 @@ public final class ThreadedEnvironment implements Environment {
     private final Worker snapshotWriter;
     private final List<Worker> appliers;
     private final CallbackThreads callbacks;
+    private final List<CallbackThreads> shardsCallbacks = new CopyOnWriteArrayList<>();
 
-    private ThreadedEnvironment(String prefix, LocalDisk disk, NettyLoop loop, OpenedParts opened) {
+    private ThreadedEnvironment(String prefix, LocalDisk disk, NettyLoop loop, int shards, OpenedParts opened) {
+ this.prefix = prefix;
         this.loop = loop;
         this.disk = disk;
         logWriter = start(prefix + "log", opened);
         fileWorker = start(prefix + "files", opened);
         snapshotWriter = start(prefix + "snapshots", opened);
-        appliers = IntStream.range(0, APPLIERS)
+        appliers = IntStream.range(0, Math.max(MIN_APPLIERS, shards))
                 .mapToObj(index -> start(prefix + "apply-" + index, opened))
                 .toList();
         callbacks = new CallbackThreads(prefix + "callbacks", loop.fuse());
     }
 
     /** Locks the directory and starts the threads. It takes over the loop, and closes it even if this fails. */
-    public static ThreadedEnvironment open(String nodeName, Path dataDir, NettyLoop loop) throws IOException {
+    public static ThreadedEnvironment open(String nodeName, Path dataDir, NettyLoop loop, int shards) throws IOException {
         try (OpenedParts opened = new OpenedParts()) {
             opened.add(loop);
             LocalDisk disk = opened.add(LocalDisk.open(dataDir));
-            return opened.keep(new ThreadedEnvironment("hedgerow-" + nodeName + "-", disk, loop, opened));
+            return opened.keep(new ThreadedEnvironment("hedgerow-" + nodeName + "-", disk, loop, shards, opened));
         }
     }
 
@@ -86,7 +93,7 @@ public final class ThreadedEnvironment implements Environment {
 
     @Override
     public Executor applier(long group) {
-        return appliers.get(Math.floorMod(group, APPLIERS));
+        return appliers.get(Sharding.spread(group, appliers.size()));
     }
 
     @Override
@@ -105,6 +112,13 @@ public final class ThreadedEnvironment implements Environment {
     }
 
     @Override
+    public Environment startShard(int index) {
+        CallbackThreads itsCallbacks = new CallbackThreads(prefix + "callbacks-" + index, loop.fuse());
+        shardsCallbacks.add(itsCallbacks);
+        return new ShardEnvironment(this, loop.newSibling("shard-" + index), new BufferedSecureRandom(), itsCallbacks);
+    }
+
+    @Override
     public void close() {
         List<Worker> workers = new ArrayList<>(appliers);
         Collections.addAll(workers, logWriter, fileWorker, snapshotWriter);
@@ -117,6 +131,7 @@ public final class ThreadedEnvironment implements Environment {
         } catch (IOException e) {
             LOG.warn("Cannot release {}", disk.describe(""), e);
         }
+        shardsCallbacks.forEach(CallbackThreads::close);
         callbacks.close();
     }
 }

@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
  * @param keepBytes or once it is larger than this
  * @param catchUpBytesPerSecond how fast a node fetches snapshots
  * @param chunkBytes what one catch-up message carries, unless a single slot is larger; over a long way, several times that
+ * @param loopBatches how many batches the groups of one loop may have in flight together, on a LAN
  */
 public record Limits(
         int maxCommandBytes,
@@ -24,7 +25,8 @@ public record Limits(
         long keepNanos,
         long keepBytes,
         long catchUpBytesPerSecond,
-        int chunkBytes) {
+        int chunkBytes,
+        int loopBatches) {
     private static final int MAX_CHUNKS = 8;
 
     public static final Limits DEFAULT = new Limits(
@@ -38,7 +40,8 @@ public record Limits(
             TimeUnit.HOURS.toNanos(72),
             512 << 20,
             100 << 20,
-            1 << 20);
+            1 << 20,
+ 64);
 
     /** What a node that is behind holds of batches that are not in its prefix, before it refuses more. */
     public long undecidedBytes() {
@@ -66,6 +69,6 @@ public record Limits(
                 keepNanos,
                 keepBytes,
                 catchUpBytesPerSecond,
-                chunkBytes);
+chunkBytes, loopBatches);
     }
 }

@@ -26,6 +26,7 @@ public final class NodeOptions {
     private long keepBytes = Limits.DEFAULT.keepBytes();
     private long catchUpBytesPerSecond = Limits.DEFAULT.catchUpBytesPerSecond();
     private int chunkBytes = Limits.DEFAULT.chunkBytes();
+    private int loopBatches = Limits.DEFAULT.loopBatches();
     private long hedgingDelayNanos = Tuning.DEFAULT.hedgingDelayNanos();
     private long electionTimeoutNanos = Tuning.DEFAULT.electionTimeoutNanos();
     private boolean agreeOnIds = Tuning.DEFAULT.agreeOnIds();
@@ -73,6 +74,11 @@ public final class NodeOptions {
         chunkBytes = (int) within("a catch-up message's bytes", bytes, 1, MAX_BATCH_BYTES);
     }
 
+    /** Only the simulator changes it. */
+    public void loopBatches(int batches) {
+        loopBatches = (int) within("a loop's batches", batches, 1, MAX_BATCH_COMMANDS);
+    }
+
     public void replaceAfter(Duration silence) {
         replaceAfterNanos = nanos("replaceAfter", silence, tinyAllowed ? Duration.ZERO : Duration.ofSeconds(2));
     }
@@ -109,7 +115,7 @@ public final class NodeOptions {
                 keepNanos,
                 keepBytes,
                 catchUpBytesPerSecond,
-                chunkBytes);
+chunkBytes, loopBatches);
     }
 
     public Tuning tuning() {

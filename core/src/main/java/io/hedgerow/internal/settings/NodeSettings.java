@@ -29,6 +29,7 @@ public record NodeSettings(
         Map<String, Function<String, StateMachine>> machines,
         Limits limits,
         Tuning tuning,
+        Sharding sharding,
         long replaceAfterNanos,
         String clusterToken,
         int newestLevel,

@@ -6,7 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 
-/** What a node's groups compete for, so that its memory is bounded however many there are. */
+/** What a node's groups compete for, so that its memory is bounded however many there are. Thread-safe. */
 public final class Capacity {
     private static final int CONCURRENT_FETCHES = 8;
     private static final long CONTROL_BYTES = 16 << 20;
@@ -43,8 +43,8 @@ public final class Capacity {
         metrics.gauge("hedgerow.memory.bytes", unapplied::used, "use", "unapplied");
     }
 
-    /** Runs {@code fetch}, now or when there is room for another chunk in memory. It must lead to {@link #endFetch}. */
-    public void beginFetch(Runnable fetch) {
+    /** Runs {@code fetch}, now or when there is room for another chunk in memory. It may run on any loop, so it must only post a task, which must lead to {@link #endFetch}. */
+    public synchronized void beginFetch(Runnable fetch) {
         if (fetches == CONCURRENT_FETCHES) {
             awaitingFetch.add(fetch);
         } else {
@@ -54,13 +54,13 @@ public final class Capacity {
     }
 
     /** Lends a fetch that has begun room for up to this many further chunks, and returns for how many. */
-    public int borrowChunks(int wanted) {
+    public synchronized int borrowChunks(int wanted) {
         int lent = Math.min(wanted, spareChunks);
         spareChunks -= lent;
         return lent;
     }
 
-    public void endFetch(int borrowedChunks) {
+    public synchronized void endFetch(int borrowedChunks) {
         spareChunks += borrowedChunks;
         Runnable next = awaitingFetch.poll();
         if (next == null) fetches--;
@@ -68,7 +68,7 @@ public final class Capacity {
     }
 
     /** Charges a chunk of a snapshot to the rate limit, and returns when the next may be asked for. */
-    public long paceChunk(long askedAt, int bytes) {
+    public synchronized long paceChunk(long askedAt, int bytes) {
         nextChunkAt = Math.max(nextChunkAt, askedAt) + bytes * TimeUnit.SECONDS.toNanos(1) / catchUpBytesPerSecond;
         return nextChunkAt;
     }

@@ -1,20 +1,26 @@
 package io.hedgerow.internal.shared;
 
+import java.util.concurrent.ConcurrentHashMap;
+
 import io.hedgerow.spi.MetricsSink;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongConsumer;
 
-/** The node's measurements. Each step of a command's way has a timer, so that a slow one can be named. */
+/** The node's measurements. Each step of a command's way has a timer, so that a slow one can be named. Thread-safe. */
 public final class Meters {
     private final MetricsSink sink;
-    private final Map<String, LongConsumer> events = new HashMap<>();
+    private final Map<String, LongConsumer> events = new ConcurrentHashMap<>();
     public final LongConsumer orderTime;
     public final LongConsumer syncTime;
     public final LongConsumer applyTime;
     public final LongConsumer snapshotTime;
     public final LongConsumer applied;
     public final LongConsumer overloaded;
+    public final LongConsumer batches;
+    public final LongConsumer records;
+    public final LongConsumer messages;
+    public final LongConsumer steps;
 
     public Meters(MetricsSink sink) {
         this.sink = sink;
@@ -24,15 +30,16 @@ public final class Meters {
         snapshotTime = sink.timer("hedgerow.step", "step", "snapshot");
         applied = sink.counter("hedgerow.commands.applied");
         overloaded = sink.counter("hedgerow.calls.overloaded");
+        batches = sink.counter("hedgerow.work", "unit", "batches");
+        records = sink.counter("hedgerow.work", "unit", "records");
+        messages = sink.counter("hedgerow.work", "unit", "messages");
+        steps = sink.counter("hedgerow.work", "unit", "steps");
     }
 
-    /** Counts an event. Called on the loop. */
+
     public void count(String event) {
         LongConsumer counter = events.get(event);
-        if (counter == null) {
-            counter = sink.counter("hedgerow.events", "event", event);
-            events.put(event, counter);
-        }
+        if (counter == null) counter = events.computeIfAbsent(event, name -> sink.counter("hedgerow.events", "event", name));
         counter.accept(1);
     }
 }

@@ -103,17 +103,16 @@ public final class GroupLog {
         Decision decision = entry.decision();
         Encoder value = new Encoder();
         long oldestBody = bodies.write(decision.value(), value);
-        long record = journal.lastRecord() + 1;
-        long oldest = Math.min(oldestBody, record);
-        Encoder out = new Encoder(value.size() + 40)
+        byte[] accepted = entry.accepted().toByteArray();
+        long record = journal.append(group, RecordKind.ENTRY.tag(decision.slot()), number -> new Encoder(value.size() + 40)
                 .varint(entry.positionBefore())
-                .varint(record - oldest)
+                .varint(number - Math.min(oldestBody, number))
                 .varint(decision.previous())
                 .varint(decision.slot())
-                .bytes(entry.accepted().toByteArray())
-                .raw(value.array(), 0, value.size());
-        long appended = journal.append(group, RecordKind.ENTRY.tag(decision.slot()), out.toByteArray());
-        if (appended != record) throw new InvariantViolation("an entry would misplace its bodies", record, appended);
+                .bytes(accepted)
+                .raw(value.array(), 0, value.size())
+                .toByteArray());
+        long oldest = Math.min(oldestBody, record);
         index.put(decision.slot(), record, oldest, entry.positionBefore());
         bodies.unpin(decision.value());
         passed(decision.slot());

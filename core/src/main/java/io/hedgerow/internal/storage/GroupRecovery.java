@@ -1,5 +1,7 @@
 package io.hedgerow.internal.storage;
 
+import java.util.function.LongFunction;
+
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.wire.Decoder;
@@ -109,22 +111,17 @@ public final class GroupRecovery implements LogStore.Visitor {
     }
 
     /** Loads the votes of every group that has records. */
-    public Map<Long, GroupLog> load(Journal journal, Budget undecided, LogStore store) {
+    public Map<Long, GroupLog> load(LongFunction<Journal> journals, Budget undecided, LogStore store) {
         Map<Long, GroupLog> logs = new TreeMap<>();
-        groups.forEach((group, found) -> logs.put(group, load(group, found, journal, undecided, store)));
+        groups.forEach((group, found) -> logs.put(group, load(group, found, journals.apply(group), undecided, store)));
         groups.clear();
         return logs;
     }
 
-    /**
-     * The log of a group that has no records.
-     *
-     * @param younger whether the group is known to be younger than any loss, which it then cannot share in
-     */
-    public GroupLog blank(long group, Journal journal, Budget undecided, boolean younger) {
-        GroupLog log = new GroupLog(group, journal, undecided, newFound());
-        if (younger && !unknownLoss.isEmpty()) log.readmit();
-        return log;
+
+    /** The log of a group that has no records. It shares in any loss until it is {@linkplain GroupLog#readmit readmitted}. */
+    public GroupLog blank(long group, Journal journal, Budget undecided) {
+        return new GroupLog(group, journal, undecided, newFound());
     }
 
     private GroupLog load(long group, FoundRecords found, Journal journal, Budget undecided, LogStore store) {

@@ -26,7 +26,7 @@ final class LogWriter {
 
     record Item(long group, long tag, byte[] payload) {}
 
-    /** Told on the loop. */
+    /** Told on the log writer. */
     interface Listener {
         void durable(long record, long bytes);
 
@@ -64,17 +64,21 @@ final class LogWriter {
         sizeBytes = store.sizeBytes();
     }
 
-    void write(List<Item> items, long lastRecord, long bytes) {
+    /** Queues records, which the next commit takes. Deliveries must come in the order of their records. */
+    void deliver(List<Item> items, long lastRecord, long bytes) {
+        meters.records.accept(items.size());
         deliveries.add(new Delivery(items.iterator(), lastRecord, bytes));
-        retry();
     }
 
-    void retry() {
+    void commitSoon() {
         submit(this::commit);
     }
 
     void read(Consumer<LogStore> reader) {
-        submit(() -> environment.fileWorker().execute(() -> reader.accept(store)));
+        submit(() -> {
+            commit(); // another shard may have delivered the records, and not yet asked for that
+            environment.fileWorker().execute(() -> reader.accept(store));
+        });
     }
 
     void idle() {
@@ -136,12 +140,12 @@ final class LogWriter {
             work.run();
         } catch (IOException | RuntimeException e) {
             ended = true;
-            environment.loop().execute(() -> listener.failed(e));
+            listener.failed(e);
         }
     }
 
     private void commit() throws IOException {
-        if (!deliveries.isEmpty() && mustLeaveRoom()) environment.loop().execute(listener::diskFull);
+        if (!deliveries.isEmpty() && mustLeaveRoom()) listener.diskFull();
         else save();
     }
 
@@ -172,19 +176,16 @@ final class LogWriter {
         }
         if (lastRecord != 0) {
             store.sync();
-            announce(lastRecord, bytes);
+            listener.durable(lastRecord, bytes);
             long took = environment.loop().nanoTime() - start;
             meters.syncTime.accept(took);
             long smoothed = syncNanos;
             syncNanos = smoothed + (took - smoothed) / 8;
             publishSize();
         }
-        if (refused != null) environment.loop().execute(listener::diskFull);
+        if (refused != null) listener.diskFull();
     }
 
-    private void announce(long lastRecord, long bytes) {
-        environment.loop().execute(() -> listener.durable(lastRecord, bytes));
-    }
 
     private boolean appendAll(Iterator<Item> items) throws IOException {
         while (refused != null || items.hasNext()) {

@@ -1,5 +1,8 @@
 package io.hedgerow.internal.storage;
 
+import java.util.function.Function;
+import java.util.function.Consumer;
+
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Meters;
@@ -14,7 +17,10 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Trims the shared log, oldest part first. Count, age and disk use only choose when. A part goes once every group has
- * logged its live votes again and has a durable snapshot past its entries there. It belongs to the loop.
+ * logged its live votes again and has a durable snapshot past its entries there.
+ *
+ * <p>Groups live on several shards, so this takes three rounds: a census, a promise from each shard to name no record
+ * below the boundary again, and then forgetting those records. It belongs to the node's loop.
  */
 public final class Retention {
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
@@ -40,74 +46,102 @@ public final class Retention {
         void forgetBelow(long boundary);
     }
 
+    /** All the groups that have records in the log and were not deleted. */
+    public interface Tenants {
+        /** Puts a question to the tenants of each shard, on its loop, and brings the answers back to the node's loop. */
+        <T> void ask(Function<List<Tenant>, T> question, Consumer<List<T>> then);
+    }
+
+    private record Census(long commandsAbove, boolean needsWholeLog) {
+        static Census of(List<Tenant> tenants, long boundary) {
+            return new Census(
+                    tenants.stream().mapToLong(tenant -> tenant.commandsAbove(boundary)).sum(),
+                    tenants.stream().anyMatch(Tenant::needsWholeLog));
+        }
+    }
+
     /** The records up to this one were written by this time. Those from before a restart count as written then. */
     private record Sample(long record, long time) {}
 
     private final Environment environment;
     private final Meters meters;
-    private final Journal journal;
+    private final SharedLog log;
     private final Limits limits;
-    private final Supplier<List<Tenant>> tenants;
+    private final Tenants tenants;
     private final Deque<Sample> samples = new ArrayDeque<>();
     private long agedThrough;
     private long diskCheckAt;
     private boolean crowded;
-    private boolean discarding;
+    private boolean busy;
     /** The last record at the last tick. What has been logged since waits for the next. */
     private long tickedAt;
 
     /** The last record when trimming was last found needless, so that an idle node does not look at every group. */
     private long foundNeedlessAt = -1;
 
-    /** {@code tenants} must cover every group that has records in the log and was not deleted. */
     public Retention(
-            Environment environment, Journal journal, Limits limits, Meters meters, Supplier<List<Tenant>> tenants) {
+            Environment environment, SharedLog log, Limits limits, Meters meters, Tenants tenants) {
         this.environment = environment;
-        this.journal = journal;
+        this.log = log;
         this.limits = limits;
         this.meters = meters;
         this.tenants = tenants;
     }
 
     public void tick() {
-        tickedAt = journal.lastRecord();
+        tickedAt = log.lastRecord();
         trimIfDue();
     }
 
     private void trimIfDue() {
         long now = environment.loop().nanoTime();
         trackAge(now);
-        long boundary = journal.discardPoint();
-        if (boundary == 0 || discarding) return;
+        long boundary = log.discardPoint();
+        if (boundary == 0 || busy) return;
         checkDisk(now);
         boolean pressed = crowded || agedThrough >= boundary - 1;
-        if (!pressed && foundNeedlessAt == journal.lastRecord()) return;
-        List<Tenant> all = tenants.get();
-        if (pressed || holdsTooMuch(all, boundary)) trim(all, boundary, pressed);
-        else foundNeedlessAt = journal.lastRecord();
+        if (!pressed && foundNeedlessAt == log.lastRecord()) return;
+        long last = log.lastRecord();
+        busy = true;
+        tenants.ask(some -> Census.of(some, boundary), shards -> {
+            boolean due = pressed || holdsTooMuch(shards);
+            if (!due) foundNeedlessAt = last;
+            // Damage must stay in the log, to be found again after a crash, until it no longer matters.
+            if (due && shards.stream().noneMatch(Census::needsWholeLog)) gatherPromises(boundary, pressed);
+            else busy = false;
+        });
     }
 
-    private boolean holdsTooMuch(List<Tenant> all, long boundary) {
-        if (journal.sizeBytes() > limits.keepBytes()) return true;
-        long commands = 0;
-        for (Tenant tenant : all) commands += tenant.commandsAbove(boundary);
-        return commands >= limits.keepCommands();
+    private boolean holdsTooMuch(List<Census> shards) {
+        return log.sizeBytes() > limits.keepBytes()
+                || shards.stream().mapToLong(Census::commandsAbove).sum() >= limits.keepCommands();
     }
 
-    private void trim(List<Tenant> all, long boundary, boolean pressed) {
-        // Damage must stay in the log, to be found again after a crash, until it no longer matters.
-        if (all.stream().anyMatch(Tenant::needsWholeLog)) return;
-        boolean ready = true;
-        for (Tenant tenant : all) ready &= tenant.prepare(boundary, journal.sizeBytes(), pressed, crowded);
-        if (!ready) return;
-        for (Tenant tenant : all) tenant.forgetBelow(boundary);
-        discarding = true;
+    private void gatherPromises(long boundary, boolean pressed) {
+        boolean isCrowded = crowded;
+        Function<List<Tenant>, Boolean> promise = some -> {
+            boolean ready = true;
+            for (Tenant tenant : some) ready &= tenant.prepare(boundary, log.sizeBytes(), pressed, isCrowded);
+            return ready;
+        };
+        tenants.ask(promise, promises -> {
+            if (promises.contains(false)) busy = false;
+            else tenants.ask(some -> forget(some, boundary), done -> discard(boundary));
+        });
+    }
+
+    private static boolean forget(List<Tenant> some, long boundary) {
+        for (Tenant tenant : some) tenant.forgetBelow(boundary);
+        return true;
+    }
+
+    private void discard(long boundary) {
         meters.count("log.trimmed");
-        journal.discardBefore(boundary, () -> {
-            discarding = false;
+        log.discardBefore(boundary, () -> {
+            busy = false;
             // Go on only with records from before the last tick. Otherwise votes that outweigh the limit would be
             // moved again and again, and leave the disk no time to vote.
-            long next = journal.discardPoint();
+            long next = log.discardPoint();
             if (next != boundary && next <= tickedAt + 1) trimIfDue();
         });
     }
@@ -115,8 +149,8 @@ public final class Retention {
     private void trackAge(long now) {
         Sample last = samples.peekLast();
         if (last == null
-                || (last.record != journal.lastRecord() && now - last.time >= limits.keepNanos() / AGE_SAMPLES)) {
-            samples.add(new Sample(journal.lastRecord(), now));
+                || (last.record != log.lastRecord() && now - last.time >= limits.keepNanos() / AGE_SAMPLES)) {
+            samples.add(new Sample(log.lastRecord(), now));
         }
         while (!samples.isEmpty() && now - samples.element().time >= limits.keepNanos())
             agedThrough = samples.remove().record;

@@ -93,6 +93,18 @@ public final class Decoder {
         return options.get(index);
     }
 
+    /** A decoder of the next bytes, which this one moves past. Nothing is copied. */
+    public Decoder slice(int length) {
+        require(length);
+        int start = in.position();
+        return new Decoder(in.position(start + length).slice(start, length));
+    }
+
+    /** Appends all that is left. */
+    public void drainTo(Encoder out) {
+        out.raw(in, in.remaining());
+    }
+
     public int remaining() {
         return in.remaining();
     }

@@ -35,7 +35,7 @@ class ThreadedEnvironmentTest {
 
     @BeforeEach
     void open() throws IOException {
-        environment = ThreadedEnvironment.open("env", directory, new NettyLoop("env"));
+        environment = ThreadedEnvironment.open("env", directory, new NettyLoop("env"), 1);
     }
 
     @AfterEach
@@ -225,7 +225,7 @@ class ThreadedEnvironmentTest {
     void aFailedOpenClosesItsLoop() {
         NettyLoop loop = new NettyLoop("env-rival");
         CompletableFuture.runAsync(() -> {}, loop).join();
-        assertThatIOException().isThrownBy(() -> ThreadedEnvironment.open("env-rival", directory, loop));
+        assertThatIOException().isThrownBy(() -> ThreadedEnvironment.open("env-rival", directory, loop, 1));
         assertThat(threads("rival")).isEmpty();
     }
 

@@ -25,7 +25,7 @@ class GroupRecoveryTest {
 
     private final ListStore store = new ListStore();
     private final ManualLoop loop = new ManualLoop();
-    private Journal journal;
+    private SharedLog shared;
     private GroupLog log = restart();
 
     @ParameterizedTest
@@ -139,12 +139,13 @@ class GroupRecoveryTest {
     }
 
     private GroupLog restart() {
-        if (journal != null) journal.close();
+        if (shared != null) shared.close();
         loop.runAll();
         GroupRecovery recovery = new GroupRecovery();
-        journal = store.openJournal(recovery, loop, new Turn(loop));
+        shared = store.open(recovery, loop);
+Journal journal = new Journal(shared, loop, new Turn(loop));
         Budget undecided = new Budget(Long.MAX_VALUE);
-        return recovery.load(journal, undecided, store)
-                .getOrDefault(GROUP, recovery.blank(GROUP, journal, undecided, false));
+        return recovery.load(group -> journal, undecided, store)
+                .getOrDefault(GROUP, recovery.blank(GROUP, journal, undecided));
     }
 }

@@ -23,13 +23,13 @@ public final class ListStore implements LogStore {
     final Set<Long> unreadable = new HashSet<>();
     long first = 1;
 
-    /** Recovers this store, and returns a journal that writes to it on the given loop. */
-    public Journal openJournal(GroupRecovery recovery, ManualLoop loop, Turn turn) {
+    /** Recovers this store, and returns a log that writes to it on the given loop. */
+    public SharedLog open(GroupRecovery recovery, ManualLoop loop) {
         // Only executors are asked for, and the one loop stands in for them all.
         Environment environment = (Environment) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Environment.class}, (proxy, method, arguments) -> loop);
-        return new Journal(
-                environment, this, recover(recovery), Limits.DEFAULT, turn, new Meters(MetricsSink.NONE), failure -> {
+        return new SharedLog(
+                environment, this, recover(recovery), Limits.DEFAULT, new Meters(MetricsSink.NONE), failure -> {
                     throw new AssertionError(failure);
                 });
     }

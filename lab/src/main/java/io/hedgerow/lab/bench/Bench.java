@@ -1,5 +1,9 @@
 package io.hedgerow.lab.bench;
 
+import io.hedgerow.lab.local.EventCounts;
+import java.util.function.BiConsumer;
+import java.util.ArrayList;
+
 import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Benchmark;
@@ -30,13 +34,16 @@ public record Bench(
         Consumer<NodeBuilder> settings) {
 
     /** Reports each level as it ends, and keeps the replicas' data in a temporary directory under {@code parent}. */
-    public void run(Path parent, Consumer<Measurement> report) throws IOException, InterruptedException {
+    public void run(Path parent, BiConsumer<Measurement, Breakdown> report) throws IOException, InterruptedException {
         Workload workload = new Workload(commandBytes);
+        EventCounts events = new EventCounts();
         try (Workspace workspace = Workspace.under(parent)) {
-            Benchmark benchmark = new Benchmark(HedgerowTarget.start(workspace, this), workload);
+            Benchmark benchmark = new Benchmark(HedgerowTarget.start(workspace, this, events), workload);
             for (int level : levels) {
-                Measurement measurement = benchmark.measure(level, warmup, window);
-                report.accept(measurement);
+List<Breakdown.Totals> edges = new ArrayList<>();
+ Measurement measurement = benchmark.measure(level, warmup, window, () -> edges.add(Breakdown.Totals.now(events)));
+                double commands = measurement.opsPerS() * (window.toNanos() / 1e9);
+                report.accept(measurement, Breakdown.of(edges.get(1).since(edges.get(0)), commands));
                 if (!measurement.allApplied()) {
                     throw new IllegalStateException("not every replica applied exactly the commands that were sent");
                 }

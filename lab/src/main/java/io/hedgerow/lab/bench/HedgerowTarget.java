@@ -1,5 +1,7 @@
 package io.hedgerow.lab.bench;
 
+import io.hedgerow.spi.MetricsSink;
+
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
@@ -30,13 +32,13 @@ final class HedgerowTarget implements Target {
         aimedAt = groupsByMember.values().iterator().next().toArray(Group[]::new);
     }
 
-    static HedgerowTarget start(Workspace workspace, Bench bench) throws IOException {
+    static HedgerowTarget start(Workspace workspace, Bench bench, MetricsSink metrics) throws IOException {
         List<Map<String, KeyValueMachine>> machinesByMember = new ArrayList<>();
         Map<String, String> addresses = Loopback.addresses(LocalCluster.names(bench.replicas()));
         LocalCluster cluster = LocalCluster.start(workspace, addresses, (member, builder) -> {
             Map<String, KeyValueMachine> machines = new ConcurrentHashMap<>();
             machinesByMember.add(machines);
-            bench.settings().accept(builder);
+            bench.settings().accept(builder.metrics(metrics));
             builder.stateMachinePerGroup(LocalCluster.MACHINE, group -> {
                 KeyValueMachine machine = new KeyValueMachine();
                 machines.put(group, machine);

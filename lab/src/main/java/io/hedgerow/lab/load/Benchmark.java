@@ -22,16 +22,23 @@ public final class Benchmark {
 
     /** Warms up, measures, and then waits for every replica to apply everything. It may be repeated. */
     public Measurement measure(int outstanding, Duration warmup, Duration window) throws InterruptedException {
+        return measure(outstanding, warmup, window, () -> {});
+    }
+
+    /** The same, and runs {@code atEdge} as the window opens and as it closes. */
+    public Measurement measure(int outstanding, Duration warmup, Duration window, Runnable atEdge) throws InterruptedException {
         long earlierErrors = client.errors();
         target.aimAtLeader();
         client.drive(outstanding, warmup);
         if (!target.leaderKept()) target.aimAtLeader();
 
+        atEdge.run();
         ProcessCosts before = ProcessCosts.sinceStart();
         long start = System.nanoTime();
         Histogram latencies = client.drive(outstanding, window);
         double seconds = (System.nanoTime() - start) / 1e9;
         ProcessCosts costs = ProcessCosts.sinceStart().minus(before);
+        atEdge.run();
         boolean leaderKept = target.leaderKept();
 
         boolean allApplied = client.drain() && awaitApplied();

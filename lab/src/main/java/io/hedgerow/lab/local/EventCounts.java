@@ -1,5 +1,7 @@
 package io.hedgerow.lab.local;
 
+import java.util.TreeMap;
+
 import io.hedgerow.spi.MetricsSink;
 import java.util.List;
 import java.util.Map;
@@ -7,18 +9,24 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 
-/** Adds up the events that nodes count, and discards their other measurements. */
+/** Adds up the events and the units of work that nodes count, and discards their other measurements. */
 public final class EventCounts implements MetricsSink {
     private final Map<String, LongAdder> counts = new ConcurrentHashMap<>();
 
     @Override
     public LongConsumer counter(String name, String... tags) {
-        if (!name.equals("hedgerow.events")) return MetricsSink.super.counter(name, tags);
-        return adder(tags[List.of(tags).indexOf("event") + 1])::add;
+        boolean kept = name.equals("hedgerow.events") || name.equals("hedgerow.work");
+        return kept ? adder(tags[1])::add : MetricsSink.super.counter(name, tags);
     }
 
     public long count(String event) {
         return adder(event).sum();
+    }
+
+    public Map<String, Long> all() {
+        Map<String, Long> sums = new TreeMap<>();
+        counts.forEach((event, adder) -> sums.put(event, adder.sum()));
+        return sums;
     }
 
     private LongAdder adder(String event) {

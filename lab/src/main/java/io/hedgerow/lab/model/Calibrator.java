@@ -71,7 +71,7 @@ public final class Calibrator implements Calibration.Benchmark {
     public double microsSingly(int commandBytes) throws IOException, InterruptedException {
         List<Measurement> levels = new ArrayList<>();
         new Bench(Protocol.QUEPAXA, Calibration.REPLICAS, 1, List.of(1), commandBytes, window, window, defaults -> {})
-                .run(folder, levels::add);
+                .run(folder, (level, work) -> levels.add(level));
         Measurement only = levels.get(0);
         return micros(only.cores(), (double) only.opsPerS(), only.errors() > 0);
     }

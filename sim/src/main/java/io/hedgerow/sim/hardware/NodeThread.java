@@ -2,7 +2,7 @@ package io.hedgerow.sim.hardware;
 
 /** The threads of a node. */
 public enum NodeThread {
-    /** Runs the protocols and the sockets. */
+    /** Those that run the protocols, one for each shard. The first also has the sockets. */
     LOOP,
     LOG_WRITER,
     /** Reads the log, and moves chunks of snapshots. */

@@ -12,6 +12,7 @@ public record Outbox(ReplicaLoop loop, History history, Peers peers, long group)
     }
 
     public void sendEvenIfStopped(long member, Message kind, Consumer<Encoder> fields) {
+        loop.countMessage();
         peers.send(
                 member,
                 group,

@@ -130,6 +130,10 @@ public final class ReplicaLoop {
         meters.count(event);
     }
 
+    void countMessage() {
+meters.messages.accept(1);
+}
+
     /** The group, as messages name it. */
     public String label() {
         return label;
@@ -139,6 +143,7 @@ public final class ReplicaLoop {
         awake = false;
         if (isStopped()) return;
         try {
+            meters.steps.accept(1);
             nextStepAt = Host.NEVER;
             stepParts.accept(now());
             alarm.set(nextStepAt);

@@ -157,6 +157,13 @@ public final class Intake {
         }
     }
 
+    boolean hasCommands(int atLeast) {
+        if (!hasCommands) return false;
+        synchronized (this) {
+            return !full.isEmpty() || (open != null && open.count() >= atLeast);
+        }
+    }
+
     /**
      * Takes the oldest batch, if it is full or has at least this many commands. If there is none, the loop is woken when
      * there is, unless it asked for {@link #ONLY_FULL} and will come back by itself.

@@ -37,6 +37,11 @@ public final class OpenCalls {
         this.whyLate = whyLate;
     }
 
+    /** Whether {@link #takeCommands} would give a batch. */
+    public boolean hasCommands(int atLeast) {
+        return intake.hasCommands(atLeast);
+    }
+
     /** See {@link Intake#takeCommands}. */
     public @Nullable Commands takeCommands(int atLeast) {
         takenCommands = intake.takeCommands(atLeast);

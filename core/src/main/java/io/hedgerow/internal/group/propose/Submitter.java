@@ -202,6 +202,7 @@ public final class Submitter {
     private boolean launch(long now) {
         while (!window.isShut()) {
             int atLeast = window.leastWorthSending(now);
+            if (calls.hasCommands(atLeast) && !window.hasTurn()) return false;
             Commands commands = calls.takeCommands(atLeast);
             if (commands == null) return atLeast == 1;
 
@@ -214,6 +215,7 @@ public final class Submitter {
         Batch batch = new Batch(new BatchId(role.self(), incarnation, ++sequence), commands.takeBody());
         flights.add(new Flight(batch, commands, now));
         window.sent(batch, commands.count(), now);
+        meters.batches.accept(1);
         route.propose(batch);
         retry.sent(now);
     }

@@ -1,5 +1,11 @@
 package io.hedgerow.internal.group.propose;
 
+import java.util.Queue;
+import java.util.function.LongSupplier;
+import java.util.ArrayDeque;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.shared.LoopWindow;
+
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.group.base.ReplicaLoop;
 import io.hedgerow.internal.group.base.Role;
@@ -25,6 +31,9 @@ public final class Window {
     private final History history;
     private final Role role;
     private final Limits limits;
+    private final LoopWindow.Entrance entrance;
+    private final LongSupplier syncNanos;
+    private final Queue<LoopWindow.Place> places = new ArrayDeque<>(1);
     private int batches;
     private long bytes;
     private long lastSentAt;
@@ -36,11 +45,13 @@ public final class Window {
     private long quickestBefore = Long.MAX_VALUE;
     private long forgetAt;
 
-    public Window(ReplicaLoop loop, History history, Role role, Limits limits) {
+    public Window(ReplicaLoop loop, History history, Role role, Limits limits, LoopWindow shared, LongSupplier syncNanos) {
         this.loop = loop;
         this.history = history;
         this.role = role;
         this.limits = limits;
+        this.syncNanos = syncNanos;
+        entrance = shared.newEntrance(loop::wake);
     }
 
     /** Whether even a full batch must wait. */
@@ -62,15 +73,21 @@ public final class Window {
     int leastWorthSending(long now) {
         if (batches == 0) return 1;
         long distance = distanceNanos();
-        long places = Math.min(MAX_BATCHES, NEAR_BATCHES + distance / NANOS_PER_BATCH);
-        if (batches >= places) return Intake.ONLY_FULL;
+        long allowed = Math.min(MAX_BATCHES, NEAR_BATCHES + distance / NANOS_PER_BATCH);
+        if (batches >= allowed) return Intake.ONLY_FULL;
         // The first few commands of a burst would take the last place, and leave the rest waiting a whole round.
-        if (places == NEAR_BATCHES) return Math.max(1, recentLargest / 2);
+        if (allowed == NEAR_BATCHES) return Math.max(1, recentLargest / 2);
         // Spaced evenly, so that a command never waits long for the next.
-        return loop.isDue(lastSentAt + 2 * distance / places, now) ? 1 : Intake.ONLY_FULL;
+        return loop.isDue(lastSentAt + 2 * distance / allowed, now) ? 1 : Intake.ONLY_FULL;
+    }
+
+    /** Whether the other groups of the loop leave room for a batch. If not, the replica is woken when they do. */
+    boolean hasTurn() {
+        return role.group() == Definition.DIRECTORY || entrance.mayPass(travelNanos());
     }
 
     void sent(Batch batch, int commands, long now) {
+        places.add(entrance.take(travelNanos(), now));
         batches++;
         bytes += batch.body().length;
         lastSentAt = now;
@@ -78,6 +95,7 @@ public final class Window {
     }
 
     void arrived(Batch batch, long tookNanos, long now) {
+        places.remove().release();
         batches--;
         bytes -= batch.body().length;
         if (now >= forgetAt) {
@@ -91,5 +109,10 @@ public final class Window {
     /** The round trip of a decision, without slow disks, and without distant members that it does not wait for. */
     private long distanceNanos() {
         return Math.min(role.longestRoundTrip(), Math.min(quickest, quickestBefore));
+    }
+
+
+    private long travelNanos() {
+        return distanceNanos() + syncNanos.getAsLong();
     }
 }

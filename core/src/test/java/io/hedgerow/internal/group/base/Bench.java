@@ -1,5 +1,8 @@
 package io.hedgerow.internal.group.base;
 
+import io.hedgerow.internal.storage.Journal;
+import io.hedgerow.internal.shared.LoopWindow;
+
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
@@ -64,9 +67,10 @@ public final class Bench {
             0,
             0);
     private final Turn turn = new Turn(clock);
+    public final LoopWindow window = new LoopWindow(Limits.DEFAULT.loopBatches(), clock, turn, meters);
     private final GroupRecovery recovery = new GroupRecovery();
     public final GroupLog log = recovery.blank(
-            GROUP, new ListStore().openJournal(recovery, clock, turn), new Budget(Long.MAX_VALUE), false);
+            GROUP, new Journal(new ListStore().open(recovery, clock), clock, turn), new Budget(Long.MAX_VALUE));
     public final ReplicaLoop loop = new ReplicaLoop(clock, turn, meters, "g", this::step, why -> {
         throw new AssertionError(why);
     });

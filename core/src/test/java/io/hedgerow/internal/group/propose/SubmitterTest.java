@@ -25,7 +25,7 @@ class SubmitterTest {
             bench.trust,
             bench.route,
             bench.calls,
-            new Window(bench.loop, bench.history, bench.role, Limits.DEFAULT),
+            new Window(bench.loop, bench.history, bench.role, Limits.DEFAULT, bench.window, () -> 0),
             () -> Bench.INCARNATION + 1,
             bench.meters);
 

@@ -1,5 +1,8 @@
 package io.hedgerow.sim.internal.world;
 
+import io.hedgerow.internal.env.ShardEnvironment;
+import io.hedgerow.internal.settings.Sharding;
+
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
@@ -38,10 +41,9 @@ public final class SimulatedProcess implements Environment {
     private final Executor fileWorker;
     private final Executor snapshotWriter;
     private final Executor background;
-    private final SimulatedThread callbackThread;
     private final List<Executor> appliers = new ArrayList<>();
-    private final Loop loop = new EventLoop();
-    private final Callbacks callbacks = this::runCallbacks;
+    private final Loop loop;
+    private final Callbacks callbacks;
     private final SimulatedTransport transport;
     private final Disk disk;
     private @Nullable Throwable escaped;
@@ -61,7 +63,8 @@ public final class SimulatedProcess implements Environment {
         fileWorker = newWorker(NodeThread.FILE_WORKER);
         snapshotWriter = newWorker(NodeThread.SNAPSHOT_WRITER);
         background = newWorker(NodeThread.BACKGROUND);
-        callbackThread = newThread(NodeThread.CALLBACKS, Runnable::run);
+        loop = new EventLoop(loopThread);
+        callbacks = newCallbacks();
         for (int i = 0; i < APPLY_THREADS; i++) appliers.add(newWorker(NodeThread.APPLY));
         transport = new SimulatedTransport(network, computer, loopThread);
         disk = computer.disk().mount(() -> dead);
@@ -182,7 +185,7 @@ public final class SimulatedProcess implements Environment {
 
     @Override
     public Executor applier(long group) {
-        return appliers.get(Math.floorMod(group, APPLY_THREADS));
+        return appliers.get(Sharding.spread(group, APPLY_THREADS));
     }
 
     @Override
@@ -190,7 +193,18 @@ public final class SimulatedProcess implements Environment {
         return callbacks;
     }
 
-    private void runCallbacks(int count, IntConsumer step) {
+    @Override
+    public Environment startShard(int index) {
+        Loop own = new EventLoop(newThread(NodeThread.LOOP, this::runGuarded));
+        return new ShardEnvironment(this, own, random.split(), newCallbacks());
+    }
+
+    private Callbacks newCallbacks() {
+        SimulatedThread thread = newThread(NodeThread.CALLBACKS, Runnable::run);
+        return (count, step) -> runCallbacks(thread, count, step);
+    }
+
+    private void runCallbacks(SimulatedThread callbackThread, int count, IntConsumer step) {
         timeline.mayThrow("as a callback is handed over");
         Runnable all = () -> {
             for (int i = 0; i < count && !dead; i++) runCallback(step, i);
@@ -234,9 +248,9 @@ public final class SimulatedProcess implements Environment {
     @Override
     public void close() {
         closed = true;
-        for (SimulatedThread thread : threads.keySet()) {
-            if (thread != callbackThread) thread.stop();
-        }
+        threads.forEach((thread, kind) -> {
+            if (kind != NodeThread.CALLBACKS) thread.stop();
+        });
     }
 
     private long clock() {
@@ -244,6 +258,12 @@ public final class SimulatedProcess implements Environment {
     }
 
     private final class EventLoop implements Loop {
+        private final SimulatedThread thread;
+
+        EventLoop(SimulatedThread thread) {
+            this.thread = thread;
+        }
+
         @Override
         public Fuse fuse() {
             return fuse;
@@ -257,22 +277,24 @@ public final class SimulatedProcess implements Environment {
 
         @Override
         public Timer schedule(long delayNanos, Runnable task) {
-            Alarm alarm = new Alarm(nanoTime() + delayNanos, task);
+            Alarm alarm = new Alarm(thread, nanoTime() + delayNanos, task);
             timeline.after(timeline.spent() + computer.trueNanos(delayNanos), alarm);
             return alarm;
         }
 
         @Override
         public void execute(Runnable task) {
-            handOver(loopThread, task);
+            handOver(thread, task);
         }
     }
 
     private final class Alarm implements Loop.Timer, Runnable {
+        private final SimulatedThread thread;
         private final long deadline;
         private @Nullable Runnable task;
 
-        Alarm(long deadline, Runnable task) {
+        Alarm(SimulatedThread thread, long deadline, Runnable task) {
+ this.thread = thread;
             this.deadline = deadline;
             this.task = task;
         }
@@ -287,7 +309,7 @@ public final class SimulatedProcess implements Environment {
             if (task == null) return;
             long early = deadline - clock(); // the clock may have slowed since the alarm was set
             if (early > 0) timeline.after(computer.trueNanos(early), this);
-            else loopThread.execute(this::ring);
+            else thread.execute(this::ring);
         }
 
         private void ring() {

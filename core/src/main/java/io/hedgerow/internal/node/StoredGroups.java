@@ -1,0 +1,28 @@
+package io.hedgerow.internal.node;
+
+import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.cluster.HostedGroups;
+import io.hedgerow.internal.storage.SnapshotStore;
+import io.hedgerow.internal.storage.GroupRecovery;
+import io.hedgerow.internal.shard.Shards;
+
+/** What recovery found of a node's groups. It belongs to the node's loop. */
+record StoredGroups(GroupRecovery recovery, Shards shards, Budget undecided, Environment environment)
+        implements HostedGroups.Stored {
+    @Override
+    public GroupLog blankLog(long group) {
+        return recovery.blank(group, shards.journalOf(group), undecided);
+    }
+
+    @Override
+    public boolean hasUnknownLoss() {
+        return recovery.hasUnknownLoss();
+    }
+
+    @Override
+    public void deleteSnapshot(long group, long slot) {
+        SnapshotStore.of(group, environment).delete(slot);
+    }
+}

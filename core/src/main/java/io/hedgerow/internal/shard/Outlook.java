@@ -1,0 +1,42 @@
+package io.hedgerow.internal.shard;
+
+import io.hedgerow.internal.shared.Trust;
+import io.hedgerow.internal.link.Mesh;
+import java.util.Map;
+import java.util.HashMap;
+import io.hedgerow.internal.link.Peer;
+import java.util.List;
+
+/**
+ * What the node's loop knew at one instant of the other members and of this one's standing. A remote shard acts on the
+ * latest that it was sent, which changes only between its steps. The fields mean what the methods of {@link Peers} and
+ * {@link Trust} do.
+ */
+record Outlook(
+        List<Long> reachable,
+        Map<Long, Contact> contacts,
+        int ownLevel,
+        boolean awaitsWitnesses,
+        long doubt,
+        String reason,
+        boolean vouchesForItself) {
+    /** A member with an open link. A shard must not look inside {@code peer}, and only hands it back to send. */
+    record Contact(Peer peer, String name, long roundTrip, int level, boolean vouches, boolean doubted) {}
+
+    static Outlook of(Mesh mesh, Trust trust) {
+        Map<Long, Contact> contacts = new HashMap<>();
+        for (Peer peer : mesh.peers()) {
+            long id = peer.storageId();
+            contacts.put(id, new Contact(
+                    peer, peer.name(), mesh.roundTrip(id), mesh.levelOf(id), trust.isVouchedForBy(id), trust.doubts(id)));
+        }
+        return new Outlook(
+                mesh.reachable(),
+                contacts,
+                mesh.levelOf(mesh.self()),
+                trust.awaitsWitnesses(),
+                trust.doubt(),
+                trust.reason(),
+                trust.isVouchedForBy(mesh.self()));
+    }
+}

@@ -1,0 +1,71 @@
+package io.hedgerow.internal.shard;
+
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.group.Services;
+import java.util.concurrent.ConcurrentSkipListMap;
+import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.storage.GroupLog;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.List;
+import io.hedgerow.internal.history.Definition;
+import java.util.LinkedHashMap;
+import io.hedgerow.internal.group.LocalGroup;
+import java.util.concurrent.CompletableFuture;
+import io.hedgerow.api.StateMachine;
+import java.util.Objects;
+
+/** The groups that live on one loop. It belongs to that loop, except where a method says otherwise. */
+public final class Shard {
+    final Services services;
+    private final Map<Long, LocalGroup> groups = new LinkedHashMap<>();
+
+    /** Also has those that the loop has yet to start, whose calls must end if it never does. */
+    private final Map<Long, LocalGroup> made = new ConcurrentSkipListMap<>();
+
+    Shard(Services services) {
+        this.services = services;
+    }
+
+    /** Makes a group that must then be {@linkplain #start started}. Called on the node's loop. */
+    LocalGroup make(Definition definition, GroupLog log, List<Long> snapshots, List<Supplier<StateMachine>> machines) {
+        LocalGroup group = new LocalGroup(services, definition, log, snapshots, machines);
+        made.put(definition.id(), group);
+        return group;
+    }
+
+    void start(LocalGroup group) {
+        groups.put(group.definition().id(), group);
+        group.start();
+    }
+
+    public void delete(long id) {
+        Objects.requireNonNull(groups.remove(id)).delete();
+        made.remove(id);
+    }
+
+    public List<Replica> replicas() {
+        return groups.values().stream().map(LocalGroup::replica).toList();
+    }
+
+    /** Whether this shard knows of the doubt, and all its groups have dealt with it. */
+    public boolean isClearedOf(long doubt) {
+        return services.trust().doubt() == doubt && replicas().stream().allMatch(Replica::isCleared);
+    }
+
+    void receive(long from, long group, Decoder in) {
+        LocalGroup local = groups.get(group);
+        if (local != null) local.replica().receive(from, in);
+    }
+
+    void trustChanged() {
+        replicas().forEach(Replica::trustChanged);
+    }
+
+    /** Ends all calls. The future completes once the state machines are closed. It may be repeated. */
+    CompletableFuture<Void> stop(String why) {
+        services.calls().stop(why);
+        return CompletableFuture.allOf(
+                made.values().stream().map(group -> group.replica().stop(why)).toArray(CompletableFuture[]::new));
+    }
+}
