@@ -118,7 +118,7 @@ public final class Replica {
         Meters meters = node.meters();
         long id = definition.id();
 
-        loop = new ReplicaLoop(environment.loop(), node.turn(), meters, definition.name(), this::step, why -> {
+        loop = new ReplicaLoop(environment.loop(), node.turn(), node.crowd(), meters, definition.name(), this::step, why -> {
             stop(why);
             onHalt.run();
         });
@@ -150,7 +150,7 @@ public final class Replica {
                 loop, history, peers, outbox, replay, applier, calls, definition, this::takeSnapshot);
 
         controls = new Controls(loop, role, route);
-        Window window = new Window(loop, history, role, limits, node.window(), journal::syncNanos);
+        Window window = new Window(loop, history, role, limits, node.window(), journal::quickSyncNanos);
         submitter =
                 new Submitter(loop, history, role, replay, trust, route, calls, window, node.incarnations(), meters);
         earlyCommit = new EarlyCommit(history, role, submitter, applier, options.outOfOrderCommit());

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.internal.shared.Crowd;
+
 import io.hedgerow.internal.shared.LoopWindow;
 import io.hedgerow.internal.shared.Handovers;
 
@@ -34,6 +36,7 @@ public record Services(
         Trust trust,
         Journal journal,
         Turn turn,
+        Crowd crowd,
         Handovers handovers,
         LoopWindow window,
         Meters meters,

@@ -30,7 +30,7 @@ final class Link implements Transport.Receiver {
         HELLO,
         /** The sender's clock, whether it hears the receiver, and how long its syncs take. */
         PING,
-        /** The clock of the ping that it answers. */
+        /** The clock of the ping that it answers and, from the second level, the lateness of the sender's loop. */
         PONG,
         /** A group's id, and a message between its replicas. */
         GROUP,

@@ -334,13 +334,18 @@ public final class Mesh implements Peers {
         long sentAt = in.varint();
         link.hearsMe = in.bool();
         gauges.update(peer, in.varint(), peer.queuedBytes());
-        link.send(Frame.PONG, out -> out.varint(sentAt));
+        link.send(Frame.PONG, out -> {
+            out.varint(sentAt);
+            if (link.level() >= Levels.SECOND) out.varint(turn.lateness());
+        });
         turn.request();
     }
 
-    private void onPong(Peer peer, long sentAt) {
+    private void onPong(Peer peer, Decoder in) {
+        long sentAt = in.varint();
+        long theirLateness = in.remaining() > 0 ? in.varint() : 0;
         peer.answeredPingOf = sentAt;
-        peer.sampleRoundTrip(loop.nanoTime() - sentAt);
+        peer.sampleRoundTrip(loop.nanoTime() - sentAt, turn.lateness() + theirLateness);
     }
 
     private void updateReachability(Peer peer) {
@@ -407,7 +412,7 @@ public final class Mesh implements Peers {
             switch (kind) {
                 case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
                 case PING -> onPing(link, peer, in);
-                case PONG -> onPong(peer, in.varint());
+                case PONG -> onPong(peer, in);
                 case RECALL -> marks.onRecall(link, peer, in);
                 case MARK -> marks.onMark(peer, in);
                 case DISMISS -> owner.dismissed(in.string());

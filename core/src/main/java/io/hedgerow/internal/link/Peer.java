@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * It belongs to the loop.
  */
 public final class Peer {
+    /** On each loop, a ping waits for the rest of one turn and then for the end of the next. This allows twice that. */
+    private static final int WAITS_ON_A_ROUND_TRIP = 4;
 
     final long storageId;
     final String name;
@@ -88,9 +90,18 @@ public final class Peer {
         return links.stream().mapToLong(Link::queuedBytes).sum();
     }
 
-    /** Falls quickly and rises slowly: a pause at either end lengthens a sample, and nothing shortens one. */
-    void sampleRoundTrip(long sample) {
-        if (roundTrip == 0 || sample < roundTrip) roundTrip = Math.max(1, sample);
-        else roundTrip += Math.min(sample - roundTrip, roundTrip) / 4;
+
+    /**
+     * Falls quickly and rises slowly: a pause at either end lengthens a sample, and nothing shortens one. What the two
+     * loops' lateness can explain does not raise it at all. Otherwise overload would pass for distance, and groups would
+     * answer with more and smaller batches.
+     */
+    void sampleRoundTrip(long sample, long lateness) {
+        if (roundTrip == 0 || sample < roundTrip) {
+            roundTrip = Math.max(1, sample);
+        } else {
+            long unexplained = sample - roundTrip - WAITS_ON_A_ROUND_TRIP * lateness;
+            roundTrip += Math.max(0, Math.min(unexplained, roundTrip)) / 4;
+        }
     }
 }

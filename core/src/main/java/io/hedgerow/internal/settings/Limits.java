@@ -41,7 +41,7 @@ public record Limits(
             512 << 20,
             100 << 20,
             1 << 20,
- 64);
+ 16);
 
     /** What a node that is behind holds of batches that are not in its prefix, before it refuses more. */
     public long undecidedBytes() {

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.shard;
 
+import io.hedgerow.internal.shared.Crowd;
+
 import java.util.function.LongSupplier;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.settings.NodeSettings;
@@ -49,6 +51,7 @@ public record NodeParts(
                 itsTrust,
                 journal,
                 itsTurn,
+new Crowd(),
                 handovers,
                 new LoopWindow(limits.loopBatches(), own.loop(), itsTurn, meters),
                 meters,

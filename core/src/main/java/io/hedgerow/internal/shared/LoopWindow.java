@@ -12,7 +12,7 @@ import java.util.ArrayDeque;
  */
 public final class LoopWindow {
     /** A batch that must travel for this long takes half a place, since it spends half of its time in no queue. */
-    private static final long NEAR_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long NEAR_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
     /** After this a batch gives up its place, or groups that have lost their majority would hold up all the others. */
     private static final long OVERDUE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);

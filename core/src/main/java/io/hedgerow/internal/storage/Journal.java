@@ -89,8 +89,8 @@ public final class Journal {
         return log.whyLate();
     }
 
-    public long syncNanos() {
-        return log.syncNanos();
+    public long quickSyncNanos() {
+        return log.quickSyncNanos();
     }
 
     /** Runs a reader on the file worker, once all records so far can be read, and takes its result back to the loop. */

@@ -24,6 +24,8 @@ import org.slf4j.LoggerFactory;
 final class LogWriter {
     private static final Logger LOG = LoggerFactory.getLogger(LogWriter.class);
 
+    private static final int QUICK_SYNC_INERTIA = 64;
+
     record Item(long group, long tag, byte[] payload) {}
 
     /** Told on the log writer. */
@@ -54,6 +56,7 @@ final class LogWriter {
     private volatile long discardPoint;
     private volatile long sizeBytes;
     private volatile long syncNanos;
+    private volatile long quickSyncNanos;
 
     LogWriter(Environment environment, LogStore store, Meters meters, Listener listener) {
         this.environment = environment;
@@ -130,6 +133,10 @@ final class LogWriter {
         return syncNanos;
     }
 
+    long quickSyncNanos() {
+return quickSyncNanos;
+}
+
     private void submit(Work work) {
         environment.logWriter().execute(() -> guard(work));
     }
@@ -181,6 +188,8 @@ final class LogWriter {
             meters.syncTime.accept(took);
             long smoothed = syncNanos;
             syncNanos = smoothed + (took - smoothed) / 8;
+            long quick = quickSyncNanos;
+            quickSyncNanos = quick == 0 ? took : Math.min(took, quick + quick / QUICK_SYNC_INERTIA + 1);
             publishSize();
         }
         if (refused != null) listener.diskFull();

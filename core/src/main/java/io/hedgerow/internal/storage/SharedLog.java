@@ -176,6 +176,11 @@ public final class SharedLog {
         return writer.syncNanos();
     }
 
+    /** What a sync takes when it has little to write and need not wait for a processor: a minimum that rises slowly. */
+long quickSyncNanos() {
+return writer.quickSyncNanos();
+}
+
     /** Saves what is left, closes the store, and completes the future on the log writer. */
     public CompletableFuture<Void> close() {
         handOver();

@@ -81,7 +81,7 @@ public final class Progress {
         if (prefix != announced) {
             announced = prefix;
             announce();
-            reminderNanos = FIRST_REMINDER_NANOS;
+            reminderNanos = loop.unhurried(FIRST_REMINDER_NANOS);
             remindAt = Math.min(remindAt, now + reminderNanos);
         }
         if (!loop.isDue(remindAt, now)) return;

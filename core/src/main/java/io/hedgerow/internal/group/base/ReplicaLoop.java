@@ -1,5 +1,7 @@
 package io.hedgerow.internal.group.base;
 
+import io.hedgerow.internal.shared.Crowd;
+
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
@@ -26,6 +28,7 @@ public final class ReplicaLoop {
 
     private final Loop loop;
     private final Turn turn;
+    private final Crowd crowd;
     private final Meters meters;
     private final String label;
     private final LongConsumer stepParts;
@@ -34,6 +37,7 @@ public final class ReplicaLoop {
     private final Runnable step = this::step;
     private final Runnable wake = this::wake;
     private boolean awake;
+    private long countedIn;
     private long nextStepAt = Host.NEVER;
     private volatile @Nullable String stopped;
 
@@ -42,9 +46,10 @@ public final class ReplicaLoop {
      * @param onHalt stops the replica's parts, given the reason to tell callers
      */
     public ReplicaLoop(
-            Loop loop, Turn turn, Meters meters, String group, LongConsumer stepParts, Consumer<String> onHalt) {
+            Loop loop, Turn turn, Crowd crowd, Meters meters, String group, LongConsumer stepParts, Consumer<String> onHalt) {
         this.loop = loop;
         this.turn = turn;
+        this.crowd = crowd;
         this.meters = meters;
         this.stepParts = stepParts;
         this.onHalt = onHalt;
@@ -96,6 +101,11 @@ public final class ReplicaLoop {
         return time <= now;
     }
 
+    /** The period of some upkeep, which is longer while many groups are busy on the loop. */
+    public long unhurried(long periodNanos) {
+        return crowd.stretch(periodNanos);
+    }
+
     /** Stops this replica because of a fault. The node's other groups go on. */
     public void halt(String why) {
         if (isStopped()) return;
@@ -145,7 +155,9 @@ meters.messages.accept(1);
         try {
             meters.steps.accept(1);
             nextStepAt = Host.NEVER;
-            stepParts.accept(now());
+            long now = now();
+            countedIn = crowd.count(countedIn, now);
+            stepParts.accept(now);
             alarm.set(nextStepAt);
         } catch (RuntimeException e) {
             broke(e);

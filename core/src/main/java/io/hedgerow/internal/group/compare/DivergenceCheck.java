@@ -179,8 +179,8 @@ public final class DivergenceCheck implements Adoption {
         if (position != checkedPosition || version != checkedVersion) {
             checkedPosition = position;
             checkedVersion = version;
-            reminderNanos = PERIOD_NANOS;
-            if (!others.isEmpty() || !peers.reachable().isEmpty()) checkBy(now + PERIOD_NANOS);
+            reminderNanos = loop.unhurried(PERIOD_NANOS);
+            if (!others.isEmpty() || !peers.reachable().isEmpty()) checkBy(now + reminderNanos);
         }
         if (!replay.hasLoadedSnapshot() || applier.isRestoring() || !loop.isDue(checkAt, now)) return;
         checkAt = Host.NEVER;
@@ -189,7 +189,7 @@ public final class DivergenceCheck implements Adoption {
         for (long member : peers.reachable()) {
             if (isCompared(member)) unfinished |= keepInformed(member, own, now) || own.position() < position;
         }
-        if (unfinished) checkBy(now + (own.position() < position ? PERIOD_NANOS : reminderNanos));
+        if (unfinished) checkBy(now + (own.position() < position ? loop.unhurried(PERIOD_NANOS) : reminderNanos));
         reminderNanos = Math.min(2 * reminderNanos, LAST_REMINDER_NANOS);
         loop.wakeBy(checkAt);
     }

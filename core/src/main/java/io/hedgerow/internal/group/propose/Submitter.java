@@ -54,6 +54,7 @@ public final class Submitter {
     private long incarnation;
     private long sequence;
     private long nextExpiryAt;
+    private long currentAtPrefix;
 
     public Submitter(
             ReplicaLoop loop,
@@ -107,7 +108,10 @@ public final class Submitter {
 
     /** Whether another run with this member's identity has been here since: this is an old copy, or a clone has taken over. */
     public boolean isSuperseded() {
-        return history.incarnationOf(role.self()) > incarnation;
+        if (history.prefix() == currentAtPrefix) return false;
+        boolean superseded = history.incarnationOf(role.self()) > incarnation;
+        if (!superseded) currentAtPrefix = history.prefix();
+        return superseded;
     }
 
     /**

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.group.base;
 
+import io.hedgerow.internal.shared.Crowd;
+
 import io.hedgerow.internal.storage.Journal;
 import io.hedgerow.internal.shared.LoopWindow;
 
@@ -71,7 +73,7 @@ public final class Bench {
     private final GroupRecovery recovery = new GroupRecovery();
     public final GroupLog log = recovery.blank(
             GROUP, new Journal(new ListStore().open(recovery, clock), clock, turn), new Budget(Long.MAX_VALUE));
-    public final ReplicaLoop loop = new ReplicaLoop(clock, turn, meters, "g", this::step, why -> {
+    public final ReplicaLoop loop = new ReplicaLoop(clock, turn, new Crowd(), meters, "g", this::step, why -> {
         throw new AssertionError(why);
     });
     public final Outbox outbox = new Outbox(loop, history, peers, GROUP);
