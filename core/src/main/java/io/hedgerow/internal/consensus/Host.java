@@ -33,6 +33,9 @@ public interface Host<M> {
     /** The smoothed network round trip to a member in nanoseconds, without disk time; 0 if unknown. */
     long roundTrip(long member);
 
+    /** Whether this member has more groups at work than it can keep up with. Latencies then say little of any leader. */
+    boolean isCrowded();
+
     /** The last slot with no undecided one before it, as passed to {@link Core#learned}. */
     long prefix();
 

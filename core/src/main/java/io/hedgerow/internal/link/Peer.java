@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * It belongs to the loop.
  */
 public final class Peer {
-    /** On each loop, a ping waits for the rest of one turn and then for the end of the next. This allows twice that. */
-    private static final int WAITS_ON_A_ROUND_TRIP = 4;
+    /** A ping waits for several turns and for the scheduler, so a late loop can lengthen it by far more than one turn. */
+    private static final int LATENESS_MARGIN = 16;
 
     final long storageId;
     final String name;
@@ -91,17 +91,14 @@ public final class Peer {
     }
 
 
+
     /**
-     * Falls quickly and rises slowly: a pause at either end lengthens a sample, and nothing shortens one. What the two
-     * loops' lateness can explain does not raise it at all. Otherwise overload would pass for distance, and groups would
-     * answer with more and smaller batches.
+     * Falls quickly and rises slowly: a pause at either end lengthens a sample, and nothing shortens one. A sample that the
+     * two loops' lateness could explain does not raise it at all. Otherwise overload would pass for distance, and groups
+     * would answer with more and smaller batches.
      */
     void sampleRoundTrip(long sample, long lateness) {
-        if (roundTrip == 0 || sample < roundTrip) {
-            roundTrip = Math.max(1, sample);
-        } else {
-            long unexplained = sample - roundTrip - WAITS_ON_A_ROUND_TRIP * lateness;
-            roundTrip += Math.max(0, Math.min(unexplained, roundTrip)) / 4;
-        }
+        if (roundTrip == 0 || sample < roundTrip) roundTrip = Math.max(1, sample);
+        else if (sample > LATENESS_MARGIN * lateness) roundTrip += Math.min(sample - roundTrip, roundTrip) / 4;
     }
 }

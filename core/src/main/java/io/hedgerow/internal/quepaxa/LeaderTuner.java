@@ -103,7 +103,8 @@ final class LeaderTuner {
         long age = now - intervalBeganAt;
         if (age < TRIAL_NANOS || (invited != Host.NOBODY && now <= invitedUntil)) return;
         boolean onTrial = schedule.reason().isTrial();
-        boolean busy = samples >= (onTrial ? TRIAL_SAMPLES : BUSY_SAMPLES);
+        // A queue that all groups share would be as long under any leader, so it counts as no measurement.
+        boolean busy = samples >= (onTrial ? TRIAL_SAMPLES : BUSY_SAMPLES) && !host.isCrowded();
         boolean brief = onTrial || (cost == 0 && schedule.term() == 1);
         if (age < (busy ? (brief ? trialLength() : intervalLength()) : 2 * intervalLength())) return;
 

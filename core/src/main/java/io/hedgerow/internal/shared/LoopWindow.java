@@ -17,6 +17,7 @@ public final class LoopWindow {
     /** After this a batch gives up its place, or groups that have lost their majority would hold up all the others. */
     private static final long OVERDUE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
+    private static final long CROWDED_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long WHOLE_PLACE = 1 << 20;
 
     /** What one batch in flight takes of the window. */
@@ -48,7 +49,7 @@ public final class LoopWindow {
             this.wake = wake;
         }
 
-        /** Whether a batch may leave now. If not, the group is woken when one may. */
+        /** Whether a batch may leave now. If not, the group is woken when its turn has come, and may then send all it has. */
         public boolean mayPass(long travelNanos) {
             if (admittedInTurn == turns || (line.isEmpty() && used < capacity)) return true;
             if (!inLine) {
@@ -62,7 +63,7 @@ public final class LoopWindow {
 
         public Place take(long travelNanos, long now) {
             if (admittedInTurn == turns) promised -= wanted;
-            admittedInTurn = -1;
+            wanted = 0;
             Place place = new Place(sizeFor(travelNanos), now + OVERDUE_NANOS);
             used += place.size;
             places.add(place);
@@ -85,6 +86,7 @@ public final class LoopWindow {
     private long promised;
 
     private long turns;
+    private long crowdedUntil;
 
     public LoopWindow(int batches, Loop loop, Turn turn, Meters meters) {
         this.loop = loop;
@@ -97,6 +99,11 @@ public final class LoopWindow {
     /** {@code wake} has the group take a step in this turn or, if that is ending, in the next. For any thread. */
     public Entrance newEntrance(Runnable wake) {
         return new Entrance(wake);
+    }
+
+    /** Whether groups have lately had to wait in line. */
+    public boolean isCrowded() {
+        return loop.nanoTime() < crowdedUntil;
     }
 
     private static long sizeFor(long travelNanos) {
@@ -122,6 +129,7 @@ public final class LoopWindow {
         while (!places.isEmpty() && (places.element().size == 0 || places.element().overdueAt <= now))
             places.remove().release();
         admit();
+        if (!line.isEmpty()) crowdedUntil = now + CROWDED_MEMORY_NANOS;
         if (!line.isEmpty() && !places.isEmpty()) alarm.set(places.element().overdueAt);
     }
 }

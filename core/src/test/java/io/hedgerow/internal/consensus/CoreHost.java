@@ -428,4 +428,10 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
     public void count(String event) {
         events.merge(event, 1L, Long::sum);
     }
+
+
+@Override
+public boolean isCrowded() {
+return false;
+}
 }

@@ -1,5 +1,7 @@
 package io.hedgerow.lab.experiments;
 
+import java.util.function.IntConsumer;
+
 import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.planner.RoundTrips;
@@ -20,11 +22,14 @@ final class Attack implements Experiment {
     private final LabOptions options;
     private final LoadSweep sweep;
     private final Duration window;
+    private final Victims victims;
 
     Attack(LabOptions options) {
         this.options = options;
         sweep = new LoadSweep("attack.csv", options.loadsOr(2_500, 25_000, 75_000, 200_000, 400_000, 800_000));
         window = options.windowOr(PERIOD.multipliedBy(5));
+ int periods = (int) window.plus(PERIOD).minusNanos(1).dividedBy(PERIOD);
+ victims = new Victims(options.regions().size(), periods, options.seed());
     }
 
     @Override
@@ -37,10 +42,11 @@ final class Attack implements Experiment {
         return "There is one replica in each region. Every " + MethodSection.seconds(PERIOD)
                 + " an attacker chooses anew"
                 + " whom to delay, and adds " + DELAY.toMillis() + " ms to all that they send. One attacker takes the"
-                + " largest minority, at random; the other takes the member that most name as leader. The load rises"
+                + " largest minority, in a random order that is the same for every load and protocol, and that covers"
+ + " every minority in " + victims.runsToCoverAll() + " runs. The other takes the member that most name as leader. The load rises"
                 + " in steps of " + MethodSection.seconds(window) + " until the group completes less than 90% of it."
                 + " Clients stay at their members, so those at a delayed one wait out its delay whatever the protocol. One more"
-                + " case, at the lightest load, has them use the other members, as if they sent each command to all.";
+                + " case, at the three lightest loads, has them use the other members, as if they sent each command to all.";
     }
 
     @Override
@@ -52,34 +58,35 @@ final class Attack implements Experiment {
     public List<Trial> trials() {
         List<Trial> trials = new ArrayList<>();
         for (Setup setup : options.setups(options.regions())) {
-            trials.add(new Trial(RANDOM, setup, run -> play(run, sweep, () -> delay(run, randomMinority(run)))));
-            trials.add(new Trial(AVOIDED, setup, run -> play(run, sweep.lightest(), () -> delayAndAvoid(run))));
-            trials.add(new Trial(
-                    LEADER, setup, run -> play(run, sweep, () -> delay(run, List.of(run.clients.leader())))));
+            trials.add(new Trial(RANDOM, setup, run -> play(run, sweep, period -> delay(run, victims.in(run.number, period)))));
+            trials.add(new Trial(AVOIDED, setup, run -> play(run, sweep.lightest(3), period -> delayAndAvoid(run, period))));
+            trials.add(new Trial(LEADER, setup, run -> play(run, sweep, period -> delay(run, List.of(run.clients.leader())))));
         }
         return trials;
     }
 
-    private void play(Run run, LoadSweep loads, Runnable strike) {
+    private void play(Run run, LoadSweep loads, IntConsumer strike) {
         Pace pace = Pace.of(options.regions());
         run.settle(pace.settling());
         loads.climb(run, load -> {
             // The pipeline fills under attack too, or the first seconds would count as lost throughput.
-            strike.run();
+            strike.accept(-1);
             run.clients.offer(load, pace.rampUp().plus(DELAY.multipliedBy(2)));
             return run.measure(() -> {
+                int period = 0;
                 for (Duration left = window; left.compareTo(Duration.ZERO) > 0; left = left.minus(PERIOD)) {
-                    strike.run();
+                    strike.accept(period++);
                     run.clients.offer(load, Collections.min(List.of(left, PERIOD)));
                 }
             });
         });
     }
 
-    private static void delayAndAvoid(Run run) {
-        List<Integer> victims = randomMinority(run);
-        delay(run, victims);
-        run.clients.avoid(victims);
+
+    private void delayAndAvoid(Run run, int period) {
+        List<Integer> delayed = victims.in(run.number, period);
+        delay(run, delayed);
+        run.clients.avoid(delayed);
     }
 
     private static void delay(Run run, List<Integer> victims) {
@@ -88,22 +95,13 @@ final class Attack implements Experiment {
         }
     }
 
-    private static List<Integer> randomMinority(Run run) {
-        int members = run.bed.members().size();
-        return run.random
-                .split()
-                .ints(0, members)
-                .distinct()
-                .limit((members - 1) / 2)
-                .boxed()
-                .toList();
-    }
 
     @Override
     public void present(Results results, Report report) {
         for (String scenario : results.scenarios()) {
             report.heading(scenario);
             sweep.present(results.in(scenario), report);
+            Tables.bySystem(report, results.in(scenario), "commands/s", Figure.MEDIAN_MS);
         }
     }
 }

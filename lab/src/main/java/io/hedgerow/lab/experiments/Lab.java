@@ -56,9 +56,10 @@ public enum Lab {
         if (options.wan().isPresent() && experiment.wan().isEmpty()) {
             throw new IllegalArgumentException(this + " runs on a LAN, and has no use for a round-trip matrix");
         }
+        List<Trial> trials = options.chosenOf(experiment.trials());
         OutputFolder.prepare(out);
         if (options.real()) warmUpCompiler(options);
-        Results results = playAll(experiment.trials(), options, progress);
+        Results results = playAll(trials, options, progress);
 
         List<Path> files = new ArrayList<>();
         for (Sweep sweep : results.sweeps()) files.add(results.writeCsv(sweep, out));

@@ -1,5 +1,8 @@
 package io.hedgerow.lab.experiments;
 
+import java.util.Locale;
+import java.util.stream.Collectors;
+
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.Setup;
@@ -18,6 +21,7 @@ import java.util.Optional;
  * @param exact whether a simulation submits every command singly, and not in {@linkplain OpenLoop#bundleAbove bundles}
  * @param wan the wide-area network, with one member at each site; empty for the built-in one
  * @param loads commands a second, in place of the experiment's own; empty to keep those
+ * @param scenario words that the name of a scenario must contain for it to run; empty for all
  * @param window how long to measure each point; empty for the experiment's own time
  * @param runs how often to repeat everything, each time with the next seed
  * @param tempParent where real members keep their data meanwhile
@@ -28,6 +32,7 @@ public record LabOptions(
         Optional<RoundTrips> wan,
         List<Protocol> protocols,
         List<Integer> loads,
+        String scenario,
         Optional<Duration> window,
         int commandBytes,
         int runs,
@@ -84,6 +89,18 @@ public record LabOptions(
             setups.add(Setup.of(sites, Protocol.QUEPAXA).withoutIds());
         }
         return setups;
+    }
+
+    List<Trial> chosenOf(List<Trial> trials) {
+        String words = scenario.toLowerCase(Locale.ROOT);
+        // One name may begin another, so a whole name stands for itself alone.
+        boolean whole = trials.stream().anyMatch(trial -> trial.scenario().equalsIgnoreCase(words));
+        List<Trial> chosen = trials.stream()
+                .filter(trial -> whole ? trial.scenario().equalsIgnoreCase(words) : trial.scenario().toLowerCase(Locale.ROOT).contains(words))
+                .toList();
+        if (!chosen.isEmpty()) return chosen;
+        throw new IllegalArgumentException("no scenario has '" + scenario + "' in its name; there are: "
+                + trials.stream().map(Trial::scenario).distinct().collect(Collectors.joining("; ")));
     }
 
     /** Real time is dear, so a real run takes only the two ends and the middle of a sweep. */

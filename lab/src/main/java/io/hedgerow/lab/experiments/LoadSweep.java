@@ -14,8 +14,8 @@ record LoadSweep(Sweep sweep, List<Integer> loads) {
         this(new Sweep(file, "load_per_s"), loads);
     }
 
-    LoadSweep lightest() {
-        return new LoadSweep(sweep, loads.subList(0, 1));
+    LoadSweep lightest(int count) {
+        return new LoadSweep(sweep, loads.stream().limit(count).toList());
     }
 
     void climb(Run run, IntFunction<Map<Figure, Double>> measureAt) {

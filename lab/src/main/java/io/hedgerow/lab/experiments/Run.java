@@ -23,11 +23,13 @@ final class Run {
 
     final Testbed bed;
     final OpenLoop clients;
-    /** The same for every protocol in a run, so that all meet the same attacks. */
+    /** Counts the trial's runs from 1. */
+    final int number;
+
+    /** The same for every protocol in a run. */
     final SplittableRandom random;
 
     private final Trial trial;
-    private final int number;
     private final List<Observation> observations = new ArrayList<>();
 
     Run(Trial trial, int number, Testbed bed, Workload workload, long seed) {

@@ -83,7 +83,7 @@ class LabTest {
             throws IOException, InterruptedException {
         Optional<Duration> window = Optional.of(Duration.ofMillis(500));
         LabOptions options =
-                new LabOptions(false, false, wan, List.of(protocol), List.of(loads), window, 17, 1, 1, out);
+                new LabOptions(false, false, wan, List.of(protocol), List.of(loads), "", window, 17, 1, 1, out);
         return experiment.run(options, out, (done, total) -> {});
     }
 

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.group.intake;
 
+import java.util.concurrent.TimeUnit;
+
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
@@ -30,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class Intake {
     /** More commands than a batch that is still open can have. */
     public static final int ONLY_FULL = Integer.MAX_VALUE;
+
+    /** How old a batch may be for new commands to join it still, and share its deadline. */
+    private static final long SHARED_DEADLINE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final ReplicaLoop loop;
     private final Limits limits;
@@ -181,7 +186,8 @@ public final class Intake {
     /** Rejects the batches that have waited out their deadline, and keeps later commands from sharing an early one. */
     synchronized void expire(long now, Supplier<String> whyLate) {
         if (!hasCommands) return;
-        closeOpen();
+        long latestToClose = now + limits.callTimeoutNanos() - Math.min(SHARED_DEADLINE_NANOS, limits.callTimeoutNanos() / 16);
+        if (open != null && open.deadline <= latestToClose) closeOpen();
         while (!full.isEmpty() && full.element().deadline <= now) {
             abandon(full.element(), Reason.TIMED_OUT, whyLate.get());
             full.remove();

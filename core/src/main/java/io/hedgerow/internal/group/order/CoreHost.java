@@ -1,5 +1,7 @@
 package io.hedgerow.internal.group.order;
 
+import java.util.function.BooleanSupplier;
+
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Core;
@@ -42,6 +44,7 @@ public final class CoreHost<M> implements Host<M>, InEpoch {
     private final Progress progress;
     private final Reads reads;
     private final FetchedDecisions fetched;
+    private final BooleanSupplier crowded;
     private final RandomGenerator random;
     private final Tuning tuning;
     private final boolean outOfOrder;
@@ -63,6 +66,7 @@ public final class CoreHost<M> implements Host<M>, InEpoch {
             Progress progress,
             Reads reads,
             FetchedDecisions fetched,
+            BooleanSupplier crowded,
             RandomGenerator random,
             Tuning tuning,
             boolean outOfOrder,
@@ -77,6 +81,7 @@ public final class CoreHost<M> implements Host<M>, InEpoch {
         this.progress = progress;
         this.reads = reads;
         this.fetched = fetched;
+        this.crowded = crowded;
         this.random = random;
         this.tuning = tuning;
         this.outOfOrder = outOfOrder;
@@ -165,6 +170,11 @@ public final class CoreHost<M> implements Host<M>, InEpoch {
     @Override
     public long roundTrip(long member) {
         return peers.roundTrip(member);
+    }
+
+    @Override
+    public boolean isCrowded() {
+        return crowded.getAsBoolean();
     }
 
     @Override

@@ -162,4 +162,10 @@ final class WatchedHost<M> implements Host<M> {
     public void count(String event) {
         host.count(event);
     }
+
+
+@Override
+public boolean isCrowded() {
+return host.isCrowded();
+}
 }
