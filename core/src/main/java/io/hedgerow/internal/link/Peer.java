@@ -14,6 +14,8 @@ public final class Peer {
     /** A ping waits for several turns and for the scheduler, so a late loop can lengthen it by far more than one turn. */
     private static final int LATENESS_MARGIN = 16;
 
+    private static final int SAMPLES_TO_RISE = 3;
+
     final long storageId;
     final String name;
     final String address;
@@ -25,6 +27,8 @@ public final class Peer {
 
     boolean reachable;
     long roundTrip;
+    private int longerSamples;
+    private long leastOfLonger;
 
     /** When the last ping that it answered was sent. */
     long answeredPingOf = Long.MIN_VALUE;
@@ -92,13 +96,21 @@ public final class Peer {
 
 
 
+
     /**
-     * Falls quickly and rises slowly: a pause at either end lengthens a sample, and nothing shortens one. A sample that the
-     * two loops' lateness could explain does not raise it at all. Otherwise overload would pass for distance, and groups
-     * would answer with more and smaller batches.
+     * Falls at once, and rises only when several samples in a row are longer: a pause at either end lengthens a sample,
+     * and nothing shortens one. A sample that the two loops' lateness could explain does not count. Otherwise overload
+     * would pass for distance, and groups would answer with more and smaller batches.
      */
     void sampleRoundTrip(long sample, long lateness) {
-        if (roundTrip == 0 || sample < roundTrip) roundTrip = Math.max(1, sample);
-        else if (sample > LATENESS_MARGIN * lateness) roundTrip += Math.min(sample - roundTrip, roundTrip) / 4;
+        if (roundTrip == 0 || sample <= roundTrip) {
+            roundTrip = Math.max(1, sample);
+            longerSamples = 0;
+        } else if (sample > LATENESS_MARGIN * lateness) {
+            leastOfLonger = longerSamples == 0 ? sample : Math.min(leastOfLonger, sample);
+            if (++longerSamples < SAMPLES_TO_RISE) return;
+            roundTrip = leastOfLonger;
+            longerSamples = 0;
+        }
     }
 }

@@ -20,7 +20,7 @@ final class Delays {
     private static final int MAX_TOLERANCE = 64;
 
     private final Host<Message> host;
-    private final VoterOrder voters;
+    private final Distances distances;
 
     /** One step of a proposer here: the round trip to its nearest quorum, with their disks. */
     private final DurationEstimate step = new DurationEstimate();
@@ -38,12 +38,11 @@ final class Delays {
 
     private long graceUntil;
     private long outpacedUntil;
-    private long quorumTrip;
-    private long tripsExpireAt;
+
 
     Delays(Host<Message> host, VoterOrder voters) {
         this.host = host;
-        this.voters = voters;
+        distances = new Distances(host, voters);
     }
 
     void stepTook(long nanos, int resends) {
@@ -62,8 +61,7 @@ final class Delays {
 
     void slotTook(long nanos) {
         slot.add(Math.min(nanos, 2 * slotPatience()));
-        // A follower takes no steps of its own, so without this it would never forget slow steps from its time as
-        // leader.
+        // A follower takes no steps of its own, so without this it would never forget slow steps as leader.
         if (nanos < step.mean()) step.add(nanos);
     }
 
@@ -95,7 +93,7 @@ final class Delays {
         lastLatency = 0;
         tolerance = Math.max(tolerance / 2, onTrial ? 2 : 1);
         outpacedUntil = 0;
-        tripsExpireAt = 0;
+        distances.onNewTerm();
     }
 
     /** How long this replica's latest batch took under this leader, or 0. */
@@ -111,6 +109,8 @@ final class Delays {
     /** How long a batch may take before the leader is at fault. */
     long patience() {
         long measured = service.isKnown() ? Math.min(service.bound(), serviceLimit()) : serviceLimit();
+        // The network shows that the leader is at fault, so there is nothing to get used to.
+        if (distances.hasLeaderReceded()) measured = Math.min(measured, distances.tripWithoutLeader() * 3 / 2);
         return Math.max(Math.max(FLOOR, measured), isFixed() ? fixed(1) : 0);
     }
 
@@ -162,11 +162,17 @@ final class Delays {
 
     /** The network's round trip to the nearest quorum, or 0 if unknown. */
     long quorumTrip() {
-        long now = host.now();
-        if (now >= tripsExpireAt) {
-            tripsExpireAt = now + FLOOR;
-            quorumTrip = voters.quorumRoundTrip();
-        }
-        return quorumTrip;
+return distances.quorumTrip();
     }
+
+    /**
+     * How long a leader that was proposing steadily must be silent before this replica bids, or 0 if the voters are too
+     * near for it to matter who does. A takeover costs its bidder three round trips to a quorum without the leader, so
+     * each waits for most of one such trip. Whoever would finish first thus starts first, and the others hear of it and hold back.
+     */
+    long silenceBeforeBid() {
+        long trip = distances.tripWithoutLeader();
+        return isFixed() || trip < FLOOR ? 0 : trip * 3 / 4;
+    }
+
 }

@@ -32,6 +32,9 @@ final class Hedging {
     /** How many bids this replica has made since it last saw the leader propose. */
     private int bidsSinceTop;
 
+    /** The time between one slot that the leader opens and the next. */
+    private final DurationEstimate gaps = new DurationEstimate();
+
     private long leaderOpenedSlotAt;
     private long leaderDecidedAt;
     private long rewoundAt;
@@ -61,7 +64,7 @@ final class Hedging {
     void observe(Message.Record request) {
         if (request.isLeadersFirst()) {
             bidsSinceTop = 0;
-            if (request.slot() > slots.highest()) leaderOpenedSlotAt = host.now();
+            if (request.slot() > slots.highest()) onLeaderOpenedSlot(host.now());
             pool.onProposed(request.value().id().batches(), request.slot());
         }
         LeaderChange change = LeaderChange.in(request.value().id().note());
@@ -71,6 +74,11 @@ final class Hedging {
         if (slot == null || slot.register == null || request.step() > slot.register.step()) {
             holdBackUntil = host.now() + delays.patience();
         }
+    }
+
+    private void onLeaderOpenedSlot(long now) {
+        if (leaderOpenedSlotAt != 0) gaps.add(now - leaderOpenedSlotAt);
+        leaderOpenedSlotAt = now;
     }
 
     void onLeaderDecided() {
@@ -98,6 +106,7 @@ final class Hedging {
         bidsSinceTop = 0;
         holdBackUntil = 0;
         leaderOpenedSlotAt = 0;
+        gaps.clear();
         rewoundAt = slots.settled();
     }
 
@@ -142,7 +151,22 @@ final class Hedging {
         // That price is worth paying only if the leader finishes none of them, and this replica can.
         long activeAt = delays.outpacesLeader() ? Math.min(leaderOpenedSlotAt, leaderDecidedAt) : leaderOpenedSlotAt;
         long lullAt = activeAt == 0 ? 0 : activeAt + delays.lull();
-        return delays.withGrace(Math.max(Math.max(holdBackUntil, lullAt), oldest.since + delays.beforeHedge(rank)));
+        long overdueAt = Math.max(lullAt, oldest.since + delays.beforeHedge(rank));
+        long silentAt = silentAt();
+        return delays.withGrace(Math.max(holdBackUntil, silentAt != Host.NEVER ? silentAt : overdueAt));
+    }
+
+    /**
+     * When a distant leader that was proposing steadily will have been silent for too long, with a batch from here to
+     * propose. That shows a fault sooner than latencies do, which an earlier attack may have inflated.
+     */
+    private long silentAt() {
+        long silence = delays.silenceBeforeBid();
+        if (silence == 0 || leaderOpenedSlotAt == 0 || !gaps.isKnown() || gaps.bound() > silence) return Host.NEVER;
+        BatchPool.Entry waiting = pool.oldestNotProposedAfter(slots.settled());
+        if (waiting == null || delays.outpacesLeader()) return Host.NEVER;
+        long expectedAt = waiting.since + host.roundTrip(voters.expectedLeader()) + Delays.FLOOR;
+        return Math.max(leaderOpenedSlotAt + silence, expectedAt);
     }
 
     /** Proposes pending work, perhaps with a change of leader, in the first free slot, and helps with those before. */
@@ -161,12 +185,14 @@ final class Hedging {
         driver.offer(number, new Value(change == null ? Value.NO_NOTE : change.toNote(), work));
     }
 
+
     /** A short fixed delay makes hedges routine, so a hedge alone is no reason to replace the leader. */
     private boolean hasLeaderFailed(long now) {
         BatchPool.Entry oldest = pool.oldest();
         return voters.expectedLeader() == host.self()
                 || !voters.reachesExpectedLeader()
                 || election.boycotts(voters.expectedLeader())
+                || now >= silentAt()
                 || bidsSinceTop >= 2
                 || (oldest != null && now - oldest.since >= delays.patience());
     }

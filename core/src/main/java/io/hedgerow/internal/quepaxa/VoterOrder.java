@@ -47,12 +47,12 @@ final class VoterOrder {
         return electorate.isQuorumReachable();
     }
 
-    /** The network's round trip to the nearest quorum, or 0 if unknown. */
-    long quorumRoundTrip() {
+    /** The network's round trip to the nearest quorum that does without one voter, or 0 if unknown. */
+    long quorumRoundTripWithout(long silent) {
         // The round trips are negated, so that the highest number is the nearest. This replica's own stays 0.
         long[] nearness = new long[size()];
         for (long member : others()) {
-            nearness[indexOf(member)] = host.reachable(member) ? -host.roundTrip(member) : Long.MIN_VALUE;
+            nearness[indexOf(member)] = member != silent && host.reachable(member) ? -host.roundTrip(member) : Long.MIN_VALUE;
         }
         long nearest = quorums().highestReached(nearness);
         return nearest == Long.MIN_VALUE ? 0 : -nearest;

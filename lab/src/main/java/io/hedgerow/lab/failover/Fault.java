@@ -12,6 +12,8 @@ public enum Fault {
     SLOW_DISK(3),
     /** All links are cut but those of one follower, which takes the writes. */
     STAR(5),
+    /** The same, but the cut links drop their bytes and no connection is ever closed. */
+    SILENT_STAR(5),
     /** Members are 180 ms apart and all take writes. Every 5 s, whoever leads gets 500 ms added to all that it sends. */
     CHASE(5);
 

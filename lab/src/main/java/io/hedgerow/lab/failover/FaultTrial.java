@@ -81,10 +81,11 @@ final class FaultTrial {
             case KILL -> servers.kill(calmUnderLeader(servers::allBut));
             case FREEZE -> servers.freeze(calmUnderLeader(servers::allBut));
             case SLOW_DISK -> leadFromSlowDisk();
-            case STAR -> cutAllButOneFollower();
+            case STAR -> cutAllButOneFollower(Network.CUT);
+case SILENT_STAR -> cutAllButOneFollower(Network.SILENCE);
             case CHASE -> chase();
         }
-        if (fault != Fault.CHASE) pass(fault == Fault.STAR ? STAR_WATCH : WATCH);
+        if (fault != Fault.CHASE) pass(fault == Fault.STAR || fault == Fault.SILENT_STAR ? STAR_WATCH : WATCH);
     }
 
     /** Passes the calm spell with the writes aimed by who leads, and returns that member. */
@@ -108,9 +109,9 @@ final class FaultTrial {
         servers.moveLeaderTo(SLOW_MEMBER);
     }
 
-    private void cutAllButOneFollower() throws InterruptedException {
+    private void cutAllButOneFollower(Duration cut) throws InterruptedException {
         int hub = followerOf(calmUnderLeader(leader -> List.of(followerOf(leader))));
-        servers.network().set((from, to) -> from == hub || to == hub ? Duration.ZERO : Network.CUT);
+        servers.network().set((from, to) -> from == hub || to == hub ? Duration.ZERO : cut);
     }
 
     private int followerOf(int leader) {

@@ -19,7 +19,12 @@ import java.util.regex.Pattern;
  * address, so there is one relay in front of each, and it tells who dialled from the address that the dialler announces.
  */
 final class Network implements AutoCloseable {
+    /** Bytes are held, and an end that gives up on the connection closes it for the other too. */
     static final Duration CUT = Duration.ofDays(1);
+
+    /** Bytes vanish, and neither end is told anything. */
+    static final Duration SILENCE = Duration.ofDays(2);
+
     private static final Pattern ADDRESS = Pattern.compile(Pattern.quote(Loopback.HOST) + ":(\\d{4,5})");
 
     private final EventLoopGroup loops = Loops.start("lab-network", 1);
@@ -82,6 +87,11 @@ final class Network implements AutoCloseable {
                 int named = relayPorts.indexOf(Integer.valueOf(address.group(1)));
                 if (named != target) dialler = named;
             }
+        }
+
+        @Override
+        public boolean drops(boolean fromDialler) {
+            return nanos(fromDialler) == SILENCE.toNanos();
         }
 
         @Override

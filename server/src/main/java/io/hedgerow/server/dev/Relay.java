@@ -32,6 +32,11 @@ public final class Relay {
     public interface Delay {
         long nanos(boolean fromDialler);
 
+        /** Whether bytes now vanish, and with them any word that a connection has closed. */
+        default boolean drops(boolean fromDialler) {
+            return false;
+        }
+
         /** Sees what the dialler sends before it is held, and must leave it as it is. */
         default void observe(ByteBuf bytes) {}
     }
@@ -94,6 +99,10 @@ public final class Relay {
         public void channelRead(ChannelHandlerContext context, Object message) {
             ByteBuf bytes = (ByteBuf) message;
             if (fromDialler) delay.observe(bytes);
+            if (delay.drops(fromDialler)) {
+                bytes.release();
+                return;
+            }
             held.add(new Held(System.nanoTime(), bytes));
             heldBytes += bytes.readableBytes();
             forwardDue(context.channel());
@@ -116,7 +125,7 @@ public final class Relay {
                 target.writeAndFlush(bytes);
             }
             if (source.isOpen()) source.config().setAutoRead(heldBytes < MAX_HELD_BYTES);
-            else if (held.isEmpty()) target.close();
+            else if (held.isEmpty() && !delay.drops(fromDialler)) target.close();
             if (held.isEmpty() || checkDue) return;
             checkDue = true;
             long wait = Math.max(TimeUnit.MILLISECONDS.toNanos(1), Math.min(RECHECK_NANOS, remainingNanos()));
