@@ -1,13 +1,12 @@
 package io.hedgerow;
 
-import io.hedgerow.internal.settings.Sharding;
-
 import io.hedgerow.api.Node;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.api.Tls;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeOptions;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.settings.Sharding;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
@@ -315,7 +314,7 @@ public final class NodeBuilder {
                 new TreeMap<>(machines),
                 options.limits(),
                 options.tuning(),
- sharding,
+                sharding,
                 options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,

@@ -43,7 +43,8 @@ final class Wiring {
         for (Endpoint endpoint : ports.forClients()) Plaintext.checkListening(endpoint.security(), endpoint.address());
         try (OpenedParts opened = new OpenedParts()) {
             NettyLoop loop = opened.add(new NettyLoop(settings.name()));
-            ThreadedEnvironment environment = opened.add(ThreadedEnvironment.open(settings.name(), dataDir, loop, settings.sharding().count()));
+            ThreadedEnvironment environment = opened.add(ThreadedEnvironment.open(
+                    settings.name(), dataDir, loop, settings.sharding().count()));
             LogStore store = opened.add(givenStore != null ? givenStore : openLog(settings, environment));
             Transport transport = opened.add(
                     givenTransport != null ? givenTransport.open(loop) : new NettyTransport(ports.forPeers(), loop));

@@ -46,7 +46,9 @@ class LayersTest {
             Map.entry("client", "api spi link group shared history settings env " + SEAM),
             Map.entry("node", "api spi client " + RUNTIME + " " + CORES),
             Map.entry("shard", "api link group storage shared history settings env " + SEAM),
- Map.entry("cluster", "api spi shard link directory identity group storage shared history settings env " + SEAM),
+            Map.entry(
+                    "cluster",
+                    "api spi shard link directory identity group storage shared history settings env " + SEAM),
             Map.entry("link", "spi directory identity shared history settings env " + SEAM),
             Map.entry("directory", "api identity history settings " + SEAM),
             Map.entry("identity", "spi storage shared settings env " + SEAM),

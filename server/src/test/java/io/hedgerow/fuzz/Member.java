@@ -1,7 +1,5 @@
 package io.hedgerow.fuzz;
 
-import io.hedgerow.internal.settings.Sharding;
-
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
@@ -11,6 +9,7 @@ import io.hedgerow.internal.env.DiskFile;
 import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.settings.Sharding;
 import io.hedgerow.internal.wal.SegmentedLog;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.kv.KeyValueStore;
@@ -100,7 +99,7 @@ final class Member {
                 machines,
                 Limits.DEFAULT,
                 Tuning.DEFAULT,
-Sharding.ONE,
+                Sharding.ONE,
                 Duration.ofMinutes(1).toNanos(),
                 "",
                 Levels.NEWEST,

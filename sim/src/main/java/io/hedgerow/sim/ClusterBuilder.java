@@ -1,12 +1,9 @@
 package io.hedgerow.sim;
 
-import java.util.function.Function;
-import java.util.random.RandomGenerator;
-import io.hedgerow.internal.settings.Sharding;
-
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeOptions;
+import io.hedgerow.internal.settings.Sharding;
 import io.hedgerow.sim.hardware.Computer;
 import io.hedgerow.sim.hardware.Link;
 import java.time.Duration;
@@ -16,7 +13,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 

@@ -170,8 +170,8 @@ public final class SimulatedMember {
                     started.background(),
                     started.random().nextLong());
             Tap tap = computer.newTap();
-            NodeRuntime running =
-                    NodeRuntime.start(nodeSettings(started), started, tap.around(log), started.transport(), tap::algorithm);
+            NodeRuntime running = NodeRuntime.start(
+                    nodeSettings(started), started, tap.around(log), started.transport(), tap::algorithm);
             node = running;
             if (cluster.servesClients) serveClients(running, started);
             running.stopped().whenComplete((nothing, cause) -> stopped(running, cause));
@@ -212,7 +212,7 @@ public final class SimulatedMember {
                 machines,
                 settings.options.limits(),
                 settings.options.tuning(),
- settings.sharding.apply(on.random()),
+                settings.sharding.apply(on.random()),
                 settings.options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,

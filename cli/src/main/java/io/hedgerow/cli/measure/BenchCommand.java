@@ -1,8 +1,5 @@
 package io.hedgerow.cli.measure;
 
-import org.jspecify.annotations.Nullable;
-import io.hedgerow.lab.bench.Breakdown;
-
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.hedgerow.NodeBuilder;
@@ -10,6 +7,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Tls;
 import io.hedgerow.cli.common.LogLevel;
 import io.hedgerow.lab.bench.Bench;
+import io.hedgerow.lab.bench.Breakdown;
 import io.hedgerow.lab.load.Measurement;
 import io.hedgerow.lab.load.Workload;
 import io.hedgerow.planner.Assumptions;
@@ -19,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Model.CommandSpec;
@@ -72,10 +71,15 @@ public final class BenchCommand implements Callable<Integer> {
             description = "A self-signed PEM certificate for 127.0.0.1, and its key, for mutual TLS between replicas.")
     private List<Path> tls = new ArrayList<>();
 
-    @Option(names = "--shards", paramLabel = "N", description = "Loops on each replica; by default, half of the processors.")
+    @Option(
+            names = "--shards",
+            paramLabel = "N",
+            description = "Loops on each replica; by default, half of the processors.")
     private @Nullable Integer shards;
 
-    @Option(names = "--breakdown", description = "Also print the work for each batch, and each thread's share of the time.")
+    @Option(
+            names = "--breakdown",
+            description = "Also print the work for each batch, and each thread's share of the time.")
     private boolean breakdown;
 
     @Option(names = "--seconds", paramLabel = "S", description = "How long to measure each level.")
@@ -116,7 +120,10 @@ public final class BenchCommand implements Callable<Integer> {
                         groups,
                         size,
                         levels.size() * (warmup + seconds));
-        bench.run(parent, (level, work) -> spec.commandLine().getOut().println(json ? asJson(level, work) : asText(level) + asText(work)));
+        bench.run(
+                parent,
+                (level, work) ->
+                        spec.commandLine().getOut().println(json ? asJson(level, work) : asText(level) + asText(work)));
         return 0;
     }
 
@@ -128,9 +135,14 @@ public final class BenchCommand implements Callable<Integer> {
 
     private String asText(Breakdown work) {
         if (!breakdown) return "";
-        String text = String.format("%n  for each batch: %s%n  threads' shares: %s", work.perBatch(), work.threadShares());
+        String text =
+                String.format("%n  for each batch: %s%n  threads' shares: %s", work.perBatch(), work.threadShares());
         if (work.projectedOpsPerS() == null) return text;
-        return text + String.format(Locale.ROOT, "%n  projected for 20 cores, not measured: %,d commands/s", work.projectedOpsPerS());
+        return text
+                + String.format(
+                        Locale.ROOT,
+                        "%n  projected for 20 cores, not measured: %,d commands/s",
+                        work.projectedOpsPerS());
     }
 
     private String asJson(Measurement level, Breakdown work) {
@@ -142,8 +154,8 @@ public final class BenchCommand implements Callable<Integer> {
                 .put("batch", batch)
                 .put("tls", !tls.isEmpty());
         line.setAll(Figures.asJson(level));
- if (breakdown) line.setAll(Figures.asJson(work));
- return line.toString();
+        if (breakdown) line.setAll(Figures.asJson(work));
+        return line.toString();
     }
 
     private static String asText(Measurement level) {

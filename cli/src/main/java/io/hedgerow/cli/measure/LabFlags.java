@@ -66,7 +66,11 @@ final class LabFlags {
             description = "How long to measure each point, in place of the experiment's own time.")
     private @Nullable Double seconds;
 
-    @Option(names = "--scenario", paramLabel = "WORDS", showDefaultValue = Visibility.NEVER, description = "Run only the scenario of this name, or those whose names contain it.")
+    @Option(
+            names = "--scenario",
+            paramLabel = "WORDS",
+            showDefaultValue = Visibility.NEVER,
+            description = "Run only the scenario of this name, or those whose names contain it.")
     private String scenario = "";
 
     @Option(names = "--size", paramLabel = "BYTES", description = "A command's size.")
@@ -99,7 +103,7 @@ final class LabFlags {
                 wan(),
                 output.protocols,
                 loads,
- scenario,
+                scenario,
                 Optional.ofNullable(seconds).map(given -> ranges.seconds("--seconds", given, 0.1, 3_600)),
                 ranges.check("--size", size, Workload.HEADER_BYTES, ReportFlags.MAX_COMMAND_BYTES),
                 ranges.check("--runs", runs, 1, 100),

@@ -1,7 +1,5 @@
 package io.hedgerow.internal.cluster;
 
-import io.hedgerow.internal.shard.Shards;
-
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
@@ -16,6 +14,7 @@ import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.identity.Roster;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.shard.Shards;
 import io.hedgerow.internal.storage.GroupLog;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -74,14 +73,14 @@ public final class HostedGroups {
 
     public HostedGroups(
             Stored stored,
- Shards shards,
+            Shards shards,
             NodeSettings settings,
             DirectoryView view,
             Executor loop,
             Map<Long, GroupLog> logs,
             Map<Long, List<Long>> snapshots) {
         this.stored = stored;
- this.shards = shards;
+        this.shards = shards;
         this.settings = settings;
         this.view = view;
         this.loop = loop;
@@ -161,7 +160,6 @@ public final class HostedGroups {
         return groups.values().stream().map(LocalGroup::replica).toList();
     }
 
-
     /** Completes once every shard has acted on the directory's changes so far. */
     CompletableFuture<Boolean> shardsInformed() {
         CompletableFuture<Boolean> informed = new CompletableFuture<>();
@@ -230,7 +228,8 @@ public final class HostedGroups {
         if (!view.isReplayed()) return;
         LocalGroup group = groups.get(definition.id());
         if (group == null) openGroup(definition);
-        else if (before == null || !before.skips().equals(definition.skips())) shards.tell(definition.id(), shard -> group.redefine(definition));
+        else if (before == null || !before.skips().equals(definition.skips()))
+            shards.tell(definition.id(), shard -> group.redefine(definition));
     }
 
     private void delete(long id) {

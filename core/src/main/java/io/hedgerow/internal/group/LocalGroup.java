@@ -1,17 +1,15 @@
 package io.hedgerow.internal.group;
 
-import java.util.concurrent.CompletableFuture;
-
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.group.apply.HaltNote;
 import io.hedgerow.internal.group.lease.MasterHandle;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.Plan;
-import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.storage.SnapshotStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
@@ -64,7 +62,6 @@ public final class LocalGroup {
     public long failedPosition() {
         return replica.applier.failedPosition();
     }
-
 
     /** Completes if the command at this position may be skipped, and is rejected otherwise. */
     public CompletableFuture<Void> pollBeforeSkip(long position) {

@@ -118,10 +118,11 @@ public final class Replica {
         Meters meters = node.meters();
         long id = definition.id();
 
-        loop = new ReplicaLoop(environment.loop(), node.turn(), node.crowd(), meters, definition.name(), this::step, why -> {
-            stop(why);
-            onHalt.run();
-        });
+        loop = new ReplicaLoop(
+                environment.loop(), node.turn(), node.crowd(), meters, definition.name(), this::step, why -> {
+                    stop(why);
+                    onHalt.run();
+                });
         history = new History(node.algorithms(), definition.first(), 0, 0);
         published = definition.first();
         outbox = new Outbox(loop, history, peers, id);
@@ -394,8 +395,8 @@ public final class Replica {
                 progress,
                 reads,
                 fetched,
-node.window()::isCrowded,
- node.environment().random(),
+                node.window()::isCrowded,
+                node.environment().random(),
                 node.tuning(),
                 definition.options().outOfOrderCommit(),
                 node.incarnations().getAsLong(),

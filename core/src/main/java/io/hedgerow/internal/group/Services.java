@@ -1,10 +1,5 @@
 package io.hedgerow.internal.group;
 
-import io.hedgerow.internal.shared.Crowd;
-
-import io.hedgerow.internal.shared.LoopWindow;
-import io.hedgerow.internal.shared.Handovers;
-
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.Tuning;
@@ -14,6 +9,9 @@ import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Capacity;
+import io.hedgerow.internal.shared.Crowd;
+import io.hedgerow.internal.shared.Handovers;
+import io.hedgerow.internal.shared.LoopWindow;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;

@@ -1,7 +1,5 @@
 package io.hedgerow.internal.identity;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 import io.hedgerow.internal.identity.Lineage.Doubt;
 import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shared.Meters;
@@ -9,6 +7,7 @@ import io.hedgerow.internal.shared.Trust;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -94,9 +94,6 @@ public final class Peer {
         return links.stream().mapToLong(Link::queuedBytes).sum();
     }
 
-
-
-
     /**
      * Falls at once, and rises only when several samples in a row are longer: a pause at either end lengthens a sample,
      * and nothing shortens one. A sample that the two loops' lateness could explain does not count. Otherwise overload

@@ -1,24 +1,23 @@
 package io.hedgerow.internal.net;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-
-import io.netty.channel.local.LocalIoHandler;
-import io.netty.channel.IoHandlerFactory;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.netty.channel.EventLoop;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.local.LocalIoHandler;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.FastThreadLocalThread;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadFactory;
@@ -95,7 +94,8 @@ public final class NettyLoop implements Loop, AutoCloseable {
         if (!ownsFuse) return;
         try {
             // Whoever ends the open calls must have every loop's state to itself.
-            for (int index = 0; index < siblings.size(); index++) siblings.get(index).close();
+            for (int index = 0; index < siblings.size(); index++)
+                siblings.get(index).close();
         } finally {
             if (fuse.isBlown()) LastWords.announce(fuse);
         }

@@ -1,10 +1,5 @@
 package io.hedgerow.internal.node;
 
-import io.hedgerow.internal.shard.NodeParts;
-import io.hedgerow.internal.storage.SharedLog;
-import java.util.Collections;
-import io.hedgerow.internal.shard.Shards;
-
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
@@ -25,7 +20,6 @@ import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
-import io.hedgerow.internal.group.Services;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.identity.PeerMarks;
@@ -42,19 +36,22 @@ import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.shard.NodeParts;
+import io.hedgerow.internal.shard.Shards;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Capacity;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.shared.Turn;
-import io.hedgerow.internal.storage.Journal;
 import io.hedgerow.internal.storage.Retention;
+import io.hedgerow.internal.storage.SharedLog;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -281,7 +278,7 @@ public final class NodeRuntime implements ServedNode {
      * may ask, since this looks into every shard. */
     public boolean isSettled() {
         return lifecycle.isReady()
-                && guard.doubt() == Trust.NO_DOUBT
+                && guard.mayReportProgress()
                 && directory.membership().retiring().isEmpty()
                 && log.isSynced()
                 && groups.replicas().stream().allMatch(Replica::isSettled);
@@ -384,7 +381,10 @@ public final class NodeRuntime implements ServedNode {
         for (Peer peer : mesh.peers()) {
             long member = peer.storageId();
             shards.ask(
-                    shard -> shard.replicas().stream().mapToLong(replica -> replica.lagOf(member)).max().orElse(0),
+                    shard -> shard.replicas().stream()
+                            .mapToLong(replica -> replica.lagOf(member))
+                            .max()
+                            .orElse(0),
                     lags -> gauges.updateLag(peer, Collections.max(lags)));
         }
     }
@@ -407,7 +407,7 @@ public final class NodeRuntime implements ServedNode {
         public CompletableFuture<Void> abandon(String message) {
             calls.stop(message);
             groups.stop();
-return CompletableFuture.allOf(shards.abandon(message), log.abandon());
+            return CompletableFuture.allOf(shards.abandon(message), log.abandon());
         }
     }
 
@@ -415,7 +415,7 @@ return CompletableFuture.allOf(shards.abandon(message), log.abandon());
         @Override
         public void doubted() {
             shards.updateOutlook();
- shards.tellAll(Replica::trustChanged);
+            shards.tellAll(Replica::trustChanged);
             mesh.reconnect();
         }
 
@@ -438,7 +438,7 @@ return CompletableFuture.allOf(shards.abandon(message), log.abandon());
         @Override
         public void mayVote() {
             shards.updateOutlook();
- shards.tellAll(Replica::trustChanged);
+            shards.tellAll(Replica::trustChanged);
         }
     }
 
@@ -456,13 +456,13 @@ return CompletableFuture.allOf(shards.abandon(message), log.abandon());
         @Override
         public void reachabilityChanged(long member) {
             shards.updateOutlook();
- shards.tellAll(replica -> replica.reachabilityChanged(member));
-}
+            shards.tellAll(replica -> replica.reachabilityChanged(member));
+        }
 
-@Override
-public void admitted() {
-shards.updateOutlook();
-}
+        @Override
+        public void admitted() {
+            shards.updateOutlook();
+        }
 
         @Override
         public void groupMessage(long from, long group, Decoder in) {

@@ -1,12 +1,12 @@
 package io.hedgerow.internal.node;
 
-import io.hedgerow.internal.shared.Budget;
-import io.hedgerow.internal.env.Environment;
-import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.cluster.HostedGroups;
-import io.hedgerow.internal.storage.SnapshotStore;
-import io.hedgerow.internal.storage.GroupRecovery;
+import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.shard.Shards;
+import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.storage.GroupRecovery;
+import io.hedgerow.internal.storage.SnapshotStore;
 
 /** What recovery found of a node's groups. It belongs to the node's loop. */
 record StoredGroups(GroupRecovery recovery, Shards shards, Budget undecided, Environment environment)

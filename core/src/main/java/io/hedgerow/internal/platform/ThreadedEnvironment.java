@@ -1,19 +1,18 @@
 package io.hedgerow.internal.platform;
 
-import io.hedgerow.internal.settings.Sharding;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.hedgerow.internal.env.ShardEnvironment;
-
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.env.ShardEnvironment;
 import io.hedgerow.internal.net.NettyLoop;
+import io.hedgerow.internal.settings.Sharding;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
@@ -40,7 +39,7 @@ public final class ThreadedEnvironment implements Environment {
     private final List<CallbackThreads> shardsCallbacks = new CopyOnWriteArrayList<>();
 
     private ThreadedEnvironment(String prefix, LocalDisk disk, NettyLoop loop, int shards, OpenedParts opened) {
- this.prefix = prefix;
+        this.prefix = prefix;
         this.loop = loop;
         this.disk = disk;
         logWriter = start(prefix + "log", opened);
@@ -53,7 +52,8 @@ public final class ThreadedEnvironment implements Environment {
     }
 
     /** Locks the directory and starts the threads. It takes over the loop, and closes it even if this fails. */
-    public static ThreadedEnvironment open(String nodeName, Path dataDir, NettyLoop loop, int shards) throws IOException {
+    public static ThreadedEnvironment open(String nodeName, Path dataDir, NettyLoop loop, int shards)
+            throws IOException {
         try (OpenedParts opened = new OpenedParts()) {
             opened.add(loop);
             LocalDisk disk = opened.add(LocalDisk.open(dataDir));

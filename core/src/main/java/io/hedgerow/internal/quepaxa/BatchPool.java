@@ -42,6 +42,9 @@ final class BatchPool {
         /** Whether every replica was sent the body. */
         boolean spread;
 
+        /** Whether it was in a slot that another value won. A recorder may have lacked its body. */
+        private boolean displaced;
+
         /** The latest slot in which it was seen proposed. */
         long proposedIn;
 
@@ -156,6 +159,20 @@ final class BatchPool {
             if (wanted.test(entry)) bytes += include(entry, batches);
         }
         return inSequence(batches);
+    }
+
+    /**
+     * Has every pending batch proposed again, and with its body. A recorder that had to ask for that would lose a round
+     * trip, in which a follower could fill the slot again, and so on for ever.
+     */
+    void onSlotLost() {
+        for (Entry entry : pending.values()) entry.displaced = true;
+        rewind();
+    }
+
+    boolean wasDisplaced(Batch batch) {
+        Entry entry = pending.get(batch.id());
+        return entry != null && entry.displaced;
     }
 
     /** Makes every pending batch unsent again. */

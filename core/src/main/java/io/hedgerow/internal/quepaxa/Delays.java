@@ -39,7 +39,6 @@ final class Delays {
     private long graceUntil;
     private long outpacedUntil;
 
-
     Delays(Host<Message> host, VoterOrder voters) {
         this.host = host;
         distances = new Distances(host, voters);
@@ -162,7 +161,7 @@ final class Delays {
 
     /** The network's round trip to the nearest quorum, or 0 if unknown. */
     long quorumTrip() {
-return distances.quorumTrip();
+        return distances.quorumTrip();
     }
 
     /**
@@ -174,5 +173,4 @@ return distances.quorumTrip();
         long trip = distances.tripWithoutLeader();
         return isFixed() || trip < FLOOR ? 0 : trip * 3 / 4;
     }
-
 }

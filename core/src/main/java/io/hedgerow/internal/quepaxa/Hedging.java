@@ -93,7 +93,7 @@ final class Hedging {
             // The batches in later slots would overtake the lost ones, so all are proposed again, in order.
             host.count(Events.SLOT_LOST);
             rewoundAt = slots.firstUndriven() - 1;
-            pool.rewind();
+            pool.onSlotLost();
         }
     }
 
@@ -184,7 +184,6 @@ final class Hedging {
         List<Batch> work = voters.leading() ? pool.takeUnsent(entry -> true) : pool.oldest(entry -> true);
         driver.offer(number, new Value(change == null ? Value.NO_NOTE : change.toNote(), work));
     }
-
 
     /** A short fixed delay makes hedges routine, so a hedge alone is no reason to replace the leader. */
     private boolean hasLeaderFailed(long now) {

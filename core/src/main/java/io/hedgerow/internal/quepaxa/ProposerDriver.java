@@ -169,7 +169,8 @@ final class ProposerDriver {
         if (bodies == Bodies.IF_SMALL) return value.sizeBytes() < BatchPool.LARGE_BYTES ? value.batches() : List.of();
         List<Batch> unseen = new ArrayList<>(value.batches().size());
         for (Batch batch : value.batches()) {
-            if (batch.id().origin() != member && !pool.wasSpread(batch)) unseen.add(batch);
+            boolean probablyHeld = batch.id().origin() == member || pool.wasSpread(batch);
+            if (!probablyHeld || pool.wasDisplaced(batch)) unseen.add(batch);
         }
         return unseen;
     }

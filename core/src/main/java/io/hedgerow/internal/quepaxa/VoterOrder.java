@@ -52,7 +52,8 @@ final class VoterOrder {
         // The round trips are negated, so that the highest number is the nearest. This replica's own stays 0.
         long[] nearness = new long[size()];
         for (long member : others()) {
-            nearness[indexOf(member)] = member != silent && host.reachable(member) ? -host.roundTrip(member) : Long.MIN_VALUE;
+            nearness[indexOf(member)] =
+                    member != silent && host.reachable(member) ? -host.roundTrip(member) : Long.MIN_VALUE;
         }
         long nearest = quorums().highestReached(nearness);
         return nearest == Long.MIN_VALUE ? 0 : -nearest;

@@ -41,7 +41,7 @@ public record Limits(
             512 << 20,
             100 << 20,
             1 << 20,
- 16);
+            16);
 
     /** What a node that is behind holds of batches that are not in its prefix, before it refuses more. */
     public long undecidedBytes() {
@@ -69,6 +69,7 @@ public record Limits(
                 keepNanos,
                 keepBytes,
                 catchUpBytesPerSecond,
-chunkBytes, loopBatches);
+                chunkBytes,
+                loopBatches);
     }
 }

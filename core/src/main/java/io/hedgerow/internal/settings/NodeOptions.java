@@ -115,7 +115,8 @@ public final class NodeOptions {
                 keepNanos,
                 keepBytes,
                 catchUpBytesPerSecond,
-chunkBytes, loopBatches);
+                chunkBytes,
+                loopBatches);
     }
 
     public Tuning tuning() {

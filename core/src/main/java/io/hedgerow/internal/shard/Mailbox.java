@@ -1,9 +1,9 @@
 package io.hedgerow.internal.shard;
 
-import java.util.function.Supplier;
 import io.hedgerow.internal.wire.Decoder;
-import java.util.function.Function;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The way from the node's loop to one shard. What is put in is acted on in the same order. Used on the node's loop. */
 interface Mailbox {
@@ -43,7 +43,7 @@ interface Mailbox {
         @Override
         public void update(Supplier<Outlook> outlook) {}
 
-@Override
-public void flush() {}
+        @Override
+        public void flush() {}
     }
 }

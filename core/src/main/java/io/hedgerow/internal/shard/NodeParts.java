@@ -1,26 +1,25 @@
 package io.hedgerow.internal.shard;
 
-import io.hedgerow.internal.shared.Crowd;
-
-import java.util.function.LongSupplier;
-import io.hedgerow.internal.shared.Turn;
-import io.hedgerow.internal.settings.NodeSettings;
-import io.hedgerow.internal.shared.Trust;
-import io.hedgerow.internal.shared.LoopWindow;
-import io.hedgerow.internal.storage.SharedLog;
-import io.hedgerow.internal.consensus.Algorithm;
-import io.hedgerow.internal.storage.Journal;
-import io.hedgerow.internal.shared.Meters;
-import io.hedgerow.internal.shared.Capacity;
-import io.hedgerow.internal.group.Services;
-import io.hedgerow.internal.env.Environment;
-import io.hedgerow.internal.settings.Limits;
-import java.util.function.Function;
-import io.hedgerow.internal.link.Mesh;
-import io.hedgerow.internal.shared.Handovers;
-import io.hedgerow.internal.shared.Peers;
-import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.settings.Limits;
+import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.shared.Calls;
+import io.hedgerow.internal.shared.Capacity;
+import io.hedgerow.internal.shared.Crowd;
+import io.hedgerow.internal.shared.Handovers;
+import io.hedgerow.internal.shared.LoopWindow;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Trust;
+import io.hedgerow.internal.shared.Turn;
+import io.hedgerow.internal.storage.Journal;
+import io.hedgerow.internal.storage.SharedLog;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 
 /** What all the shards of a node share. */
 public record NodeParts(
@@ -51,7 +50,7 @@ public record NodeParts(
                 itsTrust,
                 journal,
                 itsTurn,
-new Crowd(),
+                new Crowd(),
                 handovers,
                 new LoopWindow(limits.loopBatches(), own.loop(), itsTurn, meters),
                 meters,

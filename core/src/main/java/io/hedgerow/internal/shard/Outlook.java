@@ -1,11 +1,11 @@
 package io.hedgerow.internal.shard;
 
-import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.link.Mesh;
-import java.util.Map;
-import java.util.HashMap;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.shared.Trust;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What the node's loop knew at one instant of the other members and of this one's standing. A remote shard acts on the
@@ -27,8 +27,15 @@ record Outlook(
         Map<Long, Contact> contacts = new HashMap<>();
         for (Peer peer : mesh.peers()) {
             long id = peer.storageId();
-            contacts.put(id, new Contact(
-                    peer, peer.name(), mesh.roundTrip(id), mesh.levelOf(id), trust.isVouchedForBy(id), trust.doubts(id)));
+            contacts.put(
+                    id,
+                    new Contact(
+                            peer,
+                            peer.name(),
+                            mesh.roundTrip(id),
+                            mesh.levelOf(id),
+                            trust.isVouchedForBy(id),
+                            trust.doubts(id)));
         }
         return new Outlook(
                 mesh.reachable(),

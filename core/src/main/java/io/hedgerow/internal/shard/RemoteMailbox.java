@@ -1,17 +1,17 @@
 package io.hedgerow.internal.shard;
 
-import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.env.Environment;
-import io.hedgerow.internal.shared.Turn;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import java.util.function.Function;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.shared.Turn;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The queue to a shard with a loop of its own. The node's loop only copies each message into a bundle, and the shard
@@ -104,7 +104,10 @@ final class RemoteMailbox implements Mailbox {
             try {
                 shard.receive(from, messages.varint(), messages.slice(messages.length()));
             } catch (RuntimeException e) {
-                LOG.warn("Dropped the connection with '{}' after a malformed message: {}", peers.nameOf(from), e.getMessage());
+                LOG.warn(
+                        "Dropped the connection with '{}' after a malformed message: {}",
+                        peers.nameOf(from),
+                        e.getMessage());
                 nodeLoop.execute(() -> node.mesh().hangUp(from));
             }
         }

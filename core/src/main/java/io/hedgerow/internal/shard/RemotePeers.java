@@ -1,18 +1,18 @@
 package io.hedgerow.internal.shard;
 
-import java.util.concurrent.Executor;
-import java.util.Map;
-import io.hedgerow.internal.shared.Turn;
-import java.util.List;
-import java.util.LinkedHashMap;
-import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.GroupFrames;
+import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
-import io.hedgerow.internal.wire.Levels;
-import io.hedgerow.internal.wire.Encoder;
-import io.hedgerow.internal.shared.Peers;
-import java.util.function.Consumer;
 import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Turn;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 
 /**
  * The other members as a remote shard sees them. What its groups send in one turn goes to the node's loop in one task.
@@ -68,13 +68,19 @@ final class RemotePeers implements Peers {
     }
 
     @Override
-    public long self() { return mesh.self(); }
+    public long self() {
+        return mesh.self();
+    }
 
     @Override
-    public List<Long> reachable() { return outlook.reachable(); }
+    public List<Long> reachable() {
+        return outlook.reachable();
+    }
 
     @Override
-    public boolean reachable(long member) { return member == self() || reachable().contains(member); }
+    public boolean reachable(long member) {
+        return member == self() || reachable().contains(member);
+    }
 
     @Override
     public long roundTrip(long member) {
@@ -90,10 +96,14 @@ final class RemotePeers implements Peers {
     }
 
     @Override
-    public int agreedLevel() { return mesh.agreedLevel(); }
+    public int agreedLevel() {
+        return mesh.agreedLevel();
+    }
 
     @Override
-    public long restoredAt() { return mesh.restoredAt(); }
+    public long restoredAt() {
+        return mesh.restoredAt();
+    }
 
     @Override
     public String nameOf(long member) {
@@ -102,5 +112,7 @@ final class RemotePeers implements Peers {
     }
 
     @Override
-    public long named(String name) { return mesh.named(name); }
+    public long named(String name) {
+        return mesh.named(name);
+    }
 }

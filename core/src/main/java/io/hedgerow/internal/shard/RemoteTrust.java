@@ -38,13 +38,19 @@ final class RemoteTrust implements Trust {
     }
 
     @Override
-    public boolean awaitsWitnesses() { return outlook.awaitsWitnesses(); }
+    public boolean awaitsWitnesses() {
+        return outlook.awaitsWitnesses();
+    }
 
     @Override
-    public long doubt() { return reporting ? UNNAMED_DOUBT : outlook.doubt(); }
+    public long doubt() {
+        return reporting ? UNNAMED_DOUBT : outlook.doubt();
+    }
 
     @Override
-    public String reason() { return outlook.reason(); }
+    public String reason() {
+        return outlook.reason();
+    }
 
     @Override
     public boolean isVouchedForBy(long member) {

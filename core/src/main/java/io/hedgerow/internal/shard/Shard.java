@@ -1,19 +1,19 @@
 package io.hedgerow.internal.shard;
 
-import io.hedgerow.internal.wire.Decoder;
-import io.hedgerow.internal.group.Services;
-import java.util.concurrent.ConcurrentSkipListMap;
-import io.hedgerow.internal.group.Replica;
-import io.hedgerow.internal.storage.GroupLog;
-import java.util.Map;
-import java.util.function.Supplier;
-import java.util.List;
-import io.hedgerow.internal.history.Definition;
-import java.util.LinkedHashMap;
-import io.hedgerow.internal.group.LocalGroup;
-import java.util.concurrent.CompletableFuture;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.group.LocalGroup;
+import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.group.Services;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.wire.Decoder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
 
 /** The groups that live on one loop. It belongs to that loop, except where a method says otherwise. */
 public final class Shard {

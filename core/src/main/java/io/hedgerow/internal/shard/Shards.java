@@ -1,21 +1,21 @@
 package io.hedgerow.internal.shard;
 
-import io.hedgerow.internal.storage.GroupLog;
-import java.util.function.Supplier;
+import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.group.LocalGroup;
+import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.settings.Sharding;
+import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.storage.Journal;
+import io.hedgerow.internal.storage.Retention;
+import io.hedgerow.internal.wire.Decoder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import io.hedgerow.internal.storage.Journal;
-import io.hedgerow.internal.wire.Decoder;
-import io.hedgerow.internal.group.Replica;
-import io.hedgerow.internal.storage.Retention;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.hedgerow.internal.history.Definition;
 import java.util.function.Function;
-import io.hedgerow.internal.settings.Sharding;
-import java.util.ArrayList;
-import io.hedgerow.api.StateMachine;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All of a node's shards, as its own loop sees them. A remote shard starts when the first group falls to it. It belongs to
@@ -57,7 +57,8 @@ public final class Shards {
 
     /** Runs an action for every replica, on its own loop. */
     public void tellAll(Consumer<Replica> action) {
-        for (Mailbox mailbox : started) mailbox.run(() -> mailbox.shard().replicas().forEach(action));
+        for (Mailbox mailbox : started)
+            mailbox.run(() -> mailbox.shard().replicas().forEach(action));
     }
 
     /** Puts a question to every shard, after all that it has been told, and gives the answers in no particular order. */
@@ -76,7 +77,10 @@ public final class Shards {
         return new Retention.Tenants() {
             @Override
             public <T> void ask(Function<List<Retention.Tenant>, T> question, Consumer<List<T>> then) {
-                Shards.this.ask(shard -> question.apply(shard.replicas().stream().map(Replica::trimming).toList()), then);
+                Shards.this.ask(
+                        shard -> question.apply(
+                                shard.replicas().stream().map(Replica::trimming).toList()),
+                        then);
             }
         };
     }

@@ -1,9 +1,9 @@
 package io.hedgerow.internal.shared;
 
-import java.util.concurrent.Executor;
-import java.util.Queue;
-import java.util.ArrayDeque;
 import io.hedgerow.internal.env.Fuse;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
 
 /**
  * Keeps tasks for other threads until the turn ends. A thread is then woken once for the work of many groups, and not

@@ -1,9 +1,9 @@
 package io.hedgerow.internal.shared;
 
-import java.util.Queue;
 import io.hedgerow.internal.env.Loop;
-import java.util.concurrent.TimeUnit;
 import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 
 /**
  * How many batches all the groups of one loop may have in flight together. When it is full, groups wait in line and keep

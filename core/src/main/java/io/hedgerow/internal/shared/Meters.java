@@ -1,10 +1,8 @@
 package io.hedgerow.internal.shared;
 
-import java.util.concurrent.ConcurrentHashMap;
-
 import io.hedgerow.spi.MetricsSink;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongConsumer;
 
 /** The node's measurements. Each step of a command's way has a timer, so that a slow one can be named. Thread-safe. */
@@ -36,10 +34,10 @@ public final class Meters {
         steps = sink.counter("hedgerow.work", "unit", "steps");
     }
 
-
     public void count(String event) {
         LongConsumer counter = events.get(event);
-        if (counter == null) counter = events.computeIfAbsent(event, name -> sink.counter("hedgerow.events", "event", name));
+        if (counter == null)
+            counter = events.computeIfAbsent(event, name -> sink.counter("hedgerow.events", "event", name));
         counter.accept(1);
     }
 }

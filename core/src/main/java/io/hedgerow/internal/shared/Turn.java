@@ -1,12 +1,11 @@
 package io.hedgerow.internal.shared;
 
-import java.util.concurrent.TimeUnit;
-
 import io.hedgerow.internal.env.Loop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Ends each burst of input on the loop: every group that was touched takes one step, and then all their records go to

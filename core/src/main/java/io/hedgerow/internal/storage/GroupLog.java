@@ -3,7 +3,6 @@ package io.hedgerow.internal.storage;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.history.Decision;
 import io.hedgerow.internal.history.Entry;
-import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -104,14 +103,17 @@ public final class GroupLog {
         Encoder value = new Encoder();
         long oldestBody = bodies.write(decision.value(), value);
         byte[] accepted = entry.accepted().toByteArray();
-        long record = journal.append(group, RecordKind.ENTRY.tag(decision.slot()), number -> new Encoder(value.size() + 40)
-                .varint(entry.positionBefore())
-                .varint(number - Math.min(oldestBody, number))
-                .varint(decision.previous())
-                .varint(decision.slot())
-                .bytes(accepted)
-                .raw(value.array(), 0, value.size())
-                .toByteArray());
+        long record = journal.append(
+                group,
+                RecordKind.ENTRY.tag(decision.slot()),
+                number -> new Encoder(value.size() + 40)
+                        .varint(entry.positionBefore())
+                        .varint(number - Math.min(oldestBody, number))
+                        .varint(decision.previous())
+                        .varint(decision.slot())
+                        .bytes(accepted)
+                        .raw(value.array(), 0, value.size())
+                        .toByteArray());
         long oldest = Math.min(oldestBody, record);
         index.put(decision.slot(), record, oldest, entry.positionBefore());
         bodies.unpin(decision.value());

@@ -1,7 +1,5 @@
 package io.hedgerow.internal.storage;
 
-import java.util.function.LongFunction;
-
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.wire.Decoder;
@@ -11,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -117,7 +116,6 @@ public final class GroupRecovery implements LogStore.Visitor {
         groups.clear();
         return logs;
     }
-
 
     /** The log of a group that has no records. It shares in any loss until it is {@linkplain GroupLog#readmit readmitted}. */
     public GroupLog blank(long group, Journal journal, Budget undecided) {

@@ -1,15 +1,15 @@
 package io.hedgerow.internal.storage;
 
-import io.hedgerow.internal.shared.Turn;
-import java.util.List;
-import java.util.function.Function;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.concurrent.TimeUnit;
-import java.util.function.LongFunction;
-import io.hedgerow.spi.LogStore;
-import io.hedgerow.internal.shared.Alarm;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.shared.Alarm;
+import io.hedgerow.internal.shared.Turn;
+import io.hedgerow.spi.LogStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
 
 /**
  * One shard's way to the {@link SharedLog}. It asks for a sync once a turn, if anybody waits for one. Records that nobody

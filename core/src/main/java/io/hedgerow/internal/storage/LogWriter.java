@@ -134,8 +134,8 @@ final class LogWriter {
     }
 
     long quickSyncNanos() {
-return quickSyncNanos;
-}
+        return quickSyncNanos;
+    }
 
     private void submit(Work work) {
         environment.logWriter().execute(() -> guard(work));
@@ -194,7 +194,6 @@ return quickSyncNanos;
         }
         if (refused != null) listener.diskFull();
     }
-
 
     private boolean appendAll(Iterator<Item> items) throws IOException {
         while (refused != null || items.hasNext()) {

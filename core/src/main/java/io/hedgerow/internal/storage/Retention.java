@@ -1,8 +1,5 @@
 package io.hedgerow.internal.storage;
 
-import java.util.function.Function;
-import java.util.function.Consumer;
-
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Meters;
@@ -11,7 +8,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,7 +53,9 @@ public final class Retention {
     private record Census(long commandsAbove, boolean needsWholeLog) {
         static Census of(List<Tenant> tenants, long boundary) {
             return new Census(
-                    tenants.stream().mapToLong(tenant -> tenant.commandsAbove(boundary)).sum(),
+                    tenants.stream()
+                            .mapToLong(tenant -> tenant.commandsAbove(boundary))
+                            .sum(),
                     tenants.stream().anyMatch(Tenant::needsWholeLog));
         }
     }
@@ -79,8 +79,7 @@ public final class Retention {
     /** The last record when trimming was last found needless, so that an idle node does not look at every group. */
     private long foundNeedlessAt = -1;
 
-    public Retention(
-            Environment environment, SharedLog log, Limits limits, Meters meters, Tenants tenants) {
+    public Retention(Environment environment, SharedLog log, Limits limits, Meters meters, Tenants tenants) {
         this.environment = environment;
         this.log = log;
         this.limits = limits;
@@ -148,8 +147,7 @@ public final class Retention {
 
     private void trackAge(long now) {
         Sample last = samples.peekLast();
-        if (last == null
-                || (last.record != log.lastRecord() && now - last.time >= limits.keepNanos() / AGE_SAMPLES)) {
+        if (last == null || (last.record != log.lastRecord() && now - last.time >= limits.keepNanos() / AGE_SAMPLES)) {
             samples.add(new Sample(log.lastRecord(), now));
         }
         while (!samples.isEmpty() && now - samples.element().time >= limits.keepNanos())

@@ -1,18 +1,17 @@
 package io.hedgerow.internal.storage;
 
-import java.util.function.LongFunction;
-
 import io.hedgerow.internal.env.Environment;
-import io.hedgerow.internal.settings.Limits;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
 import io.hedgerow.internal.invariant.InvariantViolation;
-import java.util.function.LongConsumer;
-import java.util.ArrayList;
-import io.hedgerow.spi.LogStore;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.spi.LogStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 
 /**
  * The one log that all of a node's groups write to. A record is numbered and queued in one step, under a short lock,
@@ -54,7 +53,12 @@ public final class SharedLog {
      * @param onFailure called on the node's loop if the store fails for good
      */
     public SharedLog(
-            Environment environment, LogStore store, long next, Limits limits, Meters meters, Consumer<Exception> onFailure) {
+            Environment environment,
+            LogStore store,
+            long next,
+            Limits limits,
+            Meters meters,
+            Consumer<Exception> onFailure) {
         writer = new LogWriter(environment, store, meters, new LogWriter.Listener() {
             @Override
             public void durable(long record, long bytes) {
@@ -177,9 +181,9 @@ public final class SharedLog {
     }
 
     /** What a sync takes when it has little to write and need not wait for a processor: a minimum that rises slowly. */
-long quickSyncNanos() {
-return writer.quickSyncNanos();
-}
+    long quickSyncNanos() {
+        return writer.quickSyncNanos();
+    }
 
     /** Saves what is left, closes the store, and completes the future on the log writer. */
     public CompletableFuture<Void> close() {

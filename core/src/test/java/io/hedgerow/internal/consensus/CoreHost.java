@@ -429,9 +429,8 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
         events.merge(event, 1L, Long::sum);
     }
 
-
-@Override
-public boolean isCrowded() {
-return false;
-}
+    @Override
+    public boolean isCrowded() {
+        return false;
+    }
 }

@@ -83,6 +83,20 @@ class CostTest {
     }
 
     @Test
+    void aBatchThatLostItsSlotGoesAgainWithItsBody() {
+        CoreCluster<Message, Schedule> cluster = Clusters.led(3);
+        // Nobody but the leader has the body, and asking for it takes longer than filling the slot does.
+        cluster.hold(of(Message.Spread.class).or(of(Message.Need.class)).or(to(2)));
+        cluster.propose(2, LARGE).settle().crash(2).drop(ANY).release().restart(2);
+        cluster.lose(of(Message.Need.class));
+
+        cluster.propose(3, "behind it").advance(ofSeconds(2));
+
+        assertThat(cluster.events(Events.SLOT_LOST)).isPositive();
+        assertThat(cluster.applied(3)).contains(LARGE);
+    }
+
+    @Test
     void theSlowPathSendsALargeBodyOnlyInItsFirstStep() {
         CoreCluster<Message, Schedule> cluster = new CoreCluster<>(new QuePaxa(), 3).start();
 

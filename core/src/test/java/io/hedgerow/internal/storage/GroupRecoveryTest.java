@@ -143,7 +143,7 @@ class GroupRecoveryTest {
         loop.runAll();
         GroupRecovery recovery = new GroupRecovery();
         shared = store.open(recovery, loop);
-Journal journal = new Journal(shared, loop, new Turn(loop));
+        Journal journal = new Journal(shared, loop, new Turn(loop));
         Budget undecided = new Budget(Long.MAX_VALUE);
         return recovery.load(group -> journal, undecided, store)
                 .getOrDefault(GROUP, recovery.blank(GROUP, journal, undecided));

@@ -4,7 +4,6 @@ import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.ManualLoop;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Meters;
-import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.LogStore.Visitor;
 import io.hedgerow.spi.MetricsSink;

@@ -1,19 +1,18 @@
 package io.hedgerow.lab.bench;
 
-import io.hedgerow.lab.local.EventCounts;
-import java.util.function.BiConsumer;
-import java.util.ArrayList;
-
 import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Benchmark;
 import io.hedgerow.lab.load.Measurement;
 import io.hedgerow.lab.load.Workload;
+import io.hedgerow.lab.local.EventCounts;
 import io.hedgerow.lab.local.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -40,8 +39,9 @@ public record Bench(
         try (Workspace workspace = Workspace.under(parent)) {
             Benchmark benchmark = new Benchmark(HedgerowTarget.start(workspace, this, events), workload);
             for (int level : levels) {
-List<Breakdown.Totals> edges = new ArrayList<>();
- Measurement measurement = benchmark.measure(level, warmup, window, () -> edges.add(Breakdown.Totals.now(events)));
+                List<Breakdown.Totals> edges = new ArrayList<>();
+                Measurement measurement =
+                        benchmark.measure(level, warmup, window, () -> edges.add(Breakdown.Totals.now(events)));
                 double commands = measurement.opsPerS() * (window.toNanos() / 1e9);
                 report.accept(measurement, Breakdown.of(edges.get(1).since(edges.get(0)), commands));
                 if (!measurement.allApplied()) {

@@ -1,20 +1,19 @@
 package io.hedgerow.lab.bench;
 
-import java.util.TreeMap;
-import java.util.function.ToDoubleFunction;
-import java.util.regex.Pattern;
-import java.util.LongSummaryStatistics;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import io.hedgerow.lab.local.EventCounts;
-import java.util.HashMap;
-import java.util.Objects;
-import java.util.Map;
-
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.util.HashMap;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.ToDoubleFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a benchmark's work went. The names, in snake case, are those of the printed JSON.
@@ -24,7 +23,10 @@ import java.util.stream.DoubleStream;
  * @param projectedOpsPerS what one member with 20 cores of its own could take, if its threads' costs for each command
  *     stayed as they are here. It is a projection, and absent unless every member ran several shards.
  */
-public record Breakdown(Map<String, Double> perBatch, Map<String, Double> threadShares, @Nullable Long projectedOpsPerS) {
+public record Breakdown(
+        Map<String, Double> perBatch,
+        Map<String, Double> threadShares,
+        @Nullable Long projectedOpsPerS) {
     private static final int CORES = 20;
     private static final int SHARDS = CORES / 2;
     private static final double RARE = 0.005;
@@ -63,7 +65,9 @@ public record Breakdown(Map<String, Double> perBatch, Map<String, Double> thread
 
         Map<String, Double> shares = new TreeMap<>();
         Map<String, Map<String, LongSummaryStatistics>> members = new HashMap<>();
-        double all = spent.nanosByThread.values().stream().mapToDouble(Long::doubleValue).sum();
+        double all = spent.nanosByThread.values().stream()
+                .mapToDouble(Long::doubleValue)
+                .sum();
         spent.nanosByThread.forEach((thread, nanos) -> {
             Matcher name = NODES_THREAD.matcher(thread);
             boolean ofNode = name.matches();
@@ -76,7 +80,10 @@ public record Breakdown(Map<String, Double> perBatch, Map<String, Double> thread
         shares.replaceAll((kind, share) -> rounded(share));
         if (!members.values().stream().allMatch(member -> member.containsKey("shard")))
             return new Breakdown(perBatch, shares, null);
-        double busiest = members.values().stream().mapToDouble(Breakdown::busiestThreadNanos).max().orElseThrow();
+        double busiest = members.values().stream()
+                .mapToDouble(Breakdown::busiestThreadNanos)
+                .max()
+                .orElseThrow();
         return new Breakdown(perBatch, shares, Math.round(commands * 1e9 / busiest));
     }
 
@@ -85,13 +92,16 @@ public record Breakdown(Map<String, Double> perBatch, Map<String, Double> thread
      * the links: their part is what the node's loop takes beyond a shard that has no sockets. All else is divided.
      */
     private static double busiestThreadNanos(Map<String, LongSummaryStatistics> member) {
-        ToDoubleFunction<String> sum = kind -> (double) member.getOrDefault(kind, new LongSummaryStatistics()).getSum();
+        ToDoubleFunction<String> sum = kind ->
+                (double) member.getOrDefault(kind, new LongSummaryStatistics()).getSum();
         double oneShard = Objects.requireNonNull(member.get("shard")).getAverage();
         double links = Math.max(0, sum.applyAsDouble("loop") - oneShard);
         double groups = sum.applyAsDouble("loop") - links + sum.applyAsDouble("shard");
         double divided = Math.max(sum.applyAsDouble("apply"), sum.applyAsDouble("callbacks")) / SHARDS;
         double whole = member.keySet().stream().mapToDouble(sum).sum();
-        return DoubleStream.of(links + groups / SHARDS, sum.applyAsDouble("log"), divided, whole / CORES).max().orElseThrow();
+        return DoubleStream.of(links + groups / SHARDS, sum.applyAsDouble("log"), divided, whole / CORES)
+                .max()
+                .orElseThrow();
     }
 
     private static double rounded(double value) {

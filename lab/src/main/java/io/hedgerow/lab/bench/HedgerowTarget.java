@@ -1,7 +1,5 @@
 package io.hedgerow.lab.bench;
 
-import io.hedgerow.spi.MetricsSink;
-
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
@@ -11,6 +9,7 @@ import io.hedgerow.lab.load.Workload;
 import io.hedgerow.lab.local.LocalCluster;
 import io.hedgerow.lab.local.Loopback;
 import io.hedgerow.lab.local.Workspace;
+import io.hedgerow.spi.MetricsSink;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

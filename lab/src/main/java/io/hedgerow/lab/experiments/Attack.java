@@ -1,7 +1,5 @@
 package io.hedgerow.lab.experiments;
 
-import java.util.function.IntConsumer;
-
 import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.planner.RoundTrips;
@@ -10,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 
 /** Service under an attacker who delays a few members at a time. */
 final class Attack implements Experiment {
@@ -28,8 +27,8 @@ final class Attack implements Experiment {
         this.options = options;
         sweep = new LoadSweep("attack.csv", options.loadsOr(2_500, 25_000, 75_000, 200_000, 400_000, 800_000));
         window = options.windowOr(PERIOD.multipliedBy(5));
- int periods = (int) window.plus(PERIOD).minusNanos(1).dividedBy(PERIOD);
- victims = new Victims(options.regions().size(), periods, options.seed());
+        int periods = (int) window.plus(PERIOD).minusNanos(1).dividedBy(PERIOD);
+        victims = new Victims(options.regions().size(), periods, options.seed());
     }
 
     @Override
@@ -43,7 +42,8 @@ final class Attack implements Experiment {
                 + " an attacker chooses anew"
                 + " whom to delay, and adds " + DELAY.toMillis() + " ms to all that they send. One attacker takes the"
                 + " largest minority, in a random order that is the same for every load and protocol, and that covers"
- + " every minority in " + victims.runsToCoverAll() + " runs. The other takes the member that most name as leader. The load rises"
+                + " every minority in " + victims.runsToCoverAll()
+                + " runs. The other takes the member that most name as leader. The load rises"
                 + " in steps of " + MethodSection.seconds(window) + " until the group completes less than 90% of it."
                 + " Clients stay at their members, so those at a delayed one wait out its delay whatever the protocol. One more"
                 + " case, at the three lightest loads, has them use the other members, as if they sent each command to all.";
@@ -58,9 +58,12 @@ final class Attack implements Experiment {
     public List<Trial> trials() {
         List<Trial> trials = new ArrayList<>();
         for (Setup setup : options.setups(options.regions())) {
-            trials.add(new Trial(RANDOM, setup, run -> play(run, sweep, period -> delay(run, victims.in(run.number, period)))));
-            trials.add(new Trial(AVOIDED, setup, run -> play(run, sweep.lightest(3), period -> delayAndAvoid(run, period))));
-            trials.add(new Trial(LEADER, setup, run -> play(run, sweep, period -> delay(run, List.of(run.clients.leader())))));
+            trials.add(new Trial(
+                    RANDOM, setup, run -> play(run, sweep, period -> delay(run, victims.in(run.number, period)))));
+            trials.add(new Trial(
+                    AVOIDED, setup, run -> play(run, sweep.lightest(3), period -> delayAndAvoid(run, period))));
+            trials.add(new Trial(
+                    LEADER, setup, run -> play(run, sweep, period -> delay(run, List.of(run.clients.leader())))));
         }
         return trials;
     }
@@ -82,7 +85,6 @@ final class Attack implements Experiment {
         });
     }
 
-
     private void delayAndAvoid(Run run, int period) {
         List<Integer> delayed = victims.in(run.number, period);
         delay(run, delayed);
@@ -94,7 +96,6 @@ final class Attack implements Experiment {
             run.bed.delaySends(member, victims.contains(member) ? DELAY : Duration.ZERO);
         }
     }
-
 
     @Override
     public void present(Results results, Report report) {

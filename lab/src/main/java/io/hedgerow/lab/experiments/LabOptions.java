@@ -1,8 +1,5 @@
 package io.hedgerow.lab.experiments;
 
-import java.util.Locale;
-import java.util.stream.Collectors;
-
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.Setup;
@@ -12,7 +9,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * How to run an experiment.
@@ -96,7 +95,9 @@ public record LabOptions(
         // One name may begin another, so a whole name stands for itself alone.
         boolean whole = trials.stream().anyMatch(trial -> trial.scenario().equalsIgnoreCase(words));
         List<Trial> chosen = trials.stream()
-                .filter(trial -> whole ? trial.scenario().equalsIgnoreCase(words) : trial.scenario().toLowerCase(Locale.ROOT).contains(words))
+                .filter(trial -> whole
+                        ? trial.scenario().equalsIgnoreCase(words)
+                        : trial.scenario().toLowerCase(Locale.ROOT).contains(words))
                 .toList();
         if (!chosen.isEmpty()) return chosen;
         throw new IllegalArgumentException("no scenario has '" + scenario + "' in its name; there are: "

@@ -1,10 +1,10 @@
 package io.hedgerow.lab.experiments;
 
-import java.util.Random;
-import java.util.Collections;
-import java.util.BitSet;
-import java.util.List;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 
 /**
  * Whom a random attacker delays, in turn. It goes through every largest minority once before it repeats any, and each run
@@ -19,7 +19,8 @@ final class Victims {
         this.periodsPerRun = periodsPerRun;
         for (int set = 0; set < 1 << members; set++) {
             BitSet chosen = BitSet.valueOf(new long[] {set});
-            if (chosen.cardinality() == (members - 1) / 2) minorities.add(chosen.stream().boxed().toList());
+            if (chosen.cardinality() == (members - 1) / 2)
+                minorities.add(chosen.stream().boxed().toList());
         }
         Collections.shuffle(minorities, new Random(seed));
     }

@@ -82,7 +82,7 @@ final class FaultTrial {
             case FREEZE -> servers.freeze(calmUnderLeader(servers::allBut));
             case SLOW_DISK -> leadFromSlowDisk();
             case STAR -> cutAllButOneFollower(Network.CUT);
-case SILENT_STAR -> cutAllButOneFollower(Network.SILENCE);
+            case SILENT_STAR -> cutAllButOneFollower(Network.SILENCE);
             case CHASE -> chase();
         }
         if (fault != Fault.CHASE) pass(fault == Fault.STAR || fault == Fault.SILENT_STAR ? STAR_WATCH : WATCH);

@@ -26,7 +26,8 @@ public final class Benchmark {
     }
 
     /** The same, and runs {@code atEdge} as the window opens and as it closes. */
-    public Measurement measure(int outstanding, Duration warmup, Duration window, Runnable atEdge) throws InterruptedException {
+    public Measurement measure(int outstanding, Duration warmup, Duration window, Runnable atEdge)
+            throws InterruptedException {
         long earlierErrors = client.errors();
         target.aimAtLeader();
         client.drive(outstanding, warmup);

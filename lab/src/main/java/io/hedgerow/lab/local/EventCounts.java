@@ -1,10 +1,8 @@
 package io.hedgerow.lab.local;
 
-import java.util.TreeMap;
-
 import io.hedgerow.spi.MetricsSink;
-import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;

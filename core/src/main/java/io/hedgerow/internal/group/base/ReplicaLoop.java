@@ -1,11 +1,10 @@
 package io.hedgerow.internal.group.base;
 
-import io.hedgerow.internal.shared.Crowd;
-
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.shared.Alarm;
+import io.hedgerow.internal.shared.Crowd;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Turn;
 import java.util.function.Consumer;
@@ -46,7 +45,13 @@ public final class ReplicaLoop {
      * @param onHalt stops the replica's parts, given the reason to tell callers
      */
     public ReplicaLoop(
-            Loop loop, Turn turn, Crowd crowd, Meters meters, String group, LongConsumer stepParts, Consumer<String> onHalt) {
+            Loop loop,
+            Turn turn,
+            Crowd crowd,
+            Meters meters,
+            String group,
+            LongConsumer stepParts,
+            Consumer<String> onHalt) {
         this.loop = loop;
         this.turn = turn;
         this.crowd = crowd;
@@ -141,8 +146,8 @@ public final class ReplicaLoop {
     }
 
     void countMessage() {
-meters.messages.accept(1);
-}
+        meters.messages.accept(1);
+    }
 
     /** The group, as messages name it. */
     public String label() {

@@ -1,7 +1,5 @@
 package io.hedgerow.internal.group.intake;
 
-import java.util.concurrent.TimeUnit;
-
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
@@ -17,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -186,7 +185,8 @@ public final class Intake {
     /** Rejects the batches that have waited out their deadline, and keeps later commands from sharing an early one. */
     synchronized void expire(long now, Supplier<String> whyLate) {
         if (!hasCommands) return;
-        long latestToClose = now + limits.callTimeoutNanos() - Math.min(SHARED_DEADLINE_NANOS, limits.callTimeoutNanos() / 16);
+        long latestToClose =
+                now + limits.callTimeoutNanos() - Math.min(SHARED_DEADLINE_NANOS, limits.callTimeoutNanos() / 16);
         if (open != null && open.deadline <= latestToClose) closeOpen();
         while (!full.isEmpty() && full.element().deadline <= now) {
             abandon(full.element(), Reason.TIMED_OUT, whyLate.get());

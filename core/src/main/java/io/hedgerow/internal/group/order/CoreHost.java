@@ -1,7 +1,5 @@
 package io.hedgerow.internal.group.order;
 
-import java.util.function.BooleanSupplier;
-
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Core;
@@ -28,6 +26,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
 /**

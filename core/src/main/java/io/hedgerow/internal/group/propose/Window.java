@@ -1,18 +1,17 @@
 package io.hedgerow.internal.group.propose;
 
-import java.util.Queue;
-import java.util.function.LongSupplier;
-import java.util.ArrayDeque;
-import io.hedgerow.internal.history.Definition;
-import io.hedgerow.internal.shared.LoopWindow;
-
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.group.base.ReplicaLoop;
 import io.hedgerow.internal.group.base.Role;
 import io.hedgerow.internal.group.intake.Intake;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.settings.Limits;
+import io.hedgerow.internal.shared.LoopWindow;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
 /**
  * How much this member may have in flight. Allowing few batches makes them large, which is cheap. Allowing few bytes
@@ -45,7 +44,8 @@ public final class Window {
     private long quickestBefore = Long.MAX_VALUE;
     private long forgetAt;
 
-    public Window(ReplicaLoop loop, History history, Role role, Limits limits, LoopWindow shared, LongSupplier syncNanos) {
+    public Window(
+            ReplicaLoop loop, History history, Role role, Limits limits, LoopWindow shared, LongSupplier syncNanos) {
         this.loop = loop;
         this.history = history;
         this.role = role;
@@ -110,7 +110,6 @@ public final class Window {
     private long distanceNanos() {
         return Math.min(role.longestRoundTrip(), Math.min(quickest, quickestBefore));
     }
-
 
     private long travelNanos() {
         return distanceNanos() + syncNanos.getAsLong();

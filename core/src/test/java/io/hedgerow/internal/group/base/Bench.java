@@ -1,10 +1,5 @@
 package io.hedgerow.internal.group.base;
 
-import io.hedgerow.internal.shared.Crowd;
-
-import io.hedgerow.internal.storage.Journal;
-import io.hedgerow.internal.shared.LoopWindow;
-
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
@@ -22,12 +17,15 @@ import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.paxos.MultiPaxos;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.shared.Crowd;
+import io.hedgerow.internal.shared.LoopWindow;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.storage.GroupRecovery;
+import io.hedgerow.internal.storage.Journal;
 import io.hedgerow.internal.storage.ListStore;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;

@@ -163,9 +163,8 @@ final class WatchedHost<M> implements Host<M> {
         host.count(event);
     }
 
-
-@Override
-public boolean isCrowded() {
-return host.isCrowded();
-}
+    @Override
+    public boolean isCrowded() {
+        return host.isCrowded();
+    }
 }

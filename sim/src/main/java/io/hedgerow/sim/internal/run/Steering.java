@@ -43,7 +43,8 @@ final class Steering {
         this.count = count;
         dice = new Dice(checked.cluster().random("steering"));
         changesGroups = dice.percent(30);
-        for (int left = changesGroups || dice.percent(15) ? dice.between(1, 3) : 1; left > 0; left--) groups.add(settings.latency());
+        for (int left = changesGroups || dice.percent(15) ? dice.between(1, 3) : 1; left > 0; left--)
+            groups.add(settings.latency());
     }
 
     void start() {

@@ -1,13 +1,12 @@
 package io.hedgerow.sim.internal.world;
 
-import io.hedgerow.internal.env.ShardEnvironment;
-import io.hedgerow.internal.settings.Sharding;
-
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.env.ShardEnvironment;
+import io.hedgerow.internal.settings.Sharding;
 import io.hedgerow.sim.hardware.NodeThread;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
@@ -294,7 +293,7 @@ public final class SimulatedProcess implements Environment {
         private @Nullable Runnable task;
 
         Alarm(SimulatedThread thread, long deadline, Runnable task) {
- this.thread = thread;
+            this.thread = thread;
             this.deadline = deadline;
             this.task = task;
         }

@@ -25,8 +25,8 @@ public record Settings(int founders, Duration latency, Duration electionTimeout,
     public void applyTo(ClusterBuilder builder, Dice dice) {
         builder.members(founders)
                 .allowTinyLimits()
-.randomShards(4)
-.loopBatches((int) dice.scale(1, 64))
+                .randomShards(4)
+                .loopBatches((int) dice.scale(1, 64))
                 .electionTimeout(electionTimeout)
                 .agreeOnIds(dice.percent(70))
                 .callTimeout(dice.millis(700, 10_000))
