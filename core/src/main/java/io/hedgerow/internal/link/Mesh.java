@@ -345,7 +345,8 @@ public final class Mesh implements Peers {
         long sentAt = in.varint();
         long theirLateness = in.remaining() > 0 ? in.varint() : 0;
         peer.answeredPingOf = sentAt;
-        peer.sampleRoundTrip(loop.nanoTime() - sentAt, turn.lateness() + theirLateness);
+        long now = loop.nanoTime();
+ peer.sampleRoundTrip(now - sentAt, turn.lateness() + theirLateness, now);
     }
 
     private void updateReachability(Peer peer) {

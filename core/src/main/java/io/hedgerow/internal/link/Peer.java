@@ -29,6 +29,7 @@ public final class Peer {
     long roundTrip;
     private int longerSamples;
     private long leastOfLonger;
+    private long countedAt;
 
     /** When the last ping that it answered was sent. */
     long answeredPingOf = Long.MIN_VALUE;
@@ -99,12 +100,15 @@ public final class Peer {
      * and nothing shortens one. A sample that the two loops' lateness could explain does not count. Otherwise overload
      * would pass for distance, and groups would answer with more and smaller batches.
      */
-    void sampleRoundTrip(long sample, long lateness) {
+    void sampleRoundTrip(long sample, long lateness, long now) {
         if (roundTrip == 0 || sample <= roundTrip) {
             roundTrip = Math.max(1, sample);
             longerSamples = 0;
         } else if (sample > LATENESS_MARGIN * lateness) {
             leastOfLonger = longerSamples == 0 ? sample : Math.min(leastOfLonger, sample);
+            // The answers that one stall has held up arrive together, and are one piece of evidence.
+            if (now - countedAt < Ticks.NANOS / 2) return;
+            countedAt = now;
             if (++longerSamples < SAMPLES_TO_RISE) return;
             roundTrip = leastOfLonger;
             longerSamples = 0;

@@ -88,9 +88,9 @@ class CostTest {
         // Nobody but the leader has the body, and asking for it takes longer than filling the slot does.
         cluster.hold(of(Message.Spread.class).or(of(Message.Need.class)).or(to(2)));
         cluster.propose(2, LARGE).settle().crash(2).drop(ANY).release().restart(2);
-        cluster.lose(of(Message.Need.class));
+        cluster.lose(of(Message.Need.class)).linkDelay(1, 2, ofMillis(5)).linkDelay(1, 3, ofMillis(5));
 
-        cluster.propose(3, "behind it").advance(ofSeconds(2));
+        cluster.propose(1, "behind it").advance(ofSeconds(2));
 
         assertThat(cluster.events(Events.SLOT_LOST)).isPositive();
         assertThat(cluster.applied(3)).contains(LARGE);
