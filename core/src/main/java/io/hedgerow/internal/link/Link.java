@@ -24,7 +24,6 @@ final class Link implements Transport.Receiver {
     private static final int MAX_HELLO_BYTES = 64 << 10;
     private static final int MAX_FRAME_BYTES = 64 << 20;
     private static final int KEPT_BYTES = 2 << 20;
-    private static final long MAX_QUEUED_BYTES = 16 << 20;
 
     enum Frame {
         HELLO,
@@ -72,6 +71,8 @@ final class Link implements Transport.Receiver {
 
     private final Encoder outgoing = new Encoder();
     private final FrameReader incoming = new FrameReader(KEPT_BYTES);
+    private final QueueLimit limit = new QueueLimit();
+    private long givenBytes;
     private Handler handler;
     private boolean admitted;
     private int level = Levels.FIRST;
@@ -105,7 +106,7 @@ final class Link implements Transport.Receiver {
 
     /** Returns whether the frame was queued. */
     boolean send(Frame kind, Consumer<Encoder> fields) {
-        if (!hasRoom()) return false;
+        if (closed || queuedBytes() > QueueLimit.MOST_BYTES) return false;
         int start = beginFrame(outgoing, kind);
         fields.accept(outgoing);
         endFrame(outgoing, start);
@@ -133,6 +134,7 @@ final class Link implements Transport.Receiver {
 
     void flush() {
         if (outgoing.size() == 0) return;
+        givenBytes += outgoing.size();
         connection.send(outgoing.array(), 0, outgoing.size());
         outgoing.clear();
     }
@@ -141,8 +143,9 @@ final class Link implements Transport.Receiver {
         return connection.queuedBytes() + outgoing.size();
     }
 
-    /** Gives back the buffers that a burst has grown, once it is over. */
-    void shrink() {
+    /** Also gives back the buffers that a burst has grown, once it is over. */
+    void tick() {
+        limit.tick(givenBytes, connection.queuedBytes());
         outgoing.shrink();
         incoming.shrink();
     }
@@ -198,8 +201,9 @@ final class Link implements Transport.Receiver {
         handler.closed(this);
     }
 
+    /** For groups' frames. The link's own are few and small, and keep it alive. */
     private boolean hasRoom() {
-        return !closed && queuedBytes() <= MAX_QUEUED_BYTES;
+        return !closed && queuedBytes() <= limit.bytes();
     }
 
     private static int beginFrame(Encoder out, Frame kind) {

@@ -133,7 +133,7 @@ public final class Mesh implements Peers {
             if (++link.silentTicks > DEAD_TICKS) link.close();
             else if (!link.isAdmitted() || link.owesGreeting) handshake.greet(link);
             else ping(link);
-            link.shrink();
+            link.tick();
         }
         List.copyOf(peers.values()).forEach(this::updateReachability);
         clones.tick();
