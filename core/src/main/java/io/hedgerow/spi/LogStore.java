@@ -34,7 +34,7 @@ public interface LogStore extends Closeable {
     /**
      * Adds a record of up to 64 MiB under the next number. It need not be readable or durable yet.
      *
-     * @param group the group that it belongs to
+     * @param group the group that it belongs to, which may be any number
      * @param tag opaque to the store; like the group, it must outlive damage to the payload
      * @param payload not changed afterwards, so the store may keep it
      * @throws DiskFullException if there is no room; nothing was added, and the call may be repeated

@@ -49,6 +49,9 @@ public final class HostedGroups {
         /** Whether records were lost that could have been any group's. */
         boolean hasUnknownLoss();
 
+        /** Notes that the groups from this id on were created after those records were lost. */
+        void noteYoungerFrom(long group);
+
         void deleteSnapshot(long group, long slot);
     }
 
@@ -65,7 +68,6 @@ public final class HostedGroups {
 
     private long nextGroupId;
 
-    private boolean knowsAllOlderThanLoss;
     private long listedFor;
     private long knowsAllOlderThanDoubt;
     private long clearedDoubt;
@@ -105,9 +107,9 @@ public final class HostedGroups {
             definitions.values().forEach(this::openGroup);
             dropDeleted();
             onOpen.run();
-            if (readmitted) knowsAllOlderThanLoss = true;
+            if (readmitted) noteYoungerThanLoss();
             else if (stored.hasUnknownLoss())
-                afterBarrier(Consistency.LINEARIZABLE, () -> knowsAllOlderThanLoss = true);
+                afterBarrier(Consistency.LINEARIZABLE, this::noteYoungerThanLoss);
         });
     }
 
@@ -176,6 +178,10 @@ public final class HostedGroups {
         return Objects.requireNonNull(groups.get(Definition.DIRECTORY));
     }
 
+    private void noteYoungerThanLoss() {
+stored.noteYoungerFrom(Math.max(nextGroupId, Definition.DIRECTORY + 1));
+}
+
     private void afterBarrier(Consistency consistency, Runnable then) {
         directory()
                 .barrier(consistency)
@@ -200,19 +206,13 @@ public final class HostedGroups {
         // A second replica would start from a blank log, and vote again where the first has voted.
         if (groups.containsKey(id)) throw new InvariantViolation("a group would be opened twice", id);
         GroupLog log = unopenedLogs.remove(id);
-        if (log == null) log = blankLog(id);
+        if (log == null) log = stored.blankLog(id);
         List<Long> snapshots = Objects.requireNonNullElse(unopenedSnapshots.remove(id), List.of());
         LocalGroup group = shards.open(definition, log, snapshots, machines);
         groups.put(id, group);
         return group;
     }
 
-    /** A group that is known to be younger than any loss of records cannot have shared in it. */
-    private GroupLog blankLog(long id) {
-        GroupLog log = stored.blankLog(id);
-        if (knowsAllOlderThanLoss && stored.hasUnknownLoss()) shards.tell(id, shard -> log.readmit());
-        return log;
-    }
 
     private StateMachine makeMachine(String machine, String group) {
         Function<String, StateMachine> registered = settings.machines().get(machine);

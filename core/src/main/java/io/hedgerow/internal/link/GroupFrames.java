@@ -12,7 +12,13 @@ public final class GroupFrames {
     }
 
     public void add(long group, Consumer<Encoder> message) {
-        Link.writeGroupFrame(bytes, group, message);
+        int start = bytes.size();
+        try {
+            Link.writeGroupFrame(bytes, group, message);
+        } catch (RuntimeException e) {
+            bytes.truncate(start); // only this group halts, and half a frame would spoil the others' messages
+            throw e;
+        }
     }
 
     public int sizeBytes() {

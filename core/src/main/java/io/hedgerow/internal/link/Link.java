@@ -62,6 +62,9 @@ final class Link implements Transport.Receiver {
     /** Whether the other end has said how far it last saw this one get. */
     boolean recalled;
 
+    /** Whether the other end has said how far it has got itself. */
+    boolean marked;
+
     /** Whether the last greeting found the queue full. It may have been the only word of a change. */
     boolean owesGreeting;
 
@@ -106,7 +109,7 @@ final class Link implements Transport.Receiver {
 
     /** Returns whether the frame was queued. */
     boolean send(Frame kind, Consumer<Encoder> fields) {
-        if (closed || queuedBytes() > QueueLimit.MOST_BYTES) return false;
+        if (!hasRoom()) return false;
         int start = beginFrame(outgoing, kind);
         fields.accept(outgoing);
         endFrame(outgoing, start);
@@ -115,15 +118,27 @@ final class Link implements Transport.Receiver {
 
     boolean sendToGroup(long group, Consumer<Encoder> message) {
         if (!hasRoom()) return false;
+        long queued = queuedBytes();
+        int start = outgoing.size();
         writeGroupFrame(outgoing, group, message);
-        return true;
+        boolean admits = limit.admits(queued, outgoing.size() - start);
+        if (!admits) outgoing.truncate(start);
+        return admits;
     }
 
-    /** Sends whole frames, as {@link #writeGroupFrame} made them. */
+    /** Sends whole frames, as {@link #writeGroupFrame} made them, and returns whether all were queued. */
     boolean sendFrames(Encoder frames) {
         if (!hasRoom()) return false;
-        outgoing.raw(frames.array(), 0, frames.size());
-        return true;
+        ByteBuffer lengths = ByteBuffer.wrap(frames.array());
+        boolean all = true;
+        int start = 0;
+        while (start < frames.size()) {
+            int size = Integer.BYTES + lengths.getInt(start);
+            if (limit.admits(queuedBytes(), size)) outgoing.raw(frames.array(), start, size);
+            else all = false;
+            start += size;
+        }
+        return all;
     }
 
     static void writeGroupFrame(Encoder out, long group, Consumer<Encoder> message) {
@@ -201,9 +216,8 @@ final class Link implements Transport.Receiver {
         handler.closed(this);
     }
 
-    /** For groups' frames. The link's own are few and small, and keep it alive. */
     private boolean hasRoom() {
-        return !closed && queuedBytes() <= limit.bytes();
+        return !closed && queuedBytes() <= QueueLimit.MOST_BYTES;
     }
 
     private static int beginFrame(Encoder out, Frame kind) {

@@ -35,7 +35,13 @@ public final class MarkExchange {
         report(link);
     }
 
-    void onMark(Peer peer, Decoder in) {
+    /** The first may have come before the other end had admitted the link. Its mark shows that one has arrived. */
+    void repeatRecall(Link link, Peer peer) {
+        if (!link.marked && link.level() >= Levels.SECOND) opened(link, peer);
+    }
+
+    void onMark(Link link, Peer peer, Decoder in) {
+        link.marked = true;
         marks.saw(peer.storageId, Mark.read(in));
     }
 

@@ -332,6 +332,7 @@ public final class Mesh implements Peers {
 
     private void onPing(Link link, Peer peer, Decoder in) {
         long sentAt = in.varint();
+        marks.repeatRecall(link, peer);
         link.hearsMe = in.bool();
         gauges.update(peer, in.varint(), peer.queuedBytes());
         link.send(Frame.PONG, out -> {
@@ -357,7 +358,11 @@ public final class Mesh implements Peers {
                 .filter(each -> each.reachable)
                 .map(each -> each.storageId)
                 .toList();
-        gauges.update(peer);
+        // The gauges go by name, and a member's successor may be reached before the member itself is lost.
+        gauges.update(peers.values().stream()
+                .filter(each -> each.reachable && each.name.equals(peer.name))
+                .findFirst()
+                .orElse(peer));
         if (closed) return;
         if (!now) marks.lost();
         LOG.info("'{}' {} '{}'", identity.current().name(), now ? "reaches" : "has lost", peer.name);
@@ -415,7 +420,7 @@ public final class Mesh implements Peers {
                 case PING -> onPing(link, peer, in);
                 case PONG -> onPong(peer, in);
                 case RECALL -> marks.onRecall(link, peer, in);
-                case MARK -> marks.onMark(peer, in);
+                case MARK -> marks.onMark(link, peer, in);
                 case DISMISS -> owner.dismissed(in.string());
                 case HELLO -> {
                     peer.hello = Hello.read(in, handshake.offer());

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.node;
 
+import io.hedgerow.internal.history.Definition;
+
 import io.hedgerow.internal.cluster.HostedGroups;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.shard.Shards;
@@ -25,4 +27,10 @@ record StoredGroups(GroupRecovery recovery, Shards shards, Budget undecided, Env
     public void deleteSnapshot(long group, long slot) {
         SnapshotStore.of(group, environment).delete(slot);
     }
+
+
+@Override
+public void noteYoungerFrom(long group) {
+recovery.noteYoungerFrom(group, shards.journalOf(Definition.DIRECTORY));
+}
 }

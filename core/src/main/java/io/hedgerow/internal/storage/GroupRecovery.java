@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * VOTE                     no vote until the prefix passes that slot, or until readmitted
  * HEADER                   no vote until readmitted, unless a later header replaces it
  * DROP, FLOOR, READMITTED  nothing: the tag says it all
- * unknown ones, LOG_LOST   no vote in any group until readmitted there
+ * unknown ones, LOG_LOST   no vote until readmitted, in any group that is not known to be younger
  * </pre>
  */
 public final class GroupRecovery implements LogStore.Visitor {
@@ -30,11 +30,18 @@ public final class GroupRecovery implements LogStore.Visitor {
 
     private final Map<Long, FoundRecords> groups = new TreeMap<>();
     private String unknownLoss = "";
+    /** The groups from this id on were created after the last loss, and so cannot have shared in it. */
+    private long youngerFrom = Long.MAX_VALUE;
+
     private long firstRecord = Long.MAX_VALUE;
 
     @Override
     public void record(long number, long group, long tag, ByteBuffer payload) {
         firstRecord = Math.min(firstRecord, number);
+        if (group < 0) {
+            youngerFrom = -group;
+            return;
+        }
         FoundRecords found = of(group);
         long slot = RecordKind.slotOf(tag);
         switch (RecordKind.of(tag)) {
@@ -74,6 +81,7 @@ public final class GroupRecovery implements LogStore.Visitor {
 
     @Override
     public void damaged(long number, long group, long tag, String where) {
+        if (group < 0) return;
         LOG.warn("A record of group {} is damaged: {}", group, where);
         FoundRecords found = of(group);
         long slot = RecordKind.slotOf(tag);
@@ -90,6 +98,7 @@ public final class GroupRecovery implements LogStore.Visitor {
     public void lost(String where) {
         LOG.warn("Records are lost: {}", where);
         unknownLoss = where;
+        youngerFrom = Long.MAX_VALUE;
         groups.values().forEach(this::suspect);
     }
 
@@ -109,6 +118,16 @@ public final class GroupRecovery implements LogStore.Visitor {
         return !unknownLoss.isEmpty();
     }
 
+    /**
+     * Notes that the groups from this id on are younger than the loss. The record precedes the directory's entry for any
+     * of them, so a restart that finds such a group finds this too. It names the negated id in place of a group.
+     */
+    public void noteYoungerFrom(long group, Journal directorysJournal) {
+        if (!hasUnknownLoss() || group >= youngerFrom) return;
+        youngerFrom = group;
+        directorysJournal.append(-group, RecordKind.READMITTED.tag(0), RecordKind.NO_PAYLOAD);
+    }
+
     /** Loads the votes of every group that has records. */
     public Map<Long, GroupLog> load(LongFunction<Journal> journals, Budget undecided, LogStore store) {
         Map<Long, GroupLog> logs = new TreeMap<>();
@@ -117,9 +136,9 @@ public final class GroupRecovery implements LogStore.Visitor {
         return logs;
     }
 
-    /** The log of a group that has no records. It shares in any loss until it is {@linkplain GroupLog#readmit readmitted}. */
+    /** The log of a group that has no records. */
     public GroupLog blank(long group, Journal journal, Budget undecided) {
-        return new GroupLog(group, journal, undecided, newFound());
+        return new GroupLog(group, journal, undecided, newFound(group));
     }
 
     private GroupLog load(long group, FoundRecords found, Journal journal, Budget undecided, LogStore store) {
@@ -142,12 +161,12 @@ public final class GroupRecovery implements LogStore.Visitor {
     }
 
     private FoundRecords of(long group) {
-        return groups.computeIfAbsent(group, id -> newFound());
+        return groups.computeIfAbsent(group, this::newFound);
     }
 
-    private FoundRecords newFound() {
+    private FoundRecords newFound(long group) {
         FoundRecords found = new FoundRecords();
-        if (!unknownLoss.isEmpty()) suspect(found);
+        if (hasUnknownLoss() && group < youngerFrom) suspect(found);
         return found;
     }
 

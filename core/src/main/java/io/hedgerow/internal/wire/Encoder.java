@@ -113,6 +113,11 @@ public final class Encoder {
         return Arrays.copyOf(bytes, size);
     }
 
+    /** Takes back what was appended since the size was this. */
+    public void truncate(int earlierSize) {
+        size = earlierSize;
+    }
+
     public void clear() {
         mostSinceShrinking = Math.max(mostSinceShrinking, size);
         size = 0;

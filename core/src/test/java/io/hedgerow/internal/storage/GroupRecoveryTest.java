@@ -134,6 +134,29 @@ class GroupRecoveryTest {
         log.votes.store(2, new SlotState(new byte[0], List.of(value(2))));
     }
 
+    @Test
+    void aGroupCreatedAfterALossSharesInItOnlyIfMoreIsLostLater() {
+        decideOneSlotAndVoteInTheNext();
+        restart();
+        store.unreadable.add(2L);
+        GroupRecovery found = new GroupRecovery();
+        shared = store.open(found, loop);
+        found.noteYoungerFrom(5, new Journal(shared, loop, new Turn(loop)));
+        restart();
+        assertThat(awaitsReadmission(4)).isTrue();
+        assertThat(awaitsReadmission(5)).isFalse();
+
+        store.append(GROUP, 0, new byte[0]);
+        store.unreadable.add((long) store.records.size());
+        assertThat(awaitsReadmission(5)).isTrue();
+    }
+
+    private boolean awaitsReadmission(long blankGroup) {
+        GroupRecovery recovery = new GroupRecovery();
+        Journal journal = new Journal(store.open(recovery, loop), loop, new Turn(loop));
+        return recovery.blank(blankGroup, journal, new Budget(0)).awaitsReadmission();
+    }
+
     private static Value value(int sequence) {
         return new Value(Value.NO_NOTE, List.of(new Batch(new BatchId(1, 1, sequence), new byte[] {(byte) sequence})));
     }

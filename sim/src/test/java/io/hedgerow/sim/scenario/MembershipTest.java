@@ -1,5 +1,7 @@
 package io.hedgerow.sim.scenario;
 
+import io.hedgerow.api.Member;
+
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +15,16 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class MembershipTest {
+    @Test
+    void aMemberThatReturnsEmptyBeforeItsOldLinksAreMissedIsShownAsReachable() {
+        Script script = new Script(Protocol.QUEPAXA);
+        script.checked.wipe(script.member("c"));
+        script.member("c").start();
+        script.settle("c");
+        script.runFor(ofSeconds(5));
+        assertThat(script.admin("a").members()).allMatch(Member::reachable);
+    }
+
     @OnEveryProtocol
     void membersAreAddedPromotedReplacedAndRemovedUnderLoad(Protocol protocol) {
         Script script = new Script(protocol);

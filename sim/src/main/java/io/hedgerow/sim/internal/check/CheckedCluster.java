@@ -1,5 +1,8 @@
 package io.hedgerow.sim.internal.check;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.LoggedCommand;
@@ -42,6 +45,7 @@ public final class CheckedCluster {
     private final Map<String, Tenures> tenures = new LinkedHashMap<>();
     private final Map<Replica, Submitter> submitters = new HashMap<>();
     private final Map<Replica, Ledger.State> ownDisks = new HashMap<>();
+    private final Set<String> retiredGroups = new HashSet<>();
     private final Quirks quirks = new Quirks(this::report);
     private final Map<Replica, Ledger> ledgers = new HashMap<>();
     private final Map<Replica, Long> staleFloors = new HashMap<>();
@@ -81,6 +85,11 @@ public final class CheckedCluster {
         ownDisks.keySet().removeIf(replica -> replica.member.equals(member.name()));
         startsEmpty(member);
     }
+
+    /** Says that a group is being deleted. A late creation may make a namesake, which must not find its ledgers' disks. */
+    public void retire(String group) {
+ retiredGroups.add(group);
+}
 
     /** Says that the member has no state, so that even a stale read there must wait for all that has completed by now. */
     public void startsEmpty(SimulatedMember member) {
@@ -252,7 +261,8 @@ public final class CheckedCluster {
 
     private Ledger newLedger(SimulatedMember member, String group) {
         Replica replica = new Replica(member.name(), group);
-        Ledger.State saved = ownDisks.getOrDefault(replica, Ledger.State.EMPTY);
+        if (retiredGroups.contains(group)) ownDisks.remove(replica);
+ Ledger.State saved = ownDisks.getOrDefault(replica, Ledger.State.EMPTY);
         Consumer<Ledger.State> ownDisk = state -> {
             if (ledgersKeepDisks) ownDisks.put(replica, state);
         };

@@ -77,6 +77,7 @@ public final class Groups {
     /** Stops using a group. */
     public void retire(String name) {
         live.remove(name);
+        checked.retire(name);
     }
 
     /** The member's handle, if it is running and has opened the group; if it has not, it begins to. */
