@@ -29,7 +29,7 @@ final class Link implements Transport.Receiver {
         HELLO,
         /** The sender's clock, whether it hears the receiver, and how long its syncs take. */
         PING,
-        /** The clock of the ping that it answers and, from the second level, the lateness of the sender's loop. */
+        /** The clock of the ping that it answers and, from the second level, how long it may have waited at that end. */
         PONG,
         /** A group's id, and a message between its replicas. */
         GROUP,
@@ -67,6 +67,9 @@ final class Link implements Transport.Receiver {
 
     /** Whether the last greeting found the queue full. It may have been the only word of a change. */
     boolean owesGreeting;
+
+    /** When a ping last had to queue behind earlier frames. */
+    long backedUpAt;
 
     long reportedRecord;
     int silentTicks;
@@ -153,6 +156,11 @@ final class Link implements Transport.Receiver {
         connection.send(outgoing.array(), 0, outgoing.size());
         outgoing.clear();
     }
+
+    /** Whether what earlier turns sent is still waiting to leave. */
+    boolean isBackedUp() {
+return connection.queuedBytes() > 0;
+}
 
     long queuedBytes() {
         return connection.queuedBytes() + outgoing.size();

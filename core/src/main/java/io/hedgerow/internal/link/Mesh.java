@@ -68,6 +68,7 @@ public final class Mesh implements Peers {
     private final PeerGauges gauges;
     private final Map<String, String> givenAddresses;
     private final Dialer dialer;
+    private final Pings pings;
     private final MarkExchange marks;
     private final CloneGuard clones;
     private final Handshake handshake;
@@ -99,6 +100,7 @@ public final class Mesh implements Peers {
         this.turn = turn;
         this.meters = meters;
         this.gauges = gauges;
+        pings = new Pings(loop, turn, gauges, owner::syncNanos);
         clones = new CloneGuard(meters);
         dialer = new Dialer(transport, this::open, marks::unreachable);
         self = identity.current().storageId();
@@ -323,32 +325,13 @@ public final class Mesh implements Peers {
         else meters.count("link.queue_full");
     }
 
+
+
+
     private void ping(Link link) {
-        marks.report(link);
-        boolean hearsYou = link.silentTicks < Ticks.UNTIL_UNREACHABLE;
-        link.send(Frame.PING, out -> out.varint(loop.nanoTime()).bool(hearsYou).varint(owner.syncNanos()));
-        turn.request();
-    }
-
-    private void onPing(Link link, Peer peer, Decoder in) {
-        long sentAt = in.varint();
-        marks.repeatRecall(link, peer);
-        link.hearsMe = in.bool();
-        gauges.update(peer, in.varint(), peer.queuedBytes());
-        link.send(Frame.PONG, out -> {
-            out.varint(sentAt);
-            if (link.level() >= Levels.SECOND) out.varint(turn.lateness());
-        });
-        turn.request();
-    }
-
-    private void onPong(Peer peer, Decoder in) {
-        long sentAt = in.varint();
-        long theirLateness = in.remaining() > 0 ? in.varint() : 0;
-        peer.answeredPingOf = sentAt;
-        long now = loop.nanoTime();
- peer.sampleRoundTrip(now - sentAt, turn.lateness() + theirLateness, now);
-    }
+marks.report(link);
+pings.send(link);
+}
 
     private void updateReachability(Peer peer) {
         boolean now = peer.healthyLink() != null;
@@ -417,8 +400,11 @@ public final class Mesh implements Peers {
         public void frame(Link link, Frame kind, Decoder in) {
             switch (kind) {
                 case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
-                case PING -> onPing(link, peer, in);
-                case PONG -> onPong(peer, in);
+                case PING -> {
+marks.repeatRecall(link, peer);
+pings.onPing(link, peer, in);
+}
+                case PONG -> pings.onPong(link, peer, in);
                 case RECALL -> marks.onRecall(link, peer, in);
                 case MARK -> marks.onMark(link, peer, in);
                 case DISMISS -> owner.dismissed(in.string());

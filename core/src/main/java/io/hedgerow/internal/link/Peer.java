@@ -97,7 +97,7 @@ public final class Peer {
 
     /**
      * Falls at once, and rises only when several samples in a row are longer: a pause at either end lengthens a sample,
-     * and nothing shortens one. A sample that the two loops' lateness could explain does not count. Otherwise overload
+     * and nothing shortens one. A sample that the queues at its two ends could explain does not count. Otherwise overload
      * would pass for distance, and groups would answer with more and smaller batches.
      */
     void sampleRoundTrip(long sample, long lateness, long now) {

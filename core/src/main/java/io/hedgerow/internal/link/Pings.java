@@ -1,0 +1,57 @@
+package io.hedgerow.internal.link;
+
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Levels;
+import io.hedgerow.internal.shared.Turn;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.settings.Ticks;
+
+import io.hedgerow.internal.link.Link.Frame;
+/** The signs of life on a link, which also measure its round trip. It belongs to the loop. */
+final class Pings {
+    /** Stands for the wait in a link's queue, which is not known, and may be longer than any distance. */
+    private static final long BACKED_UP_NANOS = TimeUnit.HOURS.toNanos(1);
+
+    private final Loop loop;
+    private final Turn turn;
+    private final PeerGauges gauges;
+    private final LongSupplier syncNanos;
+
+    /** {@code syncNanos} is how long this member's syncs take, which its pings report. */
+    Pings(Loop loop, Turn turn, PeerGauges gauges, LongSupplier syncNanos) {
+        this.loop = loop;
+        this.turn = turn;
+        this.gauges = gauges;
+        this.syncNanos = syncNanos;
+    }
+
+    void send(Link link) {
+        long now = loop.nanoTime();
+        if (link.isBackedUp()) link.backedUpAt = now;
+        boolean hearsYou = link.silentTicks < Ticks.UNTIL_UNREACHABLE;
+        link.send(Frame.PING, out -> out.varint(now).bool(hearsYou).varint(syncNanos.getAsLong()));
+        turn.request();
+    }
+
+    void onPing(Link link, Peer peer, Decoder in) {
+        long sentAt = in.varint();
+        link.hearsMe = in.bool();
+        gauges.update(peer, in.varint(), peer.queuedBytes());
+        link.send(Frame.PONG, out -> {
+            out.varint(sentAt);
+            if (link.level() >= Levels.SECOND) out.varint(link.isBackedUp() ? BACKED_UP_NANOS : turn.lateness());
+        });
+        turn.request();
+    }
+
+    void onPong(Link link, Peer peer, Decoder in) {
+        long sentAt = in.varint();
+        long theirs = in.remaining() > 0 ? in.varint() : 0;
+        long own = link.backedUpAt >= sentAt ? BACKED_UP_NANOS : turn.lateness();
+        long now = loop.nanoTime();
+        peer.answeredPingOf = sentAt;
+        peer.sampleRoundTrip(now - sentAt, own + theirs, now);
+    }
+}
