@@ -163,12 +163,17 @@ final class Learner {
         while (!missing.isEmpty() && missing.first() <= prefix) missing.pollFirst();
     }
 
-    /** What a voter that is stuck at this slot may lack. */
-    Tell tell(long from) {
+    /**
+     * What a voter that is stuck at this slot may lack. Every voter asks every other at each retry, so commands go only
+     * where they end the wait, and a whole page of them only once. Otherwise the answers would swamp a slow link.
+     */
+    Tell tell(long from, boolean askedBefore) {
+        boolean helps = from > host.prefix() && (commands.containsKey(from) || noOps.at(from) != null);
+        long lastSlot = !helps ? from - 1 : askedBefore ? from : Long.MAX_VALUE;
         List<Command> known = new ArrayList<>();
         long bytes = 0;
         for (Map.Entry<Long, Value> command : commands.tailMap(from, true).entrySet()) {
-            if (bytes >= host.tuning().pageBytes()) break;
+            if (command.getKey() > lastSlot || bytes >= host.tuning().pageBytes()) break;
             known.add(new Command(command.getKey(), command.getValue()));
             bytes += command.getValue().sizeBytes();
         }

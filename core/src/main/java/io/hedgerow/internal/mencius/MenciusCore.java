@@ -49,6 +49,9 @@ final class MenciusCore implements Core<Message> {
     private final StallDetector stall;
     private final SlowOwners slowOwners;
 
+    /** For each voter, the slot at which it last said that it was stuck. */
+    private final long[] askedAbout;
+
     /** Whether anybody has answered an Ask since the log got stuck. If not, the fault is likely to be here. */
     private boolean answered;
 
@@ -64,6 +67,7 @@ final class MenciusCore implements Core<Message> {
         for (long voter : owners.voters().members())
             revokers.add(new Revoker(host, owners, electorate, header, acceptor, voter));
         reads = new QuorumReads<>(host, electorate, Read::new);
+        askedAbout = new long[electorate.size()];
         timer = new Timer(host);
         stall = new StallDetector(host, electorate);
         slowOwners = new SlowOwners(host, owners, electorate);
@@ -165,7 +169,9 @@ final class MenciusCore implements Core<Message> {
         learner.await(ask.through());
         owner.skipThrough(ask.through());
         owner.sendSkips(from);
-        host.send(from, learner.tell(ask.from()));
+        int asker = electorate.indexOf(from);
+        host.send(from, learner.tell(ask.from(), askedAbout[asker] == ask.from()));
+        askedAbout[asker] = ask.from();
     }
 
     private void onTell(Tell tell) {

@@ -55,6 +55,7 @@ final class Revocation {
     private final List<BallotRange> noOpVotes = new ArrayList<>();
     private final NavigableMap<Long, Proposal> proposals = new TreeMap<>();
     private long decidedThrough;
+    private long pages;
 
     Revocation(Host<Message> host, SlotOwners owners, Electorate<Message> electorate, Ballot ballot, Range range) {
         this.host = host;
@@ -79,6 +80,7 @@ final class Revocation {
         if (!promise.ballot().equals(ballot) || promise.page().from() != nextPage[voter] || promises.isQuorum()) {
             return;
         }
+        pages++;
         nextPage[voter] = promise.page().to();
         decidedThrough = Math.max(decidedThrough, promise.prefix());
         for (Vote vote : promise.commands()) commandVotes.merge(vote.slot(), vote, Vote::later);
@@ -145,9 +147,10 @@ final class Revocation {
 
     /** Asks again those that are silent, and returns when to be called next. */
     long flush() {
-        long progress = promises.isQuorum() ? -proposals.size() : promises.size();
-        if (stall.isOverdue(progress)
-                && stall.isResendDue((long) Value.FULL_BYTES * Math.max(0, proposals.size() - 1))) {
+        long progress = promises.isQuorum() ? -proposals.size() : pages;
+        // Even a Prepare is costly to repeat, since each copy draws a page of votes.
+        long bytes = Value.FULL_BYTES / 2 + (long) Value.FULL_BYTES * Math.max(0, proposals.size() - 1);
+        if (stall.isOverdue(progress) && stall.isResendDue(bytes)) {
             for (long voter : owners.voters().members()) resendTo(voter);
         }
         return stall.deadline();
