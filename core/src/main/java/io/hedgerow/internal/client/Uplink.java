@@ -97,7 +97,7 @@ final class Uplink implements FramedStream.Handler {
 
     /** {@code longestWaiting} is the number of the request that has been unanswered for longest, or 0. */
     void tick(long longestWaiting) {
-        // Only a reply starts the count again, or calls with a short timeout would stay with a cut-off member for ever.
+        // Only a success starts the count again, or calls with a short timeout would stay with a cut-off member for ever.
         if (longestWaiting != 0) awaitedTicks++;
         awaited = longestWaiting;
         failuresThisTick = 0;
@@ -127,7 +127,7 @@ final class Uplink implements FramedStream.Handler {
         long number = in.varint();
         Answer answer = in.choice(Answer.ALL);
         if (connected && number != 0) {
-            if (number == awaited || awaited == 0) awaitedTicks = 0;
+            if (answer == Answer.DONE && (number == awaited || awaited == 0)) awaitedTicks = 0;
             listener.reply(number, answer, in);
         } else if (number == 0 && answer == Answer.DONE) {
             greeted(Greeting.read(in));

@@ -126,7 +126,9 @@ final class MenciusCore implements Core<Message> {
     }
 
     private void onPrepare(Prepare prepare) {
-        if (acceptor.prepare(prepare)) onRevoking(prepare.ballot(), prepare.range());
+        if (!acceptor.prepare(prepare)) return;
+        onRevoking(prepare.ballot(), prepare.range());
+        revokerOf(prepare.range()).onPrepare(prepare.ballot(), prepare.range().from());
     }
 
     private void onPromise(long from, Promise promise) {

@@ -26,6 +26,7 @@ final class Revoker {
     private Ballot latest = Ballot.ZERO;
 
     private int attempts;
+    private long rivalsPage;
 
     Revoker(
             Host<Message> host,
@@ -56,10 +57,19 @@ final class Revoker {
         // A dead rival's promise is repeated in every Nack, and must not renew the wait.
         if (!ballot.isAbove(latest)) return;
         latest = ballot;
+        rivalsPage = 0;
         if (running != null) host.count("mencius.revoker_outbid");
         running = null;
         startAt = Host.NEVER;
         yieldUntil = host.now() + electorate.retryNanos() + electorate.backOffNanos(attempts);
+    }
+
+    /** A rival that is getting through many pages of votes would have to start again if it were outbid, and so on for ever. */
+    void onPrepare(Ballot ballot, long pageFrom) {
+        if (!ballot.equals(latest) || ballot.member() == host.self() || pageFrom <= rivalsPage) return;
+        rivalsPage = pageFrom;
+        startAt = Host.NEVER;
+        yieldUntil = Math.max(yieldUntil, host.now() + electorate.retryNanos());
     }
 
     /**
