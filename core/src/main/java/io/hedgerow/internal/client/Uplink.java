@@ -97,7 +97,8 @@ final class Uplink implements FramedStream.Handler {
 
     /** {@code longestWaiting} is the number of the request that has been unanswered for longest, or 0. */
     void tick(long longestWaiting) {
-        // Only a success starts the count again, or calls with a short timeout would stay with a cut-off member for ever.
+        // Only a success starts the count again, or calls with a short timeout would stay with a cut-off member for
+        // ever.
         if (longestWaiting != 0) awaitedTicks++;
         awaited = longestWaiting;
         failuresThisTick = 0;

@@ -108,8 +108,7 @@ public final class HostedGroups {
             dropDeleted();
             onOpen.run();
             if (readmitted) noteYoungerThanLoss();
-            else if (stored.hasUnknownLoss())
-                afterBarrier(Consistency.LINEARIZABLE, this::noteYoungerThanLoss);
+            else if (stored.hasUnknownLoss()) afterBarrier(Consistency.LINEARIZABLE, this::noteYoungerThanLoss);
         });
     }
 
@@ -179,8 +178,8 @@ public final class HostedGroups {
     }
 
     private void noteYoungerThanLoss() {
-stored.noteYoungerFrom(Math.max(nextGroupId, Definition.DIRECTORY + 1));
-}
+        stored.noteYoungerFrom(Math.max(nextGroupId, Definition.DIRECTORY + 1));
+    }
 
     private void afterBarrier(Consistency consistency, Runnable then) {
         directory()
@@ -212,7 +211,6 @@ stored.noteYoungerFrom(Math.max(nextGroupId, Definition.DIRECTORY + 1));
         groups.put(id, group);
         return group;
     }
-
 
     private StateMachine makeMachine(String machine, String group) {
         Function<String, StateMachine> registered = settings.machines().get(machine);

@@ -159,8 +159,8 @@ final class Link implements Transport.Receiver {
 
     /** Whether what earlier turns sent is still waiting to leave. */
     boolean isBackedUp() {
-return connection.queuedBytes() > 0;
-}
+        return connection.queuedBytes() > 0;
+    }
 
     long queuedBytes() {
         return connection.queuedBytes() + outgoing.size();

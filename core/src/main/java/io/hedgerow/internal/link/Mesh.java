@@ -7,7 +7,6 @@ import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.identity.Identity;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.link.Link.Frame;
-import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Turn;
@@ -325,13 +324,10 @@ public final class Mesh implements Peers {
         else meters.count("link.queue_full");
     }
 
-
-
-
     private void ping(Link link) {
-marks.report(link);
-pings.send(link);
-}
+        marks.report(link);
+        pings.send(link);
+    }
 
     private void updateReachability(Peer peer) {
         boolean now = peer.healthyLink() != null;
@@ -401,9 +397,9 @@ pings.send(link);
             switch (kind) {
                 case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
                 case PING -> {
-marks.repeatRecall(link, peer);
-pings.onPing(link, peer, in);
-}
+                    marks.repeatRecall(link, peer);
+                    pings.onPing(link, peer, in);
+                }
                 case PONG -> pings.onPong(link, peer, in);
                 case RECALL -> marks.onRecall(link, peer, in);
                 case MARK -> marks.onMark(link, peer, in);

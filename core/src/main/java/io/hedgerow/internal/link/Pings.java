@@ -1,14 +1,14 @@
 package io.hedgerow.internal.link;
 
-import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.link.Link.Frame;
+import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Levels;
-import io.hedgerow.internal.shared.Turn;
-import io.hedgerow.internal.env.Loop;
-import io.hedgerow.internal.settings.Ticks;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 
-import io.hedgerow.internal.link.Link.Frame;
 /** The signs of life on a link, which also measure its round trip. It belongs to the loop. */
 final class Pings {
     /** Stands for the wait in a link's queue, which is not known, and may be longer than any distance. */

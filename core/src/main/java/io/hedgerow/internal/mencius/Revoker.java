@@ -88,7 +88,8 @@ final class Revoker {
             return Host.NEVER;
         }
         if (startAt == Host.NEVER) startAt = Math.max(yieldUntil, host.now()) + waitNanos();
-        // The wait may have been drawn while a backlog made round trips seem long. No turn is longer than four timeouts.
+        // The wait may have been drawn while a backlog made round trips seem long. No turn is longer than four
+        // timeouts.
         long longest = (electorate.size() + 2L) * 4 * electorate.timeoutNanos();
         if (startAt > host.now() + longest) {
             yieldUntil = 0;

@@ -1,9 +1,8 @@
 package io.hedgerow.internal.node;
 
-import io.hedgerow.internal.history.Definition;
-
 import io.hedgerow.internal.cluster.HostedGroups;
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.shard.Shards;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.storage.GroupLog;
@@ -28,9 +27,8 @@ record StoredGroups(GroupRecovery recovery, Shards shards, Budget undecided, Env
         SnapshotStore.of(group, environment).delete(slot);
     }
 
-
-@Override
-public void noteYoungerFrom(long group) {
-recovery.noteYoungerFrom(group, shards.journalOf(Definition.DIRECTORY));
-}
+    @Override
+    public void noteYoungerFrom(long group) {
+        recovery.noteYoungerFrom(group, shards.journalOf(Definition.DIRECTORY));
+    }
 }

@@ -4,6 +4,7 @@ import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.StallDetector;
+import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.paxos.Message.Prepare;
 import io.hedgerow.internal.paxos.Message.Promise;
@@ -33,6 +34,7 @@ final class Candidate {
     private final long[] nextPage;
 
     private long decidedThrough;
+    private long pages;
 
     Candidate(Host<Message> host, Electorate<Message> electorate, Acceptor acceptor, Ballot ballot, boolean invited) {
         this.host = host;
@@ -58,6 +60,7 @@ final class Candidate {
     void onPromise(long from, Promise promise) {
         int voter = electorate.indexOf(from);
         if (!promise.ballot().equals(ballot) || promise.from() != nextPage[voter] || promises.contains(from)) return;
+        pages++;
         decidedThrough = Math.max(decidedThrough, promise.prefix());
         for (Vote vote : promise.votes()) {
             latestVotes.merge(vote.slot(), vote, Vote::later);
@@ -86,9 +89,12 @@ final class Candidate {
         return latestVotes.tailMap(decidedThrough(), false);
     }
 
-    /** Asks again those that are silent, and returns when to be called next. */
+    /**
+     * Asks again those that are silent, and returns when to be called next. Each copy draws a page of votes, so the repeats
+     * back off as those of a large message do.
+     */
     long flush() {
-        if (stall.isOverdue(promises.size())) {
+        if (stall.isOverdue(pages) && stall.isResendDue(Value.FULL_BYTES / 2)) {
             for (long other : electorate.others()) ask(other);
         }
         return stall.deadline();

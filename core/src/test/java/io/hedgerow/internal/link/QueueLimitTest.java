@@ -1,7 +1,8 @@
 package io.hedgerow.internal.link;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 class QueueLimitTest {
     private static final long MEBIBYTE = 1 << 20;
@@ -16,7 +17,7 @@ class QueueLimitTest {
     void aSlowLinkThatIsOfferedTooMuchHoldsAboutASecondAndStillTakesSmallFrames() {
         run(100, MEBIBYTE / 2, MEBIBYTE / 10);
         assertThat(queued).isBetween(MEBIBYTE / 4, MEBIBYTE);
- assertThat(limit.admits(2 * MEBIBYTE, 100)).isTrue();
+        assertThat(limit.admits(2 * MEBIBYTE, 100)).isTrue();
     }
 
     @Test

@@ -26,15 +26,17 @@ class SlowLinkTest {
         assertThat(cluster.applied(2)).hasSize(1);
     }
 
-
     @Test
     void votersThatAreStuckAtTheSameSlotDoNotSendEachOtherWhatLiesBeyondIt() {
-        CoreCluster<Message, SlotOwners> cluster = new CoreCluster<>(new Mencius(), 3).start().settle();
+        CoreCluster<Message, SlotOwners> cluster =
+                new CoreCluster<>(new Mencius(), 3).start().settle();
         cluster.lose(envelope -> envelope.from() == 1 || envelope.is(Message.Prepare.class));
-        for (int command = 0; command < 3; command++) cluster.propose(2, "x".repeat(100_000) + command).settle();
+        for (int command = 0; command < 3; command++)
+            cluster.propose(2, "x".repeat(100_000) + command).settle();
         cluster.advance(ofSeconds(3));
 
-        assertThat(cluster.messages(envelope -> envelope.is(Message.Tell.class))).isGreaterThanOrEqualTo(2);
+        assertThat(cluster.messages(envelope -> envelope.is(Message.Tell.class)))
+                .isGreaterThanOrEqualTo(2);
         assertThat(cluster.bytes(envelope -> envelope.is(Message.Tell.class))).isLessThan(100_000);
     }
 }

@@ -1,12 +1,11 @@
 package io.hedgerow.sim.scenario;
 
-import io.hedgerow.api.Member;
-
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hedgerow.api.Member;
 import io.hedgerow.api.Member.Role;
 import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.Protocol;

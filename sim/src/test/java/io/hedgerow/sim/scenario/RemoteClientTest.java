@@ -5,6 +5,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Result;
 import io.hedgerow.sim.SimulatedClient;
@@ -69,5 +70,26 @@ class RemoteClientTest {
 
         assertThat(cluster.await(client.client().member())).isNotEqualTo("a");
         assertThat(cluster.await(submit()).position()).isPositive();
+    }
+
+    @Test
+    void aCutOffMembersLateRefusalsDoNotKeepAClientWithIt() {
+        SimulatedCluster impatient = Script.builder()
+                .callTimeout(ofMillis(950))
+                .stateMachine("tally", Tally::new)
+                .build()
+                .serveClients()
+                .startAll();
+        impatient.createGroup("t", GroupOptions.of("tally"));
+        SimulatedClient user = impatient.newClient("u", impatient.members(), ofMillis(700));
+        Group tally = impatient.await(user.client().group("t"));
+        impatient.await(tally.submit(Tally.ONE));
+        impatient.isolate("a");
+        for (int i = 0; i < 10; i++) {
+            tally.query(new byte[0]);
+            impatient.runFor(ofMillis(1_050));
+        }
+
+        assertThat(impatient.await(user.client().member())).isNotEqualTo("a");
     }
 }

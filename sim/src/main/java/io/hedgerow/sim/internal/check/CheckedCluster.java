@@ -1,8 +1,5 @@
 package io.hedgerow.sim.internal.check;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.LoggedCommand;
@@ -15,11 +12,13 @@ import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -88,8 +87,8 @@ public final class CheckedCluster {
 
     /** Says that a group is being deleted. A late creation may make a namesake, which must not find its ledgers' disks. */
     public void retire(String group) {
- retiredGroups.add(group);
-}
+        retiredGroups.add(group);
+    }
 
     /** Says that the member has no state, so that even a stale read there must wait for all that has completed by now. */
     public void startsEmpty(SimulatedMember member) {
@@ -262,7 +261,7 @@ public final class CheckedCluster {
     private Ledger newLedger(SimulatedMember member, String group) {
         Replica replica = new Replica(member.name(), group);
         if (retiredGroups.contains(group)) ownDisks.remove(replica);
- Ledger.State saved = ownDisks.getOrDefault(replica, Ledger.State.EMPTY);
+        Ledger.State saved = ownDisks.getOrDefault(replica, Ledger.State.EMPTY);
         Consumer<Ledger.State> ownDisk = state -> {
             if (ledgersKeepDisks) ownDisks.put(replica, state);
         };

@@ -116,7 +116,11 @@ final class FaultyMachines {
     private void failEverywhere() {
         String name = dice.pick(groups.names());
         boolean calm = dice.percent(50);
-        if (calm) work.awaitCalm();
+        if (calm) {
+            work.awaitCalm();
+            // A command from before a member's last start may have been applied there, and is rightly never skipped.
+            work.awaitWrites("the storm may have left commands undecided");
+        }
         Quirks.Bug[] bug = provoke(Quirks.EVERYWHERE, name, Effect.THROWS);
         inGroup("the skip of a command of " + name, name, member -> {
             long position = bug[0].position();
