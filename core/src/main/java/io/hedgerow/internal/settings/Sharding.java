@@ -35,7 +35,7 @@ public record Sharding(int count, int first) {
      * one, so all that a member leads could fall into a single bucket.
      */
     public static int spread(long group, int buckets) {
-        long fraction = (group - 1) * GOLDEN >>> Integer.SIZE;
-        return (int) (fraction * buckets >>> Integer.SIZE);
+        long fraction = ((group - 1) * GOLDEN) >>> Integer.SIZE;
+        return (int) ((fraction * buckets) >>> Integer.SIZE);
     }
 }

@@ -42,7 +42,7 @@ public record Bench(
                 List<Breakdown.Totals> edges = new ArrayList<>();
                 Measurement measurement =
                         benchmark.measure(level, warmup, window, () -> edges.add(Breakdown.Totals.now(events)));
-                double commands = measurement.opsPerS() * (window.toNanos() / 1e9);
+                double commands = (double) measurement.opsPerS() * ((double) window.toNanos() / 1e9);
                 report.accept(measurement, Breakdown.of(edges.get(1).since(edges.get(0)), commands));
                 if (!measurement.allApplied()) {
                     throw new IllegalStateException("not every replica applied exactly the commands that were sent");

@@ -60,7 +60,8 @@ public record Breakdown(
         double batches = (double) Math.max(1, spent.counts.getOrDefault("batches", 0L));
         perBatch.put("commands", rounded(commands / batches));
         spent.counts.forEach((name, count) -> {
-            if (count / batches >= RARE && !name.equals("batches")) perBatch.put(name, rounded(count / batches));
+            double each = count.doubleValue() / batches;
+            if (each >= RARE && !name.equals("batches")) perBatch.put(name, rounded(each));
         });
 
         Map<String, Double> shares = new TreeMap<>();
@@ -71,7 +72,7 @@ public record Breakdown(
         spent.nanosByThread.forEach((thread, nanos) -> {
             Matcher name = NODES_THREAD.matcher(thread);
             boolean ofNode = name.matches();
-            shares.merge(ofNode ? name.group(2) : "client", nanos / all, Double::sum);
+            shares.merge(ofNode ? name.group(2) : "client", nanos.doubleValue() / all, Double::sum);
             if (!ofNode) return;
             members.computeIfAbsent(name.group(1), member -> new HashMap<>())
                     .computeIfAbsent(name.group(2), kind -> new LongSummaryStatistics())

@@ -17,7 +17,7 @@ final class Victims {
 
     Victims(int members, int periodsPerRun, long seed) {
         this.periodsPerRun = periodsPerRun;
-        for (int set = 0; set < 1 << members; set++) {
+        for (int set = 0; set < (1 << members); set++) {
             BitSet chosen = BitSet.valueOf(new long[] {set});
             if (chosen.cardinality() == (members - 1) / 2)
                 minorities.add(chosen.stream().boxed().toList());
