@@ -295,7 +295,7 @@ public final class Replica {
         // or shown that another run of this member has taken over, so only then is it known which core may run.
         cores.deliver(now);
         sequencer.step();
-        if (published != history.configuration()) published = history.configuration();
+        if (!published.equals(history.configuration())) published = history.configuration();
         if (submitter.isSuperseded()) trust.superseded(history.incarnationOf(role.self()));
         cores.startOrStop();
         route.step();
