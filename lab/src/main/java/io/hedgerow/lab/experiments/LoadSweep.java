@@ -27,7 +27,7 @@ record LoadSweep(Sweep sweep, List<Integer> loads) {
     }
 
     void present(Results scenario, Report report) {
-        if (scenario.xs().size() > 1) {
+        if (loads.size() > 1) {
             report.callout(Tables.sentence("Most commands completed a second", scenario, LoadSweep::peak));
             report.chart(scenario.chart("Median latency against load", LOAD, Figure.MEDIAN_MS, Axis::log));
             report.chart(scenario.chart("Throughput against load", LOAD, Figure.COMPLETED_PER_S, Axis::log));
