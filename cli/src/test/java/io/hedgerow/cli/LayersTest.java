@@ -63,7 +63,7 @@ class LayersTest {
             Map.entry("settings", "api spi " + SEAM),
             Map.entry("consensus", "quorum api invariant wire"),
             Map.entry("quorum", ""),
-            Map.entry("platform", "net env spi"),
+            Map.entry("platform", "net settings env spi"),
             Map.entry("net", "env tls api spi"),
             Map.entry("tls", ""),
             Map.entry("wal", "env invariant wire spi"),
