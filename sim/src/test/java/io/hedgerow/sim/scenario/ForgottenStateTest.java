@@ -14,6 +14,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
+import org.junit.jupiter.api.Test;
 
 /** A member or a cluster that has lost some of its past must not act as if that had never been. */
 class ForgottenStateTest {
@@ -75,6 +76,24 @@ class ForgottenStateTest {
             cluster.startAll();
             assertThat(tenure(cluster).token()).isGreaterThan(token);
         }
+    }
+
+    @Test
+    void aRestoreTellsEachStateMachineToMoveItsCountersOn() throws IOException {
+        SimulatedCluster cluster =
+                Script.builder().stateMachine("tally", Tally::new).start();
+        cluster.createGroup("t", GroupOptions.of("tally"));
+        cluster.await(cluster.member("a").group("t").submit(Tally.ONE));
+        ByteArrayOutputStream backup = new ByteArrayOutputStream();
+        cluster.member("a").node().backup(backup, Consistency.LINEARIZABLE);
+        for (int i = 0; i < 50; i++)
+            cluster.await(cluster.member("a").group("t").submit(Tally.ONE));
+
+        cluster.members().forEach(SimulatedMember::wipe);
+        for (SimulatedMember member : cluster.members()) member.restore(new ByteArrayInputStream(backup.toByteArray()));
+        cluster.startAll().await(cluster.member("a").group("t").submit(Tally.ONE));
+
+        assertThat(cluster.member("a").stateMachine("t", Tally.class).movedTo).isGreaterThan(51);
     }
 
     private static Master.Tenure tenure(SimulatedCluster cluster) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
 
 /** Counts commands. It throws on {@link #POISON}, and takes whatever time it is told to. */
 final class Tally implements StateMachine {
@@ -20,6 +21,7 @@ final class Tally implements StateMachine {
     Runnable onSnapshotWrite = () -> {};
     int paddingBytes;
     long count;
+    long movedTo;
     boolean closed;
 
     static long valueOf(Result result) {
@@ -68,5 +70,11 @@ final class Tally implements StateMachine {
     @Override
     public void close() {
         closed = true;
+    }
+
+    @Override
+    public void restoreFromBackup(InputStream in, LongUnaryOperator forward) throws IOException {
+        restore(in);
+        movedTo = forward.applyAsLong(count);
     }
 }

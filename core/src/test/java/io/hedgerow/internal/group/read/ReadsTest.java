@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.internal.group.base.Bench;
 import io.hedgerow.internal.group.base.Message;
+import io.hedgerow.internal.group.order.CoreRunner;
+import io.hedgerow.internal.group.order.FetchedDecisions;
+import io.hedgerow.internal.settings.Limits;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -55,6 +58,28 @@ class ReadsTest {
         query(1, Consistency.LINEARIZABLE);
         readable(1, 1);
         reads.restart();
+        bench.startCore();
+        decide();
+        assertThat(answered).isEmpty();
+        assertThat(bench.barriers).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aSealMakesWaitingQueriesAskTheNewEpoch() {
+        CoreRunner cores = new CoreRunner(
+                bench.loop,
+                bench.history,
+                bench.log,
+                bench.role,
+                bench.right,
+                bench.progress,
+                reads,
+                new FetchedDecisions(),
+                Limits.DEFAULT,
+                () -> null);
+        query(1, Consistency.LINEARIZABLE);
+        readable(1, 1);
+        cores.learned(Bench.decision(1), true);
         bench.startCore();
         decide();
         assertThat(answered).isEmpty();
