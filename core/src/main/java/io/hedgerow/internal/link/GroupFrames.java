@@ -12,13 +12,7 @@ public final class GroupFrames {
     }
 
     public void add(long group, Consumer<Encoder> message) {
-        int start = bytes.size();
-        try {
-            Link.writeGroupFrame(bytes, group, message);
-        } catch (RuntimeException e) {
-            bytes.truncate(start); // only this group halts, and half a frame would spoil the others' messages
-            throw e;
-        }
+        Link.writeGroupFrame(bytes, group, message);
     }
 
     public int sizeBytes() {

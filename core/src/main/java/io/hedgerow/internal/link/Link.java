@@ -146,7 +146,12 @@ final class Link implements Transport.Receiver {
 
     static void writeGroupFrame(Encoder out, long group, Consumer<Encoder> message) {
         int start = beginFrame(out, Frame.GROUP);
-        message.accept(out.varint(group));
+        try {
+            message.accept(out.varint(group));
+        } catch (RuntimeException e) {
+            out.truncate(start); // only this group halts, and half a frame would spoil the others' messages
+            throw e;
+        }
         endFrame(out, start);
     }
 
