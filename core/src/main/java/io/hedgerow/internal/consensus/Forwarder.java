@@ -78,6 +78,14 @@ public final class Forwarder<M> {
         return Status.RESENDING;
     }
 
+    /** As {@link #check}, for a core that never gives up on its target: after a timeout the wait begins again. */
+    public Status persist(long progress) {
+        Status status = check(progress);
+        if (status != Status.TIMED_OUT) return status;
+        stall.clear();
+        return check(progress);
+    }
+
     /** Stops watching, because there is nothing to wait for. */
     public void idle() {
         stall.clear();

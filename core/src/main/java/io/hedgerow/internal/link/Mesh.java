@@ -320,8 +320,8 @@ public final class Mesh implements Peers {
     }
 
     private void afterSending(boolean queued) {
-        if (queued) turn.request();
-        else meters.count("link.queue_full");
+        turn.request(); // a full queue may still have taken some of a shard's frames
+        if (!queued) meters.count("link.queue_full");
     }
 
     private void ping(Link link) {

@@ -1,35 +1,41 @@
 package io.hedgerow.internal.raft;
 
-import io.hedgerow.internal.consensus.Backlog;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Batch;
-import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.consensus.Backlog;
+import java.util.function.Consumer;
+import io.hedgerow.internal.consensus.Forwarder;
+import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.consensus.Host;
+
+import io.hedgerow.internal.consensus.Forwarder.Status;
 import io.hedgerow.internal.raft.Message.Forward;
 import io.hedgerow.internal.raft.Message.ReadReply;
 import io.hedgerow.internal.raft.Message.ReadRequest;
 import io.hedgerow.internal.raft.Message.Request;
-import java.util.function.Consumer;
 
 /**
  * The batches and reads that the runtime has asked for, and that have not been served yet. Each new leader gets them
- * all, in order, and the same leader gets them again if nothing has come of them for an election timeout.
- *
- * <p>Unlike a {@link io.hedgerow.internal.consensus.Forwarder}, this never gives up on a leader, because in Raft only
- * missed heartbeats do that.
+ * all, in order, and the same leader gets them again while nothing comes of them. This never gives up on a leader,
+ * because in Raft only missed heartbeats do that.
  */
 final class PendingRequests {
     private final Host<Message> host;
     private final Backlog batches = new Backlog();
+    private final Forwarder<Message> forwarder;
     private long route = Host.NOBODY;
     private long routeTerm;
-    private long resendBatchesAt = Host.NEVER;
+    private long checkBatchesAt = Host.NEVER;
     private long resendReadAt = Host.NEVER;
     private long lastRead;
     private boolean readOpen;
     private boolean readUnsent;
 
-    PendingRequests(Host<Message> host) {
+    /** The voters only say how long a round trip may take, so it does no harm that they change later. */
+    PendingRequests(Host<Message> host, Voters voters) {
         this.host = host;
+        forwarder = new Forwarder<>(host, new Electorate<>(host, voters), batches, Forward::new);
     }
 
     boolean isEmpty() {
@@ -47,9 +53,7 @@ final class PendingRequests {
     }
 
     void learned(Value value) {
-        long progress = batches.progress();
         batches.removeAll(value);
-        if (batches.progress() != progress) resendBatchesAt = batches.isEmpty() ? Host.NEVER : nextResend();
     }
 
     /** Takes the leader's answer to a read, or passes it on if this member only relayed the request. */
@@ -71,37 +75,42 @@ final class PendingRequests {
     }
 
     long deadline() {
-        return route == Host.NOBODY ? Host.NEVER : Math.min(resendBatchesAt, resendReadAt);
+        return route == Host.NOBODY ? Host.NEVER : Math.min(checkBatchesAt, resendReadAt);
     }
 
-    /** Gives {@code submit} whatever is new or overdue, or everything if the route or the term has changed. */
+    /**
+     * Sends whatever is new or overdue, or everything if the route or the term has changed.
+     *
+     * @param submit takes a request along the route, even if that ends at this member
+     */
     void flush(long currentRoute, long term, Consumer<Request> submit) {
         boolean rerouted = currentRoute != route || term != routeTerm;
         route = currentRoute;
         routeTerm = term;
         if (route == Host.NOBODY) return;
-        boolean batchesOverdue = resendBatchesAt <= host.now();
-        boolean readOverdue = resendReadAt <= host.now();
-        if (!rerouted && (batchesOverdue || readOverdue)) host.count("raft.request_resent");
-        if (rerouted || batchesOverdue) {
-            batches.rewind();
-            resendBatchesAt = Host.NEVER;
-        }
-        if (rerouted || readOverdue) {
+        if (rerouted) forwarder.redirect(route);
+        flushBatches(submit);
+        flushRead(rerouted, submit);
+    }
+
+    private void flushBatches(Consumer<Request> submit) {
+        if (batches.isEmpty()) forwarder.idle();
+        else if (forwarder.persist(batches.progress()) == Status.RESENDING) host.count("raft.request_resent");
+        while (route == host.self() && batches.hasUnsent()) submit.accept(new Forward(batches.takeUnsent()));
+        checkBatchesAt = forwarder.flush();
+    }
+
+    private void flushRead(boolean rerouted, Consumer<Request> submit) {
+        boolean overdue = resendReadAt <= host.now();
+        if (overdue && !rerouted) host.count("raft.request_resent");
+        if (rerouted || overdue) {
             readUnsent = readOpen;
             resendReadAt = Host.NEVER;
         }
-        send(submit);
-    }
-
-    private void send(Consumer<Request> submit) {
-        if (batches.hasUnsent()) resendBatchesAt = Math.min(resendBatchesAt, nextResend());
-        while (batches.hasUnsent()) submit.accept(new Forward(batches.takeUnsent()));
-        if (readUnsent) {
-            readUnsent = false;
-            resendReadAt = Math.min(resendReadAt, nextResend());
-            submit.accept(new ReadRequest(host.self(), host.incarnation(), lastRead));
-        }
+        if (!readUnsent) return;
+        readUnsent = false;
+        resendReadAt = Math.min(resendReadAt, nextResend());
+        submit.accept(new ReadRequest(host.self(), host.incarnation(), lastRead));
     }
 
     private long nextResend() {

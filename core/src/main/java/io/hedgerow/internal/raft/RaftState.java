@@ -29,7 +29,7 @@ final class RaftState {
         this.host = host;
         this.committed = committed;
         log = new RaftLog(committed, host);
-        requests = new PendingRequests(host);
+        requests = new PendingRequests(host, committed.voters());
         if (host.header().length > 0) {
             Decoder header = new Decoder(host.header());
             term = header.varint();

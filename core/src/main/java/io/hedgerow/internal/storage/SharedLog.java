@@ -102,21 +102,23 @@ public final class SharedLog {
 
     /** Has all records so far written and synced. */
     void handOver() {
-        synchronized (this) {
-            if (gathered.isEmpty()) return;
-            // Made first, so that running out of memory cannot leave the same records for another shard to hand over.
-            List<LogWriter.Item> fresh = new ArrayList<>();
-            writer.deliver(gathered, last, gatheredBytes);
-            gathered = fresh;
-            gatheredBytes = 0;
-            handedOver = last;
-        }
-        writer.commitSoon();
+        if (deliverGathered()) writer.commitSoon();
+    }
+
+    private synchronized boolean deliverGathered() {
+        if (gathered.isEmpty()) return false;
+        // Made first, so that running out of memory cannot leave the same records for another shard to hand over.
+        List<LogWriter.Item> fresh = new ArrayList<>();
+        writer.deliver(gathered, last, gatheredBytes);
+        gathered = fresh;
+        gatheredBytes = 0;
+        handedOver = last;
+        return true;
     }
 
     /** Tries again what a full disk has held back. */
     void retry() {
-        handOver();
+        deliverGathered();
         writer.commitSoon();
     }
 
