@@ -15,6 +15,8 @@
     <module>testing</module>
     <module>kv</module>
     <module>micrometer</module>
+    <module>jackson</module>
+    <module>spring</module>
     <module>planner</module>
     <module>server</module>
     <module>lab</module>
@@ -65,6 +67,8 @@
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-micrometer</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-jackson</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-spring-boot-starter</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-planner</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-server</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-lab</artifactId><version>${project.version}</version></dependency>

@@ -14,6 +14,8 @@
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-micrometer</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-jackson</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-spring-boot-starter</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-planner</artifactId><version>${project.version}</version></dependency>
     </dependencies>
   </dependencyManagement>

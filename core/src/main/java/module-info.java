@@ -15,6 +15,7 @@ module io.hedgerow {
     exports io.hedgerow.api;
     exports io.hedgerow.spi;
     exports io.hedgerow.tls;
+    exports io.hedgerow.typed;
 
     // The simulator runs the shipped runtime on parts of its own.
     exports io.hedgerow.internal.client to

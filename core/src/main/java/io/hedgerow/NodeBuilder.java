@@ -1,5 +1,6 @@
 package io.hedgerow;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.api.Tls;
@@ -104,6 +105,24 @@ public final class NodeBuilder {
     /** Registers a kind of state machine whose factory is given the name of the group. */
     public NodeBuilder stateMachinePerGroup(String kind, Function<String, ? extends StateMachine> factory) {
         Names.registerMachine(machines, kind, factory::apply);
+        return this;
+    }
+
+    /**
+     * Declares a QuePaxa group, and registers its one state machine under the same name.
+     *
+     * @see #group(String, GroupOptions)
+     */
+    public NodeBuilder group(String groupName, Supplier<? extends StateMachine> factory) {
+        return stateMachine(groupName, factory).group(groupName, GroupOptions.of(groupName));
+    }
+
+    /**
+     * Declares a group. After each start the node creates it unless it exists, whenever the founders have met and a majority
+     * is up. {@link Node#group} waits for that.
+     */
+    public NodeBuilder group(String groupName, GroupOptions groupOptions) {
+        options.group(groupName, groupOptions);
         return this;
     }
 
@@ -228,6 +247,15 @@ public final class NodeBuilder {
         return this;
     }
 
+    /**
+     * How much of their latest {@linkplain io.hedgerow.api.ApplyContext#publish events} the groups keep for subscribers, at
+     * their size plus 80 bytes; 32 MiB by default. It is divided evenly among the groups that publish.
+     */
+    public NodeBuilder eventRetention(long bytes) {
+        options.eventRetention(bytes);
+        return this;
+    }
+
     /** How fast this member fetches snapshots from others; 100 MiB a second by default. */
     public NodeBuilder catchUpBytesPerSecond(long bytes) {
         options.catchUpBytesPerSecond(bytes);
@@ -303,7 +331,7 @@ public final class NodeBuilder {
         if (peers.isEmpty()) throw new IllegalStateException("'" + name + "' needs founders, or members to join");
         String advertised = advertise != null ? advertise : peers.getOrDefault(name, listen);
         if (advertised == null) throw new IllegalStateException("'" + name + "' needs an address to listen on");
-        options.check();
+        options.check(machines.keySet());
         return new NodeSettings(
                 name,
                 Objects.requireNonNullElse(listen, advertised),
@@ -312,6 +340,7 @@ public final class NodeBuilder {
                 peers,
                 joining,
                 new TreeMap<>(machines),
+                options.groups(),
                 options.limits(),
                 options.tuning(),
                 sharding,

@@ -2,6 +2,7 @@ package io.hedgerow.api;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /**
  * One member's handle on a replicated state machine. It is thread-safe, no method blocks, and any member takes any
@@ -23,6 +24,18 @@ public interface Group {
      */
     CompletableFuture<Result> submit(byte[] command);
 
+    /** Submits a command that applies only if the conditions hold. */
+    CompletableFuture<Result> submit(byte[] command, SubmitOptions options);
+
+    /**
+     * Submits a command that is safe to repeat for five minutes, even after an {@link OutcomeUnknownException}.
+     *
+     * @see SubmitOptions#withKey
+     */
+    default CompletableFuture<Result> submitOnce(String idempotencyKey, byte[] command) {
+        return submit(command, SubmitOptions.NONE.withKey(idempotencyKey));
+    }
+
     /** Asks the state machine a {@linkplain Consistency#LINEARIZABLE linearizable} query. */
     default CompletableFuture<Result> query(byte[] query) {
         return query(query, Consistency.LINEARIZABLE);
@@ -40,6 +53,19 @@ public interface Group {
      * directly, with their own synchronization.
      */
     CompletableFuture<Long> barrier(Consistency consistency);
+
+    /**
+     * Gives the listener each event that this handle's machine {@linkplain ApplyContext#publish publishes} at this position
+     * or later: once, in order, and one at a time on a callback thread. Members keep only their latest events, so a
+     * listener that is too slow, or begins too far back, has its subscription {@linkplain Subscription#ended ended}. It
+     * never misses an event and goes on.
+     *
+     * @param fromPosition to follow a state, one more than the position of the query that read it
+     */
+    Subscription subscribe(long fromPosition, Consumer<Published<byte[]>> listener);
+
+    /** The {@linkplain StateMachine#version version} of this handle's machine that the group has agreed on. */
+    CompletableFuture<Integer> version();
 
     /**
      * A handle whose commands and queries go to another of the group's state machines. The first is the default.

@@ -39,7 +39,9 @@ public record GroupStatus(
         REPAIRING,
         /** This member has no room for its log, and casts no vote until it has. Calls wait. */
         DISK_FULL,
-        /** Its state machine threw, or its history or its state differs from the others'. Calls are rejected. */
-        HALTED
+        /** Its state machine threw or is too old, or its history or its state differs from the others'. Calls are rejected. */
+        HALTED,
+        /** It is sound, but reaches no majority of the voters. Calls wait, unless a member that it reaches relays them. */
+        NO_MAJORITY
     }
 }

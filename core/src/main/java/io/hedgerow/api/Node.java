@@ -24,7 +24,10 @@ public interface Node extends AutoCloseable {
      */
     CompletableFuture<Group> createGroup(String name, GroupOptions options);
 
-    /** Opens an existing group, and never creates one. */
+    /**
+     * Opens an existing group, and never creates one. For a group that the node's builder declared, it waits until the
+     * group exists, however long the founders take to meet.
+     */
     CompletableFuture<Group> group(String name);
 
     /** Deletes a group and its data on every member. Deleting one that does not exist does nothing. */
@@ -41,6 +44,12 @@ public interface Node extends AutoCloseable {
     List<String> groups();
 
     Cluster cluster();
+
+    /**
+     * Finds out whether calls can succeed here, by trying a linearizable read in every group. The answer comes within about
+     * a second, and the future never fails: a node that has stopped says so.
+     */
+    CompletableFuture<Health> health();
 
     /**
      * Writes the state of all groups, while they serve, for {@code Hedgerow.restore}. Each group is consistent in

@@ -10,16 +10,19 @@ import java.util.function.LongUnaryOperator;
  * The state that Hedgerow keeps identical on every member.
  *
  * <p>All methods are called by one of the node's apply threads, one call at a time, so the state needs no lock unless
- * other threads read it. That thread serves other groups too: do not block on it for long, and never wait there for a
- * Hedgerow future.
+ * other threads read it. That thread serves other groups too: do not block on it for long. Waiting there for one of
+ * Hedgerow's futures throws {@link IllegalStateException}.
  *
  * <p>After a restart the node makes a new instance, restores the latest snapshot into it, and applies the commands that
  * followed. Side effects outside the state therefore repeat.
  */
 public interface StateMachine {
+    /** The {@link #durablePosition} of a machine that keeps no disk of its own. */
+    long NO_DISK = -1;
+
     /**
      * Applies a command. The new state and the reply must depend only on the old state, the command and the context:
-     * no clock, no randomness, no iteration over a hash table. Replicas compare their replies, and one that differs from
+     * no clock but the context's, no randomness, no iteration over a hash table. Replicas compare their replies, and one that differs from
      * the majority stops serving.
      *
      * <p>Answer a bad command with a reply that says so. Whatever is thrown halts this replica of the group, since skipping
@@ -62,7 +65,19 @@ public interface StateMachine {
      *     cluster founded from a backup. Save it with the state. If another was saved, discard that state and return 0.
      */
     default long durablePosition(long history) {
-        return 0;
+        return NO_DISK;
+    }
+
+    /**
+     * The newest version of its behaviour that this code knows, from 1 up. Raise it in a release of your program that adds
+     * a command or changes what one does. The group agrees on a version once every member has it, and {@link
+     * ApplyContext#version} then shows it. A member whose code is older than that halts its replica. It is asked once, of
+     * a new instance.
+     *
+     * @see SubmitOptions#needingVersion
+     */
+    default int version() {
+        return 1;
     }
 
     /**

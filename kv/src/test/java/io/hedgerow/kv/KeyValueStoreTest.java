@@ -64,7 +64,7 @@ class KeyValueStoreTest {
         stores.cluster
                 .member("b")
                 .stateMachine(SimulatedStores.GROUP, Machine.class)
-                .apply(ByteBuffer.wrap(stray), () -> 0);
+                .apply(ByteBuffer.wrap(stray), null);
         await(a.put("k", "w"));
 
         assertFails(watching, Reason.HALTED);

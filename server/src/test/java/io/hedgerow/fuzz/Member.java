@@ -97,6 +97,7 @@ final class Member {
                 addresses,
                 false,
                 machines,
+                Map.of(),
                 Limits.DEFAULT,
                 Tuning.DEFAULT,
                 Sharding.ONE,

@@ -1,5 +1,6 @@
 package io.hedgerow.sim;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeOptions;
@@ -67,6 +68,16 @@ public final class ClusterBuilder {
     /** Registers a state machine whose factory is told the member and the group's name. */
     public ClusterBuilder stateMachine(String name, BiFunction<SimulatedMember, String, StateMachine> factory) {
         Names.registerMachine(machines, name, factory);
+        return this;
+    }
+
+    /** Declares a group on every member, and registers its one state machine under the same name. */
+    public ClusterBuilder group(String name, Supplier<? extends StateMachine> factory) {
+        return stateMachine(name, factory).group(name, GroupOptions.of(name));
+    }
+
+    public ClusterBuilder group(String name, GroupOptions groupOptions) {
+        options.group(name, groupOptions);
         return this;
     }
 
@@ -147,6 +158,11 @@ public final class ClusterBuilder {
         return this;
     }
 
+    public ClusterBuilder eventRetention(long bytes) {
+        options.eventRetention(bytes);
+        return this;
+    }
+
     /** How fast a member fetches snapshots, and what one catch-up message carries on a short link. */
     public ClusterBuilder catchUp(long bytesPerSecond, int bytesPerMessage) {
         options.chunkBytes(bytesPerMessage);
@@ -210,7 +226,7 @@ public final class ClusterBuilder {
 
     /** Makes the cluster with no member started, for scripts about founding. */
     public SimulatedCluster build() {
-        options.check();
+        options.check(machines.keySet());
         return new SimulatedCluster(this);
     }
 

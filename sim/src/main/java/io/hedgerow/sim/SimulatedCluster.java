@@ -8,6 +8,8 @@ import io.hedgerow.sim.internal.world.Network;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
 import io.hedgerow.sim.internal.world.Timeline;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,7 +24,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Whole nodes on simulated computers, all on the calling thread. Time passes only inside {@link #await}, {@link
- * #runFor} and {@link #runUntil}, so never wait for a future in any other way. The same seed and script give the same
+ * #runFor} and {@link #runUntil}, so waiting for one of a node's futures in any other way fails the run. The same seed and script give the same
  * run, to the nanosecond.
  *
  * <pre>{@code
@@ -172,6 +174,11 @@ public final class SimulatedCluster {
     /** Simulated nanoseconds since the start, by the true clock that no node can see. */
     public long nanoTime() {
         return timeline.now();
+    }
+
+    /** The true time of day, which every computer shows unless it is given an error. A run begins in 2030. */
+    public Instant timeOfDay() {
+        return Instant.EPOCH.plus(timeline.timeOfDayMicros(), ChronoUnit.MICROS);
     }
 
     /** Runs an action later, outside any node. It may make calls and inject faults, but not let time pass. */

@@ -210,6 +210,7 @@ public final class SimulatedMember {
                 addresses,
                 joining,
                 machines,
+                settings.options.groups(),
                 settings.options.limits(),
                 settings.options.tuning(),
                 settings.sharding.apply(on.random()),

@@ -6,8 +6,6 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
-import java.util.Objects;
-import java.util.concurrent.CompletionException;
 
 /** One call of a client, through all its attempts. Once it has been admitted it belongs to the loop. */
 abstract class Call {
@@ -46,10 +44,9 @@ abstract class Call {
         this.payloadBytes = payloadBytes;
     }
 
-    static Throwable unwrap(Throwable failure) {
-        return failure instanceof CompletionException
-                ? Objects.requireNonNullElse(failure.getCause(), failure)
-                : failure;
+    /** The format level that a member must know to be sent this call. */
+    int level() {
+        return op.level();
     }
 
     long cost() {

@@ -68,6 +68,14 @@ final class CallTracker implements Call.Sender, Uplink.Listener {
         tick();
     }
 
+    Loop loop() {
+        return loop;
+    }
+
+    long callTimeoutNanos() {
+        return settings.callTimeoutNanos();
+    }
+
     Executor callbacks() {
         return callbacks;
     }
@@ -79,7 +87,7 @@ final class CallTracker implements Call.Sender, Uplink.Listener {
 
     /** Makes a user's call, from any thread. */
     <T> CompletableFuture<T> call(Op op, int payloadBytes, Consumer<Encoder> fields, Function<Decoder, T> reader) {
-        PlainCall<T> call = new PlainCall<>(op, payloadBytes, fields, reader, callbacks);
+        PlainCall<T> call = new PlainCall<>(op, payloadBytes, fields, reader, loop.newFuture(), callbacks);
         admit(call);
         return call.future;
     }
@@ -92,11 +100,24 @@ final class CallTracker implements Call.Sender, Uplink.Listener {
 
     /** Makes a call for the client's own needs. It is not refused for want of memory, and completes on the loop. */
     <T> CompletableFuture<T> ownCall(Op op, Consumer<Encoder> fields, Function<Decoder, T> reader) {
-        PlainCall<T> call = new PlainCall<>(op, 0, fields, reader, Runnable::run);
+        PlainCall<T> call = new PlainCall<>(op, 0, fields, reader, new CompletableFuture<>(), Runnable::run);
         call.own = true;
         openBytes.addAndGet(call.cost());
         arrive(call);
         return call.future;
+    }
+
+    /** Makes a subscription's call, from any thread. It has only one at a time, which is not refused for want of memory. */
+    <T> CompletableFuture<T> standingCall(Op op, Consumer<Encoder> fields, Function<Decoder, T> reader) {
+        PlainCall<T> call = new PlainCall<>(op, 0, fields, reader, new CompletableFuture<>(), callbacks);
+        openBytes.addAndGet(call.cost());
+        arrive(call);
+        return call.future;
+    }
+
+    /** Moves to another member if this one reaches no majority, and so may hear of nothing new. */
+    void leaveIfCutOff() {
+        if (uplink.isConnected() && greeting().isCutOff()) uplink.tryAnother("it reaches no majority");
     }
 
     /** For any thread. */
@@ -270,7 +291,7 @@ final class CallTracker implements Call.Sender, Uplink.Listener {
                         call.failure(
                                 Reason.TOO_LARGE,
                                 String.valueOf(tooLarge(call, limit).getMessage())));
-            } else if (call.op.level() > greeting().newestLevel()) {
+            } else if (call.level() > greeting().newestLevel()) {
                 String why = "'" + greeting().name() + "' runs an older release, which lacks this call; upgrade it";
                 fail(call, call.failure(Reason.CONFLICT, why));
             } else {
@@ -283,6 +304,7 @@ final class CallTracker implements Call.Sender, Uplink.Listener {
 
     /** A call that members limit by count fills the window so that half that count is reached. */
     private static long weight(Call call) {
+        if (call.op == Op.READ_EVENTS) return 0; // it may wait for seconds, and must not hold up the others
         return call.op.isBudgeted() ? call.cost() : 2 * MAX_SENT_BYTES / Op.MAX_UNBUDGETED_CALLS;
     }
 

@@ -4,9 +4,11 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.GroupStatus.State;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Member;
+import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
@@ -28,7 +30,7 @@ final class Codecs {
     static final List<Member.Role> ROLES = List.of(Member.Role.values());
     static final List<RejectedException.Reason> REASONS = List.of(RejectedException.Reason.values());
 
-    private static final List<GroupStatus.State> STATES = List.of(GroupStatus.State.values());
+    private static final List<State> STATES = List.of(State.values());
     private static final List<Consistency> NAMED =
             List.of(Consistency.LINEARIZABLE, Consistency.STALE, Consistency.LEASE);
 
@@ -125,8 +127,10 @@ final class Codecs {
         return new LoggedCommand(in.varint(), in.string(), in.bytes());
     }
 
+    /** Release 1.0.0 lacks {@code NO_MAJORITY}, which therefore travels as {@code SERVING} with a detail. */
     static void writeStatus(GroupStatus status, Encoder out) {
-        out.string(status.name()).u8(ProtocolNumbers.of(status.protocol())).u8(STATES.indexOf(status.state()));
+        State state = status.state() == State.NO_MAJORITY ? State.SERVING : status.state();
+        out.string(status.name()).u8(ProtocolNumbers.of(status.protocol())).u8(STATES.indexOf(state));
         out.string(status.detail()).string(status.leader()).varint(status.configuration());
         out.list(status.voters(), Codecs::writeString).list(status.learners(), Codecs::writeString);
         out.varint(status.decidedPosition()).varint(status.appliedPosition()).varint(status.firstKeptPosition());
@@ -135,11 +139,15 @@ final class Codecs {
     }
 
     static GroupStatus readStatus(Decoder in) {
+        String name = in.string();
+        Protocol protocol = ProtocolNumbers.read(in);
+        State state = in.choice(STATES);
+        String detail = in.string();
         return new GroupStatus(
-                in.string(),
-                ProtocolNumbers.read(in),
-                in.choice(STATES),
-                in.string(),
+                name,
+                protocol,
+                state == State.SERVING && !detail.isEmpty() ? State.NO_MAJORITY : state,
+                detail,
                 in.string(),
                 in.varint(),
                 in.list(Decoder::string),

@@ -61,7 +61,11 @@ enum Op {
     /** Gives the format level. */
     RAISE_FORMAT_LEVEL(Effect.REPEATABLE),
     /** Group and member. */
-    ADOPT_STATE(Effect.ONCE);
+    ADOPT_STATE(Effect.ONCE),
+    /** Group, the machine's name, a cursor, and how long to wait for an event; gives a page of events. */
+    READ_EVENTS(Effect.NONE),
+    /** Group and the machine's name; gives its agreed version. */
+    VERSION(Effect.NONE);
 
     /** The order that numbers them on the wire. */
     static final List<Op> ALL = List.of(values());
@@ -97,6 +101,6 @@ enum Op {
 
     /** Whether the node charges it to its memory budget. The others are limited by count. */
     boolean isBudgeted() {
-        return this == SUBMIT || this == QUERY || this == BARRIER || this == OPEN_SESSION;
+        return this == SUBMIT || this == QUERY || this == BARRIER || this == OPEN_SESSION || this == READ_EVENTS;
     }
 }

@@ -11,16 +11,23 @@ import org.jspecify.annotations.Nullable;
 
 /** A call that needs no session. */
 final class PlainCall<T extends @Nullable Object> extends Call {
-    final CompletableFuture<T> future = new CompletableFuture<>();
+    final CompletableFuture<T> future;
 
     private final Consumer<Encoder> fields;
     private final Function<Decoder, T> reader;
     private final Executor completer;
 
-    PlainCall(Op op, int payloadBytes, Consumer<Encoder> fields, Function<Decoder, T> reader, Executor completer) {
+    PlainCall(
+            Op op,
+            int payloadBytes,
+            Consumer<Encoder> fields,
+            Function<Decoder, T> reader,
+            CompletableFuture<T> future,
+            Executor completer) {
         super(op, payloadBytes);
         this.fields = fields;
         this.reader = reader;
+        this.future = future;
         this.completer = completer;
     }
 

@@ -8,6 +8,7 @@ import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.future.Futures;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
@@ -131,7 +132,7 @@ public final class RemoteClient implements Client {
             return new Decoder(tracker.call(Op.BACKUP, 0, fields, in -> in.raw(in.remaining()))
                     .join());
         } catch (CompletionException e) {
-            throw new IOException("the backup failed: " + Call.unwrap(e).getMessage(), e);
+            throw new IOException("the backup failed: " + Futures.unwrap(e).getMessage(), e);
         }
     }
 

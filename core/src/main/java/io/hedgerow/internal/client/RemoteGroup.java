@@ -6,9 +6,17 @@ import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.api.Published;
+import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
+import io.hedgerow.api.SubmitOptions;
+import io.hedgerow.api.Subscription;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.group.events.EventCursor;
+import io.hedgerow.internal.group.events.EventPage;
+import io.hedgerow.internal.group.events.Subscriber;
+import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -16,6 +24,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 
 /** A client's handle on one state machine of a group. */
@@ -49,7 +58,45 @@ final class RemoteGroup implements Group {
 
     @Override
     public CompletableFuture<Result> submit(byte[] command) {
-        return session.submit(machine, command);
+        return session.submit(machine, command.clone());
+    }
+
+    @Override
+    public CompletableFuture<Result> submit(byte[] command, SubmitOptions options) {
+        if (options.isEmpty()) return submit(command);
+        return Envelope.unwrap(session.submit(
+                Envelope.ROUTE, Envelope.of(machine, command, options).toBytes()));
+    }
+
+    @Override
+    public Subscription subscribe(long fromPosition, Consumer<Published<byte[]>> listener) {
+        return new Subscriber(name(), this::readEvents, listener, tracker.loop(), tracker.callbacks())
+                .start(fromPosition);
+    }
+
+    /** A subscription outlasts an outage, so a call that has timed out counts as an empty page. */
+    private CompletableFuture<EventPage> readEvents(EventCursor from) {
+        Consumer<Encoder> fields = out -> from.write(addressMachine(out)).varint(tracker.callTimeoutNanos() / 2);
+        return tracker.standingCall(Op.READ_EVENTS, fields, this::readPage).exceptionally(failure -> {
+            if (failure instanceof RejectedException refusal && refusal.reason() == RejectedException.Reason.TIMED_OUT)
+                return EventPage.empty(from);
+            throw new CompletionException(failure);
+        });
+    }
+
+    private EventPage readPage(Decoder in) {
+        EventPage page = EventPage.read(in);
+        if (page.events().isEmpty()) tracker.afterPause(tracker::leaveIfCutOff);
+        return page;
+    }
+
+    @Override
+    public CompletableFuture<Integer> version() {
+        return tracker.call(Op.VERSION, 0, this::addressMachine, Decoder::i32);
+    }
+
+    private Encoder addressMachine(Encoder out) {
+        return info.address(out).string(info.options().machines().get(machine));
     }
 
     @Override
@@ -57,9 +104,7 @@ final class RemoteGroup implements Group {
         Objects.requireNonNull(consistency);
         byte[] copy = query.clone();
         Consumer<Encoder> fields = out -> {
-            Codecs.writeConsistency(
-                    consistency,
-                    info.address(out).string(info.options().machines().get(machine)));
+            Codecs.writeConsistency(consistency, addressMachine(out));
             out.bytes(copy);
         };
         return tracker.call(Op.QUERY, copy.length, fields, Codecs::readResult);

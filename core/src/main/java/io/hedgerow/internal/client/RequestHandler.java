@@ -9,6 +9,8 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.GroupHandle;
+import io.hedgerow.internal.group.events.EventCursor;
+import io.hedgerow.internal.group.events.EventPage;
 import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -17,6 +19,8 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -26,7 +30,11 @@ final class RequestHandler {
     /** A request to a group, with its fields read already: they do not outlast the frame, and the lookup may. */
     private interface GroupCall extends Function<GroupHandle, CompletableFuture<Encoder>> {}
 
+    private static final int MAX_EVENT_READS = 65_536;
+    private static final long MAX_EVENT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     final Backups backups;
+    private final AtomicInteger eventReads = new AtomicInteger();
 
     private final ServedNode node;
     private final Loop loop;
@@ -70,13 +78,10 @@ final class RequestHandler {
         };
     }
 
-    private static GroupCall readGroupCall(Op op, Decoder in) {
+    private GroupCall readGroupCall(Op op, Decoder in) {
         return switch (op) {
             case OPEN_SESSION -> group -> submit(group, SessionEntry.opening());
-            case SUBMIT ->
-                with(
-                        new SessionEntry(in.varint(), in.varint(), in.varint(), in.u8(), ByteBuffer.wrap(in.bytes())),
-                        RequestHandler::submit);
+            case SUBMIT -> with(readEntry(in), RequestHandler::submit);
             case QUERY -> readQuery(in.string(), Codecs.readConsistency(in), in.bytes());
             case BARRIER ->
                 with(Codecs.readConsistency(in), (group, how) -> give(group.barrier(how), Codecs::writeNumber));
@@ -87,6 +92,11 @@ final class RequestHandler {
             case TRANSFER_LEADERSHIP -> with(in.string(), (group, to) -> done(group.transferLeadership(to)));
             case HAND_OVER ->
                 with(in.string(), (group, to) -> done(group.master().handOver(to)));
+            case READ_EVENTS -> readEvents(in.string(), EventCursor.read(in), in.varint());
+            case VERSION ->
+                with(
+                        in.string(),
+                        (group, machine) -> give(group.machine(machine).version(), (version, out) -> out.i32(version)));
             case STATUS -> group -> give(group.status(), Codecs::writeStatus);
             case MASTER -> group -> give(CompletableFuture.completedFuture(tenureOf(group)), Codecs::writeTenure);
             default -> throw new MalformedException(op + " is not a request to a group");
@@ -136,12 +146,30 @@ final class RequestHandler {
         return group;
     }
 
+    private static SessionEntry readEntry(Decoder in) {
+        return new SessionEntry(in.varint(), in.varint(), in.varint(), in.u8(), ByteBuffer.wrap(in.bytes()));
+    }
+
     private static CompletableFuture<Encoder> submit(GroupHandle group, SessionEntry entry) {
         return give(group.submit(entry), (result, out) -> out.raw(result.reply(), 0, result.reply().length));
     }
 
     private static GroupCall readQuery(String machine, Consistency consistency, byte[] query) {
         return group -> give(group.machine(machine).query(query, consistency), Codecs::writeResult);
+    }
+
+    /** Such a request is outside the node's budget while it waits, so there is a limit to their number and their time. */
+    private GroupCall readEvents(String machine, EventCursor from, long patienceNanos) {
+        long patience = Math.max(0, Math.min(patienceNanos, MAX_EVENT_WAIT_NANOS));
+        return group -> {
+            if (eventReads.get() >= MAX_EVENT_READS) {
+                throw new RejectedException(Reason.OVERLOADED, "this port has " + MAX_EVENT_READS + " subscribers");
+            }
+            CompletableFuture<EventPage> page = group.machine(machine).readEvents(from, patience);
+            eventReads.incrementAndGet();
+            page.whenComplete((read, failure) -> eventReads.decrementAndGet());
+            return give(page, EventPage::write);
+        };
     }
 
     private static GroupCall readLog(long position, int limit) {

@@ -5,6 +5,7 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.env.PeerCertificate;
+import io.hedgerow.internal.future.Futures;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
@@ -97,7 +98,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
         outcome.whenComplete((fields, failure) -> {
             if (!op.isBudgeted()) unbudgetedCalls.decrementAndGet();
             if (failure == null) succeed(id, op, fields);
-            else fail(id, Call.unwrap(failure));
+            else fail(id, Futures.unwrap(failure));
         });
     }
 

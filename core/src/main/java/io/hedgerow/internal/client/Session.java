@@ -5,10 +5,13 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
+import io.hedgerow.internal.history.CommandList;
+import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.history.SessionEntry.Verdict;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.internal.wire.MalformedException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -53,9 +56,9 @@ final class Session {
         this.tracker = tracker;
     }
 
-    /** For any thread. */
-    CompletableFuture<Result> submit(int machine, byte[] bytes) {
-        Command command = new Command(machine, bytes.clone());
+    /** Takes over the bytes. For any thread. */
+    CompletableFuture<Result> submit(int route, byte[] bytes) {
+        Command command = new Command(route, bytes);
         tracker.admit(command);
         return command.future;
     }
@@ -145,16 +148,21 @@ final class Session {
     }
 
     private final class Command extends Call {
-        final CompletableFuture<Result> future = new CompletableFuture<>();
-        private final int machine;
+        final CompletableFuture<Result> future = tracker.loop().newFuture();
+        private final int route;
         private final byte[] bytes;
         private long sequence;
         private boolean attempting;
 
-        Command(int machine, byte[] bytes) {
-            super(Op.SUBMIT, bytes.length);
-            this.machine = machine;
+        Command(int route, byte[] bytes) {
+            super(Op.SUBMIT, bytes.length - CommandList.headerBytes(route, bytes));
+            this.route = route;
             this.bytes = bytes;
+        }
+
+        @Override
+        int level() {
+            return route == Envelope.ROUTE ? Levels.SECOND : op.level();
         }
 
         @Override
@@ -179,7 +187,7 @@ final class Session {
                     .varint(id)
                     .varint(sequence)
                     .varint(floor)
-                    .u8(machine)
+                    .u8(route)
                     .bytes(bytes);
         }
 

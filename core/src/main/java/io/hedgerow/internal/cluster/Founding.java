@@ -57,6 +57,11 @@ public final class Founding {
         this.seed = seed;
     }
 
+    /** What stands in the way of founding or joining. */
+    public String waitingFor() {
+        return waitingFor;
+    }
+
     public void tick() {
         if (ticks < LISTENING_TICKS) ticks++;
     }

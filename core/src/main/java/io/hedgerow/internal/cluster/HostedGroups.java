@@ -272,7 +272,11 @@ public final class HostedGroups {
 
         @Override
         public void level(int next) {
-            onLoop(() -> view.learnLevel(next));
+            onLoop(() -> {
+                boolean raised = next > view.level();
+                view.learnLevel(next);
+                if (raised) shards.tellAll(Replica::levelRaised);
+            });
         }
 
         @Override

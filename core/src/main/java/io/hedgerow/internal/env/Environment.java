@@ -28,6 +28,9 @@ public interface Environment extends Closeable {
     /** Completes users' futures. */
     Callbacks callbacks();
 
+    /** This machine's time of day, in microseconds since 1970. It may be wrong, and may jump either way. */
+    long timeOfDayMicros();
+
     /** Unpredictable outside the simulator. Used on the loop only, once that runs. */
     RandomGenerator random();
 

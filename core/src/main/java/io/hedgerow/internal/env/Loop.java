@@ -1,5 +1,7 @@
 package io.hedgerow.internal.env;
 
+import io.hedgerow.internal.future.CallFuture;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** A single thread with a clock. */
@@ -18,6 +20,11 @@ public interface Loop extends Executor {
 
     /** What stops this loop, and the threads that work for it, once a task has been cut short. */
     Fuse fuse();
+
+    /** A future to give to a user, for work that needs this loop. For any thread. */
+    default <T> CompletableFuture<T> newFuture() {
+        return new CallFuture<>();
+    }
 
     /** Runs a task on the loop, never inside this call, and after the input that is being read now. For any thread. */
     @Override

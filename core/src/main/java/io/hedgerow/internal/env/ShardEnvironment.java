@@ -28,6 +28,11 @@ public record ShardEnvironment(Environment node, Loop loop, RandomGenerator rand
     }
 
     @Override
+    public long timeOfDayMicros() {
+        return node.timeOfDayMicros();
+    }
+
+    @Override
     public Disk disk() {
         return node.disk();
     }

@@ -6,12 +6,27 @@ import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.api.Published;
+import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
+import io.hedgerow.api.SubmitOptions;
+import io.hedgerow.api.Subscription;
+import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.future.Futures;
+import io.hedgerow.internal.group.events.EventCursor;
+import io.hedgerow.internal.group.events.EventPage;
+import io.hedgerow.internal.group.events.EventReads;
+import io.hedgerow.internal.group.events.Subscriber;
+import io.hedgerow.internal.group.intake.Queries;
 import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.history.SessionEntry;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Levels;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** A user's handle on one state machine of a group. */
 public final class GroupHandle implements Group {
@@ -38,13 +53,53 @@ public final class GroupHandle implements Group {
         return group.replica().intake.submit(machine, command);
     }
 
+    @Override
+    public CompletableFuture<Result> submit(byte[] command, SubmitOptions options) {
+        if (options.isEmpty()) return submit(command);
+        if (!group.replica().clock.isInUse()) return refuseOptions();
+        byte[] envelope = Envelope.of(machine, command, options).toBytes();
+        return Envelope.unwrap(group.replica().intake.submit(Envelope.ROUTE, envelope));
+    }
+
     /** Logs a remote client's entry. The reply begins with a {@link SessionEntry.Verdict}. */
     public CompletableFuture<Result> submit(SessionEntry entry) {
-        // Every replica would halt on an index that it does not have.
-        if (entry.machine() >= definition().options().machines().size()) {
-            throw new IllegalArgumentException(group.replica() + " has no machine number " + entry.machine());
+        // Every replica would halt on an envelope that it cannot read, or an index that it does not have.
+        boolean enveloped = entry.machine() == Envelope.ROUTE;
+        int target = enveloped ? Envelope.read(entry.command()).machine() : entry.machine();
+        if (target >= definition().options().machines().size()) {
+            throw new IllegalArgumentException(group.replica() + " has no machine number " + target);
         }
+        if (enveloped && !group.replica().clock.isInUse()) return refuseOptions();
         return group.replica().intake.submit(SessionEntry.ROUTE, entry.toBytes());
+    }
+
+    private static CompletableFuture<Result> refuseOptions() {
+        String why = Levels.lacksSecond("a command with an idempotency key or a version") + ", and submit it again";
+        return CompletableFuture.failedFuture(new RejectedException(RejectedException.Reason.CONFLICT, why));
+    }
+
+    @Override
+    public Subscription subscribe(long fromPosition, Consumer<Published<byte[]>> listener) {
+        Environment environment = group.services.environment();
+        return new Subscriber(
+                        name(),
+                        from -> readEvents(from, EventReads.FOR_EVER),
+                        listener,
+                        environment.loop(),
+                        environment.callbacks())
+                .start(fromPosition);
+    }
+
+    /** As {@link EventReads#read}. */
+    public CompletableFuture<EventPage> readEvents(EventCursor from, long patienceNanos) {
+        return group.replica().events.read(machine, from, patienceNanos);
+    }
+
+    @Override
+    public CompletableFuture<Integer> version() {
+        return Futures.map(
+                group.replica().intake.query(Queries.VERSION, new byte[] {(byte) machine}, Consistency.LINEARIZABLE),
+                result -> new Decoder(result.reply()).i32());
     }
 
     public Definition definition() {
@@ -62,7 +117,7 @@ public final class GroupHandle implements Group {
     }
 
     @Override
-    public Group machine(String name) {
+    public GroupHandle machine(String name) {
         List<String> machines = group.definition().options().machines();
         if (!machines.contains(name)) {
             throw new IllegalArgumentException(group.replica() + " has no machine '" + name + "', only " + machines);

@@ -87,6 +87,7 @@ public final class LocalGroup {
         // A replica that knew of the skip from its start has halted in spite of it, and would do so again.
         if (!definition.skips().contains(position) || old.definition.skips().contains(position)) return;
         old.stop(old + " is starting over");
+        old.loop.showHalted(false);
         discardHaltNote();
         replica = new Replica(
                 services, definition, old.log, old.snapshots.files(), master, haltNote, this::startOverIfSkipped);
@@ -103,6 +104,7 @@ public final class LocalGroup {
     public void delete() {
         Replica old = replica;
         old.stop(old + " has been deleted");
+        old.loop.showHalted(false);
         old.log.discard();
         discardHaltNote();
         for (long slot : old.snapshots.files()) store().delete(slot);

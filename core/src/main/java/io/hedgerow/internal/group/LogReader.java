@@ -9,6 +9,7 @@ import io.hedgerow.internal.group.intake.PendingCalls;
 import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.Entry;
+import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.shared.Calls;
@@ -79,10 +80,12 @@ final class LogReader {
             if (!entry.applies(index)) continue;
             byte[] body = entry.batches().get(index).body();
             long first = position + 1;
-            CommandList.forEach(body, (offset, machine, command) -> {
+            CommandList.forEach(body, (offset, route, command) -> {
                 if (first + offset != next || isFull() || awaitsVerdict) return;
-                if (machine == SessionEntry.ROUTE) takeFromClient(SessionEntry.read(command));
-                else take(machine, command);
+                if (route == CommandList.FIRE_TIMER) next++;
+                else if (route == SessionEntry.ROUTE) takeFromClient(SessionEntry.read(command));
+                else if (route == Envelope.ROUTE) takeIfApplied(route, command);
+                else take(route, command);
             });
             position += CommandList.count(body);
         }
@@ -95,12 +98,23 @@ final class LogReader {
         bytes += copy.length + PendingCalls.CALL_OVERHEAD_BYTES;
     }
 
-    /** A client's retry is in the log twice, and only applying it tells which of the two counts. */
     private void takeFromClient(SessionEntry entry) {
         if (entry.opens()) next++;
-        else if (!hasVerdict()) awaitsVerdict = true;
-        else if (applier.isVoid(next)) next++;
-        else take(entry.machine(), entry.command());
+        else takeIfApplied(entry.machine(), entry.command());
+    }
+
+    /** A repeated command is in the log twice, and only applying it tells which of the two counts. */
+    private void takeIfApplied(int route, ByteBuffer bytes) {
+        if (!hasVerdict()) {
+            awaitsVerdict = true;
+        } else if (applier.isVoid(next)) {
+            next++;
+        } else if (route == Envelope.ROUTE) {
+            Envelope envelope = Envelope.read(bytes);
+            take(envelope.machine(), envelope.command());
+        } else {
+            take(route, bytes);
+        }
     }
 
     private boolean hasVerdict() {

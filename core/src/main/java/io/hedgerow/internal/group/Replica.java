@@ -17,6 +17,9 @@ import io.hedgerow.internal.group.base.Role;
 import io.hedgerow.internal.group.base.Route;
 import io.hedgerow.internal.group.base.VotingRight;
 import io.hedgerow.internal.group.compare.DivergenceCheck;
+import io.hedgerow.internal.group.context.GroupState;
+import io.hedgerow.internal.group.events.EventLog;
+import io.hedgerow.internal.group.events.EventReads;
 import io.hedgerow.internal.group.intake.HeldResults;
 import io.hedgerow.internal.group.intake.Intake;
 import io.hedgerow.internal.group.intake.OpenCalls;
@@ -31,10 +34,15 @@ import io.hedgerow.internal.group.order.EarlyCommit;
 import io.hedgerow.internal.group.order.FetchedDecisions;
 import io.hedgerow.internal.group.order.Sequencer;
 import io.hedgerow.internal.group.propose.Controls;
+import io.hedgerow.internal.group.propose.Stamper;
 import io.hedgerow.internal.group.propose.Submitter;
 import io.hedgerow.internal.group.propose.Window;
 import io.hedgerow.internal.group.read.Reads;
 import io.hedgerow.internal.group.skip.SkipAnswers;
+import io.hedgerow.internal.group.stamp.GroupClock;
+import io.hedgerow.internal.group.stamp.Stamps;
+import io.hedgerow.internal.group.stamp.TimerFiring;
+import io.hedgerow.internal.group.stamp.VersionPoll;
 import io.hedgerow.internal.group.transfer.CatchUp;
 import io.hedgerow.internal.group.transfer.Snapshots;
 import io.hedgerow.internal.group.transfer.Trimming;
@@ -82,6 +90,8 @@ public final class Replica {
     final CatchUp catchUp;
     final Reconfigurer reconfigurer;
     final SkipAnswers skipAnswers;
+    final GroupClock clock;
+    final EventReads events;
     private final Trust trust;
     private final Outbox outbox;
     private final Route route;
@@ -96,6 +106,8 @@ public final class Replica {
     private final Uploads uploads;
     private final Readmission readmission;
     private final Trimming trimming;
+    private final VersionPoll versions;
+    private final TimerFiring timers;
     private volatile Configuration published;
     private @Nullable CompletableFuture<Void> machinesClosed;
 
@@ -143,17 +155,20 @@ public final class Replica {
                 pace::commandsPerSecond);
         Journal journal = node.journal();
         calls = new OpenCalls(loop, intake, environment.callbacks(), () -> loop.label() + ": " + journal.whyLate());
+        GroupState state = new GroupState(new EventLog(node.capacity().events.newShare()));
+        clock = new GroupClock(history, peers, node.clock(), state);
+        versions = new VersionPoll(loop, history, peers, outbox, role, clock, state);
+        timers = new TimerFiring(loop, role, replay, clock, state.timers, intake);
+        events = new EventReads(loop, intake, state.events::latest);
         ApplyWorker worker = new ApplyWorker(
-                loop, definition, role.incarnation(), haltNote, pace, intake, results, meters, this::preserve);
+                loop, definition, role.incarnation(), haltNote, state, pace, intake, results, meters, this::preserve);
         applier = new Applier(
                 loop, history, worker, node.applyThreadOf(id), node.capacity().unapplied, this::stateReplaced);
         divergence = new DivergenceCheck(
                 loop, history, peers, outbox, replay, applier, calls, definition, this::takeSnapshot);
 
         controls = new Controls(loop, role, route);
-        Window window = new Window(loop, history, role, limits, node.window(), journal::quickSyncNanos);
-        submitter =
-                new Submitter(loop, history, role, replay, trust, route, calls, window, node.incarnations(), meters);
+        submitter = newSubmitter(node);
         earlyCommit = new EarlyCommit(history, role, submitter, applier, options.outOfOrderCommit());
         mastership = newMastership(results, master);
         reads = new Reads(
@@ -203,6 +218,7 @@ public final class Replica {
             case FETCH, CHUNK_REQUEST, STATE_REQUEST, SNAPSHOT_DAMAGED -> uploads.decode(kind, from, in);
             case DECISIONS, CHUNK -> catchUp.decode(kind, from, in);
             case STATE_REPORT -> divergence.decode(from, in);
+            case VERSIONS -> versions.decode(from, in);
             case SKIP_QUESTION, SKIP_ANSWER -> () -> skipAnswers.receive(kind, from, in);
         };
         if (aboutSkip) action.run();
@@ -217,6 +233,7 @@ public final class Replica {
             if (peers.reachable(member)) progress.greet(member, false);
             else progress.forget(member);
             divergence.reachabilityChanged(member);
+            versions.reachabilityChanged(member);
             Core<?> core = role.core();
             if (core != null) core.reachabilityChanged(member);
         });
@@ -230,6 +247,11 @@ public final class Replica {
     /** Whether this replica no longer stands in the way of clearing the member's doubt. */
     public boolean isCleared() {
         return readmission.isCleared();
+    }
+
+    /** Takes in that the cluster's format level has risen. */
+    public void levelRaised() {
+        loop.wake();
     }
 
     public void follow(Plan plan) {
@@ -268,6 +290,7 @@ public final class Replica {
         cores.stop();
         mastership.stop();
         calls.stop(why);
+        events.stop();
         if (!loop.fuse().isBlown()) {
             catchUp.stop();
             uploads.stop();
@@ -305,8 +328,11 @@ public final class Replica {
         mastership.step(now);
 
         // 3. Ask for more, and flush the core once, so that one message to each member carries it all. Control commands
-        // go first, or a lease could run out behind users' batches.
+        // go first, or a lease could run out behind users' batches. Timers and subscribers make calls as users do.
         controls.step(now);
+        versions.step(now);
+        timers.step(now);
+        events.step(now);
         submitter.step(now);
         reads.step(now);
         calls.forgetTaken();
@@ -326,6 +352,13 @@ public final class Replica {
         earlyCommit.step(cores.decidedSlots());
         applier.flush();
         loop.wakeBy(cores.wakeTime());
+    }
+
+    private Submitter newSubmitter(Services node) {
+        Window window = new Window(loop, history, role, node.limits(), node.window(), node.journal()::quickSyncNanos);
+        Stamper stamper = definition.id() == Definition.DIRECTORY ? Stamper.NONE : new Stamps(clock, versions);
+        return new Submitter(
+                loop, history, role, replay, trust, route, calls, window, stamper, node.incarnations(), node.meters());
     }
 
     private Mastership newMastership(HeldResults results, MasterHandle master) {

@@ -90,7 +90,7 @@ public final class SeedSnapshots {
         long prefix = slots.from(0);
         byte[] image = new History(algorithms, group.first(), prefix, 0).image();
         List<Snapshot> sections = new ArrayList<>(List.of(out -> out.write(image)));
-        sections.addAll(new Machines(false).freeze());
+        sections.add(Machines.BLANK);
         group.options().machines().forEach(machine -> sections.add(out -> {}));
         sections.add(PendingLeaps.UNUSED.then(counters));
         SnapshotFile.write(disk, group.id(), prefix, sections);
@@ -102,7 +102,7 @@ public final class SeedSnapshots {
             throws IOException {
         byte[] image = new History(algorithms, group.first(), 1, 0).image();
         List<Snapshot> sections = new ArrayList<>(List.of(out -> out.write(image)));
-        sections.addAll(new Machines(false).freeze());
+        sections.add(Machines.BLANK);
         sections.add(state);
         SnapshotFile.write(disk, group.id(), 1, sections);
     }

@@ -9,6 +9,7 @@ import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Capacity;
+import io.hedgerow.internal.shared.ClusterClock;
 import io.hedgerow.internal.shared.Crowd;
 import io.hedgerow.internal.shared.Handovers;
 import io.hedgerow.internal.shared.LoopWindow;
@@ -31,6 +32,7 @@ public record Services(
         Limits limits,
         Tuning tuning,
         Peers peers,
+        ClusterClock clock,
         Trust trust,
         Journal journal,
         Turn turn,

@@ -8,6 +8,7 @@ import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.storage.Journal;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -45,7 +46,15 @@ final class StatusReport {
                 || (replica.replay.hasLoadedSnapshot() && replica.catchUp.isStuckAtDamage());
         if (damaged) return State.REPAIRING;
         if (!journal.obstacle().isEmpty()) return State.DISK_FULL;
-        return replica.role.core() == null || !replica.catchUp.describe().isEmpty() ? State.CATCHING_UP : State.SERVING;
+        if (replica.role.core() == null || !replica.catchUp.describe().isEmpty()) return State.CATCHING_UP;
+        return replica.configuration().voters().isQuorum(replica.peers::reachable) ? State.SERVING : State.NO_MAJORITY;
+    }
+
+    private static List<String> unreachable(Replica replica) {
+        return replica.configuration().voters().all().stream()
+                .filter(voter -> !replica.peers.reachable(voter))
+                .map(replica.peers::nameOf)
+                .toList();
     }
 
     private static String repair(Replica replica, Trust trust) {
@@ -56,6 +65,7 @@ final class StatusReport {
     private static String detail(Replica replica, State state, Journal journal, Trust trust) {
         return switch (state) {
             case SERVING -> "";
+            case NO_MAJORITY -> "this member reaches no majority of the voters; it lacks " + unreachable(replica);
             case DISK_FULL -> journal.obstacle();
             case HALTED -> String.valueOf(replica.whyNotServing());
             case CATCHING_UP -> replica.catchUp.describe();

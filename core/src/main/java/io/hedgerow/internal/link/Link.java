@@ -27,7 +27,7 @@ final class Link implements Transport.Receiver {
 
     enum Frame {
         HELLO,
-        /** The sender's clock, whether it hears the receiver, and how long its syncs take. */
+        /** The sender's clock, whether it hears the receiver, how long its syncs take and, from the second level, its time of day. */
         PING,
         /** The clock of the ping that it answers and, from the second level, how long it may have waited at that end. */
         PONG,

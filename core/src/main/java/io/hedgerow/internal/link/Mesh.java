@@ -7,6 +7,7 @@ import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.identity.Identity;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.link.Link.Frame;
+import io.hedgerow.internal.shared.ClusterClock;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Turn;
@@ -56,6 +57,8 @@ public final class Mesh implements Peers {
 
         /** How long this member's syncs take, which its pings report. */
         long syncNanos();
+
+        long timeOfDayMicros();
     }
 
     private final Owner owner;
@@ -71,6 +74,7 @@ public final class Mesh implements Peers {
     private final MarkExchange marks;
     private final CloneGuard clones;
     private final Handshake handshake;
+    private final ClusterClock clock = new ClusterClock();
     private final long self;
     private final List<Link> links = new ArrayList<>();
     private final Map<Long, Peer> peers = new LinkedHashMap<>();
@@ -99,7 +103,7 @@ public final class Mesh implements Peers {
         this.turn = turn;
         this.meters = meters;
         this.gauges = gauges;
-        pings = new Pings(loop, turn, gauges, owner::syncNanos);
+        pings = new Pings(loop, turn, gauges, owner::syncNanos, owner::timeOfDayMicros);
         clones = new CloneGuard(meters);
         dialer = new Dialer(transport, this::open, marks::unreachable);
         self = identity.current().storageId();
@@ -137,6 +141,7 @@ public final class Mesh implements Peers {
             link.tick();
         }
         List.copyOf(peers.values()).forEach(this::updateReachability);
+        compareClocks();
         clones.tick();
         dialer.tick(unlinked(), identity.current().roster());
     }
@@ -157,6 +162,11 @@ public final class Mesh implements Peers {
             if (link.hello != null && (link.dialled != null) == dialled) byName.put(link.hello.name(), link.hello);
         }
         return List.copyOf(byName.values());
+    }
+
+    /** For any thread. */
+    public ClusterClock clock() {
+        return clock;
     }
 
     public List<Peer> peers() {
@@ -324,6 +334,14 @@ public final class Mesh implements Peers {
         if (!queued) meters.count("link.queue_full");
     }
 
+    private void compareClocks() {
+        long[] others = peers.values().stream()
+                .mapToLong(peer -> peer.clockOffset)
+                .filter(offset -> offset != ClusterClock.UNKNOWN)
+                .toArray();
+        clock.update(ClusterClock.offsetOf(owner.timeOfDayMicros(), loop.nanoTime()), others);
+    }
+
     private void ping(Link link) {
         marks.report(link);
         pings.send(link);
@@ -398,7 +416,9 @@ public final class Mesh implements Peers {
                 case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
                 case PING -> {
                     marks.repeatRecall(link, peer);
+                    boolean first = peer.clockOffset == ClusterClock.UNKNOWN;
                     pings.onPing(link, peer, in);
+                    if (first) compareClocks();
                 }
                 case PONG -> pings.onPong(link, peer, in);
                 case RECALL -> marks.onRecall(link, peer, in);

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.link;
 
 import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.shared.ClusterClock;
 import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +28,10 @@ public final class Peer {
 
     boolean reachable;
     long roundTrip;
+
+    /** Its time of day when it last pinged, as an offset. The ping's way makes that a little early, and never late. */
+    long clockOffset = ClusterClock.UNKNOWN;
+
     private int longerSamples;
     private long leastOfLonger;
     private long countedAt;
@@ -105,6 +110,9 @@ public final class Peer {
             roundTrip = Math.max(1, sample);
             longerSamples = 0;
         } else if (sample > LATENESS_MARGIN * lateness) {
+            // Jitter before a real rise must not pass for the first part of it.
+            if (sample > leastOfLonger + leastOfLonger / 2 && leastOfLonger < roundTrip + roundTrip / 4)
+                longerSamples = 0;
             leastOfLonger = longerSamples == 0 ? sample : Math.min(leastOfLonger, sample);
             // The answers that one stall has held up arrive together, and are one piece of evidence.
             if (now - countedAt < Ticks.NANOS / 2) return;

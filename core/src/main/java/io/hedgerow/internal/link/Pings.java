@@ -3,13 +3,14 @@ package io.hedgerow.internal.link;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.link.Link.Frame;
 import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.shared.ClusterClock;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Levels;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
-/** The signs of life on a link, which also measure its round trip. It belongs to the loop. */
+/** The signs of life on a link, which also measure its round trip and compare clocks. It belongs to the loop. */
 final class Pings {
     /** Stands for the wait in a link's queue, which is not known, and may be longer than any distance. */
     private static final long BACKED_UP_NANOS = TimeUnit.HOURS.toNanos(1);
@@ -18,20 +19,25 @@ final class Pings {
     private final Turn turn;
     private final PeerGauges gauges;
     private final LongSupplier syncNanos;
+    private final LongSupplier timeOfDayMicros;
 
     /** {@code syncNanos} is how long this member's syncs take, which its pings report. */
-    Pings(Loop loop, Turn turn, PeerGauges gauges, LongSupplier syncNanos) {
+    Pings(Loop loop, Turn turn, PeerGauges gauges, LongSupplier syncNanos, LongSupplier timeOfDayMicros) {
         this.loop = loop;
         this.turn = turn;
         this.gauges = gauges;
         this.syncNanos = syncNanos;
+        this.timeOfDayMicros = timeOfDayMicros;
     }
 
     void send(Link link) {
         long now = loop.nanoTime();
         if (link.isBackedUp()) link.backedUpAt = now;
         boolean hearsYou = link.silentTicks < Ticks.UNTIL_UNREACHABLE;
-        link.send(Frame.PING, out -> out.varint(now).bool(hearsYou).varint(syncNanos.getAsLong()));
+        link.send(Frame.PING, out -> {
+            out.varint(now).bool(hearsYou).varint(syncNanos.getAsLong());
+            if (link.level() >= Levels.SECOND) out.varint(timeOfDayMicros.getAsLong());
+        });
         turn.request();
     }
 
@@ -39,6 +45,7 @@ final class Pings {
         long sentAt = in.varint();
         link.hearsMe = in.bool();
         gauges.update(peer, in.varint(), peer.queuedBytes());
+        if (in.remaining() > 0) peer.clockOffset = ClusterClock.offsetOf(in.varint(), loop.nanoTime());
         link.send(Frame.PONG, out -> {
             out.varint(sentAt);
             if (link.level() >= Levels.SECOND) out.varint(link.isBackedUp() ? BACKED_UP_NANOS : turn.lateness());

@@ -74,6 +74,14 @@ final class Bootstrap {
         });
     }
 
+    /** Why the node is not ready, or nothing if it is. */
+    String whyNotReady() {
+        if (lifecycle.isReady()) return "";
+        String name = "'" + identity.current().name() + "' ";
+        if (!identity.current().isRunning()) return name + "is waiting for " + founding.waitingFor();
+        return name + (directory.isReplayed() ? "is waiting for a majority to admit it" : "is reading its log");
+    }
+
     void checkReady() {
         if (!lifecycle.isReady() && directory.membership().seatOf(mesh.self()) != null) lifecycle.becomeReady();
     }

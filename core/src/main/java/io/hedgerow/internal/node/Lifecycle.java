@@ -25,8 +25,8 @@ final class Lifecycle implements DirectoryCalls.NodeStatus {
         CompletableFuture<Void> abandon(String message);
     }
 
-    final CompletableFuture<Void> ready = new CompletableFuture<>();
-    final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    final CompletableFuture<Void> ready;
+    final CompletableFuture<Void> stopped;
     final CompletableFuture<Void> partsClosed = new CompletableFuture<>();
 
     private final String name;
@@ -42,6 +42,8 @@ final class Lifecycle implements DirectoryCalls.NodeStatus {
         this.parts = parts;
         this.loop = loop;
         this.callbacks = callbacks;
+        ready = loop.newFuture();
+        stopped = loop.newFuture();
     }
 
     @Override

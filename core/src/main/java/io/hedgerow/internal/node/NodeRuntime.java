@@ -4,11 +4,14 @@ import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Health;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.client.ServedNode;
+import io.hedgerow.internal.cluster.DeclaredGroups;
 import io.hedgerow.internal.cluster.DirectoryCalls;
 import io.hedgerow.internal.cluster.Founding;
+import io.hedgerow.internal.cluster.HealthCheck;
 import io.hedgerow.internal.cluster.HostedGroups;
 import io.hedgerow.internal.cluster.LevelRaiser;
 import io.hedgerow.internal.cluster.MembershipUpkeep;
@@ -96,6 +99,8 @@ public final class NodeRuntime implements ServedNode {
     private final LevelRaiser raiser;
     private final MembershipUpkeep upkeep;
     private final DirectoryCalls directoryCalls;
+    private final DeclaredGroups declared;
+    private final HealthCheck health;
     private final Object closing = new Object();
     private long ticks;
 
@@ -157,6 +162,8 @@ public final class NodeRuntime implements ServedNode {
         raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
         upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
         directoryCalls = newDirectoryCalls();
+        declared = new DeclaredGroups(settings.groups(), directoryCalls, loop, environment.callbacks());
+        health = new HealthCheck(new Condition(), calls, loop, groups, declared, limits.callTimeoutNanos());
     }
 
     /** Recovers on the calling thread, binds the port, and starts the node. If it throws, the caller closes the parts. */
@@ -206,7 +213,7 @@ public final class NodeRuntime implements ServedNode {
 
     @Override
     public CompletableFuture<Group> group(String name) {
-        return directoryCalls.group(name);
+        return declared.open(name);
     }
 
     @Override
@@ -242,6 +249,11 @@ public final class NodeRuntime implements ServedNode {
     @Override
     public Cluster cluster() {
         return directoryCalls;
+    }
+
+    @Override
+    public CompletableFuture<Health> health() {
+        return health.check();
     }
 
     @Override
@@ -342,6 +354,7 @@ public final class NodeRuntime implements ServedNode {
         metrics.gauge("hedgerow.log.bytes", log::sizeBytes);
         capacity.addGauges(metrics);
         raiser.addGauges(metrics);
+        lifecycle.ready.thenRun(declared::start);
         bootstrap.begin();
         tick();
     }
@@ -397,6 +410,7 @@ public final class NodeRuntime implements ServedNode {
         @Override
         public CompletableFuture<Void> close(String message) {
             calls.stop(message);
+            declared.stop(message);
             groups.stop();
             CompletableFuture<Void> groupsClosed = shards.stop(message);
             mesh.close();
@@ -406,8 +420,26 @@ public final class NodeRuntime implements ServedNode {
         @Override
         public CompletableFuture<Void> abandon(String message) {
             calls.stop(message);
+            declared.stop(message);
             groups.stop();
             return CompletableFuture.allOf(shards.abandon(message), log.abandon());
+        }
+    }
+
+    private final class Condition implements HealthCheck.NodeState {
+        @Override
+        public String whyNotReady() {
+            return bootstrap.whyNotReady();
+        }
+
+        @Override
+        public String obstacle() {
+            return log.obstacle();
+        }
+
+        @Override
+        public long longestRoundTrip() {
+            return mesh.reachable().stream().mapToLong(mesh::roundTrip).max().orElse(0);
         }
     }
 
@@ -472,6 +504,11 @@ public final class NodeRuntime implements ServedNode {
         @Override
         public long syncNanos() {
             return log.syncNanos();
+        }
+
+        @Override
+        public long timeOfDayMicros() {
+            return environment.timeOfDayMicros();
         }
     }
 }

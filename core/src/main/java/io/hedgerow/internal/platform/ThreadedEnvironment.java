@@ -9,6 +9,8 @@ import io.hedgerow.internal.net.NettyLoop;
 import io.hedgerow.internal.settings.Sharding;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -104,6 +106,11 @@ public final class ThreadedEnvironment implements Environment {
     @Override
     public RandomGenerator random() {
         return random;
+    }
+
+    @Override
+    public long timeOfDayMicros() {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
     }
 
     @Override

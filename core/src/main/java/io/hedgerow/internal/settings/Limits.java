@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
  * @param keepBytes or once it is larger than this
  * @param catchUpBytesPerSecond how fast a node fetches snapshots
  * @param chunkBytes what one catch-up message carries, unless a single slot is larger; over a long way, several times that
+ * @param eventBytes what all groups together keep of their latest events
  * @param loopBatches how many batches the groups of one loop may have in flight together, on a LAN
  */
 public record Limits(
@@ -26,6 +27,7 @@ public record Limits(
         long keepBytes,
         long catchUpBytesPerSecond,
         int chunkBytes,
+        long eventBytes,
         int loopBatches) {
     private static final int MAX_CHUNKS = 8;
 
@@ -41,6 +43,7 @@ public record Limits(
             512 << 20,
             100 << 20,
             1 << 20,
+            32 << 20,
             16);
 
     /** What a node that is behind holds of batches that are not in its prefix, before it refuses more. */
@@ -70,6 +73,7 @@ public record Limits(
                 keepBytes,
                 catchUpBytesPerSecond,
                 chunkBytes,
+                eventBytes,
                 loopBatches);
     }
 }

@@ -1,11 +1,15 @@
 package io.hedgerow.internal.settings;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.internal.consensus.Tuning;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The limits and timings that a node can be given, each with its default and its valid range. The real builder and the
+ * The limits, timings and groups that a node can be given, each with its default and its valid range. The real builder and the
  * simulator's both keep their settings here, so the simulator refuses what a real node would. Each setter is documented
  * on {@code NodeBuilder}. It belongs to the thread that uses the builder.
  */
@@ -26,12 +30,14 @@ public final class NodeOptions {
     private long keepBytes = Limits.DEFAULT.keepBytes();
     private long catchUpBytesPerSecond = Limits.DEFAULT.catchUpBytesPerSecond();
     private int chunkBytes = Limits.DEFAULT.chunkBytes();
+    private long eventBytes = Limits.DEFAULT.eventBytes();
     private int loopBatches = Limits.DEFAULT.loopBatches();
     private long hedgingDelayNanos = Tuning.DEFAULT.hedgingDelayNanos();
     private long electionTimeoutNanos = Tuning.DEFAULT.electionTimeoutNanos();
     private boolean agreeOnIds = Tuning.DEFAULT.agreeOnIds();
     private long replaceAfterNanos = TimeUnit.SECONDS.toNanos(3);
     private boolean tinyAllowed;
+    private final Map<String, GroupOptions> groups = new LinkedHashMap<>();
 
     /** Lifts the minimums that keep a real node usable, for simulations that want rare paths to be common. */
     public void allowTinyLimits() {
@@ -69,6 +75,10 @@ public final class NodeOptions {
         catchUpBytesPerSecond = within("catchUpBytesPerSecond", bytes, tinyAllowed ? 1 : 1 << 20, Long.MAX_VALUE);
     }
 
+    public void eventRetention(long bytes) {
+        eventBytes = within("eventRetention", bytes, tinyAllowed ? 1 : 1 << 16, 1 << 30);
+    }
+
     /** What one catch-up message carries. Only the simulator changes it. */
     public void chunkBytes(int bytes) {
         chunkBytes = (int) within("a catch-up message's bytes", bytes, 1, MAX_BATCH_BYTES);
@@ -95,8 +105,19 @@ public final class NodeOptions {
         agreeOnIds = enabled;
     }
 
-    /** Refuses settings that are each valid but do not fit together. */
-    public void check() {
+    public void group(String name, GroupOptions options) {
+        if (groups.putIfAbsent(Names.checkGroup(name), options) != null) {
+            throw new IllegalArgumentException("group '" + name + "' is declared already");
+        }
+    }
+
+    /** Refuses settings that are each valid but do not fit together, or with the registered state machines. */
+    public void check(Set<String> machines) {
+        groups.forEach((name, options) -> {
+            if (machines.containsAll(options.machines())) return;
+            throw new IllegalStateException("group '" + name + "' needs the state machines " + options.machines()
+                    + ", but those registered are " + machines);
+        });
         if (!tinyAllowed && 2L * maxCommandBytes > memoryBytes) {
             throw new IllegalStateException("the memoryBudget of " + memoryBytes
                     + " bytes must hold two commands of maxCommandBytes, " + maxCommandBytes);
@@ -116,7 +137,13 @@ public final class NodeOptions {
                 keepBytes,
                 catchUpBytesPerSecond,
                 chunkBytes,
+                eventBytes,
                 loopBatches);
+    }
+
+    /** The declared groups, in the order of their declaration. */
+    public Map<String, GroupOptions> groups() {
+        return new LinkedHashMap<>(groups);
     }
 
     public Tuning tuning() {

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.settings;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.spi.MetricsSink;
@@ -15,6 +16,7 @@ import java.util.function.Function;
  *     start they only add to the addresses that the node knows.
  * @param joining whether an empty node only ever joins, and never founds
  * @param machines by name, what makes a state machine for the group whose name it is given
+ * @param groups those that the node creates if they do not exist
  * @param replaceAfterNanos how long a member must be unheard before an empty node of its name takes its place
  * @param clusterToken what tells this cluster from another whose members have the same names; may be empty
  * @param newestLevel the highest format level to offer; the simulator lowers it to stand in for an older release
@@ -27,6 +29,7 @@ public record NodeSettings(
         Map<String, String> peers,
         boolean joining,
         Map<String, Function<String, StateMachine>> machines,
+        Map<String, GroupOptions> groups,
         Limits limits,
         Tuning tuning,
         Sharding sharding,

@@ -47,6 +47,7 @@ public record NodeParts(
                 limits,
                 settings.tuning(),
                 peers,
+                mesh.clock(),
                 itsTrust,
                 journal,
                 itsTurn,

@@ -55,7 +55,7 @@ public final class Calls {
 
     /** One call, used on the loop. A {@link HedgerowException} thrown by any of its steps ends it. */
     public final class Call<T> {
-        private final CompletableFuture<T> future = new CompletableFuture<>();
+        private final CompletableFuture<T> future = environment.loop().newFuture();
         private final String what;
         private Loop.@Nullable Timer deadline;
         private boolean mayTakeEffect;

@@ -29,7 +29,11 @@ public final class Capacity {
     /** Batches that votes name and that are not in a prefix yet. */
     public final Budget undecided;
 
+    /** The events that are kept for subscribers. */
+    public final FairShares events;
+
     public Capacity(Limits limits) {
+        events = new FairShares(limits.eventBytes());
         catchUpBytesPerSecond = limits.catchUpBytesPerSecond();
         spareChunks = limits.maxChunks() - 1;
         calls = new Budget(limits.memoryBytes());

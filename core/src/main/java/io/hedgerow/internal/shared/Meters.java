@@ -3,12 +3,15 @@ package io.hedgerow.internal.shared;
 import io.hedgerow.spi.MetricsSink;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 
 /** The node's measurements. Each step of a command's way has a timer, so that a slow one can be named. Thread-safe. */
 public final class Meters {
     private final MetricsSink sink;
     private final Map<String, LongConsumer> events = new ConcurrentHashMap<>();
+    private final Map<String, AtomicLong> halted = new ConcurrentHashMap<>();
+
     public final LongConsumer orderTime;
     public final LongConsumer syncTime;
     public final LongConsumer applyTime;
@@ -32,6 +35,17 @@ public final class Meters {
         records = sink.counter("hedgerow.work", "unit", "records");
         messages = sink.counter("hedgerow.work", "unit", "messages");
         steps = sink.counter("hedgerow.work", "unit", "steps");
+    }
+
+    /** A group gets its gauge when it first halts, since a node may have ten thousand that never do. */
+    public void showHalted(String group, boolean isHalted) {
+        if (!isHalted && !halted.containsKey(group)) return;
+        halted.computeIfAbsent(group, name -> {
+                    AtomicLong gauge = new AtomicLong();
+                    sink.gauge("hedgerow.group.halted", gauge::get, "group", name);
+                    return gauge;
+                })
+                .set(isHalted ? 1 : 0);
     }
 
     public void count(String event) {

@@ -14,4 +14,9 @@ public final class Levels {
     public static final int NEWEST = SECOND;
 
     private Levels() {}
+
+    /** Tells a user that something must wait for the second level, and how to get there. */
+    public static String lacksSecond(String feature) {
+        return feature + " needs format level 2; upgrade every member, run `hedgerow raise-level`";
+    }
 }

@@ -330,7 +330,7 @@ class MachineTest implements Machine.Observer {
             byte[] command = randomCommand(random).bytes();
             command[random.nextInt(command.length)] =
                     (byte) (random.nextBoolean() ? random.nextInt(10) : random.nextInt());
-            if (machine.apply(ByteBuffer.wrap(command), () -> 0)[0] == 0) refused++;
+            if (machine.apply(ByteBuffer.wrap(command), null)[0] == 0) refused++;
             if (step % 200 == 0) machine = newMachine();
         }
         assertThat(refused).isBetween(1000, 19_000);
@@ -410,7 +410,7 @@ class MachineTest implements Machine.Observer {
     }
 
     private byte[] attempt(Command<?> command) {
-        return machine.apply(ByteBuffer.wrap(command.bytes()), () -> 0);
+        return machine.apply(ByteBuffer.wrap(command.bytes()), null);
     }
 
     private void assertRefused(Command<?> command, Reason reason) {

@@ -23,6 +23,9 @@ public interface Computer {
     /** Makes the monotonic clock run fast or slow by this share, from -0.01 to 0.01: the range that leases allow. */
     Computer clockDrift(double share);
 
+    /** Sets the time of day wrong by this much, ahead or behind. The monotonic clock stays as it is. */
+    Computer timeOfDayError(Duration error);
+
     long bytesSent();
 
     long bytesReceived();

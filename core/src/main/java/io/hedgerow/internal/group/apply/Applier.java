@@ -4,6 +4,7 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.internal.future.CallFuture;
 import io.hedgerow.internal.group.base.ReplicaLoop;
 import io.hedgerow.internal.group.intake.Commands;
 import io.hedgerow.internal.group.intake.PendingCalls;
@@ -134,7 +135,14 @@ public final class Applier {
         if (gathered.isEmpty()) return;
         List<Runnable> work = gathered;
         gathered = new ArrayList<>();
-        thread.execute(() -> work.forEach(Runnable::run));
+        thread.execute(() -> {
+            CallFuture.inStateMachine(true);
+            try {
+                work.forEach(Runnable::run);
+            } finally {
+                CallFuture.inStateMachine(false);
+            }
+        });
     }
 
     /** Whether ordering must wait for the state machine. If so, the replica is woken when that has got on. */
@@ -149,9 +157,9 @@ public final class Applier {
         return worker.position;
     }
 
-    /** Whether a client's entry, at a position that has been applied, was passed over. */
+    /** Whether a client's entry or an envelope, at a position that has been applied, was passed over. */
     public boolean isVoid(long entryPosition) {
-        return worker.machines.sessions.isVoid(entryPosition);
+        return worker.machines.sessions.voidRuns.contains(entryPosition);
     }
 
     /** The position of the command on which a state machine threw, or 0. */

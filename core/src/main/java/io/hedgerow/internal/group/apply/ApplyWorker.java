@@ -8,7 +8,10 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.env.Fuse;
+import io.hedgerow.internal.future.CallFuture;
 import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.context.GroupState;
+import io.hedgerow.internal.group.context.Versions;
 import io.hedgerow.internal.group.intake.Commands;
 import io.hedgerow.internal.group.intake.HeldResults;
 import io.hedgerow.internal.group.intake.Intake;
@@ -35,7 +38,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class ApplyWorker {
     private static final Logger LOG = LoggerFactory.getLogger(ApplyWorker.class);
-    private static final byte[] NO_REPLY = new byte[0];
 
     interface Work {
         void run() throws IOException;
@@ -69,6 +71,7 @@ public final class ApplyWorker {
             Definition definition,
             long incarnation,
             HaltNote haltNote,
+            GroupState state,
             ApplyPace pace,
             Intake intake,
             HeldResults results,
@@ -83,12 +86,14 @@ public final class ApplyWorker {
         this.results = results;
         this.meters = meters;
         this.preserve = preserve;
-        machines = new Machines(definition.options().outOfOrderCommit());
+        machines = new Machines(definition.options(), state);
     }
 
     /** Returns the furthest position that any machine has on a disk of its own. */
     long open(List<Supplier<StateMachine>> factories) {
+        CallFuture.inStateMachine(false); // a factory may open another group
         machines.open(factories, definition.history());
+        CallFuture.inStateMachine(true);
         return machines.furthestDurablePosition();
     }
 
@@ -105,6 +110,8 @@ public final class ApplyWorker {
                     new InvariantViolation("the state is not at the history's position", machines.position(), before));
             return;
         }
+        attempt("reading a batch's stamp", () -> machines.state.begin(CommandList.stampOf(batch.body())));
+        if (stopped) return;
         byte[][] replies = new byte[callers == null ? 0 : callers.count()][];
         long start = pace.begin();
         long[] earlyHashes = early.onTurn(batch.id());
@@ -132,6 +139,7 @@ public final class ApplyWorker {
             return;
         }
         if (earlyHashes != null) keepWhatWasApplied();
+        if (machines.state.takeNews()) loop.wakeFromOutside();
         meters.applyTime.accept(pace.end() - start);
         meters.applied.accept(position - before);
         if (callers == null) return;
@@ -209,12 +217,13 @@ public final class ApplyWorker {
 
     private Runnable ask(Queries.Query query) {
         try {
-            byte[] reply =
-                    query.machine() == Queries.NO_MACHINE ? NO_REPLY : machines.query(query.machine(), query.bytes());
+            byte[] reply = machines.query(query.machine(), query.bytes());
             Result result = new Result(reply, machines.positionOf(query.machine()));
             return () -> query.future().complete(result);
         } catch (Throwable e) {
-            RejectedException refusal = new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);
+            RejectedException refusal = query.machine() < 0 && e instanceof RejectedException own
+                    ? own
+                    : new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);
             return () -> query.future().completeExceptionally(refusal);
         }
     }
@@ -224,6 +233,10 @@ public final class ApplyWorker {
         if (Fuse.isFatal(cause)) {
             // It says nothing of the command, so the way on is a restart and not a skip.
             loop.fuse().blow(cause);
+            return;
+        }
+        if (cause instanceof Versions.OutdatedException) {
+            loop.post(() -> loop.halt(String.valueOf(cause.getMessage())));
             return;
         }
         LOG.error("{} failed in {}", loop.label(), activity, cause);

@@ -3,6 +3,7 @@ package io.hedgerow.internal.group.apply;
 import io.hedgerow.api.Conflicts;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.history.CommandList;
+import io.hedgerow.internal.history.Stamp;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashSet;
@@ -15,6 +16,9 @@ final class Footprint {
 
     static Footprint of(Batch batch, Machines machines) {
         Footprint footprint = new Footprint();
+        // A command that passed a rise of the version would see another version here than on the other replicas.
+        Stamp stamp = CommandList.stampOf(batch.body());
+        footprint.conflictsWithAll = stamp != null && !stamp.versions().isEmpty();
         CommandList.forEach(batch.body(), (index, machine, command) -> {
             if (!footprint.conflictsWithAll) footprint.add(machines, machine, command);
         });

@@ -10,8 +10,6 @@ import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,11 +24,10 @@ final class Sessions {
     static final long MAX_RESULT_BYTES = 32 << 20;
 
     private static final int RESULT_OVERHEAD_BYTES = 128;
-    private static final int MAX_VOID_RUNS = 4096;
 
     /** Applies a command, and returns its reply if there is one here. */
     interface Target {
-        byte @Nullable [] run(int machine, ByteBuffer command);
+        byte @Nullable [] run(int route, ByteBuffer command);
     }
 
     /** Commands from {@code floor} to below {@code next} have been applied and may be asked for again. */
@@ -42,8 +39,8 @@ final class Sessions {
     private final Map<Long, Session> sessions = new LinkedHashMap<>();
     /** Whole replies, oldest first. */
     private final Map<Key, byte[]> results = new LinkedHashMap<>();
-    /** The first and last positions of the latest runs of entries that applied nothing. Guarded by itself. */
-    private final NavigableMap<Long, Long> voidRuns = new TreeMap<>();
+
+    final VoidRuns voidRuns = new VoidRuns();
 
     private long resultBytes;
 
@@ -76,21 +73,14 @@ final class Sessions {
         return result;
     }
 
-    /** Whether the command at this position, which has been reached, was passed over. For any thread. */
-    boolean isVoid(long position) {
-        synchronized (voidRuns) {
-            Map.Entry<Long, Long> run = voidRuns.floorEntry(position);
-            return run != null && position <= run.getValue();
-        }
+    boolean isUnused() {
+        return sessions.isEmpty() && voidRuns.isEmpty();
     }
 
-    /** A view that writes nothing if no client has used the group. */
     Snapshot freeze() {
-        if (sessions.isEmpty() && voidRuns.isEmpty()) return out -> {};
         Encoder head = new Encoder().varint(sessions.size());
         sessions.forEach((id, session) -> head.i64(id).i64(session.floor).i64(session.next));
-        head.varint(voidRuns.size());
-        voidRuns.forEach((first, last) -> head.varint(first).varint(last));
+        voidRuns.write(head);
         head.varint(results.size());
         List<Key> keys = List.copyOf(results.keySet());
         List<byte[]> replies = List.copyOf(results.values());
@@ -113,12 +103,12 @@ final class Sessions {
         sessions.clear();
         results.clear();
         resultBytes = 0;
-        synchronized (voidRuns) {
+        if (in.remaining() == 0) {
             voidRuns.clear();
-            if (in.remaining() == 0) return;
-            for (int left = in.length(); left > 0; left--) sessions.put(in.i64(), new Session(in.i64(), in.i64()));
-            for (int left = in.length(); left > 0; left--) voidRuns.put(in.varint(), in.varint());
+            return;
         }
+        for (int left = in.length(); left > 0; left--) sessions.put(in.i64(), new Session(in.i64(), in.i64()));
+        voidRuns.read(in);
         for (int left = in.length(); left > 0; left--) keep(new Key(in.i64(), in.i64()), in.bytes());
     }
 
@@ -145,11 +135,7 @@ final class Sessions {
     }
 
     private byte[] passOver(long position, byte[] answer) {
-        synchronized (voidRuns) {
-            Map.Entry<Long, Long> last = voidRuns.lastEntry();
-            voidRuns.put(last != null && last.getValue() == position - 1 ? last.getKey() : position, position);
-            if (voidRuns.size() > MAX_VOID_RUNS) voidRuns.pollFirstEntry();
-        }
+        voidRuns.add(position);
         return answer;
     }
 

@@ -34,7 +34,9 @@ public enum Message {
     /** A round, and the position and batch of a command that an operator wants to skip. */
     SKIP_QUESTION,
     /** That round, and a replica's answer. */
-    SKIP_ANSWER;
+    SKIP_ANSWER,
+    /** Whether an answer is wanted, and the versions of the sender's state machines. */
+    VERSIONS;
 
     /** The order that numbers them on the wire. */
     public static final List<Message> ALL = List.of(values());

@@ -7,6 +7,7 @@ import io.hedgerow.internal.shared.Alarm;
 import io.hedgerow.internal.shared.Crowd;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Turn;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * read all its input, each woken replica takes one <i>step</i>, in which every part does what has become possible and
  * says {@linkplain #wakeBy when} it next needs a step. So a replica has one timer, and none while it is idle.
  *
- * <p>Other threads may call {@link #post}, {@link #wakeFromOutside}, {@link #now}, {@link #fuse} and {@link #isStopped}.
+ * <p>Other threads may call {@link #post}, {@link #wakeFromOutside}, {@link #now}, {@link #newFuture}, {@link #fuse} and {@link #isStopped}.
  */
 public final class ReplicaLoop {
     private static final Logger LOG = LoggerFactory.getLogger(ReplicaLoop.class);
@@ -29,6 +30,7 @@ public final class ReplicaLoop {
     private final Turn turn;
     private final Crowd crowd;
     private final Meters meters;
+    private final String group;
     private final String label;
     private final LongConsumer stepParts;
     private final Consumer<String> onHalt;
@@ -58,6 +60,7 @@ public final class ReplicaLoop {
         this.meters = meters;
         this.stepParts = stepParts;
         this.onHalt = onHalt;
+        this.group = group;
         label = "group '" + group + "'";
         alarm = new Alarm(loop, wake);
     }
@@ -116,7 +119,13 @@ public final class ReplicaLoop {
         if (isStopped()) return;
         LOG.error("{} has halted on this member: {}", label, why);
         count("replica.halted");
+        showHalted(true);
         onHalt.accept(label + " has halted on this member: " + why);
+    }
+
+    /** Sets the gauge that tells an operator that this replica rejects calls. */
+    public void showHalted(boolean halted) {
+        meters.showHalted(group, halted);
     }
 
     /** Runs no more events or steps. The first reason stays. */
@@ -135,6 +144,10 @@ public final class ReplicaLoop {
 
     public long now() {
         return loop.nanoTime();
+    }
+
+    public <T> CompletableFuture<T> newFuture() {
+        return loop.newFuture();
     }
 
     public Fuse fuse() {

@@ -347,6 +347,7 @@ public final class DivergenceCheck implements Adoption {
         LOG.error("{}", why);
         if (suspension == null) loop.count("state.suspended");
         suspension = why;
+        loop.showHalted(true);
         calls.suspend(why);
     }
 
@@ -355,6 +356,7 @@ public final class DivergenceCheck implements Adoption {
         LOG.info("{} serves again on this member", loop.label());
         loop.count("state.resumed");
         suspension = null;
+        loop.showHalted(false);
         calls.resume();
     }
 }

@@ -7,6 +7,7 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.history.CommandList;
+import io.hedgerow.internal.history.Stamp;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.ArrayList;
@@ -27,7 +28,7 @@ public final class Commands extends PendingCalls {
 
     Commands(long deadline, Budget budget, Callbacks callbacks, int expectedCount, int expectedBytes) {
         super(deadline, budget, callbacks);
-        body = new Encoder(expectedBytes + 16).i32(0);
+        body = new Encoder(expectedBytes + 32).i32(0);
         futures = new ArrayList<>(expectedCount);
     }
 
@@ -46,12 +47,11 @@ public final class Commands extends PendingCalls {
     }
 
     /** Gives up the body for proposing. From now on the commands may take effect whatever the callers are told. */
-    public byte[] takeBody() {
+    public byte[] takeBody(@Nullable Stamp stamp) {
         Encoder taken = Objects.requireNonNull(body);
         body = null;
         proposed = true;
-        taken.patchI32(0, count);
-        return taken.toByteArray();
+        return CommandList.finish(taken, count, stamp);
     }
 
     /** Completes the futures, from any thread. A missing reply is that of a command which was not applied here. */

@@ -5,8 +5,9 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.env.Callbacks;
+import io.hedgerow.internal.future.Futures;
 import io.hedgerow.internal.group.base.ReplicaLoop;
-import io.hedgerow.internal.history.SessionEntry;
+import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.shared.Meters;
@@ -76,7 +77,7 @@ public final class Intake {
     }
 
     public CompletableFuture<Result> submit(int machine, byte[] command) {
-        CompletableFuture<Result> future = new CompletableFuture<>();
+        CompletableFuture<Result> future = loop.newFuture();
         boolean wake;
         synchronized (this) {
             RejectedException refusal =
@@ -120,7 +121,7 @@ public final class Intake {
 
     /** Adds a query or, with {@link Queries#NO_MACHINE}, a barrier. */
     public CompletableFuture<Result> query(int machine, byte[] query, Consistency consistency) {
-        CompletableFuture<Result> future = new CompletableFuture<>();
+        CompletableFuture<Result> future = loop.newFuture();
         boolean wake;
         synchronized (this) {
             RejectedException refusal = admit(machine, query, false);
@@ -141,13 +142,7 @@ public final class Intake {
 
     /** Completes with the position of a state that is as fresh as asked. */
     public CompletableFuture<Long> barrier(Consistency consistency) {
-        // Not thenApply, which would wrap a failure in a way that no other call does.
-        CompletableFuture<Long> position = new CompletableFuture<>();
-        query(Queries.NO_MACHINE, new byte[0], consistency).whenComplete((result, failure) -> {
-            if (failure == null) position.complete(result.position());
-            else position.completeExceptionally(failure);
-        });
-        return position;
+        return Futures.map(query(Queries.NO_MACHINE, new byte[0], consistency), Result::position);
     }
 
     /** The queries that have arrived, already charged to the budget. */
@@ -237,7 +232,7 @@ public final class Intake {
 
     private @Nullable RejectedException admit(int machine, byte[] call, boolean machineIsBehind) {
         if (stopped != null) return new RejectedException(Reason.STOPPED, stopped);
-        int usersBytes = call.length - (machine == SessionEntry.ROUTE ? SessionEntry.HEADER_BYTES : 0);
+        int usersBytes = machine < 0 ? 0 : call.length - CommandList.headerBytes(machine, call);
         if (usersBytes > limits.maxCommandBytes()) {
             return new RejectedException(
                     Reason.TOO_LARGE, usersBytes + " bytes are over the limit of " + limits.maxCommandBytes());

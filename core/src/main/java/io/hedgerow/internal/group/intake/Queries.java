@@ -15,6 +15,12 @@ public final class Queries extends PendingCalls {
     /** In place of a machine's index: only the position is wanted. */
     public static final int NO_MACHINE = -1;
 
+    /** In place of a machine's index: a page of events is wanted. The bytes are that index and a cursor. */
+    public static final int EVENTS = -2;
+
+    /** In place of a machine's index: its agreed version is wanted. The bytes are that index. */
+    public static final int VERSION = -3;
+
     public record Query(int machine, byte[] bytes, Consistency consistency, CompletableFuture<Result> future) {}
 
     private volatile List<Query> queries = new ArrayList<>();

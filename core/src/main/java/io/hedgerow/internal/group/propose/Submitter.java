@@ -47,6 +47,7 @@ public final class Submitter {
     private final Route route;
     private final OpenCalls calls;
     private final Window window;
+    private final Stamper stamper;
     private final LongSupplier incarnations;
     private final Meters meters;
     private final Deque<Flight> flights = new ArrayDeque<>(1);
@@ -65,6 +66,7 @@ public final class Submitter {
             Route route,
             OpenCalls calls,
             Window window,
+            Stamper stamper,
             LongSupplier incarnations,
             Meters meters) {
         this.loop = loop;
@@ -75,6 +77,7 @@ public final class Submitter {
         this.route = route;
         this.calls = calls;
         this.window = window;
+        this.stamper = stamper;
         this.incarnations = incarnations;
         this.meters = meters;
         incarnation = role.incarnation();
@@ -85,7 +88,8 @@ public final class Submitter {
         boolean mayPropose = replay.isDone() && history.configuration().includes(role.self());
         if (isOutdated()) renew();
         if (mayPropose) resubmit(now);
-        if (mayPropose && !isOutdated() && !anyOutOfTurn() && launch(now)) {
+        if (mayPropose && !isOutdated() && !anyOutOfTurn() && stamper.isReady(now) && launch(now)) {
+            if (flights.isEmpty() && stamper.hasNews()) send(calls.noCommands(), now);
             nextExpiryAt = 0;
             return;
         }
@@ -216,7 +220,8 @@ public final class Submitter {
     }
 
     private void send(Commands commands, long now) {
-        Batch batch = new Batch(new BatchId(role.self(), incarnation, ++sequence), commands.takeBody());
+        byte[] body = commands.takeBody(stamper.next(now));
+        Batch batch = new Batch(new BatchId(role.self(), incarnation, ++sequence), body);
         flights.add(new Flight(batch, commands, now));
         window.sent(batch, commands.count(), now);
         meters.batches.accept(1);

@@ -26,6 +26,7 @@ class SubmitterTest {
             bench.route,
             bench.calls,
             new Window(bench.loop, bench.history, bench.role, Limits.DEFAULT, bench.window, () -> 0),
+            Stamper.NONE,
             () -> Bench.INCARNATION + 1,
             bench.meters);
 

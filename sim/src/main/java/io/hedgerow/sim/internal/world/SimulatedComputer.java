@@ -3,6 +3,7 @@ package io.hedgerow.sim.internal.world;
 import io.hedgerow.sim.hardware.Computer;
 import java.time.Duration;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Keeps the clock of a computer, and charges for what its threads and its network interface do. */
@@ -24,6 +25,7 @@ public final class SimulatedComputer implements Computer {
     private double wireNanosPerByte;
     private long wireFreeAt;
 
+    private long timeOfDayErrorMicros;
     private double drift;
     private long driftSince;
     private long driftedBefore;
@@ -86,6 +88,12 @@ public final class SimulatedComputer implements Computer {
     }
 
     @Override
+    public SimulatedComputer timeOfDayError(Duration error) {
+        timeOfDayErrorMicros = TimeUnit.MICROSECONDS.convert(error);
+        return this;
+    }
+
+    @Override
     public long bytesSent() {
         return bytesSent;
     }
@@ -107,6 +115,10 @@ public final class SimulatedComputer implements Computer {
 
     public Tap newTap() {
         return taps.get();
+    }
+
+    long timeOfDayMicros() {
+        return timeline.timeOfDayMicros() + timeOfDayErrorMicros;
     }
 
     long clock() {

@@ -82,13 +82,17 @@ public final class SimulatedProcess implements Environment {
 
     /** Like the real threads, it blows the fuse itself: the caller may be a future's callback, which swallows errors. */
     private void handOver(SimulatedThread thread, Runnable task) {
+        mayFailToHandOver("as a task is handed over");
+        thread.execute(task);
+    }
+
+    private void mayFailToHandOver(String where) {
         try {
-            timeline.mayThrow("as a task is handed over");
+            timeline.mayThrow(where);
         } catch (InjectedError error) {
             fuse.blow(error);
             throw error;
         }
-        thread.execute(task);
     }
 
     /** The fuse would make a restart of any failure. One that is not the JVM's is a bug, and ends the run. */
@@ -204,7 +208,7 @@ public final class SimulatedProcess implements Environment {
     }
 
     private void runCallbacks(SimulatedThread callbackThread, int count, IntConsumer step) {
-        timeline.mayThrow("as a callback is handed over");
+        mayFailToHandOver("as a callback is handed over");
         Runnable all = () -> {
             for (int i = 0; i < count && !dead; i++) runCallback(step, i);
         };
@@ -228,6 +232,11 @@ public final class SimulatedProcess implements Environment {
     }
 
     @Override
+    public long timeOfDayMicros() {
+        return computer.timeOfDayMicros();
+    }
+
+    @Override
     public Disk disk() {
         return disk;
     }
@@ -235,7 +244,7 @@ public final class SimulatedProcess implements Environment {
     /** Lets time pass, since the caller is on the thread that everything else runs on. */
     @Override
     public <T> T await(CompletableFuture<T> future) {
-        if (timeline.isWorking()) throw new IllegalStateException("a node's own thread must not block");
+        if (timeline.isWorking()) throw timeline.refuseToWait();
         long deadline = timeline.now() + PATIENCE_NANOS;
         while (!dead && !future.isDone()) {
             if (!timeline.step(deadline)) throw new AssertionError("a call still blocks after a simulated minute");
@@ -266,6 +275,11 @@ public final class SimulatedProcess implements Environment {
         @Override
         public Fuse fuse() {
             return fuse;
+        }
+
+        @Override
+        public <T> CompletableFuture<T> newFuture() {
+            return new SimulatedFuture<>(timeline);
         }
 
         @Override

@@ -1,5 +1,7 @@
 package io.hedgerow.sim.internal.world;
 
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -7,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Simulated time: the queue of everything that is due to happen, run in order on the calling thread. */
 public final class Timeline {
+    private static final long START_MICROS =
+            ChronoUnit.MICROS.between(Instant.EPOCH, Instant.parse("2030-01-01T00:00:00Z"));
+
     private final Agenda agenda = new Agenda();
     private final long seed;
     private final @Nullable Consumer<String> trace;
@@ -17,6 +22,7 @@ public final class Timeline {
     private @Nullable SimulatedThread working;
     private long spent;
     private long filesCreated;
+    private Thread driver = Thread.currentThread();
 
     /** Starts at time zero. Notes go to {@code trace}, if there is one. */
     public Timeline(long seed, @Nullable Consumer<String> trace) {
@@ -27,6 +33,11 @@ public final class Timeline {
     /** Nanoseconds since the start. */
     public long now() {
         return now;
+    }
+
+    /** The true time in microseconds since 1970. */
+    public long timeOfDayMicros() {
+        return START_MICROS + now / 1000;
     }
 
     /** A stream that depends on the seed and the name alone, so that a new draw in one component disturbs no other. */
@@ -44,6 +55,8 @@ public final class Timeline {
 
     /** Runs the next event and returns true or, if none is due by the deadline, moves there and returns false. */
     public boolean step(long deadline) {
+        if (isWorking()) throw refuseToWait();
+        driver = Thread.currentThread();
         if (agenda.firstTime() > deadline) {
             now = Math.max(now, deadline);
             return false;
@@ -53,6 +66,25 @@ public final class Timeline {
         witness(now);
         agenda.removeFirst().run();
         return true;
+    }
+
+    /** Whether the calling thread is the one that makes time pass, so that nothing happens while it waits. */
+    boolean isDriver() {
+        return Thread.currentThread() == driver;
+    }
+
+    /** A callback would swallow the error, so one that arises in a node's thread is thrown from the run as well. */
+    AssertionError refuseToWait() {
+        if (!isWorking()) {
+            return new AssertionError("waiting for this future would hang, since a simulation runs on this one thread;"
+                    + " call cluster.await(future), or inside a scheduled action chain it with thenAccept");
+        }
+        AssertionError error = new AssertionError("a callback or a state machine must not block in a simulation, which"
+                + " runs on one thread; chain the future with thenCompose instead of join, get or cluster.await");
+        after(0, () -> {
+            throw error;
+        });
+        return error;
     }
 
     /** Fails the run once so many events have run. */

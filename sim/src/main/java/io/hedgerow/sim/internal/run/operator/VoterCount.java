@@ -61,7 +61,7 @@ final class VoterCount {
                 .filter(member -> member.started() && member.role() == Member.Role.VOTER)
                 .map(Member::name)
                 .toList();
-        if (status.state() != GroupStatus.State.SERVING) return;
+        if (status.state() != GroupStatus.State.SERVING && status.state() != GroupStatus.State.NO_MAJORITY) return;
         if (status.voters().size() >= Math.min(votersBefore, shown.size())) return;
         String what = "the voters of " + status.name() + " are " + status.voters() + ", but the list shows " + shown;
         checked.report(new Violation(Violation.Promise.TRUE_MEMBERS, what));

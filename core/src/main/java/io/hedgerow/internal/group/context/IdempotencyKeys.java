@@ -1,0 +1,145 @@
+package io.hedgerow.internal.group.context;
+
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.internal.history.Envelope;
+import io.hedgerow.internal.history.Envelope.Key;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Records;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys of the commands that must not apply again. They are part of a group's replicated state, and belong to the apply
+ * thread. Which keys are held follows from the log alone. Which replies are held does not, and decides nothing.
+ *
+ * <p>A repeat that was sent in time may be decided much later, after an outage, and must not find its key gone and apply.
+ * So a key is held for a <i>grace</i> beyond its retention, and a command that was on its way for longer is rejected.
+ */
+public final class IdempotencyKeys {
+    static final int MAX_KEYS = 1_000_000;
+    private static final long MAX_REPLY_BYTES = 32 << 20;
+    private static final int REPLY_OVERHEAD_BYTES = 64;
+    private static final long MAX_GRACE_MICROS = TimeUnit.MINUTES.toMicros(1);
+
+    /** {@code checksum} is of the command, and tells a repeat from another use of the key. */
+    private record Use(Key key, long position, int checksum, long heldUntil) {}
+
+    private final Map<Key, Use> uses = new HashMap<>();
+    private final Queue<Use> byExpiry = new PriorityQueue<>(1, Comparator.comparingLong(Use::heldUntil));
+    /** Oldest first. */
+    private final Map<Key, byte[]> replies = new LinkedHashMap<>();
+
+    private long replyBytes;
+
+    /** The answer to an envelope whose key is held, or null. */
+    public byte @Nullable [] answerRepeat(Envelope envelope) {
+        Use use = uses.get(envelope.key());
+        if (use == null) return null;
+        if (use.checksum != checksumOf(envelope)) {
+            return Envelope.rejected(
+                    Reason.CONFLICT, "its idempotency key was used for another command, at position " + use.position);
+        }
+        byte[] reply = replies.get(use.key);
+        return reply == null ? Envelope.forgotten(use.position) : Envelope.done(use.position, reply);
+    }
+
+    /**
+     * Holds a new key, or returns the refusal of its envelope.
+     *
+     * @param sentAt the stamp of its batch
+     */
+    public byte @Nullable [] admit(Envelope envelope, long position, long sentAt, long now) {
+        long grace = Math.min(envelope.retentionMicros(), MAX_GRACE_MICROS);
+        if (now - sentAt > grace) {
+            return Envelope.rejected(
+                    Reason.TIMED_OUT, "it was on its way for so long that an earlier use of its key may have expired");
+        }
+        if (uses.size() >= MAX_KEYS) {
+            return Envelope.rejected(
+                    Reason.OVERLOADED,
+                    "the group holds " + MAX_KEYS
+                            + " idempotency keys; try again later, or give keys a shorter retention");
+        }
+        hold(new Use(envelope.key(), position, checksumOf(envelope), now + envelope.retentionMicros() + grace));
+        return null;
+    }
+
+    public void keepReply(Key key, byte[] reply) {
+        replies.put(key, reply);
+        replyBytes += reply.length + REPLY_OVERHEAD_BYTES;
+        while (replyBytes > MAX_REPLY_BYTES)
+            forgetReply(replies.keySet().iterator().next());
+    }
+
+    void expire(long now) {
+        while (!byExpiry.isEmpty() && byExpiry.element().heldUntil < now) {
+            Key key = byExpiry.remove().key;
+            uses.remove(key);
+            forgetReply(key);
+        }
+    }
+
+    Snapshot freeze() {
+        List<Use> frozen = List.copyOf(byExpiry);
+        List<Map.Entry<Key, byte[]>> answered = replies.entrySet().stream()
+                .map(entry -> Map.entry(entry.getKey(), entry.getValue()))
+                .toList();
+        return stream -> {
+            Records.write(
+                    frozen,
+                    (use, out) -> write(use.key, out)
+                            .varint(use.position)
+                            .i32(use.checksum)
+                            .varint(use.heldUntil),
+                    stream);
+            Records.write(answered, (entry, out) -> write(entry.getKey(), out).bytes(entry.getValue()), stream);
+        };
+    }
+
+    void clear() {
+        uses.clear();
+        byExpiry.clear();
+        replies.clear();
+        replyBytes = 0;
+    }
+
+    void restore(Decoder in) {
+        for (int left = in.length(); left > 0; left--) hold(new Use(readKey(in), in.varint(), in.i32(), in.varint()));
+        for (int left = in.length(); left > 0; left--) keepReply(readKey(in), in.bytes());
+    }
+
+    private void hold(Use use) {
+        uses.put(use.key, use);
+        byExpiry.add(use);
+    }
+
+    private void forgetReply(Key key) {
+        byte[] reply = replies.remove(key);
+        if (reply != null) replyBytes -= reply.length + REPLY_OVERHEAD_BYTES;
+    }
+
+    private static int checksumOf(Envelope envelope) {
+        CRC32C crc = new CRC32C();
+        crc.update(envelope.machine());
+        crc.update(envelope.command().duplicate());
+        return (int) crc.getValue();
+    }
+
+    private static Encoder write(Key key, Encoder out) {
+        return out.i64(key.high()).i64(key.low());
+    }
+
+    private static Key readKey(Decoder in) {
+        return new Key(in.i64(), in.i64());
+    }
+}

@@ -1,0 +1,90 @@
+package io.hedgerow.internal.group.events;
+
+import io.hedgerow.api.Published;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.Subscription;
+import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.future.Futures;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Fetches one page of events after another, and gives them to a user's listener. It asks for a page only when the listener
+ * has had the last, on a callback thread.
+ */
+public final class Subscriber implements Subscription {
+    private static final Logger LOG = LoggerFactory.getLogger(Subscriber.class);
+
+    private final String group;
+    private final Function<EventCursor, CompletableFuture<EventPage>> pages;
+    private final Consumer<Published<byte[]>> listener;
+    private final Executor callbacks;
+    private final CompletableFuture<Void> ended;
+    private volatile CompletableFuture<EventPage> awaited = new CompletableFuture<>();
+
+    /** {@code pages} gives the page at a cursor, and waits for one rather than give empty ones without a pause. */
+    public Subscriber(
+            String group,
+            Function<EventCursor, CompletableFuture<EventPage>> pages,
+            Consumer<Published<byte[]>> listener,
+            Loop loop,
+            Executor callbacks) {
+        this.group = group;
+        this.pages = pages;
+        this.listener = Objects.requireNonNull(listener);
+        this.callbacks = callbacks;
+        ended = loop.newFuture();
+    }
+
+    public Subscription start(long fromPosition) {
+        fetch(EventCursor.startingAt(fromPosition));
+        return this;
+    }
+
+    @Override
+    public CompletableFuture<Void> ended() {
+        return Futures.map(ended, nothing -> nothing);
+    }
+
+    @Override
+    public void close() {
+        ended.complete(null);
+        awaited.cancel(false);
+    }
+
+    private void fetch(EventCursor from) {
+        CompletableFuture<EventPage> page = pages.apply(from);
+        awaited = page;
+        if (ended.isDone()) page.cancel(false);
+        page.whenCompleteAsync(this::deliver, callbacks).whenComplete((delivered, failure) -> {
+            if (failure != null && !page.isCompletedExceptionally()) fail(Futures.unwrap(failure));
+        });
+    }
+
+    private void deliver(EventPage page, @Nullable Throwable failure) {
+        if (failure != null) {
+            fail(Futures.unwrap(failure));
+            return;
+        }
+        for (Published<byte[]> event : page.events()) {
+            if (ended.isDone()) return;
+            listener.accept(event);
+        }
+        if (!ended.isDone()) fetch(page.next());
+    }
+
+    private void fail(Throwable cause) {
+        if (!ended.completeExceptionally(cause)) return;
+        if (!(cause instanceof RejectedException refusal)) {
+            LOG.error("A subscription to group '{}' has ended", group, cause);
+        } else if (refusal.reason() != RejectedException.Reason.STOPPED) {
+            LOG.warn("A subscription to group '{}' has ended: {}", group, cause.getMessage());
+        }
+    }
+}
