@@ -72,6 +72,11 @@ public final class Quirks {
         return bug;
     }
 
+    /** Lets one replica on the member halt. */
+    public void excuseHalt(String member) {
+        thrown.add(member);
+    }
+
     /** What befalls a ledger that is about to apply this position. */
     Optional<Effect> at(String member, History history, long position) {
         for (Bug bug : bugs) {

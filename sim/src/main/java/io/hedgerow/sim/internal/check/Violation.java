@@ -10,7 +10,7 @@ public final class Violation extends AssertionError {
         AGREEMENT,
         /** What was acknowledged stays. */
         DURABILITY,
-        /** A command applies at most once, and only if it was submitted. */
+        /** A command applies at most once, however often it is submitted with its key, and only if it was submitted. */
         EXACTLY_ONCE,
         /** The commands of one node apply in the order of their submission. */
         ORIGIN_ORDER,
@@ -32,6 +32,14 @@ public final class Violation extends AssertionError {
         ASTRAY_STOPS,
         /** The format level rises only when asked and when every member can follow, and never falls. */
         LEVELS,
+        /** A group's time never goes back, and one wrong clock does not carry it ahead. */
+        TRUE_TIME,
+        /** A timer fires once, in order, not early, and not after it was cancelled. */
+        TIMERS,
+        /** A subscriber gets every event in order, or is told that it cannot. */
+        EVENTS,
+        /** A machine's version rises only to one that every member has, and no command that needs more applies. */
+        VERSIONS,
         /** No vote, promise or acknowledgement leaves a member before its record is synced. */
         SYNCED_FIRST,
         /** A member remembers its votes and promises, and goes back on none. */

@@ -26,6 +26,10 @@ final class Activities {
         if (dice.percent(15)) chosen.add(new Backups(checked, roster, groups, count));
     }
 
+    void add(Activity activity) {
+        chosen.add(activity);
+    }
+
     void start() {
         operator.start();
         chosen.forEach(Activity::start);

@@ -119,6 +119,11 @@ final class Finale {
                 () -> calls.stream().filter(call -> !call.hasSucceeded()).toList());
     }
 
+    /** Nothing may be lacking for long. */
+    void demand(String complaint, Supplier<List<?>> lacking) {
+        demand(RECOVERY, complaint, lacking);
+    }
+
     void awaitCalls() {
         while (!checked.allCallsEnded()) cluster.runFor(LOOK_EVERY); // a call past its deadline ends the run
         cluster.runFor(Duration.ZERO);

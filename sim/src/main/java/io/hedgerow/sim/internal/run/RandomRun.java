@@ -2,12 +2,14 @@ package io.hedgerow.sim.internal.run;
 
 import static java.time.Duration.ofMillis;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.check.CommutingHistory;
+import io.hedgerow.sim.internal.check.Errands;
 import io.hedgerow.sim.internal.check.Registers;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.rules.Referee;
@@ -18,10 +20,12 @@ import io.hedgerow.sim.internal.run.setup.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One seed's run: founding, a storm of faults and changes under load, and then calm, in which progress is demanded. */
 public final class RandomRun {
@@ -38,6 +42,9 @@ public final class RandomRun {
     private final Mischief mischief;
     private final CheckedCluster checked;
     private final SimulatedCluster cluster;
+    private final boolean runsErrands;
+    private final boolean keepsAllEvents;
+    private @Nullable ErrandUsers errands;
 
     private RandomRun(long seed, List<Protocol> protocols, Consumer<ClusterBuilder> adjust) {
         this.seed = seed;
@@ -49,6 +56,10 @@ public final class RandomRun {
         mischief = new Mischief(new Dice(new SplittableRandom(~seed).split()));
         builder.eachComputer(computer -> referee.watch(computer, mischief.meddlerFor(computer.name())));
         builder.stateMachine(Registers.NAME, (member, group) -> commutingHistory.newMachine(member));
+        Dice errandDice = new Dice(new SplittableRandom(seed + Long.MIN_VALUE).split());
+        runsErrands = errandDice.percent(30);
+        keepsAllEvents = errandDice.percent(60);
+        if (runsErrands) declareErrands(builder, errandDice);
         adjust.accept(builder);
         checked = new CheckedCluster(builder).snapshotBytes((int) dice.scale(1, 4000));
         if (dice.percent(15)) checked.ledgersKeepDisks();
@@ -63,6 +74,14 @@ public final class RandomRun {
      */
     public static Outcome run(long seed, List<Protocol> protocols, Consumer<ClusterBuilder> adjust) {
         return new RandomRun(seed, protocols, adjust).run();
+    }
+
+    private void declareErrands(ClusterBuilder builder, Dice draws) {
+        builder.stateMachine(
+                        Errands.NAME,
+                        (member, group) -> Objects.requireNonNull(errands).newMachine(member))
+                .group(Errands.NAME, GroupOptions.of(Errands.NAME).withProtocol(draws.pick(protocols)));
+        if (!keepsAllEvents) builder.eventRetention(draws.scale(100, 10_000));
     }
 
     private Outcome run() {
@@ -96,6 +115,10 @@ public final class RandomRun {
         Ambush ambush = new Ambush(cluster, referee, roster, workload, steering, blows, settings, this::count);
         Activities activities = new Activities(checked, roster, groups, settings, this::count);
 
+        if (runsErrands) {
+            errands = new ErrandUsers(checked, roster, settings, keepsAllEvents, this::count);
+            activities.add(errands);
+        }
         for (SimulatedMember member : roster.members()) roster.reviveAfter(dice.micros(1, 200_000), member);
         workload.start();
         commuting.start();

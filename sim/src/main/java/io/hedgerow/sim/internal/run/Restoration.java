@@ -7,6 +7,7 @@ import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.check.CommutingHistory;
+import io.hedgerow.sim.internal.check.Errands;
 import io.hedgerow.sim.internal.check.Registers;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.run.setup.Dice;
@@ -40,6 +41,7 @@ final class Restoration {
                 .maxSteps(MAX_STEPS);
         CommutingHistory unused = new CommutingHistory(old::report);
         builder.stateMachine(Registers.NAME, (member, group) -> unused.newMachine(member));
+        builder.stateMachine(Errands.NAME, () -> new Errands(Errands.NEWEST_VERSION, false, (steps, step) -> {}));
         if (old.cluster().tracing()) builder.trace(line -> old.cluster().note("new", line));
         restored = old.successor(builder);
         cluster = restored.cluster();

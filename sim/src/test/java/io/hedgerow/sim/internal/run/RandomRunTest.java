@@ -32,6 +32,8 @@ class RandomRunTest {
             fault.wipe finale.member_lost log.disk_full log.trimmed master.resigned master.tenure member.replacing
             member.seating message.shed message.straggled read.leased read.linearizable read.log read.restarted read.weak repair.entry
             repair.readmitted repair.snapshot snapshot.failed snapshot.taken
+            errand.event errand.events_dropped errand.keyed errand.later_version errand.timer_fired errand.too_new
+            errand.upgrade fault.wrong_clock version.proposed
             """;
     private static final String QUEPAXA_PATHS = """
             quepaxa.body_needed quepaxa.fast_path quepaxa.gap_filled quepaxa.handover quepaxa.hedge quepaxa.later_round
