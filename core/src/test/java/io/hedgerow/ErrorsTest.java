@@ -8,18 +8,22 @@ import static org.awaitility.Awaitility.await;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.HedgerowException;
 import io.hedgerow.api.Node;
+import io.hedgerow.api.Protocol;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.platform.LocalDisk;
 import io.hedgerow.internal.wal.SegmentedLog;
 import io.hedgerow.spi.LogStore;
+import io.hedgerow.spi.MetricsSink;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -86,6 +90,30 @@ class ErrorsTest {
             failing.set("apply");
             assertStops(node, group.submit(bytes("x")));
             assertThat(Ledger.read(cluster.start("a").group("g").join())).isEqualTo("x");
+        }
+    }
+
+    /** The end of an epoch is counted after its slot has entered the history, and before its batches are delivered. */
+    @Test
+    void anErrorBetweenOrderingASlotAndDeliveringItStopsTheNode() throws IOException {
+        MetricsSink metrics = new MetricsSink() {
+            @Override
+            public LongConsumer counter(String name, String... tags) {
+                boolean seals = (name + List.of(tags)).contains("epoch.sealed");
+                return amount -> {
+                    if (seals && !failing.getAndSet("").isEmpty()) throw new OutOfMemoryError("expected by the test");
+                };
+            }
+        };
+        try (LocalCluster cluster = new LocalCluster(root, "a")) {
+            Node node = cluster.with(builder -> builder.metrics(metrics)).start("a");
+            Group group = cluster.ledger("a");
+            Ledger.write(group, "x");
+            failing.set("accept");
+            assertStops(node, group.switchProtocol(Protocol.RAFT));
+
+            cluster.start("a");
+            assertThat(Ledger.write(cluster.ledger("a"), "y")).isEqualTo("xy");
         }
     }
 

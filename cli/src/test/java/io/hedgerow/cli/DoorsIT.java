@@ -1,18 +1,22 @@
 package io.hedgerow.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.hedgerow.cli.process.Client;
 import io.hedgerow.cli.process.Jar;
+import io.hedgerow.cli.process.ServeCluster;
 import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,19 +24,21 @@ import org.junit.jupiter.api.io.TempDir;
 /** Who can get at a real member's data, through its files and through its ports. */
 class DoorsIT {
     private static final int ANOTHER_USER = 65_534;
+    private static final String SERVING = "serves clients";
     private static final String MISMATCH = "names no listed member's host";
 
     @TempDir
     Path dir;
 
     private final int clientPort = FreePorts.next();
+    private final Map<String, Integer> clientPorts = Map.of("a", clientPort, "b", FreePorts.next());
     private final String peerAddress = "127.0.0.1:" + FreePorts.next();
     private final String adminAddress = "127.0.0.1:" + FreePorts.next();
 
     @Test
     void dataAndBackupsArePrivateWhateverTheUmask() throws IOException {
         try (Program member = Program.start(dir, withoutUmask(serve("http", "http")))) {
-            member.awaitText("serves clients");
+            member.awaitText(SERVING);
             new Client(clientPort).put("key", "secret");
             Program.start(dir, withoutUmask(hedgerow("admin", "backup", "saved", "--endpoints=" + adminAddress)))
                     .awaitSuccess();
@@ -57,7 +63,7 @@ class DoorsIT {
         command.addAll(serve("http", "http"));
 
         try (Program member = Program.start(dir, command)) {
-            member.awaitText("serves clients");
+            member.awaitText(SERVING);
             new Client(clientPort).put("key", "secret");
             assertThat(member.errors()).doesNotContain("Other users");
         }
@@ -73,7 +79,7 @@ class DoorsIT {
         command.addAll(List.of("--peer-cert-file=member.crt", "--peer-key-file=member.key"));
         command.add("--peer-trusted-ca-file=ca.crt");
         try (Program member = Program.start(dir, command)) {
-            member.awaitText("serves clients");
+            member.awaitText(SERVING);
 
             as("shop", "put", "key", "value", "--endpoints=127.0.0.1:" + clientPort)
                     .awaitSuccess();
@@ -83,12 +89,35 @@ class DoorsIT {
     }
 
     @Test
+    void withOneAuthorityAClientsCertificateTakesNoMembersSeat() {
+        makeCertificates();
+        String seat = "127.0.0.1:" + FreePorts.next();
+        String founders = "a=https://" + peerAddress + ",b=https://" + seat;
+        try (Program member = founder("a", peerAddress, "member", founders)) {
+            try (Program rightful = founder("b", seat, "member", founders)) {
+                rightful.awaitText(SERVING);
+                member.awaitText(SERVING);
+            }
+            // Nobody can dial it with this certificate, but it dials the other.
+            try (Program impostor = founder("b", seat, "shop", founders)) {
+                Client client = new Client(clientPorts.get("b"), Duration.ofSeconds(2));
+                await().atMost(ServeCluster.PATIENCE)
+                        .until(() -> member.errors().contains(MISMATCH) || writes(client));
+                assertThat(writes(client))
+                        .as("a write through the holder of a client's certificate")
+                        .isFalse();
+                assertThat(impostor.isAlive()).as("%s", impostor).isTrue();
+            }
+        }
+    }
+
+    @Test
     void whenOnlyClientsNeedCertificatesTheAdminPortNeedsAnAllowedOne() {
         makeCertificates();
         List<String> command = serve("http", "https");
         command.add("--peer-cert-allowed-cn=operator");
         try (Program member = Program.start(dir, command)) {
-            member.awaitText("serves clients");
+            member.awaitText(SERVING);
 
             Program plain = Jar.start(dir, "admin", "members", "--timeout=2", "--endpoints=http://" + adminAddress);
             assertThat(plain.awaitExit()).as("%s", plain).isEqualTo(1);
@@ -112,6 +141,30 @@ class DoorsIT {
     private Program as(String holder, String... arguments) {
         Stream<String> files = Stream.of("--cacert=ca.crt", "--cert=" + holder + ".crt", "--key=" + holder + ".key");
         return Jar.start(dir, Stream.concat(Stream.of(arguments), files).toArray(String[]::new));
+    }
+
+    private Program founder(String name, String address, String holder, String founders) {
+        return Jar.start(
+                dir,
+                "serve",
+                "--name=" + name,
+                "--data-dir=" + name,
+                "--initial-cluster=" + founders,
+                "--listen-peer-urls=https://" + address,
+                "--listen-client-urls=http://127.0.0.1:" + clientPorts.get(name),
+                "--listen-admin-addr=none",
+                "--peer-cert-file=" + holder + ".crt",
+                "--peer-key-file=" + holder + ".key",
+                "--peer-trusted-ca-file=ca.crt");
+    }
+
+    private static boolean writes(Client client) {
+        try {
+            client.put("key", "value");
+            return true;
+        } catch (IOException refused) {
+            return false;
+        }
     }
 
     private List<String> serve(String peerScheme, String clientScheme) {

@@ -3,12 +3,14 @@ package io.hedgerow.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Client;
+import io.hedgerow.cli.process.ServeCluster;
 import io.hedgerow.cli.process.SizedMember;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.model.Get;
@@ -18,10 +20,15 @@ import io.hedgerow.kv.model.Txn;
 import io.hedgerow.testing.Program;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -154,6 +161,32 @@ class MemoryIT {
     }
 
     @Test
+    void requestsThatStallJustShortOfTheirEndDoNotFillTheHeap() throws IOException {
+        a.launch("-Xmx96m").awaitServing();
+        byte[] request =
+                bytes("POST /v3/kv/put HTTP/1.1\r\nHost: x\r\nContent-Length: 1000001\r\n\r\n" + " ".repeat(1_000_000));
+        Map<SocketChannel, ByteBuffer> stalled = new HashMap<>();
+        try {
+            for (int index = 0; index < 200; index++) {
+                SocketChannel channel = SocketChannel.open(new InetSocketAddress("127.0.0.1", a.port));
+                stalled.put(channel, ByteBuffer.wrap(request));
+                channel.configureBlocking(false);
+            }
+            await().pollInterval(Duration.ofMillis(20))
+                    .during(Duration.ofSeconds(2))
+                    .atMost(ServeCluster.PATIENCE)
+                    .until(() -> {
+                        stalled.forEach(MemoryIT::offer);
+                        return true;
+                    });
+            assertThat(a.process().errors()).doesNotContain("OutOfMemory", "out of memory");
+            await().atMost(ServeCluster.PATIENCE).ignoreExceptions().until(() -> put(a, 0, 1, MIB) > 0);
+        } finally {
+            for (SocketChannel channel : stalled.keySet()) channel.close();
+        }
+    }
+
+    @Test
     @Tag("thorough")
     void aMemberInstallsASnapshotThatDoesNotFitBesideItsOwnStore() throws IOException {
         startCluster("-Xmx96m");
@@ -198,6 +231,15 @@ class MemoryIT {
                 .asLong();
         a.client.call("/v3/kv/compaction", Map.of("revision", revision));
         a.awaitServing();
+    }
+
+    /** Sends as much of the rest as the member takes, which may also hang up. */
+    private static void offer(SocketChannel channel, ByteBuffer rest) {
+        try {
+            channel.write(rest);
+        } catch (IOException hungUp) {
+            rest.position(rest.limit());
+        }
     }
 
     private void startCluster(String heap) {

@@ -3,11 +3,16 @@ package io.hedgerow.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.Protocol;
+import io.hedgerow.cli.process.Client;
 import io.hedgerow.cli.process.Jar;
 import io.hedgerow.cli.process.ServeCluster;
+import io.hedgerow.cli.process.SizedMember;
+import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -25,6 +30,31 @@ class RemovedMemberIT {
             assertStopsAsRemoved(cluster.process("c"));
             assertStopsAsRemoved(cluster.launch("c"));
         }
+    }
+
+    @Test
+    void oneThatNeverStartedCanBeMovedAndRemoved() throws IOException {
+        try (SizedMember founder = new SizedMember(dir, "a")) {
+            Client client = founder.launch("-Xmx256m").awaitServing().client;
+            String id = client.call("/v3/cluster/member/add", Map.of("peerURLs", List.of(freeUrl()), "isLearner", true))
+                    .at("/member/ID")
+                    .asText();
+
+            String moved = freeUrl();
+            assertThat(client.call("/v3/cluster/member/update", Map.of("ID", id, "peerURLs", List.of(moved)))
+                            .toString())
+                    .contains(moved);
+
+            client.call("/v3/cluster/member/remove", Map.of("ID", id));
+            assertThat(client.call("/v3/cluster/member/list", Map.of("linearizable", true))
+                            .findValuesAsText("ID"))
+                    .hasSize(1)
+                    .doesNotContain(id);
+        }
+    }
+
+    private static String freeUrl() {
+        return "http://127.0.0.1:" + FreePorts.next();
     }
 
     private static void assertStopsAsRemoved(Program member) {

@@ -8,16 +8,21 @@ import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A member or a cluster that has lost some of its past must not act as if that had never been. */
 class ForgottenStateTest {
+    private static final long TALLY = 600;
+
     @OnEveryProtocol
     void aWipedMemberAnswersNoStaleReadFromItsEmptyState(Protocol protocol) {
         Script script = new Script(protocol, builder -> builder.eachLink(link -> link.delay(Duration.ofMillis(20))));
@@ -34,6 +39,20 @@ class ForgottenStateTest {
         long last = script.write("a", 20);
         Node node = script.member("c").wipe().start().node();
         assertThat(node.backup(new ByteArrayOutputStream(), Consistency.STALE)).containsEntry(Script.GROUP, last);
+    }
+
+    @OnEveryProtocol
+    void norOnceItIsReadyWhileALargeSnapshotIsStillOnItsWay(Protocol protocol) {
+        SimulatedCluster cluster = wipeBehindALargeSnapshot(protocol);
+        assertThat(Tally.valueOf(cluster.await(cluster.member("c").group("t").query(Tally.ONE, Consistency.STALE))))
+                .isEqualTo(TALLY);
+    }
+
+    @OnEveryProtocol
+    void norDoesItSaveAnEmptyBackupThen(Protocol protocol) throws IOException {
+        Node node = wipeBehindALargeSnapshot(protocol).member("c").node();
+        assertThat(node.backup(OutputStream.nullOutputStream(), Consistency.STALE))
+                .containsEntry("t", TALLY);
     }
 
     @OnEveryProtocol
@@ -94,6 +113,27 @@ class ForgottenStateTest {
         cluster.startAll().await(cluster.member("a").group("t").submit(Tally.ONE));
 
         assertThat(cluster.member("a").stateMachine("t", Tally.class).movedTo).isGreaterThan(51);
+    }
+
+    /** Returns as soon as c is ready again, which takes less time than the state of group t takes to reach it. */
+    private static SimulatedCluster wipeBehindALargeSnapshot(Protocol protocol) {
+        ClusterBuilder builder = Script.builder().catchUpBytesPerSecond(1 << 20).stateMachine("tally", Tally::new);
+        Script.shortLog(builder);
+        SimulatedCluster cluster = builder.start();
+        cluster.createGroup("t", GroupOptions.of("tally").withProtocol(protocol));
+        // Two rounds, so that the log no longer reaches back to its beginning.
+        for (int round = 0; round < 2; round++) {
+            for (int i = 0; i < TALLY / 2; i++)
+                cluster.await(cluster.member("a").group("t").submit(Tally.ONE));
+            cluster.runFor(ofSeconds(1));
+            for (String holder : List.of("a", "b")) {
+                cluster.member(holder).stateMachine("t", Tally.class).paddingBytes = 9 << 20;
+                cluster.await(cluster.member(holder).group("t").snapshot());
+            }
+        }
+        cluster.runFor(ofSeconds(30));
+        cluster.await(cluster.member("c").wipe().start().node().ready());
+        return cluster;
     }
 
     private static Master.Tenure tenure(SimulatedCluster cluster) {
