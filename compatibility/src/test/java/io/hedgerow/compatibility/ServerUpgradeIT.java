@@ -1,8 +1,10 @@
 package io.hedgerow.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.google.protobuf.ByteString;
 import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Client;
 import io.hedgerow.kv.model.KeyRange;
@@ -14,6 +16,10 @@ import io.hedgerow.server.proto.MemberAddRequest;
 import io.hedgerow.server.proto.MemberAddResponse;
 import io.hedgerow.server.proto.MemberListRequest;
 import io.hedgerow.server.proto.MemberListResponse;
+import io.hedgerow.server.proto.PutRequest;
+import io.hedgerow.server.proto.PutResponse;
+import io.hedgerow.server.proto.TxnRequest;
+import io.hedgerow.server.proto.TxnResponse;
 import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import java.io.IOException;
@@ -88,6 +94,26 @@ class ServerUpgradeIT {
                     .as("the keys on %s", name)
                     .isEqualTo(acknowledged);
         }
+    }
+
+    @Test
+    void beforeTheRaiseAWriteThatNeedsItIsRefusedWithTheCommand(@TempDir Path scratch) throws Exception {
+        previous = Release.previous(scratch);
+        FOUNDERS.forEach(name -> launch(name, name.equals("a") ? Release.CURRENT : previous));
+        FOUNDERS.forEach(this::awaitServing);
+        ByteString key = ByteString.copyFromUtf8("large");
+        var put = PutRequest.newBuilder().setKey(key).setValue(ByteString.copyFrom(new byte[1 << 20]));
+        gateway("a").call("kv/put", put.build(), PutResponse.getDefaultInstance());
+
+        var txn = TxnRequest.newBuilder();
+        txn.addSuccessBuilder().getRequestPutBuilder().setKey(ByteString.copyFromUtf8("refused"));
+        for (int index = 0; index < 127; index++)
+            txn.addSuccessBuilder().getRequestRangeBuilder().setKey(key);
+        assertThatThrownBy(() -> gateway("a").call("kv/txn", txn.build(), TxnResponse.getDefaultInstance()))
+                .hasMessageContaining("run 'hedgerow raise-level'");
+        assertThat(new Keys(gateway("b")).get(KeyRange.ALL, 0, 0).getKvsList())
+                .map(KeyValue::getKey)
+                .containsExactly(key);
     }
 
     private void assertTheRaiseWaitsForC() throws IOException {
