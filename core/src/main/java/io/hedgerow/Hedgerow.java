@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Where every use of the library begins.
  *
  * <pre>{@code
- * try (Node node = Hedgerow.node("a").dataDir(dir).founders(addresses).stateMachine("counter", Counter::new).start()) {
- *     Group visits = node.createGroup("visits", "counter").join();
+ * try (Node node = Hedgerow.node("a").dataDir(dir).founders(addresses).group("visits", Counter::new).start()) {
+ *     Group visits = node.group("visits").join();
  *     Result added = visits.submit(bytes).join();
  * }
  * }</pre>

@@ -26,11 +26,11 @@ class LayersTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.hedgerow");
 
-    private static final String PUBLIC = "builder api spi";
+    private static final String PUBLIC = "builder api spi typed";
     private static final String SEAM = "consensus quorum invariant wire";
     private static final String CORES = "quepaxa paxos raft mencius";
     private static final String RUNTIME =
-            "node cluster shard link directory identity group storage shared history settings env " + SEAM;
+            "node cluster shard link directory identity group storage shared history settings env future " + SEAM;
 
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
@@ -41,21 +41,22 @@ class LayersTest {
             Map.entry("planner", ""),
             Map.entry("kv", PUBLIC),
             Map.entry("micrometer", "spi"),
+            Map.entry("typed", "api future"),
             Map.entry("sim", "client wal net " + RUNTIME + " " + PUBLIC),
             Map.entry("builder", "client platform net wal api spi " + RUNTIME),
-            Map.entry("client", "api spi link group shared history settings env " + SEAM),
+            Map.entry("client", "api spi link group shared history settings env future " + SEAM),
             Map.entry("node", "api spi client " + RUNTIME + " " + CORES),
             Map.entry("shard", "api link group storage shared history settings env " + SEAM),
             Map.entry(
                     "cluster",
-                    "api spi shard link directory identity group storage shared history settings env " + SEAM),
+                    "api spi shard link directory identity group storage shared history settings env future " + SEAM),
             Map.entry("link", "spi directory identity shared history settings env " + SEAM),
             Map.entry("directory", "api identity history settings " + SEAM),
             Map.entry("identity", "spi storage shared settings env " + SEAM),
-            Map.entry("group", "api spi storage shared history settings env " + SEAM),
+            Map.entry("group", "api spi storage shared history settings env future " + SEAM),
             Map.entry("storage", "api spi shared history settings env " + SEAM),
             Map.entry("shared", "api spi settings env " + SEAM),
-            Map.entry("history", "api " + SEAM),
+            Map.entry("history", "api future " + SEAM),
             Map.entry("quepaxa", SEAM),
             Map.entry("paxos", SEAM),
             Map.entry("raft", SEAM),
@@ -67,7 +68,8 @@ class LayersTest {
             Map.entry("net", "env tls api spi"),
             Map.entry("tls", ""),
             Map.entry("wal", "env invariant wire spi"),
-            Map.entry("env", "spi"),
+            Map.entry("env", "spi future"),
+            Map.entry("future", ""),
             Map.entry("invariant", ""),
             Map.entry("wire", ""),
             Map.entry("spi", ""),

@@ -24,7 +24,7 @@ public final class VisitCounter {
         try (Node a = start("a", data, founders);
                 Node b = start("b", data, founders);
                 Node c = start("c", data, founders)) {
-            Group visits = a.createGroup("visits", "counter").join();
+            Group visits = a.group("visits").join();
             Result first = visits.submit(Counter.encode(1)).join();
             out.println("Counted visit " + Counter.decode(first));
 
@@ -53,7 +53,7 @@ public final class VisitCounter {
         return Hedgerow.node(name)
                 .dataDir(data.resolve(name))
                 .founders(founders)
-                .stateMachine("counter", Counter::new)
+                .group("visits", Counter::new)
                 .start();
     }
 }

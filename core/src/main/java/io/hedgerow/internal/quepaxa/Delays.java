@@ -167,7 +167,8 @@ final class Delays {
     /**
      * How long a leader that was proposing steadily must be silent before this replica bids, or 0 if the voters are too
      * near for it to matter who does. A takeover costs its bidder three round trips to a quorum without the leader, so
-     * each waits for most of one such trip. Whoever would finish first thus starts first, and the others hear of it and hold back.
+     * each waits for most of one such trip. Whoever would finish first thus starts first, though a rival may start too
+     * before it hears of that.
      */
     long silenceBeforeBid() {
         long trip = distances.tripWithoutLeader();

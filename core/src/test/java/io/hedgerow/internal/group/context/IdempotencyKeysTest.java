@@ -1,0 +1,59 @@
+package io.hedgerow.internal.group.context;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hedgerow.api.OutcomeUnknownException;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.api.Result;
+import io.hedgerow.internal.history.Envelope;
+import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.junit.jupiter.api.Test;
+
+class IdempotencyKeysTest {
+    private static final long RETENTION = 1_000_000;
+
+    private final IdempotencyKeys keys = new IdempotencyKeys();
+
+    @Test
+    void aFullTableRefusesNewKeysAndDropsNoneEarly() {
+        for (int key = 1; key <= IdempotencyKeys.MAX_KEYS; key++) {
+            if (keys.admit(envelope(key), key, 1, 1) != null) throw new AssertionError("refused key " + key);
+        }
+        assertThatThrownBy(() -> outcome(keys.admit(envelope(0), 0, 1, 1)))
+                .isInstanceOfSatisfying(
+                        RejectedException.class,
+                        refusal -> assertThat(refusal.reason()).isEqualTo(Reason.OVERLOADED));
+        assertThat(keys.answerRepeat(envelope(1))).isNotNull();
+        keys.expire(3 * RETENTION);
+        assertThat(keys.admit(envelope(0), 0, 3 * RETENTION, 3 * RETENTION)).isNull();
+    }
+
+    @Test
+    void aKeyOutlastsItsReply() throws Throwable {
+        for (int key = 1; key <= 40; key++) {
+            keys.admit(envelope(key), key, 1, 1);
+            keys.keepReply(envelope(key).key(), new byte[1 << 20]);
+        }
+        assertThat(outcome(keys.answerRepeat(envelope(40))).position()).isEqualTo(40);
+        assertThatThrownBy(() -> outcome(keys.answerRepeat(envelope(1))))
+                .isInstanceOf(OutcomeUnknownException.class)
+                .hasMessageContaining("position 1,");
+    }
+
+    private static Envelope envelope(long key) {
+        return new Envelope(0, 1, new Envelope.Key(0, key), RETENTION, ByteBuffer.allocate(0));
+    }
+
+    private static Result outcome(byte[] reply) throws Throwable {
+        try {
+            return Envelope.unwrap(CompletableFuture.completedFuture(new Result(reply, 0)))
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause();
+        }
+    }
+}
