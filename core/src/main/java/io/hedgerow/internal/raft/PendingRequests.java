@@ -1,19 +1,18 @@
 package io.hedgerow.internal.raft;
 
-import io.hedgerow.internal.consensus.Electorate;
-import io.hedgerow.internal.consensus.Batch;
-import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Backlog;
-import java.util.function.Consumer;
+import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Forwarder;
-import io.hedgerow.internal.consensus.Voters;
-import io.hedgerow.internal.consensus.Host;
-
 import io.hedgerow.internal.consensus.Forwarder.Status;
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
+import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.raft.Message.Forward;
 import io.hedgerow.internal.raft.Message.ReadReply;
 import io.hedgerow.internal.raft.Message.ReadRequest;
 import io.hedgerow.internal.raft.Message.Request;
+import java.util.function.Consumer;
 
 /**
  * The batches and reads that the runtime has asked for, and that have not been served yet. Each new leader gets them
