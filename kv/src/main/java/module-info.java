@@ -4,5 +4,6 @@ module io.hedgerow.kv {
     requires org.slf4j;
 
     exports io.hedgerow.kv;
+    exports io.hedgerow.kv.engine;
     exports io.hedgerow.kv.model;
 }
