@@ -1,5 +1,7 @@
 package io.hedgerow.kv;
 
+import io.hedgerow.kv.internal.Room;
+
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.kv.internal.Answer;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 record Access(
         Group group,
         LongSupplier currentQuota,
-        Supplier<State> local,
+        Published local,
         Handoff<Answer> answers,
         Handoff<State> states,
         CompletableFuture<?> stopped) {
@@ -45,51 +47,64 @@ record Access(
         return group.submit(command.bytes()).thenApply(result -> reader.apply(result.reply()));
     }
 
+
+
+
+
     /** Logs an operation, unless it is refused for its cost. The entries that it shows are read after it has applied. */
     CompletableFuture<Outcome> write(Op op, Allowance allowance) {
-        try {
-            long expected = Cost.ofWrite(local.get(), op, allowance.largestReplyOfWrite());
-            if (!Operations.showsEntries(op)) return submit(Command.run(op, quota()));
-            allowance.take(expected);
-            return writeAndRead(op, new Prepaid(allowance, expected));
-        } catch (RuntimeException refusal) {
-            return CompletableFuture.failedFuture(refusal);
-        }
+        if (Cost.isTrivial(op)) return submit(Command.run(op, quota()));
+        boolean brief = Cost.isBrief(op);
+        State state = local.retain();
+        return local.run(brief, () -> Cost.ofWrite(state, op, allowance.largestReplyOfWrite()), state::release)
+                .thenCompose(expected -> {
+                    if (!Operations.showsEntries(op)) return submit(Command.run(op, quota()));
+                    allowance.take(expected);
+                    return writeAndRead(op, brief, new Prepaid(allowance, expected));
+                });
     }
 
-    private CompletableFuture<Outcome> writeAndRead(Op op, LongConsumer room) {
+    private CompletableFuture<Outcome> writeAndRead(Op op, boolean brief, Room room) {
         Handoff<Answer>.Slot slot = answers.open();
         return collect(slot, () -> submit(Command.runForAnswer(op, quota(), slot.ticket())))
-                .thenApply(answer -> {
-                    try {
-                        return answer.build(room);
-                    } catch (RuntimeException refusal) {
-                        throw new UndeliveredReplyException(answer.revision(), refusal);
-                    }
-                });
+                .thenCompose(answer -> local.run(brief, () -> build(answer, room), answer::release));
+    }
+
+    private static Outcome build(Answer answer, Room room) {
+        try {
+            return answer.build(room);
+        } catch (RuntimeException refusal) {
+            throw new UndeliveredReplyException(answer.revision(), refusal);
+        }
     }
 
     /**
      * Reads the state as it was when the query was answered. This member may have applied more since, but in a group with
      * lease reads the master may not have: a later read there would go back in time.
+     *
+     * @param brief whether the reader looks up only a few rows
      */
-    <R> CompletableFuture<R> read(Consistency consistency, Function<State, R> reader) {
+    <R> CompletableFuture<R> read(Consistency consistency, boolean brief, Function<State, R> reader) {
         if (stopped.isCompletedExceptionally()) return closed();
         Handoff<State>.Slot slot = states.open();
         byte[] ticket = ByteBuffer.allocate(Long.BYTES).putLong(slot.ticket()).array();
         boolean ordered = consistency == Consistency.LINEARIZABLE || consistency == Consistency.LEASE;
-        return collect(
-                        slot,
-                        () -> group.query(ticket, consistency)
-                                .thenApply(result ->
-                                        ByteBuffer.wrap(result.reply()).getLong()))
-                .thenApply(state -> reader.apply((ordered ? state : newest(state)).loaded()));
+        return collect(slot, () -> group.query(ticket, consistency).thenApply(result -> ByteBuffer.wrap(result.reply()).getLong()))
+                .thenCompose(answered -> {
+                    State state = ordered ? answered : newest(answered);
+                    return local.run(brief, () -> reader.apply(state.loaded()), state::release);
+                });
     }
 
     /** A node that repairs itself answers from a new machine, which is behind what readers have seen. */
     private State newest(State answered) {
-        State published = local.get();
-        return published.commands() > answered.commands() && !published.isHollow() ? published : answered;
+        if (local.peek().commands() <= answered.commands()) return answered;
+        answered.release();
+        return local.retain();
+    }
+
+    static Room roomOf(Allowance allowance) {
+        return new Prepaid(allowance, 0);
     }
 
     /** Makes a call that gives a label, and takes what was left under that label. */
@@ -127,8 +142,9 @@ record Access(
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
-    /** Spends what was taken before the write was logged, and asks for more only if the store has grown since. */
-    private static final class Prepaid implements LongConsumer {
+
+/** Spends what was taken before a write was logged, and asks for more only if the store has grown since. */
+    private static final class Prepaid implements Room {
         private final Allowance allowance;
         private long left;
 
@@ -138,9 +154,14 @@ record Access(
         }
 
         @Override
-        public void accept(long bytes) {
+        public void take(long bytes) {
             if (bytes > left) allowance.take(bytes - left);
             left = Math.max(0, left - bytes);
+        }
+
+        @Override
+        public void onceDone(Runnable release) {
+            allowance.onceDone(release);
         }
     }
 }

@@ -4,12 +4,19 @@ import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 
 /**
- * The memory that one request's outcome may take. An outcome shares its keys and values with the store, so that is about
- * eight bytes for each entry in it. A server passes its own, to bound all its requests together.
+ * The memory that one request's outcome may take. A list of up to a mebibyte is loaded whole. A longer one is read a page at a
+ * time from a frozen view of the store, and takes little more than a page, unless it is sorted. A server passes its own
+ * allowance, to bound all its requests together.
  */
 public interface Allowance {
     /** Called, on any thread, before so many more bytes are used. It throws to refuse them. */
     void take(long bytes);
+
+/**
+ * Told, on any thread, that a long list holds a view of the store. Run {@code release} once the outcome will not be read
+ * again. Otherwise the view is released when the list is unreachable.
+ */
+default void onceDone(Runnable release) {}
 
     /**
      * A write that would return more bytes of keys and values than this is refused before it is logged. The default, an

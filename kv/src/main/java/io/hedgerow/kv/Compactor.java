@@ -31,7 +31,7 @@ final class Compactor {
         }
         Queue<Long> samples = new ArrayDeque<>();
         LongSupplier oldestSample = () -> {
-            samples.add(store.localView().revision());
+            samples.add(store.localSummary().revision());
             return samples.size() > STEPS_PER_RETENTION ? samples.remove() : 0;
         };
         return new Compactor(store, scheduler, retention.dividedBy(STEPS_PER_RETENTION), oldestSample).start();
@@ -43,7 +43,7 @@ final class Compactor {
                         store,
                         scheduler,
                         COUNT_INTERVAL,
-                        () -> store.localView().revision() - count)
+                        () -> store.localSummary().revision() - count)
                 .start();
     }
 
@@ -56,7 +56,7 @@ final class Compactor {
         if (stopped) return;
         long revision = target.getAsLong();
         // A failure needs no handling: the next step aims at least as far.
-        if (revision > Math.max(1, store.localView().compactedRevision())) store.compact(revision);
+        if (revision > Math.max(1, store.localSummary().compactedRevision())) store.compact(revision);
         scheduler.schedule(TimeUnit.NANOSECONDS.convert(interval), this::step);
     }
 }

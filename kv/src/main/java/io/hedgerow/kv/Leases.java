@@ -1,5 +1,9 @@
 package io.hedgerow.kv;
 
+import io.hedgerow.kv.model.Bytes;
+import java.util.List;
+import io.hedgerow.kv.internal.Contents;
+
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.internal.Command;
@@ -74,15 +78,20 @@ public final class Leases {
         return access.submit(Command.revoke(id));
     }
 
-    /** The lease with this id, unless it has ended. */
-    public CompletableFuture<Optional<Lease.Status>> status(long id) {
-        return access.read(
-                Consistency.LINEARIZABLE,
-                state -> Optional.ofNullable(state.leases().get(id)).map(this::statusOf));
-    }
 
-    private Lease.Status statusOf(LeaseState held) {
-        return new Lease.Status(
-                held.lease(), timers.remaining(held.lease().id()), held.keys().asList());
-    }
+
+/** The lease with this id and its keys, unless it has ended. */
+public CompletableFuture<Optional<Lease.Status>> status(long id) {
+ return status(id, true, Allowance.standard());
+}
+
+/** The same, with the keys only if they are wanted, and the memory for them taken from an allowance. */
+public CompletableFuture<Optional<Lease.Status>> status(long id, boolean withKeys, Allowance allowance) {
+ return access.read(Consistency.LINEARIZABLE, !withKeys, state -> {
+  LeaseState held = state.leases().get(id);
+  if (held == null) return Optional.empty();
+  List<Bytes> keys = withKeys ? state.rows().serve(() -> Contents.keysOf(state, id, Access.roomOf(allowance))) : List.of();
+  return Optional.of(new Lease.Status(held.lease(), timers.remaining(id), keys));
+ });
+}
 }

@@ -1,5 +1,9 @@
 package io.hedgerow.kv;
 
+import java.util.function.LongSupplier;
+import io.hedgerow.kv.engine.Engine;
+import io.hedgerow.kv.internal.DiskMachine;
+
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.kv.internal.Answer;
@@ -20,9 +24,11 @@ import org.jspecify.annotations.Nullable;
  * Node node = Hedgerow.node("a").dataDir(dir).founders(all).stateMachine("kv", replica::newMachine).start();
  * KeyValueStore store = replica.open(node.createGroup("config", "kv").join());
  * }</pre>
+ *
+ * The store lives on the heap, unless the replica is made {@linkplain #onDisk on disk}.
  */
 public final class Replica implements AutoCloseable {
-    private static final long LARGEST_DEFAULT_QUOTA = 2L << 30;
+    private static final long DEFAULT_QUOTA = 2L << 30;
 
     private final Scheduler scheduler;
     private final LeaseTimers leaseTimers;
@@ -32,51 +38,53 @@ public final class Replica implements AutoCloseable {
     private final Handoff<Answer> answers;
     private final Handoff<State> states;
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
-    private volatile State state = State.empty();
+    private final Engine.@Nullable Opener engine;
+private final Published published;
 
-    public Replica() {
-        this(null, Replica::usualRoom);
-    }
+public Replica() { this(null, null, Replica::usualRoom); }
 
-    /** A replica within a part of the heap. Others take three fifths of it for theirs. */
-    public static Replica within(StoreMemory memory) {
-        return new Replica(null, memory);
-    }
+public Replica(Scheduler scheduler) { this(null, scheduler, Replica::usualRoom); }
 
-    public Replica(Scheduler scheduler) {
-        this(scheduler, Replica::usualRoom);
-    }
+/** With no engine it is on the heap. With no scheduler, it has the real clock and threads of its own. */
+Replica(Engine.@Nullable Opener engine, @Nullable Scheduler given, StoreMemory memory) {
+ this.engine = engine;
+ this.memory = memory;
+ scheduler = given != null ? given : new ThreadScheduler(stopped);
+ published = new Published(engine == null ? Runnable::run : scheduler::offload);
+ answers = new Handoff<>(scheduler.nanoTime(), Answer::release);
+ states = new Handoff<>(scheduler.nanoTime(), State::release);
+ leaseTimers = new LeaseTimers(scheduler);
+ watches = new Watches(scheduler, published);
+ stopped.whenComplete((done, failure) -> { if (failure != null) close(); });
+}
 
-    /** With no scheduler, it has the real clock and a thread of its own. */
-    Replica(@Nullable Scheduler given, StoreMemory memory) {
-        scheduler = given != null ? given : new ThreadScheduler(stopped);
-        this.memory = memory;
-        answers = new Handoff<>(scheduler.nanoTime());
-        states = new Handoff<>(scheduler.nanoTime());
-        leaseTimers = new LeaseTimers(scheduler);
-        watches = new Watches(scheduler, () -> state);
-        stopped.whenComplete((done, failure) -> {
-            if (failure != null) close();
-        });
-    }
+/** A replica that keeps the store in the node's data directory. Only its leases take heap in proportion to their number. */
+public static Replica onDisk(Engine.Opener engine) { return new Replica(engine, null, Replica::usualRoom); }
+
+/** The same, for a program that accounts for its heap. */
+public static Replica onDisk(Engine.Opener engine, StoreMemory memory) { return new Replica(engine, null, memory); }
+
+public static Replica onDisk(Engine.Opener engine, Scheduler scheduler) { return new Replica(engine, scheduler, Replica::usualRoom); }
+
+
+
+
+
 
     private static long usualRoom() {
         return Runtime.getRuntime().maxMemory() / 10 * 6;
     }
 
-    /** 2 GiB, or 60% of this JVM's largest heap if that is less. */
-    public static long defaultQuota() {
-        return Math.min(LARGEST_DEFAULT_QUOTA, usualRoom());
-    }
+
 
     /** The state machine to register with the node, for one group only. */
-    public StateMachine newMachine() {
-        return new Machine(new Publisher(), answers, states);
-    }
+public StateMachine newMachine() {
+ return engine == null ? new Machine(new Publisher(), answers, states) : new DiskMachine(engine, new Publisher(), answers, states);
+}
 
-    /** Opens the store with the {@linkplain #defaultQuota default quota}. */
+/** Opens the store with a quota of 2 GiB or, on the heap, half of this JVM's largest heap if that is less. */
     public KeyValueStore open(Group group) {
-        return open(group, defaultQuota());
+        return open(group, engine != null ? DEFAULT_QUOTA : Math.min(DEFAULT_QUOTA, Runtime.getRuntime().maxMemory() / 2));
     }
 
     /**
@@ -87,8 +95,12 @@ public final class Replica implements AutoCloseable {
      */
     public KeyValueStore open(Group group, long quota) {
         if (quota <= 0) throw new IllegalArgumentException("the quota must be positive, not " + quota);
-        Access access =
-                new Access(group, () -> Math.min(quota, memory.ceiling()), () -> state, answers, states, stopped);
+        return open(group, () -> quota);
+}
+
+/** The same, with a quota that may change. Any thread asks for it, at each write. */
+public KeyValueStore open(Group group, LongSupplier quota) {
+Access access = new Access(group, quota, published, answers, states, stopped);
         leaseTimers.start(access);
         watches.haltCheck.start(group);
         return new KeyValueStore(access, watches, listings, new Leases(access, leaseTimers, scheduler), scheduler);
@@ -111,65 +123,77 @@ public final class Replica implements AutoCloseable {
         stopped.complete(null);
     }
 
-    /**
-     * A node that repairs itself replays into a new machine, and one that is far behind installs a snapshot. Readers keep
-     * the state that they had until the other has caught up, unless the two do not fit side by side.
-     */
-    private final class Publisher implements Machine.Observer {
-        private boolean caughtUp;
 
-        @Override
-        public void applied(State next, List<Long> touchedLeases) {
-            if (isBehind(next)) {
-                restoring(next.footprint());
-                return;
-            }
-            for (long id : touchedLeases) leaseTimers.track(id, next.leases().get(id));
-            publish(next);
-        }
+/**
+ * A node that repairs itself replays into a new machine, and one that is far behind installs a snapshot. Readers keep the
+ * state that they had until the other has caught up, unless its engine has closed or the two do not fit side by side.
+ */
+private final class Publisher implements Machine.Observer {
+ private boolean caughtUp;
 
-        @Override
-        public void restoring(long bytes) {
-            if (state.footprint() > 0 && state.footprint() + bytes > memory.room()) {
-                watches.dispatch();
-                state = state.hollow();
-                listings.forgetBefore(Long.MAX_VALUE);
-            }
-            memory.holding(state.footprint() + bytes);
-        }
+ @Override
+ public void applied(State next, List<Long> touchedLeases) {
+  if (!caughtUp) {
+   restored(next);
+   return;
+  }
+  for (long id : touchedLeases) leaseTimers.track(id, next.leases().get(id));
+  publish(next);
+ }
 
-        @Override
-        public void restored(State next) {
-            if (isBehind(next)) {
-                restoring(next.footprint());
-                return;
-            }
-            leaseTimers.trackOnly(next.leases());
-            publish(next);
-        }
+ @Override
+ public void restoring(long bytes) {
+  if (engine != null) return;
+  long shown = footprint(published.peek());
+  if (shown > 0 && shown + bytes > memory.room()) letGo();
+  memory.holding(footprint(published.peek()) + bytes);
+ }
 
-        @Override
-        public Runnable freezing(State frozen) {
-            return memory.freezing(frozen.footprint());
-        }
+ @Override
+ public void restored(State next) {
+  // Once it has caught up the machine is always right, even if a snapshot has corrected its count of commands.
+  if (!caughtUp && next.commands() < published.peek().commands()) {
+   restoring(footprint(next));
+   return;
+  }
+  caughtUp = true;
+  listings.clear();
+  leaseTimers.trackOnly(next.leases());
+  watches.dispatch();
+  publish(next);
+ }
 
-        /** Once it has caught up the machine is always right, even if a snapshot has corrected its count of commands. */
-        private boolean isBehind(State next) {
-            return !caughtUp && next.commands() < state.commands();
-        }
+ @Override
+ public void closing() { letGo(); }
 
-        private void publish(State next) {
-            caughtUp = true;
-            boolean wasHollow = state.isHollow();
-            // A waiting watch must move past events that do not concern it while they are still there to look at.
-            if (next.history().firstRevision() != state.history().firstRevision()) {
-                watches.dispatch();
-                listings.forgetBefore(next.history().firstRevision());
-            }
-            state = next;
-            if (wasHollow) watches.unpark();
-            watches.changed();
-            memory.holding(next.footprint());
-        }
-    }
+ @Override
+ public boolean isWatched() { return watches.wasEverOpened(); }
+
+ @Override
+ public void sweepLater(long delayNanos, Runnable step) {
+  // On the heap the quota has already given the room back, so there is no time to lose.
+  if (engine == null) scheduler.schedule(0, step);
+  else scheduler.schedule(delayNanos, () -> scheduler.offload(step));
+ }
+
+ private void letGo() {
+  watches.dispatch();
+  published.replaceBy(published.peek().hollow());
+ }
+
+ private long footprint(State state) {
+  if (engine != null) return state.leaseBytes();
+  return state.isHollow() ? 0 : state.bytes();
+ }
+
+ private void publish(State next) {
+  State last = published.peek();
+  // A waiting watch must move past events that do not concern it while they are still there to look at.
+  if (next.firstRevision() != last.firstRevision()) watches.dispatch();
+  published.replaceBy(next.retain());
+  if (last.isHollow()) watches.unpark();
+  watches.changed();
+  memory.holding(footprint(next));
+ }
+}
 }

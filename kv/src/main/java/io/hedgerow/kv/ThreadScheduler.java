@@ -1,5 +1,7 @@
 package io.hedgerow.kv;
 
+import java.util.concurrent.LinkedBlockingQueue;
+
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -8,23 +10,28 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The real clock, and one daemon thread. An {@link Error} may leave a step half done, so nothing runs after one. */
+/** The real clock, a daemon thread, and a few more while there are reads from disk. An {@link Error} may leave a step half done, so nothing runs after one. */
 final class ThreadScheduler implements Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(ThreadScheduler.class);
+private static final int READERS = 4;
+private static final long IDLE_SECONDS = 30;
 
     private final ScheduledThreadPoolExecutor executor =
-            new ScheduledThreadPoolExecutor(1, ThreadScheduler::newThread, new ThreadPoolExecutor.DiscardPolicy());
+            new ScheduledThreadPoolExecutor(1, work -> newThread(work, "hedgerow-kv"), new ThreadPoolExecutor.DiscardPolicy());
 
-    private final CompletableFuture<Void> stopped;
+    /** After a close its tasks still run, so that their callers hear that the store has gone. */
+private final ThreadPoolExecutor readers = new ThreadPoolExecutor(READERS, READERS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> newThread(work, "hedgerow-kv-read"), (task, pool) -> task.run());
+
+private final CompletableFuture<Void> stopped;
 
     /** {@code stopped} is failed with the first {@link Error}. */
     ThreadScheduler(CompletableFuture<Void> stopped) {
         this.stopped = stopped;
         executor.setRemoveOnCancelPolicy(true);
+readers.allowCoreThreadTimeOut(true);
     }
 
-    private static Thread newThread(Runnable work) {
-        Thread thread = new Thread(work, "hedgerow-kv");
+    private static Thread newThread(Runnable work, String name) { Thread thread = new Thread(work, name);
         thread.setDaemon(true);
         return thread;
     }
@@ -40,7 +47,9 @@ final class ThreadScheduler implements Scheduler {
         return () -> scheduled.cancel(false);
     }
 
-    private void run(Runnable task) {
+    @Override public void offload(Runnable task) { readers.execute(() -> run(task)); }
+
+private void run(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException failure) {
@@ -56,5 +65,6 @@ final class ThreadScheduler implements Scheduler {
     @Override
     public void close() {
         executor.shutdownNow();
+readers.shutdown();
     }
 }

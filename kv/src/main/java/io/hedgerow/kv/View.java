@@ -1,5 +1,14 @@
 package io.hedgerow.kv;
+import io.hedgerow.kv.model.StoreException.Reason;
 
+import io.hedgerow.kv.internal.Listings;
+import java.util.function.Supplier;
+import java.util.Iterator;
+import io.hedgerow.kv.internal.Contents;
+import java.util.Collections;
+
+import java.util.NoSuchElementException;
+import java.lang.ref.Reference;
 import io.hedgerow.kv.internal.LeaseState;
 import io.hedgerow.kv.internal.Mapped;
 import io.hedgerow.kv.internal.Operations;
@@ -14,15 +23,19 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * The whole store, frozen at one instant. It costs nothing to make, and no later write or compaction affects it, but it
- * keeps alive the memory that those would free. Its methods throw {@link StoreException} for a refused read.
+ * The whole store, frozen at one instant. It costs little to make, and no later write or compaction affects it, but it
+ * keeps the memory or disk that those would free until it is closed or unreachable. Its reads run on the caller's thread, may
+ * wait for the disk, and throw {@link StoreException} if they are refused. A view of a store on disk ends when its member stops
+ * or replaces its copy.
  */
-public final class View {
+public final class View implements AutoCloseable {
     private final State state;
 
-    View(State state) {
-        this.state = state;
-    }
+    private final Listings listings;
+private final Runnable release;
+private volatile boolean closed;
+
+View(State state, Listings listings) { this.state = state; this.listings = listings; release = state.rows().retainFor(this); }
 
     /** 1 for a new store, and one more for each request that changed any key. */
     public long revision() {
@@ -36,16 +49,16 @@ public final class View {
 
     /** The oldest revision that a watch can start from. */
     public long oldestWatchableRevision() {
-        return state.history().firstRevision();
+        return state.firstRevision();
     }
 
-    /** What counts against the quota: every version kept and every lease, each with its overhead in memory. */
+    /** What counts against the quota: every version kept and every lease, each with a fixed overhead. */
     public long bytes() {
         return state.bytes();
     }
 
     public int keyCount() {
-        return state.keys().size();
+        return (int) Math.min(Integer.MAX_VALUE, state.keyCount());
     }
 
     /** What was given to {@link KeyValueStore#raiseAlarm}, or 0 if no alarm is raised. */
@@ -54,12 +67,13 @@ public final class View {
     }
 
     public Get.Result get(Get get) {
-        return (Get.Result) Operations.read(state, get, Allowance.standard()::take);
+        return (Get.Result) read(() -> Operations.read(state, get, listings, Allowance.standard()::take));
     }
 
     /** Every key, in order, without collecting them first. */
     public Iterable<KeyValue> entries() {
-        return state.loaded().keys();
+        state.loaded();
+return Entries::new;
     }
 
     /** Every lease, in the order of their ids. */
@@ -67,17 +81,46 @@ public final class View {
         return new Mapped<>(state.loaded().leases().asList(), LeaseState::lease);
     }
 
-    /** A CRC32C of the keys as they were at a revision. It is the same on every healthy member. */
-    public int hash(long revision) {
-        CRC32C hash = new CRC32C();
-        ByteBuffer numbers = ByteBuffer.allocate(2 * Integer.BYTES + 4 * Long.BYTES);
-        for (KeyValue entry : state.loaded().keysAt(revision, KeyRange.ALL, Allowance.standard()::take)) {
-            numbers.clear().putInt(entry.key().length()).putInt(entry.value().length());
-            numbers.putLong(entry.createRevision()).putLong(entry.modRevision());
-            hash.update(numbers.putLong(entry.version()).putLong(entry.lease()).flip());
-            entry.key().addTo(hash);
-            entry.value().addTo(hash);
-        }
-        return (int) hash.getValue();
-    }
+
+/** A CRC32C of the keys as they were at a revision. It is the same on every healthy member. */
+public int hash(long revision) {
+ return read(() -> Contents.hash(state, revision));
+}
+
+/** Lets go of the keys. The counters and leases can still be asked for. */
+@Override
+public void close() {
+ closed = true;
+ release.run();
+}
+
+private <T> T read(Supplier<T> reader) {
+ if (closed) throw new StoreException(Reason.CLOSED);
+ try {
+  return state.loaded().rows().serve(reader);
+ } finally {
+  Reference.reachabilityFence(this);
+ }
+}
+
+/** Reads a page at a time, so that one which is abandoned holds no cursor. */
+private final class Entries implements Iterator<KeyValue> {
+ private Iterator<KeyValue> page = Collections.emptyIterator();
+ private KeyRange rest = KeyRange.ALL;
+
+ @Override
+ public boolean hasNext() {
+  if (page.hasNext()) return true;
+  List<KeyValue> next = read(() -> Contents.page(state, rest));
+  if (!next.isEmpty()) rest = rest.after(next.get(next.size() - 1).key());
+  page = next.iterator();
+  return page.hasNext();
+ }
+
+ @Override
+ public KeyValue next() {
+  if (!hasNext()) throw new NoSuchElementException();
+  return page.next();
+ }
+}
 }

@@ -1,6 +1,5 @@
 package io.hedgerow.kv;
 
-import io.hedgerow.kv.internal.Events;
 import io.hedgerow.kv.internal.History;
 import io.hedgerow.kv.internal.State;
 import io.hedgerow.kv.model.Changes;
@@ -20,23 +19,25 @@ import org.jspecify.annotations.Nullable;
  * <p>Use it from one thread at a time, with at most one wait outstanding. Any thread may close it.
  */
 public final class Watch implements AutoCloseable {
-    private static final int BATCH_BYTES = 1 << 20;
-    private static final int EVENT_OVERHEAD = 64;
-    private static final int EVENTS_EXAMINED_PER_POLL = 1 << 16;
 
     private final Watches watches;
     private final KeyRange range;
     private volatile long nextRevision;
-    private volatile boolean closed;
+    private volatile boolean withPrevious = true;
+private volatile boolean closed;
 
     Watch(Watches watches, KeyRange range, long fromRevision) {
         this.watches = watches;
         this.range = range;
         nextRevision = fromRevision;
-    }
+watches.opened();
+}
+
+/** Leaves the previous version out of its events from now on, which saves reading it. Returns this watch. */
+public Watch withoutPrevious() { withPrevious = false; return this; }
 
     /**
-     * Waits for at least one event. The future may complete on the store's one background thread, so do not block in
+     * Waits for at least one event. The future may complete on one of the store's own threads, so do not block in
      * its callbacks.
      */
     public CompletableFuture<Changes> next() {
@@ -45,49 +46,47 @@ public final class Watch implements AutoCloseable {
         return next;
     }
 
+
+
     private void deliver(CompletableFuture<Changes> next) {
         if (next.isDone()) return;
-        try {
-            Changes changes = poll(Long.MAX_VALUE);
-            if (changes.events().isEmpty()) whenReady(() -> deliver(next));
+        poll(Long.MAX_VALUE, Allowance.standard()).whenComplete((changes, failure) -> {
+            if (failure != null) next.completeExceptionally(Access.causeOf(failure));
+            else if (changes.events().isEmpty()) whenReady(() -> deliver(next));
             else next.complete(changes);
-        } catch (StoreException ended) {
-            next.completeExceptionally(ended);
-        }
+        });
     }
 
     /**
-     * Takes what this member has now, perhaps nothing. It stops after about a megabyte, but never inside a revision.
+     * Takes what this member has now, perhaps nothing. It stops after about half a megabyte, but never inside a revision. The
+     * future is complete at once unless the disk must be read, and no other poll may begin before it is.
+     *
+     * <p>It fails with a {@link StoreException} if the watch is closed, its next revision has been compacted, or the replica has
+     * halted. If the allowance refuses, the watch stays where it was.
      *
      * @param upTo the last revision to report
-     * @throws StoreException if the watch is closed, its next revision has been compacted, or the replica has halted
      */
-    public Changes poll(long upTo) {
+    public CompletableFuture<Changes> poll(long upTo, Allowance allowance) {
         watches.stopWaiting(this);
-        if (closed || watches.isClosed()) throw new StoreException(Reason.CLOSED);
-        if (watches.haltCheck.isHalted()) throw new StoreException(Reason.HALTED);
-        State state = watches.state();
-        if (state.isHollow())
-            return new Changes(List.of(), Math.min(Math.min(upTo, state.revision()), nextRevision - 1));
-        History history = state.loaded().history();
-        if (nextRevision < history.firstRevision()) throw new StoreException(Reason.COMPACTED);
-
+        if (closed || watches.isClosed()) return CompletableFuture.failedFuture(new StoreException(Reason.CLOSED));
+        if (watches.haltCheck.isHalted()) return CompletableFuture.failedFuture(new StoreException(Reason.HALTED));
+        State state = watches.published.retain();
         long reached = Math.min(upTo, state.revision());
-        long bytes = 0;
-        int count = 0;
-        int first = history.indexOf(nextRevision);
-        int from = first;
-        int to = first;
-        for (int index = first; index < history.size() && history.revisionAt(index) <= reached; index++) {
-            if (range.contains(history.keyAt(index))) {
-                if (count++ == 0) from = index;
-                to = index + 1;
-                if (bytes < BATCH_BYTES) bytes += sizeOf(history.get(index));
-            }
-            if (bytes >= BATCH_BYTES || index - first >= EVENTS_EXAMINED_PER_POLL) reached = history.revisionAt(index);
+        History history = new History(state, nextRevision, reached);
+        boolean brief = state.isHollow() || history.isBrief(range, withPrevious);
+        return watches.published.run(brief, () -> read(state, history, reached, allowance), state::release);
+    }
+
+    private Changes read(State state, History history, long reached, Allowance allowance) {
+        try {
+            if (nextRevision < state.loaded().firstRevision()) throw new StoreException(Reason.COMPACTED);
+            Changes changes = state.rows().serve(() -> history.read(range, withPrevious, Access.roomOf(allowance)));
+            skipTo(changes.revision() + 1);
+            return changes;
+        } catch (StoreException refusal) {
+            if (refusal.reason() != Reason.INSTALLING) throw refusal;
+            return new Changes(List.of(), Math.min(reached, nextRevision - 1));
         }
-        skipTo(reached + 1);
-        return new Changes(Events.of(history, from, to, range, count), reached);
     }
 
     /** Runs a quick task once, on any thread, when {@link #poll} may have more to say. A poll cancels the wait. */
@@ -115,17 +114,9 @@ public final class Watch implements AutoCloseable {
         return nextRevision;
     }
 
-    void skipTo(long revision) {
+    synchronized void skipTo(long revision) {
         nextRevision = Math.max(nextRevision, revision);
     }
 
-    private static long sizeOf(Event event) {
-        return sizeOf(event.entry()) + sizeOf(event.previous());
-    }
 
-    private static long sizeOf(@Nullable KeyValue entry) {
-        return entry == null
-                ? 0
-                : (long) EVENT_OVERHEAD + entry.key().length() + entry.value().length();
-    }
 }

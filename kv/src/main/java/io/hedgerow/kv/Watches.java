@@ -1,5 +1,9 @@
 package io.hedgerow.kv;
 
+import java.util.NavigableSet;
+import io.hedgerow.kv.model.StoreException;
+import java.util.concurrent.atomic.AtomicInteger;
+
 import io.hedgerow.kv.internal.History;
 import io.hedgerow.kv.internal.State;
 import io.hedgerow.kv.model.Bytes;
@@ -24,32 +28,35 @@ import org.jspecify.annotations.Nullable;
  * the store, and so outlives compactions, without being touched.
  */
 final class Watches {
-    private static final int KEYS_SORTED_AT_ONCE = 4096;
 
     final HaltCheck haltCheck;
 
-    private final Scheduler scheduler;
-    private final Supplier<State> state;
+    final Published published;
+private final Scheduler scheduler;
     private final Map<Watch, Runnable> waiting = new LinkedHashMap<>();
     /** Those that are owed events which a hollow state does not have. */
     private final Map<Watch, Runnable> parked = new LinkedHashMap<>();
 
     private final Map<Bytes, Set<Watch>> onKeys = new TreeMap<>();
     private final Set<Watch> onRanges = new LinkedHashSet<>();
-    private final AtomicBoolean dispatchDue = new AtomicBoolean();
-    private long examined;
+    private final AtomicInteger unseenStates = new AtomicInteger();
+
+/** Held for a whole dispatch, which may read the disk. The lock of the watches is taken inside it, and briefly. */
+private final Object dispatching = new Object();
+
+private volatile long examined;
+
+/** What {@code examined} will be after the dispatch that is under way, which a newcomer is too late for. */
+private long examining;
+
+private volatile boolean everOpened;
     private volatile boolean anyWaiting;
     private volatile boolean closed;
 
-    Watches(Scheduler scheduler, Supplier<State> state) {
-        this.scheduler = scheduler;
-        this.state = state;
+    Watches(Scheduler scheduler, Published published) { this.scheduler = scheduler; this.published = published;
         haltCheck = new HaltCheck(scheduler, this);
     }
 
-    State state() {
-        return state.get();
-    }
 
     boolean isClosed() {
         return closed;
@@ -59,16 +66,31 @@ final class Watches {
         return anyWaiting;
     }
 
-    /** Called after each new state is published. */
-    void changed() {
-        if (!anyWaiting || !dispatchDue.compareAndSet(false, true)) return;
-        scheduler.schedule(0, () -> {
-            dispatchDue.set(false);
-            dispatch();
-        });
-    }
 
-    /** Called after a whole state has taken the place of a hollow one. */
+    void opened() { everOpened = true; }
+
+boolean wasEverOpened() { return everOpened; }
+
+/** Called after each new state is published. */
+void changed() {
+ if (anyWaiting && unseenStates.getAndIncrement() == 0) scheduler.schedule(0, this::dispatchUnseen);
+}
+
+private void dispatchUnseen() {
+ int seen = unseenStates.get();
+ if (History.isRecent(published.peek(), examined + 1)) dispatchSeen(seen);
+ else scheduler.offload(() -> dispatchSeen(seen));
+}
+
+private void dispatchSeen(int seen) {
+ try {
+  dispatch();
+ } finally {
+  if (unseenStates.addAndGet(-seen) > 0) scheduler.schedule(0, this::dispatchUnseen);
+ }
+}
+
+/** Called after a whole state has taken the place of a hollow one. */
     synchronized void unpark() {
         for (Runnable task : parked.values()) scheduler.schedule(0, task);
         parked.clear();
@@ -94,10 +116,10 @@ final class Watches {
     private void enlist(Watch watch, Runnable task) {
         // Raised before the state is read: a state published later then finds the flag, and dispatches.
         anyWaiting = true;
-        if (waiting.isEmpty()) examined = state().revision();
-        if (watch.nextRevision() <= examined || watch.isClosed()) {
+        if (waiting.isEmpty()) { examining = published.peek().revision(); examined = examining; }
+if (watch.nextRevision() <= examining || watch.isClosed()) {
             anyWaiting = !waiting.isEmpty();
-            if (state().isHollow() && !watch.isClosed()) parked.put(watch, task);
+            if (published.peek().isHollow() && !watch.isClosed()) parked.put(watch, task);
             else scheduler.schedule(0, task);
             return;
         }
@@ -123,34 +145,54 @@ final class Watches {
         return task;
     }
 
-    synchronized void dispatch() {
-        if (waiting.isEmpty()) return;
-        State now = state();
-        boolean eventsLost = now.history().firstRevision() > examined + 1;
-        List<Runnable> woken = wake(eventsLost ? List.copyOf(waiting.keySet()) : concerned(now.history()));
-        examined = now.revision();
-        // Never run here: this may be the apply thread.
-        for (Runnable task : woken) scheduler.schedule(0, task);
-    }
 
-    /** A part at a time, since one command can change every key. */
-    private List<Watch> concerned(History history) {
-        Set<Watch> concerned = new LinkedHashSet<>();
-        TreeSet<Bytes> changed = new TreeSet<>();
-        for (int index = history.indexOf(examined + 1); index < history.size(); index++) {
-            changed.add(history.keyAt(index));
-            if (changed.size() < KEYS_SORTED_AT_ONCE && index + 1 < history.size()) continue;
-            for (Bytes key : changed) concerned.addAll(onKeys.getOrDefault(key, Set.of()));
-            for (Watch watch : onRanges) {
-                Bytes nearest = changed.ceiling(watch.range().start());
-                if (nearest != null && watch.range().contains(nearest)) concerned.add(watch);
-            }
-            changed.clear();
-        }
-        return List.copyOf(concerned);
-    }
 
-    private List<Runnable> wake(List<Watch> watches) {
+    /** Wakes the watches that the events since the last dispatch concern. */
+void dispatch() {
+ synchronized (dispatching) {
+  State now;
+  long from;
+  synchronized (this) {
+   if (waiting.isEmpty()) return;
+   now = published.retain();
+   from = examined + 1;
+   examining = now.revision();
+  }
+  try {
+   if (!examine(now, from)) wakeAll();
+  } finally {
+   now.release();
+  }
+  synchronized (this) { examined = examining; }
+ }
+}
+
+/** False if the events cannot all be read. */
+private boolean examine(State now, long from) {
+ if (now.firstRevision() > from) return false;
+ if (from > now.revision()) return true;
+ try {
+  return now.loaded().rows().serve(() -> {
+   new History(now, from, now.revision()).forEachPart(this::wakeConcerned);
+   return true;
+  });
+ } catch (StoreException unreadable) {
+  return false;
+ }
+}
+
+private synchronized void wakeConcerned(NavigableSet<Bytes> changed) {
+ Set<Watch> concerned = new LinkedHashSet<>();
+ for (Bytes key : changed) concerned.addAll(onKeys.getOrDefault(key, Set.of()));
+ for (Watch watch : onRanges) {
+  Bytes nearest = changed.ceiling(watch.range().start());
+  if (nearest != null && watch.range().contains(nearest)) concerned.add(watch);
+ }
+ // Never run here: this may be the apply thread.
+ for (Runnable task : wake(List.copyOf(concerned))) scheduler.schedule(0, task);
+}
+
+private List<Runnable> wake(List<Watch> watches) {
         return watches.stream()
                 .map(watch -> Objects.requireNonNull(stopWaiting(watch)))
                 .toList();

@@ -1,4 +1,6 @@
 package io.hedgerow.kv.internal;
+import io.hedgerow.kv.internal.codec.Output;
+import io.hedgerow.kv.internal.codec.Input;
 
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Lease;
@@ -33,7 +35,9 @@ public final class Command<R> {
         FINISH_LOAD
     }
 
-    private final byte[] bytes;
+    private static final byte COMPACTION = start(Kind.COMPACT).take()[0];
+
+private final byte[] bytes;
     private final Function<Input, R> result;
 
     private Command(Output written, Function<Input, R> result) {
@@ -121,7 +125,12 @@ public final class Command<R> {
         };
     }
 
-    private static Output start(Kind kind) {
+    /** It leaves the buffer as it is. */
+static boolean isCompaction(ByteBuffer command) {
+ return command.hasRemaining() && command.get(command.position()) == COMPACTION;
+}
+
+private static Output start(Kind kind) {
         return new Output().constant(kind);
     }
 

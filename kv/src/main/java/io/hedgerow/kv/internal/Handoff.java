@@ -1,5 +1,9 @@
 package io.hedgerow.kv.internal;
 
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import java.util.List;
+
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -13,13 +17,18 @@ import org.jspecify.annotations.Nullable;
  * number of commands in the state that it came from, and the reply says which label is the caller's.
  */
 public final class Handoff<T> {
-    private record Left<T>(long label, T object, @Nullable Left<T> earlier) {}
+    private record Left<T>(long label, T object) {}
 
     private final Map<Long, Slot> open = new ConcurrentHashMap<>();
     private final AtomicLong lastTicket;
+private final Consumer<T> release;
 
-    /** Different seeds make it rare, though still harmless, that an object is left for the wrong caller. */
-    public Handoff(long seed) {
+    /**
+ * Different seeds make it rare, though still harmless, that an object is left for the wrong caller.
+ *
+ * @param release is given each object that nobody takes
+ */
+public Handoff(long seed, Consumer<T> release) { this.release = release;
         lastTicket = new AtomicLong(seed * 0x9e3779b97f4a7c15L);
     }
 
@@ -38,7 +47,8 @@ public final class Handoff<T> {
     /** Where one caller waits. */
     public final class Slot {
         private final long ticket;
-        private @Nullable Left<T> newest;
+        private final List<Left<T>> left = new ArrayList<>(1);
+private boolean closed;
 
         private Slot(long ticket) {
             this.ticket = ticket;
@@ -49,18 +59,21 @@ public final class Handoff<T> {
         }
 
         synchronized void leave(long label, T object) {
-            newest = new Left<>(label, object, newest);
+            if (closed) release.accept(object); else left.add(new Left<>(label, object));
         }
 
         public synchronized @Nullable T take(long label) {
-            Left<T> left = newest;
-            while (left != null && left.label() != label) left = left.earlier();
-            return left == null ? null : left.object();
+            for (int index = left.size() - 1; index >= 0; index--) {
+ if (left.get(index).label() == label) return left.remove(index).object();
+}
+return null;
         }
 
         public synchronized void close() {
             open.remove(ticket);
-            newest = null;
+            closed = true;
+left.forEach(unclaimed -> release.accept(unclaimed.object()));
+left.clear();
         }
     }
 }

@@ -1,4 +1,5 @@
 package io.hedgerow.kv.internal;
+import io.hedgerow.kv.internal.rows.Change;
 
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.KeyValue;
@@ -19,9 +20,7 @@ final class Hashes {
 
     /** It leaves out the value, which was hashed for as long as it was its key's newest. */
     static long of(Change change) {
-        long version =
-                change instanceof Change.Written written ? written.entry().version() : 0;
-        return mix(mix(of(change.key()), change.revision()), version);
+        return mix(mix(of(change.key()), change.revision()), change.entry().version());
     }
 
     /** It leaves out the keys, each of which names its lease. */
@@ -30,15 +29,14 @@ final class Hashes {
         return mix(mix(lease, held.renewal()), held.ageMillis());
     }
 
-    static long of(State state) {
-        long hash = mix(
-                mix(state.contentHash(), state.history().hash()),
-                state.history().firstRevision());
-        hash = mix(mix(mix(hash, state.commands()), state.revision()), state.compacted());
-        return mix(mix(mix(hash, state.bytes()), state.alarm()), state.loader());
-    }
 
-    private static long of(Bytes bytes) {
+    static long of(Counters state) {
+ long hash = mix(mix(state.contentHash, state.added.hash() - state.dropped.hash()), state.firstRevision);
+ hash = mix(mix(mix(hash, state.commands), state.revision), state.compacted);
+ return mix(mix(mix(hash, state.bytes), state.alarm), state.loader);
+}
+
+private static long of(Bytes bytes) {
         CRC32C checksum = new CRC32C();
         bytes.addTo(checksum);
         return (long) bytes.length() << Integer.SIZE | checksum.getValue();

@@ -1,124 +1,103 @@
 package io.hedgerow.kv.internal;
+import io.hedgerow.kv.internal.rows.Address;
+import io.hedgerow.kv.internal.rows.Change;
 
+import java.util.function.Consumer;
+import io.hedgerow.kv.internal.rows.Scan;
+import java.util.NavigableSet;
+import java.util.List;
+import io.hedgerow.kv.model.Changes;
+import java.util.TreeSet;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.internal.rows.Tables;
 import io.hedgerow.kv.model.Bytes;
+import org.jspecify.annotations.Nullable;
 import io.hedgerow.kv.model.Event;
-import java.util.Arrays;
-import java.util.Objects;
 
-/**
- * Every event since some revision, in order. An instance never changes what it shows, although its successors append
- * to the same arrays: they write only beyond its end. So only the newest instance in use may be appended to.
- */
+/** The events of some revisions that a state has kept. They come from memory if they are recent, and else from its rows. */
 public final class History {
-    private static final int CHUNK = 1024;
+    private static final int BATCH_BYTES = Pages.WHOLE_BYTES / 2;
+    private static final int EVENTS_EXAMINED_PER_BATCH = 1 << 16;
+    private static final int KEYS_SORTED_AT_ONCE = 4096;
 
-    private final Change[][] chunks;
-    private final int offset;
-    private final int size;
-    private final long firstRevision;
-    private final long hash;
-    private final long overcount;
+    private final State state;
+    private final long from;
+    private final long to;
+    private final @Nullable List<Change> recent;
 
-    private History(Change[][] chunks, int offset, int size, long firstRevision, long hash, long overcount) {
-        this.chunks = chunks;
-        this.offset = offset;
-        this.size = size;
-        this.firstRevision = firstRevision;
-        this.hash = hash;
-        this.overcount = overcount;
+    /** Both revisions are included. The state must be held for as long as this is used. */
+    public History(State state, long from, long to) {
+        this.state = state;
+        this.from = from;
+        this.to = to;
+        recent = state.recent().between(from, to);
     }
 
-    static History startingAt(long revision) {
-        return new History(new Change[0][], 0, 0, revision, 0, 0);
+    /** Whether the events from a revision on are in memory. */
+    public static boolean isRecent(State state, long from) {
+        return from > state.revision() || state.recent().reachesBackTo(from);
     }
 
-    /** No event of this revision or a later one is missing. */
-    public long firstRevision() {
-        return firstRevision;
-    }
-
-    public int size() {
-        return size;
-    }
-
-    public Event get(int index) {
-        return change(index).event();
-    }
-
-    public Bytes keyAt(int index) {
-        return change(index).key();
-    }
-
-    public long revisionAt(int index) {
-        return change(index).revision();
-    }
-
-    /** The index of the first event at or after a revision, or the size if there is none. */
-    public int indexOf(long revision) {
-        int low = 0;
-        int high = size;
-        while (low < high) {
-            int middle = (low + high) >>> 1;
-            if (revisionAt(middle) < revision) low = middle + 1;
-            else high = middle;
+    /** Whether {@link #read} looks up only a few rows. */
+    public boolean isBrief(KeyRange range, boolean withPrevious) {
+        if (recent == null || !withPrevious) return recent != null;
+        int lookups = 0;
+        for (Change change : recent) {
+            if (change.previous() != null && range.contains(change.key())) lookups++;
         }
-        return low;
+        return lookups <= Cost.BRIEF_LOOKUPS;
     }
 
-    /** The sum of the events' {@link Hashes}. */
-    long hash() {
-        return hash;
-    }
-
-    /** The sum of {@link Change#overcount}. */
-    long overcount() {
-        return overcount;
-    }
-
-    /** Some of the events, only to be read. It keeps few of the others alive. */
-    History slice(int from, int to) {
-        Change[][] kept = Arrays.copyOfRange(chunks, (offset + from) / CHUNK, (offset + to + CHUNK - 1) / CHUNK);
-        return new History(kept, (offset + from) % CHUNK, to - from, Long.MAX_VALUE, 0, 0);
-    }
-
-    History append(Change change) {
-        int place = offset + size;
-        Change[][] grown = chunks;
-        if (place / CHUNK == chunks.length) {
-            grown = Arrays.copyOf(chunks, chunks.length + 1);
-            grown[chunks.length] = new Change[CHUNK];
+    /** The first of the events in a range. It stops after about half a megabyte, but never inside a revision. */
+    public Changes read(KeyRange range, boolean withPrevious, Room room) {
+        Tables tables = state.tables();
+        long last = to;
+        long newestBare = withPrevious ? state.compacted() : Long.MAX_VALUE;
+        Pages<Change, Event> events = new Pages<>(state.rows(), room, change -> event(tables, change, newestBare), first -> {
+            Address address = first.address();
+            return () -> tables.changes(address, last).where(change -> range.contains(change.key()));
+        });
+        long reached = to;
+        long examined = 0;
+        try (Scan<Change> changes = scan()) {
+            for (Change change = changes.next(); change != null && change.revision() <= reached; change = changes.next()) {
+                if (range.contains(change.key())) events.add(change, change.key(), sizeOf(change, newestBare));
+                if (events.bytes() >= BATCH_BYTES || ++examined > EVENTS_EXAMINED_PER_BATCH) reached = change.revision();
+            }
         }
-        grown[place / CHUNK][place % CHUNK] = change;
-        return new History(
-                grown, offset, size + 1, firstRevision, hash + Hashes.of(change), overcount + change.overcount());
+        return new Changes(events.build(), reached);
     }
 
-    /** Forgets all that existed only before a revision: earlier events, and what that revision's own replaced. */
-    History from(long revision) {
-        if (revision < firstRevision) return this;
-        int dropped = indexOf(revision);
-        long keptHash = hash;
-        long keptOvercount = overcount;
-        for (int index = 0; index < dropped; index++) {
-            keptHash -= Hashes.of(change(index));
-            keptOvercount -= change(index).overcount();
+    /** Gives the keys that changed, a part at a time, since one command can change every key. */
+    public void forEachPart(Consumer<NavigableSet<Bytes>> action) {
+        NavigableSet<Bytes> keys = new TreeSet<>();
+        long bytes = 0;
+        try (Scan<Change> changes = scan()) {
+            for (Change change = changes.next(); change != null; change = changes.next()) {
+                keys.add(change.key());
+                bytes += change.key().length();
+                if (keys.size() < KEYS_SORTED_AT_ONCE && bytes < BATCH_BYTES) continue;
+                action.accept(keys);
+                keys.clear();
+                bytes = 0;
+            }
         }
-        int start = offset + dropped;
-        Change[][] kept = Arrays.copyOfRange(chunks, start / CHUNK, chunks.length);
-        int newOffset = start % CHUNK;
-        int end = newOffset + indexOf(revision + 1) - dropped;
-        for (int place = 0; place < end; place++) {
-            if (place % CHUNK == 0) kept[place / CHUNK] = kept[place / CHUNK].clone();
-            Change[] chunk = kept[place / CHUNK];
-            Change whole = chunk[place % CHUNK];
-            chunk[place % CHUNK] = place < newOffset ? null : whole.withoutPrevious();
-            if (place >= newOffset) keptOvercount += chunk[place % CHUNK].overcount() - whole.overcount();
-        }
-        return new History(kept, newOffset, size - dropped, revision, keptHash, keptOvercount);
+        if (!keys.isEmpty()) action.accept(keys);
     }
 
-    private Change change(int index) {
-        int place = offset + Objects.checkIndex(index, size);
-        return chunks[place / CHUNK][place % CHUNK];
+    private Scan<Change> scan() {
+        return recent != null ? Scan.of(recent) : state.tables().changes(Address.startOf(from), to);
+    }
+
+    /** Events up to the revision {@code newestBare} show no previous version. */
+    private static Event event(Tables tables, Change change, long newestBare) {
+        Address previous = change.revision() > newestBare ? change.previous() : null;
+        return new Event(change.entry(), previous == null ? null : tables.entry(change.key(), previous));
+    }
+
+    private static long sizeOf(Change change, long newestBare) {
+        long bare = (long) Pages.ENTRY_BYTES + change.key().length();
+        boolean withPrevious = change.revision() > newestBare && change.previous() != null;
+        return bare + change.entry().value().length() + (withPrevious ? bare + change.previousLength() : 0);
     }
 }

@@ -1,6 +1,7 @@
 package io.hedgerow.kv.internal;
 
-import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.internal.codec.Output;
+import io.hedgerow.kv.internal.codec.Input;
 import io.hedgerow.kv.model.Lease;
 
 /**
@@ -9,8 +10,12 @@ import io.hedgerow.kv.model.Lease;
  * @param renewal the number of the command that last granted or renewed it
  * @param ageMillis at least this much time has passed since
  */
-public record LeaseState(Lease lease, long renewal, long ageMillis, Tree<Bytes, Bytes> keys) {
-    LeaseState withKeys(Tree<Bytes, Bytes> changed) {
-        return new LeaseState(lease, renewal, ageMillis, changed);
+public record LeaseState(Lease lease, long renewal, long ageMillis) {
+    Output writeTo(Output out) {
+        return out.lease(lease).number(renewal).number(ageMillis);
+    }
+
+    static LeaseState read(Input in) {
+        return new LeaseState(in.lease(), in.number(), in.number());
     }
 }

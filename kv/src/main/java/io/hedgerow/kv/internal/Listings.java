@@ -1,51 +1,36 @@
 package io.hedgerow.kv.internal;
 
-import io.hedgerow.kv.model.Bytes;
+import java.util.Map;
+import java.util.OptionalLong;
 import io.hedgerow.kv.model.KeyRange;
-import io.hedgerow.kv.model.KeyValue;
-import java.lang.ref.SoftReference;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import org.jspecify.annotations.Nullable;
+import java.util.LinkedHashMap;
 
 /**
- * The trees of reads that have pages left. Without them, every page of a list at a fixed revision would undo all the
- * changes since. They change no result, so each member keeps its own, and gives them up when memory is short.
+ * How many keys are left in the lists that have more pages. Without it, every page would count the rest of its list again. It
+ * changes no result, so each member keeps its own. Thread-safe.
  */
 public final class Listings {
-    private static final int KEPT = 64;
+    private static final int KEPT = 256;
+    private static final int LONGEST_KEY = 1024;
 
-    private record Listing(long revision, KeyRange range, SoftReference<Tree<Bytes, KeyValue>> keys) {
-        boolean serves(long wantedRevision, KeyRange wanted) {
-            return revision == wantedRevision && range.covers(wanted);
-        }
+    private record Rest(long revision, KeyRange range) {}
+
+    private final Map<Rest, Long> oldestFirst = new LinkedHashMap<>();
+
+    /** How many keys a range held at a revision, if that is known. */
+    synchronized OptionalLong count(long revision, KeyRange range) {
+        Long count = oldestFirst.get(new Rest(revision, range));
+        return count == null ? OptionalLong.empty() : OptionalLong.of(count);
     }
 
-    private final Deque<Listing> newestFirst = new ArrayDeque<>();
-
-    /** A tree that is right within the range at the revision, if one is kept. */
-    synchronized @Nullable Tree<Bytes, KeyValue> find(long revision, KeyRange range) {
-        for (Listing listing : newestFirst) {
-            if (listing.serves(revision, range)) return listing.keys().get();
-        }
-        return null;
+    synchronized void keep(long revision, KeyRange range, long count) {
+        if (range.start().length() > LONGEST_KEY || (range.end() != null && range.end().length() > LONGEST_KEY)) return;
+        oldestFirst.put(new Rest(revision, range), count);
+        if (oldestFirst.size() > KEPT) oldestFirst.remove(oldestFirst.keySet().iterator().next());
     }
 
-    /** Keeps the tree of a page that has more after it. */
-    synchronized void keep(long revision, KeyRange range, Tree<Bytes, KeyValue> keys) {
-        KeyRange widest = range;
-        for (var kept = newestFirst.iterator(); kept.hasNext(); ) {
-            Listing listing = kept.next();
-            if (!listing.serves(revision, range)) continue;
-            if (keys.equals(listing.keys().get())) widest = listing.range();
-            kept.remove();
-        }
-        newestFirst.addFirst(new Listing(revision, widest, new SoftReference<>(keys)));
-        if (newestFirst.size() > KEPT) newestFirst.removeLast();
-    }
-
-    /** Lets go of the versions that a compaction has dropped. */
-    public synchronized void forgetBefore(long revision) {
-        newestFirst.removeIf(listing -> listing.revision() < revision);
+    /** For when the store is replaced by a copy that may differ. */
+    public synchronized void clear() {
+        oldestFirst.clear();
     }
 }

@@ -1,61 +1,54 @@
 package io.hedgerow.kv.internal;
+import io.hedgerow.kv.model.StoreException.Reason;
 
 import io.hedgerow.kv.model.Bytes;
-import io.hedgerow.kv.model.Condition;
-import io.hedgerow.kv.model.Delete;
-import io.hedgerow.kv.model.Field;
-import io.hedgerow.kv.model.Get;
-import io.hedgerow.kv.model.KeyValue;
-import io.hedgerow.kv.model.Op;
-import io.hedgerow.kv.model.Outcome;
-import io.hedgerow.kv.model.Put;
-import io.hedgerow.kv.model.StoreException;
-import io.hedgerow.kv.model.StoreException.Reason;
-import io.hedgerow.kv.model.Txn;
 import java.util.ArrayList;
-import java.util.Iterator;
+import io.hedgerow.kv.model.Get;
+import io.hedgerow.kv.internal.rows.Scan;
+import io.hedgerow.kv.model.Txn;
+import io.hedgerow.kv.model.Put;
+import io.hedgerow.kv.model.Field;
 import java.util.List;
-import java.util.function.LongConsumer;
+import io.hedgerow.kv.internal.rows.Head;
+import io.hedgerow.kv.model.Outcome;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.internal.rows.Tables;
+import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Delete;
+import io.hedgerow.kv.model.Op;
 import org.jspecify.annotations.Nullable;
+import io.hedgerow.kv.model.Condition;
 
 /**
- * What each {@link Op} means. Running one makes its changes and gives an outline of its outcome, which shows no entry
- * and so is never much larger than the operation. The entries are read later, by the one member that has a caller.
+ * What each {@link Op} means. Running one makes its changes and gives an outline of its outcome, which shows no entry and so
+ * is never much larger than the operation. The entries are read later, by the one member that has a caller.
  */
 public final class Operations {
     private final Edit edit;
-    private final boolean answered;
-    private final List<Answer.Step> steps = new ArrayList<>();
+    private final @Nullable Answer answer;
 
-    /** {@code answered} says whether {@link #answer} will be called. If not, nothing is kept for it. */
-    Operations(Edit edit, boolean answered) {
+    /** With no answer to fill, nothing is kept for one. */
+    Operations(Edit edit, @Nullable Answer answer) {
         this.edit = edit;
-        this.answered = answered;
+        this.answer = answer;
     }
 
-    /**
-     * Runs an operation that does not write. Any thread may.
-     *
-     * @param room is told of memory before it is used, and throws to refuse it
-     */
-    public static Outcome read(State state, Op op, LongConsumer room) {
+    /** Runs an operation that does not write, on a state that is held. Any thread may. */
+    public static Outcome read(State state, Op op, Listings listings, Room room) {
         if (op.writes()) throw new StoreException(Reason.MALFORMED);
-        state.loaded();
-        if (op instanceof Txn) Cost.ofRead(state, op);
-        Operations operations = new Operations(new Edit(state), true);
-        return operations.answer(operations.run(op)).build(room);
+        return state.loaded().rows().serve(() -> {
+            if (op instanceof Txn && !Cost.isBrief(op)) Cost.ofRead(state, op);
+            return readPart(state, op, listings, room);
+        });
     }
 
-    /** The same, but the pages of one list share the work of going back to its revision. */
-    public static Outcome read(State state, Op op, Listings listings, LongConsumer room) {
-        if (!(op instanceof Get get) || get.limit() <= 0 || get.sortBy() != Field.KEY) return read(state, op, room);
-        long revision = get.revision() <= 0 ? state.revision() : get.revision();
-        state.loaded().requireKept(revision);
-        Tree<Bytes, KeyValue> keys = revision == state.revision() ? state.keys() : listings.find(revision, get.range());
-        if (keys == null) keys = state.keysAt(revision, get.range(), room);
-        Get.Result page = Selection.select(get, keys, state.revision(), room);
-        if (page.more()) listings.keep(revision, get.range(), keys);
-        return page;
+    private static Outcome readPart(State state, Op op, Listings listings, Room room) {
+        if (op instanceof Get get) return Selection.read(state, get, listings, room);
+        Txn txn = (Txn) op;
+        boolean succeeded = holds(txn, state.tables());
+        List<Outcome> outcomes = new ArrayList<>();
+        for (Op nested : succeeded ? txn.onSuccess() : txn.onFailure()) outcomes.add(readPart(state, nested, listings, room));
+        return new Txn.Result(state.revision(), succeeded, outcomes);
     }
 
     /** Whether the outline of its outcome leaves anything out. */
@@ -74,73 +67,74 @@ public final class Operations {
         return txn((Txn) op);
     }
 
-    Answer answer(Outcome outline) {
-        return new Answer(outline, steps);
-    }
-
     private Put.Result put(Put put) {
-        KeyValue previous = edit.keys().get(put.key());
-        Bytes value = put.keepValue() ? existing(previous).value() : put.value();
-        long lease = put.keepLease() ? existing(previous).lease() : put.lease();
+        Head previous = edit.tables().head(put.key());
+        Bytes value = put.keepValue() ? edit.tables().entry(existing(previous)).value() : put.value();
+        long lease = put.keepLease() ? existing(previous).bare().lease() : put.lease();
         edit.put(put.key(), value, lease, previous);
-        long revision = edit.revision();
-        KeyValue shown = put.returnPrevious() ? previous : null;
-        if (answered) steps.add(room -> new Put.Result(revision, shown));
-        return new Put.Result(revision, null);
-    }
-
-    private static KeyValue existing(@Nullable KeyValue entry) {
-        if (entry == null) throw new StoreException(Reason.KEY_NOT_FOUND);
-        return entry;
-    }
-
-    private Delete.Result delete(Delete delete) {
-        Tree<Bytes, KeyValue> keys = edit.keys();
-        Selection.within(keys, delete.range()).forEach(edit::delete);
-        Delete.Result outline =
-                new Delete.Result(edit.revision(), keys.size() - edit.keys().size(), List.of());
-        if (answered) steps.add(delete.returnPrevious() ? withPrevious(outline, delete, keys) : room -> outline);
+        Put.Result outline = new Put.Result(edit.revision(), null);
+        if (answer == null) return outline;
+        if (previous == null || !put.returnPrevious()) {
+            answer.add(outline);
+        } else {
+            Tables tables = answer.hold(edit.keepRows());
+            answer.add(tables, room -> {
+                room.take(Selection.sizeOf(previous, Get.Detail.ENTRIES));
+                return new Put.Result(outline.revision(), tables.entry(previous));
+            });
+        }
         return outline;
     }
 
-    private static Answer.Step withPrevious(Delete.Result outline, Delete delete, Tree<Bytes, KeyValue> keys) {
-        return room -> new Delete.Result(
-                outline.revision(),
-                outline.deleted(),
-                Selection.select(Get.of(delete.range()), keys, 0, room).entries());
+    private static Head existing(@Nullable Head head) {
+        if (head == null) throw new StoreException(Reason.KEY_NOT_FOUND);
+        return head;
+    }
+
+    private Delete.Result delete(Delete delete) {
+        Tables before = answer != null && delete.returnPrevious() ? answer.hold(edit.keepRows()) : null;
+        long deleted = edit.delete(delete.range());
+        Delete.Result outline = new Delete.Result(edit.revision(), deleted, List.of());
+        if (answer == null) return outline;
+        if (before == null) {
+            answer.add(outline);
+        } else {
+            Get all = Get.of(delete.range());
+            answer.add(before, room -> new Delete.Result(
+                    outline.revision(), deleted, new Selection(all, before, Tables.NEWEST, room).select(0).entries()));
+        }
+        return outline;
     }
 
     private Txn.Result txn(Txn txn) {
-        boolean succeeded = txn.conditions().stream().allMatch(this::holds);
+        boolean succeeded = holds(txn, edit.tablesBefore());
         List<Outcome> outcomes = new ArrayList<>();
         for (Op op : succeeded ? txn.onSuccess() : txn.onFailure()) outcomes.add(run(op));
         return new Txn.Result(edit.revision(), succeeded, outcomes);
     }
 
-    private boolean holds(Condition condition) {
-        Iterator<KeyValue> entries =
-                Selection.within(edit.before().keys(), condition.range()).iterator();
-        if (!entries.hasNext()) {
-            return condition.field() != Field.VALUE && condition.holdsFor(KeyValue.absent(Bytes.EMPTY, 0));
+    private static boolean holds(Txn txn, Tables tables) {
+        return txn.conditions().stream().allMatch(condition -> holds(condition, tables));
+    }
+
+    private static boolean holds(Condition condition, Tables tables) {
+        boolean onValue = condition.field() == Field.VALUE;
+        try (Scan<Head> heads = tables.heads(condition.range(), Tables.NEWEST)) {
+            Head head = heads.next();
+            if (head == null) return !onValue && condition.holdsFor(KeyValue.absent(Bytes.EMPTY, 0));
+            while (head != null && condition.holdsFor(onValue ? tables.entry(head) : head.bare())) head = heads.next();
+            return head == null;
         }
-        while (entries.hasNext()) {
-            if (!condition.holdsFor(entries.next())) return false;
-        }
-        return true;
     }
 
     private Get.Result get(Get get) {
-        State before = edit.before();
         // The only way in which a get bears on a command's effect, so every member checks it.
-        if (get.revision() > 0) before.requireKept(get.revision());
-        Tree<Bytes, KeyValue> newest = edit.keys();
+        if (get.revision() > 0) edit.before().requireKept(get.revision());
         long revision = edit.revision();
-        if (answered) {
-            steps.add(room -> Selection.select(
-                    get,
-                    get.revision() <= 0 ? newest : before.keysAt(get.revision(), get.range(), room),
-                    revision,
-                    room));
+        if (answer != null) {
+            Tables tables = answer.hold(edit.keepRows());
+            long at = get.revision() > 0 ? get.revision() : Tables.NEWEST;
+            answer.add(tables, room -> new Selection(get, tables, at, room).select(revision));
         }
         return new Get.Result(revision, List.of(), 0, false);
     }

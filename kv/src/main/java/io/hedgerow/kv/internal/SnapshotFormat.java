@@ -1,4 +1,16 @@
 package io.hedgerow.kv.internal;
+import io.hedgerow.kv.internal.rows.Address;
+import io.hedgerow.kv.internal.rows.Change;
+import io.hedgerow.kv.internal.tree.Tree;
+import io.hedgerow.kv.internal.codec.Output;
+import io.hedgerow.kv.internal.codec.Input;
+
+import io.hedgerow.kv.internal.rows.RowWriter;
+import io.hedgerow.api.DamagedStateException;
+import io.hedgerow.kv.internal.rows.Scan;
+import io.hedgerow.kv.internal.rows.Tables;
+import io.hedgerow.kv.internal.rows.Head;
+import io.hedgerow.kv.model.KeyRange;
 
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Event;
@@ -15,8 +27,8 @@ import java.util.function.LongConsumer;
 
 /**
  * A {@link State} as a stream: the format's version, and then blocks, each after its length. They hold the counters,
- * the leases, the history, and the keys that are older than the history. Each version of a key is written once, so a
- * restored state shares as much memory as the original did.
+ * the leases, the history, and the keys that are older than the history. Each version of a key is written once.
+ * Release 1.0.0 reads and writes the same bytes.
  */
 final class SnapshotFormat {
     private static final int VERSION = 1;
@@ -31,102 +43,111 @@ final class SnapshotFormat {
 
     private SnapshotFormat() {}
 
+    /** The state must be held. */
     static void write(State state, OutputStream stream) throws IOException {
         BlockWriter blocks = new BlockWriter(stream);
-        History history = state.history();
-        Output header =
-                blocks.next().number(state.commands()).number(state.revision()).number(state.compacted());
-        header.number(state.bytes()).number(state.alarm()).number(state.loader());
-        header.number(history.firstRevision()).number(state.leases().size()).number(history.size());
-        for (LeaseState lease : state.leases())
-            blocks.next().lease(lease.lease()).number(lease.renewal()).number(lease.ageMillis());
-        for (int index = 0; index < history.size(); index++) {
-            KeyValue previous = history.get(index).previous();
-            Output out = blocks.next().entry(history.get(index).entry());
-            if (previous == null) out.constant(Previous.NOWHERE);
-            else if (previous.modRevision() >= history.firstRevision()) out.constant(Previous.EARLIER_EVENT);
-            else out.constant(Previous.NEXT_IN_STREAM).entry(previous);
+        Counters counters = state.counters();
+        Output header = blocks.next().number(counters.commands).number(counters.revision).number(counters.compacted);
+        header.number(counters.bytes).number(counters.alarm).number(counters.loader);
+        header.number(counters.firstRevision).number(state.leases().size()).number(counters.events());
+        for (LeaseState lease : state.leases()) lease.writeTo(blocks.next());
+        writeEvents(state, blocks);
+        long digest = 0;
+        try (Scan<Head> heads = state.tables().heads(KeyRange.ALL, Tables.NEWEST)) {
+            for (Head head = heads.next(); head != null; head = heads.next()) {
+                digest += head.hash();
+                if (head.bare().modRevision() < counters.firstRevision) blocks.next().optionalEntry(state.tables().entry(head));
+            }
         }
-        for (KeyValue entry : state.keys()) {
-            if (entry.modRevision() < history.firstRevision()) blocks.next().optionalEntry(entry);
-        }
+        Contents.requireDigest(state, digest);
         blocks.next().optionalEntry(null);
         blocks.flush();
     }
 
-    /** {@code progress} is told now and then about how many bytes the new state takes so far. */
-    static State read(InputStream stream, LongConsumer progress) throws IOException {
-        try {
-            return read(new BlockReader(stream, progress));
+    private static void writeEvents(State state, BlockWriter blocks) throws IOException {
+        long missing = state.counters().events();
+        try (Scan<Change> changes = state.tables().changes(Address.startOf(state.firstRevision()), state.revision())) {
+            for (Change change = changes.next(); change != null; change = changes.next()) {
+                Address previous = change.revision() > state.compacted() ? change.previous() : null;
+                Output out = blocks.next().entry(change.entry());
+                if (previous == null) out.constant(Previous.NOWHERE);
+                else if (previous.revision() >= state.firstRevision()) out.constant(Previous.EARLIER_EVENT);
+                else out.constant(Previous.NEXT_IN_STREAM).entry(state.tables().entry(change.key(), previous));
+                missing--;
+            }
+        }
+        if (missing != 0) throw new DamagedStateException("the key-value store lacks " + missing + " events", null);
+    }
+
+    /**
+     * Fills a writer that has no rows.
+     *
+     * @param progress is told now and then how many bytes the quota counts so far
+     * @return a closed edit, for its counters and leases
+     */
+    static Edit read(InputStream stream, RowWriter writer, LongConsumer progress) throws IOException {
+        try (Edit edit = new Edit(new Counters(), Tree.byNumber(), writer)) {
+            read(new BlockReader(stream, () -> {
+                writer.flushIfLarge();
+                progress.accept(edit.after().bytes);
+            }), edit);
+            return edit;
         } catch (StoreException malformed) {
             throw new IOException("the key-value snapshot is malformed", malformed);
         }
     }
 
-    private static State read(BlockReader blocks) throws IOException {
+    private static void read(BlockReader blocks, Edit edit) throws IOException {
         Input header = blocks.next();
-        long commands = header.number();
+        Counters counters = edit.after();
+        counters.commands = header.number();
         long revision = header.number();
-        long compacted = header.number();
+        counters.compacted = header.number();
         long bytes = header.number();
-        long alarm = header.number();
-        long loader = header.number();
-        History history = History.startingAt(header.number());
+        counters.alarm = header.number();
+        counters.loader = header.number();
+        counters.firstRevision = header.number();
         long leaseCount = header.number();
         long eventCount = header.number();
-
-        Tree<Long, LeaseState> leases = Tree.byNumber();
+        if (counters.loader < 0 || counters.firstRevision < 0 || counters.compacted < -1) throw Input.malformed();
         for (long done = 0; done < leaseCount; done++) {
-            blocks.built += Edit.LEASE_OVERHEAD;
-            Input in = blocks.next();
-            Lease lease = in.lease();
-            leases = leases.with(lease.id(), new LeaseState(lease, in.number(), in.number(), Tree.byBytes()));
+            edit.setLease(LeaseState.read(blocks.next()));
+            counters.bytes += Quota.LEASE_OVERHEAD;
         }
-        Tree<Bytes, KeyValue> keys = Tree.byBytes();
-        for (long done = 0; done < eventCount; done++) {
-            Event event = readEvent(blocks, keys);
-            history = history.append(Change.of(event));
-            blocks.built += Edit.EVENT_OVERHEAD + (event.isDeletion() ? 0 : Edit.sizeOf(event.entry()));
-            keys = event.isDeletion() ? keys.without(event.key()) : keys.with(event.key(), event.entry());
-        }
-        for (KeyValue old = blocks.next().optionalEntry();
-                old != null;
-                old = blocks.next().optionalEntry()) {
-            keys = keys.with(old.key(), old);
-            blocks.built += Edit.sizeOf(old);
-        }
-        if (loader < 0) throw Input.malformed();
-        long hash = 0;
-        for (KeyValue entry : keys) hash += Hashes.of(entry);
-        for (LeaseState lease : leases) hash += Hashes.of(lease);
-        return new State(
-                commands, revision, compacted, keys, history, attach(keys, leases), bytes, alarm, loader, hash);
+        for (long done = 0; done < eventCount; done++) readEvent(blocks.next(), edit);
+        for (KeyValue old = blocks.next().optionalEntry(); old != null; old = blocks.next().optionalEntry()) carry(old, edit);
+        if (revision < counters.revision || !edit.tables().allAttachedTo(id -> edit.leases().get(id) != null)) throw Input.malformed();
+        counters.revision = revision;
+        counters.bytes = bytes;
     }
 
-    private static Event readEvent(BlockReader blocks, Tree<Bytes, KeyValue> keys) throws IOException {
-        Input in = blocks.next();
+    private static void readEvent(Input in, Edit edit) {
         KeyValue entry = in.entry();
-        return switch (in.constant(Previous.values())) {
-            case NOWHERE -> new Event(entry, null);
-            case NEXT_IN_STREAM -> {
-                KeyValue previous = in.entry();
-                blocks.built += Edit.sizeOf(previous);
-                yield new Event(entry, previous);
-            }
-            case EARLIER_EVENT -> new Event(entry, keys.get(entry.key()));
-        };
+        Counters counters = edit.after();
+        if (entry.modRevision() < Math.max(counters.revision, counters.firstRevision)) throw Input.malformed();
+        Previous where = in.constant(Previous.values());
+        if (where == Previous.NEXT_IN_STREAM) {
+            KeyValue older = in.entry();
+            if (!older.key().equals(entry.key())) throw Input.malformed();
+            carry(older, edit);
+        }
+        Head previous = edit.tables().head(entry.key());
+        // An event at the compaction shows no previous version, even if it follows another change of its key.
+        boolean showsPrevious = previous != null && entry.modRevision() > counters.compacted;
+        if (showsPrevious == (where == Previous.NOWHERE)) throw Input.malformed();
+        edit.append(entry, previous);
     }
 
-    private static Tree<Long, LeaseState> attach(Tree<Bytes, KeyValue> keys, Tree<Long, LeaseState> bare) {
-        Tree<Long, LeaseState> leases = bare;
-        for (KeyValue entry : keys) {
-            if (entry.lease() == 0) continue;
-            LeaseState lease = leases.get(entry.lease());
-            if (lease == null) throw Input.malformed();
-            leases = leases.with(entry.lease(), lease.withKeys(lease.keys().with(entry.key(), entry.key())));
-        }
-        return leases;
+    private static void carry(KeyValue old, Edit edit) {
+        if (old.modRevision() >= edit.after().firstRevision) throw Input.malformed();
+        edit.carry(old);
     }
+
+
+
+
+
+
 
     private static final class BlockWriter {
         private final DataOutputStream stream;
@@ -151,14 +172,12 @@ final class SnapshotFormat {
 
     private static final class BlockReader {
         private final DataInputStream stream;
-        private final LongConsumer progress;
+        private final Runnable betweenBlocks;
         private Input block = new Input(ByteBuffer.allocate(0));
 
-        /** What the items that were read take on the heap. */
-        long built;
+        
 
-        BlockReader(InputStream source, LongConsumer progress) throws IOException {
-            this.progress = progress;
+        BlockReader(InputStream source, Runnable betweenBlocks) throws IOException { this.betweenBlocks = betweenBlocks;
             stream = new DataInputStream(source);
             int version = stream.readInt();
             if (version != VERSION) {
@@ -169,7 +188,7 @@ final class SnapshotFormat {
 
         Input next() throws IOException {
             if (!block.hasMore()) {
-                progress.accept(built);
+                betweenBlocks.run();
                 int length = stream.readInt();
                 if (length <= 0) throw Input.malformed();
                 byte[] bytes = stream.readNBytes(length); // grows with what is there, not with the length

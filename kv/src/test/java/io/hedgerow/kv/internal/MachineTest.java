@@ -1,4 +1,5 @@
 package io.hedgerow.kv.internal;
+import io.hedgerow.kv.internal.codec.Output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

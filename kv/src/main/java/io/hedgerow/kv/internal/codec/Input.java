@@ -1,4 +1,4 @@
-package io.hedgerow.kv.internal;
+package io.hedgerow.kv.internal.codec;
 
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.KeyRange;
@@ -15,18 +15,18 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values that {@link Output} writes. Anything else is refused as malformed. */
-final class Input {
+public final class Input {
     private final ByteBuffer buffer;
 
-    Input(ByteBuffer buffer) {
+    public Input(ByteBuffer buffer) {
         this.buffer = buffer;
     }
 
-    boolean hasMore() {
+    public boolean hasMore() {
         return buffer.hasRemaining();
     }
 
-    long number() {
+    public long number() {
         long value = 0;
         for (int shift = 0; shift < Long.SIZE && buffer.hasRemaining(); shift += 7) {
             byte next = buffer.get();
@@ -37,48 +37,53 @@ final class Input {
     }
 
     /** The last eight bytes, if exactly those are left. */
-    OptionalLong lastWord() {
+    public OptionalLong lastWord() {
         return buffer.remaining() == Long.BYTES ? OptionalLong.of(buffer.getLong()) : OptionalLong.empty();
     }
 
     /** A number from zero up to but not including the bound. */
-    int below(int bound) {
+    public int below(int bound) {
         long value = number();
         if (value < 0 || value >= bound) throw malformed();
         return (int) value;
     }
 
-    boolean flag() {
+    public long word() {
+ if (buffer.remaining() < Long.BYTES) throw malformed();
+ return buffer.getLong();
+}
+
+public boolean flag() {
         return below(2) == 1;
     }
 
-    <E> E constant(E[] constants) {
+    public <E> E constant(E[] constants) {
         return constants[below(constants.length)];
     }
 
-    Bytes bytes() {
+    public Bytes bytes() {
         return Bytes.read(buffer, length());
     }
 
-    KeyRange range() {
+    public KeyRange range() {
         Bytes start = bytes();
         return flag() ? KeyRange.key(start) : new KeyRange(start, flag() ? bytes() : null);
     }
 
-    KeyValue entry() {
+    public KeyValue entry() {
         return new KeyValue(bytes(), bytes(), number(), number(), number(), number());
     }
 
     @Nullable
-    KeyValue optionalEntry() {
+    public KeyValue optionalEntry() {
         return flag() ? entry() : null;
     }
 
-    Lease lease() {
+    public Lease lease() {
         return new Lease(number(), Duration.ofMillis(number()));
     }
 
-    <T> List<T> list(Function<Input, T> reader) {
+    public <T> List<T> list(Function<Input, T> reader) {
         List<T> items = new ArrayList<>();
         for (int left = length(); left > 0; left--) items.add(reader.apply(this));
         return items;
@@ -90,7 +95,7 @@ final class Input {
         return length;
     }
 
-    static StoreException malformed() {
+    public static StoreException malformed() {
         return new StoreException(Reason.MALFORMED);
     }
 }

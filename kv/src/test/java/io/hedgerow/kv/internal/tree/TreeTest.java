@@ -1,4 +1,4 @@
-package io.hedgerow.kv.internal;
+package io.hedgerow.kv.internal.tree;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

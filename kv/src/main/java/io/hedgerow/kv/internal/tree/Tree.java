@@ -1,6 +1,5 @@
-package io.hedgerow.kv.internal;
+package io.hedgerow.kv.internal.tree;
 
-import io.hedgerow.kv.model.Bytes;
 import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -12,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * An immutable sorted map: a change gives a new tree that shares all but one path with the old. So readers and
  * snapshots need no lock and no copy. It is a B+ tree, each of whose subtrees is a tree itself and knows its size, so
- * that any range is counted in logarithmic time.
+ * that it can serve as a list.
  */
-public final class Tree<K extends Comparable<K>, V> implements Iterable<V> {
+public final class Tree<K, V> implements Iterable<V> {
     private static final int WIDEST = 32;
     private static final int NARROWEST = 8;
     private static final Object[] NOTHING = {};
@@ -33,11 +32,11 @@ public final class Tree<K extends Comparable<K>, V> implements Iterable<V> {
         this.size = size;
     }
 
-    static <V> Tree<Bytes, V> byBytes() {
+    public static <V> Tree<byte[], V> byBytes() {
         return new Tree<>(SortedKeys.none(Digits.BYTES), NOTHING, 0, 0);
     }
 
-    static <V> Tree<Long, V> byNumber() {
+    public static <V> Tree<Long, V> byNumber() {
         return new Tree<>(SortedKeys.none(Digits.NUMBERS), NOTHING, 0, 0);
     }
 
@@ -65,27 +64,19 @@ public final class Tree<K extends Comparable<K>, V> implements Iterable<V> {
         return root.height > 0 && root.items.length == 1 ? root.child(0) : root;
     }
 
-    /** How many keys lie from {@code start} up to {@code end}, or to the last if that is null. */
-    public int count(K start, @Nullable K end) {
-        return Math.max(0, (end == null ? size : countBelow(end)) - countBelow(start));
-    }
 
-    /** The values of the keys that {@link #count} counts, in order. */
-    public Iterable<V> between(K start, @Nullable K end) {
-        return () -> new Cursor(countBelow(start), end == null ? size : countBelow(end));
-    }
 
-    @Override
-    public Iterator<V> iterator() {
-        return new Cursor(0, size);
-    }
+    /** The values of the keys from {@code start} up to but not including {@code end}, in order. */
+public Walk between(K start, K end) { return new Walk(countBelow(start), countBelow(end)); }
+
+@Override public Walk iterator() { return new Walk(0, size); }
 
     /** The values in order, with no copy. */
     public List<V> asList() {
         return new AbstractList<>() {
             @Override
             public V get(int index) {
-                return new Cursor(Objects.checkIndex(index, size), size).next();
+                return new Walk(Objects.checkIndex(index, size), size).next();
             }
 
             @Override
@@ -198,13 +189,13 @@ public final class Tree<K extends Comparable<K>, V> implements Iterable<V> {
     }
 
     /** Walks the values by rank, and comes down from the root once for each leaf. */
-    private final class Cursor implements Iterator<V> {
+    public final class Walk implements Iterator<V> {
         private final int end;
         private int rank;
         private Tree<K, V> leaf = Tree.this;
         private int index = Integer.MAX_VALUE;
 
-        Cursor(int start, int end) {
+        private Walk(int start, int end) {
             rank = start;
             this.end = end;
         }
@@ -222,7 +213,10 @@ public final class Tree<K extends Comparable<K>, V> implements Iterable<V> {
             return leaf.value(index++);
         }
 
-        private void descend() {
+        /** The key of the value that {@link #next} gave last. */
+public K key() { return leaf.keys.get(index - 1); }
+
+private void descend() {
             leaf = Tree.this;
             index = rank;
             while (leaf.height > 0) {

@@ -1,4 +1,4 @@
-package io.hedgerow.kv.internal;
+package io.hedgerow.kv.internal.tree;
 
 import java.util.Arrays;
 
@@ -6,7 +6,7 @@ import java.util.Arrays;
  * The keys of one node of a {@link Tree}. Immutable. In a large store nearly every key that a search touches is a cache
  * miss, so the search runs on an array of their heads: the first digits after those that all of them share.
  */
-final class SortedKeys<K extends Comparable<K>> {
+final class SortedKeys<K> {
     private final Digits<K> digits;
     private final Object[] keys;
     private final int shared;
@@ -19,7 +19,7 @@ final class SortedKeys<K extends Comparable<K>> {
         this.heads = heads;
     }
 
-    static <K extends Comparable<K>> SortedKeys<K> none(Digits<K> digits) {
+    static <K> SortedKeys<K> none(Digits<K> digits) {
         return new SortedKeys<>(digits, new Object[0], 0, new long[0]);
     }
 
@@ -33,13 +33,13 @@ final class SortedKeys<K extends Comparable<K>> {
 
     /** As {@link Arrays#binarySearch}: the key's index or, if it is absent, the complement of where it would go. */
     int search(K key) {
-        if (!fits(key)) return key.compareTo(get(0)) < 0 ? ~0 : ~keys.length;
+        if (!fits(key)) return digits.compare(key, get(0)) < 0 ? ~0 : ~keys.length;
         long head = digits.head(key, shared);
         int low = 0;
         int high = keys.length;
         while (low < high) {
             int middle = (low + high) >>> 1;
-            int order = head == heads[middle] ? key.compareTo(get(middle)) : Long.compare(head, heads[middle]);
+            int order = head == heads[middle] ? digits.compare(key, get(middle)) : Long.compare(head, heads[middle]);
             if (order == 0) return middle;
             if (order < 0) high = middle;
             else low = middle + 1;

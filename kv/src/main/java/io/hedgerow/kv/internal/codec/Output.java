@@ -1,4 +1,4 @@
-package io.hedgerow.kv.internal;
+package io.hedgerow.kv.internal.codec;
 
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.KeyRange;
@@ -11,12 +11,16 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the values that {@link Input} reads. Numbers take seven bits a byte, lowest first. */
-final class Output {
+public final class Output {
     private static final int LONGEST_NUMBER = 10;
 
-    private ByteBuffer buffer = ByteBuffer.allocate(64);
+    private ByteBuffer buffer;
 
-    Output number(long value) {
+public Output() { this(64); }
+
+public Output(int expectedBytes) { buffer = ByteBuffer.allocate(expectedBytes); }
+
+    public Output number(long value) {
         reserve(LONGEST_NUMBER);
         long rest = value;
         for (; (rest & ~0x7fL) != 0; rest >>>= 7) buffer.put((byte) (rest | 0x80));
@@ -25,35 +29,35 @@ final class Output {
     }
 
     /** A number in eight bytes. */
-    Output word(long value) {
+    public Output word(long value) {
         reserve(Long.BYTES);
         buffer.putLong(value);
         return this;
     }
 
-    Output flag(boolean value) {
+    public Output flag(boolean value) {
         return number(value ? 1 : 0);
     }
 
     @SuppressWarnings("EnumOrdinal") // each enum that is written says that its order is fixed
-    Output constant(Enum<?> value) {
+    public Output constant(Enum<?> value) {
         return number(value.ordinal());
     }
 
-    Output bytes(Bytes value) {
+    public Output bytes(Bytes value) {
         number(value.length()).reserve(value.length());
         value.writeTo(buffer);
         return this;
     }
 
-    Output range(KeyRange range) {
+    public Output range(KeyRange range) {
         Bytes end = range.end();
         bytes(range.start()).flag(range.isSingleKey());
         if (range.isSingleKey()) return this;
         return end == null ? flag(false) : flag(true).bytes(end);
     }
 
-    Output entry(KeyValue entry) {
+    public Output entry(KeyValue entry) {
         bytes(entry.key()).bytes(entry.value());
         return number(entry.createRevision())
                 .number(entry.modRevision())
@@ -61,26 +65,26 @@ final class Output {
                 .number(entry.lease());
     }
 
-    Output optionalEntry(@Nullable KeyValue entry) {
+    public Output optionalEntry(@Nullable KeyValue entry) {
         return entry == null ? flag(false) : flag(true).entry(entry);
     }
 
-    Output lease(Lease lease) {
+    public Output lease(Lease lease) {
         return number(lease.id()).number(lease.timeToLive().toMillis());
     }
 
-    <T> Output list(List<T> items, BiConsumer<Output, T> writer) {
+    public <T> Output list(List<T> items, BiConsumer<Output, T> writer) {
         number(items.size());
         for (T item : items) writer.accept(this, item);
         return this;
     }
 
-    int size() {
+    public int size() {
         return buffer.position();
     }
 
     /** Returns what was written, and starts afresh. */
-    byte[] take() {
+    public byte[] take() {
         byte[] written = Arrays.copyOf(buffer.array(), buffer.position());
         buffer.clear();
         return written;

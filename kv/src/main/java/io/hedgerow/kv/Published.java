@@ -1,0 +1,48 @@
+package io.hedgerow.kv;
+
+import io.hedgerow.kv.internal.State;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
+
+/** The state that this member's readers see, and where their longer reads run. Thread-safe, with one writer at a time. */
+final class Published {
+    private final Executor longReads;
+    private volatile State state = State.empty();
+
+    Published(Executor longReads) {
+        this.longReads = longReads;
+    }
+
+    /** For its counters and leases only: its rows may be released at any time. */
+    State peek() {
+        return state;
+    }
+
+    /** The caller must release it. */
+    State retain() {
+        while (true) {
+            State newest = state;
+            if (newest.rows().tryRetain()) return newest;
+        }
+    }
+
+    /** Takes over the caller's hold on a state. */
+    void replaceBy(State next) {
+        State old = state;
+        state = next;
+        old.release();
+    }
+
+    /** Runs a read, here if it is brief, and then what releases its rows. */
+    <T> CompletableFuture<T> run(boolean brief, Supplier<T> read, Runnable release) {
+        Supplier<T> releasing = () -> {
+            try {
+                return read.get();
+            } finally {
+                release.run();
+            }
+        };
+        return CompletableFuture.supplyAsync(releasing, brief ? Runnable::run : longReads);
+    }
+}
