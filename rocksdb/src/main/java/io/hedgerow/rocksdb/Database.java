@@ -110,7 +110,7 @@ final class Database implements RocksMemory.Buffers, AutoCloseable {
             unfinished = null;
             return database;
         } catch (RocksDBException error) {
-            throw checked(Errors.translate(error));
+            throw Errors.checked(Errors.translate(error));
         } catch (UncheckedIOException failure) {
             throw failure.getCause();
         } finally {
@@ -236,7 +236,7 @@ final class Database implements RocksMemory.Buffers, AutoCloseable {
                 if (recent == begun) flushedUpToRecent = true;
             }
         } catch (RocksDBException error) {
-            throw checked(translate(error));
+            throw Errors.checked(translate(error));
         } finally {
             guard.leave();
         }
@@ -247,7 +247,7 @@ final class Database implements RocksMemory.Buffers, AutoCloseable {
         guard.enter();
         try {
             synchronized (writing) {
-                if (writeFailure != null) throw checked(writeFailure);
+                if (writeFailure != null) throw Errors.checked(writeFailure);
                 try {
                     RecentWrites unflushed = unflushedWrites();
                     CheckpointFiles.save(db, work, target);
@@ -257,7 +257,7 @@ final class Database implements RocksMemory.Buffers, AutoCloseable {
                 }
             }
         } catch (RocksDBException error) {
-            throw checked(translate(error));
+            throw Errors.checked(translate(error));
         } finally {
             guard.leave();
         }
@@ -298,12 +298,6 @@ final class Database implements RocksMemory.Buffers, AutoCloseable {
 
     private RuntimeException translate(RocksDBException error) {
         return closing ? whenClosed.get() : Errors.translate(error);
-    }
-
-    /** Unwraps a failure for a method that declares it, and throws any other. */
-    private static IOException checked(RuntimeException failure) {
-        if (failure instanceof UncheckedIOException wrapped) return wrapped.getCause();
-        throw failure;
     }
 
     /** Frees everything, views and scans included, once the calls under way have ended. It saves nothing. */

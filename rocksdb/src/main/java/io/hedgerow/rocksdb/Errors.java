@@ -30,6 +30,12 @@ final class Errors {
         return new UncheckedIOException(new IOException("RocksDB failed: " + text, error));
     }
 
+    /** Unwraps a failure for a method that declares it, and throws any other. */
+    static IOException checked(RuntimeException failure) {
+        if (failure instanceof UncheckedIOException wrapped) return wrapped.getCause();
+        throw failure;
+    }
+
     static boolean is(RocksDBException error, Status.Code code) {
         return error.getStatus() != null && error.getStatus().getCode() == code;
     }
