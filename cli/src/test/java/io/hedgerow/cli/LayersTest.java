@@ -30,7 +30,8 @@ class LayersTest {
     private static final String SEAM = "consensus quorum invariant wire";
     private static final String CORES = "quepaxa paxos raft mencius";
     private static final String RUNTIME =
-            "node cluster shard link directory identity group storage shared history settings env future " + SEAM;
+            "node cluster shard link directory identity group checkpoint storage shared history settings env future "
+                    + SEAM;
 
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
@@ -53,7 +54,8 @@ class LayersTest {
             Map.entry("link", "spi directory identity shared history settings env " + SEAM),
             Map.entry("directory", "api identity history settings " + SEAM),
             Map.entry("identity", "spi storage shared settings env " + SEAM),
-            Map.entry("group", "api spi storage shared history settings env future " + SEAM),
+            Map.entry("checkpoint", "api spi storage env"),
+            Map.entry("group", "api spi checkpoint storage shared history settings env future " + SEAM),
             Map.entry("storage", "api spi shared history settings env " + SEAM),
             Map.entry("shared", "api spi settings env " + SEAM),
             Map.entry("history", "api future " + SEAM),

@@ -1,6 +1,7 @@
 package io.hedgerow.sim;
 
 import io.hedgerow.api.ApplyContext;
+import io.hedgerow.api.DiskStateMachine;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.sim.internal.world.Timeline;
 import java.lang.reflect.InvocationHandler;
@@ -37,8 +38,8 @@ final class Replies {
                 throw Objects.requireNonNullElse(wrapper.getCause(), wrapper);
             }
         };
-        Class<StateMachine> type = StateMachine.class;
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+        Class<?> type = machine instanceof DiskStateMachine ? DiskStateMachine.class : StateMachine.class;
+        return (StateMachine) (Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
     }
 
     private void compare(Place place, String member, byte[] reply) {

@@ -52,7 +52,8 @@ public final class HostedGroups {
         /** Notes that the groups from this id on were created after those records were lost. */
         void noteYoungerFrom(long group);
 
-        void deleteSnapshot(long group, long slot);
+        /** Deletes the snapshots of these slots, and all of the group's folders. */
+        void deleteSnapshots(long group, List<Long> slots);
     }
 
     private final Stored stored;
@@ -247,7 +248,7 @@ public final class HostedGroups {
         });
         unopenedSnapshots.entrySet().removeIf(entry -> {
             if (entry.getKey() >= nextGroupId) return false;
-            for (long slot : entry.getValue()) stored.deleteSnapshot(entry.getKey(), slot);
+            stored.deleteSnapshots(entry.getKey(), entry.getValue());
             return true;
         });
     }

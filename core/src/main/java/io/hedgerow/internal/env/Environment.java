@@ -25,6 +25,9 @@ public interface Environment extends Closeable {
     /** Runs a group's state machines. The same group always gets the same executor. */
     Executor applier(long group);
 
+    /** The same for a group whose machines keep their state on disk, so that a slow read stalls no group in memory. */
+    Executor diskApplier(long group);
+
     /** Completes users' futures. */
     Callbacks callbacks();
 

@@ -33,6 +33,11 @@ public record ShardEnvironment(Environment node, Loop loop, RandomGenerator rand
     }
 
     @Override
+    public Executor diskApplier(long group) {
+        return node.diskApplier(group);
+    }
+
+    @Override
     public Disk disk() {
         return node.disk();
     }

@@ -8,6 +8,7 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.group.apply.ApplyWorker;
+import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.group.skip.SkipPoll;
 import io.hedgerow.internal.group.transfer.Snapshots;
 import io.hedgerow.internal.history.Configuration;
@@ -24,6 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The calls on a group that are too rare to be batched. Each step asks anew for the group's replica, which may have
@@ -33,13 +35,21 @@ final class GroupCalls {
     private static final long TRANSFER_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Supplier<Replica> current;
+    private final Supplier<@Nullable DiskTrouble> trouble;
     private final Calls calls;
     private final Journal journal;
     private final Trust trust;
     private final Limits limits;
 
-    GroupCalls(Supplier<Replica> current, Calls calls, Journal journal, Trust trust, Limits limits) {
+    GroupCalls(
+            Supplier<Replica> current,
+            Supplier<@Nullable DiskTrouble> trouble,
+            Calls calls,
+            Journal journal,
+            Trust trust,
+            Limits limits) {
         this.current = current;
+        this.trouble = trouble;
         this.calls = calls;
         this.journal = journal;
         this.trust = trust;
@@ -105,7 +115,8 @@ final class GroupCalls {
     }
 
     CompletableFuture<GroupStatus> status() {
-        return call("reading the status", call -> call.succeed(StatusReport.of(replica(), journal, trust)));
+        return call(
+                "reading the status", call -> call.succeed(StatusReport.of(replica(), trouble.get(), journal, trust)));
     }
 
     CompletableFuture<Void> handOver(String member) {

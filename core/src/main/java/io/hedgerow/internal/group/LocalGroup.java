@@ -1,8 +1,10 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.group.apply.HaltNote;
 import io.hedgerow.internal.group.lease.MasterHandle;
+import io.hedgerow.internal.group.transfer.Scrutiny;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.storage.GroupLog;
@@ -13,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
- * A group as this member hosts it. It outlives its replica, which is made anew if a halt is lifted. It is
+ * A group as this member hosts it. It outlives its replica, which is made anew if a halt is lifted or its files are in trouble. It is
  * started, changed and deleted on its shard's loop, and any thread may look at it.
  */
 public final class LocalGroup {
@@ -22,7 +24,8 @@ public final class LocalGroup {
     private final List<Supplier<StateMachine>> machines;
     final GroupCalls calls;
     final MasterHandle master;
-    private final HaltNote haltNote;
+    private final DiskRecovery recovery;
+    private HaltNote haltNote;
     private volatile Definition definition;
     private volatile Replica replica;
 
@@ -36,18 +39,29 @@ public final class LocalGroup {
         this.services = services;
         this.machines = machines;
         this.definition = definition;
+        recovery = new DiskRecovery(services.environment(), this::goBackToCheckpoint);
         calls = new GroupCalls(
-                this::replica, services.calls(), services.journal(), services.trust(), services.limits());
+                this::replica,
+                recovery::current,
+                services.calls(),
+                services.journal(),
+                services.trust(),
+                services.limits());
         master = new MasterHandle(
                 services.environment().loop(), services.environment().callbacks(), calls::handOver);
         haltNote = new HaltNote(
                 services.environment().disk(), definition.id(), services.peers().self(), log.reach());
-        replica = new Replica(
-                services, definition, log, new ArrayList<>(snapshotFiles), master, haltNote, this::startOverIfSkipped);
+        replica = newReplica(log, new ArrayList<>(snapshotFiles));
     }
 
     public void start() {
-        replica.start(machines);
+        replica.start(machines, Scrutiny.LENGTHS);
+    }
+
+    /** As {@link Replica#stop}, for good. */
+    public CompletableFuture<Void> stop(String why) {
+        recovery.stop();
+        return replica.stop(why);
     }
 
     public Replica replica() {
@@ -84,14 +98,36 @@ public final class LocalGroup {
     private void startOverIfSkipped() {
         Replica old = replica;
         long position = failedPosition();
+        if (recovery.current() != null) return;
         // A replica that knew of the skip from its start has halted in spite of it, and would do so again.
         if (!definition.skips().contains(position) || old.definition.skips().contains(position)) return;
         old.stop(old + " is starting over");
-        old.loop.showHalted(false);
         discardHaltNote();
-        replica = new Replica(
-                services, definition, old.log, old.snapshots.files(), master, haltNote, this::startOverIfSkipped);
-        replica.start(machines);
+        startOver(old, Scrutiny.LENGTHS);
+    }
+
+    private void goBackToCheckpoint(Scrutiny scrutiny) {
+        Replica old = replica;
+        haltNote = haltNote.afterGoingBack(old.log.reach(), old.submitter.incarnation());
+        startOver(old, scrutiny);
+    }
+
+    private Replica newReplica(GroupLog log, List<Long> snapshotFiles) {
+        return new Replica(
+                services,
+                definition,
+                log,
+                snapshotFiles,
+                master,
+                haltNote,
+                this::startOverIfSkipped,
+                trouble -> recovery.begin(replica, trouble));
+    }
+
+    private void startOver(Replica old, Scrutiny scrutiny) {
+        old.loop.showHalted(false);
+        replica = newReplica(old.log, old.snapshots.files());
+        replica.start(machines, scrutiny);
         Plan plan = old.reconfigurer.plan();
         if (plan != null) replica.follow(plan);
     }
@@ -103,7 +139,11 @@ public final class LocalGroup {
     /** Stops the replica of a group that was deleted, and removes its snapshots. */
     public void delete() {
         Replica old = replica;
-        old.stop(old + " has been deleted");
+        CompletableFuture<Void> closed = stop(old + " has been deleted");
+        if (!List.of().equals(old.applier.machinesOnDisk())) {
+            Checkpoints folders = new Checkpoints(store().disk(), definition.id());
+            closed.thenRunAsync(folders::deleteAll, store().writer());
+        }
         old.loop.showHalted(false);
         old.log.discard();
         discardHaltNote();

@@ -2,12 +2,14 @@ package io.hedgerow.internal.group;
 
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.apply.Applier;
 import io.hedgerow.internal.group.apply.ApplyPace;
 import io.hedgerow.internal.group.apply.ApplyWorker;
 import io.hedgerow.internal.group.apply.HaltNote;
+import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.group.base.Message;
 import io.hedgerow.internal.group.base.Outbox;
 import io.hedgerow.internal.group.base.Progress;
@@ -44,6 +46,9 @@ import io.hedgerow.internal.group.stamp.Stamps;
 import io.hedgerow.internal.group.stamp.TimerFiring;
 import io.hedgerow.internal.group.stamp.VersionPoll;
 import io.hedgerow.internal.group.transfer.CatchUp;
+import io.hedgerow.internal.group.transfer.Exports;
+import io.hedgerow.internal.group.transfer.Scrutiny;
+import io.hedgerow.internal.group.transfer.SnapshotWriting;
 import io.hedgerow.internal.group.transfer.Snapshots;
 import io.hedgerow.internal.group.transfer.Trimming;
 import io.hedgerow.internal.group.transfer.Uploads;
@@ -60,8 +65,10 @@ import io.hedgerow.internal.storage.Journal;
 import io.hedgerow.internal.storage.Retention;
 import io.hedgerow.internal.storage.SnapshotStore;
 import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Levels;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -92,11 +99,13 @@ public final class Replica {
     final SkipAnswers skipAnswers;
     final GroupClock clock;
     final EventReads events;
+    final Exports exports;
     private final Trust trust;
     private final Outbox outbox;
     private final Route route;
     private final OpenCalls calls;
-    private final Submitter submitter;
+    final Submitter submitter;
+    private final Checkpoints checkpoints;
     private final EarlyCommit earlyCommit;
     private final Mastership mastership;
     private final Reads reads;
@@ -119,7 +128,8 @@ public final class Replica {
             List<Long> snapshotFiles,
             MasterHandle master,
             HaltNote haltNote,
-            Runnable onHalt) {
+            Runnable onHalt,
+            Consumer<DiskTrouble> onDiskTrouble) {
         this.definition = definition;
         this.log = log;
         peers = node.peers();
@@ -135,6 +145,8 @@ public final class Replica {
                     stop(why);
                     onHalt.run();
                 });
+        Consumer<DiskTrouble> troubles = trouble -> loop.post(() -> onDiskTrouble.accept(trouble));
+        checkpoints = new Checkpoints(environment.disk(), id);
         history = new History(node.algorithms(), definition.first(), 0, 0);
         published = definition.first();
         outbox = new Outbox(loop, history, peers, id);
@@ -161,9 +173,19 @@ public final class Replica {
         timers = new TimerFiring(loop, role, replay, clock, state.timers, intake);
         events = new EventReads(loop, intake, state.events::latest);
         ApplyWorker worker = new ApplyWorker(
-                loop, definition, role.incarnation(), haltNote, state, pace, intake, results, meters, this::preserve);
-        applier = new Applier(
-                loop, history, worker, node.applyThreadOf(id), node.capacity().unapplied, this::stateReplaced);
+                loop,
+                definition,
+                role.incarnation(),
+                haltNote,
+                state,
+                pace,
+                intake,
+                results,
+                meters,
+                this::preserve,
+                troubles);
+        applier = newApplier(node, worker);
+        exports = new Exports(loop, history, applier);
         divergence = new DivergenceCheck(
                 loop, history, peers, outbox, replay, applier, calls, definition, this::takeSnapshot);
 
@@ -179,10 +201,9 @@ public final class Replica {
         sequencer = new Sequencer(history, fetched, cores, log::append, delivery, this::mustHoldPrefix);
 
         SnapshotStore store = SnapshotStore.of(id, environment);
-        snapshots = newSnapshots(node, store, snapshotFiles);
+        snapshots = newSnapshots(node, new SnapshotWriting(loop, store, applier, meters, troubles), snapshotFiles);
         catchUp = newCatchUp(node, store);
-        uploads = new Uploads(
-                loop, history, peers, outbox, log, progress, snapshots, divergence, applier.trail(), store, limits);
+        uploads = newUploads(store, limits);
         trimming = new Trimming(loop, history, log, replay, snapshots, uploads, limits);
         readmission =
                 new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
@@ -190,10 +211,10 @@ public final class Replica {
         skipAnswers = new SkipAnswers(loop, history, outbox, role, replay, applier, submitter, earlyCommit);
     }
 
-    void start(List<Supplier<StateMachine>> machines) {
-        applier.open(machines);
+    void start(List<Supplier<StateMachine>> machines, Scrutiny scrutiny) {
+        applier.open(machines, checkpoints);
         applier.skip(definition.skips());
-        snapshots.load();
+        snapshots.load(scrutiny);
         progress.greetAll(false);
         loop.wake();
     }
@@ -291,6 +312,7 @@ public final class Replica {
         mastership.stop();
         calls.stop(why);
         events.stop();
+        exports.stop();
         if (!loop.fuse().isBlown()) {
             catchUp.stop();
             uploads.stop();
@@ -354,6 +376,34 @@ public final class Replica {
         loop.wakeBy(cores.wakeTime());
     }
 
+    private Applier newApplier(Services node, ApplyWorker worker) {
+        long id = definition.id();
+        return new Applier(
+                loop,
+                history,
+                worker,
+                node.applyThreadOf(id),
+                () -> node.handovers().to(node.environment().diskApplier(id)),
+                node.capacity().unapplied,
+                this::stateReplaced);
+    }
+
+    private Uploads newUploads(SnapshotStore store, Limits limits) {
+        return new Uploads(
+                loop,
+                history,
+                peers,
+                outbox,
+                log,
+                progress,
+                snapshots,
+                divergence,
+                applier.trail(),
+                exports,
+                store,
+                limits);
+    }
+
     private Submitter newSubmitter(Services node) {
         Window window = new Window(loop, history, role, node.limits(), node.window(), node.journal()::quickSyncNanos);
         Stamper stamper = definition.id() == Definition.DIRECTORY ? Stamper.NONE : new Stamps(clock, versions);
@@ -377,7 +427,7 @@ public final class Replica {
                 definition.options());
     }
 
-    private Snapshots newSnapshots(Services node, SnapshotStore store, List<Long> snapshotFiles) {
+    private Snapshots newSnapshots(Services node, SnapshotWriting writing, List<Long> snapshotFiles) {
         return new Snapshots(
                 loop,
                 history,
@@ -387,9 +437,10 @@ public final class Replica {
                 earlyCommit,
                 sequencer,
                 divergence,
-                store,
+                writing,
+                node.environment().random()::nextLong,
+                () -> peers.agreedLevel() >= Levels.SECOND,
                 node.limits(),
-                node.meters(),
                 snapshotFiles);
     }
 

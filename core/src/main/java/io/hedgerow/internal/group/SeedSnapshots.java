@@ -12,6 +12,7 @@ import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.storage.FileStreams;
 import io.hedgerow.internal.storage.SnapshotFile;
+import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,11 +26,14 @@ public final class SeedSnapshots {
     /** Where a snapshot's history ends. */
     public record Point(long position, Protocol protocol) {}
 
+    /** In place of a snapshot's size in a backup: it follows in pieces, each after its length, up to one of length 0. */
+    public static final long IN_PIECES = -1;
+
     private SeedSnapshots() {}
 
     /** Saves an exported snapshot under a name, checks it, and tells where it ends. */
     public static Point store(
-            InputStream in,
+            DataInputStream in,
             long size,
             Disk disk,
             String name,
@@ -38,21 +42,27 @@ public final class SeedSnapshots {
             throws IOException {
         try (DiskFile file = disk.create(name)) {
             OutputStream out = new FileStreams.Output(file);
-            for (long left = size; left > 0; ) {
-                byte[] chunk = in.readNBytes((int) Math.min(left, 1 << 20));
-                if (chunk.length == 0) throw new EOFException();
-                out.write(chunk);
-                left -= chunk.length;
-            }
+            if (size != IN_PIECES) copy(in, size, out);
+            else for (int piece = in.readInt(); piece != 0; piece = in.readInt()) copy(in, piece, out);
             file.sync();
         }
         try (SnapshotFile file = SnapshotFile.open(disk, name)) {
             History history = new History(algorithms, file.image());
             // What would fail when it is planted must fail now, while the operator is looking.
             int end = Machines.LEADING_SECTIONS + group.options().machines().size();
-            if (file.sections() < end) throw new IOException("a snapshot in it lacks a state machine");
+            if (file.sections() < end || !file.manifests().isEmpty())
+                throw new IOException("a snapshot in it lacks a state machine");
             PendingLeaps.read(file, end);
             return new Point(history.position(), history.configuration().protocol());
+        }
+    }
+
+    private static void copy(InputStream in, long size, OutputStream out) throws IOException {
+        for (long left = size; left > 0; ) {
+            byte[] chunk = in.readNBytes((int) Math.min(left, 1 << 20));
+            if (chunk.length == 0) throw new EOFException();
+            out.write(chunk);
+            left -= chunk.length;
         }
     }
 

@@ -1,12 +1,16 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.api.DamagedStateException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Environment;
+import io.hedgerow.internal.future.Futures;
 import io.hedgerow.internal.group.apply.Applier;
+import io.hedgerow.internal.group.transfer.Exports;
 import io.hedgerow.internal.storage.SnapshotFile;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
@@ -24,6 +28,7 @@ public final class SnapshotExport {
                 return 0;
             }
             try (SnapshotFile file = group.store().open(slot)) {
+                if (!file.manifests().isEmpty()) return writeStreams(group, out);
                 out.writeLong(file.size());
                 file.whole().transferTo(out);
                 return group.replica().history.read(file.image()).position();
@@ -35,6 +40,32 @@ public final class SnapshotExport {
                 Replica replica = group.replica();
                 replica.loop.post(() -> replica.snapshots.distrust(slot));
             }
+        }
+    }
+
+    /** The machines write straight into the backup, so the member's disk needs no room for a copy of its state. */
+    private static long writeStreams(LocalGroup group, DataOutputStream out) throws IOException {
+        Environment environment = group.services.environment();
+        try (Exports.Frozen frozen = environment.await(group.replica().exports.freeze())) {
+            out.writeLong(SeedSnapshots.IN_PIECES);
+            frozen.writeTo(new OutputStream() {
+                @Override
+                public void write(int value) throws IOException {
+                    write(new byte[] {(byte) value}, 0, 1);
+                }
+
+                @Override
+                public void write(byte[] bytes, int from, int length) throws IOException {
+                    if (length == 0) return;
+                    out.writeInt(length);
+                    out.write(bytes, from, length);
+                }
+            });
+            out.writeInt(0);
+            return frozen.position();
+        } catch (CompletionException | DamagedStateException e) {
+            throw new IOException(
+                    "could not read the state: " + Futures.unwrap(e).getMessage(), e);
         }
     }
 

@@ -2,6 +2,7 @@ package io.hedgerow.internal.group;
 
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.shared.Peers;
@@ -11,23 +12,24 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Describes a replica to its operator. Used on the loop. */
 final class StatusReport {
     private StatusReport() {}
 
-    static GroupStatus of(Replica replica, Journal journal, Trust trust) {
+    static GroupStatus of(Replica replica, @Nullable DiskTrouble trouble, Journal journal, Trust trust) {
         Peers peers = replica.peers;
         History history = replica.history;
         Configuration configuration = history.configuration();
         Map<String, Long> lag = new TreeMap<>();
         for (long member : peers.reachable()) lag.put(peers.nameOf(member), replica.lagOf(member));
-        State state = state(replica, journal);
+        State state = trouble == null ? state(replica, journal) : stateIn(trouble);
         return new GroupStatus(
                 replica.definition.name(),
                 configuration.protocol(),
                 state,
-                detail(replica, state, journal, trust),
+                trouble == null ? detail(replica, state, journal, trust) : String.valueOf(replica.whyNotServing()),
                 peers.nameOf(replica.role.leader()),
                 configuration.version(),
                 configuration.voters().all().stream().map(peers::nameOf).toList(),
@@ -38,6 +40,10 @@ final class StatusReport {
                 replica.snapshots.position(),
                 history.checksumAtPosition(),
                 Collections.unmodifiableMap(lag));
+    }
+
+    private static State stateIn(DiskTrouble trouble) {
+        return trouble.kind() == DiskTrouble.Kind.NO_ROOM ? State.DISK_FULL : State.REPAIRING;
     }
 
     private static State state(Replica replica, Journal journal) {

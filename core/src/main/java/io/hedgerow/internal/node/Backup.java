@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * magic (4) | format level (4) | count (4) | groups | CRC32 of all before (4)
- * group:  length (4) | definition | size (8) | snapshot
+ * group:  length (4) | definition | size (8) | snapshot, which from level 2 may come in pieces
  * </pre>
  *
  * The checksum is not the CRC32C of the snapshots: bytes followed by their own CRC all look alike to that same CRC.

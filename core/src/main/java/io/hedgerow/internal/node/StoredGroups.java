@@ -1,5 +1,6 @@
 package io.hedgerow.internal.node;
 
+import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.cluster.HostedGroups;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.history.Definition;
@@ -8,6 +9,7 @@ import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.storage.GroupRecovery;
 import io.hedgerow.internal.storage.SnapshotStore;
+import java.util.List;
 
 /** What recovery found of a node's groups. It belongs to the node's loop. */
 record StoredGroups(GroupRecovery recovery, Shards shards, Budget undecided, Environment environment)
@@ -23,8 +25,10 @@ record StoredGroups(GroupRecovery recovery, Shards shards, Budget undecided, Env
     }
 
     @Override
-    public void deleteSnapshot(long group, long slot) {
-        SnapshotStore.of(group, environment).delete(slot);
+    public void deleteSnapshots(long group, List<Long> slots) {
+        SnapshotStore store = SnapshotStore.of(group, environment);
+        slots.forEach(store::delete);
+        store.writer().execute(new Checkpoints(store.disk(), group)::deleteAll);
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.hedgerow.internal.platform;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermission;
@@ -29,7 +28,7 @@ final class FilePermissions {
     private FilePermissions() {}
 
     /**
-     * Takes all access to a directory and these files in it from everybody but their owners. Only an owner may do that,
+     * Takes all access to a directory and these files and folders in it from everybody but their owners. Only an owner may do that,
      * and a mounted volume often belongs to another user, so what cannot be changed is no reason not to start.
      */
     static void restrict(Path directory, List<String> names) throws IOException {
@@ -37,7 +36,7 @@ final class FilePermissions {
         List<String> exposed = new ArrayList<>();
         for (String name : names) {
             Path file = directory.resolve(name);
-            if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS) && !restrict(file)) exposed.add(name);
+            if (!Files.isSymbolicLink(file) && !restrict(file)) exposed.add(name);
         }
         if (directoryIsPrivate || exposed.isEmpty()) return;
         LOG.warn(

@@ -14,6 +14,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -37,6 +39,10 @@ public final class ThreadedEnvironment implements Environment {
     private final Worker fileWorker;
     private final Worker snapshotWriter;
     private final List<Worker> appliers;
+    /** By index. Each starts with its first group. Guarded by itself, as is {@link #closed}. */
+    private final Map<Integer, Worker> diskAppliers = new TreeMap<>();
+
+    private boolean closed;
     private final CallbackThreads callbacks;
     private final List<CallbackThreads> shardsCallbacks = new CopyOnWriteArrayList<>();
 
@@ -99,6 +105,16 @@ public final class ThreadedEnvironment implements Environment {
     }
 
     @Override
+    public Executor diskApplier(long group) {
+        synchronized (diskAppliers) {
+            if (closed) return applier(group); // which drops its tasks
+            return diskAppliers.computeIfAbsent(
+                    Sharding.spread(group, appliers.size()),
+                    index -> new Worker(prefix + "disk-" + index, loop.fuse()));
+        }
+    }
+
+    @Override
     public Callbacks callbacks() {
         return callbacks;
     }
@@ -128,6 +144,10 @@ public final class ThreadedEnvironment implements Environment {
     @Override
     public void close() {
         List<Worker> workers = new ArrayList<>(appliers);
+        synchronized (diskAppliers) {
+            closed = true;
+            workers.addAll(diskAppliers.values());
+        }
         Collections.addAll(workers, logWriter, fileWorker, snapshotWriter);
         workers.forEach(Worker::stop);
         loop.close();

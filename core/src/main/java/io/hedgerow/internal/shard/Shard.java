@@ -66,6 +66,6 @@ public final class Shard {
     CompletableFuture<Void> stop(String why) {
         services.calls().stop(why);
         return CompletableFuture.allOf(
-                made.values().stream().map(group -> group.replica().stop(why)).toArray(CompletableFuture[]::new));
+                made.values().stream().map(group -> group.stop(why)).toArray(CompletableFuture[]::new));
     }
 }

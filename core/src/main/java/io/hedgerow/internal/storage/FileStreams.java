@@ -16,12 +16,12 @@ public final class FileStreams {
     private FileStreams() {}
 
     /** Reads one stretch of a file. */
-    static final class Input extends InputStream {
+    public static final class Input extends InputStream {
         private final DiskFile file;
         private final long end;
         private long offset;
 
-        Input(DiskFile file, long start, long length) {
+        public Input(DiskFile file, long start, long length) {
             this.file = file;
             offset = start;
             end = start + length;
@@ -41,18 +41,50 @@ public final class FileStreams {
             offset += count;
             return count;
         }
+
+        @Override
+        public long skip(long count) {
+            long skipped = Math.max(0, Math.min(count, end - offset));
+            offset += skipped;
+            return skipped;
+        }
     }
 
-    /** Fills an empty file, keeping a checksum. */
+    /** Fills an empty file, and syncs it in steps. */
     public static final class Output extends OutputStream {
         private final DiskFile file;
-        private final CRC32C crc = new CRC32C();
         private long size;
         private long synced;
-        private @Nullable IOException failure;
 
         public Output(DiskFile file) {
             this.file = file;
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
+
+        @Override
+        public void write(byte[] bytes, int from, int length) throws IOException {
+            file.write(ByteBuffer.wrap(bytes, from, length), size);
+            size += length;
+            if (size - synced >= SYNC_BYTES) {
+                file.sync();
+                synced = size;
+            }
+        }
+    }
+
+    /** Keeps the size and the checksum of what it passes on. */
+    static final class Checked extends OutputStream {
+        private final OutputStream out;
+        private final CRC32C crc = new CRC32C();
+        private long size;
+        private @Nullable IOException failure;
+
+        Checked(OutputStream out) {
+            this.out = out;
         }
 
         @Override
@@ -65,17 +97,13 @@ public final class FileStreams {
         public void write(byte[] bytes, int from, int length) throws IOException {
             if (failure != null) throw failure;
             try {
-                file.write(ByteBuffer.wrap(bytes, from, length), size);
-                crc.update(bytes, from, length);
-                size += length;
-                if (size - synced >= SYNC_BYTES) {
-                    file.sync();
-                    synced = size;
-                }
+                out.write(bytes, from, length);
             } catch (IOException e) {
                 failure = e;
                 throw e;
             }
+            crc.update(bytes, from, length);
+            size += length;
         }
 
         long size() {

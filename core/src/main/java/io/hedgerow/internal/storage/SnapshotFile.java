@@ -3,6 +3,9 @@ package io.hedgerow.internal.storage;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.MalformedException;
 import io.hedgerow.internal.wire.UnknownFormatException;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -10,6 +13,7 @@ import java.io.Closeable;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,13 +29,18 @@ import org.slf4j.LoggerFactory;
 /**
  * A snapshot on disk, checked from end to end before any of it is used. Its first section is the {@link History}.
  *
+ * <p>In version 2, which needs format level 2, the last section lists a {@link Manifest} for each state machine that has a
+ * checkpoint, and those machines' own sections are empty.
+ *
  * <pre>magic (4) | version (4) | sections | the length of each (8) | their count (4) | CRC32C of all before (4)</pre>
  */
 public final class SnapshotFile implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(SnapshotFile.class);
     private static final Pattern NAME = Pattern.compile("snapshot-(\\d{1,18})-(\\d{1,18})");
+    private static final Pattern FOLDER = Pattern.compile("snapshot-(\\d{1,18})-(files|work|fetched).*");
     private static final int MAGIC = 0x48475253;
-    private static final int VERSION = 1;
+    private static final int STREAMS = 1;
+    private static final int WITH_CHECKPOINTS = 2;
     private static final int HEADER_BYTES = 8;
     private static final int TRAILER_BYTES = 8;
     /** A command names its state machine in one byte, so no group needs more. */
@@ -43,7 +52,7 @@ public final class SnapshotFile implements Closeable {
     public static final class DamagedException extends IOException {
         private static final long serialVersionUID = 1;
 
-        DamagedException(String file) {
+        public DamagedException(String file) {
             super("the snapshot " + file + " is damaged");
         }
     }
@@ -52,6 +61,7 @@ public final class SnapshotFile implements Closeable {
     private final long size;
     private final long[] starts;
     private final byte[] image;
+    private final List<Manifest> manifests;
 
     private SnapshotFile(DiskFile file, String described) throws IOException {
         this.file = file;
@@ -66,7 +76,7 @@ public final class SnapshotFile implements Closeable {
         ByteBuffer header = read(0, HEADER_BYTES);
         if (header.getInt() != MAGIC) throw new DamagedException(described);
         int version = header.getInt();
-        if (version != VERSION) throw new UnknownFormatException(described, version, VERSION);
+        if (!isKnown(version)) throw new UnknownFormatException(described, version, WITH_CHECKPOINTS);
         if (sections > MAX_SECTIONS) throw new DamagedException(described);
         ByteBuffer lengths = read(table, Long.BYTES * sections);
         starts = new long[sections + 1];
@@ -77,6 +87,39 @@ public final class SnapshotFile implements Closeable {
             starts[index + 1] = starts[index] + length;
         }
         image = section(0).readAllBytes();
+        try {
+            manifests = version == STREAMS
+                    ? List.of()
+                    : new Decoder(section(sections - 1).readAllBytes()).list(Manifest::read);
+        } catch (MalformedException e) {
+            throw new DamagedException(described + " (" + e.getMessage() + ")");
+        }
+    }
+
+    private static boolean isKnown(int version) {
+        return version == STREAMS || version == WITH_CHECKPOINTS;
+    }
+
+    /** The slot of the group's snapshot that has this name, or -1 if it is not one. */
+    public static long slotOf(long group, String name) {
+        Matcher parts = NAME.matcher(name);
+        return parts.matches() && Long.parseLong(parts.group(1)) == group ? Long.parseLong(parts.group(2)) : -1;
+    }
+
+    /** The checkpoints that a snapshot names. One of streams, which may be huge, is not read to find that out. */
+    public static List<Manifest> manifestsIn(Disk disk, String name) throws IOException {
+        if (versionOf(disk, name) == STREAMS) return List.of();
+        try (SnapshotFile file = open(disk, name)) {
+            return file.manifests;
+        }
+    }
+
+    private static int versionOf(Disk disk, String name) throws IOException {
+        try (DiskFile file = disk.open(name)) {
+            ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+            file.read(header, 0);
+            return header.getInt(Integer.BYTES);
+        }
     }
 
     public static String name(long group, long slot) {
@@ -91,11 +134,9 @@ public final class SnapshotFile implements Closeable {
     public static void requireKnownFormats(Disk disk) throws IOException {
         for (String name : disk.list()) {
             if (!NAME.matcher(name).matches()) continue;
-            try (DiskFile file = disk.open(name)) {
-                ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
-                file.read(header, 0);
+            try {
                 // Only the checksum, which every later format will keep, tells another format from a flipped bit.
-                if (header.getInt(Integer.BYTES) != VERSION) open(disk, name).close();
+                if (!isKnown(versionOf(disk, name))) open(disk, name).close();
             } catch (UnknownFormatException refusal) {
                 throw refusal;
             } catch (IOException damage) {
@@ -104,12 +145,15 @@ public final class SnapshotFile implements Closeable {
         }
     }
 
-    /** Deletes unfinished snapshots, and returns the slots of the others by group. */
+    /** Deletes unfinished snapshots, and returns the slots of the others by group. A group that has only folders has none. */
     public static Map<Long, List<Long>> survey(Disk disk) throws IOException {
         Map<Long, List<Long>> found = new TreeMap<>();
         for (String name : disk.list()) {
             Matcher parts = NAME.matcher(name);
-            if (parts.matches()) {
+            Matcher folder = FOLDER.matcher(name);
+            if (folder.matches()) {
+                found.computeIfAbsent(Long.parseLong(folder.group(1)), group -> new ArrayList<>());
+            } else if (parts.matches()) {
                 found.computeIfAbsent(Long.parseLong(parts.group(1)), group -> new ArrayList<>())
                         .add(Long.parseLong(parts.group(2)));
             } else if (name.startsWith("snapshot-") && name.endsWith(".part")) {
@@ -129,34 +173,51 @@ public final class SnapshotFile implements Closeable {
         }
     }
 
-    /** Saves a snapshot durably and returns its size. It has its name only once it is whole. */
+    /** Saves a snapshot of streams durably and returns its size. It has its name only once it is whole. */
     public static long write(Disk disk, long group, long slot, List<Snapshot> sections) throws IOException {
+        return write(disk, group, slot, sections, List.of());
+    }
+
+    /** The same for one that names checkpoints, which must be durable already. */
+    public static long write(Disk disk, long group, long slot, List<Snapshot> sections, List<Manifest> manifests)
+            throws IOException {
         String part = partName(group, "writing");
         try (DiskFile file = disk.create(part)) {
-            FileStreams.Output raw = new FileStreams.Output(file);
-            DataOutputStream out = new DataOutputStream(new BufferedOutputStream(raw, BUFFER_BYTES));
-            out.writeInt(MAGIC);
-            out.writeInt(VERSION);
-            out.flush();
-            long[] lengths = new long[sections.size()];
-            for (int index = 0; index < lengths.length; index++) {
-                long start = raw.size();
-                sections.get(index).writeTo(out);
-                out.flush();
-                lengths[index] = raw.size() - start;
-            }
-            for (long length : lengths) out.writeLong(length);
-            out.writeInt(lengths.length);
-            out.flush();
-            out.writeInt(raw.checksum());
-            out.flush();
+            long size = write(new FileStreams.Output(file), sections, manifests);
             file.sync();
             disk.rename(part, name(group, slot));
             disk.syncDirectory();
-            return raw.size();
+            return size;
         } finally {
             deleteQuietly(disk, part);
         }
+    }
+
+    /** Writes the bytes of a snapshot to a stream, and returns how many there were. */
+    public static long write(OutputStream stream, List<Snapshot> ownSections, List<Manifest> manifests)
+            throws IOException {
+        List<Snapshot> sections = new ArrayList<>(ownSections);
+        if (!manifests.isEmpty())
+            sections.add(out ->
+                    out.write(new Encoder().list(manifests, Manifest::write).toByteArray()));
+        FileStreams.Checked raw = new FileStreams.Checked(stream);
+        DataOutputStream out = new DataOutputStream(new BufferedOutputStream(raw, BUFFER_BYTES));
+        out.writeInt(MAGIC);
+        out.writeInt(manifests.isEmpty() ? STREAMS : WITH_CHECKPOINTS);
+        out.flush();
+        long[] lengths = new long[sections.size()];
+        for (int index = 0; index < lengths.length; index++) {
+            long start = raw.size();
+            sections.get(index).writeTo(out);
+            out.flush();
+            lengths[index] = raw.size() - start;
+        }
+        for (long length : lengths) out.writeLong(length);
+        out.writeInt(lengths.length);
+        out.flush();
+        out.writeInt(raw.checksum());
+        out.flush();
+        return raw.size();
     }
 
     /** For files that are no longer needed: one that stays does no harm, and goes at the next start. */
@@ -182,6 +243,11 @@ public final class SnapshotFile implements Closeable {
 
     public byte[] image() {
         return image;
+    }
+
+    /** None if every state machine's state is a stream in this file. */
+    public List<Manifest> manifests() {
+        return manifests;
     }
 
     public int sections() {

@@ -8,12 +8,14 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -198,5 +200,30 @@ public final class FaultyDisk implements Disk {
             });
             dirty.clear();
         }
+    }
+
+    @Override
+    public Disk folder(String name) {
+        throw new UnsupportedOperationException("the log has no folders");
+    }
+
+    @Override
+    public Disk createFolder(String name) {
+        return folder(name);
+    }
+
+    @Override
+    public void deleteFolder(String name) {
+        folder(name);
+    }
+
+    @Override
+    public void link(String name, Disk target, String newName) {
+        folder(name);
+    }
+
+    @Override
+    public Optional<Path> path() {
+        return Optional.empty();
     }
 }

@@ -65,7 +65,7 @@ public interface Disk {
     /** Flips one bit of a byte, in the cache and on the platter. */
     void flip(String file, int offset);
 
-    /** The names of the files, sorted. */
+    /** The names of the files, sorted. That of a file in a folder is the folder's, a slash and its own. */
     List<String> files();
 
     byte[] content(String file);

@@ -2,6 +2,7 @@ package io.hedgerow.internal.group.apply;
 
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.future.CallFuture;
@@ -12,8 +13,10 @@ import io.hedgerow.internal.group.intake.Queries;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.storage.SnapshotFile;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,7 +35,7 @@ public final class Applier {
     private final ReplicaLoop loop;
     private final History history;
     private final ApplyWorker worker;
-    private final Executor thread;
+    private final Supplier<Executor> diskThread;
     private final Budget unapplied;
     private final Runnable onStateReplaced;
     private final AtomicLong waitingBytes = new AtomicLong();
@@ -40,31 +43,50 @@ public final class Applier {
     private volatile long earliestSnapshot = Long.MAX_VALUE;
     private volatile boolean wakeOnProgress;
     private int restores;
+    private Executor thread;
+    /** Null until the machines have been made. Until then it is not known on which thread they must run. */
+    private @Nullable List<Integer> onDisk;
 
     public Applier(
             ReplicaLoop loop,
             History history,
             ApplyWorker worker,
             Executor thread,
+            Supplier<Executor> diskThread,
             Budget unapplied,
             Runnable onStateReplaced) {
         this.loop = loop;
         this.history = history;
         this.worker = worker;
         this.thread = thread;
+        this.diskThread = diskThread;
         this.unapplied = unapplied;
         this.onStateReplaced = onStateReplaced;
     }
 
-    public void open(List<Supplier<StateMachine>> factories) {
+    public void open(List<Supplier<StateMachine>> factories, Checkpoints checkpoints) {
         restores++;
         add("making its state machine", () -> {
-            long ahead = worker.open(factories);
+            long ahead = worker.open(factories, checkpoints);
+            List<Integer> indexes = worker.machines.indexesOnDisk();
             loop.post(() -> {
                 earliestSnapshot = ahead;
+                onDisk = indexes;
+                if (!indexes.isEmpty()) thread = diskThread.get();
                 restored();
             });
         });
+        handOver();
+    }
+
+    /** The indexes of the machines that keep their state on disk; null until the machines have been made. */
+    public @Nullable List<Integer> machinesOnDisk() {
+        return onDisk;
+    }
+
+    /** For the snapshot writer. */
+    public void prepareCheckpoint() throws IOException {
+        worker.machines.prepareCheckpoint();
     }
 
     public void skip(List<Long> positions) {
@@ -107,10 +129,19 @@ public final class Applier {
         return position >= earliestSnapshot;
     }
 
-    /** Hands frozen views of the state, as of the present prefix, to an action on the apply thread. */
-    public void freeze(Consumer<List<Snapshot>> then) {
+    /**
+     * Hands the sections of a snapshot, as of the present prefix, to an action on the apply thread.
+     *
+     * @param checkpoint the id of the folders that machines on disk are to fill; empty to have them give streams too
+     */
+    public void freeze(OptionalLong checkpoint, Consumer<List<Snapshot>> then) {
         long position = history.position();
-        add("taking a snapshot", () -> then.accept(worker.freeze(position)));
+        byte[] image = history.image();
+        add("taking a snapshot", () -> {
+            List<Snapshot> sections = worker.freeze(position, checkpoint);
+            sections.add(0, out -> out.write(image));
+            then.accept(sections);
+        });
     }
 
     public void restore(SnapshotFile file, long position) {
@@ -132,6 +163,10 @@ public final class Applier {
     }
 
     public void flush() {
+        if (onDisk != null) handOver();
+    }
+
+    private void handOver() {
         if (gathered.isEmpty()) return;
         List<Runnable> work = gathered;
         gathered = new ArrayList<>();
@@ -175,7 +210,7 @@ public final class Applier {
     /** Drops the work that is left and closes the state machines. */
     public CompletableFuture<Void> stop() {
         worker.stopped = true;
-        flush();
+        handOver();
         CompletableFuture<Void> closed = new CompletableFuture<>();
         thread.execute((Fuse.Release) () -> worker.close(closed));
         return closed;

@@ -5,10 +5,12 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.future.CallFuture;
+import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.group.base.ReplicaLoop;
 import io.hedgerow.internal.group.context.GroupState;
 import io.hedgerow.internal.group.context.Versions;
@@ -24,7 +26,9 @@ import io.hedgerow.internal.storage.SnapshotFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -63,9 +67,13 @@ public final class ApplyWorker {
     private final HeldResults results;
     private final Meters meters;
     private final LongConsumer preserve;
+    private final Consumer<DiskTrouble> troubles;
     private final EarlyBatches early = new EarlyBatches();
 
-    /** {@code preserve} is called on the loop, and sees to it that a snapshot holds the command at a position. */
+    /**
+     * @param preserve is called on the loop, and sees to it that a snapshot holds the command at a position
+     * @param troubles is called on any thread, and has the replica start over
+     */
     public ApplyWorker(
             ReplicaLoop loop,
             Definition definition,
@@ -76,7 +84,8 @@ public final class ApplyWorker {
             Intake intake,
             HeldResults results,
             Meters meters,
-            LongConsumer preserve) {
+            LongConsumer preserve,
+            Consumer<DiskTrouble> troubles) {
         this.loop = loop;
         this.definition = definition;
         this.incarnation = incarnation;
@@ -86,13 +95,18 @@ public final class ApplyWorker {
         this.results = results;
         this.meters = meters;
         this.preserve = preserve;
+        this.troubles = troubles;
         machines = new Machines(definition.options(), state);
     }
 
     /** Returns the furthest position that any machine has on a disk of its own. */
-    long open(List<Supplier<StateMachine>> factories) {
+    long open(List<Supplier<StateMachine>> factories, Checkpoints checkpoints) {
         CallFuture.inStateMachine(false); // a factory may open another group
-        machines.open(factories, definition.history());
+        machines.make(
+                factories,
+                definition.history(),
+                checkpoints,
+                what -> troubles.accept(new DiskTrouble(DiskTrouble.Kind.REPORTED, what)));
         CallFuture.inStateMachine(true);
         return machines.furthestDurablePosition();
     }
@@ -110,7 +124,10 @@ public final class ApplyWorker {
                     new InvariantViolation("the state is not at the history's position", machines.position(), before));
             return;
         }
-        attempt("reading a batch's stamp", () -> machines.state.begin(CommandList.stampOf(batch.body())));
+        attempt("opening its state machine", () -> {
+            machines.requireOpen();
+            machines.state.begin(CommandList.stampOf(batch.body()));
+        });
         if (stopped) return;
         byte[][] replies = new byte[callers == null ? 0 : callers.count()][];
         long start = pace.begin();
@@ -124,7 +141,7 @@ public final class ApplyWorker {
                     pace.applied();
                 });
         } catch (Throwable e) {
-            if (!Fuse.isFatal(e)) {
+            if (!Fuse.isFatal(e) && troubleBehind(e) == null) {
                 boolean neverApplied = haltNote.record(batch.id(), slot, incarnation);
                 failure = new Failure(machines.position(), batch.id(), neverApplied);
             }
@@ -133,9 +150,10 @@ public final class ApplyWorker {
         }
         position = machines.position();
         try {
+            machines.endBatch();
             machines.mark(early.isAhead());
         } catch (Throwable e) {
-            fail("computing the digest at position " + position, e);
+            fail("ending the batch, or computing the digest, at position " + position, e);
             return;
         }
         if (earlyHashes != null) keepWhatWasApplied();
@@ -164,7 +182,8 @@ public final class ApplyWorker {
         loop.post(() -> loop.count("batch.applied_early"));
     }
 
-    void answer(Queries queries, long slot) {
+    void answer(Queries queries, long slot) throws IOException {
+        machines.requireOpen();
         List<Runnable> completions = new ArrayList<>();
         for (Queries.Query query : queries.list()) completions.add(ask(query));
         if (queries.behindBarrier) results.reveal(slot, () -> queries.end(completions));
@@ -172,12 +191,13 @@ public final class ApplyWorker {
     }
 
     /** A snapshot that held more or less than its position says would corrupt every member that restored it. */
-    List<Snapshot> freeze(long historyPosition) {
+    List<Snapshot> freeze(long historyPosition, OptionalLong checkpoint) throws IOException {
+        machines.requireOpen();
         if (machines.position() != historyPosition || early.isAhead()) {
             throw new InvariantViolation(
                     "a snapshot would not match its position", machines.position(), historyPosition);
         }
-        List<Snapshot> views = machines.freeze();
+        List<Snapshot> views = machines.freeze(checkpoint);
         views.add(machines.trail.freeze());
         return views;
     }
@@ -221,6 +241,7 @@ public final class ApplyWorker {
             Result result = new Result(reply, machines.positionOf(query.machine()));
             return () -> query.future().complete(result);
         } catch (Throwable e) {
+            if (troubleBehind(e) != null) throw e;
             RejectedException refusal = query.machine() < 0 && e instanceof RejectedException own
                     ? own
                     : new RejectedException(Reason.QUERY_FAILED, "the query failed: " + e, e);
@@ -228,11 +249,20 @@ public final class ApplyWorker {
         }
     }
 
+    private @Nullable DiskTrouble troubleBehind(Throwable failure) {
+        return machines.hasAnyOnDisk() ? DiskTrouble.behind(failure) : null;
+    }
+
     private void fail(String activity, Throwable cause) {
         stopped = true;
         if (Fuse.isFatal(cause)) {
             // It says nothing of the command, so the way on is a restart and not a skip.
             loop.fuse().blow(cause);
+            return;
+        }
+        DiskTrouble trouble = troubleBehind(cause);
+        if (trouble != null) {
+            troubles.accept(trouble);
             return;
         }
         if (cause instanceof Versions.OutdatedException) {

@@ -28,23 +28,35 @@ public final class HaltNote {
     private final String name;
     private final long self;
     private final long loggedAtStart;
+    private final long earlierIncarnation;
     private boolean onNewGround;
 
     /** {@code loggedAtStart} is the last slot that the member's log held when its process started. */
     public HaltNote(Disk disk, long group, long self, long loggedAtStart) {
+        this(disk, "snapshot-" + group + "-halt", self, loggedAtStart, 0); // release 1.0.0 refuses names of a new kind
+    }
+
+    private HaltNote(Disk disk, String name, long self, long loggedAtStart, long earlierIncarnation) {
+        this.earlierIncarnation = earlierIncarnation;
         this.disk = disk;
         this.self = self;
         this.loggedAtStart = loggedAtStart;
-        name = "snapshot-" + group + "-halt"; // release 1.0.0 refuses a directory with names of any new kind
+        this.name = name;
+    }
+
+    /** The note for a replica that goes back to its checkpoint, and so meets again what its predecessor has applied. */
+    public HaltNote afterGoingBack(long loggedSlot, long lastIncarnation) {
+        return new HaltNote(disk, name, self, loggedSlot, lastIncarnation);
     }
 
     /** Notes a failure, and returns whether no earlier start of this member can have applied the batch. */
     boolean record(BatchId batch, long slot, long incarnation) {
         long start = startOf(incarnation);
         // Decisions are logged lazily, so the batch's origin may have acknowledged one that its log lacks.
-        boolean firstMeeting = batch.origin() == self ? startOf(batch.incarnation()) == start : slot > loggedAtStart;
+        boolean ownAndNew = startOf(batch.incarnation()) == start && batch.incarnation() > earlierIncarnation;
+        boolean firstMeeting = batch.origin() == self ? ownAndNew : slot > loggedAtStart;
         // After a skip the replica goes on to batches that it had logged, and that it could not get to.
-        onNewGround = onNewGround || firstMeeting || holds(text(batch, start - 1));
+        onNewGround = onNewGround || firstMeeting || (earlierIncarnation == 0 && holds(text(batch, start - 1)));
         if (onNewGround) write(text(batch, start));
         return onNewGround;
     }

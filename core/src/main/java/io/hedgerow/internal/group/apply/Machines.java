@@ -5,6 +5,7 @@ import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.group.apply.Marks.Mark;
 import io.hedgerow.internal.group.context.CommandContext;
 import io.hedgerow.internal.group.context.GroupState;
@@ -14,6 +15,7 @@ import io.hedgerow.internal.group.intake.Queries;
 import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.history.SessionEntry;
+import io.hedgerow.internal.storage.Manifest;
 import io.hedgerow.internal.storage.SnapshotFile;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -26,7 +28,10 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A replica's state machines, and the position that they have reached. Owned by the group's apply thread. */
@@ -47,7 +52,9 @@ public final class Machines {
     private final CommandContext context;
     private final GroupOptions options;
     private final boolean outOfOrder;
-    private final List<StateMachine> machines = new ArrayList<>();
+    private final List<HostedMachine> machines = new ArrayList<>();
+    private volatile List<HostedMachine> onDisk = List.of();
+    private boolean opened;
     private final Set<Long> skipped = new TreeSet<>();
     private long[] durablePositions = new long[0];
     private List<Long> skips = List.of();
@@ -60,19 +67,55 @@ public final class Machines {
         outOfOrder = options.outOfOrderCommit();
     }
 
-    void open(List<Supplier<StateMachine>> factories, long history) {
-        for (Supplier<StateMachine> factory : factories) machines.add(factory.get());
+    /** Makes the machines. Those on disk are opened later, when it is known on what. */
+    void make(
+            List<Supplier<StateMachine>> factories, long history, Checkpoints checkpoints, Consumer<String> onDamage) {
+        for (Supplier<StateMachine> factory : factories)
+            machines.add(new HostedMachine(machines.size(), factory, checkpoints, onDamage));
+        onDisk = machines.stream().filter(HostedMachine::isOnDisk).toList();
         durablePositions = machines.stream()
-                .mapToLong(machine -> machine.durablePosition(history))
+                .mapToLong(machine -> machine.isOnDisk()
+                        ? StateMachine.NO_DISK
+                        : machine.get().durablePosition(history))
                 .toArray();
-        if (outOfOrder && furthestDurablePosition() > 0) {
+        if (outOfOrder && (furthestDurablePosition() > 0 || hasAnyOnDisk())) {
             throw new IllegalStateException("a state machine that keeps its own disk cannot commit out of order,"
                     + " since no position says which commands it has saved");
         }
-        state.open(
-                options.machines(), machines.stream().map(StateMachine::version).toList());
-        trail.open(
-                machines.stream().map(StateMachine::comparisonVersion).toList().hashCode(), furthestDurablePosition());
+        state.open(options.machines(), each(StateMachine::version));
+        trail.open(each(StateMachine::comparisonVersion).hashCode(), furthestDurablePosition());
+    }
+
+    private List<Integer> each(Function<StateMachine, Integer> number) {
+        return machines.stream().map(HostedMachine::get).map(number).toList();
+    }
+
+    boolean hasAnyOnDisk() {
+        return !onDisk.isEmpty();
+    }
+
+    /** The indexes of those that keep their state on disk. */
+    List<Integer> indexesOnDisk() {
+        return IntStream.range(0, machines.size())
+                .filter(index -> machines.get(index).isOnDisk())
+                .boxed()
+                .toList();
+    }
+
+    /** Opens those on disk with no state, unless a snapshot has given them one. */
+    void requireOpen() throws IOException {
+        if (opened) return;
+        for (HostedMachine machine : onDisk) machine.openEmpty();
+        opened = true;
+    }
+
+    void endBatch() throws IOException {
+        for (HostedMachine machine : onDisk) machine.endBatch(position);
+    }
+
+    /** For the snapshot writer. */
+    void prepareCheckpoint() throws IOException {
+        for (HostedMachine machine : onDisk) machine.prepareCheckpoint();
     }
 
     long furthestDurablePosition() {
@@ -165,7 +208,7 @@ public final class Machines {
         long digest = skipped.hashCode();
         int whole = 1;
         for (int index = 0; index < machines.size(); index++) {
-            OptionalLong own = Objects.requireNonNull(machines.get(index).digest(), "the digest is null");
+            OptionalLong own = Objects.requireNonNull(machines.get(index).get().digest(), "the digest is null");
             if (own.isEmpty()) whole = 0;
             digest = HashTrail.mix(digest) + own.orElse(0);
         }
@@ -175,18 +218,18 @@ public final class Machines {
     /** Sessions, keys and timers go by positions, so an entry that involves them always keeps its place. */
     Conflicts conflicts(int route, ByteBuffer command) {
         if (route >= machines.size()) return Conflicts.ALL;
-        return Objects.requireNonNull(machines.get(route).conflicts(command), "the conflicts are null");
+        return Objects.requireNonNull(machines.get(route).get().conflicts(command), "the conflicts are null");
     }
 
     private byte[] apply(int machine, ByteBuffer command, long shownPosition) {
         context.begin(machine, shownPosition, durablePositions[machine] != StateMachine.NO_DISK);
-        return Objects.requireNonNull(machines.get(machine).apply(command, context), "the reply is null");
+        return Objects.requireNonNull(machines.get(machine).get().apply(command, context), "the reply is null");
     }
 
     byte[] query(int machine, byte[] query) {
         if (machine < 0) return answerItself(machine, new Decoder(query));
         ByteBuffer bytes = ByteBuffer.wrap(query).asReadOnlyBuffer();
-        return Objects.requireNonNull(machines.get(machine).query(bytes), "the reply is null");
+        return Objects.requireNonNull(machines.get(machine).get().query(bytes), "the reply is null");
     }
 
     private byte[] answerItself(int question, Decoder in) {
@@ -221,8 +264,15 @@ public final class Machines {
         return last;
     }
 
-    /** The sections of a snapshot that follow the history, but for the trail. */
-    List<Snapshot> freeze() {
+    /**
+     * The sections of a snapshot that follow the history, but for the trail.
+     *
+     * @param checkpoint if present, machines on disk fill folders of this id, and their sections are empty
+     */
+    List<Snapshot> freeze(OptionalLong checkpoint) throws IOException {
+        if (checkpoint.isPresent()) {
+            for (HostedMachine machine : onDisk) machine.checkpoint(checkpoint.getAsLong());
+        }
         byte[] own = new Encoder().ids(skipped).toByteArray();
         List<Snapshot> views = new ArrayList<>();
         Snapshot table = sessions.isUnused() && state.isUnused() ? out -> {} : sessions.freeze();
@@ -232,7 +282,11 @@ public final class Machines {
             table.writeTo(out);
             rest.writeTo(out);
         });
-        for (StateMachine machine : machines) views.add(machine.snapshot());
+        for (HostedMachine machine : machines)
+            views.add(
+                    checkpoint.isPresent() && machine.isOnDisk()
+                            ? out -> {}
+                            : machine.get().snapshot());
         return views;
     }
 
@@ -248,15 +302,28 @@ public final class Machines {
             long saved = durablePositions[index];
             // A machine's own disk may hold the state that an operator's choice has replaced, at the same position.
             if (saved > snapshotPosition || (saved == snapshotPosition && saved > 0 && !chosen)) continue;
-            leaps.restore(machines.get(index), file.section(LEADING_SECTIONS + index));
+            restore(index, file, leaps, snapshotPosition);
         }
+        opened = true;
         position = snapshotPosition;
         trail.restored(digest());
     }
 
-    void close() {
+    private void restore(int index, SnapshotFile file, PendingLeaps leaps, long snapshotPosition) throws IOException {
+        HostedMachine machine = machines.get(index);
+        for (Manifest manifest : file.manifests()) {
+            if (manifest.machine() != index) continue;
+            machine.open(manifest, snapshotPosition);
+            return;
+        }
+        machine.openEmpty();
+        leaps.restore(machine.get(), file.section(LEADING_SECTIONS + index));
+        machine.endBatch(snapshotPosition);
+    }
+
+    void close() throws IOException {
         state.events.clear();
-        machines.forEach(StateMachine::close);
+        for (HostedMachine machine : machines) machine.close();
         machines.clear();
     }
 }

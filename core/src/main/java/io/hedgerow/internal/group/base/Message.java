@@ -14,13 +14,13 @@ public enum Message {
     READ_REQUEST,
     /** The same two, once the sender's prefix covers that barrier. */
     READ_ANSWER,
-    /** The slot after which the sender wants the history, and how many chunks of it. */
+    /** The slot after which the sender wants the history, how many chunks of it, and which of its machines are on disk. */
     FETCH,
     /** Decisions in order; none if the sender cannot help now. */
     DECISIONS,
     /** The slot of a snapshot, the offset from which the sender wants it, and how many chunks. */
     CHUNK_REQUEST,
-    /** The slot and size of a snapshot, an offset, and the bytes there. */
+    /** The slot and size of a snapshot, an offset, and the bytes there. Its checkpoints' files follow its end. */
     CHUNK,
     /** The slot of a snapshot that arrived whole and failed its checksum. */
     SNAPSHOT_DAMAGED,
@@ -29,7 +29,7 @@ public enum Message {
 
     /** A report of hashes, by which replicas compare their states. */
     STATE_REPORT,
-    /** The least slot and generation of a snapshot that the sender wants in place of its state, and how many chunks. */
+    /** The least slot and generation of a snapshot that the sender wants in place of its state; then as for {@link #FETCH}. */
     STATE_REQUEST,
     /** A round, and the position and batch of a command that an operator wants to skip. */
     SKIP_QUESTION,

@@ -19,8 +19,10 @@ import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.storage.SnapshotFile;
 import io.hedgerow.internal.storage.SnapshotStore;
 import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Encoder;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,10 @@ public final class CatchUp {
     public interface Installer {
         /** Whether the replica is writing a snapshot of its own, which could overwrite one that is fetched meanwhile. */
         boolean isTaking();
+
+        /** The indexes of the machines that can open a checkpoint; null until that is known. */
+        @Nullable
+        List<Integer> machinesOnDisk();
 
         /** Takes over a checked, durable snapshot, and moves the replica to it if it is ahead. */
         void adopt(SnapshotFile file);
@@ -127,6 +133,7 @@ public final class CatchUp {
         if (adopting) fetched.clear();
         if (adopting && installer.isTaking()) return;
         if (state != State.IDLE || !fetched.isEmpty() || !replay.hasLoadedSnapshot()) return;
+        if (installer.machinesOnDisk() == null) return;
         if (download != null && isPointless(download)) dropDownload();
         boolean wanted = adopting || canReplay() || download != null || shouldFetch(now);
         if (!wanted || !loop.isDue(resumeAt, now) || applierIsBehind.getAsBoolean()) return;
@@ -178,11 +185,10 @@ public final class CatchUp {
         adjustStride();
         resumeAt = capacity.paceChunk(askedAt, bytes.length);
         Download current = download;
-        current.received += bytes.length;
         store.writer().execute(() -> {
             try {
-                SnapshotFile whole = current.write(bytes, offset);
-                loop.post(() -> onSaved(whole), () -> SnapshotFile.closeQuietly(whole));
+                Download.Saved saved = current.write(bytes, offset);
+                loop.post(() -> onSaved(current, saved), () -> SnapshotFile.closeQuietly(saved.whole()));
             } catch (IOException e) {
                 LOG.warn("{} could not take a snapshot from another member: {}", loop.label(), e.getMessage());
                 loop.post(() -> onNotSaved(current, e));
@@ -190,9 +196,13 @@ public final class CatchUp {
         });
     }
 
-    private void onSaved(@Nullable SnapshotFile whole) {
+    private void onSaved(Download current, Download.Saved saved) {
+        current.received = saved.nextOffset();
+        current.total = saved.totalBytes();
+        SnapshotFile whole = saved.whole();
         if (whole != null) {
             loop.count("catch_up.snapshot");
+            if (!whole.manifests().isEmpty()) loop.count("catch_up.checkpoint");
             installer.adopt(whole);
             dropDownload();
         }
@@ -220,7 +230,7 @@ public final class CatchUp {
     /** How far a snapshot has been fetched, or nothing. */
     public String describe() {
         if (download == null) return "";
-        return "has " + download.received + " of the " + download.size + " bytes of a snapshot from "
+        return "has " + download.received + " of the " + download.total + " bytes of a snapshot from "
                 + peers.nameOf(download.source);
     }
 
@@ -294,10 +304,18 @@ public final class CatchUp {
             outbox.send(
                     source,
                     Message.STATE_REQUEST,
-                    out -> out.varint(prefix).varint(generation).varint(chunks));
+                    out -> writeMachines(out.varint(prefix).varint(generation).varint(chunks)));
         } else {
-            outbox.send(source, Message.FETCH, out -> out.varint(prefix).varint(chunks));
+            outbox.send(
+                    source,
+                    Message.FETCH,
+                    out -> writeMachines(out.varint(prefix).varint(chunks)));
         }
+    }
+
+    /** A request that ends without them, as one of release 1.0.0 does, is for streams alone. */
+    private void writeMachines(Encoder out) {
+        for (int machine : Objects.requireNonNull(installer.machinesOnDisk())) out.u8(machine);
     }
 
     /** Asks for more while an answer spends longer on the way than in being read and sent. */

@@ -1,7 +1,5 @@
 package io.hedgerow.internal.group.transfer;
 
-import io.hedgerow.api.Snapshot;
-import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.group.apply.Applier;
 import io.hedgerow.internal.group.base.Replay;
 import io.hedgerow.internal.group.base.ReplicaLoop;
@@ -10,22 +8,26 @@ import io.hedgerow.internal.group.order.EarlyCommit;
 import io.hedgerow.internal.group.order.Sequencer;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.settings.Limits;
-import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.storage.Manifest;
 import io.hedgerow.internal.storage.SnapshotFile;
 import io.hedgerow.internal.storage.SnapshotStore;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * A replica's one current snapshot: loading it at the start, and replacing it by a newer one. The log's floor rises to a
  * snapshot, and older files go, only once that snapshot is durable. At most one is being taken at a time. It belongs to
- * the loop, except that {@link #write} runs on the snapshot writer.
+ * the loop.
  */
 public final class Snapshots implements CatchUp.Installer {
     private static final Logger LOG = LoggerFactory.getLogger(Snapshots.class);
@@ -44,11 +46,16 @@ public final class Snapshots implements CatchUp.Installer {
     private final DivergenceCheck divergence;
     private final SnapshotStore store;
     private final Limits limits;
-    private final Meters meters;
+    private final SnapshotWriting writing;
+    private final CheckpointUpkeep upkeep;
+    private final LongSupplier randomIds;
+    private final BooleanSupplier levelAllowsCheckpoints;
     private final List<Long> files;
     private long slot;
     private long position;
     private long sizeBytes;
+    private long damagedSlot;
+    private boolean prepared;
     private long generation;
     private long preservedPosition;
     private long orderedAtLast;
@@ -67,9 +74,10 @@ public final class Snapshots implements CatchUp.Installer {
             EarlyCommit earlyCommit,
             Sequencer sequencer,
             DivergenceCheck divergence,
-            SnapshotStore store,
+            SnapshotWriting writing,
+            LongSupplier randomIds,
+            BooleanSupplier levelAllowsCheckpoints,
             Limits limits,
-            Meters meters,
             List<Long> files) {
         this.loop = loop;
         this.history = history;
@@ -79,13 +87,17 @@ public final class Snapshots implements CatchUp.Installer {
         this.earlyCommit = earlyCommit;
         this.sequencer = sequencer;
         this.divergence = divergence;
-        this.store = store;
+        this.writing = writing;
+        this.randomIds = randomIds;
+        this.levelAllowsCheckpoints = levelAllowsCheckpoints;
         this.limits = limits;
-        this.meters = meters;
+        store = writing.store();
+        upkeep = new CheckpointUpkeep(loop, writing.checkpoints(), store.writer(), writing.troubles());
         this.files = files;
     }
 
-    public void load() {
+    public void load(Scrutiny scrutiny) {
+        upkeep.sweepSoon();
         if (files.isEmpty()) {
             replay.snapshotLoaded();
             return;
@@ -93,17 +105,31 @@ public final class Snapshots implements CatchUp.Installer {
         long newest = Collections.max(files);
         store.writer().execute(() -> {
             try {
-                SnapshotFile file = store.open(newest);
-                loop.post(() -> adopt(file), () -> SnapshotFile.closeQuietly(file));
+                SnapshotFile file = open(newest, scrutiny);
+                loop.post(() -> install(file), () -> SnapshotFile.closeQuietly(file));
             } catch (IOException e) {
                 LOG.error("{} must be fetched from another member: {}", loop.label(), e.getMessage());
                 loop.post(() -> {
                     loop.count("repair.snapshot");
+                    damagedSlot = newest;
                     log.noteDamage(String.valueOf(e.getMessage()));
                     replay.snapshotLoaded();
                 });
             }
         });
+    }
+
+    private SnapshotFile open(long newest, Scrutiny scrutiny) throws IOException {
+        SnapshotFile file = store.open(newest);
+        try {
+            if (scrutiny == Scrutiny.DISTRUST && !file.manifests().isEmpty())
+                throw new IOException("its state machine has found damage again after going back to its checkpoint");
+            writing.checkpoints().check(file.manifests(), scrutiny == Scrutiny.HASHES);
+            return file;
+        } catch (IOException e) {
+            file.close();
+            throw e;
+        }
     }
 
     /** The slot that the durable snapshot covers; 0 if there is none. */
@@ -115,8 +141,19 @@ public final class Snapshots implements CatchUp.Installer {
         return position;
     }
 
-    long sizeBytes() {
+    /** What another snapshot would cost to write, leaving out the files that a checkpoint only links. */
+    long costBytes() {
         return sizeBytes;
+    }
+
+    /** What another member may have to fetch. */
+    long stateBytes() {
+        return sizeBytes + Manifest.bytesOf(manifests());
+    }
+
+    /** The checkpoints that the durable snapshot names. */
+    List<Manifest> manifests() {
+        return upkeep.manifests();
     }
 
     /** Whether the durable snapshot is known to be of this generation (an operator's choice of state), or a later one. */
@@ -164,8 +201,9 @@ public final class Snapshots implements CatchUp.Installer {
     }
 
     /** Replaces a snapshot that could not be read. Until then the log is not trimmed. */
-    public void distrust(long damagedSlot) {
-        if (damagedSlot != slot) return;
+    public void distrust(long unreadableSlot) {
+        upkeep.checkAllNow(); // a new checkpoint would share the damaged file, if it is one of those
+        if (unreadableSlot != slot) return;
         loop.count("repair.snapshot");
         slot = 0;
         wanted = true;
@@ -173,6 +211,16 @@ public final class Snapshots implements CatchUp.Installer {
 
     @Override
     public void adopt(SnapshotFile file) {
+        upkeep.forgetFetched();
+        install(file);
+    }
+
+    @Override
+    public @Nullable List<Integer> machinesOnDisk() {
+        return applier.machinesOnDisk();
+    }
+
+    private void install(SnapshotFile file) {
         History image = history.read(file.image());
         replay.snapshotLoaded();
         long prefix = history.prefix();
@@ -184,69 +232,88 @@ public final class Snapshots implements CatchUp.Installer {
         } else {
             SnapshotFile.closeQuietly(file);
         }
-        saved(image.prefix(), image.position(), file.size());
+        saved(image.prefix(), image.position(), file.size(), file.manifests());
     }
 
     public void step(long now) {
-        long threshold = Math.max(limits.snapshotAfterBytes(), LOG_TO_SNAPSHOT_RATIO * sizeBytes);
-        boolean due = wanted || (sequencer.orderedBytes() - orderedAtLast >= threshold && replay.isDone());
+        List<Integer> onDisk = applier.machinesOnDisk();
+        if (onDisk == null || !replay.hasLoadedSnapshot()) return;
+        if (!onDisk.isEmpty()) upkeep.step(now, slot, !taking && !prepared && !applier.isRestoring());
+        boolean checkpoints = !onDisk.isEmpty() && levelAllowsCheckpoints.getAsBoolean();
         // A snapshot of the state that is being replaced could overwrite the one that replaces it.
-        if (!due || !replay.hasLoadedSnapshot() || taking || divergence.isAdopting()) return;
+        if (taking || !(isDue() || (checkpoints && lacksCheckpoint())) || divergence.isAdopting()) return;
         boolean possible = history.prefix() > 0 && applier.canFreezeAt(history.position());
-        if (possible && loop.isDue(retryAt, now) && earlyCommit.requestPrefixState()) take();
+        if (!possible || !loop.isDue(retryAt, now) || !earlyCommit.requestPrefixState()) return;
+        if (!checkpoints) take(null);
+        else if (prepared) take(new SnapshotWriting.Filled(randomIds.getAsLong(), onDisk, upkeep.manifests()));
+        else prepare();
     }
 
-    private void take() {
+    /** A checkpoint costs only what has changed, so its files do not count toward the size that must be logged first. */
+    private boolean isDue() {
+        long threshold = Math.max(limits.snapshotAfterBytes(), LOG_TO_SNAPSHOT_RATIO * sizeBytes);
+        return wanted || (sequencer.orderedBytes() - orderedAtLast >= threshold && replay.isDone());
+    }
+
+    /** Whether the next start would have to read a whole stream, or would choose a snapshot that is known to be damaged. */
+    private boolean lacksCheckpoint() {
+        if (applier.isRestoring()) return false;
+        return (slot > 0 && upkeep.manifests().isEmpty()) || (damagedSlot > slot && history.prefix() >= damagedSlot);
+    }
+
+    /** It passes through the writer, so a sweep that was asked for earlier is over before the new folders exist. */
+    private void prepare() {
+        taking = true;
+        store.writer().execute(() -> {
+            boolean ready = writing.prepare();
+            loop.post(() -> {
+                taking = false;
+                wanted = true;
+                prepared = ready;
+                if (!ready) retryLater();
+            });
+        });
+    }
+
+    private void take(SnapshotWriting.@Nullable Filled filled) {
         wanted = false;
+        prepared = false;
         taking = true;
         orderedAtLast = sequencer.orderedBytes();
         long takenSlot = history.prefix();
         long takenPosition = history.position();
         long takenGeneration = applier.isRestoring() ? 0 : applier.trail().generation();
-        byte[] image = history.image();
-        applier.freeze(views -> {
+        applier.freeze(filled == null ? OptionalLong.empty() : OptionalLong.of(filled.id()), sections -> {
             loop.post(divergence::checkSoon);
             store.writer().execute(() -> {
-                List<Snapshot> sections = new ArrayList<>(views);
-                sections.add(0, out -> out.write(image));
-                write(takenSlot, takenPosition, takenGeneration, sections);
+                Optional<SnapshotWriting.Written> written = writing.write(takenSlot, sections, filled);
+                loop.post(() -> written.ifPresentOrElse(
+                        durable -> taken(takenSlot, takenPosition, takenGeneration, durable), this::retryLater));
             });
         });
     }
 
-    private void write(long takenSlot, long takenPosition, long takenGeneration, List<Snapshot> sections) {
-        long start = loop.now();
-        try {
-            if (loop.isStopped()) return;
-            long size = SnapshotFile.write(store.disk(), store.group(), takenSlot, sections);
-            meters.snapshotTime.accept(loop.now() - start);
-            loop.post(() -> {
-                taking = false;
-                failing = false;
-                loop.count("snapshot.taken");
-                if (takenSlot >= slot) generation = takenGeneration;
-                saved(takenSlot, takenPosition, size);
-            });
-        } catch (Throwable e) {
-            if (Fuse.isFatal(e)) {
-                loop.fuse().blow(e);
-                return;
-            }
-            LOG.error("{} could not save a snapshot, and will try again: {}", loop.label(), e.toString());
-            loop.post(() -> {
-                taking = false;
-                wanted = true;
-                retryAt = loop.now() + RETRY_NANOS;
-                failing = true;
-                loop.count("snapshot.failed");
-            });
-        } finally {
-            sections.forEach(Snapshot::close);
-        }
+    private void taken(long takenSlot, long takenPosition, long takenGeneration, SnapshotWriting.Written written) {
+        taking = false;
+        failing = false;
+        loop.count(written.manifests().isEmpty() ? "snapshot.taken" : "checkpoint.taken");
+        if (takenSlot >= slot) generation = takenGeneration;
+        saved(takenSlot, takenPosition, written.size(), written.manifests());
     }
 
-    private void saved(long savedSlot, long savedPosition, long size) {
+    private void retryLater() {
+        taking = false;
+        wanted = true;
+        retryAt = loop.now() + RETRY_NANOS;
+        failing = true;
+        upkeep.sweepSoon();
+        loop.count("snapshot.failed");
+    }
+
+    private void saved(long savedSlot, long savedPosition, long size, List<Manifest> manifests) {
+        upkeep.sweepSoon();
         if (savedSlot >= slot) {
+            upkeep.replace(manifests);
             slot = savedSlot;
             position = savedPosition;
             sizeBytes = size;

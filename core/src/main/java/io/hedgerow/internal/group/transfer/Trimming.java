@@ -53,13 +53,12 @@ public final class Trimming implements Retention.Tenant {
     public boolean prepare(long boundary, long logBytes, boolean pressed, boolean crowded) {
         log.moveAbove(boundary);
         long lastLost = log.index.lastSlotBelow(boundary);
-        long stateBytes = snapshots.sizeBytes();
         if (lastLost > snapshots.slot()) {
             if (loop.isStopped()) relocate(boundary);
-            else if (pressed || logBytes > stateBytes || indexesTooMuch()) snapshots.renew();
+            else if (pressed || logBytes > snapshots.costBytes() || indexesTooMuch()) snapshots.renew();
             return false;
         }
-        boolean withinAllowance = logBytes / CATCH_UP_ALLOWANCE < Math.max(limits.keepBytes(), stateBytes);
+        boolean withinAllowance = logBytes / CATCH_UP_ALLOWANCE < Math.max(limits.keepBytes(), snapshots.stateBytes());
         return lastLost <= uploads.neededAfter() || crowded || !withinAllowance;
     }
 

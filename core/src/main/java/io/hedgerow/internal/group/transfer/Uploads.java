@@ -1,6 +1,9 @@
 package io.hedgerow.internal.group.transfer;
 
+import io.hedgerow.internal.checkpoint.Checkpoints;
+import io.hedgerow.internal.checkpoint.OutgoingFiles;
 import io.hedgerow.internal.env.DiskFile;
+import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.group.apply.HashTrail;
 import io.hedgerow.internal.group.base.Message;
 import io.hedgerow.internal.group.base.Outbox;
@@ -12,16 +15,19 @@ import io.hedgerow.internal.history.Entry;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.storage.FileStreams;
 import io.hedgerow.internal.storage.GroupLog;
+import io.hedgerow.internal.storage.Manifest;
 import io.hedgerow.internal.storage.SnapshotFile;
 import io.hedgerow.internal.storage.SnapshotStore;
 import io.hedgerow.internal.wire.Decoder;
-import java.io.EOFException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,7 +44,7 @@ public final class Uploads {
     /** A member asks for nothing while it checks and restores a large snapshot, and then needs the log after it. */
     private static final long FORGET_WHILE_BEHIND_NANOS = TimeUnit.MINUTES.toNanos(30);
 
-    /** One member's catch-up. The open file keeps its snapshot readable after a newer one has replaced it. */
+    /** One member's catch-up. */
     private static final class Upload {
         long needsAfter;
         long lastAskedAt;
@@ -47,10 +53,19 @@ public final class Uploads {
         boolean busy;
         long snapshotSlot;
 
+        Set<Integer> machinesOnDisk = Set.of();
+        boolean exporting;
+
+        @Nullable
+        Export export;
+
         /** Owned by the file worker. */
         @Nullable
-        DiskFile file;
+        OutgoingFiles files;
     }
+
+    /** A snapshot of streams that was written for one member. Its file is open, and has no name. */
+    private record Export(long slot, long generation, OutgoingFiles file) {}
 
     private final ReplicaLoop loop;
     private final History history;
@@ -61,6 +76,7 @@ public final class Uploads {
     private final Snapshots snapshots;
     private final DivergenceCheck divergence;
     private final HashTrail trail;
+    private final Exports exports;
     private final SnapshotStore store;
     private final Limits limits;
     private final Map<Long, Upload> uploads = new LinkedHashMap<>(2);
@@ -75,6 +91,7 @@ public final class Uploads {
             Snapshots snapshots,
             DivergenceCheck divergence,
             HashTrail trail,
+            Exports exports,
             SnapshotStore store,
             Limits limits) {
         this.loop = loop;
@@ -86,6 +103,7 @@ public final class Uploads {
         this.snapshots = snapshots;
         this.divergence = divergence;
         this.trail = trail;
+        this.exports = exports;
         this.store = store;
         this.limits = limits;
     }
@@ -96,14 +114,22 @@ public final class Uploads {
         if (kind == Message.SNAPSHOT_DAMAGED) return () -> snapshots.distrust(slot);
         long offsetOrGeneration = kind == Message.FETCH ? 0 : in.varint();
         long chunks = in.varint();
-        if (kind == Message.FETCH) return () -> onFetch(from, slot, chunks);
-        if (kind == Message.CHUNK_REQUEST) return () -> onChunkRequest(from, slot, offsetOrGeneration, chunks);
-        return () -> onStateRequest(from, slot, offsetOrGeneration, chunks);
+        Set<Integer> onDisk = new TreeSet<>();
+        while (in.remaining() > 0) onDisk.add(in.u8());
+        return () -> {
+            Upload upload = begin(from, slot, chunks);
+            if (upload == null) return;
+            if (kind == Message.CHUNK_REQUEST) {
+                onChunkRequest(from, upload, slot, offsetOrGeneration);
+                return;
+            }
+            upload.machinesOnDisk = onDisk;
+            if (kind == Message.FETCH) onFetch(from, upload, slot);
+            else onStateRequest(from, upload, slot, offsetOrGeneration);
+        };
     }
 
-    private void onFetch(long from, long after, long chunks) {
-        Upload upload = begin(from, after, chunks);
-        if (upload == null) return;
+    private void onFetch(long from, Upload upload, long after) {
         long prefix = history.prefix();
         long[] records = log.index.recordsAfter(after, GroupLog.MAX_READ);
         log.read(
@@ -116,7 +142,7 @@ public final class Uploads {
                                 upload,
                                 entries.stream().map(Entry::decision).toList());
                     } else if (snapshots.slot() > after) {
-                        sendChunk(from, upload, snapshots.slot(), 0);
+                        sendSnapshot(from, upload, after + 1, 0);
                     } else {
                         // If we decided these slots and cannot read them, our log is damaged. Take a snapshot, and the
                         // peer's next request will get that instead.
@@ -126,20 +152,16 @@ public final class Uploads {
                 }));
     }
 
-    private void onChunkRequest(long from, long slot, long offset, long chunks) {
-        Upload upload = begin(from, slot, chunks);
-        if (upload == null) return;
+    private void onChunkRequest(long from, Upload upload, long slot, long offset) {
         if (slot == upload.snapshotSlot || slot == snapshots.slot()) sendChunk(from, upload, slot, offset);
         else answer(from, upload, List.of());
     }
 
     /** Serves a member that wants this replica's state in place of its own. It asks until there is such a snapshot. */
-    private void onStateRequest(long from, long leastSlot, long generation, long chunks) {
-        Upload upload = begin(from, leastSlot, chunks);
-        if (upload == null) return;
+    private void onStateRequest(long from, Upload upload, long leastSlot, long generation) {
 
         if (snapshots.slot() >= leastSlot && snapshots.holdsGeneration(generation)) {
-            sendChunk(from, upload, snapshots.slot(), 0);
+            sendSnapshot(from, upload, leastSlot, generation);
             return;
         }
         boolean able = history.prefix() >= leastSlot && trail.generation() >= generation;
@@ -163,13 +185,13 @@ public final class Uploads {
                     peers.reachable(entry.getKey()) && progress.prefixOf(entry.getKey()) < upload.prefixWhenAsked;
             long patience = behind ? FORGET_WHILE_BEHIND_NANOS : FORGET_NANOS;
             boolean over = loop.isDue(upload.lastAskedAt + patience, now) && !upload.busy;
-            if (over) close(upload);
+            if (over) forget(upload);
             return over;
         });
     }
 
     public void stop() {
-        uploads.values().forEach(this::close);
+        uploads.values().forEach(this::forget);
         uploads.clear();
     }
 
@@ -191,22 +213,72 @@ public final class Uploads {
         outbox.send(member, Message.DECISIONS, out -> out.list(decisions, Decision::write));
     }
 
+    /** Begins with the current snapshot or, for a member that cannot open its checkpoints, with streams made for it. */
+    private void sendSnapshot(long member, Upload upload, long leastSlot, long leastGeneration) {
+        close(upload);
+        Export export = upload.export;
+        if (snapshots.manifests().stream().allMatch(each -> upload.machinesOnDisk.contains(each.machine()))) {
+            sendChunk(member, upload, snapshots.slot(), 0);
+        } else if (export != null && export.slot >= leastSlot && export.generation >= leastGeneration) {
+            upload.export = null;
+            upload.snapshotSlot = export.slot;
+            store.reader().execute(() -> upload.files = export.file);
+            sendChunk(member, upload, export.slot, 0);
+        } else {
+            if (!upload.exporting && divergence.mayShareState()) export(member, upload);
+            answer(member, upload, List.of());
+        }
+    }
+
+    private void export(long member, Upload upload) {
+        forget(upload);
+        upload.exporting = true;
+        exports.freeze().thenApplyAsync(this::write, store.writer()).whenComplete((export, failure) -> {
+            if (failure != null && Fuse.isFatal(failure)) loop.fuse().blow(failure);
+            if (failure != null)
+                LOG.warn("{} could not write its state for another member: {}", loop.label(), failure.getMessage());
+            Runnable discard = () -> SnapshotFile.closeQuietly(export == null ? null : export.file);
+            loop.post(
+                    () -> {
+                        upload.exporting = false;
+                        if (uploads.get(member) == upload) upload.export = export;
+                        else store.reader().execute(discard);
+                    },
+                    discard);
+        });
+    }
+
+    private Export write(Exports.Frozen frozen) {
+        String name = SnapshotFile.partName(store.group(), "exporting");
+        DiskFile file = null;
+        try (frozen) {
+            file = store.disk().create(name);
+            store.disk().delete(name);
+            long size = frozen.writeTo(new FileStreams.Output(file));
+            loop.post(() -> loop.count("snapshot.exported"));
+            return new Export(frozen.slot(), frozen.generation(), new OutgoingFiles(file, size));
+        } catch (IOException | RuntimeException e) {
+            SnapshotFile.closeQuietly(file);
+            throw new CompletionException(e);
+        }
+    }
+
     private void sendChunk(long member, Upload upload, long slot, long offset) {
         if (!divergence.mayShareState()) {
             answer(member, upload, List.of());
             return;
         }
-        if (offset == 0 || slot != upload.snapshotSlot) close(upload);
+        if (slot != upload.snapshotSlot) close(upload);
         upload.snapshotSlot = slot;
         upload.needsAfter = slot;
         long wantedBytes = upload.wantedBytes;
+        List<Manifest> manifests = snapshots.manifests();
         store.reader().execute(() -> {
             try {
-                if (upload.file == null) upload.file = store.disk().open(store.nameOf(slot));
-                long size = upload.file.size();
-                if (offset < 0 || offset >= size) throw new EOFException("offset " + offset + " is outside the file");
-                byte[] chunk = new byte[(int) Math.min(wantedBytes, size - offset)];
-                upload.file.read(ByteBuffer.wrap(chunk), offset);
+                if (upload.files == null)
+                    upload.files = OutgoingFiles.open(new Checkpoints(store.disk(), store.group()), slot, manifests);
+                long size = upload.files.snapshotBytes();
+                byte[] chunk = upload.files.read(offset, wantedBytes);
                 loop.post(() -> {
                     upload.busy = false;
                     outbox.send(
@@ -224,12 +296,19 @@ public final class Uploads {
         });
     }
 
+    private void forget(Upload upload) {
+        close(upload);
+        Export unused = upload.export;
+        upload.export = null;
+        if (unused != null) store.reader().execute(unused.file::close);
+    }
+
     private void close(Upload upload) {
         if (upload.snapshotSlot == 0) return;
         upload.snapshotSlot = 0;
         store.reader().execute(() -> {
-            SnapshotFile.closeQuietly(upload.file);
-            upload.file = null;
+            SnapshotFile.closeQuietly(upload.files);
+            upload.files = null;
         });
     }
 }

@@ -49,6 +49,11 @@ class CatchUpTest implements CatchUp.Installer, Adoption {
             new Capacity(Limits.DEFAULT),
             Limits.DEFAULT);
 
+    @Override
+    public List<Integer> machinesOnDisk() {
+        return List.of();
+    }
+
     CatchUpTest() {
         bench.drive(catchUp::step);
     }

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * A simulated cluster whose groups run {@link Ledger}s. Whatever they apply, and every call made through this class, is
@@ -52,6 +53,7 @@ public final class CheckedCluster {
     private final NavigableMap<String, Long> counts = new TreeMap<>();
     private int snapshotBytes = 100;
     private boolean ledgersKeepDisks;
+    private Predicate<SimulatedMember> checkpoints = member -> false;
 
     /** Builds the cluster, with no member started. */
     public CheckedCluster(ClusterBuilder builder) {
@@ -78,6 +80,12 @@ public final class CheckedCluster {
         return this;
     }
 
+    /** Has the ledgers that these members make keep their state on disk, in checkpoints. None can go back to memory. */
+    public CheckedCluster ledgersOnDisk(Predicate<SimulatedMember> members) {
+        checkpoints = members;
+        return this;
+    }
+
     /** Wipes the member's disk, and what its ledgers have saved. */
     public void wipe(SimulatedMember member) {
         member.wipe();
@@ -98,7 +106,7 @@ public final class CheckedCluster {
 
     /** A cluster to be founded from a backup of this one. */
     public CheckedCluster successor(ClusterBuilder builder) {
-        return new CheckedCluster(builder).snapshotBytes(snapshotBytes);
+        return new CheckedCluster(builder).snapshotBytes(snapshotBytes).ledgersOnDisk(checkpoints);
     }
 
     /** Has a group go on from a position of its namesake in the cluster that was backed up. */
@@ -266,7 +274,9 @@ public final class CheckedCluster {
             if (ledgersKeepDisks) ownDisks.put(replica, state);
         };
         Ledger.Surroundings surroundings = new Ledger.Surroundings(snapshotBytes, ownDisk, cluster::mayThrow, quirks);
-        Ledger ledger = new Ledger(member.name(), history(group), saved, surroundings);
+        Ledger ledger = checkpoints.test(member)
+                ? new DiskLedger(member.name(), history(group), surroundings)
+                : new Ledger(member.name(), history(group), saved, surroundings);
         ledgers.put(replica, ledger);
         return ledger;
     }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  * A state machine whose state is a digest of the commands so far, and which shows each step to the group's {@link
  * History}. Commands and queries are answered with the digest.
  */
-public final class Ledger implements StateMachine {
+public class Ledger implements StateMachine {
     /** @param stain what a bug has left, or 0. The digest of the commands goes on as if there were none. */
     record State(long position, long digest, long stain) {
         static final State EMPTY = new State(0, 0, 0);

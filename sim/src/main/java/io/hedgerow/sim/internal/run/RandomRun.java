@@ -3,6 +3,7 @@ package io.hedgerow.sim.internal.run;
 import static java.time.Duration.ofMillis;
 
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
@@ -18,10 +19,12 @@ import io.hedgerow.sim.internal.run.setup.Groups;
 import io.hedgerow.sim.internal.run.setup.Roster;
 import io.hedgerow.sim.internal.run.setup.Settings;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -62,8 +65,10 @@ public final class RandomRun {
         if (runsErrands) declareErrands(builder, errandDice);
         adjust.accept(builder);
         checked = new CheckedCluster(builder).snapshotBytes((int) dice.scale(1, 4000));
-        if (dice.percent(15)) checked.ledgersKeepDisks();
         cluster = checked.cluster();
+        Dice diskDice = new Dice(cluster.random("ledgers on disk"));
+        if (dice.percent(15)) checked.ledgersKeepDisks();
+        else if (diskDice.percent(50)) moveLedgersToDisk(diskDice);
     }
 
     /**
@@ -74,6 +79,19 @@ public final class RandomRun {
      */
     public static Outcome run(long seed, List<Protocol> protocols, Consumer<ClusterBuilder> adjust) {
         return new RandomRun(seed, protocols, adjust).run();
+    }
+
+    /** In some runs members begin in memory, and each start may be the one from which a member is on disk. */
+    private void moveLedgersToDisk(Dice draws) {
+        int chance = draws.percent(60) ? 100 : 40;
+        Set<String> moved = new HashSet<>();
+        Set<Node> asked = new HashSet<>();
+        checked.ledgersOnDisk(member -> {
+            Node node = member.node();
+            // By the name of the node, since a clone has its original's files.
+            if (asked.add(node) && draws.percent(chance)) moved.add(node.name());
+            return moved.contains(node.name());
+        });
     }
 
     private void declareErrands(ClusterBuilder builder, Dice draws) {

@@ -6,19 +6,29 @@ import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.spi.DiskFullException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps files as the page cache shows them and as a power cut would leave them. */
+/**
+ * Keeps files as the page cache shows them and as a power cut would leave them. A folder is an empty entry whose name ends
+ * with a slash, and the names of its files begin with that.
+ */
 public final class SimulatedDisk implements Disk {
     private static final long UNLIMITED = 1L << 40;
 
@@ -28,6 +38,12 @@ public final class SimulatedDisk implements Disk {
         void applyTo(Map<String, Inode> names) {
             if (from != null) names.remove(from, inode);
             if (to != null) names.put(to, inode);
+        }
+
+        /** The folder that it changes; empty for the data directory. */
+        String folder() {
+            String name = to != null ? to : Objects.requireNonNull(from);
+            return name.substring(0, name.lastIndexOf('/', name.length() - 2) + 1);
         }
     }
 
@@ -159,7 +175,7 @@ public final class SimulatedDisk implements Disk {
 
     @Override
     public List<String> files() {
-        return List.copyOf(files.keySet());
+        return files.keySet().stream().filter(name -> !name.endsWith("/")).toList();
     }
 
     @Override
@@ -175,7 +191,10 @@ public final class SimulatedDisk implements Disk {
     @Override
     public long usedBytes() {
         long used = 0;
-        for (Inode inode : files.values()) used += inode.size();
+        Set<Inode> counted = new HashSet<>();
+        for (Inode inode : files.values()) {
+            if (counted.add(inode)) used += inode.size();
+        }
         return used;
     }
 
@@ -211,6 +230,12 @@ public final class SimulatedDisk implements Disk {
             if (random.nextBoolean()) relink.applyTo(durableFiles);
         }
         unsyncedRelinks.clear();
+        durableFiles
+                .keySet()
+                .removeAll(durableFiles.keySet().stream()
+                        .filter(name -> name.contains("/")
+                                && !durableFiles.containsKey(name.substring(0, name.indexOf('/') + 1)))
+                        .collect(Collectors.toSet()));
         boolean lossy = !files.equals(durableFiles);
         files.clear();
         files.putAll(durableFiles);
@@ -223,13 +248,16 @@ public final class SimulatedDisk implements Disk {
 
     /** The directory as one process sees it: once that is dead, whatever is left on its stack can change nothing. */
     Mount mount(BooleanSupplier dead) {
-        return new Mount(dead);
+        return new Mount(dead, "");
     }
 
     final class Mount implements io.hedgerow.internal.env.Disk {
         private final BooleanSupplier dead;
 
-        Mount(BooleanSupplier dead) {
+        private final String folder;
+
+        Mount(BooleanSupplier dead, String folder) {
+            this.folder = folder;
             this.dead = dead;
         }
 
@@ -260,7 +288,7 @@ public final class SimulatedDisk implements Disk {
 
         private Inode existing(String name) throws NoSuchFileException {
             checkAlive();
-            Inode inode = files.get(name);
+            Inode inode = files.get(folder + name);
             if (inode == null) throw new NoSuchFileException(describe(name));
             return inode;
         }
@@ -280,9 +308,52 @@ public final class SimulatedDisk implements Disk {
         }
 
         @Override
-        public List<String> list() {
-            checkAlive();
-            return files();
+        public List<String> list() throws IOException {
+            requireFolder();
+            return files.tailMap(folder, false).keySet().stream()
+                    .takeWhile(name -> name.startsWith(folder))
+                    .map(name -> name.substring(folder.length()))
+                    .filter(name -> name.indexOf('/') < 0 || name.endsWith("/"))
+                    .map(name -> name.replace("/", ""))
+                    .sorted()
+                    .toList();
+        }
+
+        private void requireFolder() throws NoSuchFileException {
+            if (folder.isEmpty()) checkAlive();
+            else existing("");
+        }
+
+        @Override
+        public Mount folder(String name) {
+            return new Mount(dead, name + "/");
+        }
+
+        @Override
+        public Mount createFolder(String name) throws IOException {
+            if (!files.containsKey(name + "/")) create(name + "/");
+            return folder(name);
+        }
+
+        @Override
+        public void deleteFolder(String name) throws IOException {
+            if (!files.containsKey(name + "/")) return;
+            for (String file : folder(name).list()) folder(name).delete(file);
+            delete(name + "/");
+        }
+
+        @Override
+        public void link(String name, io.hedgerow.internal.env.Disk target, String newName) throws IOException {
+            Mount other = (Mount) target;
+            other.requireFolder();
+            if (files.containsKey(other.folder + newName))
+                throw new FileAlreadyExistsException(other.describe(newName));
+            relink(existing(name), null, other.folder + newName);
+        }
+
+        @Override
+        public Optional<Path> path() {
+            return Optional.empty();
         }
 
         @Override
@@ -292,30 +363,32 @@ public final class SimulatedDisk implements Disk {
 
         @Override
         public DiskFile create(String name) throws IOException {
-            checkAlive();
+            requireFolder();
             if (freeBytes() == 0 && random.nextBoolean()) throw full(name);
             Inode inode = new Inode(timeline.nextFileIdentity());
-            relink(inode, null, name);
+            relink(inode, null, folder + name);
             return new Handle(name, inode);
         }
 
         @Override
         public void rename(String from, String to) throws IOException {
-            relink(existing(from), from, to);
+            relink(existing(from), folder + from, folder + to);
         }
 
         @Override
         public void delete(String name) {
-            Inode inode = files.get(name);
-            if (inode != null) relink(inode, name, null);
+            Inode inode = files.get(folder + name);
+            if (inode != null) relink(inode, folder + name, null);
         }
 
         @Override
         public void syncDirectory() {
             if (beginChange()) interrupt("syncs the directory");
             payForSync();
-            for (Relink relink : unsyncedRelinks) relink.applyTo(durableFiles);
-            unsyncedRelinks.clear();
+            for (Relink relink : unsyncedRelinks) {
+                if (relink.folder().equals(folder)) relink.applyTo(durableFiles);
+            }
+            unsyncedRelinks.removeIf(relink -> relink.folder().equals(folder));
         }
 
         @Override
@@ -330,7 +403,7 @@ public final class SimulatedDisk implements Disk {
 
         @Override
         public String describe(String name) {
-            return owner + ":/" + name;
+            return owner + ":/" + folder + name;
         }
 
         private final class Handle implements DiskFile {

@@ -41,6 +41,7 @@ public final class SimulatedProcess implements Environment {
     private final Executor snapshotWriter;
     private final Executor background;
     private final List<Executor> appliers = new ArrayList<>();
+    private final Executor diskApplier;
     private final Loop loop;
     private final Callbacks callbacks;
     private final SimulatedTransport transport;
@@ -65,6 +66,7 @@ public final class SimulatedProcess implements Environment {
         loop = new EventLoop(loopThread);
         callbacks = newCallbacks();
         for (int i = 0; i < APPLY_THREADS; i++) appliers.add(newWorker(NodeThread.APPLY));
+        diskApplier = newWorker(NodeThread.APPLY);
         transport = new SimulatedTransport(network, computer, loopThread);
         disk = computer.disk().mount(() -> dead);
     }
@@ -189,6 +191,11 @@ public final class SimulatedProcess implements Environment {
     @Override
     public Executor applier(long group) {
         return appliers.get(Sharding.spread(group, APPLY_THREADS));
+    }
+
+    @Override
+    public Executor diskApplier(long group) {
+        return diskApplier;
     }
 
     @Override

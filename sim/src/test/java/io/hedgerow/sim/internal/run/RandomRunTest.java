@@ -34,6 +34,7 @@ class RandomRunTest {
             repair.readmitted repair.snapshot snapshot.failed snapshot.taken
             errand.event errand.events_dropped errand.keyed errand.later_version errand.timer_fired errand.too_new
             errand.upgrade fault.wrong_clock version.proposed
+            catch_up.checkpoint checkpoint.taken repair.state snapshot.exported state.disk_full
             """;
     private static final String QUEPAXA_PATHS = """
             quepaxa.body_needed quepaxa.fast_path quepaxa.gap_filled quepaxa.handover quepaxa.hedge quepaxa.later_round
