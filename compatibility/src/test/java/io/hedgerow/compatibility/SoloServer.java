@@ -1,5 +1,6 @@
 package io.hedgerow.compatibility;
 
+
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.View;
 import io.hedgerow.kv.Watch;

@@ -77,14 +77,17 @@ public static Replica onDisk(Engine.Opener engine, Scheduler scheduler) { return
 
 
 
-    /** The state machine to register with the node, for one group only. */
+    /** For a store on the heap: 2 GiB, or half of this JVM's largest heap if that is less. */
+public static long defaultQuota() { return Math.min(DEFAULT_QUOTA, Runtime.getRuntime().maxMemory() / 2); }
+
+/** The state machine to register with the node, for one group only. */
 public StateMachine newMachine() {
  return engine == null ? new Machine(new Publisher(), answers, states) : new DiskMachine(engine, new Publisher(), answers, states);
 }
 
-/** Opens the store with a quota of 2 GiB or, on the heap, half of this JVM's largest heap if that is less. */
+/** Opens the store with a quota of 2 GiB if it is on disk, and otherwise the {@linkplain #defaultQuota default}. */
     public KeyValueStore open(Group group) {
-        return open(group, engine != null ? DEFAULT_QUOTA : Math.min(DEFAULT_QUOTA, Runtime.getRuntime().maxMemory() / 2));
+        return open(group, engine != null ? DEFAULT_QUOTA : defaultQuota());
     }
 
     /**

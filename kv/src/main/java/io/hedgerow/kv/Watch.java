@@ -1,5 +1,7 @@
 package io.hedgerow.kv;
 
+import java.util.concurrent.CompletionException;
+
 import io.hedgerow.kv.internal.History;
 import io.hedgerow.kv.internal.State;
 import io.hedgerow.kv.model.Changes;
@@ -66,14 +68,24 @@ public Watch withoutPrevious() { withPrevious = false; return this; }
      *
      * @param upTo the last revision to report
      */
-    public CompletableFuture<Changes> poll(long upTo, Allowance allowance) {
-        watches.stopWaiting(this);
+    public CompletableFuture<Changes> poll(long upTo, Allowance allowance) { return poll(upTo, allowance, false); }
+
+/** The same on the caller's thread, which may wait for the disk. It throws what the future would fail with. */
+public Changes poll(long upTo) {
+ try {
+  return poll(upTo, Allowance.standard(), true).join();
+ } catch (CompletionException failure) {
+  throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
+ }
+}
+
+private CompletableFuture<Changes> poll(long upTo, Allowance allowance, boolean here) { watches.stopWaiting(this);
         if (closed || watches.isClosed()) return CompletableFuture.failedFuture(new StoreException(Reason.CLOSED));
         if (watches.haltCheck.isHalted()) return CompletableFuture.failedFuture(new StoreException(Reason.HALTED));
         State state = watches.published.retain();
         long reached = Math.min(upTo, state.revision());
         History history = new History(state, nextRevision, reached);
-        boolean brief = state.isHollow() || history.isBrief(range, withPrevious);
+        boolean brief = here || state.isHollow() || history.isBrief(range, withPrevious);
         return watches.published.run(brief, () -> read(state, history, reached, allowance), state::release);
     }
 

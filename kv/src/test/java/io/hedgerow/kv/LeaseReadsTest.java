@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class LeaseReadsTest {
     private final SimulatedStores stores =
-            new SimulatedStores(1, GroupOptions.of("kv").withLeaseReads(Duration.ofSeconds(4)), () -> Long.MAX_VALUE);
+            new SimulatedStores(1, GroupOptions.of("kv").withLeaseReads(Duration.ofSeconds(4)), true);
 
     @Test
     void aLinearizableReadIsNeverAheadOfAMasterThatReadsAlone() {

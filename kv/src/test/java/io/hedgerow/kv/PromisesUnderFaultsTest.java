@@ -1,4 +1,8 @@
 package io.hedgerow.kv;
+import io.hedgerow.kv.model.StoreException.Reason;
+
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.kv.model.StoreException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,11 +33,14 @@ class PromisesUnderFaultsTest {
     private static final KeyRange NARROW = KeyRange.prefix("k1");
 
     @ParameterizedTest
-    @EnumSource
-    void watchesMissNothingAndLeasesEndNeitherEarlyNorNever(Protocol protocol) {
+    @EnumSource void watchesMissNothingAndLeasesEndNeitherEarlyNorNever(Protocol protocol) { check(protocol, false); }
+
+@ParameterizedTest @EnumSource void theSameHoldsOnDisk(Protocol protocol) { check(protocol, true); }
+
+private static void check(Protocol protocol, boolean onDisk) {
         for (long seed = 1; seed <= SEEDS; seed++) {
             try {
-                new Run(seed, protocol).check();
+                new Run(seed, protocol, onDisk).check();
             } catch (AssertionError | RuntimeException failure) {
                 throw new AssertionError("seed " + seed + ": " + failure.getMessage(), failure);
             }
@@ -49,8 +56,7 @@ class PromisesUnderFaultsTest {
         private final List<Follower> followers = new ArrayList<>();
         private boolean busy = true;
 
-        Run(long seed, Protocol protocol) {
-            stores = new SimulatedStores(seed, protocol);
+        Run(long seed, Protocol protocol, boolean onDisk) { stores = new SimulatedStores(seed, GroupOptions.of("kv").withProtocol(protocol), onDisk);
             cluster = stores.cluster;
             random = cluster.random("promises");
         }
@@ -70,9 +76,7 @@ class PromisesUnderFaultsTest {
             busy = false;
 
             assertThat(cluster.tryRunUntil(
-                            () -> stores.open().stream()
-                                    .allMatch(
-                                            store -> store.localView().leases().isEmpty()),
+                            () -> readable().size() == SimulatedStores.MEMBERS.size() && readable().stream().allMatch(view -> view.leases().isEmpty()),
                             Duration.ofSeconds(30)))
                     .as("every lease ends once it is not renewed")
                     .isTrue();
@@ -134,7 +138,22 @@ class PromisesUnderFaultsTest {
             any().put(put).thenAccept(done -> acknowledged.put(done.revision(), put));
         }
 
-        private KeyValueStore any() {
+        /** A member on disk has no copy to show while it replaces its own. */
+private List<View> readable() {
+ List<View> views = new ArrayList<>();
+ for (KeyValueStore store : stores.open()) {
+  View view = store.localView();
+  try {
+   view.leases();
+   views.add(view);
+  } catch (StoreException refusal) {
+   assertThat(refusal.reason()).isEqualTo(Reason.INSTALLING);
+  }
+ }
+ return views;
+}
+
+private KeyValueStore any() {
             return stores.open().get(random.nextInt(stores.open().size()));
         }
 
@@ -216,9 +235,7 @@ class PromisesUnderFaultsTest {
             }
 
             private void lookForTheEnd() {
-                boolean gone = stores.open().stream()
-                        .map(KeyValueStore::localView)
-                        .anyMatch(view -> view.revision() >= keyRevision
+                boolean gone = readable().stream().anyMatch(view -> view.revision() >= keyRevision
                                 && view.get(Get.of(KeyRange.key(key))).count() == 0);
                 if (gone) goneAt = cluster.nanoTime();
                 else later(20, this::lookForTheEnd);

@@ -26,7 +26,7 @@ class SecondCopyTest implements StoreMemory, Scheduler {
     private static final String VALUE = "x".repeat(100_000);
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
-    private final Replica replica = new Replica(this, this);
+    private final Replica replica = new Replica(null, this, this);
     /** Nothing here goes through a group. */
     private final KeyValueStore store = replica.open(null);
 
@@ -103,7 +103,7 @@ class SecondCopyTest implements StoreMemory, Scheduler {
             target.apply(
                     ByteBuffer.wrap(Command.run(Put.of("k" + index, VALUE), Long.MAX_VALUE)
                             .bytes()),
-                    () -> 0);
+                    null);
         }
     }
 }

@@ -1,5 +1,9 @@
 package io.hedgerow.kv;
 
+import io.hedgerow.kv.engine.MemoryEngine;
+import java.util.function.Function;
+import io.hedgerow.kv.engine.Engine;
+
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.SimulatedCluster;
@@ -17,16 +21,17 @@ final class SimulatedStores {
     static final String GROUP = "store";
 
     final SimulatedCluster cluster;
-    private final StoreMemory memory;
+    /** By member, or null for a store on the heap. */
+private final Function<String, Engine.Opener> engines;
     private final Map<String, Replica> replicas = new TreeMap<>();
     private final Map<String, KeyValueStore> open = new TreeMap<>();
 
     SimulatedStores(long seed, Protocol protocol) {
-        this(seed, GroupOptions.of("kv").withProtocol(protocol), () -> Long.MAX_VALUE);
-    }
+        this(seed, GroupOptions.of("kv").withProtocol(protocol), false); }
 
-    SimulatedStores(long seed, GroupOptions options, StoreMemory memory) {
-        this.memory = memory;
+    SimulatedStores(long seed, GroupOptions options, boolean onDisk) { this(seed, options, member -> onDisk ? MemoryEngine::open : null); }
+
+SimulatedStores(long seed, GroupOptions options, Function<String, Engine.Opener> engines) { this.engines = engines;
         cluster = SimulatedCluster.withSeed(seed)
                 .stateMachine(
                         "kv", (member, group) -> replicas.get(member.name()).newMachine())
@@ -36,13 +41,18 @@ final class SimulatedStores {
                 .segmentBytes(1 << 16)
                 .compareReplies()
                 .build();
-        MEMBERS.forEach(name -> replicas.put(name, new Replica(new Timers(name), memory)));
+        MEMBERS.forEach(name -> replicas.put(name, newReplica(name)));
         cluster.startAll().createGroup(GROUP, options);
         MEMBERS.forEach(name ->
                 open.put(name, replicas.get(name).open(cluster.member(name).group(GROUP))));
     }
 
-    KeyValueStore on(String member) {
+    private Replica newReplica(String member) {
+ Engine.Opener engine = engines.apply(member);
+return engine != null ? Replica.onDisk(engine, new Timers(member)) : new Replica(new Timers(member));
+}
+
+KeyValueStore on(String member) {
         return open.get(member);
     }
 
@@ -58,7 +68,7 @@ final class SimulatedStores {
     }
 
     void start(String member) {
-        Replica replica = new Replica(new Timers(member), memory);
+        Replica replica = newReplica(member);
         replicas.put(member, replica);
         cluster.member(member).start();
         open.put(member, replica.open(cluster.member(member).group(GROUP)));

@@ -42,13 +42,13 @@ record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegis
 
     static void measure(Backend backend, MetricsSink metrics) {
         KeyValueStore store = backend.store();
-        metrics.gauge("hedgerow.store.revision", () -> store.localView().revision());
+        metrics.gauge("hedgerow.store.revision", () -> store.localSummary().revision());
         metrics.gauge(
-                "hedgerow.store.compacted.revision", () -> store.localView().compactedRevision());
-        metrics.gauge("hedgerow.store.keys", () -> store.localView().keyCount());
-        metrics.gauge("hedgerow.store.bytes", () -> store.localView().bytes());
+                "hedgerow.store.compacted.revision", () -> store.localSummary().compactedRevision());
+        metrics.gauge("hedgerow.store.keys", () -> store.localSummary().keyCount());
+        metrics.gauge("hedgerow.store.bytes", () -> store.localSummary().bytes());
         metrics.gauge("hedgerow.store.quota.bytes", store::quota);
-        metrics.gauge("hedgerow.store.alarm", () -> store.localView().alarm() == 0 ? 0 : 1);
+        metrics.gauge("hedgerow.store.alarm", () -> store.localSummary().alarm() == 0 ? 0 : 1);
     }
 
     /** An {@link Error} is thrown on, to stop the server. */
@@ -83,7 +83,7 @@ record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegis
         boolean alone = request.parameters("serializable").contains("true");
         boolean mindAlarm = !request.parameters("exclude").contains("NOSPACE");
         return reach(alone ? Consistency.STALE : Consistency.LINEARIZABLE)
-                .thenApply(member -> mindAlarm && member.store().localView().alarm() != 0 ? "ALARM NOSPACE" : "")
+                .thenApply(member -> mindAlarm && member.store().localSummary().alarm() != 0 ? "ALARM NOSPACE" : "")
                 .exceptionally(Probes::explain)
                 .thenApply(trouble -> Response.json(
                         trouble.isEmpty() ? 200 : 503,

@@ -1,5 +1,8 @@
 package io.hedgerow.server;
 
+import io.hedgerow.server.etcd.Admission;
+import io.hedgerow.server.memory.Memory;
+
 import io.hedgerow.Hedgerow;
 import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Cluster;
@@ -41,13 +44,13 @@ final class RunningNode implements AutoCloseable {
 
     private final Node node;
     private final Replica replica;
+private final Memory memory;
     private final CompletableFuture<Backend> backend;
     private final CompletableFuture<EtcdApi> api;
     private final CompletableFuture<?> announced;
 
     /** It takes over the replica, and closes it even if this fails. */
-    RunningNode(ServerConfig config, MetricsSink metrics, Replica replica) throws IOException {
-        this.replica = replica;
+    RunningNode(ServerConfig config, MetricsSink metrics, Replica replica, Memory memory) throws IOException { this.replica = replica; this.memory = memory;
         try {
             node = describe(config, replica).metrics(metrics).start();
         } catch (Throwable failure) {
@@ -70,7 +73,10 @@ final class RunningNode implements AutoCloseable {
         return persist(() -> node.createGroup(GROUP, options))
                 .thenCompose(group -> persist(() -> group.barrier(Consistency.STALE))
                         .thenCompose(replayed -> listing())
-                        .thenApply(member -> open(config, group, member.id())));
+                        .thenCompose(member -> {
+ Admission admission = new Admission(node.cluster(), group, memory::hasRoomForLeases);
+ return admission.refresh().thenApply(asked -> open(config, group, member.id(), admission));
+}));
     }
 
     private static NodeBuilder describe(ServerConfig config, Replica replica) {
@@ -127,8 +133,11 @@ final class RunningNode implements AutoCloseable {
         return listed;
     }
 
-    private Backend open(ServerConfig config, Group group, long id) {
-        KeyValueStore store = replica.open(group, config.quota());
+    private Backend open(ServerConfig config, Group group, long id, Admission admission) {
+KeyValueStore store = replica.open(group, () -> admission.areAllOnDisk() ? config.quota() : config.quotaAtLevelOne());
+if (store.quota() < config.quota()) {
+ LOG.warn("The quota is {} bytes, not {}, since members of release 1.0.0 keep the store on their heaps. Run 'hedgerow raise-level' once every member is upgraded", store.quota(), config.quota());
+}
         if (!config.keepHistoryFor().isZero()) store.keepHistoryFor(config.keepHistoryFor());
         if (config.keepRevisions() > 0) store.keepRevisions(config.keepRevisions());
         Cluster cluster = node.cluster();
@@ -136,8 +145,8 @@ final class RunningNode implements AutoCloseable {
                 "Member '{}' serves clients at {}, from revision {}",
                 node.name(),
                 config.clients().listen(),
-                store.localView().revision());
-        return new Backend(cluster, cluster.id(), id, group, store, config.api());
+                store.localSummary().revision());
+        return new Backend(cluster, cluster.id(), id, group, store, admission, config.api());
     }
 
     /** Repeats a step that is safe to repeat, for as long as it fails only because no majority answers. */

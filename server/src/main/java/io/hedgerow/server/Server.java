@@ -1,5 +1,6 @@
 package io.hedgerow.server;
 
+import io.hedgerow.rocksdb.RocksEngine;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
@@ -87,8 +88,8 @@ public final class Server implements AutoCloseable {
         MetricsSink metrics = new MicrometerSink(meters);
         memory.addGauges(metrics);
         ports.addGauges(metrics);
-        Replica replica = Replica.within(memory);
-        RunningNode started = new RunningNode(config, metrics, replica);
+        Replica replica = Replica.onDisk(RocksEngine::open, memory);
+        RunningNode started = new RunningNode(config, metrics, replica, memory);
         running = started;
         firstRun.complete(started);
         ports.acceptHttp2(true);
@@ -120,7 +121,7 @@ public final class Server implements AutoCloseable {
         for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
             if (cause instanceof OutOfMemoryError) {
                 return new IllegalStateException(
-                        "'" + config.name() + "' is out of memory (" + cause.getMessage() + "): the store had reached "
+                        "'" + config.name() + "' is out of memory (" + cause.getMessage() + "): its leases had reached "
                                 + (memory.storeBytes() >> 20) + " MiB of a heap of "
                                 + (config.heap().heap() >> 20)
                                 + " MiB. No data is lost: start it with a larger heap, by HEDGEROW_OPTS=-Xmx...",

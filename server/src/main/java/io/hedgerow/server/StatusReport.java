@@ -1,5 +1,7 @@
 package io.hedgerow.server;
 
+import io.hedgerow.kv.Summary;
+
 import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Member;
@@ -52,7 +54,7 @@ public record StatusReport(
 
     private static StatusReport of(
             String name, Backend backend, GroupStatus group, FormatLevel level, MeterRegistry meters) {
-        View view = backend.store().localView();
+        Summary view = backend.store().localSummary();
         List<Peer> members = backend.cluster().members().stream()
                 .map(member -> new Peer(
                         member.name().isEmpty() ? Long.toHexString(member.id()) : member.name(),

@@ -1,5 +1,7 @@
 package io.hedgerow.fuzz;
 
+import io.hedgerow.server.etcd.Admission;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -159,6 +161,6 @@ class GatewayFuzzTest extends FuzzTarget {
         Cluster cluster = member.node.cluster();
         long id = cluster.members().get(0).id();
         return new EtcdApi(
-                new Backend(cluster, cluster.id(), id, group, member.open(group), SETTINGS), MetricsSink.NONE);
+                new Backend(cluster, cluster.id(), id, group, member.open(group), new Admission(cluster, group, () -> true), SETTINGS), MetricsSink.NONE);
     }
 }

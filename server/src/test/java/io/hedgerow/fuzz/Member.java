@@ -1,5 +1,7 @@
 package io.hedgerow.fuzz;
 
+import io.hedgerow.kv.engine.MemoryEngine;
+
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
@@ -49,7 +51,7 @@ final class Member {
         computer = world.computer(name);
         process = world.process(computer);
         tap = new Tap(process.transport());
-        replica = new Replica(world);
+        replica = Replica.onDisk(MemoryEngine::open, world);
     }
 
     /** Member "a", in a world of its own. */
@@ -85,7 +87,7 @@ final class Member {
         for (String founder : founders) addresses.put(founder, address(founder));
         Map<String, Function<String, StateMachine>> machines = Map.of(
                 "kv",
-                group -> (group.equals(GROUP) ? replica : new Replica(world)).newMachine(),
+                group -> (group.equals(GROUP) ? replica : Replica.onDisk(MemoryEngine::open, world)).newMachine(),
                 ClientUrls.MACHINE,
                 group -> new ClientUrls());
         String address = address(computer.name());

@@ -61,13 +61,14 @@ class SnapshotsFuzzTest extends FuzzTarget {
             KeyValueStore store = member.open(group);
             Workload.run(member.world, store);
             member.world.await(group.snapshot());
-            Member.Left left = member.stop();
+            byte[] keys = Backups.of(store.localView());
+Member.Left left = member.stop();
             List<byte[]> snapshot = addSnapshot(left, "snapshot-1-");
             if (protocol != Protocol.QUEPAXA) continue;
             addIdentity(left);
             addBackup(group, snapshot);
             add(List.of(snapshot.get(1 + STORE_SECTION)), SnapshotsFuzzTest::restoresStore);
-            byte[] keys = Backups.of(store.localView());
+            
             add(List.of(Arrays.copyOf(keys, keys.length - SHA_256_BYTES)), SnapshotsFuzzTest::readsKeys);
         }
         return seeds;

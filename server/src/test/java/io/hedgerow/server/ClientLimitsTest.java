@@ -63,7 +63,7 @@ class ClientLimitsTest {
         try (Server closed = server) {
             for (AutoCloseable client : clients) client.close();
             await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> {
-                for (String use : List.of("requests", "replies", "watches", "old_versions"))
+                for (String use : List.of("requests", "replies", "watches"))
                     assertThat(held(use)).as(use).isZero();
                 // Those of the request that asks.
                 assertThat(held("connections") + held("unread")).isLessThan(30_000);

@@ -1,4 +1,8 @@
 package io.hedgerow.kv.internal;
+
+import io.hedgerow.kv.model.Changes;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import io.hedgerow.kv.internal.codec.Output;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,34 +40,37 @@ import org.junit.jupiter.api.Test;
 
 class MachineTest implements Machine.Observer {
     private static final long NO_QUOTA = Long.MAX_VALUE;
-    private static final LongConsumer ANY_ROOM = bytes -> {};
+    private static final Room ANY_ROOM = bytes -> {};
 
-    private final Handoff<Answer> answers = new Handoff<>(1);
-    private Machine machine = newMachine();
+    private final Handoff<Answer> answers = new Handoff<>(1, Answer::release);
+private final Queue<Runnable> sweepSteps = new ArrayDeque<>();
+private Machine machine = newMachine();
     private State state = State.empty();
 
     @Override
     public void applied(State next, List<Long> touchedLeases) {
-        state = next;
+        state = next.retain();
     }
 
     @Override
     public void restored(State next) {
-        state = next;
+        state = next.retain();
     }
 
-    @Test
-    void readsEveryKeptRevisionAsItWasThroughCompactionsAndSnapshots() throws IOException {
+    @Override public void sweepLater(long delayNanos, Runnable step) { sweepSteps.add(step); }
+
+@Test void readsEveryKeptRevisionAsItWasThroughCompactionsAndSnapshots() throws IOException {
         Random random = new Random(2);
         Map<Long, List<KeyValue>> past = new HashMap<>(Map.of(1L, List.of()));
         for (int step = 0; step < 6000; step++) {
             attempt(randomCommand(random));
-            past.putIfAbsent(state.revision(), everything(0));
+if (step % 50 == 0 && !sweepSteps.isEmpty()) sweepSteps.remove().run();
+past.putIfAbsent(state.revision(), everything(0));
             long oldest = Math.max(1, state.compacted());
             long revision = random.nextLong(oldest, state.revision() + 1);
             assertThat(everything(revision)).isEqualTo(past.get(revision));
             KeyRange one = KeyRange.key("k" + random.nextInt(30));
-            assertThat(((Get.Result) Operations.read(state, Get.of(one).at(revision), ANY_ROOM)).entries())
+            assertThat(((Get.Result) Operations.read(state, Get.of(one).at(revision), new Listings(), ANY_ROOM)).entries())
                     .isEqualTo(past.get(revision).stream()
                             .filter(entry -> one.contains(entry.key()))
                             .toList());
@@ -73,11 +80,8 @@ class MachineTest implements Machine.Observer {
                     apply(Command.age(List.of(new LeaseAge(held.lease().id(), held.renewal(), step))));
                 }
                 List<Object> before = contents(state);
-                restore(snapshot());
-                assertThat(contents(state)).isEqualTo(before);
-            }
-        }
-    }
+                sweepSteps.clear();
+restore(snapshot()); assertThat(contents(state)).isEqualTo(before); } } }
 
     @Test
     void pagesAtAFixedRevisionAddUpToThatRevisionWhateverIsWrittenMeanwhile() {
@@ -96,7 +100,7 @@ class MachineTest implements Machine.Observer {
                     Get get = Get.of(rest).at(revision).limitedTo(3);
                     Get.Result page =
                             (Get.Result) Operations.read(state, get, members.get(random.nextInt(2)), ANY_ROOM);
-                    assertThat(page).isEqualTo(Operations.read(state, get, ANY_ROOM));
+                    assertThat(page).isEqualTo(Operations.read(state, get, new Listings(), ANY_ROOM));
                     paged.addAll(page.entries());
                     more = page.more();
                 }
@@ -109,7 +113,7 @@ class MachineTest implements Machine.Observer {
     }
 
     @Test
-    void laterPagesReuseTheTreeOfTheFirstUntilItIsCompacted() {
+    void laterPagesReuseTheCountOfTheFirstUntilItIsCompacted() {
         Listings listings = new Listings();
         for (int index = 0; index < 5; index++) run(Put.of("k" + index, "old"));
         State listed = state;
@@ -118,8 +122,9 @@ class MachineTest implements Machine.Observer {
         Get next = Get.of(KeyRange.prefix("k").after(Bytes.of("k1")))
                 .at(listed.revision())
                 .limitedTo(2);
-        Operations.read(state, next, listings, ANY_ROOM);
-        assertThat(listings.find(listed.revision(), KeyRange.prefix("k"))).isSameAs(listed.keys());
+        assertThat(listings.count(listed.revision(), next.range())).hasValue(3);
+assertThat(((Get.Result) Operations.read(state, next, listings, ANY_ROOM)).count()).isEqualTo(3);
+assertThat(listings.count(listed.revision(), next.range().after(Bytes.of("k3")))).hasValue(1);
 
         apply(Command.compact(state.revision()));
         assertThatThrownBy(() -> Operations.read(state, next, listings, ANY_ROOM))
@@ -223,7 +228,7 @@ class MachineTest implements Machine.Observer {
         restore(snapshot());
 
         assertThat(everything(9)).containsExactly(entry);
-        assertThat(state.history().firstRevision()).isEqualTo(10);
+        assertThat(state.firstRevision()).isEqualTo(10);
         assertRefused(Command.beginLoad(), Reason.NOT_EMPTY);
     }
 
@@ -234,11 +239,11 @@ class MachineTest implements Machine.Observer {
         for (int step = 0; step < 1500; step++) {
             attempt(step % 20 == 19 ? Command.compact(state.revision() - random.nextInt(3)) : randomCommand(random));
             long digest = machine.digest().orElseThrow();
-            long footprint = state.footprint();
+            long bytes = state.bytes();
             seen.add(digest);
             restore(snapshot());
             assertThat(machine.digest()).hasValue(digest);
-            assertThat(state.footprint()).isEqualTo(footprint);
+            assertThat(state.bytes()).isEqualTo(bytes);
         }
         assertThat(seen).hasSize((int) state.commands() + 1);
     }
@@ -310,7 +315,7 @@ class MachineTest implements Machine.Observer {
                         .descendingBy(field)
                         .modifiedIn(100, 3900)
                         .limitedTo(limit);
-                Get.Result page = (Get.Result) Operations.read(state, get, bytes -> taken[0] += bytes);
+                Get.Result page = (Get.Result) Operations.read(state, get, new Listings(), bytes -> taken[0] += bytes);
                 assertThat(page.entries())
                         .isEqualTo(everything(0).stream()
                                 .filter(entry -> get.modified().contains(entry.modRevision()))
@@ -318,7 +323,7 @@ class MachineTest implements Machine.Observer {
                                 .limit(limit)
                                 .toList());
                 assertThat(page.more()).isTrue();
-                assertThat(taken[0]).isBetween(4L * limit, 16L * limit);
+                assertThat(taken[0]).isBetween(256L * limit, 560L * limit);
             }
         }
     }
@@ -375,31 +380,33 @@ class MachineTest implements Machine.Observer {
         };
     }
 
-    private static List<Object> contents(State state) {
+    static List<Object> contents(State state) {
         List<Object> all = new ArrayList<>(List.of(
                 state.commands(),
                 state.revision(),
                 state.compacted(),
                 state.bytes(),
-                state.footprint(),
-                Hashes.of(state),
-                state.history().firstRevision()));
-        state.keys().forEach(all::add);
-        for (int index = 0; index < state.history().size(); index++)
-            all.add(state.history().get(index));
+                state.keyCount(), Hashes.of(state.counters()),
+                state.firstRevision()));
+        all.addAll(((Get.Result) Operations.read(state, Get.of(KeyRange.ALL), new Listings(), ANY_ROOM)).entries());
+for (long next = state.firstRevision(); next <= state.revision(); ) {
+ Changes changes = new History(state, next, state.revision()).read(KeyRange.ALL, true, ANY_ROOM);
+ all.addAll(changes.events());
+ next = changes.revision() + 1;
+}
         for (LeaseState held : state.leases()) {
             all.addAll(List.of(held.lease(), held.renewal(), held.ageMillis()));
-            held.keys().forEach(all::add);
+            all.addAll(Contents.keysOf(state, held.lease().id(), ANY_ROOM));
         }
         return all;
     }
 
     private List<KeyValue> everything(long revision) {
-        return ((Get.Result) Operations.read(state, Get.of(KeyRange.ALL).at(revision), ANY_ROOM)).entries();
+        return ((Get.Result) Operations.read(state, Get.of(KeyRange.ALL).at(revision), new Listings(), ANY_ROOM)).entries();
     }
 
     private Machine newMachine() {
-        return new Machine(this, answers, new Handoff<>(1));
+        return new Machine(this, answers, new Handoff<>(1, State::release));
     }
 
     private Outcome run(Op op) {

@@ -30,8 +30,7 @@ public enum Flag {
             "TIME", "How long the other protocols wait for a silent leader, in ms or with a unit. Default: 1000."),
     QUOTA_BACKEND_BYTES(
             "BYTES",
-            "The store's largest size. Default: 2 GiB, or three fifths of the heap if less. One that does not fit in the"
-                    + " heap is capped."),
+            "The store's largest size. Default: 2 GiB. Until the format level is 2, it is capped to fit in the heap."),
     MAX_REQUEST_BYTES("BYTES", "The largest write, up to 10 MiB. Default: 1572864."),
     MAX_TXN_OPS("COUNT", "The most operations in a transaction. Default: 128."),
     AUTO_COMPACTION_MODE("MODE", "periodic (default) or revision."),

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /**
  * Everything that a server is told, checked.
  *
+ * @param quotaAtLevelOne the quota for as long as members of release 1.0.0 may be in the cluster
  * @param keepHistoryFor zero unless compaction is periodic
  * @param keepRevisions zero unless compaction is by revision
  * @param notices what the operator should hear about the settings
@@ -27,12 +28,14 @@ public record ServerConfig(
         Optional<Duration> electionTimeout,
         HeapPlan heap,
         long quota,
+long quotaAtLevelOne,
         Duration keepHistoryFor,
         long keepRevisions,
         ApiSettings api,
         List<String> notices) {
 
-    private static final int DEFAULT_MAX_REQUEST_BYTES = 1536 * 1024;
+    private static final long DEFAULT_QUOTA = 2L << 30;
+private static final int DEFAULT_MAX_REQUEST_BYTES = 1536 * 1024;
     private static final int LARGEST_MAX_REQUEST_BYTES = 10 << 20;
     private static final int DEFAULT_MAX_TXN_OPS = 128;
     private static final Duration DEFAULT_PROGRESS_INTERVAL = Duration.ofMinutes(10);
@@ -67,12 +70,8 @@ public record ServerConfig(
                         .orElse(DEFAULT_PROGRESS_INTERVAL),
                 clients.advertise().stream().map(Url::toString).toList(),
                 peers.advertise().scheme());
-        long quota = settings.number(Flag.QUOTA_BACKEND_BYTES, HeapPlan.defaultQuota(heapBytes), Long.MAX_VALUE);
-        HeapPlan heap = HeapPlan.of(heapBytes, quota);
-        if (quota > heap.store()) {
-            settings.notice("the quota is " + heap.store() + " bytes, not " + quota + ": the store lives in a heap of "
-                    + heapBytes + ", which HEDGEROW_OPTS=-Xmx... raises");
-        }
+        HeapPlan heap = new HeapPlan(heapBytes);
+        long asked = settings.number(Flag.QUOTA_BACKEND_BYTES, 0, Long.MAX_VALUE);
         return new ServerConfig(
                 name,
                 settings.path(Flag.DATA_DIR).orElse(Path.of(name + ".hedgerow")),
@@ -82,7 +81,8 @@ public record ServerConfig(
                 settings.time(Flag.HEDGING_DELAY, TimeUnit.MILLISECONDS),
                 atLeast(settings, Flag.ELECTION_TIMEOUT, TimeUnit.MILLISECONDS, Duration.ofMillis(1)),
                 heap,
-                Math.min(quota, heap.store()),
+                asked == 0 ? DEFAULT_QUOTA : asked,
+asked == 0 ? Math.min(DEFAULT_QUOTA, heap.store()) : heap.quotaOnHeap(asked),
                 keepFor.orElse(Duration.ZERO),
                 periodic ? 0 : settings.number(Flag.AUTO_COMPACTION_RETENTION, 0, Long.MAX_VALUE),
                 api,

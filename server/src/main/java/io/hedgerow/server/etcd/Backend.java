@@ -1,5 +1,9 @@
 package io.hedgerow.server.etcd;
 
+import java.util.function.Supplier;
+import java.time.Duration;
+
+import io.hedgerow.kv.model.Lease;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Group;
 import io.hedgerow.kv.KeyValueStore;
@@ -8,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** The running member that the services work on. */
 public record Backend(
-        Cluster cluster, long clusterId, long memberId, Group group, KeyValueStore store, ApiSettings settings) {
+        Cluster cluster, long clusterId, long memberId, Group group, KeyValueStore store, Admission admission, ApiSettings settings) {
     /** The release of etcd whose behaviour is followed. Kubernetes turns features on and off by it. */
     public static final String ETCD_VERSION = "3.5.21";
 
@@ -25,14 +29,24 @@ public record Backend(
     }
 
     ResponseHeader header() {
-        return header(store.localView().revision());
+        return header(store.localSummary().revision());
     }
 
-    /** Raises the alarm if a write finds the quota spent, so that it stays refused until an operator has made room. */
-    <T> CompletableFuture<T> alarmWhenFull(CompletableFuture<T> write) {
-        return write.exceptionallyCompose(failure -> {
-            if (!Errors.is(Errors.NO_SPACE, failure) || store.localView().alarm() != 0) return write;
-            return store.raiseAlarm(memberId).thenCompose(raised -> write);
-        });
-    }
+
+/** Makes a write. If it finds the quota spent it raises the alarm, so that it stays refused until an operator has made room. */
+<T> CompletableFuture<T> write(Supplier<CompletableFuture<T>> write) {
+ return admission.write(() -> alarmWhenFull(write.get()));
+}
+
+CompletableFuture<Lease> grant(long id, Duration timeToLive) {
+ admission.requireRoomForLeases();
+ return write(() -> store.leases().grant(id, timeToLive));
+}
+
+private <T> CompletableFuture<T> alarmWhenFull(CompletableFuture<T> write) {
+ return write.exceptionallyCompose(failure -> {
+  if (!Errors.is(Errors.NO_SPACE, failure) || store.localSummary().alarm() != 0) return write;
+  return store.raiseAlarm(memberId).thenCompose(raised -> write);
+ });
+}
 }

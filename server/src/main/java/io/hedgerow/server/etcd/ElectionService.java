@@ -87,7 +87,7 @@ record ElectionService(Backend backend) {
         if (lease == 0) {
             Service.then(
                     call,
-                    backend.store().leases().grant(DEFAULT_LEASE),
+                    backend.grant(0, DEFAULT_LEASE),
                     granted -> contend(call, name, granted.id(), value, response));
             return;
         }

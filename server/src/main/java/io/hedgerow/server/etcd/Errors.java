@@ -42,7 +42,9 @@ final class Errors {
             "hedgerow: the reply of this write would be too large for a member of release 1.0.0: ask for fewer keys at a"
                     + " time, or run 'hedgerow raise-level' once every member is upgraded");
 
-    private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
+    static final RpcException TOO_MANY_LEASES = Code.RESOURCE_EXHAUSTED.because("hedgerow: this member's heap has no room for another lease, which HEDGEROW_OPTS=-Xmx... raises");
+
+private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
 
     private Errors() {}
 
@@ -73,7 +75,7 @@ final class Errors {
             case LEASE_EXISTS -> LEASE_EXISTS;
             case NO_SPACE -> NO_SPACE;
             case CLOSED -> STOPPED;
-            case INSTALLING, HALTED -> own(Code.UNAVAILABLE, refusal);
+            case INSTALLING, HALTED, DAMAGED -> own(Code.UNAVAILABLE, refusal);
             case TOO_DEEP, MALFORMED, REPLY_TOO_LARGE, TOO_MUCH_WORK -> own(Code.INVALID_ARGUMENT, refusal);
             case CLAIM_LOST, NOT_EMPTY, LOADING, LOAD_SUPERSEDED -> own(Code.FAILED_PRECONDITION, refusal);
         };

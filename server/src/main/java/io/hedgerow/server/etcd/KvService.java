@@ -19,8 +19,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** Range, Put, DeleteRange, Txn and Compact. */
 record KvService(Backend backend) {
-    /** From this format level on there is no member of release 1.0.0, which builds every write's whole reply. */
-    private static final int LEVEL_WITHOUT_WHOLE_REPLIES = 2;
 
     /** What a gRPC client can take. */
     private static final long LARGEST_REPLY_OF_WRITE = Integer.MAX_VALUE;
@@ -51,8 +49,7 @@ record KvService(Backend backend) {
     }
 
     private CompletableFuture<CompactionResponse> compact(CompactionRequest request) {
-        return backend.store()
-                .compact(request.getRevision())
+        return backend.admission().write(() -> backend.store().compact(request.getRevision()))
                 .thenApply(revision -> CompactionResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());
@@ -63,8 +60,8 @@ record KvService(Backend backend) {
         if (writes && request.getSerializedSize() > backend.settings().maxRequestBytes()) throw Errors.TOO_LARGE;
         Consistency consistency = serializable ? Consistency.STALE : Consistency.LINEARIZABLE;
         CompletableFuture<Outcome> ran = writes
-                ? backend.alarmWhenFull(write(call, op))
-                : backend.store().execute(op, consistency, call.memory()::takeForReply);
+                ? backend.write(() -> write(call, op))
+                : backend.store().execute(op, consistency, call.memory().forReplies());
         Service.reply(call, ran.thenApply(outcome -> {
             Reply reply = Responses.of(outcome, backend.header(outcome.revision()));
             if (writes && reply.size() > call.largestReply())
@@ -73,35 +70,21 @@ record KvService(Backend backend) {
         }));
     }
 
-    private CompletableFuture<Outcome> write(Call call, Op op) {
-        Allowance cautious = call.memory()::takeForReply;
-        long largest = Math.min(LARGEST_REPLY_OF_WRITE, cautious.largestReplyOfWrite());
-        CompletableFuture<Outcome> tried = write(call, op, largest);
-        // Such a refusal comes at once. Any other write must not keep its operation alive while it waits.
-        if (!tried.isCompletedExceptionally()) return tried;
-        return tried.exceptionallyCompose(failure -> {
-            boolean tooLarge = failure instanceof StoreException refusal
-                    && refusal.reason() == StoreException.Reason.REPLY_TOO_LARGE;
-            if (!tooLarge) return tried;
-            return backend.cluster()
-                    .formatLevel()
-                    .thenCompose(level -> level.current() >= LEVEL_WITHOUT_WHOLE_REPLIES
-                            ? write(call, op, LARGEST_REPLY_OF_WRITE)
-                            : CompletableFuture.failedFuture(Errors.REPLY_NEEDS_RAISE));
-        });
-    }
 
-    private CompletableFuture<Outcome> write(Call call, Op op, long largestReply) {
-        return backend.store().execute(op, Consistency.LINEARIZABLE, new Allowance() {
-            @Override
-            public void take(long bytes) {
-                call.memory().takeForReply(bytes);
-            }
 
-            @Override
-            public long largestReplyOfWrite() {
-                return largestReply;
-            }
-        });
-    }
+private CompletableFuture<Outcome> write(Call call, Op op) {
+ Allowance replies = call.memory().forReplies();
+ boolean allOnDisk = backend.admission().areAllOnDisk();
+ long largest = Math.min(LARGEST_REPLY_OF_WRITE, allOnDisk ? Long.MAX_VALUE : replies.largestReplyOfWrite());
+ CompletableFuture<Outcome> ran = backend.store().execute(op, Consistency.LINEARIZABLE, new Allowance() {
+  @Override public void take(long bytes) { replies.take(bytes); }
+
+  @Override public void onceDone(Runnable release) { replies.onceDone(release); }
+
+  @Override public long largestReplyOfWrite() { return largest; }
+ });
+ if (allOnDisk) return ran;
+ return ran.exceptionallyCompose(failure -> Errors.is(Errors.translate(new StoreException(StoreException.Reason.REPLY_TOO_LARGE)), failure)
+   ? CompletableFuture.failedFuture(Errors.REPLY_NEEDS_RAISE) : ran);
+}
 }

@@ -40,7 +40,7 @@ record LeaseService(Backend backend) {
                         .waiting(
                                 "LeaseTimeToLive",
                                 LeaseTimeToLiveRequest.getDefaultInstance(),
-                                (call, request) -> Service.reply(call, timeToLive(request)),
+                                (call, request) -> Service.reply(call, timeToLive(call, request)),
                                 "lease/timetolive",
                                 "kv/lease/timetolive")
                         .waiting(
@@ -60,7 +60,7 @@ record LeaseService(Backend backend) {
     private CompletableFuture<LeaseGrantResponse> grant(LeaseGrantRequest request) {
         if (request.getTTL() > MAX_TTL_SECONDS) throw Errors.TTL_TOO_LARGE;
         Duration life = Duration.ofSeconds(Math.max(MIN_TTL_SECONDS, request.getTTL()));
-        return backend.alarmWhenFull(backend.store().leases().grant(request.getID(), life))
+        return backend.grant(request.getID(), life)
                 .thenApply(lease -> LeaseGrantResponse.newBuilder()
                         .setHeader(backend.header())
                         .setID(lease.id())
@@ -69,16 +69,13 @@ record LeaseService(Backend backend) {
     }
 
     private CompletableFuture<LeaseRevokeResponse> revoke(LeaseRevokeRequest request) {
-        return backend.store()
-                .leases()
-                .revoke(request.getID())
+        return backend.admission().write(() -> backend.store().leases().revoke(request.getID()))
                 .thenApply(revision -> LeaseRevokeResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());
     }
 
-    private CompletableFuture<Reply> timeToLive(LeaseTimeToLiveRequest request) {
-        return backend.store().leases().status(request.getID()).thenApply(found -> {
+    private CompletableFuture<Reply> timeToLive(Call call, LeaseTimeToLiveRequest request) { return backend.store().leases().status(request.getID(), request.getKeys(), call.memory().forReplies()).thenApply(found -> {
             var response = LeaseTimeToLiveResponse.newBuilder()
                     .setHeader(backend.header())
                     .setID(request.getID());
@@ -95,20 +92,17 @@ record LeaseService(Backend backend) {
         });
     }
 
-    private CompletableFuture<Reply> list() {
-        return backend.store()
-                .view(Consistency.LINEARIZABLE)
-                .thenApply(view -> Reply.listing(
-                        LeaseLeasesResponse.newBuilder()
-                                .setHeader(backend.header(view.revision()))
-                                .build(),
-                        LeaseLeasesResponse.LEASES_FIELD_NUMBER,
-                        view.leases(),
-                        lease -> Reply.of(
-                                LeaseStatus.newBuilder().setID(lease.id()).build())));
-    }
 
-    /** One keep-alive stream. Its renewals go through the log side by side, and are answered in order. */
+    private CompletableFuture<Reply> list() {
+ return backend.store().view(Consistency.LINEARIZABLE).thenApply(view -> {
+  try (view) {
+   return Reply.listing(LeaseLeasesResponse.newBuilder().setHeader(backend.header(view.revision())).build(),
+    LeaseLeasesResponse.LEASES_FIELD_NUMBER, view.leases(), lease -> Reply.of(LeaseStatus.newBuilder().setID(lease.id()).build()));
+  }
+ });
+}
+
+/** One keep-alive stream. Its renewals go through the log side by side, and are answered in order. */
     private static final class Renewals implements Call.Listener {
         private final Backend backend;
         private final Call call;

@@ -33,10 +33,10 @@ record LoadService(Backend backend) {
         List<Lease> leases = request.getPart().getLeasesList().stream()
                 .map(lease -> new Lease(lease.getId(), Duration.ofMillis(lease.getMillis())))
                 .toList();
-        var entries =
+        if (!leases.isEmpty()) backend.admission().requireRoomForLeases();
+var entries =
                 request.getPart().getEntriesList().stream().map(Messages::entry).toList();
-        return backend.store()
-                .load(request.getToken(), leases, entries)
+        return backend.admission().write(() -> backend.store().load(request.getToken(), leases, entries))
                 .thenApply(revision -> LoadPartResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());

@@ -1,11 +1,12 @@
 package io.hedgerow.server.etcd;
 
+import io.hedgerow.kv.Summary;
+
 import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Member;
 import io.hedgerow.kv.View;
-import io.hedgerow.server.memory.OldVersions;
 import io.hedgerow.server.proto.AlarmRequest;
 import io.hedgerow.server.proto.AlarmResponse;
 import io.hedgerow.server.proto.AlarmType;
@@ -68,8 +69,7 @@ record MaintenanceService(Backend backend) {
     }
 
     private StatusResponse status(GroupStatus group) {
-        View view = backend.store().localView();
-        StatusResponse.Builder status = StatusResponse.newBuilder()
+        Summary view = backend.store().localSummary(); StatusResponse.Builder status = StatusResponse.newBuilder()
                 .setHeader(backend.header(view.revision()))
                 .setVersion(Backend.ETCD_VERSION)
                 .setDbSize(view.bytes())
@@ -89,8 +89,8 @@ record MaintenanceService(Backend backend) {
     }
 
     private CompletableFuture<AlarmResponse> alarm(AlarmRequest request) {
-        return backend.store().view(Consistency.LINEARIZABLE).thenCompose(view -> {
-            boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
+        return backend.store().view(Consistency.LINEARIZABLE).thenCompose(view -> { view.close(); // only its counters are wanted
+boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
             long member = request.getMemberID() == 0 ? backend.memberId() : request.getMemberID();
             return switch (request.getAction()) {
                 case GET ->
@@ -115,7 +115,7 @@ record MaintenanceService(Backend backend) {
         return response.build();
     }
 
-    /** Memory is freed by compaction itself. What remains to give back is disk, which a new snapshot allows. */
+    /** The store gives back its room by itself after a compaction. A new snapshot lets the log and the last checkpoint go. */
     private CompletableFuture<DefragmentResponse> defragment() {
         return backend.group()
                 .snapshot()
@@ -138,14 +138,12 @@ record MaintenanceService(Backend backend) {
                 .barrier(Consistency.STALE)
                 .thenApplyAsync(
                         position -> {
-                            View view = backend.store().localView();
-                            long revision = asked <= 0 ? view.revision() : asked;
+                            try (View view = backend.store().localView()) { long revision = asked <= 0 ? view.revision() : asked;
                             return HashKVResponse.newBuilder()
                                     .setHeader(backend.header(view.revision()))
                                     .setHash(view.hash(revision))
                                     .setHashRevision(revision)
-                                    .setCompactRevision(view.compactedRevision())
-                                    .build();
+                                    .setCompactRevision(view.compactedRevision()).build(); }
                         },
                         HASHING);
     }
@@ -162,44 +160,4 @@ record MaintenanceService(Backend backend) {
                         .build());
     }
 
-    /** One Snapshot call: a backup file, made only as fast as the client takes it. */
-    private static final class BackupStream implements Call.Listener {
-        private final Backend backend;
-        private final Call call;
-        private @Nullable Iterator<SnapshotResponse> pieces;
-
-        BackupStream(Backend backend, Call call) {
-            this.backend = backend;
-            this.call = call;
-        }
-
-        @Override
-        public void request(Message message) {
-            // Stale, as in etcd: a backup is wanted most when the majority is gone.
-            Service.then(call, backend.store().view(Consistency.STALE), view -> {
-                var response = SnapshotResponse.newBuilder()
-                        .setHeader(backend.header(view.revision()))
-                        .setVersion(Backend.ETCD_VERSION);
-                OldVersions.Pin pin =
-                        call.exchange().memory().oldVersions().pin(view.bytes(), call.exchange()::cancelSoon);
-                call.onEnd(pin::close);
-                // A part, and the file's copy of it.
-                call.memory().takeForReply(2L * BackupFile.PART_BYTES);
-                BackupFile.Writer file = new BackupFile.Writer(view);
-                pieces = Stream.generate(file::next)
-                        .takeWhile(blob -> !blob.isEmpty())
-                        .map(blob -> response.setBlob(blob).build())
-                        .iterator();
-                writable();
-            });
-        }
-
-        @Override
-        public void writable() {
-            while (pieces != null && call.isWritable()) {
-                if (pieces.hasNext()) call.send(pieces.next());
-                else call.finish();
-            }
-        }
-    }
 }

@@ -10,7 +10,7 @@ import io.hedgerow.server.proto.KeyValue;
 public final class Messages {
     private static final ByteString NO_UPPER_BOUND = ByteString.copyFrom(new byte[1]);
 
-    /** Longer bytes are shared with the store, which never changes them. */
+    /** Longer bytes are shared with their entry, which never changes them. */
     private static final int LONGEST_COPIED = 256;
 
     private Messages() {}

@@ -1,5 +1,9 @@
 package io.hedgerow.server.etcd;
 
+import java.util.concurrent.CompletableFuture;
+import io.hedgerow.kv.model.Get;
+import java.util.Iterator;
+
 import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.Election;
@@ -34,11 +38,11 @@ final class ObserveStream implements Call.Listener {
     public void request(Message message) {
         call.memory().settle(WATCH_BYTES);
         Election election = backend.store().election(Messages.bytes(((LeaderRequest) message).getName()));
-        Service.then(call, backend.store().view(Consistency.LINEARIZABLE), view -> {
-            report(view.get(election.leaderQuery()).first().orElse(null), view.revision());
-            watch = backend.store().watch(election.contenders(), view.revision() + 1);
-            follow(election, watch);
-        });
+Service.then(call, read(election.leaderQuery(), Consistency.LINEARIZABLE), found -> {
+ report(found.first().orElse(null), found.revision());
+ watch = backend.store().watch(election.contenders(), found.revision() + 1).withoutPrevious();
+ follow(election, watch);
+});
     }
 
     @Override
@@ -48,27 +52,40 @@ final class ObserveStream implements Call.Listener {
         if (resume != null) resume.run();
     }
 
-    private void follow(Election election, Watch contenders) {
-        Service.then(call, contenders.next(), changes -> {
-            View view = backend.store().localView();
-            long examined = 0;
-            for (Event event : changes.events()) {
-                if (leader != null && !leader.key().equals(event.key())) continue;
-                if (event.revision() == examined) continue;
-                examined = event.revision();
-                if (event.revision() < view.compactedRevision()) throw Errors.COMPACTED;
-                report(
-                        view.get(election.leaderQuery().at(event.revision()))
-                                .first()
-                                .orElse(null),
-                        event.revision());
-            }
-            if (call.isWritable()) follow(election, contenders);
-            else paused = () -> follow(election, contenders);
-        });
-    }
 
-    private void report(@Nullable KeyValue now, long revision) {
+    private void follow(Election election, Watch contenders) {
+ whenWritable(() -> Service.then(call, contenders.next(), changes -> examine(election, contenders, changes.events().iterator(), 0)));
+}
+
+/** Looks up the leader after the next of these events that may have changed it, and goes on from there. */
+private void examine(Election election, Watch contenders, Iterator<Event> events, long examined) {
+ while (events.hasNext()) {
+  Event event = events.next();
+  long revision = event.revision();
+  if (revision == examined || (leader != null && !leader.key().equals(event.key()))) continue;
+  whenWritable(() -> Service.then(call, read(election.leaderQuery().at(revision), Consistency.STALE), found -> {
+   report(found.first().orElse(null), revision);
+   examine(election, contenders, events, revision);
+  }));
+  return;
+ }
+ follow(election, contenders);
+}
+
+private CompletableFuture<Get.Result> read(Get get, Consistency consistency) {
+ return backend.store().execute(get, consistency, call.memory().forReplies()).thenApply(Get.Result.class::cast);
+}
+
+private void whenWritable(Runnable step) {
+ if (!call.isWritable()) {
+  paused = () -> whenWritable(step);
+  return;
+ }
+ call.memory().forReplies().release();
+ step.run();
+}
+
+private void report(@Nullable KeyValue now, long revision) {
         if (now != null && !now.equals(leader)) {
             call.send(LeaderResponse.newBuilder()
                     .setHeader(backend.header(revision))

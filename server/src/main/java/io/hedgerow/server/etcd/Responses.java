@@ -1,5 +1,6 @@
 package io.hedgerow.server.etcd;
 
+import java.util.RandomAccess;
 import io.hedgerow.kv.model.Delete;
 import io.hedgerow.kv.model.Get;
 import io.hedgerow.kv.model.KeyValue;
@@ -47,9 +48,12 @@ final class Responses {
                 txn(ran, List.of(), header), TxnResponse.RESPONSES_FIELD_NUMBER, nested, Function.identity());
     }
 
-    private static long items(Outcome outcome) {
-        if (outcome instanceof Get.Result got) return got.entries().size();
-        if (outcome instanceof Delete.Result deleted) return deleted.previous().size();
+    /** A list that the store reads a page at a time is never short, since its items are large. */
+static long items(List<?> list) { return list instanceof RandomAccess ? list.size() : Math.max(list.size(), FEW + 1); }
+
+private static long items(Outcome outcome) {
+        if (outcome instanceof Get.Result got) return items(got.entries());
+        if (outcome instanceof Delete.Result deleted) return items(deleted.previous());
         long items = 0;
         if (outcome instanceof Txn.Result ran) {
             for (Outcome nested : ran.outcomes()) items += 1 + items(nested);

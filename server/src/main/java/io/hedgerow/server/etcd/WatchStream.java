@@ -1,5 +1,9 @@
 package io.hedgerow.server.etcd;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import io.hedgerow.server.rpc.RpcException;
+
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.hedgerow.api.GroupStatus;
@@ -140,7 +144,7 @@ final class WatchStream implements Call.Listener {
 
     private void requestProgress() {
         if (progressTarget == NO_PROGRESS_REQUEST)
-            aimProgressAt(backend.store().localView().revision());
+            aimProgressAt(backend.store().localSummary().revision());
         else progressAskedAgain = true;
     }
 
@@ -173,44 +177,73 @@ final class WatchStream implements Call.Listener {
         call.execute(this::pump);
     }
 
-    private void pump() {
-        pumpDue = false;
-        for (int turns = 0; !ready.isEmpty(); turns++) {
-            if (!call.isWritable()) return;
-            if (turns == TURNS_BEFORE_YIELDING) {
-                pumpSoon();
-                return;
-            }
-            Watcher watcher = ready.iterator().next();
-            ready.remove(watcher);
-            if (!serve(watcher)) {
-                pumpDue = true;
-                call.exchange().schedule(PAUSE_NANOS, () -> call.execute(this::pump));
-                return;
-            }
-        }
-        if (progressTarget != NO_PROGRESS_REQUEST) answerProgress();
-    }
 
-    /** False if the watcher is behind and cannot get on yet, as while this member installs a snapshot. */
-    private boolean serve(Watcher watcher) {
-        long before = watcher.reached();
-        Changes changes;
-        try {
-            changes = watcher.watch().poll(progressTarget);
-        } catch (StoreException ended) {
-            if (ended.reason() != StoreException.Reason.COMPACTED) throw Errors.translate(ended);
-            long oldest = backend.store().localView().oldestWatchableRevision();
-            cancel(watcher.id(), response().setCompactRevision(Math.max(1, oldest)));
-            return true;
-        }
-        watcher.responses(changes, backend).forEach(call::send);
-        if (progressTarget == NO_PROGRESS_REQUEST) watcher.watch().whenReady(() -> call.execute(() -> wake(watcher)));
-        else if (changes.revision() < progressTarget) ready.add(watcher);
-        return changes.revision() > before || !ready.contains(watcher);
-    }
 
-    private void answerProgress() {
+    /** While a poll or a pause is outstanding {@code pumpDue} stays set, so there is never a second. */
+private void pump() {
+ pumpDue = false;
+ for (int turns = 0; ; turns++) {
+  if (call.isWritable()) call.memory().forReplies().release();
+  if (ready.isEmpty()) break;
+  if (!call.isWritable()) return;
+  if (turns == TURNS_BEFORE_YIELDING) {
+   pumpSoon();
+   return;
+  }
+  Watcher watcher = ready.iterator().next();
+  ready.remove(watcher);
+  CompletableFuture<Watcher.Report> polled = watcher.watch().poll(progressTarget, call.memory().forReplies()).thenApply(changes -> watcher.report(changes, backend));
+  if (!polled.isDone()) {
+   pumpDue = true;
+   call.after(polled, (report, failure) -> {
+    if (serve(watcher, polled)) pump();
+    else pause();
+   });
+   return;
+  }
+  if (!serve(watcher, polled)) {
+   pause();
+   return;
+  }
+ }
+ if (progressTarget != NO_PROGRESS_REQUEST) answerProgress();
+}
+
+private void pause() {
+ pumpDue = true;
+ if (call.isWritable()) call.memory().forReplies().release();
+ call.exchange().schedule(PAUSE_NANOS, () -> call.execute(this::pump));
+}
+
+/** Sends what a finished poll gave. False if the watcher is behind and cannot get on yet, as while this member installs a snapshot. */
+private boolean serve(Watcher watcher, CompletableFuture<Watcher.Report> polled) {
+ if (!watcher.equals(watchers.get(watcher.id()))) return true;
+ Watcher.Report report;
+ try {
+  report = polled.join();
+ } catch (CompletionException failure) {
+  return recover(watcher, Errors.translate(failure));
+ }
+ long before = watcher.reached();
+ watcher.accept(report, backend).forEach(call::send);
+ if (progressTarget == NO_PROGRESS_REQUEST) watcher.watch().whenReady(() -> call.execute(() -> wake(watcher)));
+ else if (report.revision() < progressTarget) ready.add(watcher);
+ return report.revision() > before || !ready.contains(watcher);
+}
+
+private boolean recover(Watcher watcher, RpcException failure) {
+ if (Errors.is(Errors.TOO_MANY_REQUESTS, failure)) {
+  // There is no memory for its events now. They stay in the store.
+  ready.add(watcher);
+  return false;
+ }
+ if (!Errors.is(Errors.COMPACTED, failure)) throw failure;
+ long oldest = backend.store().localSummary().oldestWatchableRevision();
+ cancel(watcher.id(), response().setCompactRevision(Math.max(1, oldest)));
+ return true;
+}
+
+private void answerProgress() {
         long reached = progressTarget;
         if (watchers.values().stream().allMatch(watcher -> watcher.hasStartedBy(reached))) {
             call.send(WatchResponse.newBuilder()
@@ -218,7 +251,7 @@ final class WatchStream implements Call.Listener {
                     .setWatchId(NO_WATCHER)
                     .build());
         }
-        aimProgressAt(progressAskedAgain ? backend.store().localView().revision() : NO_PROGRESS_REQUEST);
+        aimProgressAt(progressAskedAgain ? backend.store().localSummary().revision() : NO_PROGRESS_REQUEST);
         progressAskedAgain = false;
     }
 

@@ -22,7 +22,10 @@ final class Watcher {
 
     private record Version(Bytes key, long revision) {}
 
-    private final long id;
+    /** The responses that report the changes up to a revision: none, one, or several fragments. */
+record Report(long revision, List<Reply> responses) {}
+
+private final long id;
     private final Watch watch;
     private final long bytes;
     private final long startRevision;
@@ -43,6 +46,7 @@ final class Watcher {
         wantsPuts = !request.getFiltersList().contains(FilterType.NOPUT);
         wantsDeletions = !request.getFiltersList().contains(FilterType.NODELETE);
         wantsPrevious = request.getPrevKv();
+if (!wantsPrevious) watch.withoutPrevious();
         wantsNotices = request.getProgressNotify();
         wantsFragments = request.getFragment();
     }
@@ -83,9 +87,9 @@ final class Watcher {
         return noticeDue;
     }
 
-    /** The responses that report some changes: none, one, or several fragments. They copy no long list of events. */
-    List<Reply> responses(Changes changes, Backend backend) {
-        List<Event> events = changes.events();
+    /** It copies no long list of events, but may read one from the disk. Unlike the other methods, it runs on any thread. */
+Report report(Changes changes, Backend backend) { List<Event> events = changes.events();
+if (events.stream().noneMatch(this::wants)) return new Report(changes.revision(), List.of());
         Map<Version, KeyValue> before = wantsPrevious ? beforeRepeatedChanges(events) : Map.of();
         WatchResponse.Builder head = WatchResponse.newBuilder()
                 .setHeader(backend.header(changes.revision()))
@@ -103,17 +107,22 @@ final class Watcher {
             }
             length += size;
         }
-        boolean any = events.stream().anyMatch(this::wants);
-        if (any) quiet = false;
-        if (any || (noticeDue && hasStartedBy(changes.revision())))
-            responses.add(response(head, events.subList(from, events.size()), before));
-        noticeDue = false;
-        reached = changes.revision();
-        return responses;
-    }
+responses.add(response(head, events.subList(from, events.size()), before));
+return new Report(changes.revision(), responses);
+}
+
+/** What to send for a report: its responses or, if it has none, a notice of progress that is owed. */
+List<Reply> accept(Report report, Backend backend) {
+ boolean notice = noticeDue && report.responses().isEmpty() && hasStartedBy(report.revision());
+ if (!report.responses().isEmpty()) quiet = false;
+ noticeDue = false;
+ reached = report.revision();
+ if (!notice) return report.responses();
+ return List.of(Reply.of(WatchResponse.newBuilder().setHeader(backend.header(reached)).setWatchId(id).build()));
+}
 
     private Reply response(WatchResponse.Builder head, List<Event> events, Map<Version, KeyValue> before) {
-        if (events.size() > Responses.FEW) {
+        if (Responses.items(events) > Responses.FEW) {
             Iterable<Event> wanted = () -> events.stream().filter(this::wants).iterator();
             return Reply.listing(
                     head.build(), WatchResponse.EVENTS_FIELD_NUMBER, wanted, event -> Reply.of(message(event, before)));

@@ -7,14 +7,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Checks the plan against the real heap as the store grows. The plan fails when other members have larger quotas, and when
- * the collector wastes space, as G1 does on values near the size of its regions. A JVM with a nearly full heap throws
+ * Checks the plan against the real heap as the store's leases grow. The plan fails when other members have larger heaps,
+ * and so grant more. A JVM with a nearly full heap throws
  * nothing: it collects without end, and the member would stand still.
  */
 final class HeapGauge {
     private static final Logger LOG = LoggerFactory.getLogger(HeapGauge.class);
 
-    /** With so much of the heap alive, this member adds nothing to the store. */
+    /** With so much of the heap alive, this member grants no lease. */
     private static final double SHORT = 0.86;
 
     /** With so much, and the store beyond its share, it stops. */
@@ -65,7 +65,7 @@ final class HeapGauge {
         measuredAt = System.nanoTime();
         if (isShort && !wasShort) {
             LOG.warn(
-                    "The heap of {} MiB is {}% full, so this member adds nothing to the store. Delete keys and compact, or"
+                    "The heap of {} MiB is {}% full, so this member grants no leases. Revoke some, or"
                             + " raise the heap with HEDGEROW_OPTS=-Xmx...",
                     heap >> 20, Math.round(100 * used));
         }

@@ -4,19 +4,19 @@ import io.hedgerow.NodeBuilder;
 import java.time.Duration;
 
 /**
- * How a member divides its heap: the only place that does. The store's share comes first, each other {@link Use} has a
- * share of what is left, and a tenth stays free for the JVM's own objects and for the collector to work in.
+ * How a member divides its heap: the only place that does. The store is on disk but for its leases, whose share
+ * comes first and is mostly lent out. Each other {@link Use} has a share of what is left, and a tenth stays free for the
+ * JVM's own objects and for the collector to work in.
  *
  * @param heap the bytes that this member may use
- * @param store what the store may take, together with its second copy while a snapshot is installed
  */
-public record HeapPlan(long heap, long store) {
-    private static final long LARGEST_DEFAULT_QUOTA = 2L << 30;
-    private static final int USUAL_STORE_PERCENT = 60;
+public record HeapPlan(long heap) {
+    
+    private static final int STORE_PERCENT = 60;
     private static final int LARGEST_STORE_PERCENT = 75;
     private static final int PLANNED_PERCENT = 90;
     private static final int SCRATCH_PERCENT = 6;
-    private static final int OLD_VERSIONS_PERCENT = 5;
+    
 
     /** Enough for a write of the default largest size, in JSON. */
     private static final long SMALLEST_SCRATCH = 9 << 20;
@@ -34,7 +34,7 @@ public record HeapPlan(long heap, long store) {
     enum Use {
         /** Calls that have not been answered, from their first byte on. */
         REQUESTS(6, 25),
-        /** The lists of entries that responses are made from. */
+        /** The entries that responses are made from. */
         REPLIES(4, 15),
         /** Encoded responses that clients have yet to read. */
         UNREAD(3, 15),
@@ -46,7 +46,7 @@ public record HeapPlan(long heap, long store) {
         /** The log's index. */
         INDEX(3, 0);
 
-        private static final int ALL_PARTS = PLANNED_PERCENT - USUAL_STORE_PERCENT;
+        private static final int ALL_PARTS = PLANNED_PERCENT - STORE_PERCENT;
 
         private final int parts;
         private final int percentOfUnused;
@@ -57,20 +57,17 @@ public record HeapPlan(long heap, long store) {
         }
     }
 
-    /** A plan with room for the quota that was asked for or, if that cannot fit, the usual plan. */
-    public static HeapPlan of(long heap, long wantedQuota) {
-        long usual = percent(heap, USUAL_STORE_PERCENT);
-        boolean fits = wantedQuota <= percent(heap, LARGEST_STORE_PERCENT);
-        return new HeapPlan(heap, fits ? Math.max(usual, wantedQuota) : usual);
-    }
 
-    public static long defaultQuota(long heap) {
-        return Math.min(LARGEST_DEFAULT_QUOTA, percent(heap, USUAL_STORE_PERCENT));
-    }
 
-    /** What a use may always have. With the usual store, its parts are percent of the heap. */
+    /** What the store's leases may take. */
+public long store() { return percent(heap, STORE_PERCENT); }
+
+/** The quota that release 1.0.0, which keeps the whole store in such a heap, allows when it is asked for this one. */
+public long quotaOnHeap(long wanted) { return wanted <= percent(heap, LARGEST_STORE_PERCENT) ? wanted : store(); }
+
+/** What a use may always have. Its parts are percent of the heap. */
     long share(Use use) {
-        return (percent(heap, PLANNED_PERCENT) - store) / Use.ALL_PARTS * use.parts;
+        return (percent(heap, PLANNED_PERCENT) - store()) / Use.ALL_PARTS * use.parts;
     }
 
     /** What a use may have besides, out of what the store has not filled of its own share. */
@@ -83,13 +80,9 @@ public record HeapPlan(long heap, long store) {
         return Math.max(SMALLEST_SCRATCH, percent(heap, SCRATCH_PERCENT)) + unused(storeBytes) / 2;
     }
 
-    /** What slow readers may keep alive of the versions that the store has dropped. */
-    long oldVersions(long storeBytes) {
-        return unused(storeBytes) + percent(heap, OLD_VERSIONS_PERCENT);
-    }
 
     private long unused(long storeBytes) {
-        return Math.max(0, store - storeBytes);
+        return Math.max(0, store() - storeBytes);
     }
 
     /** Fits the node's queues and its log's index into their shares. */

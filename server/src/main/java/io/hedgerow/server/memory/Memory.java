@@ -13,12 +13,10 @@ public final class Memory implements StoreMemory {
     public static final String GAUGE = "hedgerow.server.memory.bytes";
 
     private static final int ASSURED_SOCKETS = 64;
-    private static final int SNAPSHOT_PATIENCE_SECONDS = 20;
     private static final String ADVICE = " have used up their part of the heap, which HEDGEROW_OPTS=-Xmx... raises";
 
     private final HeapPlan plan;
     private final HeapGauge gauge;
-    private final OldVersions oldVersions = new OldVersions();
     private final Scratch scratch;
     private final Pool requests;
     private final Pool replies;
@@ -35,9 +33,9 @@ public final class Memory implements StoreMemory {
     public Memory(HeapPlan plan, LongSupplier clock) {
         this.plan = plan;
         gauge = new HeapGauge(plan);
-        scratch = new Scratch(() -> plan.scratch(occupied()));
+        scratch = new Scratch(() -> plan.scratch(storeBytes));
         requests = pool(Use.REQUESTS, "unanswered requests", clock);
-        replies = pool(Use.REPLIES, "the lists of keys that are being sent", clock);
+        replies = pool(Use.REPLIES, "the keys and values that are being sent", clock);
         connections = pool(Use.CONNECTIONS, "connections", clock);
         watches = pool(Use.WATCHES, "watches and waiting locks", clock);
         sockets = new Pool(
@@ -49,11 +47,11 @@ public final class Memory implements StoreMemory {
 
     /** The usual plan for the whole of this JVM's heap. */
     public static Memory ofHeap() {
-        return new Memory(HeapPlan.of(Runtime.getRuntime().maxMemory(), 0));
+        return new Memory(new HeapPlan(Runtime.getRuntime().maxMemory()));
     }
 
     private Pool pool(Use use, String what, LongSupplier clock) {
-        return new Pool(what + ADVICE, plan.share(use), () -> plan.loan(use, occupied()), clock);
+        return new Pool(what + ADVICE, plan.share(use), () -> plan.loan(use, storeBytes), clock);
     }
 
     public Pool requests() {
@@ -81,13 +79,10 @@ public final class Memory implements StoreMemory {
         return scratch;
     }
 
-    public OldVersions oldVersions() {
-        return oldVersions;
-    }
 
     /** How many bytes of responses clients may leave unread. */
     public long unreadLimit() {
-        return plan.share(Use.UNREAD) + plan.loan(Use.UNREAD, occupied());
+        return plan.share(Use.UNREAD) + plan.loan(Use.UNREAD, storeBytes);
     }
 
     public long storeBytes() {
@@ -99,9 +94,12 @@ public final class Memory implements StoreMemory {
         return gauge.isShort();
     }
 
-    public void addGauges(MetricsSink metrics) {
+    /** Leases are the one part of the store that takes heap in proportion to its size. */
+public boolean hasRoomForLeases() { return storeBytes < plan.store() && !gauge.isShort(); }
+
+public void addGauges(MetricsSink metrics) {
         metrics.gauge(GAUGE, this::storeBytes, "use", "store");
-        metrics.gauge(GAUGE, oldVersions::kept, "use", "old_versions");
+        
         metrics.gauge(GAUGE, requests::used, "use", "requests");
         metrics.gauge(GAUGE, replies::used, "use", "replies");
         metrics.gauge(GAUGE, connections::used, "use", "connections");
@@ -115,36 +113,13 @@ public final class Memory implements StoreMemory {
 
     @Override
     public void holding(long bytes) {
-        long freed = Math.max(0, storeBytes - bytes);
+        
         storeBytes = bytes;
-        oldVersions.storeChanged(freed, plan.oldVersions(bytes));
+        
         // What the JVM would throw in the end, and what stops the node without a step half done.
-        if (!gauge.admits(bytes)) throw new OutOfMemoryError("the heap is too small for the store");
+        if (!gauge.admits(bytes)) throw new OutOfMemoryError("the heap is too small for the store's leases");
     }
 
-    /** A snapshot cannot be cut off as a client can, or the log might never be trimmed. So the store waits for it. */
-    @Override
-    public Runnable freezing(long bytes) {
-        CountDownLatch written = new CountDownLatch(1);
-        OldVersions.Pin pin = oldVersions.pin(bytes, () -> {
-            try {
-                written.await(SNAPSHOT_PATIENCE_SECONDS, TimeUnit.SECONDS);
-            } catch (InterruptedException stopping) {
-                Thread.currentThread().interrupt();
-            }
-        });
-        return () -> {
-            pin.close();
-            written.countDown();
-        };
-    }
 
-    @Override
-    public long ceiling() {
-        return gauge.isShort() ? Math.max(1, storeBytes) : Long.MAX_VALUE;
-    }
 
-    private long occupied() {
-        return storeBytes + oldVersions.kept();
-    }
 }

@@ -10,7 +10,8 @@ public final class CallMemory {
     private final Exchange exchange;
     private final Pool.Share requests;
     private final Pool.Share watches;
-    private long forRequests;
+    private final ReplyAllowance forReplies = new ReplyAllowance(this);
+private long forRequests;
 
     CallMemory(Exchange exchange) {
         this.exchange = exchange;
@@ -30,7 +31,9 @@ public final class CallMemory {
         forRequests -= bytes;
     }
 
-    /** Any thread may call. */
+    public ReplyAllowance forReplies() { return forReplies; }
+
+/** Any thread may call. */
     public void takeForReply(long bytes) {
         if (replies.tryTake(bytes)) return;
         if (replies.couldTake(bytes)) throw Call.overloaded();
@@ -62,7 +65,8 @@ public final class CallMemory {
     }
 
     void close() {
-        requests.close();
+        forReplies.release();
+requests.close();
         replies.close();
         watches.close();
     }

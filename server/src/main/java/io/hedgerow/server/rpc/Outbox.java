@@ -1,7 +1,8 @@
 package io.hedgerow.server.rpc;
 
+import io.hedgerow.kv.model.StoreException;
+
 import io.hedgerow.server.http.Exchange;
-import io.hedgerow.server.memory.OldVersions;
 import io.hedgerow.server.memory.Pool;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Outbox {
     private static final int QUEUED_OVERHEAD_BYTES = 512;
 
-    /** Long keys and values are shared with the store, so a message holds few bytes of its own. */
+    /** Long keys and values are shared with the entries that the call has reserved, so a message holds few bytes of its own. */
     private static final int MOST_OWN_BYTES = 8 * 1024;
 
     private final Exchange exchange;
@@ -19,9 +20,9 @@ final class Outbox {
     private final Pool.Share share;
     private final Queue<Reply> waiting = new ArrayDeque<>(0);
     private @Nullable Pieces current;
-    private OldVersions.@Nullable Pin pin;
+    private boolean heldBack;
     private boolean begun;
-    private long keptAlive;
+    
 
     /** {@code share} is the call's part of the memory for replies. */
     Outbox(Call call, Pool.Share share) {
@@ -42,8 +43,7 @@ final class Outbox {
             if (!share.tryTake(cost(reply))) return false;
             waiting.add(reply);
         }
-        // A listing's size says too little: it may show only the keys of the entries that it holds.
-        keptAlive += reply instanceof Reply.Listing ? exchange.memory().storeBytes() + reply.size() : reply.size();
+        
         drain();
         return true;
     }
@@ -51,7 +51,11 @@ final class Outbox {
     void drain() {
         try {
             writeSome();
-        } catch (RuntimeException bug) {
+        } catch (StoreException unreadable) {
+ // The store was closed or found damaged under a long list, and the client must not take a part for the whole.
+ clear();
+ exchange.cancel();
+} catch (RuntimeException bug) {
             // Going on would leave a gap in a response.
             exchange.cancel();
             throw bug;
@@ -59,7 +63,7 @@ final class Outbox {
     }
 
     private void writeSome() {
-        boolean progressed = pin == null;
+        boolean progressed = !heldBack;
         while (current != null && exchange.isWritable()) {
             byte[] piece = current.next();
             boolean last = !current.hasNext();
@@ -72,7 +76,7 @@ final class Outbox {
             clear();
             return;
         }
-        if (pin == null) pin = exchange.memory().oldVersions().pin(keptAlive, exchange::cancelSoon);
+        heldBack = true;
         // If it is the server that has no room to send, the client is not to blame.
         if (exchange.unsentBytes() == 0) share.stopAwaiting();
         else if (progressed) share.awaitClient(exchange::cancelSoon);
@@ -81,10 +85,9 @@ final class Outbox {
     void clear() {
         current = null;
         waiting.clear();
-        keptAlive = 0;
+        
         share.stopAwaiting();
-        if (pin != null) pin.close();
-        pin = null;
+        heldBack = false;
     }
 
     private void startNext() {

@@ -16,23 +16,26 @@ class MemoryTest {
 
     private final List<String> evicted = new ArrayList<>();
     private long now;
-    private final Memory memory = new Memory(HeapPlan.of(HEAP, 0), () -> now);
+    private final Memory memory = new Memory(new HeapPlan(HEAP), () -> now);
+
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 600_000, 750_000, 750_001, Long.MAX_VALUE})
-    void theSharesLeaveATenthFreeWhateverQuotaIsAskedForAndHoweverFullTheStoreIs(long quota) {
-        HeapPlan plan = HeapPlan.of(HEAP, quota);
-        assertThat(plan.store()).isEqualTo(quota == 750_000 ? quota : 600_000);
-        for (long store : List.of(0L, plan.store() / 2, plan.store())) {
-            long others = Stream.of(Use.values())
-                    .mapToLong(use -> plan.share(use) + plan.loan(use, store))
-                    .sum();
-            assertThat(store + others).isLessThanOrEqualTo(900_000);
-        }
-    }
+@ValueSource(longs = {0, 300_000, 600_000})
+void theSharesLeaveATenthFreeHoweverManyLeasesThereAre(long leaseBytes) {
+ HeapPlan plan = new HeapPlan(HEAP);
+ long others = Stream.of(Use.values()).mapToLong(use -> plan.share(use) + plan.loan(use, leaseBytes)).sum();
+ assertThat(leaseBytes + others).isLessThanOrEqualTo(900_000);
+}
 
-    @Test
-    void aPoolBorrowsOnlyWhatTheStoreLeaves() {
+@Test
+void leasesAreGrantedOnlyWithinTheirShare() {
+ memory.holding(599_999);
+ assertThat(memory.hasRoomForLeases()).isTrue();
+ memory.holding(600_000);
+ assertThat(memory.hasRoomForLeases()).isFalse();
+}
+
+@Test void aPoolBorrowsOnlyWhatTheStoreLeaves() {
         Pool.Share share = memory.requests().open();
         assertThat(share.tryTake(200_000)).isTrue();
         share.giveBack(200_000);
@@ -61,30 +64,7 @@ class MemoryTest {
         assertThat(evicted).containsExactly("oldest", "older");
     }
 
-    @Test
-    void aSlowReaderIsCutOffOnlyOnceTheStoreNeedsWhatItKeepsAlive() {
-        memory.holding(600_000);
-        memory.oldVersions().pin(600_000, () -> evicted.add("before the compaction"));
-        memory.holding(100_000);
-        memory.oldVersions().pin(100_000, () -> evicted.add("after it"));
-        memory.holding(150_000);
-        assertThat(evicted).isEmpty();
-        memory.holding(600_000);
-        assertThat(evicted).containsExactly("before the compaction");
-    }
 
-    @Test
-    void theStoreWaitsForASnapshotThatKeepsAliveWhatItNeeds() throws InterruptedException {
-        memory.holding(600_000);
-        Runnable written = memory.freezing(600_000);
-        memory.holding(0);
-        Thread applier = new Thread(() -> memory.holding(300_000));
-        applier.start();
-        await().until(() -> applier.getState() == Thread.State.TIMED_WAITING);
-        written.run();
-        applier.join(10_000);
-        assertThat(applier.isAlive()).isFalse();
-    }
 
     private Pool.Share hold(String name) {
         Pool.Share share = memory.requests().open();

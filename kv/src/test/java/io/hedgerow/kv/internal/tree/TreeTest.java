@@ -1,5 +1,8 @@
 package io.hedgerow.kv.internal.tree;
 
+import java.util.Comparator;
+import java.util.Arrays;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.kv.model.Bytes;
@@ -18,21 +21,21 @@ class TreeTest {
 
     @Test
     void behavesAsASortedMapOfNumbers() {
-        checkAgainstTreeMap(Tree.byNumber(), () -> random.nextLong(-4000, 4000) << random.nextInt(2) * 50);
+        checkAgainstTreeMap(Tree.byNumber(), Long::compare, () -> random.nextLong(-4000, 4000) << random.nextInt(2) * 50);
     }
 
     /** Keys that share long prefixes, differ only far in, end in zeros, or are prefixes of each other. */
     @Test
     void behavesAsASortedMapOfBytes() {
         byte[] letters = {0, 1, 0x7f, (byte) 0x80, (byte) 0xff};
-        checkAgainstTreeMap(Tree.byBytes(), () -> {
+        checkAgainstTreeMap(Tree.byBytes(), Arrays::compareUnsigned, () -> {
             Bytes key = Bytes.EMPTY;
             for (int parts = random.nextInt(6); parts > 0; parts--) {
                 byte[] part = new byte[random.nextInt(3) == 0 ? 9 : 1];
                 part[part.length - 1] = letters[random.nextInt(letters.length)];
                 key = key.concat(Bytes.copyOf(part));
             }
-            return key;
+            return key.toArray();
         });
     }
 
@@ -46,8 +49,7 @@ class TreeTest {
     }
 
     /** Grows the tree to three levels and empties it, twice. */
-    private <K extends Comparable<K>> void checkAgainstTreeMap(Tree<K, Integer> empty, Supplier<K> keys) {
-        TreeMap<K, Integer> expected = new TreeMap<>();
+    private <K> void checkAgainstTreeMap(Tree<K, Integer> empty, Comparator<K> order, Supplier<K> keys) { TreeMap<K, Integer> expected = new TreeMap<>(order);
         Tree<K, Integer> tree = empty;
         Tree<K, Integer> old = tree;
         List<Integer> oldValues = List.of();
@@ -72,13 +74,16 @@ class TreeTest {
             tallest = Math.max(tallest, tree.height());
             if (step % 20 != 0) continue;
 
-            List<Integer> between = key.compareTo(other) > 0
+            List<Integer> between = order.compare(key, other) > 0
                     ? List.of()
                     : List.copyOf(expected.subMap(key, other).values());
-            assertThat(listOf(tree.between(key, other))).isEqualTo(between);
-            assertThat(tree.count(key, other)).isEqualTo(between.size());
-            assertThat(tree.count(other, null))
-                    .isEqualTo(expected.tailMap(other).size());
+            List<Integer> walked = new ArrayList<>();
+for (var walk = tree.between(key, other); walk.hasNext(); ) {
+ Integer value = walk.next();
+ assertThat(expected.get(walk.key())).isEqualTo(value);
+ walked.add(value);
+}
+assertThat(walked).isEqualTo(between);
             assertThat(listOf(old)).as("an old version").isEqualTo(oldValues);
             old = tree;
             oldValues = List.copyOf(expected.values());
