@@ -158,13 +158,7 @@ public final class Replica {
 
         ApplyPace pace = new ApplyPace(environment.loop());
         HeldResults results = new HeldResults(loop, options.leaseReads());
-        intake = new Intake(
-                loop,
-                node.callLimitsOf(id),
-                node.callBudgetOf(id),
-                environment.callbacks(),
-                meters,
-                pace::commandsPerSecond);
+        intake = newIntake(node, pace);
         Journal journal = node.journal();
         calls = new OpenCalls(loop, intake, environment.callbacks(), () -> loop.label() + ": " + journal.whyLate());
         GroupState state = new GroupState(new EventLog(node.capacity().events.newShare()));
@@ -374,6 +368,17 @@ public final class Replica {
         earlyCommit.step(cores.decidedSlots());
         applier.flush();
         loop.wakeBy(cores.wakeTime());
+    }
+
+    private Intake newIntake(Services node, ApplyPace pace) {
+        long id = definition.id();
+        return new Intake(
+                loop,
+                node.callLimitsOf(id),
+                node.callBudgetOf(id),
+                node.environment().callbacks(),
+                node.meters(),
+                pace::commandsPerSecond);
     }
 
     private Applier newApplier(Services node, ApplyWorker worker) {

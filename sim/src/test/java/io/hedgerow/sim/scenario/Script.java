@@ -40,9 +40,15 @@ final class Script {
     }
 
     Script(GroupOptions options, Consumer<ClusterBuilder> settings) {
+        this(options, settings, checked -> {});
+    }
+
+    /** {@code beforeStart} may set up the ledgers and the members. */
+    Script(GroupOptions options, Consumer<ClusterBuilder> settings, Consumer<CheckedCluster> beforeStart) {
         ClusterBuilder builder = builder();
         settings.accept(builder);
         checked = new CheckedCluster(builder);
+        beforeStart.accept(checked);
         cluster = checked.cluster().startAll();
         cluster.createGroup(GROUP, options);
         write("a");
