@@ -82,6 +82,11 @@ public final class MachineType<S> implements Supplier<StateMachine> {
         return messages.encode(command);
     }
 
+    /** The bytes that the machine is given for a query. */
+    public byte[] encode(Query<S, ?> query) {
+        return messages.encode(query);
+    }
+
     /**
      * The command that some bytes stand for, such as those of a {@link io.hedgerow.api.LoggedCommand}.
      *

@@ -51,6 +51,7 @@ final class DiskRecovery {
                 + trouble.what() + ")";
         LOG.error("{}", why);
         replica.loop.count(full ? "state.disk_full" : "repair.state");
+        replica.loop.showHalted(true);
         replica.stop(why);
         Scrutiny scrutiny = scrutinyFor(trouble, replica.configuration());
         environment.loop().schedule(nextPause(), () -> {

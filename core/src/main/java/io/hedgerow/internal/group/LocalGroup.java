@@ -72,6 +72,11 @@ public final class LocalGroup {
         return definition;
     }
 
+    /** Whether this group no longer stands in the way of clearing the member's doubt. One that will start over still does. */
+    public boolean isCleared() {
+        return recovery.current() == null && replica.isCleared();
+    }
+
     /** The position of the command at which this replica's state machine threw, or 0. */
     public long failedPosition() {
         return replica.applier.failedPosition();

@@ -50,7 +50,7 @@ public final class Shard {
 
     /** Whether this shard knows of the doubt, and all its groups have dealt with it. */
     public boolean isClearedOf(long doubt) {
-        return services.trust().doubt() == doubt && replicas().stream().allMatch(Replica::isCleared);
+        return services.trust().doubt() == doubt && groups.values().stream().allMatch(LocalGroup::isCleared);
     }
 
     void receive(long from, long group, Decoder in) {

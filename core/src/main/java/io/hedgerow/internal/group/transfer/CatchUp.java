@@ -52,6 +52,9 @@ public final class CatchUp {
         @Nullable
         List<Integer> machinesOnDisk();
 
+        /** The replica is level with the others, so files that an unfinished transfer has left are of no use. */
+        default void caughtUp() {}
+
         /** Takes over a checked, durable snapshot, and moves the replica to it if it is ahead. */
         void adopt(SnapshotFile file);
     }
@@ -81,6 +84,7 @@ public final class CatchUp {
     private final Limits limits;
     private State state = State.IDLE;
     private boolean holdsRoom;
+    private boolean mayHaveLeftovers = true;
     private int borrowedChunks;
     /** How many chunks to ask for at once. At one for each round trip, it could never overtake a busy, distant group. */
     private int stride = 1;
@@ -135,6 +139,10 @@ public final class CatchUp {
         if (state != State.IDLE || !fetched.isEmpty() || !replay.hasLoadedSnapshot()) return;
         if (installer.machinesOnDisk() == null) return;
         if (download != null && isPointless(download)) dropDownload();
+        if (mayHaveLeftovers && download == null && !adopting && isLevel()) {
+            mayHaveLeftovers = false;
+            installer.caughtUp();
+        }
         boolean wanted = adopting || canReplay() || download != null || shouldFetch(now);
         if (!wanted || !loop.isDue(resumeAt, now) || applierIsBehind.getAsBoolean()) return;
         if (log.isCongested() && !canReplay()) {
@@ -178,6 +186,7 @@ public final class CatchUp {
         if (offset == 0 && (download == null || !download.expects(from, slot, 0))) {
             dropDownload();
             download = new Download(store, from, slot, size);
+            mayHaveLeftovers = true;
         }
         if (download == null || !download.expects(from, slot, offset)) return;
         state = State.BUSY;
@@ -243,6 +252,10 @@ public final class CatchUp {
         dropDownload();
         fetched.clear();
         releaseRoom();
+    }
+
+    private boolean isLevel() {
+        return replay.isDone() && progress.furthest() == history.prefix();
     }
 
     private boolean canReplay() {

@@ -56,8 +56,9 @@ final class CheckpointUpkeep {
         manifests = next;
     }
 
-    /** Has the next sweep delete what transfers have gathered too. */
+    /** Has a sweep delete what transfers have gathered too. */
     void forgetFetched() {
+        sweepDue = true;
         fetchedIsStale = true;
     }
 

@@ -11,9 +11,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Set;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Freezes the state as streams, for those who can do nothing with a checkpoint: a backup, and a member whose machine is in
@@ -35,7 +35,7 @@ public final class Exports {
     private final ReplicaLoop loop;
     private final History history;
     private final Applier applier;
-    private final Set<CompletableFuture<Frozen>> awaited = ConcurrentHashMap.newKeySet();
+    private final Queue<CompletableFuture<Frozen>> awaited = new ConcurrentLinkedQueue<>();
 
     public Exports(ReplicaLoop loop, History history, Applier applier) {
         this.loop = loop;
@@ -47,7 +47,7 @@ public final class Exports {
     public CompletableFuture<Frozen> freeze() {
         CompletableFuture<Frozen> frozen = new CompletableFuture<>();
         awaited.add(frozen);
-        frozen.whenComplete((done, failure) -> awaited.remove(frozen));
+        frozen.whenComplete((done, failure) -> awaited.removeIf(CompletableFuture::isDone));
         loop.post(() -> begin(frozen));
         if (loop.isStopped()) stop();
         return frozen;

@@ -216,6 +216,11 @@ public final class Snapshots implements CatchUp.Installer {
     }
 
     @Override
+    public void caughtUp() {
+        upkeep.forgetFetched();
+    }
+
+    @Override
     public @Nullable List<Integer> machinesOnDisk() {
         return applier.machinesOnDisk();
     }

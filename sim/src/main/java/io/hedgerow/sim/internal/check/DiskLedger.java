@@ -3,7 +3,6 @@ package io.hedgerow.sim.internal.check;
 import io.hedgerow.api.DamagedStateException;
 import io.hedgerow.api.DiskStateMachine;
 import io.hedgerow.api.Folder;
-import io.hedgerow.kv.internal.State;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
