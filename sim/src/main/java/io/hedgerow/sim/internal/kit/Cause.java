@@ -21,8 +21,8 @@ public enum Cause {
             + " that is set from a clock, at random or by the test. Use sorted or linked collections, or EnumSet."),
     JVM_DEFAULTS("the machine uses the default time zone, locale or charset, or today's date. Name them in calls such"
             + " as getBytes, toUpperCase, String.format and atZone."),
-    ONLY_IN_CLUSTER("the machine depends on something that a replay does not repeat. It may keep a command's buffer"
-            + " after apply, ignore the buffer's position, change its state in snapshot(), or read a clock only rarely.");
+    ONLY_IN_CLUSTER("the machine depends on something that a replay does not repeat. It may change its state in"
+            + " snapshot() or digest(), use a file or a service, or read a clock or a random number only rarely.");
 
     private final String explanation;
 

@@ -57,7 +57,7 @@ public final class Replays {
                 .or(() -> unlessTheClock(true, checkSnapshots().or(() -> compareWith(journal))));
     }
 
-    /** Replays the commands once more in a new machine. */
+    /** Replays the commands once more in new machines. */
     public Optional<Finding> repeat() {
         return repeat(true);
     }
@@ -114,12 +114,15 @@ public final class Replays {
     }
 
     private Optional<Finding> repeat(boolean withQueries) {
-        String when = "when a second machine was given the same commands";
+        String when = "when another machine was given the same commands";
         return attempt(Cause.NOT_REPEATABLE, replay -> {
-            Instance instance = replay.open();
+            // Two run side by side, which shows state that instances share.
+            List<Instance> pair = List.of(replay.open(), replay.open());
             for (int i = 0; i < replay.size(); i++) {
-                replay.at(i).applyAndCheck(instance, when);
-                if (withQueries) replay.checkAnswers(instance, when);
+                for (Instance instance : pair) {
+                    replay.at(i).applyAndCheck(instance, when);
+                    if (withQueries) replay.checkAnswers(instance, when);
+                }
             }
         });
     }

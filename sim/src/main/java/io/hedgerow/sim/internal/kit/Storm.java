@@ -43,6 +43,7 @@ public final class Storm {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final Duration LONGEST_LEAP = Duration.ofDays(400);
     private static final int LEAPS = 3;
+    private static final int MAX_ROUNDS_TO_TRIM = 100;
 
     /** Timers may fire without end, so a run stops once it has applied this many times the planned commands. */
     private static final int MAX_OVERRUN = 10;
@@ -72,7 +73,7 @@ public final class Storm {
                 .electionTimeout(Duration.ofMillis(100))
                 .callTimeout(Duration.ofSeconds(2))
                 .replaceAfter(Duration.ofMillis(300))
-                .segmentBytes(16 << 10)
+                .segmentBytes(4 << 10)
                 .snapshotAfterBytes(512)
                 .retention(4, Duration.ofMillis(100), 1 << 10)
                 .eachLink(link -> link.delay(Duration.ofMillis(1)).jitter(Duration.ofMillis(1)))
@@ -136,13 +137,26 @@ public final class Storm {
                 cluster.cut(victim.name(), anyOf(others).name());
             }
             case WIPE -> {
-                // With snapshots the others drop their logs, so the empty member has to restore one.
-                for (SimulatedMember member : cluster.members()) call(member, Group::snapshot);
-                runFor(FAULT_LENGTH.dividedBy(2));
+                outgrowTheLogs();
                 victim.wipe().start();
             }
             case WRONG_TIME_OF_DAY -> victim.computer().timeOfDayError(Duration.ofMinutes(random.nextInt(-1440, 1440)));
         }
+    }
+
+    /** Goes on until no member has the first command, so that an empty one has to catch up from a snapshot. */
+    private void outgrowTheLogs() {
+        for (SimulatedMember member : cluster.members()) {
+            for (int round = 0; round < MAX_ROUNDS_TO_TRIM && !isOver() && hasFirstCommand(member); round++) {
+                submit();
+                call(member, Group::snapshot);
+                runFor(Duration.ofMillis(50));
+            }
+        }
+    }
+
+    private boolean hasFirstCommand(SimulatedMember member) {
+        return cluster.await(member.group(GROUP).status()).firstKeptPosition() <= 1;
     }
 
     /** Waits for all to recover, since a wipe beside another fault could cost the group its majority for good. */
