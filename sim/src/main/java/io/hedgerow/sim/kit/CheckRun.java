@@ -82,7 +82,8 @@ final class CheckRun {
         Replays replays = Replays.of(subject, journal, workload);
         failOn(replays.checkAll(journal));
         if (journal.stall().isPresent()) {
-            throw new AssertionError("the run with seed " + seed + " could not go on: " + journal.stall().get());
+            throw new AssertionError("the run with seed " + seed + " could not go on: "
+                    + journal.stall().get());
         }
         Trace trace = replays.trace();
         commands += trace.entries().size();

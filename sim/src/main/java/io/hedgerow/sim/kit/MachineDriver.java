@@ -68,7 +68,8 @@ public final class MachineDriver implements AutoCloseable {
         for (Effect effect : applied.effects()) {
             if (effect instanceof Effect.Schedule timer) set(timer);
             if (effect instanceof Effect.Cancel cancel) remove(cancel.id());
-            if (effect instanceof Effect.Publish publish) events.add(new Published<>(position, index++, publish.event()));
+            if (effect instanceof Effect.Publish publish)
+                events.add(new Published<>(position, index++, publish.event()));
         }
         return applied.reply();
     }

@@ -22,7 +22,8 @@ class DriversTest {
         reminders.apply(new Reminders.Remind("late", 2000));
         reminders.apply(new Reminders.Remind("z", 1000));
         reminders.apply(new Reminders.Remind("a", 1000));
-        assertThat(reminders.advance(Duration.ofMillis(999)).events(Reminders.Rang.class)).isEmpty();
+        assertThat(reminders.advance(Duration.ofMillis(999)).events(Reminders.Rang.class))
+                .isEmpty();
 
         String due = start.plusSeconds(1).toString();
         assertThat(reminders.advance(Duration.ofMillis(500)).events(Reminders.Rang.class))

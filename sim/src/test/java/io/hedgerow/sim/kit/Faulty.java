@@ -199,7 +199,8 @@ final class Faulty {
         @Override
         String add(String word, ApplyContext context) {
             if (word.equals("late")) throw new IllegalStateException("too late");
-            if (word.equals("item1")) context.schedule("t" + context.position(), context.time().plus(Duration.ofDays(30)), bytes("+late"));
+            if (word.equals("item1"))
+                context.schedule("t" + context.position(), context.time().plus(Duration.ofDays(30)), bytes("+late"));
             return super.add(word, context);
         }
     }
@@ -247,7 +248,8 @@ final class Faulty {
         @Override
         Object note(String word) {
             return StackWalker.getInstance()
-                    .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith("SimulatedCluster")));
+                    .walk(frames ->
+                            frames.anyMatch(frame -> frame.getClassName().endsWith("SimulatedCluster")));
         }
     }
 }

@@ -12,7 +12,10 @@ class FaultyMachinesTest {
     private static final String DEFAULTS = "default time zone, locale or charset";
 
     private static MachineCheck<Words, byte[]> check(MachineCheck.Factory<Words> factory) {
-        return MachineCheck.of(factory, Words::command).queries(Words::lookUp).commandsPerSeed(60).seed(3);
+        return MachineCheck.of(factory, Words::command)
+                .queries(Words::lookUp)
+                .commandsPerSeed(60)
+                .seed(3);
     }
 
     private static void assertFinds(MachineCheck.Factory<Words> factory, String what, String cause) {
@@ -85,7 +88,8 @@ class FaultyMachinesTest {
 
     @Test
     void aQueryThatChangesTheState() {
-        assertFinds(Faulty.WritingQuery::new, "the snapshot's bytes, after the query item", "a query changes the state");
+        assertFinds(
+                Faulty.WritingQuery::new, "the snapshot's bytes, after the query item", "a query changes the state");
     }
 
     @Test
@@ -133,7 +137,8 @@ class FaultyMachinesTest {
 
     @Test
     void aFaultAtAnEarlierVersionUnlessThatIsRetired() {
-        MachineCheck<Words, byte[]> check = check(Faulty.ThrowsAtVersionOne::new).seeds(2).inThisJvmOnly();
+        MachineCheck<Words, byte[]> check =
+                check(Faulty.ThrowsAtVersionOne::new).seeds(2).inThisJvmOnly();
         assertThatThrownBy(check::run).hasMessageContaining(", version 1\n").hasRootCauseMessage("too old");
         assertThat(check.oldestVersion(2).run().seeds()).isEqualTo(2);
     }

@@ -47,7 +47,9 @@ class MachineCheckTest {
 
     @Test
     void aCorrectMachinePassesEverySeedAndRestoresSnapshotsOnTheWay() {
-        MachineCheck.Report report = MachineCheck.of(new WordsFactory(), Words::command).queries(Words::lookUp).run();
+        MachineCheck.Report report = MachineCheck.of(new WordsFactory(), Words::command)
+                .queries(Words::lookUp)
+                .run();
         assertThat(report.seeds()).isEqualTo(8);
         assertThat(report.commands()).isGreaterThan(8 * 150);
         assertThat(report.restores()).as("five restarts and a wipe in each").isGreaterThanOrEqualTo(8 * 6);
@@ -64,7 +66,8 @@ class MachineCheckTest {
 
     @Test
     void aTypedCommandIsShownAsItsRecord() {
-        MachineCheck<?, ?> check = MachineCheck.ofTyped(() -> Reminders.TYPE, random -> new Reminders.Remind("two words", 5));
+        MachineCheck<?, ?> check =
+                MachineCheck.ofTyped(() -> Reminders.TYPE, random -> new Reminders.Remind("two words", 5));
         assertThatThrownBy(check::run)
                 .hasMessageContaining("command: Remind[id=two words, millis=5]")
                 .hasMessageContaining("restore threw");
@@ -72,9 +75,13 @@ class MachineCheckTest {
 
     @Test
     void snapshotsThatAreNotCanonicalNeedAViewAndTheErrorSaysSo() {
-        MachineCheck<Unsorted, byte[]> check = MachineCheck.of(Unsorted::new, Words::command).seed(2);
+        MachineCheck<Unsorted, byte[]> check =
+                MachineCheck.of(Unsorted::new, Words::command).seed(2);
         assertThatThrownBy(check::run).hasMessageContaining("compareStatesBy");
-        assertThat(check.compareStatesBy(machine -> machine.words.toString()).run().commands()).isPositive();
+        assertThat(check.compareStatesBy(machine -> machine.words.toString())
+                        .run()
+                        .commands())
+                .isPositive();
     }
 
     @Test
@@ -86,7 +93,8 @@ class MachineCheckTest {
 
     @Test
     void timersThatNeverRestDoNotKeepARunGoing() {
-        MachineCheck<?, ?> check = MachineCheck.of(Restless::new, Words::command).commandsPerSeed(100);
+        MachineCheck<?, ?> check =
+                MachineCheck.of(Restless::new, Words::command).commandsPerSeed(100);
         assertThat(check.seed(1).inThisJvmOnly().run().commands()).isBetween(1000L, 2000L);
     }
 
@@ -103,8 +111,11 @@ class MachineCheckTest {
             });
             return made.get(made.size() - 1);
         };
-        MachineCheck<?, ?> check = MachineCheck.of(capturing, Words::command).commandsPerSeed(24).seed(1);
-        assertThatThrownBy(check::run).isInstanceOf(IllegalArgumentException.class).hasMessageContaining("must capture nothing");
+        MachineCheck<?, ?> check =
+                MachineCheck.of(capturing, Words::command).commandsPerSeed(24).seed(1);
+        assertThatThrownBy(check::run)
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("must capture nothing");
 
         check.inThisJvmOnly().run();
         assertThat(closed).isNotEmpty().containsExactlyInAnyOrderElementsOf(made);
@@ -117,7 +128,9 @@ class MachineCheckTest {
             if (!setUp) throw new IllegalStateException("not set up");
             return new Words();
         };
-        assertThatThrownBy(MachineCheck.of(needy, Words::command).commandsPerSeed(12).seed(1)::run)
+        assertThatThrownBy(MachineCheck.of(needy, Words::command)
+                        .commandsPerSeed(12)
+                        .seed(1)::run)
                 .isInstanceOf(IllegalStateException.class)
                 .hasMessageContaining("inThisJvmOnly")
                 .hasMessageContaining("not set up");
@@ -138,8 +151,11 @@ class MachineCheckTest {
     @Test
     void aCheckThatCouldApplyNothingFails() {
         byte[] command = new byte[(4 << 20) + 1];
-        MachineCheck<?, ?> tooLarge = MachineCheck.of(Words::new, random -> command).commandsPerSeed(1);
-        assertThatThrownBy(tooLarge::run).hasMessageContaining("did not apply a command").hasMessageContaining("bytes");
+        MachineCheck<?, ?> tooLarge =
+                MachineCheck.of(Words::new, random -> command).commandsPerSeed(1);
+        assertThatThrownBy(tooLarge::run)
+                .hasMessageContaining("did not apply a command")
+                .hasMessageContaining("bytes");
     }
 
     @Test

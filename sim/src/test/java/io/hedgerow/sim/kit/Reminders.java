@@ -86,10 +86,13 @@ final class Reminders {
 
         @Override
         public Object read(Type type, InputStream in) throws IOException {
-            List<String> lines = Words.text(ByteBuffer.wrap(in.readAllBytes())).lines().toList();
+            List<String> lines =
+                    Words.text(ByteBuffer.wrap(in.readAllBytes())).lines().toList();
             if (type == Reminders.class) {
                 Reminders state = new Reminders();
-                lines.stream().map(line -> line.split(" ")).forEach(pair -> state.due.put(pair[0], Instant.parse(pair[1])));
+                lines.stream()
+                        .map(line -> line.split(" "))
+                        .forEach(pair -> state.due.put(pair[0], Instant.parse(pair[1])));
                 return state;
             }
             String first = lines.get(0);

@@ -4,7 +4,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A fault in the machine, and the command at which it showed. */
-public record Finding(long seed, Step step, String what, Cause cause, @Nullable Throwable thrown) {
+public record Finding(
+        long seed,
+        Step step,
+        String what,
+        Cause cause,
+        @Nullable Throwable thrown) {
     private static final String NOT_CANONICAL = "\n  If the two snapshots are one state in another order, the machine"
             + " may be correct. Write the snapshot in sorted order, give the machine a digest(), or call"
             + " compareStatesBy.";

@@ -77,7 +77,9 @@ public final class Journal {
     }
 
     void saw(String member, Step step, Facts facts) {
-        sightings.computeIfAbsent(step.position(), position -> new ArrayList<>()).add(new Sighting(member, facts));
+        sightings
+                .computeIfAbsent(step.position(), position -> new ArrayList<>())
+                .add(new Sighting(member, facts));
     }
 
     /** Notes that a machine threw at this command or after it; with none given, after the latest of any member. */

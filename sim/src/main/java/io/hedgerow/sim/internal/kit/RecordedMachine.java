@@ -84,7 +84,8 @@ final class RecordedMachine implements StateMachine {
 
     @Override
     public void restore(InputStream in) throws IOException {
-        byte[] snapshot = in.readAllBytes(); // outside the watch, since the simulated disk's failures are not the machine's
+        byte[] snapshot =
+                in.readAllBytes(); // outside the watch, since the simulated disk's failures are not the machine's
         last = null;
         watch("restore", () -> {
             instance.restore(snapshot);

@@ -107,7 +107,8 @@ public final class Replays {
             byte[] reply = replay.at(i).apply(instance).reply();
             String after = Text.of(previous);
             if (!before.equals(after)) {
-                throw new Mismatch("the reply to the command before, after this one" + Text.contrast(before, after), null);
+                throw new Mismatch(
+                        "the reply to the command before, after this one" + Text.contrast(before, after), null);
             }
             previous = reply;
         }

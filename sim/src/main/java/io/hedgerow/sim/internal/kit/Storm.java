@@ -189,7 +189,10 @@ public final class Storm {
 
     /** Has every member apply a further command, which shows that it serves and tells the position of its state. */
     private void finish() {
-        long reached = machines.values().stream().mapToLong(RecordedMachine::position).max().orElse(0);
+        long reached = machines.values().stream()
+                .mapToLong(RecordedMachine::position)
+                .max()
+                .orElse(0);
         BooleanSupplier done = () -> machines.values().stream().allMatch(machine -> machine.position() > reached);
         long deadline = cluster.nanoTime() + PATIENCE.toNanos();
         while (!isOver() && !done.getAsBoolean()) {

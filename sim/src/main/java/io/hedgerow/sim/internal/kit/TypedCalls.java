@@ -19,9 +19,12 @@ public final class TypedCalls {
 
     /** A handle whose every call on its group goes to this function, with the method's name and its arguments. */
     public static <S> TypedGroup<S> on(MachineType<S> type, BiFunction<String, Object[], @Nullable Object> calls) {
-        InvocationHandler handler = (proxy, method, arguments) ->
-                method.getName().equals("name") ? type.stateType().getSimpleName() : calls.apply(method.getName(), arguments);
-        return type.on((Group) Proxy.newProxyInstance(Group.class.getClassLoader(), new Class<?>[] {Group.class}, handler));
+        InvocationHandler handler =
+                (proxy, method, arguments) -> method.getName().equals("name")
+                        ? type.stateType().getSimpleName()
+                        : calls.apply(method.getName(), arguments);
+        return type.on(
+                (Group) Proxy.newProxyInstance(Group.class.getClassLoader(), new Class<?>[] {Group.class}, handler));
     }
 
     public static <S> byte[] encode(MachineType<S> type, Query<S, ?> query) {

@@ -9,7 +9,9 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** The user's generators of commands and, if there is one, of queries. */
-public record Workload(Function<RandomGenerator, byte[]> commands, @Nullable Function<RandomGenerator, Probe> queries) {
+public record Workload(
+        Function<RandomGenerator, byte[]> commands,
+        @Nullable Function<RandomGenerator, Probe> queries) {
     private static final int QUERIES_PER_COMMAND = 2;
 
     byte[] command(RandomGenerator random) {

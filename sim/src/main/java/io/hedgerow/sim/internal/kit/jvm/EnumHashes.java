@@ -27,7 +27,8 @@ final class EnumHashes {
 
     private static Object[] constantsOf(String name) {
         try {
-            Object[] constants = Class.forName(name, false, ClassLoader.getSystemClassLoader()).getEnumConstants();
+            Object[] constants = Class.forName(name, false, ClassLoader.getSystemClassLoader())
+                    .getEnumConstants();
             return constants == null ? new Object[0] : constants;
         } catch (ClassNotFoundException | LinkageError generatedOrOptional) {
             return new Object[0];

@@ -53,7 +53,8 @@ final class JavaCommand {
     private static Set<String> classPath(List<String> given, ClassLoader userLoader) throws IOException {
         Set<String> entries = new LinkedHashSet<>();
         for (String option : given) {
-            if (option.startsWith(PATCH)) entries.addAll(split(option.substring(option.indexOf('=', PATCH.length()) + 1)));
+            if (option.startsWith(PATCH))
+                entries.addAll(split(option.substring(option.indexOf('=', PATCH.length()) + 1)));
         }
         for (String entry : split(System.getProperty("jdk.module.path", ""))) entries.addAll(modulesAt(Path.of(entry)));
         // Launchers such as JUnit's console load the tests by a class loader of their own.
@@ -70,7 +71,9 @@ final class JavaCommand {
             return List.of(entry.toString());
         }
         try (Stream<Path> modules = Files.list(entry)) {
-            return Stream.concat(Stream.of(entry), modules.sorted()).map(Path::toString).toList();
+            return Stream.concat(Stream.of(entry), modules.sorted())
+                    .map(Path::toString)
+                    .toList();
         }
     }
 
@@ -88,7 +91,10 @@ final class JavaCommand {
     }
 
     private static List<String> split(String path) {
-        return Pattern.compile(File.pathSeparator).splitAsStream(path).filter(entry -> !entry.isEmpty()).toList();
+        return Pattern.compile(File.pathSeparator)
+                .splitAsStream(path)
+                .filter(entry -> !entry.isEmpty())
+                .toList();
     }
 
     private static String quoted(String option) {

@@ -32,7 +32,8 @@ public final class OtherJvms {
     private static final String ERRORS = "errors";
 
     /** A line of {@code -verbose:class}, unless it is for a generated class or one that users cannot name. */
-    private static final Pattern LOADED = Pattern.compile("] (?!sun\\.|jdk\\.|java\\.lang\\.invoke\\.)([^\\s/]+) source: ");
+    private static final Pattern LOADED =
+            Pattern.compile("] (?!sun\\.|jdk\\.|java\\.lang\\.invoke\\.)([^\\s/]+) source: ");
 
     private static final Pattern JVMS_OWN_PROPERTY = Pattern.compile("(java|jdk|sun|user|file)\\..*");
 
@@ -106,8 +107,10 @@ public final class OtherJvms {
 
         /** The first JVM shows which enums the machine uses, so that the later ones can choose their hashes. */
         private void listLoadedClasses() throws IOException {
-            List<String> names =
-                    LOADED.matcher(read(OUTPUT)).results().map(line -> line.group(1)).toList();
+            List<String> names = LOADED.matcher(read(OUTPUT))
+                    .results()
+                    .map(line -> line.group(1))
+                    .toList();
             Files.write(directory.resolve(ReplayMain.CLASSES), names);
         }
 
@@ -117,13 +120,17 @@ public final class OtherJvms {
             command.addAll(defaults);
             if (variant == Variant.MIRRORED) command.add("-verbose:class");
             command.addAll(List.of(
-                    ReplayMain.class.getName(), directory.toString(), variant.name(), Integer.toString(Salt.signature())));
+                    ReplayMain.class.getName(),
+                    directory.toString(),
+                    variant.name(),
+                    Integer.toString(Salt.signature())));
             Path answer = directory.resolve(ReplayMain.ANSWER);
             Files.deleteIfExists(answer);
             for (int start = 0; start < MAX_STARTS; start++) {
                 runOnce(command, answer);
                 if (Files.exists(answer)) return Job.readAnswer(answer);
-                if (!Files.deleteIfExists(directory.resolve(ReplayMain.WRONG_SALT))) throw failure("ended with no answer");
+                if (!Files.deleteIfExists(directory.resolve(ReplayMain.WRONG_SALT)))
+                    throw failure("ended with no answer");
             }
             throw failure("never iterated Set.of in another order than this one, in " + MAX_STARTS + " starts");
         }
@@ -148,10 +155,12 @@ public final class OtherJvms {
 
         private IllegalStateException failure(String what) throws IOException {
             String output = read(ERRORS).isBlank() ? read(OUTPUT) : read(ERRORS);
-            String shown = output.lines().filter(line -> !line.contains(" source: ")).collect(Collectors.joining("\n"));
-            return new IllegalStateException("the JVM that was to replay the commands " + what + ". The factory must work"
-                    + " there without the test's set-up; if it cannot, call inThisJvmOnly(). The JVM printed:\n"
-                    + shown.substring(0, Math.min(shown.length(), MAX_SHOWN_OUTPUT)));
+            String shown =
+                    output.lines().filter(line -> !line.contains(" source: ")).collect(Collectors.joining("\n"));
+            return new IllegalStateException(
+                    "the JVM that was to replay the commands " + what + ". The factory must work"
+                            + " there without the test's set-up; if it cannot, call inThisJvmOnly(). The JVM printed:\n"
+                            + shown.substring(0, Math.min(shown.length(), MAX_SHOWN_OUTPUT)));
         }
 
         private String read(String file) throws IOException {

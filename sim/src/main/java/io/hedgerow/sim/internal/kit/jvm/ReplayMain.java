@@ -64,8 +64,8 @@ public final class ReplayMain {
             EnumHashes.arrange(Files.readAllLines(directory.resolve(CLASSES)), variant == Variant.ENUMS_DESCENDING);
         }
         Recipe view = job.view();
-        Subject subject =
-                new Subject((Supplier<?>) job.factory().make(), view == null ? null : (Function<?, String>) view.make());
+        Subject subject = new Subject(
+                (Supplier<?>) job.factory().make(), view == null ? null : (Function<?, String>) view.make());
         Optional<Finding> finding = Optional.empty();
         for (Trace trace : job.traces()) finding = finding.or(new Replays(subject, trace)::repeatElsewhere);
         Job.writeAnswer(directory.resolve(ANSWER), finding);
