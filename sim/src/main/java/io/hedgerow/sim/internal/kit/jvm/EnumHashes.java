@@ -20,7 +20,7 @@ final class EnumHashes {
             for (int ordinal = 0; ordinal < constants.length; ordinal++) {
                 int bucket = (descending ? ~ordinal : ordinal) & (BUCKETS - 1);
                 skipHashesUntil(bucket);
-                int unused = System.identityHashCode(constants[ordinal]);
+                System.identityHashCode(constants[ordinal]); // the first call assigns it
             }
         }
     }
