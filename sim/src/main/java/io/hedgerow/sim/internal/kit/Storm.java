@@ -94,7 +94,8 @@ public final class Storm {
     }
 
     private static Protocol protocolOf(long seed) {
-        return Protocol.values()[Math.floorMod(seed, Protocol.values().length)];
+        List<Protocol> protocols = List.of(Protocol.values());
+        return protocols.get(Math.floorMod(seed, protocols.size()));
     }
 
     private StateMachine newMachine(SimulatedMember member) {
