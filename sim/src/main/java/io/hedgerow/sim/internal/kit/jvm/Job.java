@@ -113,8 +113,9 @@ record Job(Recipe factory, @Nullable Recipe view, Map<String, String> properties
 
     private static void writeStep(DataOutputStream out, Step step) throws IOException {
         out.writeLong(step.position());
-        out.writeLong(step.time().getEpochSecond());
-        out.writeInt(step.time().getNano());
+        Instant time = step.time();
+        out.writeLong(time.getEpochSecond());
+        out.writeInt(time.getNano());
         out.writeInt(step.version());
         writeBytes(out, step.command());
     }
