@@ -41,7 +41,11 @@ public final class OtherJvms {
     private final @Nullable Recipe view;
     private final ClassLoader userLoader;
 
-    /** @throws IllegalArgumentException if a function cannot be made again in another JVM */
+    /**
+     * Starts nothing yet.
+     *
+     * @throws IllegalArgumentException if a function cannot be made again in another JVM
+     */
     public OtherJvms(Serializable factory, @Nullable Serializable view) {
         this.factory = Recipe.of(factory, "the factory");
         this.view = view == null ? null : Recipe.of(view, "the function for compareStatesBy");

@@ -21,7 +21,11 @@ import org.jspecify.annotations.Nullable;
  * @param names a class's name alone, or the fields of a {@link SerializedLambda}
  */
 public record Recipe(List<String> names) {
-    /** @throws IllegalArgumentException if the function holds values, which the other JVM would lack */
+    /**
+     * Describes a function, whose role a refusal names.
+     *
+     * @throws IllegalArgumentException if the function holds values, which the other JVM would lack
+     */
     public static Recipe of(Serializable function, String role) {
         SerializedLambda lambda = serializedForm(function);
         if (lambda == null ? !isPlainClass(function.getClass()) : lambda.getCapturedArgCount() > 0) {
