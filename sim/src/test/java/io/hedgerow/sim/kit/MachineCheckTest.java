@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.api.ApplyContext;
+import io.hedgerow.api.DiskStateMachine;
+import io.hedgerow.api.Folder;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.sim.internal.kit.Trace;
@@ -11,6 +13,7 @@ import io.hedgerow.sim.internal.kit.jvm.OtherJvms;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -32,6 +35,19 @@ class MachineCheckTest {
             context.schedule("again", context.time(), bytes("+" + word));
             return super.add(word, context);
         }
+    }
+
+    static final class OnDisk extends Words implements DiskStateMachine {
+        @Override
+        public long open(Optional<Folder> checkpoint, Folder work) {
+            return 0;
+        }
+
+        @Override
+        public void endBatch(long position) {}
+
+        @Override
+        public void checkpoint(Folder target) {}
     }
 
     static final class WordsFactory implements MachineCheck.Factory<Words> {
@@ -156,6 +172,12 @@ class MachineCheckTest {
         assertThatThrownBy(tooLarge::run)
                 .hasMessageContaining("did not apply a command")
                 .hasMessageContaining("bytes");
+    }
+
+    @Test
+    void aMachineThatNeedsFoldersIsRefused() {
+        MachineCheck.Factory<StateMachine> onDisk = OnDisk::new;
+        assertThatThrownBy(MachineCheck.of(onDisk, Words::command)::run).hasMessageContaining("in a SimulatedCluster");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.hedgerow.sim.internal.kit;
 
+import io.hedgerow.api.DiskStateMachine;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
 import java.io.ByteArrayInputStream;
@@ -20,6 +21,10 @@ public final class Instance {
 
     public Instance(StateMachine machine) {
         this.machine = Objects.requireNonNull(machine, "the factory returned null");
+        if (machine instanceof DiskStateMachine) {
+            throw new IllegalArgumentException(
+                    "the test kit has no folders to give a DiskStateMachine; run it in a SimulatedCluster");
+        }
         long saved = machine.durablePosition(HISTORY);
         if (saved > 0) {
             throw new IllegalArgumentException("a new machine has saved position " + saved
