@@ -4,6 +4,7 @@ import io.hedgerow.spi.MetricsSink;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import java.util.concurrent.TimeUnit;
@@ -27,23 +28,28 @@ public final class MicrometerSink implements MetricsSink {
 
     @Override
     public LongConsumer counter(String name, String... tags) {
-        Counter counter = registry.counter(name, common.and(tags));
+        Counter counter = registry.counter(name, withCommon(tags));
         return amount -> counter.increment((double) amount);
     }
 
     @Override
     public LongConsumer timer(String name, String... tags) {
-        Timer timer = registry.timer(name, common.and(tags));
+        Timer timer = registry.timer(name, withCommon(tags));
         return nanos -> timer.record(nanos, TimeUnit.NANOSECONDS);
     }
 
     @Override
     public void gauge(String name, LongSupplier value, String... tags) {
-        Tags all = common.and(tags);
+        Iterable<Tag> all = withCommon(tags);
         // A registry keeps the first gauge of a name, which would go on reading a node that has been closed.
         registry.find(name).tags(all).gauges().stream()
                 .filter(earlier -> Tags.of(earlier.getId().getTags()).equals(all))
                 .forEach(registry::remove);
         Gauge.builder(name, value::getAsLong).tags(all).register(registry);
+    }
+
+    /** Not typed as {@link Tags}, for which the compiler would pick overloads that older Micrometers lack. */
+    private Iterable<Tag> withCommon(String... tags) {
+        return common.and(tags);
     }
 }
