@@ -11,17 +11,20 @@
 
   <properties>
     <internal>false</internal>
+    <netty.version>${netty41.version}</netty.version>
   </properties>
 
   <dependencies>
+    <!-- Only Netty's outermost jars are named, so that Maven prefers the application's versions of those below. -->
     <dependency><groupId>io.netty</groupId><artifactId>netty-handler</artifactId></dependency>
-    <dependency><groupId>io.netty</groupId><artifactId>netty-transport-classes-epoll</artifactId></dependency>
     <dependency>
       <groupId>io.netty</groupId><artifactId>netty-transport-native-epoll</artifactId>
-      <classifier>linux-x86_64</classifier><scope>runtime</scope>
+      <classifier>linux-x86_64</classifier>
     </dependency>
     <dependency><groupId>org.jctools</groupId><artifactId>jctools-core</artifactId></dependency>
-    <dependency><groupId>io.netty</groupId><artifactId>netty-pkitesting</artifactId><scope>test</scope></dependency>
+    <dependency>
+      <groupId>io.netty</groupId><artifactId>netty-pkitesting</artifactId><version>${netty42.version}</version><scope>test</scope>
+    </dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>test</scope></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><scope>test</scope></dependency>

@@ -7,6 +7,7 @@ module io.hedgerow {
     requires io.netty.handler;
     requires io.netty.transport;
     requires io.netty.transport.classes.epoll;
+    requires io.netty.transport.unix.common;
     requires java.naming;
     requires org.jctools.core;
     requires org.slf4j;

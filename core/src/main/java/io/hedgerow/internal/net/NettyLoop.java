@@ -3,24 +3,13 @@ package io.hedgerow.internal.net;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.netty.channel.EventLoop;
-import io.netty.channel.IoHandlerFactory;
-import io.netty.channel.SingleThreadIoEventLoop;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.epoll.EpollSocketChannel;
-import io.netty.channel.local.LocalIoHandler;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +19,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
     private static final long CLOSE_MILLIS = 2_000;
 
     private final String name;
-    private final boolean epoll;
+    private final Sockets sockets;
     private final EventLoop events;
     private final String job;
     private final Fuse fuse;
@@ -41,26 +30,26 @@ public final class NettyLoop implements Loop, AutoCloseable {
 
     /** The thread will be called {@code hedgerow-NODE-loop}. */
     public NettyLoop(String nodeName) {
-        this(nodeName, Epoll.isAvailable());
+        this(nodeName, Sockets.best());
     }
 
-    NettyLoop(String nodeName, boolean epoll) {
+    NettyLoop(String nodeName, Sockets sockets) {
         name = "hedgerow-" + nodeName;
         job = "loop";
-        this.epoll = epoll;
+        this.sockets = sockets;
         fuse = new Fuse(this::stopAtOnce);
         ownsFuse = true;
         LastWords.prepare();
-        events = newEvents(epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        events = sockets.newLoop(this::newThread);
     }
 
     private NettyLoop(NettyLoop first, String job) {
         name = first.name;
         this.job = job;
-        epoll = false;
+        sockets = first.sockets;
         fuse = first.fuse;
         ownsFuse = false;
-        events = newEvents(LocalIoHandler.newFactory());
+        events = new TaskLoop(this::newThread);
     }
 
     /** A further loop for tasks and timers alone. It has this one's fuse, and ends with it. Called on this loop. */
@@ -68,11 +57,6 @@ public final class NettyLoop implements Loop, AutoCloseable {
         NettyLoop sibling = new NettyLoop(this, siblingsJob);
         siblings.add(sibling);
         return sibling;
-    }
-
-    /** Not a group of one: that reports its end through a global thread, which would outlive the node. */
-    private EventLoop newEvents(IoHandlerFactory input) {
-        return new SingleThreadIoEventLoop(null, (ThreadFactory) this::newThread, input);
     }
 
     private Thread newThread(Runnable body) {
@@ -160,10 +144,10 @@ public final class NettyLoop implements Loop, AutoCloseable {
     }
 
     SocketChannel newSocket() {
-        return epoll ? new EpollSocketChannel() : new NioSocketChannel();
+        return sockets.newSocket();
     }
 
     ServerSocketChannel newServerSocket() {
-        return epoll ? new EpollServerSocketChannel() : new NioServerSocketChannel();
+        return sockets.newServerSocket();
     }
 }

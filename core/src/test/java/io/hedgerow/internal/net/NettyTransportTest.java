@@ -104,7 +104,7 @@ class NettyTransportTest {
     @Test
     void nioWorksAndFreesItsPortAtOnce() throws IOException {
         loop.close();
-        loop = new NettyLoop("net", false);
+        loop = new NettyLoop("net", Sockets.NIO);
         String address = serve(null);
         assertThat(call(transport(null), address)).isEqualTo(ECHOED);
         transports.get(0).close();
