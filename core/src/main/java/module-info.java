@@ -25,6 +25,8 @@ module io.hedgerow {
             io.hedgerow.sim;
     exports io.hedgerow.internal.env to
             io.hedgerow.sim;
+    exports io.hedgerow.internal.future to
+            io.hedgerow.sim;
     exports io.hedgerow.internal.invariant to
             io.hedgerow.sim;
     exports io.hedgerow.internal.link to
