@@ -19,7 +19,7 @@
     <dependency><groupId>io.netty</groupId><artifactId>netty-handler</artifactId></dependency>
     <dependency>
       <groupId>io.netty</groupId><artifactId>netty-transport-native-epoll</artifactId>
-      <classifier>linux-x86_64</classifier>
+      <classifier>linux-x86_64</classifier><scope>compile</scope>
     </dependency>
     <dependency><groupId>org.jctools</groupId><artifactId>jctools-core</artifactId></dependency>
     <dependency>
