@@ -33,6 +33,8 @@
     <netty42.version>4.2.21.Final</netty42.version>
     <netty.version>${netty42.version}</netty.version>
     <micrometer.version>1.18.0</micrometer.version>
+    <slf4j.version>2.0.20</slf4j.version>
+    <junit.version>6.1.3</junit.version>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- A module that users depend on sets this to false. -->
@@ -63,7 +65,7 @@
         <type>pom</type><scope>import</scope>
       </dependency>
       <dependency>
-        <groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>6.1.3</version>
+        <groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>${junit.version}</version>
         <type>pom</type><scope>import</scope>
       </dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId><version>${project.version}</version></dependency>
@@ -76,8 +78,8 @@
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-planner</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-server</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-lab</artifactId><version>${project.version}</version></dependency>
-      <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>2.0.20</version></dependency>
-      <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>2.0.20</version></dependency>
+      <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>${slf4j.version}</version></dependency>
+      <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>${slf4j.version}</version></dependency>
       <dependency><groupId>org.jctools</groupId><artifactId>jctools-core</artifactId><version>4.0.7</version></dependency>
       <dependency><groupId>org.hdrhistogram</groupId><artifactId>HdrHistogram</artifactId><version>2.2.2</version></dependency>
       <dependency><groupId>org.apache.commons</groupId><artifactId>commons-csv</artifactId><version>1.14.1</version></dependency>

@@ -19,9 +19,31 @@
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>io.netty</groupId><artifactId>netty-pkitesting</artifactId><scope>test</scope></dependency>
   </dependencies>
 
   <build>
+    <pluginManagement>
+      <plugins>
+        <!-- Installs the jars into a repository of their own, for the users' projects in src/it. -->
+        <plugin>
+          <artifactId>maven-invoker-plugin</artifactId>
+          <version>3.10.1</version>
+          <configuration>
+            <skipInstallation>${skipTests}</skipInstallation>
+            <skipInvocation>${skipTests}</skipInvocation>
+            <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
+            <settingsFile>src/it/settings.xml</settingsFile>
+            <mergeUserSettings>true</mergeUserSettings>
+            <timeoutInSeconds>300</timeoutInSeconds>
+            <streamLogsOnFailures>true</streamLogsOnFailures>
+          </configuration>
+          <executions>
+            <execution><id>install</id><goals><goal>install</goal></goals></execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -39,7 +61,7 @@
   </build>
 
   <profiles>
-    <!-- Installs the jars into a repository of their own, and builds a user's project against it. -->
+    <!-- Builds a user's project. -->
     <profile>
       <id>newcomer</id>
       <activation><property><name>!quick</name></property></activation>
@@ -47,20 +69,40 @@
         <plugins>
           <plugin>
             <artifactId>maven-invoker-plugin</artifactId>
-            <version>3.10.1</version>
-            <configuration>
-              <skipInstallation>${skipTests}</skipInstallation>
-              <skipInvocation>${skipTests}</skipInvocation>
-              <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
-              <cloneProjectsTo>${project.build.directory}/it</cloneProjectsTo>
-              <settingsFile>src/it/settings.xml</settingsFile>
-              <mergeUserSettings>true</mergeUserSettings>
-              <goals><goal>test</goal></goals>
-              <timeoutInSeconds>300</timeoutInSeconds>
-              <streamLogsOnFailures>true</streamLogsOnFailures>
-            </configuration>
             <executions>
-              <execution><goals><goal>install</goal><goal>run</goal></goals></execution>
+              <execution>
+                <id>newcomer</id>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <pomIncludes><pomInclude>newcomer/pom.xml</pomInclude></pomIncludes>
+                  <cloneProjectsTo>${project.build.directory}/it</cloneProjectsTo>
+                  <goals><goal>test</goal></goals>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Works out the class paths for DependenciesIT, all in one run of Maven. -->
+    <profile>
+      <id>thorough</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>applications</id>
+                <phase>pre-integration-test</phase>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <pomIncludes><pomInclude>applications/pom.xml</pomInclude></pomIncludes>
+                  <cloneProjectsTo>${project.build.directory}/resolved</cloneProjectsTo>
+                  <goals><goal>org.apache.maven.plugins:maven-dependency-plugin:3.11.0:build-classpath</goal></goals>
+                  <properties><mdep.outputFile>classpath.txt</mdep.outputFile></properties>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
         </plugins>
