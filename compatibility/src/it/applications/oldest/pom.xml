@@ -18,7 +18,7 @@
       </dependency>
       <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>1.9.17</version></dependency>
       <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>${slf4j.version}</version></dependency>
-      <dependency><groupId>org.jctools</groupId><artifactId>jctools-core</artifactId><version>4.0.1</version></dependency>
+      <dependency><groupId>org.jctools</groupId><artifactId>jctools-core</artifactId><version>4.0.2</version></dependency>
       <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><version>1.0.0</version></dependency>
     </dependencies>
   </dependencyManagement>

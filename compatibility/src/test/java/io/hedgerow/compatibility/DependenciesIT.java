@@ -62,7 +62,6 @@ class DependenciesIT {
 
     @ParameterizedTest
     @CsvSource({
-        "oldest, 4.1.114",
         "first-netty-4.2, 4.2.0",
         "spring-boot-3.3.5, 4.1.114",
         "spring-boot-3.5.7, 4.1.128",
@@ -77,13 +76,13 @@ class DependenciesIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"plain, 4.1.", "newest, 4.2."})
-    void worksOnTheModulePath(String application, String nettyLine) throws IOException {
+    @CsvSource({"oldest, 4.1.114", "plain, 4.1.", "newest, 4.2."})
+    void worksOnTheModulePath(String application, String netty) throws IOException {
         List<Path> jars = jarsOf(application);
-        String roots = "io.hedgerow.kv,io.hedgerow.sim,ALL-MODULE-PATH";
+        String roots = "io.hedgerow.kv,io.hedgerow.sim,io.hedgerow.micrometer,io.netty.transport.epoll.linux.x86_64";
         List<String> paths = List.of("-p", join(jars), "--add-modules", roots, "-cp", PROGRAM.toString());
 
-        assertThat(nettyReleases(jars)).singleElement().asString().startsWith(nettyLine);
+        assertThat(nettyReleases(jars)).singleElement().asString().startsWith(netty);
         assertThat(run(paths, BEST_SOCKETS)).doesNotContain(MIXED_JARS);
     }
 
@@ -161,6 +160,7 @@ class DependenciesIT {
                     .doesNotContain(
                             "NoSuchMethodError", "NoSuchFieldError", "NoClassDefFoundError", "AbstractMethodError");
             assertThat(program.errors()).as("the log reaches SLF4J's provider").contains("INFO io.hedgerow");
+            assertThat(program.errors()).doesNotContain("Hedgerow needs Netty");
             return program.errors();
         }
     }

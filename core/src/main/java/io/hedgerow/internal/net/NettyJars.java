@@ -11,12 +11,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Notices when the application's build has put together jars from different releases of Netty. */
+/** Notices when the application's build has chosen jars of Netty that are too old, or of different releases. */
 final class NettyJars {
     private static final Logger LOG = LoggerFactory.getLogger(NettyJars.class);
+    private static final Pattern PATCH_OF_4_1 = Pattern.compile("4\\.1\\.(\\d{1,6})\\.Final");
+    private static final int OLDEST_PATCH = 114;
     private static final boolean SUIT_EPOLL = inspect();
 
     private NettyJars() {}
@@ -24,6 +28,12 @@ final class NettyJars {
     /** Whether epoll's classes are present, and all the jars are of one release as far as they tell. */
     static boolean suitEpoll() {
         return SUIT_EPOLL;
+    }
+
+    /** A release that is not in Netty's own form may be the version of an application that has bundled Netty. */
+    static boolean isTooOld(String release) {
+        Matcher parts = PATCH_OF_4_1.matcher(release);
+        return parts.matches() && Integer.parseInt(parts.group(1)) < OLDEST_PATCH;
     }
 
     private static boolean inspect() {
@@ -41,6 +51,8 @@ final class NettyJars {
             LOG.debug("Using NIO, since a jar that epoll needs is absent", excluded);
             return false;
         }
+        if (releases.values().stream().anyMatch(NettyJars::isTooOld))
+            LOG.warn("Hedgerow needs Netty 4.1.{} or later, and may fail on these jars: {}", OLDEST_PATCH, releases);
         if (Set.copyOf(releases.values()).size() <= 1) return true;
         LOG.warn(
                 "Netty's jars are from different releases, so Hedgerow uses NIO and not epoll: {}."

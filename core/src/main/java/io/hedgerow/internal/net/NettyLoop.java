@@ -13,7 +13,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One Netty event loop, on epoll where that is present. Its thread keeps the JVM alive until it is closed. */
+/** One Netty event loop, on epoll where that can be used. Its thread keeps the JVM alive until it is closed. */
 public final class NettyLoop implements Loop, AutoCloseable {
     private static final long ORIGIN = System.nanoTime() - TimeUnit.DAYS.toNanos(1);
     private static final long CLOSE_MILLIS = 2_000;
