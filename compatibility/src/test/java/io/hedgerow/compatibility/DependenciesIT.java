@@ -154,6 +154,7 @@ class DependenciesIT {
                             "measured: true",
                             "unnamed host refused: true",
                             "threads that delay the exit: []",
+                            "port freed by an error: true",
                             "simulated: true");
             // Netty logs such errors and carries on.
             assertThat(program.errors())

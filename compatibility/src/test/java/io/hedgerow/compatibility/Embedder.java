@@ -16,11 +16,16 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -52,6 +57,7 @@ final class Embedder {
                 .map(Thread::getName)
                 .toList();
         System.out.println("threads that delay the exit: " + left);
+        System.out.println("port freed by an error: " + isPortFreedByAnError(arguments[3]));
         runSimulator();
     }
 
@@ -133,6 +139,30 @@ final class Embedder {
             LockSupport.parkNanos(MOMENT.toNanos());
         }
         return "unknown";
+    }
+
+    /** The error stops the loop from inside a task, which makes most releases of Netty 4.2 leave its sockets open. */
+    private static boolean isPortFreedByAnError(String address) throws IOException {
+        CompletableFuture<Executor> loop = new CompletableFuture<>();
+        try (Node node = Hedgerow.node("c")
+                .dataDir(Path.of("c"))
+                .founders(Map.of("c", address))
+                .transport(given -> {
+                    loop.complete(given);
+                    return Hedgerow.loopbackTransport().open(given);
+                })
+                .start()) {
+            loop.join().execute(() -> {
+                throw new InternalError("expected by the test");
+            });
+            node.stopped().exceptionally(expected -> null).join();
+        }
+        int port = Integer.parseInt(address.substring(address.indexOf(':') + 1));
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (BindException taken) {
+            return false;
+        }
     }
 
     private static void runSimulator() {

@@ -3,6 +3,7 @@ package io.hedgerow.internal.net;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.netty.channel.EventLoop;
+import io.netty.channel.SingleThreadEventLoop;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.concurrent.FastThreadLocalThread;
@@ -20,7 +21,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
 
     private final String name;
     private final Sockets sockets;
-    private final EventLoop events;
+    private final SingleThreadEventLoop events;
     private final String job;
     private final Fuse fuse;
     private final List<NettyLoop> siblings = new CopyOnWriteArrayList<>();
@@ -66,7 +67,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
         return created;
     }
 
-    /** Netty closes every socket before it returns, and ends of its own accord only after an error. */
+    /** Every socket is closed before Netty returns. It ends of its own accord only after an error. */
     private void live(Runnable body) {
         Throwable unasked = new IllegalStateException("the end of the network's event loop");
         try {
@@ -133,6 +134,11 @@ public final class NettyLoop implements Loop, AutoCloseable {
             interrupted = true;
         }
         if (interrupted) Thread.currentThread().interrupt();
+    }
+
+    /** Runs a task on the loop as it ends, for whatever reason. Giving the same task again changes nothing. */
+    void atEnd(Runnable task) {
+        execute(() -> events.addShutdownHook(task));
     }
 
     String name() {

@@ -44,6 +44,7 @@ public final class NettyTransport implements Transport {
 
     private final Set<Thread> helperThreads = ConcurrentHashMap.newKeySet();
     private final Set<Channel> channels = ConcurrentHashMap.newKeySet();
+    private final Runnable dropSockets = this::dropSockets;
     private volatile boolean closed;
     private long nextWarning;
 
@@ -82,6 +83,7 @@ public final class NettyTransport implements Transport {
         } catch (IOException e) {
             throw new IOException("cannot listen on " + address + ": " + e.getMessage(), e);
         }
+        loop.atEnd(dropSockets);
         ChannelFuture bound = new ServerBootstrap()
                 .group(loop.events())
                 .channelFactory((ChannelFactory<ServerChannel>) loop::newServerSocket)
@@ -106,6 +108,7 @@ public final class NettyTransport implements Transport {
 
     @Override
     public void connect(String address, Function<Connection, Receiver> onOpened, Consumer<IOException> onFailed) {
+        loop.atEnd(dropSockets);
         loop.execute(new Attempt(address, onOpened, onFailed)::start);
     }
 
@@ -159,6 +162,16 @@ public final class NettyTransport implements Transport {
         channels.add(channel);
         channel.closeFuture().addListener(done -> channels.remove(channel));
         if (closed) channel.close();
+    }
+
+    /**
+     * Before 4.2.21, a loop of Netty 4.2 that is told to stop while it runs tasks leaves its sockets open. This closes
+     * them as Netty would have, without TLS's farewell, for which the loop has no time left.
+     */
+    private void dropSockets() {
+        for (Channel channel : channels) {
+            if (channel.isRegistered()) channel.unsafe().close(channel.voidPromise());
+        }
     }
 
     private Thread newHelperThread(Runnable body) {

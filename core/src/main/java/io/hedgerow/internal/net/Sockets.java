@@ -1,8 +1,8 @@
 package io.hedgerow.internal.net;
 
 import io.netty.channel.DefaultSelectStrategyFactory;
-import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.SingleThreadEventLoop;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollEventLoopGroup;
 import io.netty.channel.epoll.EpollServerSocketChannel;
@@ -40,14 +40,14 @@ enum Sockets {
     }
 
     /** Netty 4.1 makes a loop only as part of a group. On 4.2 these groups wrap its ordinary loop. */
-    EventLoop newLoop(ThreadFactory threads) {
+    SingleThreadEventLoop newLoop(ThreadFactory threads) {
         Executor starter = new ThreadPerTaskExecutor(threads);
         EventExecutorChooserFactory detach = Sockets::detachOnlyLoop;
         EventLoopGroup group = this == EPOLL
                 ? new EpollEventLoopGroup(1, starter, detach, DefaultSelectStrategyFactory.INSTANCE)
                 : new NioEventLoopGroup(
                         1, starter, detach, SelectorProvider.provider(), DefaultSelectStrategyFactory.INSTANCE);
-        return group.next();
+        return (SingleThreadEventLoop) group.next();
     }
 
     /**
