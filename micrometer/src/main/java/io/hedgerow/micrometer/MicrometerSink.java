@@ -43,7 +43,7 @@ public final class MicrometerSink implements MetricsSink {
         Iterable<Tag> all = withCommon(tags);
         // A registry keeps the first gauge of a name, which would go on reading a node that has been closed.
         registry.find(name).tags(all).gauges().stream()
-                .filter(earlier -> Tags.of(earlier.getId().getTags()).equals(all))
+                .filter(earlier -> Tags.of(earlier.getId().getTags()).equals(Tags.of(all)))
                 .forEach(registry::remove);
         Gauge.builder(name, value::getAsLong).tags(all).register(registry);
     }
