@@ -7,6 +7,7 @@ module io.hedgerow {
     requires io.netty.handler;
     requires io.netty.transport;
     requires io.netty.transport.classes.epoll;
+    requires io.netty.transport.unix.common;
     requires java.naming;
     requires org.jctools.core;
     requires org.slf4j;
@@ -23,6 +24,8 @@ module io.hedgerow {
     exports io.hedgerow.internal.consensus to
             io.hedgerow.sim;
     exports io.hedgerow.internal.env to
+            io.hedgerow.sim;
+    exports io.hedgerow.internal.future to
             io.hedgerow.sim;
     exports io.hedgerow.internal.invariant to
             io.hedgerow.sim;
