@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
  *
  * @param retentionMicros for how long the key is kept; 0 if there is none
  */
-public record Envelope(int machine, int version, Key key, long retentionMicros, ByteBuffer command) {
+public record Envelope(int machine, int version, KeyHash key, long retentionMicros, ByteBuffer command) {
     /** Stands in a batch, or in a {@link SessionEntry}, where the index of a state machine would. */
     public static final int ROUTE = 254;
 
@@ -31,23 +31,23 @@ public record Envelope(int machine, int version, Key key, long retentionMicros, 
     private static final long MAX_RETENTION_MICROS = TimeUnit.DAYS.toMicros(3650);
 
     /** Half of the SHA-256 of an idempotency key, so that all keys take the same room. */
-    public record Key(long high, long low) implements Comparable<Key> {
-        static final Key NONE = new Key(0, 0);
+    public record KeyHash(long high, long low) implements Comparable<KeyHash> {
+        static final KeyHash NONE = new KeyHash(0, 0);
 
-        static Key of(String text) {
+        static KeyHash of(String text) {
             ByteBuffer chars = ByteBuffer.allocate(text.length() * Character.BYTES);
             chars.asCharBuffer().put(text); // UTF-8 would make two keys one if each has half of a surrogate pair
             try {
                 ByteBuffer hash =
                         ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(chars.array()));
-                return new Key(hash.getLong(), hash.getLong());
+                return new KeyHash(hash.getLong(), hash.getLong());
             } catch (NoSuchAlgorithmException e) {
                 throw new IllegalStateException("every JDK has SHA-256", e);
             }
         }
 
         @Override
-        public int compareTo(Key other) {
+        public int compareTo(KeyHash other) {
             return high != other.high ? Long.compare(high, other.high) : Long.compare(low, other.low);
         }
     }
@@ -69,7 +69,7 @@ public record Envelope(int machine, int version, Key key, long retentionMicros, 
         return new Envelope(
                 machine,
                 options.version(),
-                options.key().map(Key::of).orElse(Key.NONE),
+                options.key().map(KeyHash::of).orElse(KeyHash.NONE),
                 TimeUnit.MICROSECONDS.convert(options.keyRetention()),
                 ByteBuffer.wrap(command));
     }
@@ -78,7 +78,7 @@ public record Envelope(int machine, int version, Key key, long retentionMicros, 
     public static Envelope read(ByteBuffer bytes) {
         ByteBuffer rest = bytes.duplicate();
         Decoder in = new Decoder(rest);
-        Envelope read = new Envelope(in.u8(), in.i32(), new Key(in.i64(), in.i64()), in.i64(), rest.slice());
+        Envelope read = new Envelope(in.u8(), in.i32(), new KeyHash(in.i64(), in.i64()), in.i64(), rest.slice());
         if (read.retentionMicros < 0 || read.retentionMicros > MAX_RETENTION_MICROS) {
             throw new MalformedException("a key cannot be kept for " + read.retentionMicros + " microseconds");
         }

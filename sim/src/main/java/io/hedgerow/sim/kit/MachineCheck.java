@@ -6,7 +6,6 @@ import io.hedgerow.sim.internal.kit.Probe;
 import io.hedgerow.sim.internal.kit.Storm;
 import io.hedgerow.sim.internal.kit.Subject;
 import io.hedgerow.sim.internal.kit.Text;
-import io.hedgerow.sim.internal.kit.TypedCalls;
 import io.hedgerow.sim.internal.kit.Workload;
 import io.hedgerow.sim.internal.kit.jvm.OtherJvms;
 import io.hedgerow.typed.Command;
@@ -97,8 +96,8 @@ public final class MachineCheck<M extends StateMachine, Q> {
     public static <S> MachineCheck<StateMachine, Query<S, ?>> ofTyped(
             Factory<MachineType<S>> type, Function<RandomGenerator, Command<S, ?>> commands) {
         MachineType<S> here = type.get();
-        Dialect<Query<S, ?>> records = new Dialect<>(
-                command -> show(here, command), query -> new Probe(query.toString(), TypedCalls.encode(here, query)));
+        Dialect<Query<S, ?>> records =
+                new Dialect<>(command -> show(here, command), query -> new Probe(query.toString(), here.encode(query)));
         return new MachineCheck<>(type, records, new Workload(commands.andThen(here::encode), null));
     }
 

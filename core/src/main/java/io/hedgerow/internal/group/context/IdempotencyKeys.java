@@ -3,7 +3,7 @@ package io.hedgerow.internal.group.context;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.history.Envelope;
-import io.hedgerow.internal.history.Envelope.Key;
+import io.hedgerow.internal.history.Envelope.KeyHash;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Records;
@@ -32,12 +32,12 @@ public final class IdempotencyKeys {
     private static final long MAX_GRACE_MICROS = TimeUnit.MINUTES.toMicros(1);
 
     /** {@code checksum} is of the command, and tells a repeat from another use of the key. */
-    private record Use(Key key, long position, int checksum, long heldUntil) {}
+    private record Use(KeyHash key, long position, int checksum, long heldUntil) {}
 
-    private final Map<Key, Use> uses = new HashMap<>();
+    private final Map<KeyHash, Use> uses = new HashMap<>();
     private final Queue<Use> byExpiry = new PriorityQueue<>(1, Comparator.comparingLong(Use::heldUntil));
     /** Oldest first. */
-    private final Map<Key, byte[]> replies = new LinkedHashMap<>();
+    private final Map<KeyHash, byte[]> replies = new LinkedHashMap<>();
 
     private long replyBytes;
 
@@ -74,7 +74,7 @@ public final class IdempotencyKeys {
         return null;
     }
 
-    public void keepReply(Key key, byte[] reply) {
+    public void keepReply(KeyHash key, byte[] reply) {
         replies.put(key, reply);
         replyBytes += reply.length + REPLY_OVERHEAD_BYTES;
         while (replyBytes > MAX_REPLY_BYTES)
@@ -83,7 +83,7 @@ public final class IdempotencyKeys {
 
     void expire(long now) {
         while (!byExpiry.isEmpty() && byExpiry.element().heldUntil < now) {
-            Key key = byExpiry.remove().key;
+            KeyHash key = byExpiry.remove().key;
             uses.remove(key);
             forgetReply(key);
         }
@@ -91,7 +91,7 @@ public final class IdempotencyKeys {
 
     Snapshot freeze() {
         List<Use> frozen = List.copyOf(byExpiry);
-        List<Map.Entry<Key, byte[]>> answered = replies.entrySet().stream()
+        List<Map.Entry<KeyHash, byte[]>> answered = replies.entrySet().stream()
                 .map(entry -> Map.entry(entry.getKey(), entry.getValue()))
                 .toList();
         return stream -> {
@@ -123,7 +123,7 @@ public final class IdempotencyKeys {
         byExpiry.add(use);
     }
 
-    private void forgetReply(Key key) {
+    private void forgetReply(KeyHash key) {
         byte[] reply = replies.remove(key);
         if (reply != null) replyBytes -= reply.length + REPLY_OVERHEAD_BYTES;
     }
@@ -135,11 +135,11 @@ public final class IdempotencyKeys {
         return (int) crc.getValue();
     }
 
-    private static Encoder write(Key key, Encoder out) {
+    private static Encoder write(KeyHash key, Encoder out) {
         return out.i64(key.high()).i64(key.low());
     }
 
-    private static Key readKey(Decoder in) {
-        return new Key(in.i64(), in.i64());
+    private static KeyHash readKey(Decoder in) {
+        return new KeyHash(in.i64(), in.i64());
     }
 }

@@ -55,7 +55,8 @@ class SessionsTest {
         assertThat(attempt(session, 2, 2)).isEqualTo("DONE at 5");
         assertThat(attempt(session, 1, 1)).isEqualTo("FORGOTTEN");
         assertThat(applied).containsExactly(1L, 2L);
-        assertThat(LongStream.rangeClosed(2, 6).filter(sessions::isVoid)).containsExactly(2L, 4L, 6L);
+        assertThat(LongStream.rangeClosed(2, 6).filter(sessions.voidRuns::contains))
+                .containsExactly(2L, 4L, 6L);
     }
 
     @Test

@@ -45,7 +45,7 @@ class IdempotencyKeysTest {
     }
 
     private static Envelope envelope(long key) {
-        return new Envelope(0, 1, new Envelope.Key(0, key), RETENTION, ByteBuffer.allocate(0));
+        return new Envelope(0, 1, new Envelope.KeyHash(0, key), RETENTION, ByteBuffer.allocate(0));
     }
 
     private static Result outcome(byte[] reply) throws Throwable {

@@ -35,7 +35,7 @@ public class CommandsBenchmark {
     public byte[] gather() {
         Commands batch = new Commands(0, budget, null, BATCH, body == null ? 0 : body.length);
         for (int index = 0; index < BATCH; index++) batch.add(0, command, new CompletableFuture<Result>());
-        return batch.takeBody();
+        return batch.takeBody(null);
     }
 
     @Benchmark

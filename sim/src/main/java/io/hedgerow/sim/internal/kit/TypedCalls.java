@@ -1,15 +1,10 @@
 package io.hedgerow.sim.internal.kit;
 
 import io.hedgerow.api.Group;
-import io.hedgerow.api.Result;
 import io.hedgerow.typed.MachineType;
-import io.hedgerow.typed.Query;
 import io.hedgerow.typed.TypedGroup;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -25,15 +20,5 @@ public final class TypedCalls {
                         : calls.apply(method.getName(), arguments);
         return type.on(
                 (Group) Proxy.newProxyInstance(Group.class.getClassLoader(), new Class<?>[] {Group.class}, handler));
-    }
-
-    public static <S> byte[] encode(MachineType<S> type, Query<S, ?> query) {
-        List<byte[]> sent = new ArrayList<>();
-        on(type, (method, arguments) -> {
-                    sent.add((byte[]) arguments[0]);
-                    return new CompletableFuture<Result>();
-                })
-                .query(query);
-        return sent.get(0);
     }
 }
