@@ -20,6 +20,7 @@
     <!-- Only RocksEngine needs it. -->
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId><optional>true</optional></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><scope>test</scope></dependency>
   </dependencies>
 
   <build>

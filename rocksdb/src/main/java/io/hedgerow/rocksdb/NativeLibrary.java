@@ -55,14 +55,17 @@ final class NativeLibrary {
     }
 
     private static URL findPacked() throws IOException {
-        String platform = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
         try {
             URL packed = RocksDB.class.getResource("/" + Environment.getJniLibraryFileName("rocksdb"));
             if (packed != null) return packed;
         } catch (UnsupportedOperationException unknown) {
-            throw new IOException("RocksDB has no native library for " + platform, unknown);
+            throw new IOException("RocksDB has no native library for " + platform(), unknown);
         }
-        throw new IOException("the class path has no native library of RocksDB for " + platform);
+        throw new IOException("the class path has no native library of RocksDB for " + platform());
+    }
+
+    private static String platform() {
+        return System.getProperty("os.name") + " on " + System.getProperty("os.arch");
     }
 
     private static void loadKeptCopy(URL packed, Path parent, UserPrincipal user) throws IOException {
@@ -114,7 +117,7 @@ final class NativeLibrary {
             unpack(packed, library);
             RocksDB.loadLibrary(List.of(work.toString()));
         } catch (IOException | UnsatisfiedLinkError failure) {
-            String message = "cannot load RocksDB's native library. " + earlierFailure + ". In " + work + ": "
+            String message = "cannot load RocksDB's native library for " + platform() + ". " + earlierFailure + ". In " + work + ": "
                     + failure.getMessage() + ". It needs the C++ runtime (libstdc++), and a directory that has room and is"
                     + " not mounted noexec, which -D" + DIRECTORY_PROPERTY + " may name";
             boolean full = Errors.saysNoRoom(String.valueOf(failure.getMessage()));

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
@@ -15,7 +16,7 @@ public final class ClosedLoop {
     private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private final Sink sink;
-    private final Workload workload;
+    private final LongFunction<byte[]> commands;
     private final Recorder latency = new Recorder(TimeUnit.HOURS.toNanos(1), 3);
     private final Semaphore permits = new Semaphore(0);
     private final AtomicLong errors = new AtomicLong();
@@ -23,8 +24,13 @@ public final class ClosedLoop {
     private int allowed;
 
     public ClosedLoop(Sink sink, Workload workload) {
+        this(sink, workload::command);
+    }
+
+    /** Sends the commands that a function gives for 0, 1, 2 and so on. */
+    public ClosedLoop(Sink sink, LongFunction<byte[]> commands) {
         this.sink = sink;
-        this.workload = workload;
+        this.commands = commands;
     }
 
     /**
@@ -66,7 +72,7 @@ public final class ClosedLoop {
     }
 
     private void submit(long now) {
-        sink.submit(workload.command(sent++), acknowledged -> {
+        sink.submit(commands.apply(sent++), acknowledged -> {
             if (acknowledged) latency.recordValue(System.nanoTime() - now);
             else errors.incrementAndGet();
             permits.release();
