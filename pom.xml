@@ -28,7 +28,13 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <netty.version>4.2.21.Final</netty.version>
+    <!-- The library brings Netty 4.1, and the server runs it on 4.2. See docs/dependencies.md. -->
+    <netty41.version>4.1.141.Final</netty41.version>
+    <netty42.version>4.2.21.Final</netty42.version>
+    <netty.version>${netty42.version}</netty.version>
+    <micrometer.version>1.18.0</micrometer.version>
+    <slf4j.version>2.0.20</slf4j.version>
+    <junit.version>6.1.3</junit.version>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <!-- A module that users depend on sets this to false. -->
@@ -59,7 +65,7 @@
         <type>pom</type><scope>import</scope>
       </dependency>
       <dependency>
-        <groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>6.1.3</version>
+        <groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>${junit.version}</version>
         <type>pom</type><scope>import</scope>
       </dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-core</artifactId><version>${project.version}</version></dependency>
@@ -72,15 +78,15 @@
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-planner</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-server</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-lab</artifactId><version>${project.version}</version></dependency>
-      <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>2.0.20</version></dependency>
-      <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>2.0.20</version></dependency>
+      <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>${slf4j.version}</version></dependency>
+      <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><version>${slf4j.version}</version></dependency>
       <dependency><groupId>org.jctools</groupId><artifactId>jctools-core</artifactId><version>4.0.7</version></dependency>
       <dependency><groupId>org.hdrhistogram</groupId><artifactId>HdrHistogram</artifactId><version>2.2.2</version></dependency>
       <dependency><groupId>org.apache.commons</groupId><artifactId>commons-csv</artifactId><version>1.14.1</version></dependency>
       <dependency><groupId>org.apache.commons</groupId><artifactId>commons-text</artifactId><version>1.14.0</version></dependency>
       <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId><version>4.7.7</version></dependency>
-      <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>1.18.0</version></dependency>
-      <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.18.0</version></dependency>
+      <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>${micrometer.version}</version></dependency>
+      <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>${micrometer.version}</version></dependency>
       <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version></dependency>
       <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><version>4.4.0</version></dependency>
       <dependency><groupId>net.jqwik</groupId><artifactId>jqwik</artifactId><version>1.9.3</version></dependency>

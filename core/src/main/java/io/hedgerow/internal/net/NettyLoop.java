@@ -3,35 +3,25 @@ package io.hedgerow.internal.net;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.netty.channel.EventLoop;
-import io.netty.channel.IoHandlerFactory;
-import io.netty.channel.SingleThreadIoEventLoop;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.epoll.EpollSocketChannel;
-import io.netty.channel.local.LocalIoHandler;
-import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.SingleThreadEventLoop;
 import io.netty.channel.socket.ServerSocketChannel;
 import io.netty.channel.socket.SocketChannel;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.FastThreadLocalThread;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One Netty event loop, on epoll where that is present. Its thread keeps the JVM alive until it is closed. */
+/** One Netty event loop, on epoll where that can be used. Its thread keeps the JVM alive until it is closed. */
 public final class NettyLoop implements Loop, AutoCloseable {
     private static final long ORIGIN = System.nanoTime() - TimeUnit.DAYS.toNanos(1);
     private static final long CLOSE_MILLIS = 2_000;
 
     private final String name;
-    private final boolean epoll;
-    private final EventLoop events;
+    private final Sockets sockets;
+    private final SingleThreadEventLoop events;
     private final String job;
     private final Fuse fuse;
     private final List<NettyLoop> siblings = new CopyOnWriteArrayList<>();
@@ -41,26 +31,26 @@ public final class NettyLoop implements Loop, AutoCloseable {
 
     /** The thread will be called {@code hedgerow-NODE-loop}. */
     public NettyLoop(String nodeName) {
-        this(nodeName, Epoll.isAvailable());
+        this(nodeName, Sockets.best());
     }
 
-    NettyLoop(String nodeName, boolean epoll) {
+    NettyLoop(String nodeName, Sockets sockets) {
         name = "hedgerow-" + nodeName;
         job = "loop";
-        this.epoll = epoll;
+        this.sockets = sockets;
         fuse = new Fuse(this::stopAtOnce);
         ownsFuse = true;
         LastWords.prepare();
-        events = newEvents(epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        events = sockets.newLoop(this::newThread);
     }
 
     private NettyLoop(NettyLoop first, String job) {
         name = first.name;
         this.job = job;
-        epoll = false;
+        sockets = first.sockets;
         fuse = first.fuse;
         ownsFuse = false;
-        events = newEvents(LocalIoHandler.newFactory());
+        events = new TaskLoop(this::newThread);
     }
 
     /** A further loop for tasks and timers alone. It has this one's fuse, and ends with it. Called on this loop. */
@@ -70,11 +60,6 @@ public final class NettyLoop implements Loop, AutoCloseable {
         return sibling;
     }
 
-    /** Not a group of one: that reports its end through a global thread, which would outlive the node. */
-    private EventLoop newEvents(IoHandlerFactory input) {
-        return new SingleThreadIoEventLoop(null, (ThreadFactory) this::newThread, input);
-    }
-
     private Thread newThread(Runnable body) {
         Thread created = new FastThreadLocalThread(() -> live(body), name + "-" + job);
         created.setDaemon(false);
@@ -82,7 +67,7 @@ public final class NettyLoop implements Loop, AutoCloseable {
         return created;
     }
 
-    /** Netty closes every socket before it returns, and ends of its own accord only after an error. */
+    /** Every socket is closed before Netty returns. It ends of its own accord only after an error. */
     private void live(Runnable body) {
         Throwable unasked = new IllegalStateException("the end of the network's event loop");
         try {
@@ -151,6 +136,11 @@ public final class NettyLoop implements Loop, AutoCloseable {
         if (interrupted) Thread.currentThread().interrupt();
     }
 
+    /** Runs a task on the loop as it ends, for whatever reason. Giving the same task again changes nothing. */
+    void atEnd(Runnable task) {
+        execute(() -> events.addShutdownHook(task));
+    }
+
     String name() {
         return name;
     }
@@ -160,10 +150,10 @@ public final class NettyLoop implements Loop, AutoCloseable {
     }
 
     SocketChannel newSocket() {
-        return epoll ? new EpollSocketChannel() : new NioSocketChannel();
+        return sockets.newSocket();
     }
 
     ServerSocketChannel newServerSocket() {
-        return epoll ? new EpollServerSocketChannel() : new NioServerSocketChannel();
+        return sockets.newServerSocket();
     }
 }
