@@ -93,15 +93,14 @@ class MemoryIT {
     }
 
     @Test
-    void anOversizedQuotaIsCappedAndAFullStoreIsListedAndEmptied() throws IOException {
-        a.launch("-Xmx256m", "--quota-backend-bytes=8589934592").awaitServing();
+    void aFullStoreLargerThanTheHeapIsListedAndEmptied() throws IOException { a.launch("-Xmx96m", "--quota-backend-bytes=160000000").awaitServing();
         put(a, 0, 100, 1_000_000);
         String listed = Program.etcdctl(dir, a.url(), "get", "--prefix", "k", "--print-value-only")
                 .awaitSuccess();
         assertThat(listed.length()).isEqualTo(100 * 1_000_001);
 
         assertThatThrownBy(() -> put(a, 100, 256, 1_000_000)).hasMessageContaining(NO_SPACE);
-        assertThat(a.process().errors()).contains("the quota is");
+        
         assertThat(a.client.call("/v3/maintenance/alarm", Map.of()).toString()).contains("NOSPACE");
         assertThat(a.page("/health")).startsWith("503").contains("NOSPACE");
         long keys = count(a);
@@ -113,23 +112,30 @@ class MemoryIT {
     }
 
     @Test
-    void aMemberListsHalfOfAHundredMebibytesAndSaysSoIfItsHeapIsTooSmallForThem() throws IOException {
+    void aHundredMebibytesReopenOnASmallerHeapAndAreListedHashedAndBackedUp() throws IOException {
         a.launch("-Xmx384m").awaitServing();
         put(a, 0, 100, MIB);
         String half = "{\"key\":\"%s\",\"range_end\":\"%s\"}".formatted(base64(key(0)), base64(key(50)));
         assertThat(valueBytes(a.stream("/v3/kv/range", half))).isEqualTo(50L * MIB);
 
-        a.close();
-        assertThat(a.launch("-Xmx96m").process().awaitExit()).as("%s", a).isOne();
-        assertThat(a.process().errors()).contains("'a' is out of memory", "-Xmx");
-        assertThat(count(a.launch("-Xmx256m").awaitServing())).isEqualTo(100);
+        long hash = hash(a);
+a.close();
+
+assertThat(count(a.launch("-Xmx96m").awaitServing())).isEqualTo(100);
+assertThat(hash(a)).isEqualTo(hash);
+Program.etcdctl(dir, a.url(), "snapshot", "save", "keys.backup").awaitSuccess();
+assertThat(dir.resolve("keys.backup")).size().isGreaterThan(100L * MIB);
+String sorted = "{\"key\":\"AA==\",\"range_end\":\"AA==\",\"sort_order\":\"DESCEND\"}";
+assertThat(valueBytes(a.stream("/v3/kv/range", sorted))).isEqualTo(100L * MIB);
+assertThatThrownBy(() -> a.client.call("/v3/kv/range", Map.of("key", new byte[1], "range_end", new byte[1], "sort_target", "VALUE")))
+ .hasMessageContaining("too many keys for this member's heap");
     }
 
     @Test
-    void aFullStoreOfTinyKeysOpensOnTheSmallestHeapAndIsDeletedUnderWatch() throws IOException {
+    void manyTinyKeysOpenOnTheSmallestHeapAndAreDeletedUnderWatch() throws IOException {
         String[] options = {"-Xmx96m", "--max-txn-ops=2000"};
         a.launch(options).awaitServing();
-        // Just below the quota of release 1.0.0, at 199 bytes each.
+        // Their rows, and the events of their deletion, would each fill the heap.
         int keys = 286_000;
         for (int first = 0; first < keys; first += 2000) {
             List<?> puts = IntStream.range(first, first + 2000)
@@ -188,7 +194,7 @@ class MemoryIT {
 
     @Test
     @Tag("thorough")
-    void aMemberInstallsASnapshotThatDoesNotFitBesideItsOwnStore() throws IOException {
+    void aMemberOnASmallHeapCatchesUpFromACheckpoint() throws IOException {
         startCluster("-Xmx96m");
         put(a, 0, 48, MIB);
         assertThat(count(c)).isEqualTo(48);
@@ -205,35 +211,46 @@ class MemoryIT {
 
     @Test
     @Tag("thorough")
-    void aMemberWithTooSmallAHeapStopsWithoutStoppingTheOthers() throws IOException {
+    void aMemberWithTooSmallAHeapForTheLeasesStopsWithoutStoppingTheOthers() throws IOException {
         SizedMember.found(a, b, c);
         a.launch("-Xmx256m");
         b.launch("-Xmx256m");
         c.launch("-Xmx96m");
         List.of(a, b, c).forEach(SizedMember::awaitServing);
-        put(a, 0, 1000, 100_000);
-        assertThat(c.process().awaitExit()).as("%s", c).isOne();
+        loadLeases(a, 300_000);
+assertThat(c.process().awaitExit()).as("%s", c).isOne();
         assertThat(c.process().errors()).contains("'c' is out of memory");
         assertThat(a.page("/health")).startsWith("200");
     }
 
-    /** G1 gives each of these values two regions of a mebibyte, so the heap fills long before the quota. */
+
     @Test
-    @Tag("thorough")
-    void aHeapThatFillsBeforeTheQuotaRaisesTheAlarmAndFailsReadiness() throws IOException {
-        a.launch("-Xmx256m", "-XX:-UseSerialGC", "-XX:+UseG1GC").awaitServing();
-        assertThatThrownBy(() -> put(a, 0, 256, MIB)).as("%s", a).hasMessageContaining(NO_SPACE);
-        assertThat(a.page("/readyz")).startsWith("503").contains("heap is nearly full");
+@Tag("thorough")
+void leasesAreRefusedBeforeTheyFillTheHeap() {
+ a.launch("-Xmx96m").awaitServing();
+ assertThatThrownBy(() -> loadLeases(a, 300_000)).as("%s", a).hasMessageContaining("no room for another lease");
+ assertThatThrownBy(() -> a.client.call("/v3/lease/grant", Map.of("TTL", 60))).hasMessageContaining("no room for another lease");
+ assertThat(a.process().isAlive()).isTrue();
+}
 
-        long revision = a.client
-                .call("/v3/kv/deleterange", EVERYTHING)
-                .at("/header/revision")
-                .asLong();
-        a.client.call("/v3/kv/compaction", Map.of("revision", revision));
-        a.awaitServing();
-    }
+/** G1 gives each of these values two regions of a mebibyte. */
+@Test
+@Tag("thorough")
+void valuesThatTheCollectorHoldsBadlyDoNotFillTheHeap() throws IOException {
+ a.launch("-Xmx256m", "-XX:-UseSerialGC", "-XX:+UseG1GC").awaitServing();
+ put(a, 0, 300, MIB);
+ assertThat(a.page("/readyz")).startsWith("200");
+}
 
-    /** Sends as much of the rest as the member takes, which may also hang up. */
+private static void loadLeases(SizedMember member, int count) throws IOException {
+ long token = member.client.call("/v3/hedgerow/load/begin", Map.of()).get("token").asLong();
+ for (int first = 1; first <= count; first += 2000) {
+  List<?> leases = IntStream.range(first, first + 2000).mapToObj(id -> Map.of("id", id, "millis", 3_600_000)).toList();
+  member.client.call("/v3/hedgerow/load/part", Map.of("token", token, "part", Map.of("leases", leases)));
+ }
+}
+
+/** Sends as much of the rest as the member takes, which may also hang up. */
     private static void offer(SocketChannel channel, ByteBuffer rest) {
         try {
             channel.write(rest);

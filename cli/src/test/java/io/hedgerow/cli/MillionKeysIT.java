@@ -31,7 +31,7 @@ class MillionKeysIT {
     Path dir;
 
     @Test
-    void fitInAGigabyteAndSurviveARestart() throws IOException {
+    void needNoLargeHeapAndSurviveARestart() throws IOException {
         try (Program member = serve()) {
             for (int first = 0; first < KEYS; first += KEYS_PER_TXN) {
                 client.call(
@@ -55,7 +55,7 @@ class MillionKeysIT {
     private Program serve() {
         return Jar.start(
                         dir,
-                        List.of("-Xmx1g"),
+                        List.of("-Xmx128m"),
                         List.of(
                                 "serve",
                                 "--max-txn-ops",

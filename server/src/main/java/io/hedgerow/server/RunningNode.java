@@ -1,5 +1,7 @@
 package io.hedgerow.server;
 
+import io.hedgerow.server.etcd.Background;
+
 import io.hedgerow.server.etcd.Admission;
 import io.hedgerow.server.memory.Memory;
 
@@ -146,7 +148,7 @@ if (store.quota() < config.quota()) {
                 node.name(),
                 config.clients().listen(),
                 store.localSummary().revision());
-        return new Backend(cluster, cluster.id(), id, group, store, admission, config.api());
+        return new Backend(cluster, cluster.id(), id, group, store, admission, Background.thread("hedgerow-backup"), config.api());
     }
 
     /** Repeats a step that is safe to repeat, for as long as it fails only because no majority answers. */

@@ -1,5 +1,7 @@
 package io.hedgerow.fuzz;
 
+import org.junit.jupiter.api.Test;
+
 import io.hedgerow.server.etcd.Admission;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -156,11 +158,41 @@ class GatewayFuzzTest extends FuzzTarget {
         return ((char) PATHS.indexOf(path) + body).getBytes(UTF_8);
     }
 
-    private static EtcdApi serve(Member member) throws IOException {
-        Group group = member.startAlone().create(Member.options(Protocol.QUEPAXA));
+    @Test
+void aFullDiskRefusesWritesAsEtcdDoesUntilThereIsRoom() throws IOException {
+ Member member = new Member();
+ Backend backend = backendOf(member);
+ EtcdApi api = new EtcdApi(backend, MetricsSink.NONE);
+ assertThat(put(member, api)).contains("\"revision\":\"2\"");
+
+ member.disk().fill();
+ var waiting = backend.store().put("large", "x".repeat(100_000));
+ member.world.runFor(Duration.ofSeconds(1));
+ member.world.await(backend.admission().refresh());
+ assertThat(put(member, api)).contains("mvcc: database space exceeded");
+
+ member.disk().freeSpace();
+ member.world.runFor(Duration.ofSeconds(10));
+ assertThat(member.world.await(waiting).revision()).isEqualTo(3);
+ assertThat(put(member, api)).contains("\"revision\":\"4\"");
+}
+
+private static String put(Member member, EtcdApi api) {
+ EmbeddedChannel channel = new EmbeddedChannel();
+ RecordedExchange exchange = new RecordedExchange(channel);
+ exchange.post(opened -> GatewayCall.start(opened, api.at("/v3/kv/put"), MAX_MESSAGE_BYTES), "{\"key\":\"aw==\"}".getBytes(UTF_8));
+ channel.runPendingTasks();
+ member.world.runFor(Duration.ofMillis(100));
+ channel.runPendingTasks();
+ channel.close();
+ return exchange.body();
+}
+
+private static EtcdApi serve(Member member) throws IOException { return new EtcdApi(backendOf(member), MetricsSink.NONE); }
+
+private static Backend backendOf(Member member) throws IOException { Group group = member.startAlone().create(Member.options(Protocol.QUEPAXA));
         Cluster cluster = member.node.cluster();
         long id = cluster.members().get(0).id();
-        return new EtcdApi(
-                new Backend(cluster, cluster.id(), id, group, member.open(group), new Admission(cluster, group, () -> true), SETTINGS), MetricsSink.NONE);
+        return new Backend(cluster, cluster.id(), id, group, member.open(group), new Admission(cluster, group, () -> true), Runnable::run, SETTINGS);
     }
 }

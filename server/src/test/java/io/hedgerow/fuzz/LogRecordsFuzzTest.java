@@ -41,7 +41,7 @@ class LogRecordsFuzzTest extends FuzzTarget {
     List<byte[]> makeSeeds() throws IOException {
         List<byte[]> seeds = new ArrayList<>();
         for (Protocol protocol : Protocol.values()) {
-            Member member = new Member();
+            Member member = new Member().onHeap();
             if (protocol == Protocol.QUEPAXA) member.segmentBytes = 2 << 10;
             member.startAlone();
             Workload.run(member.world, member.open(member.create(Member.options(protocol))));

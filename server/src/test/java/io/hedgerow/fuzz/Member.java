@@ -44,7 +44,7 @@ final class Member {
     NodeRuntime node;
 
     private final SimulatedComputer computer;
-    private final Replica replica;
+    private Replica replica;
 
     Member(World world, String name) {
         this.world = world;
@@ -59,7 +59,12 @@ final class Member {
         this(new World(), "a");
     }
 
-    static String address(String name) {
+    /** Keeps its store on the heap, so that its snapshots are streams and its stop leaves the whole log to replay. */
+Member onHeap() { replica = new Replica(world); return this; }
+
+Disk disk() { return computer.disk(); }
+
+static String address(String name) {
         return name + ":7000";
     }
 

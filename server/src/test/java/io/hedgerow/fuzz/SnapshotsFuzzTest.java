@@ -56,7 +56,7 @@ class SnapshotsFuzzTest extends FuzzTarget {
     @Override
     List<byte[]> makeSeeds() throws IOException {
         for (Protocol protocol : Protocol.values()) {
-            Member member = new Member().startAlone();
+            Member member = new Member().onHeap().startAlone();
             Group group = member.create(Member.options(protocol).withMaster(Duration.ofSeconds(10)));
             KeyValueStore store = member.open(group);
             Workload.run(member.world, store);
@@ -71,8 +71,11 @@ Member.Left left = member.stop();
             
             add(List.of(Arrays.copyOf(keys, keys.length - SHA_256_BYTES)), SnapshotsFuzzTest::readsKeys);
         }
-        return seeds;
-    }
+        Member onDisk = new Member().startAlone();
+Workload.run(onDisk.world, onDisk.open(onDisk.create(Member.options(Protocol.QUEPAXA))));
+onDisk.world.await(onDisk.world.await(onDisk.node.group(Member.GROUP)).snapshot());
+addSnapshot(onDisk.stop(), "snapshot-1-");
+return seeds; }
 
     @Override
     boolean feed(byte[] input) throws IOException {
@@ -108,7 +111,7 @@ Member.Left left = member.stop();
 
     private List<byte[]> addSnapshot(Member.Left left, String prefix) {
         String name = left.files().keySet().stream()
-                .filter(each -> each.startsWith(prefix))
+                .filter(each -> each.matches(prefix + "\\d+"))
                 .findAny()
                 .orElseThrow();
         List<byte[]> seed = toPieces(left.files().get(name));

@@ -1,5 +1,7 @@
 package io.hedgerow.server.etcd;
 
+import java.util.concurrent.Executor;
+
 import java.util.function.Supplier;
 import java.time.Duration;
 
@@ -10,9 +12,13 @@ import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.server.proto.ResponseHeader;
 import java.util.concurrent.CompletableFuture;
 
-/** The running member that the services work on. */
+/**
+ * The running member that the services work on.
+ *
+ * @param backups where the parts of backups are read, which may wait for the disk
+ */
 public record Backend(
-        Cluster cluster, long clusterId, long memberId, Group group, KeyValueStore store, Admission admission, ApiSettings settings) {
+        Cluster cluster, long clusterId, long memberId, Group group, KeyValueStore store, Admission admission, Executor backups, ApiSettings settings) {
     /** The release of etcd whose behaviour is followed. Kubernetes turns features on and off by it. */
     public static final String ETCD_VERSION = "3.5.21";
 

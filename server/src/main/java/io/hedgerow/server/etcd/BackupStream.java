@@ -11,7 +11,6 @@ import io.hedgerow.kv.View;
 import io.hedgerow.server.proto.SnapshotResponse;
 /** One Snapshot call: a backup file, made off the event loop and only as fast as the client takes it. */
 final class BackupStream implements Call.Listener {
-    private static final Executor READING = Background.thread("hedgerow-backup");
 
     private final Backend backend;
     private final Call call;
@@ -42,7 +41,7 @@ final class BackupStream implements Call.Listener {
     }
 
     private void sendNext(BackupFile.Writer file, SnapshotResponse.Builder response) {
-        Service.then(call, CompletableFuture.supplyAsync(file::next, READING), blob -> {
+        Service.then(call, CompletableFuture.supplyAsync(file::next, backend.backups()), blob -> {
             if (blob.isEmpty()) {
                 call.finish();
                 return;

@@ -1,5 +1,8 @@
 package io.hedgerow.server.etcd;
 
+import io.hedgerow.server.rpc.RpcException;
+
+import io.hedgerow.server.memory.Pool;
 import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.Allowance;
@@ -23,7 +26,10 @@ record KvService(Backend backend) {
     /** What a gRPC client can take. */
     private static final long LARGEST_REPLY_OF_WRITE = Integer.MAX_VALUE;
 
-    Service service() {
+    private static final int READ_ATTEMPTS = 9;
+private static final long READ_PAUSE_NANOS = Pool.PATIENCE_NANOS / 4;
+
+Service service() {
         return new Service("etcdserverpb.KV")
                 .waiting("Range", RangeRequest.getDefaultInstance(), this::range, "kv/range")
                 .waiting("Put", PutRequest.getDefaultInstance(), this::put, "kv/put")
@@ -59,16 +65,34 @@ record KvService(Backend backend) {
         boolean writes = op.writes();
         if (writes && request.getSerializedSize() > backend.settings().maxRequestBytes()) throw Errors.TOO_LARGE;
         Consistency consistency = serializable ? Consistency.STALE : Consistency.LINEARIZABLE;
-        CompletableFuture<Outcome> ran = writes
-                ? backend.write(() -> write(call, op))
-                : backend.store().execute(op, consistency, call.memory().forReplies());
-        Service.reply(call, ran.thenApply(outcome -> {
-            Reply reply = Responses.of(outcome, backend.header(outcome.revision()));
-            if (writes && reply.size() > call.largestReply())
-                throw new UndeliveredReplyException(outcome.revision(), Call.tooLarge(reply));
-            return reply;
-        }));
-    }
+        if (!writes) {
+ read(call, op, consistency, READ_ATTEMPTS);
+ return;
+}
+Service.reply(call, backend.write(() -> write(call, op)).thenApply(outcome -> {
+ Reply reply = replyTo(outcome);
+ if (reply.size() > call.largestReply()) throw new UndeliveredReplyException(outcome.revision(), Call.tooLarge(reply));
+ return reply;
+}));
+}
+
+/** A read that finds the memory for replies spent waits until those who hold it have read on, or count as stalled. */
+private void read(Call call, Op op, Consistency consistency, int attempts) {
+ CompletableFuture<Outcome> ran = backend.store().execute(op, consistency, call.memory().forReplies());
+ call.after(ran.thenApply(this::replyTo), (reply, failure) -> {
+  if (failure == null) {
+   call.send(reply);
+   call.finish();
+  } else if (attempts > 1 && failure.getCause() instanceof RpcException refusal && Errors.is(Errors.TOO_MANY_REQUESTS, refusal)) {
+   call.memory().forReplies().release();
+   call.exchange().schedule(READ_PAUSE_NANOS, () -> call.execute(() -> read(call, op, consistency, attempts - 1)));
+  } else {
+   call.fail(Errors.translate(failure));
+  }
+ });
+}
+
+private Reply replyTo(Outcome outcome) { return Responses.of(outcome, backend.header(outcome.revision())); }
 
 
 
