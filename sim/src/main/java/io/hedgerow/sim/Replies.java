@@ -39,7 +39,7 @@ final class Replies {
             }
         };
         Class<?> type = machine instanceof DiskStateMachine ? DiskStateMachine.class : StateMachine.class;
-        return (StateMachine) (Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+        return (StateMachine) Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler);
     }
 
     private void compare(Place place, String member, byte[] reply) {

@@ -49,7 +49,7 @@ public final class Subscriber implements Subscription {
 
     @Override
     public CompletableFuture<Void> ended() {
-        return Futures.map(ended, nothing -> nothing);
+        return Futures.map(ended, Function.identity());
     }
 
     @Override

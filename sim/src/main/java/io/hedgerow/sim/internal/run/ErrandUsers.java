@@ -20,7 +20,7 @@ import io.hedgerow.sim.internal.run.setup.Roster;
 import io.hedgerow.sim.internal.run.setup.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -56,7 +56,7 @@ final class ErrandUsers implements Activity {
     private final ErrandReleases releases;
     private final SimulatedMember wrongClock;
     private final List<Subscriber> subscribers = new ArrayList<>();
-    private final Map<Node, CompletableFuture<Group>> handles = new IdentityHashMap<>();
+    private final Map<Node, CompletableFuture<Group>> handles = new HashMap<>();
     private @Nullable SimulatedClient client;
     private CompletableFuture<Group> remote = CompletableFuture.failedFuture(new IllegalStateException("not opened"));
     private int made;
