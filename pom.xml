@@ -14,6 +14,7 @@
     <module>sim</module>
     <module>testing</module>
     <module>kv</module>
+    <module>rocksdb</module>
     <module>micrometer</module>
     <module>jackson</module>
     <module>spring</module>
@@ -72,6 +73,7 @@
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId><version>${project.version}</version></dependency>
+      <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-rocksdb</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-micrometer</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-jackson</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-spring-boot-starter</artifactId><version>${project.version}</version></dependency>

@@ -11,6 +11,7 @@
 
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId></dependency>
+    <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-rocksdb</artifactId></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-micrometer</artifactId></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId></dependency>
     <dependency><groupId>io.netty</groupId><artifactId>netty-codec-http2</artifactId></dependency>

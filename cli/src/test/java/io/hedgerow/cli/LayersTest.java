@@ -37,7 +37,8 @@ class LayersTest {
     private static final Map<String, String> MAY_USE = Map.ofEntries(
             Map.entry("cli", "lab server planner kv sim " + PUBLIC),
             Map.entry("lab", "server planner kv sim " + PUBLIC),
-            Map.entry("server", "kv micrometer tls " + PUBLIC),
+            Map.entry("rocksdb", "kv " + PUBLIC),
+            Map.entry("server", "kv rocksdb micrometer tls " + PUBLIC),
             Map.entry("testing", ""),
             Map.entry("planner", ""),
             Map.entry("kv", PUBLIC),
