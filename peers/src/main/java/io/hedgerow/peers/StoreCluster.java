@@ -11,16 +11,21 @@ import java.util.stream.IntStream;
 
 /** Three founders that talk directly, and a newcomer whose copy of the state must cross a link that can be cut. */
 final class StoreCluster {
-    static final int PUTS_PER_TRANSACTION = 512;
-
     private static final int FOUNDERS = 3;
     private static final int NEWCOMER = FOUNDERS;
     private static final long SPARE_QUOTA_BYTES = 4L << 30;
 
     /** A server of etcd's API. */
     enum Server {
-        HEDGEROW,
-        ETCD;
+        HEDGEROW(512),
+        /** It holds its log in memory, and trims it by the number of entries, so large ones would exhaust the machine. */
+        ETCD(64);
+
+        final int putsPerTransaction;
+
+        Server(int putsPerTransaction) {
+            this.putsPerTransaction = putsPerTransaction;
+        }
 
         @Override
         public String toString() {
@@ -54,7 +59,7 @@ final class StoreCluster {
     }
 
     private List<String> command(int member, StorePlan plan, Workspace workspace) {
-        List<String> command = new ArrayList<>(server == Server.ETCD ? List.of("etcd") : List.of(PeerRun.LAUNCHER, "serve"));
+        List<String> command = new ArrayList<>(server == Server.ETCD ? List.of("etcd", "--snapshot-count=10000") : List.of(PeerRun.LAUNCHER, "serve"));
         String known = IntStream.range(0, member == NEWCOMER ? FOUNDERS + 1 : FOUNDERS)
                 .mapToObj(other -> "m" + other + "=" + peerUrl(member, other))
                 .collect(Collectors.joining(","));
@@ -67,7 +72,7 @@ final class StoreCluster {
                 "--initial-advertise-peer-urls=" + peerUrl(member, member),
                 "--listen-client-urls=" + url(clientPorts.get(member)),
                 "--advertise-client-urls=" + url(clientPorts.get(member)),
-                "--max-txn-ops=" + PUTS_PER_TRANSACTION,
+                "--max-txn-ops=" + server.putsPerTransaction,
                 "--quota-backend-bytes=" + (2 * ((long) plan.mib << 20) + SPARE_QUOTA_BYTES)));
         return command;
     }

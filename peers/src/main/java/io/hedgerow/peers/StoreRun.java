@@ -26,7 +26,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 
 /** The phases of one server's turn in a {@link LargeStore} run. Each prints its figure as soon as it is known. */
 final class StoreRun {
-    private static final int TRANSACTIONS_IN_FLIGHT = 12;
+    private static final int PUTS_IN_FLIGHT_WHILE_FILLING = 6_144;
     private static final long POLL_MILLIS = 25;
     private static final long CALL_SECONDS = 30;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
@@ -69,12 +69,13 @@ final class StoreRun {
         long start = System.nanoTime();
         long reported = start;
         long repeated = 0;
-        Semaphore permits = new Semaphore(TRANSACTIONS_IN_FLIGHT);
+        int inFlight = PUTS_IN_FLIGHT_WHILE_FILLING / server.putsPerTransaction;
+        Semaphore permits = new Semaphore(inFlight);
         Queue<Map<ByteString, ByteString>> failed = new ConcurrentLinkedQueue<>();
         while (true) {
             boolean more = entries < wanted && secondsSince(start) < plan.fillSeconds;
-            if (!more && permits.availablePermits() == TRANSACTIONS_IN_FLIGHT && failed.isEmpty()) break;
-            if (secondsSince(start) > plan.fillSeconds + plan.patience) throw gaveUp("the filling");
+            if (!more && permits.availablePermits() == inFlight && failed.isEmpty()) break;
+            if (secondsSince(start) - plan.patience > plan.fillSeconds) throw gaveUp("the filling");
             cluster.checkAlive();
             Map<ByteString, ByteString> again = failed.poll();
             if (again != null || !more) Thread.sleep(POLL_MILLIS);
@@ -103,7 +104,7 @@ final class StoreRun {
 
     private Map<ByteString, ByteString> nextTransaction(long wanted) {
         Map<ByteString, ByteString> transaction = new LinkedHashMap<>();
-        for (; entries < wanted && transaction.size() < StoreCluster.PUTS_PER_TRANSACTION; entries++) {
+        for (; entries < wanted && transaction.size() < server.putsPerTransaction; entries++) {
             transaction.put(StoreData.key(entries), StoreData.value(entries));
         }
         return transaction;
@@ -196,11 +197,16 @@ final class StoreRun {
             long start = System.nanoTime();
             link.mend();
             newcomer.launch();
-            await("a third of the copy", () -> link.carried() > entries * StoreData.VALUE_BYTES / 3);
-            link.cut();
-            print(format("cut the new member's link after %.1f s and %,d MiB", secondsSince(start), link.carried() >> 20));
-            TimeUnit.SECONDS.sleep(plan.cutSeconds);
-            link.mend();
+            long third = entries * StoreData.VALUE_BYTES / 3;
+            await("a third of the copy", () -> link.carried() > third || keepsUp(newcomer));
+            if (link.carried() > third) {
+                link.cut();
+                print(format("cut the new member's link after %.1f s and %,d MiB", secondsSince(start), link.carried() >> 20));
+                TimeUnit.SECONDS.sleep(plan.cutSeconds);
+                link.mend();
+            } else {
+                print("nothing was cut: the new member replayed a log, over a link that has no relay");
+            }
             await("catching up", () -> keepsUp(newcomer));
             double seconds = secondsSince(start);
             PacedLoop.Outcome writes = load.finish();
@@ -265,9 +271,12 @@ final class StoreRun {
     }
 
     private void await(String what, BooleanSupplier done) throws IOException, InterruptedException {
-        for (long start = System.nanoTime(); !done.getAsBoolean(); Thread.sleep(POLL_MILLIS)) {
+        long start = System.nanoTime();
+        while (!done.getAsBoolean()) {
             cluster.checkAlive();
             if (secondsSince(start) > plan.patience) throw gaveUp(what);
+            // Asking less often as time passes spares the processors, and adds at most 1% to a long wait.
+            Thread.sleep(Math.max(POLL_MILLIS, (long) (10 * secondsSince(start))));
         }
     }
 
