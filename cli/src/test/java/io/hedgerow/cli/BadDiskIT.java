@@ -97,8 +97,9 @@ class BadDiskIT {
             assertThatThrownBy(() -> checkpoint("b")).isInstanceOf(IOException.class);
             assertThatThrownBy(() -> write("a", MOST_WRITES_ON_A_FULL_DISK)).isInstanceOf(IOException.class);
             for (String member : MEMBERS) {
-                await().atMost(ServeCluster.PATIENCE).untilAsserted(() -> assertThatThrownBy(() -> write(member, 1))
-                        .hasMessageFindingMatch("disk is full|space exceeded"));
+                await().atMost(ServeCluster.PATIENCE)
+                        .untilAsserted(() -> assertThatThrownBy(() -> write(member, 1))
+                                .hasMessageFindingMatch("disk is full|space exceeded"));
             }
 
             Files.delete(ballast);
@@ -116,7 +117,8 @@ class BadDiskIT {
     private Path mountTmpfs(String options) throws IOException {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "a tmpfs needs Linux");
         Path volume = Files.createDirectory(dir.resolve("volume"));
-        try (Program mount = Program.start(dir, List.of("mount", "-t", "tmpfs", "-o", options, "tmpfs", volume.toString()))) {
+        try (Program mount =
+                Program.start(dir, List.of("mount", "-t", "tmpfs", "-o", options, "tmpfs", volume.toString()))) {
             assumeTrue(mount.awaitExit() == 0, () -> "cannot mount a tmpfs: " + mount.errors());
         }
         return volume;
@@ -161,7 +163,8 @@ class BadDiskIT {
 
     private Path largestInCheckpoint(String member, String namePart) throws IOException {
         try (Stream<Path> files = Files.walk(cluster.dataDir(member))) {
-            return files.filter(file -> file.getParent().getFileName().toString().contains("-files-"))
+            return files.filter(
+                            file -> file.getParent().getFileName().toString().contains("-files-"))
                     .filter(file -> file.getFileName().toString().contains(namePart))
                     .max(Comparator.comparingLong(file -> file.toFile().length()))
                     .orElseThrow();

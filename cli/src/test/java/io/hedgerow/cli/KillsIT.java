@@ -43,18 +43,23 @@ class KillsIT {
             cluster = started;
             cluster.start(MEMBERS);
             try (Workers writers = new Workers(MEMBERS, 2, (member, id) -> write(client(member), id));
-                    Workers upkeep = new Workers(MEMBERS, 1, (member, id) -> compactAndCheckpoint(client(member), id))) {
+                    Workers upkeep =
+                            new Workers(MEMBERS, 1, (member, id) -> compactAndCheckpoint(client(member), id))) {
                 upkeep.awaitProgress(MEMBERS, 1);
                 for (int kill = 1; kill <= KILLS; kill++) killAndRestart(kill, writers);
                 upkeep.awaitProgress(MEMBERS, 1);
             }
-            System.out.printf("%d kills, %,d writes acknowledged, %,d checkpoints%n", KILLS, keys.count(), checkpoints.get());
+            System.out.printf(
+                    "%d kills, %,d writes acknowledged, %,d checkpoints%n", KILLS, keys.count(), checkpoints.get());
 
             Set<String> hashes = new HashSet<>();
             long revision = revisionAfterAPut(cluster.client("a"), 0);
             for (String member : MEMBERS) {
                 keys.assertHeldBy(cluster.client(member));
-                hashes.add(cluster.client(member).call("/v3/maintenance/hashkv", Map.of("revision", revision)).required("hash").asText());
+                hashes.add(cluster.client(member)
+                        .call("/v3/maintenance/hashkv", Map.of("revision", revision))
+                        .required("hash")
+                        .asText());
                 assertNeededNoRepair(member);
             }
             assertThat(hashes).hasSize(1);
@@ -76,7 +81,8 @@ class KillsIT {
     }
 
     private void kill(List<String> victims) {
-        for (String victim : victims) assertThat(cluster.process(victim).isAlive()).as(cluster::toString).isTrue();
+        for (String victim : victims)
+            assertThat(cluster.process(victim).isAlive()).as(cluster::toString).isTrue();
         cluster.kill(victims);
         victims.forEach(this::assertNeededNoRepair);
     }

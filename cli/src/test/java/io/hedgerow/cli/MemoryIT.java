@@ -93,14 +93,15 @@ class MemoryIT {
     }
 
     @Test
-    void aFullStoreLargerThanTheHeapIsListedAndEmptied() throws IOException { a.launch("-Xmx96m", "--quota-backend-bytes=160000000").awaitServing();
+    void aFullStoreLargerThanTheHeapIsListedAndEmptied() throws IOException {
+        a.launch("-Xmx96m", "--quota-backend-bytes=160000000").awaitServing();
         put(a, 0, 100, 1_000_000);
         String listed = Program.etcdctl(dir, a.url(), "get", "--prefix", "k", "--print-value-only")
                 .awaitSuccess();
         assertThat(listed.length()).isEqualTo(100 * 1_000_001);
 
         assertThatThrownBy(() -> put(a, 100, 256, 1_000_000)).hasMessageContaining(NO_SPACE);
-        
+
         assertThat(a.client.call("/v3/maintenance/alarm", Map.of()).toString()).contains("NOSPACE");
         assertThat(a.page("/health")).startsWith("503").contains("NOSPACE");
         long keys = count(a);
@@ -119,16 +120,17 @@ class MemoryIT {
         assertThat(valueBytes(a.stream("/v3/kv/range", half))).isEqualTo(50L * MIB);
 
         long hash = hash(a);
-a.close();
+        a.close();
 
-assertThat(count(a.launch("-Xmx96m").awaitServing())).isEqualTo(100);
-assertThat(hash(a)).isEqualTo(hash);
-Program.etcdctl(dir, a.url(), "snapshot", "save", "keys.backup").awaitSuccess();
-assertThat(dir.resolve("keys.backup")).size().isGreaterThan(100L * MIB);
-String sorted = "{\"key\":\"AA==\",\"range_end\":\"AA==\",\"sort_order\":\"DESCEND\"}";
-assertThat(valueBytes(a.stream("/v3/kv/range", sorted))).isEqualTo(100L * MIB);
-assertThatThrownBy(() -> a.client.call("/v3/kv/range", Map.of("key", new byte[1], "range_end", new byte[1], "sort_target", "VALUE")))
- .hasMessageContaining("too many keys for this member's heap");
+        assertThat(count(a.launch("-Xmx96m").awaitServing())).isEqualTo(100);
+        assertThat(hash(a)).isEqualTo(hash);
+        Program.etcdctl(dir, a.url(), "snapshot", "save", "keys.backup").awaitSuccess();
+        assertThat(dir.resolve("keys.backup")).size().isGreaterThan(100L * MIB);
+        String sorted = "{\"key\":\"AA==\",\"range_end\":\"AA==\",\"sort_order\":\"DESCEND\"}";
+        assertThat(valueBytes(a.stream("/v3/kv/range", sorted))).isEqualTo(100L * MIB);
+        assertThatThrownBy(() -> a.client.call(
+                        "/v3/kv/range", Map.of("key", new byte[1], "range_end", new byte[1], "sort_target", "VALUE")))
+                .hasMessageContaining("too many keys for this member's heap");
     }
 
     @Test
@@ -218,39 +220,44 @@ assertThatThrownBy(() -> a.client.call("/v3/kv/range", Map.of("key", new byte[1]
         c.launch("-Xmx96m");
         List.of(a, b, c).forEach(SizedMember::awaitServing);
         loadLeases(a, 300_000);
-assertThat(c.process().awaitExit()).as("%s", c).isOne();
+        assertThat(c.process().awaitExit()).as("%s", c).isOne();
         assertThat(c.process().errors()).contains("'c' is out of memory");
         assertThat(a.page("/health")).startsWith("200");
     }
 
-
     @Test
-@Tag("thorough")
-void leasesAreRefusedBeforeTheyFillTheHeap() {
- a.launch("-Xmx96m").awaitServing();
- assertThatThrownBy(() -> loadLeases(a, 300_000)).as("%s", a).hasMessageContaining("no room for another lease");
- assertThatThrownBy(() -> a.client.call("/v3/lease/grant", Map.of("TTL", 60))).hasMessageContaining("no room for another lease");
- assertThat(a.process().isAlive()).isTrue();
-}
+    @Tag("thorough")
+    void leasesAreRefusedBeforeTheyFillTheHeap() {
+        a.launch("-Xmx96m").awaitServing();
+        assertThatThrownBy(() -> loadLeases(a, 300_000)).as("%s", a).hasMessageContaining("no room for another lease");
+        assertThatThrownBy(() -> a.client.call("/v3/lease/grant", Map.of("TTL", 60)))
+                .hasMessageContaining("no room for another lease");
+        assertThat(a.process().isAlive()).isTrue();
+    }
 
-/** G1 gives each of these values two regions of a mebibyte. */
-@Test
-@Tag("thorough")
-void valuesThatTheCollectorHoldsBadlyDoNotFillTheHeap() throws IOException {
- a.launch("-Xmx256m", "-XX:-UseSerialGC", "-XX:+UseG1GC").awaitServing();
- put(a, 0, 300, MIB);
- assertThat(a.page("/readyz")).startsWith("200");
-}
+    /** G1 gives each of these values two regions of a mebibyte. */
+    @Test
+    @Tag("thorough")
+    void valuesThatTheCollectorHoldsBadlyDoNotFillTheHeap() throws IOException {
+        a.launch("-Xmx256m", "-XX:-UseSerialGC", "-XX:+UseG1GC").awaitServing();
+        put(a, 0, 300, MIB);
+        assertThat(a.page("/readyz")).startsWith("200");
+    }
 
-private static void loadLeases(SizedMember member, int count) throws IOException {
- long token = member.client.call("/v3/hedgerow/load/begin", Map.of()).get("token").asLong();
- for (int first = 1; first <= count; first += 2000) {
-  List<?> leases = IntStream.range(first, first + 2000).mapToObj(id -> Map.of("id", id, "millis", 3_600_000)).toList();
-  member.client.call("/v3/hedgerow/load/part", Map.of("token", token, "part", Map.of("leases", leases)));
- }
-}
+    private static void loadLeases(SizedMember member, int count) throws IOException {
+        long token = member.client
+                .call("/v3/hedgerow/load/begin", Map.of())
+                .get("token")
+                .asLong();
+        for (int first = 1; first <= count; first += 2000) {
+            List<?> leases = IntStream.range(first, first + 2000)
+                    .mapToObj(id -> Map.of("id", id, "millis", 3_600_000))
+                    .toList();
+            member.client.call("/v3/hedgerow/load/part", Map.of("token", token, "part", Map.of("leases", leases)));
+        }
+    }
 
-/** Sends as much of the rest as the member takes, which may also hang up. */
+    /** Sends as much of the rest as the member takes, which may also hang up. */
     private static void offer(SocketChannel channel, ByteBuffer rest) {
         try {
             channel.write(rest);

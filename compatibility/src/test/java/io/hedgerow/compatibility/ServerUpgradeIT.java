@@ -1,14 +1,5 @@
 package io.hedgerow.compatibility;
 
-import java.time.Instant;
-import java.nio.file.Files;
-
-import io.hedgerow.server.proto.StatusResponse;
-import io.hedgerow.server.proto.StatusRequest;
-import io.hedgerow.server.proto.HashKVResponse;
-import io.hedgerow.server.proto.HashKVRequest;
-import io.hedgerow.kv.model.Bytes;
-import java.nio.file.attribute.FileTime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -16,9 +7,12 @@ import static org.awaitility.Awaitility.await;
 import com.google.protobuf.ByteString;
 import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Client;
+import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.server.client.Gateway;
 import io.hedgerow.server.client.Keys;
+import io.hedgerow.server.proto.HashKVRequest;
+import io.hedgerow.server.proto.HashKVResponse;
 import io.hedgerow.server.proto.KeyValue;
 import io.hedgerow.server.proto.Member;
 import io.hedgerow.server.proto.MemberAddRequest;
@@ -27,6 +21,8 @@ import io.hedgerow.server.proto.MemberListRequest;
 import io.hedgerow.server.proto.MemberListResponse;
 import io.hedgerow.server.proto.PutRequest;
 import io.hedgerow.server.proto.PutResponse;
+import io.hedgerow.server.proto.StatusRequest;
+import io.hedgerow.server.proto.StatusResponse;
 import io.hedgerow.server.proto.TxnRequest;
 import io.hedgerow.server.proto.TxnResponse;
 import io.hedgerow.testing.FreePorts;
@@ -37,8 +33,11 @@ import java.io.UncheckedIOException;
 import java.net.Proxy;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -126,102 +125,122 @@ class ServerUpgradeIT {
     }
 
     @Test
-void aStoreMovesToDiskThroughKillsAtEveryStage(@TempDir Path scratch) throws Exception {
- previous = Release.previous(scratch);
- FOUNDERS.forEach(name -> launch(name, previous));
- FOUNDERS.forEach(this::awaitServing);
- long filled = fill();
- int hash = hash("a", filled);
- snapshotEverywhere();
- writers = new KeyWriters(FOUNDERS.stream().collect(Collectors.toMap(name -> name, this::gateway)));
+    void aStoreMovesToDiskThroughKillsAtEveryStage(@TempDir Path scratch) throws Exception {
+        previous = Release.previous(scratch);
+        FOUNDERS.forEach(name -> launch(name, previous));
+        FOUNDERS.forEach(this::awaitServing);
+        long filled = fill();
+        int hash = hash("a", filled);
+        snapshotEverywhere();
+        writers = new KeyWriters(FOUNDERS.stream().collect(Collectors.toMap(name -> name, this::gateway)));
 
- for (String name : FOUNDERS) {
-  writers.during(name, () -> {
-   members.get(name).close();
-   killWhileItRestores(name);
-   // Once, the previous release takes the directory back as the kill left it.
-   if (name.equals("a")) relaunch(name, previous);
-   relaunch(name, Release.CURRENT);
-  });
-  writers.awaitWrites();
- }
- assertThat(members.get("a").errors()).contains("since members of release 1.0.0 keep the store on their heaps");
- assertThat(quota("a")).isLessThan(384 << 20);
+        for (String name : FOUNDERS) {
+            writers.during(name, () -> {
+                members.get(name).close();
+                killWhileItRestores(name);
+                // Once, the previous release takes the directory back as the kill left it.
+                if (name.equals("a")) relaunch(name, previous);
+                relaunch(name, Release.CURRENT);
+            });
+            writers.awaitWrites();
+        }
+        assertThat(members.get("a").errors()).contains("since members of release 1.0.0 keep the store on their heaps");
+        assertThat(quota("a")).isLessThan(384 << 20);
 
- patiently().until(() -> page("a", "/metrics").contains("hedgerow_format_level_attainable 2.0"));
- writers.during("c", () -> {
-  Program raising = raiseThrough("a");
-  patiently().pollInterval(Duration.ofMillis(1)).until(() -> holds("c", "-files-"));
-  members.get("c").close();
-  raising.awaitSuccess();
-  killWhileItRestores("c");
-  relaunch("c", Release.CURRENT);
- });
- for (String name : FOUNDERS) {
-  patiently().until(() -> holds(name, "-files-") && quota(name) == 2L << 30);
-  writers.during(name, () -> relaunch(name, Release.CURRENT));
-  writers.awaitWrites();
- }
+        patiently().until(() -> page("a", "/metrics").contains("hedgerow_format_level_attainable 2.0"));
+        writers.during("c", () -> {
+            Program raising = raiseThrough("a");
+            patiently().pollInterval(Duration.ofMillis(1)).until(() -> holds("c", "-files-"));
+            members.get("c").close();
+            raising.awaitSuccess();
+            killWhileItRestores("c");
+            relaunch("c", Release.CURRENT);
+        });
+        for (String name : FOUNDERS) {
+            patiently().until(() -> holds(name, "-files-") && quota(name) == 2L << 30);
+            writers.during(name, () -> relaunch(name, Release.CURRENT));
+            writers.awaitWrites();
+        }
 
- Map<String, Long> acknowledged = writers.finish();
- for (String name : FOUNDERS) {
-  List<KeyValue> written = new Keys(gateway(name)).get(new KeyRange(Bytes.of("0"), Bytes.of(":")), 0, 0).getKvsList();
-  assertThat(written.stream().collect(Collectors.toMap(entry -> entry.getKey().toStringUtf8(), KeyValue::getModRevision)))
-   .as("the keys on %s", name).isEqualTo(acknowledged);
-  assertThat(hash(name, filled)).isEqualTo(hash);
- }
-}
+        Map<String, Long> acknowledged = writers.finish();
+        for (String name : FOUNDERS) {
+            List<KeyValue> written = new Keys(gateway(name))
+                    .get(new KeyRange(Bytes.of("0"), Bytes.of(":")), 0, 0)
+                    .getKvsList();
+            assertThat(written.stream()
+                            .collect(
+                                    Collectors.toMap(entry -> entry.getKey().toStringUtf8(), KeyValue::getModRevision)))
+                    .as("the keys on %s", name)
+                    .isEqualTo(acknowledged);
+            assertThat(hash(name, filled)).isEqualTo(hash);
+        }
+    }
 
-/** Writes some tens of megabytes with history, enough for a restore to take a while, and returns the revision. */
-private long fill() throws IOException {
- long revision = 0;
- for (int batch = 0; batch < 300; batch++) {
-  var txn = TxnRequest.newBuilder();
-  for (int index = 0; index < 128; index++) {
-   txn.addSuccessBuilder().getRequestPutBuilder().setKey(ByteString.copyFromUtf8("old/" + batch % 250 + "/" + index))
-    .setValue(ByteString.copyFromUtf8(Integer.toString(batch).repeat(200)));
-  }
-  revision = gateway("a").call("kv/txn", txn.build(), TxnResponse.getDefaultInstance()).getHeader().getRevision();
- }
- return revision;
-}
+    /** Writes some tens of megabytes with history, enough for a restore to take a while, and returns the revision. */
+    private long fill() throws IOException {
+        long revision = 0;
+        for (int batch = 0; batch < 300; batch++) {
+            var txn = TxnRequest.newBuilder();
+            for (int index = 0; index < 128; index++) {
+                txn.addSuccessBuilder()
+                        .getRequestPutBuilder()
+                        .setKey(ByteString.copyFromUtf8("old/" + batch % 250 + "/" + index))
+                        .setValue(
+                                ByteString.copyFromUtf8(Integer.toString(batch).repeat(200)));
+            }
+            revision = gateway("a")
+                    .call("kv/txn", txn.build(), TxnResponse.getDefaultInstance())
+                    .getHeader()
+                    .getRevision();
+        }
+        return revision;
+    }
 
-/** A start empties the work folder and opens the engine there, before it reads the store in. */
-private void killWhileItRestores(String name) {
- FileTime launched = FileTime.from(Instant.now());
- Program member = launch(name, Release.CURRENT);
- patiently().pollInterval(Duration.ofMillis(5)).ignoreExceptions().until(() -> {
-  try (Stream<Path> files = Files.walk(dir.resolve(name))) {
-   for (Path file : files.filter(each -> each.getParent().toString().contains("-work-")).toList()) {
-    if (Files.getLastModifiedTime(file).compareTo(launched) > 0) return true;
-   }
-   return false;
-  }
- });
- member.close();
-}
+    /** A start empties the work folder and opens the engine there, before it reads the store in. */
+    private void killWhileItRestores(String name) {
+        FileTime launched = FileTime.from(Instant.now());
+        Program member = launch(name, Release.CURRENT);
+        patiently().pollInterval(Duration.ofMillis(5)).ignoreExceptions().until(() -> {
+            try (Stream<Path> files = Files.walk(dir.resolve(name))) {
+                for (Path file : files.filter(
+                                each -> each.getParent().toString().contains("-work-"))
+                        .toList()) {
+                    if (Files.getLastModifiedTime(file).compareTo(launched) > 0) return true;
+                }
+                return false;
+            }
+        });
+        member.close();
+    }
 
-private void relaunch(String name, Release release) {
- members.get(name).close();
- launch(name, release);
- awaitServing(name);
-}
+    private void relaunch(String name, Release release) {
+        members.get(name).close();
+        launch(name, release);
+        awaitServing(name);
+    }
 
-private boolean holds(String member, String partOfName) throws IOException {
- try (Stream<Path> files = Files.list(dir.resolve(member))) {
-  return files.anyMatch(file -> file.getFileName().toString().contains(partOfName));
- }
-}
+    private boolean holds(String member, String partOfName) throws IOException {
+        try (Stream<Path> files = Files.list(dir.resolve(member))) {
+            return files.anyMatch(file -> file.getFileName().toString().contains(partOfName));
+        }
+    }
 
-private int hash(String member, long revision) throws IOException {
- return gateway(member).call("maintenance/hashkv", HashKVRequest.newBuilder().setRevision(revision).build(), HashKVResponse.getDefaultInstance()).getHash();
-}
+    private int hash(String member, long revision) throws IOException {
+        return gateway(member)
+                .call(
+                        "maintenance/hashkv",
+                        HashKVRequest.newBuilder().setRevision(revision).build(),
+                        HashKVResponse.getDefaultInstance())
+                .getHash();
+    }
 
-private long quota(String member) throws IOException {
- return gateway(member).call("maintenance/status", StatusRequest.getDefaultInstance(), StatusResponse.getDefaultInstance()).getDbSizeQuota();
-}
+    private long quota(String member) throws IOException {
+        return gateway(member)
+                .call("maintenance/status", StatusRequest.getDefaultInstance(), StatusResponse.getDefaultInstance())
+                .getDbSizeQuota();
+    }
 
-private void assertTheRaiseWaitsForC() throws IOException {
+    private void assertTheRaiseWaitsForC() throws IOException {
         assertThat(page("a", "/status.json")).contains("\"current\":1,\"attainable\":1", "'c' runs an older release");
         Map<String, String> refusals = Map.of("a", "'c' runs an older release", "c", "asked runs an older release");
         refusals.forEach((asked, why) -> {

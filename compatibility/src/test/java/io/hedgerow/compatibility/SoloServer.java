@@ -1,6 +1,5 @@
 package io.hedgerow.compatibility;
 
-
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.View;
 import io.hedgerow.kv.Watch;

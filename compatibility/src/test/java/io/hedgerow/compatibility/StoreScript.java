@@ -1,26 +1,12 @@
 package io.hedgerow.compatibility;
 
-import java.io.OutputStream;
-import java.time.Duration;
-import java.util.stream.Stream;
-import io.hedgerow.api.Consistency;
-import io.hedgerow.api.Snapshot;
-import java.nio.file.Files;
-import io.hedgerow.api.Group;
-import io.hedgerow.api.StateMachine;
-import java.io.IOException;
-import java.util.function.Supplier;
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import io.hedgerow.kv.KeyValueStore;
-import java.nio.file.Path;
-import java.util.Random;
-import java.util.ArrayList;
-import java.util.concurrent.CompletionException;
-import java.util.Map;
-
 import io.hedgerow.Hedgerow;
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.Group;
 import io.hedgerow.api.Node;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.api.StateMachine;
+import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
 import io.hedgerow.kv.View;
 import io.hedgerow.kv.Watch;
@@ -37,6 +23,19 @@ import io.hedgerow.kv.model.Op;
 import io.hedgerow.kv.model.Put;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.Txn;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 
@@ -61,7 +60,8 @@ public final class StoreScript {
 
     /** Its arguments are a data directory, a seed, the port of the member, and the file for the transcript. */
     public static void main(String[] arguments) throws IOException {
-        List<String> lines = run(Path.of(arguments[0]), Long.parseLong(arguments[1]), Integer.parseInt(arguments[2]), Replica::new);
+        List<String> lines =
+                run(Path.of(arguments[0]), Long.parseLong(arguments[1]), Integer.parseInt(arguments[2]), Replica::new);
         Files.write(Path.of(arguments[3]), lines);
     }
 
@@ -70,8 +70,11 @@ public final class StoreScript {
         StoreScript script = new StoreScript(seed);
         for (int run = 0; run < RUNS; run++) {
             try (Replica replica = replicas.get();
-                    Node node = Hedgerow.node("a").dataDir(dataDir).founders(Map.of("a", "127.0.0.1:" + port))
-                            .stateMachine("kv", () -> script.machine = replica.newMachine()).start()) {
+                    Node node = Hedgerow.node("a")
+                            .dataDir(dataDir)
+                            .founders(Map.of("a", "127.0.0.1:" + port))
+                            .stateMachine("kv", () -> script.machine = replica.newMachine())
+                            .start()) {
                 node.ready().join();
                 Group group = node.createGroup("store", "kv").join();
                 script.store = replica.open(group, QUOTA);
@@ -89,7 +92,8 @@ public final class StoreScript {
     private void load() {
         long token = store.beginLoad().join();
         List<KeyValue> entries = List.of(
-                new KeyValue(key(), Bytes.of("loaded"), 3, 5, 2, 1), new KeyValue(Bytes.of("z"), Bytes.of("too"), 5, 5, 1, 0));
+                new KeyValue(key(), Bytes.of("loaded"), 3, 5, 2, 1),
+                new KeyValue(Bytes.of("z"), Bytes.of("too"), 5, 5, 1, 0));
         note(store.load(token, List.of(), entries));
         note(store.load(token, List.of(new Lease(1, Duration.ofHours(1))), entries));
         note(store.load(token, List.of(), entries));
@@ -125,18 +129,40 @@ public final class StoreScript {
 
     private Op op(int depth, long recent) {
         return switch (random.nextInt(depth < 2 ? 10 : 8)) {
-            case 0, 1, 2, 3 -> new Put(key(), value(), random.nextInt(4) == 0 ? lease() : 0,
-                    random.nextInt(12) == 0, random.nextInt(12) == 0, random.nextBoolean());
+            case 0, 1, 2, 3 ->
+                new Put(
+                        key(),
+                        value(),
+                        random.nextInt(4) == 0 ? lease() : 0,
+                        random.nextInt(12) == 0,
+                        random.nextInt(12) == 0,
+                        random.nextBoolean());
             case 4 -> new Delete(random.nextInt(3) == 0 ? range() : KeyRange.key(key()), random.nextBoolean());
-            case 5, 6, 7 -> new Get(range(), random.nextInt(3) == 0 ? recent : 0, random.nextInt(4),
-                    random.nextBoolean() ? Field.KEY : pick(Field.values()), random.nextInt(3) == 0, pick(Get.Detail.values()),
-                    revisions(recent), revisions(recent));
-            default -> new Txn(some(2, () -> condition(recent)), some(5, () -> op(depth + 1, recent)), some(4, () -> op(depth + 1, recent)));
+            case 5, 6, 7 ->
+                new Get(
+                        range(),
+                        random.nextInt(3) == 0 ? recent : 0,
+                        random.nextInt(4),
+                        random.nextBoolean() ? Field.KEY : pick(Field.values()),
+                        random.nextInt(3) == 0,
+                        pick(Get.Detail.values()),
+                        revisions(recent),
+                        revisions(recent));
+            default ->
+                new Txn(
+                        some(2, () -> condition(recent)),
+                        some(5, () -> op(depth + 1, recent)),
+                        some(4, () -> op(depth + 1, recent)));
         };
     }
 
     private Condition condition(long recent) {
-        return new Condition(range(), pick(Field.values()), pick(Condition.Relation.values()), random.nextBoolean() ? recent : 0, value());
+        return new Condition(
+                range(),
+                pick(Field.values()),
+                pick(Condition.Relation.values()),
+                random.nextBoolean() ? recent : 0,
+                value());
     }
 
     private Get.Revisions revisions(long recent) {

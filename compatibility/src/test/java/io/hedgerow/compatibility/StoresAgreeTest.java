@@ -1,19 +1,19 @@
 package io.hedgerow.compatibility;
 
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import io.hedgerow.testing.FreePorts;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import org.junit.jupiter.api.Tag;
-import io.hedgerow.testing.Program;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.kv.Replica;
 import io.hedgerow.rocksdb.RocksEngine;
+import io.hedgerow.testing.FreePorts;
+import io.hedgerow.testing.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Members with different stores serve side by side, so the stores must agree on all that {@link StoreScript} notes. */
 class StoresAgreeTest {

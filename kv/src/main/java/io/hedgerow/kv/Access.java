@@ -1,7 +1,5 @@
 package io.hedgerow.kv;
 
-import io.hedgerow.kv.internal.Room;
-
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.kv.internal.Answer;
@@ -9,6 +7,7 @@ import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.internal.Cost;
 import io.hedgerow.kv.internal.Handoff;
 import io.hedgerow.kv.internal.Operations;
+import io.hedgerow.kv.internal.Room;
 import io.hedgerow.kv.internal.State;
 import io.hedgerow.kv.model.Op;
 import io.hedgerow.kv.model.Outcome;
@@ -19,7 +18,6 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
-import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -46,10 +44,6 @@ record Access(
         Function<byte[], R> reader = command.reader();
         return group.submit(command.bytes()).thenApply(result -> reader.apply(result.reply()));
     }
-
-
-
-
 
     /** Logs an operation, unless it is refused for its cost. The entries that it shows are read after it has applied. */
     CompletableFuture<Outcome> write(Op op, Allowance allowance) {
@@ -89,7 +83,11 @@ record Access(
         Handoff<State>.Slot slot = states.open();
         byte[] ticket = ByteBuffer.allocate(Long.BYTES).putLong(slot.ticket()).array();
         boolean ordered = consistency == Consistency.LINEARIZABLE || consistency == Consistency.LEASE;
-        return collect(slot, () -> group.query(ticket, consistency).thenApply(result -> ByteBuffer.wrap(result.reply()).getLong()))
+        return collect(
+                        slot,
+                        () -> group.query(ticket, consistency)
+                                .thenApply(result ->
+                                        ByteBuffer.wrap(result.reply()).getLong()))
                 .thenCompose(answered -> {
                     State state = ordered ? answered : newest(answered);
                     return local.run(brief, () -> reader.apply(state.loaded()), state::release);
@@ -142,8 +140,7 @@ record Access(
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
-
-/** Spends what was taken before a write was logged, and asks for more only if the store has grown since. */
+    /** Spends what was taken before a write was logged, and asks for more only if the store has grown since. */
     private static final class Prepaid implements Room {
         private final Allowance allowance;
         private long left;

@@ -12,11 +12,11 @@ public interface Allowance {
     /** Called, on any thread, before so many more bytes are used. It throws to refuse them. */
     void take(long bytes);
 
-/**
- * Told, on any thread, that a long list holds a view of the store. Run {@code release} once the outcome will not be read
- * again. Otherwise the view is released when the list is unreachable.
- */
-default void onceDone(Runnable release) {}
+    /**
+     * Told, on any thread, that a long list holds a view of the store. Run {@code release} once the outcome will not be read
+     * again. Otherwise the view is released when the list is unreachable.
+     */
+    default void onceDone(Runnable release) {}
 
     /**
      * A write that would return more bytes of keys and values than this is refused before it is logged. The default, an

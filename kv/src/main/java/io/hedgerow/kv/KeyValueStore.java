@@ -1,12 +1,11 @@
 package io.hedgerow.kv;
 
-import io.hedgerow.kv.internal.State;
-import io.hedgerow.kv.internal.Cost;
-
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.internal.Command;
+import io.hedgerow.kv.internal.Cost;
 import io.hedgerow.kv.internal.Listings;
 import io.hedgerow.kv.internal.Operations;
+import io.hedgerow.kv.internal.State;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Delete;
 import io.hedgerow.kv.model.Get;
@@ -83,7 +82,8 @@ public final class KeyValueStore {
     /** The same, with the memory for the outcome taken from an allowance. */
     public CompletableFuture<Outcome> execute(Op op, Consistency consistency, Allowance allowance) {
         if (op.writes()) return access.write(op, allowance);
-        return access.read(consistency, Cost.isBrief(op), state -> Operations.read(state, op, listings, Access.roomOf(allowance)));
+        return access.read(
+                consistency, Cost.isBrief(op), state -> Operations.read(state, op, listings, Access.roomOf(allowance)));
     }
 
     /** Freezes the store, for many reads that must agree with each other. Close the view when done. */
@@ -93,18 +93,28 @@ public final class KeyValueStore {
 
     /**
      * Whatever this member has applied so far, which may be arbitrarily old. While the member has let go of its copy of the
- * store for another, the view has the old revision, but refuses reads as {@code INSTALLING}.
+     * store for another, the view has the old revision, but refuses reads as {@code INSTALLING}.
      */
     public View localView() {
         State state = access.local().retain();
-try { return new View(state, listings); } finally { state.release(); }
-}
+        try {
+            return new View(state, listings);
+        } finally {
+            state.release();
+        }
+    }
 
-/** The counters of {@link #localView}, which cost nothing to ask for and need no closing. */
-public Summary localSummary() {
- State state = access.local().peek();
- return new Summary(state.revision(), state.compacted(), state.firstRevision(), state.bytes(), state.keyCount(), state.alarm());
-}
+    /** The counters of {@link #localView}, which cost nothing to ask for and need no closing. */
+    public Summary localSummary() {
+        State state = access.local().peek();
+        return new Summary(
+                state.revision(),
+                state.compacted(),
+                state.firstRevision(),
+                state.bytes(),
+                state.keyCount(),
+                state.alarm());
+    }
 
     /**
      * Follows the changes to a range. To miss none after a read, start from one past that read's revision.

@@ -1,11 +1,10 @@
 package io.hedgerow.kv;
 
-import io.hedgerow.kv.internal.tree.Tree;
-
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.internal.LeaseAge;
 import io.hedgerow.kv.internal.LeaseState;
+import io.hedgerow.kv.internal.tree.Tree;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,16 +1,15 @@
 package io.hedgerow.kv;
 
-import io.hedgerow.kv.model.Bytes;
-import java.util.List;
-import io.hedgerow.kv.internal.Contents;
-
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.internal.Command;
+import io.hedgerow.kv.internal.Contents;
 import io.hedgerow.kv.internal.LeaseState;
+import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.StoreException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -78,20 +77,20 @@ public final class Leases {
         return access.submit(Command.revoke(id));
     }
 
+    /** The lease with this id and its keys, unless it has ended. */
+    public CompletableFuture<Optional<Lease.Status>> status(long id) {
+        return status(id, true, Allowance.standard());
+    }
 
-
-/** The lease with this id and its keys, unless it has ended. */
-public CompletableFuture<Optional<Lease.Status>> status(long id) {
- return status(id, true, Allowance.standard());
-}
-
-/** The same, with the keys only if they are wanted, and the memory for them taken from an allowance. */
-public CompletableFuture<Optional<Lease.Status>> status(long id, boolean withKeys, Allowance allowance) {
- return access.read(Consistency.LINEARIZABLE, !withKeys, state -> {
-  LeaseState held = state.leases().get(id);
-  if (held == null) return Optional.empty();
-  List<Bytes> keys = withKeys ? state.rows().serve(() -> Contents.keysOf(state, id, Access.roomOf(allowance))) : List.of();
-  return Optional.of(new Lease.Status(held.lease(), timers.remaining(id), keys));
- });
-}
+    /** The same, with the keys only if they are wanted, and the memory for them taken from an allowance. */
+    public CompletableFuture<Optional<Lease.Status>> status(long id, boolean withKeys, Allowance allowance) {
+        return access.read(Consistency.LINEARIZABLE, !withKeys, state -> {
+            LeaseState held = state.leases().get(id);
+            if (held == null) return Optional.empty();
+            List<Bytes> keys = withKeys
+                    ? state.rows().serve(() -> Contents.keysOf(state, id, Access.roomOf(allowance)))
+                    : List.of();
+            return Optional.of(new Lease.Status(held.lease(), timers.remaining(id), keys));
+        });
+    }
 }

@@ -1,9 +1,9 @@
 package io.hedgerow.kv;
 
 import io.hedgerow.kv.internal.State;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
-import java.util.concurrent.CompletableFuture;
 
 /** The state that this member's readers see, and where their longer reads run. Thread-safe, with one writer at a time. */
 final class Published {

@@ -1,18 +1,17 @@
 package io.hedgerow.kv;
 
-import java.util.function.LongSupplier;
-import io.hedgerow.kv.engine.Engine;
-import io.hedgerow.kv.internal.DiskMachine;
-
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.kv.engine.Engine;
 import io.hedgerow.kv.internal.Answer;
+import io.hedgerow.kv.internal.DiskMachine;
 import io.hedgerow.kv.internal.Handoff;
 import io.hedgerow.kv.internal.Listings;
 import io.hedgerow.kv.internal.Machine;
 import io.hedgerow.kv.internal.State;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,53 +38,62 @@ public final class Replica implements AutoCloseable {
     private final Handoff<State> states;
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final Engine.@Nullable Opener engine;
-private final Published published;
+    private final Published published;
 
-public Replica() { this(null, null, Replica::usualRoom); }
+    public Replica() {
+        this(null, null, Replica::usualRoom);
+    }
 
-public Replica(Scheduler scheduler) { this(null, scheduler, Replica::usualRoom); }
+    public Replica(Scheduler scheduler) {
+        this(null, scheduler, Replica::usualRoom);
+    }
 
-/** With no engine it is on the heap. With no scheduler, it has the real clock and threads of its own. */
-Replica(Engine.@Nullable Opener engine, @Nullable Scheduler given, StoreMemory memory) {
- this.engine = engine;
- this.memory = memory;
- scheduler = given != null ? given : new ThreadScheduler(stopped);
- published = new Published(engine == null ? Runnable::run : scheduler::offload);
- answers = new Handoff<>(scheduler.nanoTime(), Answer::release);
- states = new Handoff<>(scheduler.nanoTime(), State::release);
- leaseTimers = new LeaseTimers(scheduler);
- watches = new Watches(scheduler, published);
- stopped.whenComplete((done, failure) -> { if (failure != null) close(); });
-}
+    /** With no engine it is on the heap. With no scheduler, it has the real clock and threads of its own. */
+    Replica(Engine.@Nullable Opener engine, @Nullable Scheduler given, StoreMemory memory) {
+        this.engine = engine;
+        this.memory = memory;
+        scheduler = given != null ? given : new ThreadScheduler(stopped);
+        published = new Published(engine == null ? Runnable::run : scheduler::offload);
+        answers = new Handoff<>(scheduler.nanoTime(), Answer::release);
+        states = new Handoff<>(scheduler.nanoTime(), State::release);
+        leaseTimers = new LeaseTimers(scheduler);
+        watches = new Watches(scheduler, published);
+        stopped.whenComplete((done, failure) -> {
+            if (failure != null) close();
+        });
+    }
 
-/** A replica that keeps the store in the node's data directory. Only its leases take heap in proportion to their number. */
-public static Replica onDisk(Engine.Opener engine) { return new Replica(engine, null, Replica::usualRoom); }
+    /** A replica that keeps the store in the node's data directory. Only its leases take heap in proportion to their number. */
+    public static Replica onDisk(Engine.Opener engine) {
+        return new Replica(engine, null, Replica::usualRoom);
+    }
 
-/** The same, for a program that accounts for its heap. */
-public static Replica onDisk(Engine.Opener engine, StoreMemory memory) { return new Replica(engine, null, memory); }
+    /** The same, for a program that accounts for its heap. */
+    public static Replica onDisk(Engine.Opener engine, StoreMemory memory) {
+        return new Replica(engine, null, memory);
+    }
 
-public static Replica onDisk(Engine.Opener engine, Scheduler scheduler) { return new Replica(engine, scheduler, Replica::usualRoom); }
-
-
-
-
-
+    public static Replica onDisk(Engine.Opener engine, Scheduler scheduler) {
+        return new Replica(engine, scheduler, Replica::usualRoom);
+    }
 
     private static long usualRoom() {
         return Runtime.getRuntime().maxMemory() / 10 * 6;
     }
 
-
-
     /** For a store on the heap: 2 GiB, or half of this JVM's largest heap if that is less. */
-public static long defaultQuota() { return Math.min(DEFAULT_QUOTA, Runtime.getRuntime().maxMemory() / 2); }
+    public static long defaultQuota() {
+        return Math.min(DEFAULT_QUOTA, Runtime.getRuntime().maxMemory() / 2);
+    }
 
-/** The state machine to register with the node, for one group only. */
-public StateMachine newMachine() {
- return engine == null ? new Machine(new Publisher(), answers, states) : new DiskMachine(engine, new Publisher(), answers, states);
-}
+    /** The state machine to register with the node, for one group only. */
+    public StateMachine newMachine() {
+        return engine == null
+                ? new Machine(new Publisher(), answers, states)
+                : new DiskMachine(engine, new Publisher(), answers, states);
+    }
 
-/** Opens the store with a quota of 2 GiB if it is on disk, and otherwise the {@linkplain #defaultQuota default}. */
+    /** Opens the store with a quota of 2 GiB if it is on disk, and otherwise the {@linkplain #defaultQuota default}. */
     public KeyValueStore open(Group group) {
         return open(group, engine != null ? DEFAULT_QUOTA : defaultQuota());
     }
@@ -99,11 +107,11 @@ public StateMachine newMachine() {
     public KeyValueStore open(Group group, long quota) {
         if (quota <= 0) throw new IllegalArgumentException("the quota must be positive, not " + quota);
         return open(group, () -> quota);
-}
+    }
 
-/** The same, with a quota that may change. Any thread asks for it, at each write. */
-public KeyValueStore open(Group group, LongSupplier quota) {
-Access access = new Access(group, quota, published, answers, states, stopped);
+    /** The same, with a quota that may change. Any thread asks for it, at each write. */
+    public KeyValueStore open(Group group, LongSupplier quota) {
+        Access access = new Access(group, quota, published, answers, states, stopped);
         leaseTimers.start(access);
         watches.haltCheck.start(group);
         return new KeyValueStore(access, watches, listings, new Leases(access, leaseTimers, scheduler), scheduler);
@@ -126,77 +134,81 @@ Access access = new Access(group, quota, published, answers, states, stopped);
         stopped.complete(null);
     }
 
+    /**
+     * A node that repairs itself replays into a new machine, and one that is far behind installs a snapshot. Readers keep the
+     * state that they had until the other has caught up, unless its engine has closed or the two do not fit side by side.
+     */
+    private final class Publisher implements Machine.Observer {
+        private boolean caughtUp;
 
-/**
- * A node that repairs itself replays into a new machine, and one that is far behind installs a snapshot. Readers keep the
- * state that they had until the other has caught up, unless its engine has closed or the two do not fit side by side.
- */
-private final class Publisher implements Machine.Observer {
- private boolean caughtUp;
+        @Override
+        public void applied(State next, List<Long> touchedLeases) {
+            if (!caughtUp) {
+                restored(next);
+                return;
+            }
+            for (long id : touchedLeases) leaseTimers.track(id, next.leases().get(id));
+            publish(next);
+        }
 
- @Override
- public void applied(State next, List<Long> touchedLeases) {
-  if (!caughtUp) {
-   restored(next);
-   return;
-  }
-  for (long id : touchedLeases) leaseTimers.track(id, next.leases().get(id));
-  publish(next);
- }
+        @Override
+        public void restoring(long bytes) {
+            if (engine != null) return;
+            long shown = footprint(published.peek());
+            if (shown > 0 && shown + bytes > memory.room()) letGo();
+            memory.holding(footprint(published.peek()) + bytes);
+        }
 
- @Override
- public void restoring(long bytes) {
-  if (engine != null) return;
-  long shown = footprint(published.peek());
-  if (shown > 0 && shown + bytes > memory.room()) letGo();
-  memory.holding(footprint(published.peek()) + bytes);
- }
+        @Override
+        public void restored(State next) {
+            // Once it has caught up the machine is always right, even if a snapshot has corrected its count of
+            // commands.
+            if (!caughtUp && next.commands() < published.peek().commands()) {
+                restoring(footprint(next));
+                return;
+            }
+            caughtUp = true;
+            listings.clear();
+            leaseTimers.trackOnly(next.leases());
+            watches.dispatch();
+            publish(next);
+        }
 
- @Override
- public void restored(State next) {
-  // Once it has caught up the machine is always right, even if a snapshot has corrected its count of commands.
-  if (!caughtUp && next.commands() < published.peek().commands()) {
-   restoring(footprint(next));
-   return;
-  }
-  caughtUp = true;
-  listings.clear();
-  leaseTimers.trackOnly(next.leases());
-  watches.dispatch();
-  publish(next);
- }
+        @Override
+        public void closing() {
+            letGo();
+        }
 
- @Override
- public void closing() { letGo(); }
+        @Override
+        public boolean isWatched() {
+            return watches.wasEverOpened();
+        }
 
- @Override
- public boolean isWatched() { return watches.wasEverOpened(); }
+        @Override
+        public void sweepLater(long delayNanos, Runnable step) {
+            // On the heap the quota has already given the room back, so there is no time to lose.
+            if (engine == null) scheduler.schedule(0, step);
+            else scheduler.schedule(delayNanos, () -> scheduler.offload(step));
+        }
 
- @Override
- public void sweepLater(long delayNanos, Runnable step) {
-  // On the heap the quota has already given the room back, so there is no time to lose.
-  if (engine == null) scheduler.schedule(0, step);
-  else scheduler.schedule(delayNanos, () -> scheduler.offload(step));
- }
+        private void letGo() {
+            watches.dispatch();
+            published.replaceBy(published.peek().hollow());
+        }
 
- private void letGo() {
-  watches.dispatch();
-  published.replaceBy(published.peek().hollow());
- }
+        private long footprint(State state) {
+            if (engine != null) return state.leaseBytes();
+            return state.isHollow() ? 0 : state.bytes();
+        }
 
- private long footprint(State state) {
-  if (engine != null) return state.leaseBytes();
-  return state.isHollow() ? 0 : state.bytes();
- }
-
- private void publish(State next) {
-  State last = published.peek();
-  // A waiting watch must move past events that do not concern it while they are still there to look at.
-  if (next.firstRevision() != last.firstRevision()) watches.dispatch();
-  published.replaceBy(next.retain());
-  if (last.isHollow()) watches.unpark();
-  watches.changed();
-  memory.holding(footprint(next));
- }
-}
+        private void publish(State next) {
+            State last = published.peek();
+            // A waiting watch must move past events that do not concern it while they are still there to look at.
+            if (next.firstRevision() != last.firstRevision()) watches.dispatch();
+            published.replaceBy(next.retain());
+            if (last.isHollow()) watches.unpark();
+            watches.changed();
+            memory.holding(footprint(next));
+        }
+    }
 }

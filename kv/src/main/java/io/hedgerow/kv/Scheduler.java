@@ -13,8 +13,10 @@ public interface Scheduler {
     Runnable schedule(long delayNanos, Runnable task);
 
     /** Runs a task that may wait for the disk, soon and never inside this call. Only a store on disk has any. */
-default void offload(Runnable task) { schedule(0, task); }
+    default void offload(Runnable task) {
+        schedule(0, task);
+    }
 
-/** Called when the store closes. */
+    /** Called when the store closes. */
     default void close() {}
 }

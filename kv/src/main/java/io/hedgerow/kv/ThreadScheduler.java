@@ -1,9 +1,8 @@
 package io.hedgerow.kv;
 
-import java.util.concurrent.LinkedBlockingQueue;
-
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -13,25 +12,33 @@ import org.slf4j.LoggerFactory;
 /** The real clock, a daemon thread, and a few more while there are reads from disk. An {@link Error} may leave a step half done, so nothing runs after one. */
 final class ThreadScheduler implements Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(ThreadScheduler.class);
-private static final int READERS = 4;
-private static final long IDLE_SECONDS = 30;
+    private static final int READERS = 4;
+    private static final long IDLE_SECONDS = 30;
 
-    private final ScheduledThreadPoolExecutor executor =
-            new ScheduledThreadPoolExecutor(1, work -> newThread(work, "hedgerow-kv"), new ThreadPoolExecutor.DiscardPolicy());
+    private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
+            1, work -> newThread(work, "hedgerow-kv"), new ThreadPoolExecutor.DiscardPolicy());
 
     /** After a close its tasks still run, so that their callers hear that the store has gone. */
-private final ThreadPoolExecutor readers = new ThreadPoolExecutor(READERS, READERS, IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> newThread(work, "hedgerow-kv-read"), (task, pool) -> task.run());
+    private final ThreadPoolExecutor readers = new ThreadPoolExecutor(
+            READERS,
+            READERS,
+            IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            work -> newThread(work, "hedgerow-kv-read"),
+            (task, pool) -> task.run());
 
-private final CompletableFuture<Void> stopped;
+    private final CompletableFuture<Void> stopped;
 
     /** {@code stopped} is failed with the first {@link Error}. */
     ThreadScheduler(CompletableFuture<Void> stopped) {
         this.stopped = stopped;
         executor.setRemoveOnCancelPolicy(true);
-readers.allowCoreThreadTimeOut(true);
+        readers.allowCoreThreadTimeOut(true);
     }
 
-    private static Thread newThread(Runnable work, String name) { Thread thread = new Thread(work, name);
+    private static Thread newThread(Runnable work, String name) {
+        Thread thread = new Thread(work, name);
         thread.setDaemon(true);
         return thread;
     }
@@ -47,9 +54,12 @@ readers.allowCoreThreadTimeOut(true);
         return () -> scheduled.cancel(false);
     }
 
-    @Override public void offload(Runnable task) { readers.execute(() -> run(task)); }
+    @Override
+    public void offload(Runnable task) {
+        readers.execute(() -> run(task));
+    }
 
-private void run(Runnable task) {
+    private void run(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException failure) {
@@ -65,6 +75,6 @@ private void run(Runnable task) {
     @Override
     public void close() {
         executor.shutdownNow();
-readers.shutdown();
+        readers.shutdown();
     }
 }

@@ -1,15 +1,8 @@
 package io.hedgerow.kv;
-import io.hedgerow.kv.model.StoreException.Reason;
 
-import io.hedgerow.kv.internal.Listings;
-import java.util.function.Supplier;
-import java.util.Iterator;
 import io.hedgerow.kv.internal.Contents;
-import java.util.Collections;
-
-import java.util.NoSuchElementException;
-import java.lang.ref.Reference;
 import io.hedgerow.kv.internal.LeaseState;
+import io.hedgerow.kv.internal.Listings;
 import io.hedgerow.kv.internal.Mapped;
 import io.hedgerow.kv.internal.Operations;
 import io.hedgerow.kv.internal.State;
@@ -18,9 +11,13 @@ import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.StoreException;
-import java.nio.ByteBuffer;
+import io.hedgerow.kv.model.StoreException.Reason;
+import java.lang.ref.Reference;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
-import java.util.zip.CRC32C;
+import java.util.NoSuchElementException;
+import java.util.function.Supplier;
 
 /**
  * The whole store, frozen at one instant. It costs little to make, and no later write or compaction affects it, but it
@@ -32,10 +29,14 @@ public final class View implements AutoCloseable {
     private final State state;
 
     private final Listings listings;
-private final Runnable release;
-private volatile boolean closed;
+    private final Runnable release;
+    private volatile boolean closed;
 
-View(State state, Listings listings) { this.state = state; this.listings = listings; release = state.rows().retainFor(this); }
+    View(State state, Listings listings) {
+        this.state = state;
+        this.listings = listings;
+        release = state.rows().retainFor(this);
+    }
 
     /** 1 for a new store, and one more for each request that changed any key. */
     public long revision() {
@@ -73,7 +74,7 @@ View(State state, Listings listings) { this.state = state; this.listings = listi
     /** Every key, in order, without collecting them first. */
     public Iterable<KeyValue> entries() {
         state.loaded();
-return Entries::new;
+        return Entries::new;
     }
 
     /** Every lease, in the order of their ids. */
@@ -81,46 +82,45 @@ return Entries::new;
         return new Mapped<>(state.loaded().leases().asList(), LeaseState::lease);
     }
 
+    /** A CRC32C of the keys as they were at a revision. It is the same on every healthy member. */
+    public int hash(long revision) {
+        return read(() -> Contents.hash(state, revision));
+    }
 
-/** A CRC32C of the keys as they were at a revision. It is the same on every healthy member. */
-public int hash(long revision) {
- return read(() -> Contents.hash(state, revision));
-}
+    /** Lets go of the keys. The counters and leases can still be asked for. */
+    @Override
+    public void close() {
+        closed = true;
+        release.run();
+    }
 
-/** Lets go of the keys. The counters and leases can still be asked for. */
-@Override
-public void close() {
- closed = true;
- release.run();
-}
+    private <T> T read(Supplier<T> reader) {
+        if (closed) throw new StoreException(Reason.CLOSED);
+        try {
+            return state.loaded().rows().serve(reader);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
 
-private <T> T read(Supplier<T> reader) {
- if (closed) throw new StoreException(Reason.CLOSED);
- try {
-  return state.loaded().rows().serve(reader);
- } finally {
-  Reference.reachabilityFence(this);
- }
-}
+    /** Reads a page at a time, so that one which is abandoned holds no cursor. */
+    private final class Entries implements Iterator<KeyValue> {
+        private Iterator<KeyValue> page = Collections.emptyIterator();
+        private KeyRange rest = KeyRange.ALL;
 
-/** Reads a page at a time, so that one which is abandoned holds no cursor. */
-private final class Entries implements Iterator<KeyValue> {
- private Iterator<KeyValue> page = Collections.emptyIterator();
- private KeyRange rest = KeyRange.ALL;
+        @Override
+        public boolean hasNext() {
+            if (page.hasNext()) return true;
+            List<KeyValue> next = read(() -> Contents.page(state, rest));
+            if (!next.isEmpty()) rest = rest.after(next.get(next.size() - 1).key());
+            page = next.iterator();
+            return page.hasNext();
+        }
 
- @Override
- public boolean hasNext() {
-  if (page.hasNext()) return true;
-  List<KeyValue> next = read(() -> Contents.page(state, rest));
-  if (!next.isEmpty()) rest = rest.after(next.get(next.size() - 1).key());
-  page = next.iterator();
-  return page.hasNext();
- }
-
- @Override
- public KeyValue next() {
-  if (!hasNext()) throw new NoSuchElementException();
-  return page.next();
- }
-}
+        @Override
+        public KeyValue next() {
+            if (!hasNext()) throw new NoSuchElementException();
+            return page.next();
+        }
+    }
 }

@@ -1,18 +1,14 @@
 package io.hedgerow.kv;
 
-import java.util.concurrent.CompletionException;
-
 import io.hedgerow.kv.internal.History;
 import io.hedgerow.kv.internal.State;
 import io.hedgerow.kv.model.Changes;
-import io.hedgerow.kv.model.Event;
 import io.hedgerow.kv.model.KeyRange;
-import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletionException;
 
 /**
  * A cursor over the changes to a range of keys: it yields each once and in order, or fails because the next has been
@@ -26,17 +22,20 @@ public final class Watch implements AutoCloseable {
     private final KeyRange range;
     private volatile long nextRevision;
     private volatile boolean withPrevious = true;
-private volatile boolean closed;
+    private volatile boolean closed;
 
     Watch(Watches watches, KeyRange range, long fromRevision) {
         this.watches = watches;
         this.range = range;
         nextRevision = fromRevision;
-watches.opened();
-}
+        watches.opened();
+    }
 
-/** Leaves the previous version out of its events from now on, which saves reading it. Returns this watch. */
-public Watch withoutPrevious() { withPrevious = false; return this; }
+    /** Leaves the previous version out of its events from now on, which saves reading it. Returns this watch. */
+    public Watch withoutPrevious() {
+        withPrevious = false;
+        return this;
+    }
 
     /**
      * Waits for at least one event. The future may complete on one of the store's own threads, so do not block in
@@ -47,8 +46,6 @@ public Watch withoutPrevious() { withPrevious = false; return this; }
         deliver(next);
         return next;
     }
-
-
 
     private void deliver(CompletableFuture<Changes> next) {
         if (next.isDone()) return;
@@ -68,18 +65,21 @@ public Watch withoutPrevious() { withPrevious = false; return this; }
      *
      * @param upTo the last revision to report
      */
-    public CompletableFuture<Changes> poll(long upTo, Allowance allowance) { return poll(upTo, allowance, false); }
+    public CompletableFuture<Changes> poll(long upTo, Allowance allowance) {
+        return poll(upTo, allowance, false);
+    }
 
-/** The same on the caller's thread, which may wait for the disk. It throws what the future would fail with. */
-public Changes poll(long upTo) {
- try {
-  return poll(upTo, Allowance.standard(), true).join();
- } catch (CompletionException failure) {
-  throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
- }
-}
+    /** The same on the caller's thread, which may wait for the disk. It throws what the future would fail with. */
+    public Changes poll(long upTo) {
+        try {
+            return poll(upTo, Allowance.standard(), true).join();
+        } catch (CompletionException failure) {
+            throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
+        }
+    }
 
-private CompletableFuture<Changes> poll(long upTo, Allowance allowance, boolean here) { watches.stopWaiting(this);
+    private CompletableFuture<Changes> poll(long upTo, Allowance allowance, boolean here) {
+        watches.stopWaiting(this);
         if (closed || watches.isClosed()) return CompletableFuture.failedFuture(new StoreException(Reason.CLOSED));
         if (watches.haltCheck.isHalted()) return CompletableFuture.failedFuture(new StoreException(Reason.HALTED));
         State state = watches.published.retain();
@@ -129,6 +129,4 @@ private CompletableFuture<Changes> poll(long upTo, Allowance allowance, boolean 
     synchronized void skipTo(long revision) {
         nextRevision = Math.max(nextRevision, revision);
     }
-
-
 }

@@ -1,42 +1,47 @@
 package io.hedgerow.kv;
-import io.hedgerow.kv.model.StoreException.Reason;
 
-import io.hedgerow.kv.engine.Engine;
-import java.util.List;
-import java.io.UncheckedIOException;
-import java.util.Map;
-import io.hedgerow.kv.engine.MemoryEngine;
-import io.hedgerow.kv.engine.Row;
-import io.hedgerow.api.GroupOptions;
-import io.hedgerow.spi.DiskFullException;
-import io.hedgerow.kv.engine.Cursor;
-import io.hedgerow.kv.model.Changes;
-import io.hedgerow.kv.model.Get;
-import io.hedgerow.api.DamagedStateException;
-import org.junit.jupiter.api.Test;
-import io.hedgerow.api.Folder;
-import io.hedgerow.kv.model.Event;
-import java.io.IOException;
-import java.util.HashMap;
-import io.hedgerow.kv.model.KeyRange;
-import io.hedgerow.kv.engine.Frozen;
-import java.util.concurrent.CompletableFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hedgerow.api.DamagedStateException;
+import io.hedgerow.api.Folder;
+import io.hedgerow.api.GroupOptions;
+import io.hedgerow.kv.engine.Cursor;
+import io.hedgerow.kv.engine.Engine;
+import io.hedgerow.kv.engine.Frozen;
+import io.hedgerow.kv.engine.MemoryEngine;
+import io.hedgerow.kv.engine.Row;
+import io.hedgerow.kv.model.Changes;
+import io.hedgerow.kv.model.Event;
+import io.hedgerow.kv.model.Get;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.StoreException.Reason;
+import io.hedgerow.spi.DiskFullException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 
 /** What the callers of a store on disk see while the node mends its member's disk. */
 class BadDisksTest {
     private final Map<String, RuntimeException> failures = new HashMap<>();
-    private final SimulatedStores stores = new SimulatedStores(1, GroupOptions.of("kv"), member -> (checkpoint, work) ->
-            new Failing(MemoryEngine.open(checkpoint, work), member));
+    private final SimulatedStores stores = new SimulatedStores(
+            1,
+            GroupOptions.of("kv"),
+            member -> (checkpoint, work) -> new Failing(MemoryEngine.open(checkpoint, work), member));
     private final KeyValueStore a = stores.on("a");
     private final KeyValueStore b = stores.on("b");
 
     @Test
     void damageThatAReaderFindsIsRepairedAndNoWatchMissesAnEvent() {
         long revision = 0;
-        for (int index = 0; index < 50; index++) revision = stores.await(b.put("k" + index, "x".repeat(100))).revision();
-        CompletableFuture<Changes> watching = b.watch(KeyRange.prefix("later"), revision + 1).next();
+        for (int index = 0; index < 50; index++)
+            revision = stores.await(b.put("k" + index, "x".repeat(100))).revision();
+        CompletableFuture<Changes> watching =
+                b.watch(KeyRange.prefix("later"), revision + 1).next();
         View before = b.localView();
         failures.put("b", new DamagedStateException("a test", null));
 

@@ -1,17 +1,11 @@
 package io.hedgerow.kv;
 
-import io.hedgerow.kv.model.KeyValue;
-import java.util.ArrayList;
-import io.hedgerow.api.GroupOptions;
-import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import java.util.RandomAccess;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.hedgerow.api.Consistency;
-import io.hedgerow.api.Protocol;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Condition;
 import io.hedgerow.kv.model.Delete;
@@ -19,14 +13,18 @@ import io.hedgerow.kv.model.Event;
 import io.hedgerow.kv.model.Field;
 import io.hedgerow.kv.model.Get;
 import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Op;
 import io.hedgerow.kv.model.Outcome;
 import io.hedgerow.kv.model.Put;
 import io.hedgerow.kv.model.StoreException.Reason;
 import io.hedgerow.kv.model.Txn;
 import io.hedgerow.kv.model.UndeliveredReplyException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.RandomAccess;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,9 +33,9 @@ import org.junit.jupiter.api.Test;
 /** Requests whose work or reply is far larger than themselves. */
 class LargeRequestsTest {
     /** More events than are kept in memory, or loaded at once. */
-private static final int HUGE = 15_000;
+    private static final int HUGE = 15_000;
 
-private final SimulatedStores stores = new SimulatedStores(1, GroupOptions.of("kv"), true);
+    private final SimulatedStores stores = new SimulatedStores(1, GroupOptions.of("kv"), true);
     private final KeyValueStore a = stores.on("a");
     private final KeyValueStore b = stores.on("b");
 
@@ -69,36 +67,46 @@ private final SimulatedStores stores = new SimulatedStores(1, GroupOptions.of("k
         stores.await(a.txn(puts(1000)));
         assertThat(failure(a.execute(Get.prefix("k"), Consistency.STALE, Allowance.of(15_000))))
                 .hasFieldOrPropertyWithValue("reason", Reason.REPLY_TOO_LARGE);
-        Outcome page = stores.await(a.execute(Get.prefix("k").limitedTo(100), Consistency.STALE, Allowance.of(15_000))); assertThat(((Get.Result) page).entries()).hasSize(100);
+        Outcome page = stores.await(a.execute(Get.prefix("k").limitedTo(100), Consistency.STALE, Allowance.of(15_000)));
+        assertThat(((Get.Result) page).entries()).hasSize(100);
     }
 
     @Test
-void aLongListTakesLittleMoreThanAPageAndHoldsItsViewUntilItIsReleased() {
- String value = "x".repeat(10_000);
- stores.await(a.txn(txn(IntStream.range(1000, 1300).mapToObj(index -> Put.of("k" + index, value + index)))));
- List<Runnable> releases = new ArrayList<>();
- Allowance pages = Allowance.of(400_000);
- Allowance allowance = new Allowance() {
-  @Override public void take(long bytes) { pages.take(bytes); }
+    void aLongListTakesLittleMoreThanAPageAndHoldsItsViewUntilItIsReleased() {
+        String value = "x".repeat(10_000);
+        stores.await(a.txn(txn(IntStream.range(1000, 1300).mapToObj(index -> Put.of("k" + index, value + index)))));
+        List<Runnable> releases = new ArrayList<>();
+        Allowance pages = Allowance.of(400_000);
+        Allowance allowance = new Allowance() {
+            @Override
+            public void take(long bytes) {
+                pages.take(bytes);
+            }
 
-  @Override public void onceDone(Runnable release) { releases.add(release); }
- };
- Get all = Get.prefix("k").createdIn(2, 2);
- List<KeyValue> rising = ((Get.Result) stores.await(a.execute(all, Consistency.STALE, allowance))).entries();
- List<KeyValue> falling = ((Get.Result) stores.await(a.execute(all.descendingBy(Field.KEY), Consistency.STALE, allowance))).entries();
- stores.await(a.compact(stores.await(a.delete(Delete.of(KeyRange.ALL))).revision()));
- stores.cluster.runFor(Duration.ofSeconds(1));
+            @Override
+            public void onceDone(Runnable release) {
+                releases.add(release);
+            }
+        };
+        Get all = Get.prefix("k").createdIn(2, 2);
+        List<KeyValue> rising = ((Get.Result) stores.await(a.execute(all, Consistency.STALE, allowance))).entries();
+        List<KeyValue> falling = ((Get.Result)
+                        stores.await(a.execute(all.descendingBy(Field.KEY), Consistency.STALE, allowance)))
+                .entries();
+        stores.await(a.compact(stores.await(a.delete(Delete.of(KeyRange.ALL))).revision()));
+        stores.cluster.runFor(Duration.ofSeconds(1));
 
- assertThat(List.of(rising.size(), falling.size())).containsOnly(300);
- for (int index = 0; index < 300; index++) {
-  assertThat(rising.get(index)).isEqualTo(falling.get(299 - index));
-  assertThat(rising.get(index).value()).hasToString(value + (1000 + index));
- }
- releases.forEach(Runnable::run);
- assertThatThrownBy(() -> rising.get(0)).hasFieldOrPropertyWithValue("reason", Reason.CLOSED);
-}
+        assertThat(List.of(rising.size(), falling.size())).containsOnly(300);
+        for (int index = 0; index < 300; index++) {
+            assertThat(rising.get(index)).isEqualTo(falling.get(299 - index));
+            assertThat(rising.get(index).value()).hasToString(value + (1000 + index));
+        }
+        releases.forEach(Runnable::run);
+        assertThatThrownBy(() -> rising.get(0)).hasFieldOrPropertyWithValue("reason", Reason.CLOSED);
+    }
 
-@Test void aWriteWhoseReplyOutgrowsItsAllowanceOnTheWayStillAppliesEverywhereAndSaysSo() {
+    @Test
+    void aWriteWhoseReplyOutgrowsItsAllowanceOnTheWayStillAppliesEverywhereAndSaysSo() {
         a.txn(puts(1000));
         CompletableFuture<Outcome> deleted =
                 a.execute(Delete.of(KeyRange.ALL).returningPrevious(), Consistency.LINEARIZABLE, Allowance.of(4000));
@@ -119,17 +127,18 @@ void aLongListTakesLittleMoreThanAPageAndHoldsItsViewUntilItIsReleased() {
         stores.await(woken);
 
         Watch watch = a.watch(KeyRange.prefix("k1"), 2);
-List<Event> written = stores.await(watch.next()).events();
-List<Event> deleted = stores.await(watch.next()).events();
+        List<Event> written = stores.await(watch.next()).events();
+        List<Event> deleted = stores.await(watch.next()).events();
         List<String> keys = IntStream.range(0, HUGE)
                 .mapToObj(index -> "k" + index)
                 .filter(key -> key.startsWith("k1"))
                 .toList();
         stores.await(a.compact(3));
         stores.cluster.runFor(Duration.ofSeconds(1));
-assertThat(deleted.get(deleted.size() - 1).previous().value()).hasToString("v");
-assertThat(deleted).allMatch(Event::isDeletion).isNotInstanceOf(RandomAccess.class);
-assertThat(Stream.concat(written.stream(), deleted.stream()).map(event -> event.key().toString()))
+        assertThat(deleted.get(deleted.size() - 1).previous().value()).hasToString("v");
+        assertThat(deleted).allMatch(Event::isDeletion).isNotInstanceOf(RandomAccess.class);
+        assertThat(Stream.concat(written.stream(), deleted.stream())
+                        .map(event -> event.key().toString()))
                 .containsExactlyElementsOf(
                         Stream.concat(keys.stream(), keys.stream().sorted()).toList());
     }

@@ -1,12 +1,9 @@
 package io.hedgerow.kv;
-import io.hedgerow.kv.model.StoreException.Reason;
-
-import io.hedgerow.api.GroupOptions;
-import io.hedgerow.kv.model.StoreException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.Consistency;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Get;
@@ -14,6 +11,8 @@ import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.Put;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
 import io.hedgerow.sim.SimulatedCluster;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,11 +32,18 @@ class PromisesUnderFaultsTest {
     private static final KeyRange NARROW = KeyRange.prefix("k1");
 
     @ParameterizedTest
-    @EnumSource void watchesMissNothingAndLeasesEndNeitherEarlyNorNever(Protocol protocol) { check(protocol, false); }
+    @EnumSource
+    void watchesMissNothingAndLeasesEndNeitherEarlyNorNever(Protocol protocol) {
+        check(protocol, false);
+    }
 
-@ParameterizedTest @EnumSource void theSameHoldsOnDisk(Protocol protocol) { check(protocol, true); }
+    @ParameterizedTest
+    @EnumSource
+    void theSameHoldsOnDisk(Protocol protocol) {
+        check(protocol, true);
+    }
 
-private static void check(Protocol protocol, boolean onDisk) {
+    private static void check(Protocol protocol, boolean onDisk) {
         for (long seed = 1; seed <= SEEDS; seed++) {
             try {
                 new Run(seed, protocol, onDisk).check();
@@ -56,7 +62,8 @@ private static void check(Protocol protocol, boolean onDisk) {
         private final List<Follower> followers = new ArrayList<>();
         private boolean busy = true;
 
-        Run(long seed, Protocol protocol, boolean onDisk) { stores = new SimulatedStores(seed, GroupOptions.of("kv").withProtocol(protocol), onDisk);
+        Run(long seed, Protocol protocol, boolean onDisk) {
+            stores = new SimulatedStores(seed, GroupOptions.of("kv").withProtocol(protocol), onDisk);
             cluster = stores.cluster;
             random = cluster.random("promises");
         }
@@ -76,7 +83,9 @@ private static void check(Protocol protocol, boolean onDisk) {
             busy = false;
 
             assertThat(cluster.tryRunUntil(
-                            () -> readable().size() == SimulatedStores.MEMBERS.size() && readable().stream().allMatch(view -> view.leases().isEmpty()),
+                            () -> readable().size() == SimulatedStores.MEMBERS.size()
+                                    && readable().stream()
+                                            .allMatch(view -> view.leases().isEmpty()),
                             Duration.ofSeconds(30)))
                     .as("every lease ends once it is not renewed")
                     .isTrue();
@@ -139,21 +148,21 @@ private static void check(Protocol protocol, boolean onDisk) {
         }
 
         /** A member on disk has no copy to show while it replaces its own. */
-private List<View> readable() {
- List<View> views = new ArrayList<>();
- for (KeyValueStore store : stores.open()) {
-  View view = store.localView();
-  try {
-   view.leases();
-   views.add(view);
-  } catch (StoreException refusal) {
-   assertThat(refusal.reason()).isEqualTo(Reason.INSTALLING);
-  }
- }
- return views;
-}
+        private List<View> readable() {
+            List<View> views = new ArrayList<>();
+            for (KeyValueStore store : stores.open()) {
+                View view = store.localView();
+                try {
+                    view.leases();
+                    views.add(view);
+                } catch (StoreException refusal) {
+                    assertThat(refusal.reason()).isEqualTo(Reason.INSTALLING);
+                }
+            }
+            return views;
+        }
 
-private KeyValueStore any() {
+        private KeyValueStore any() {
             return stores.open().get(random.nextInt(stores.open().size()));
         }
 
@@ -235,7 +244,8 @@ private KeyValueStore any() {
             }
 
             private void lookForTheEnd() {
-                boolean gone = readable().stream().anyMatch(view -> view.revision() >= keyRevision
+                boolean gone = readable().stream()
+                        .anyMatch(view -> view.revision() >= keyRevision
                                 && view.get(Get.of(KeyRange.key(key))).count() == 0);
                 if (gone) goneAt = cluster.nanoTime();
                 else later(20, this::lookForTheEnd);

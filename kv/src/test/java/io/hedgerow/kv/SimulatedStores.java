@@ -1,11 +1,9 @@
 package io.hedgerow.kv;
 
-import io.hedgerow.kv.engine.MemoryEngine;
-import java.util.function.Function;
-import io.hedgerow.kv.engine.Engine;
-
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.kv.engine.Engine;
+import io.hedgerow.kv.engine.MemoryEngine;
 import io.hedgerow.sim.SimulatedCluster;
 import java.time.Duration;
 import java.util.List;
@@ -13,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /** Three simulated members, each with a store whose timers freeze and die with it. */
 final class SimulatedStores {
@@ -22,16 +21,21 @@ final class SimulatedStores {
 
     final SimulatedCluster cluster;
     /** By member, or null for a store on the heap. */
-private final Function<String, Engine.Opener> engines;
+    private final Function<String, Engine.Opener> engines;
+
     private final Map<String, Replica> replicas = new TreeMap<>();
     private final Map<String, KeyValueStore> open = new TreeMap<>();
 
     SimulatedStores(long seed, Protocol protocol) {
-        this(seed, GroupOptions.of("kv").withProtocol(protocol), false); }
+        this(seed, GroupOptions.of("kv").withProtocol(protocol), false);
+    }
 
-    SimulatedStores(long seed, GroupOptions options, boolean onDisk) { this(seed, options, member -> onDisk ? MemoryEngine::open : null); }
+    SimulatedStores(long seed, GroupOptions options, boolean onDisk) {
+        this(seed, options, member -> onDisk ? MemoryEngine::open : null);
+    }
 
-SimulatedStores(long seed, GroupOptions options, Function<String, Engine.Opener> engines) { this.engines = engines;
+    SimulatedStores(long seed, GroupOptions options, Function<String, Engine.Opener> engines) {
+        this.engines = engines;
         cluster = SimulatedCluster.withSeed(seed)
                 .stateMachine(
                         "kv", (member, group) -> replicas.get(member.name()).newMachine())
@@ -48,11 +52,11 @@ SimulatedStores(long seed, GroupOptions options, Function<String, Engine.Opener>
     }
 
     private Replica newReplica(String member) {
- Engine.Opener engine = engines.apply(member);
-return engine != null ? Replica.onDisk(engine, new Timers(member)) : new Replica(new Timers(member));
-}
+        Engine.Opener engine = engines.apply(member);
+        return engine != null ? Replica.onDisk(engine, new Timers(member)) : new Replica(new Timers(member));
+    }
 
-KeyValueStore on(String member) {
+    KeyValueStore on(String member) {
         return open.get(member);
     }
 

@@ -1,10 +1,5 @@
 package io.hedgerow.server;
 
-import io.hedgerow.server.etcd.Background;
-
-import io.hedgerow.server.etcd.Admission;
-import io.hedgerow.server.memory.Memory;
-
 import io.hedgerow.Hedgerow;
 import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Cluster;
@@ -20,9 +15,12 @@ import io.hedgerow.kv.Replica;
 import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.PeerConfig;
 import io.hedgerow.server.config.ServerConfig;
+import io.hedgerow.server.etcd.Admission;
 import io.hedgerow.server.etcd.Backend;
+import io.hedgerow.server.etcd.Background;
 import io.hedgerow.server.etcd.ClientUrls;
 import io.hedgerow.server.etcd.EtcdApi;
+import io.hedgerow.server.memory.Memory;
 import io.hedgerow.spi.MetricsSink;
 import java.io.IOException;
 import java.time.Duration;
@@ -46,13 +44,15 @@ final class RunningNode implements AutoCloseable {
 
     private final Node node;
     private final Replica replica;
-private final Memory memory;
+    private final Memory memory;
     private final CompletableFuture<Backend> backend;
     private final CompletableFuture<EtcdApi> api;
     private final CompletableFuture<?> announced;
 
     /** It takes over the replica, and closes it even if this fails. */
-    RunningNode(ServerConfig config, MetricsSink metrics, Replica replica, Memory memory) throws IOException { this.replica = replica; this.memory = memory;
+    RunningNode(ServerConfig config, MetricsSink metrics, Replica replica, Memory memory) throws IOException {
+        this.replica = replica;
+        this.memory = memory;
         try {
             node = describe(config, replica).metrics(metrics).start();
         } catch (Throwable failure) {
@@ -76,9 +76,9 @@ private final Memory memory;
                 .thenCompose(group -> persist(() -> group.barrier(Consistency.STALE))
                         .thenCompose(replayed -> listing())
                         .thenCompose(member -> {
- Admission admission = new Admission(node.cluster(), group, memory::hasRoomForLeases);
- return admission.refresh().thenApply(asked -> open(config, group, member.id(), admission));
-}));
+                            Admission admission = new Admission(node.cluster(), group, memory::hasRoomForLeases);
+                            return admission.refresh().thenApply(asked -> open(config, group, member.id(), admission));
+                        }));
     }
 
     private static NodeBuilder describe(ServerConfig config, Replica replica) {
@@ -136,10 +136,14 @@ private final Memory memory;
     }
 
     private Backend open(ServerConfig config, Group group, long id, Admission admission) {
-KeyValueStore store = replica.open(group, () -> admission.areAllOnDisk() ? config.quota() : config.quotaAtLevelOne());
-if (store.quota() < config.quota()) {
- LOG.warn("The quota is {} bytes, not {}, since members of release 1.0.0 keep the store on their heaps. Run 'hedgerow raise-level' once every member is upgraded", store.quota(), config.quota());
-}
+        KeyValueStore store =
+                replica.open(group, () -> admission.areAllOnDisk() ? config.quota() : config.quotaAtLevelOne());
+        if (store.quota() < config.quota()) {
+            LOG.warn(
+                    "The quota is {} bytes, not {}, since members of release 1.0.0 keep the store on their heaps. Run 'hedgerow raise-level' once every member is upgraded",
+                    store.quota(),
+                    config.quota());
+        }
         if (!config.keepHistoryFor().isZero()) store.keepHistoryFor(config.keepHistoryFor());
         if (config.keepRevisions() > 0) store.keepRevisions(config.keepRevisions());
         Cluster cluster = node.cluster();
@@ -148,7 +152,8 @@ if (store.quota() < config.quota()) {
                 node.name(),
                 config.clients().listen(),
                 store.localSummary().revision());
-        return new Backend(cluster, cluster.id(), id, group, store, admission, Background.thread("hedgerow-backup"), config.api());
+        return new Backend(
+                cluster, cluster.id(), id, group, store, admission, Background.thread("hedgerow-backup"), config.api());
     }
 
     /** Repeats a step that is safe to repeat, for as long as it fails only because no majority answers. */

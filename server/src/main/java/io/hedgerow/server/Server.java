@@ -1,10 +1,10 @@
 package io.hedgerow.server;
 
-import io.hedgerow.rocksdb.RocksEngine;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
 import io.hedgerow.micrometer.MicrometerSink;
+import io.hedgerow.rocksdb.RocksEngine;
 import io.hedgerow.server.config.ClientConfig;
 import io.hedgerow.server.config.ServerConfig;
 import io.hedgerow.server.config.Url;

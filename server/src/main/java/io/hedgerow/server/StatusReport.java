@@ -1,11 +1,9 @@
 package io.hedgerow.server;
 
-import io.hedgerow.kv.Summary;
-
 import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Member;
-import io.hedgerow.kv.View;
+import io.hedgerow.kv.Summary;
 import io.hedgerow.server.etcd.Backend;
 import io.hedgerow.server.etcd.EtcdApi;
 import io.micrometer.core.instrument.Counter;

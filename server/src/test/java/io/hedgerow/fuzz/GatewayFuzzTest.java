@@ -1,9 +1,5 @@
 package io.hedgerow.fuzz;
 
-import org.junit.jupiter.api.Test;
-
-import io.hedgerow.server.etcd.Admission;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +9,7 @@ import com.google.protobuf.Message;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.server.etcd.Admission;
 import io.hedgerow.server.etcd.ApiSettings;
 import io.hedgerow.server.etcd.Backend;
 import io.hedgerow.server.etcd.EtcdApi;
@@ -28,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /**
  * Requests to the gateway of a new member: each piece is a byte that chooses the path, and then the body. Every response
@@ -159,40 +157,53 @@ class GatewayFuzzTest extends FuzzTarget {
     }
 
     @Test
-void aFullDiskRefusesWritesAsEtcdDoesUntilThereIsRoom() throws IOException {
- Member member = new Member();
- Backend backend = backendOf(member);
- EtcdApi api = new EtcdApi(backend, MetricsSink.NONE);
- assertThat(put(member, api)).contains("\"revision\":\"2\"");
+    void aFullDiskRefusesWritesAsEtcdDoesUntilThereIsRoom() throws IOException {
+        Member member = new Member();
+        Backend backend = backendOf(member);
+        EtcdApi api = new EtcdApi(backend, MetricsSink.NONE);
+        assertThat(put(member, api)).contains("\"revision\":\"2\"");
 
- member.disk().fill();
- var waiting = backend.store().put("large", "x".repeat(100_000));
- member.world.runFor(Duration.ofSeconds(1));
- member.world.await(backend.admission().refresh());
- assertThat(put(member, api)).contains("mvcc: database space exceeded");
+        member.disk().fill();
+        var waiting = backend.store().put("large", "x".repeat(100_000));
+        member.world.runFor(Duration.ofSeconds(1));
+        member.world.await(backend.admission().refresh());
+        assertThat(put(member, api)).contains("mvcc: database space exceeded");
 
- member.disk().freeSpace();
- member.world.runFor(Duration.ofSeconds(10));
- assertThat(member.world.await(waiting).revision()).isEqualTo(3);
- assertThat(put(member, api)).contains("\"revision\":\"4\"");
-}
+        member.disk().freeSpace();
+        member.world.runFor(Duration.ofSeconds(10));
+        assertThat(member.world.await(waiting).revision()).isEqualTo(3);
+        assertThat(put(member, api)).contains("\"revision\":\"4\"");
+    }
 
-private static String put(Member member, EtcdApi api) {
- EmbeddedChannel channel = new EmbeddedChannel();
- RecordedExchange exchange = new RecordedExchange(channel);
- exchange.post(opened -> GatewayCall.start(opened, api.at("/v3/kv/put"), MAX_MESSAGE_BYTES), "{\"key\":\"aw==\"}".getBytes(UTF_8));
- channel.runPendingTasks();
- member.world.runFor(Duration.ofMillis(100));
- channel.runPendingTasks();
- channel.close();
- return exchange.body();
-}
+    private static String put(Member member, EtcdApi api) {
+        EmbeddedChannel channel = new EmbeddedChannel();
+        RecordedExchange exchange = new RecordedExchange(channel);
+        exchange.post(
+                opened -> GatewayCall.start(opened, api.at("/v3/kv/put"), MAX_MESSAGE_BYTES),
+                "{\"key\":\"aw==\"}".getBytes(UTF_8));
+        channel.runPendingTasks();
+        member.world.runFor(Duration.ofMillis(100));
+        channel.runPendingTasks();
+        channel.close();
+        return exchange.body();
+    }
 
-private static EtcdApi serve(Member member) throws IOException { return new EtcdApi(backendOf(member), MetricsSink.NONE); }
+    private static EtcdApi serve(Member member) throws IOException {
+        return new EtcdApi(backendOf(member), MetricsSink.NONE);
+    }
 
-private static Backend backendOf(Member member) throws IOException { Group group = member.startAlone().create(Member.options(Protocol.QUEPAXA));
+    private static Backend backendOf(Member member) throws IOException {
+        Group group = member.startAlone().create(Member.options(Protocol.QUEPAXA));
         Cluster cluster = member.node.cluster();
         long id = cluster.members().get(0).id();
-        return new Backend(cluster, cluster.id(), id, group, member.open(group), new Admission(cluster, group, () -> true), Runnable::run, SETTINGS);
+        return new Backend(
+                cluster,
+                cluster.id(),
+                id,
+                group,
+                member.open(group),
+                new Admission(cluster, group, () -> true),
+                Runnable::run,
+                SETTINGS);
     }
 }

@@ -1,7 +1,5 @@
 package io.hedgerow.fuzz;
 
-import io.hedgerow.kv.engine.MemoryEngine;
-
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
@@ -16,6 +14,7 @@ import io.hedgerow.internal.wal.SegmentedLog;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
+import io.hedgerow.kv.engine.MemoryEngine;
 import io.hedgerow.server.etcd.ClientUrls;
 import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
@@ -60,11 +59,16 @@ final class Member {
     }
 
     /** Keeps its store on the heap, so that its snapshots are streams and its stop leaves the whole log to replay. */
-Member onHeap() { replica = new Replica(world); return this; }
+    Member onHeap() {
+        replica = new Replica(world);
+        return this;
+    }
 
-Disk disk() { return computer.disk(); }
+    Disk disk() {
+        return computer.disk();
+    }
 
-static String address(String name) {
+    static String address(String name) {
         return name + ":7000";
     }
 

@@ -62,20 +62,21 @@ class SnapshotsFuzzTest extends FuzzTarget {
             Workload.run(member.world, store);
             member.world.await(group.snapshot());
             byte[] keys = Backups.of(store.localView());
-Member.Left left = member.stop();
+            Member.Left left = member.stop();
             List<byte[]> snapshot = addSnapshot(left, "snapshot-1-");
             if (protocol != Protocol.QUEPAXA) continue;
             addIdentity(left);
             addBackup(group, snapshot);
             add(List.of(snapshot.get(1 + STORE_SECTION)), SnapshotsFuzzTest::restoresStore);
-            
+
             add(List.of(Arrays.copyOf(keys, keys.length - SHA_256_BYTES)), SnapshotsFuzzTest::readsKeys);
         }
         Member onDisk = new Member().startAlone();
-Workload.run(onDisk.world, onDisk.open(onDisk.create(Member.options(Protocol.QUEPAXA))));
-onDisk.world.await(onDisk.world.await(onDisk.node.group(Member.GROUP)).snapshot());
-addSnapshot(onDisk.stop(), "snapshot-1-");
-return seeds; }
+        Workload.run(onDisk.world, onDisk.open(onDisk.create(Member.options(Protocol.QUEPAXA))));
+        onDisk.world.await(onDisk.world.await(onDisk.node.group(Member.GROUP)).snapshot());
+        addSnapshot(onDisk.stop(), "snapshot-1-");
+        return seeds;
+    }
 
     @Override
     boolean feed(byte[] input) throws IOException {

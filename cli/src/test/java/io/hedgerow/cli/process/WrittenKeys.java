@@ -45,12 +45,15 @@ public final class WrittenKeys {
         SortedSet<Long> missing = new TreeSet<>(acknowledged);
         String from = PREFIX;
         for (boolean more = true; more; ) {
-            JsonNode page = member.call("/v3/kv/range", Map.of("key", from.getBytes(UTF_8), "range_end", END, "limit", PAGE));
+            JsonNode page =
+                    member.call("/v3/kv/range", Map.of("key", from.getBytes(UTF_8), "range_end", END, "limit", PAGE));
             for (JsonNode entry : page.path("kvs")) {
                 String key = text(entry.path("key"));
                 long id = Long.parseLong(key.substring(PREFIX.length()));
                 assertThat(text(entry.path("value"))).as(key).isEqualTo(valueOf(id));
-                assertThat(entry.path("version").asLong()).as("the version of " + key).isOne();
+                assertThat(entry.path("version").asLong())
+                        .as("the version of " + key)
+                        .isOne();
                 missing.remove(id);
                 from = key + "\0";
             }

@@ -1,21 +1,20 @@
 package io.hedgerow.kv.engine;
 
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import io.hedgerow.api.DamagedStateException;
-import java.util.Optional;
-import java.util.List;
 import io.hedgerow.api.Folder;
-
 import io.hedgerow.kv.internal.tree.Tree;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.EOFException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 import java.util.zip.CheckedOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An engine on the heap, in plain Java. Its checkpoint is one file with every row, so as a store on disk it suits only
@@ -59,7 +58,8 @@ public final class MemoryEngine implements Engine {
     public void checkpoint(Folder target) throws IOException {
         requireOpen();
         CRC32C checksum = new CRC32C();
-        try (var out = new DataOutputStream(new CheckedOutputStream(new BufferedOutputStream(target.create(FILE)), checksum))) {
+        try (var out = new DataOutputStream(
+                new CheckedOutputStream(new BufferedOutputStream(target.create(FILE)), checksum))) {
             out.writeInt(rows.size());
             for (var walk = rows.iterator(); walk.hasNext(); ) {
                 byte[] value = walk.next();
@@ -75,7 +75,8 @@ public final class MemoryEngine implements Engine {
     private void read(Folder checkpoint) throws IOException {
         if (!checkpoint.list().contains(FILE)) throw new DamagedStateException("the file of rows is missing", null);
         CRC32C checksum = new CRC32C();
-        try (var in = new DataInputStream(new CheckedInputStream(new BufferedInputStream(checkpoint.read(FILE)), checksum))) {
+        try (var in =
+                new DataInputStream(new CheckedInputStream(new BufferedInputStream(checkpoint.read(FILE)), checksum))) {
             for (int left = in.readInt(); left > 0; left--) rows = rows.with(readPart(in), readPart(in));
             long found = checksum.getValue();
             if (in.readLong() != found) throw new DamagedStateException("the file of rows fails its checksum", null);

@@ -1,14 +1,14 @@
 package io.hedgerow.kv.internal;
 
-import java.util.ArrayList;
-import io.hedgerow.kv.model.Txn;
-import java.util.List;
-import java.util.Iterator;
 import io.hedgerow.kv.internal.rows.Rows;
 import io.hedgerow.kv.internal.rows.Tables;
 import io.hedgerow.kv.model.Outcome;
-import org.jspecify.annotations.Nullable;
+import io.hedgerow.kv.model.Txn;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of an operation that has run, before anything is read for it. It holds frozen rows, so any thread may build it

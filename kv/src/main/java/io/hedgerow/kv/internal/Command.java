@@ -1,7 +1,7 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.internal.codec.Output;
-import io.hedgerow.kv.internal.codec.Input;
 
+import io.hedgerow.kv.internal.codec.Input;
+import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.Op;
@@ -37,7 +37,7 @@ public final class Command<R> {
 
     private static final byte COMPACTION = start(Kind.COMPACT).take()[0];
 
-private final byte[] bytes;
+    private final byte[] bytes;
     private final Function<Input, R> result;
 
     private Command(Output written, Function<Input, R> result) {
@@ -126,11 +126,11 @@ private final byte[] bytes;
     }
 
     /** It leaves the buffer as it is. */
-static boolean isCompaction(ByteBuffer command) {
- return command.hasRemaining() && command.get(command.position()) == COMPACTION;
-}
+    static boolean isCompaction(ByteBuffer command) {
+        return command.hasRemaining() && command.get(command.position()) == COMPACTION;
+    }
 
-private static Output start(Kind kind) {
+    private static Output start(Kind kind) {
         return new Output().constant(kind);
     }
 

@@ -1,17 +1,16 @@
 package io.hedgerow.kv.internal;
 
-import java.util.ArrayList;
 import io.hedgerow.api.DamagedStateException;
-import io.hedgerow.kv.internal.rows.Scan;
-import java.util.List;
 import io.hedgerow.kv.internal.rows.Head;
-import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.internal.rows.Scan;
 import io.hedgerow.kv.internal.rows.Tables;
-import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Bytes;
-import java.nio.ByteBuffer;
 import io.hedgerow.kv.model.Get;
-
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.KeyValue;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.zip.CRC32C;
 
 /** Reads of a state that may go over all of it, in memory that does not grow with it. */
@@ -34,7 +33,8 @@ public final class Contents {
     /** The keys of a lease, in order. */
     public static List<Bytes> keysOf(State state, long lease, Room room) {
         Tables tables = state.tables();
-        Pages<Bytes, Bytes> keys = new Pages<>(state.rows(), room, key -> key, first -> () -> tables.attached(lease, first));
+        Pages<Bytes, Bytes> keys =
+                new Pages<>(state.rows(), room, key -> key, first -> () -> tables.attached(lease, first));
         try (Scan<Bytes> attached = tables.attached(lease, Bytes.EMPTY)) {
             for (Bytes key = attached.next(); key != null; key = attached.next())
                 keys.add(key, key, (long) Pages.ENTRY_BYTES + key.length());
@@ -51,9 +51,12 @@ public final class Contents {
         try (Scan<Head> heads = state.tables().heads(KeyRange.ALL, at)) {
             for (Head head = heads.next(); head != null; head = heads.next()) {
                 KeyValue entry = state.tables().entry(head);
-                numbers.clear().putInt(entry.key().length()).putInt(entry.value().length());
+                numbers.clear()
+                        .putInt(entry.key().length())
+                        .putInt(entry.value().length());
                 numbers.putLong(entry.createRevision()).putLong(entry.modRevision());
-                hash.update(numbers.putLong(entry.version()).putLong(entry.lease()).flip());
+                hash.update(
+                        numbers.putLong(entry.version()).putLong(entry.lease()).flip());
                 entry.key().addTo(hash);
                 entry.value().addTo(hash);
                 digest += Hashes.of(entry);

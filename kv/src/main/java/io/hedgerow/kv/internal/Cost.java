@@ -1,24 +1,24 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.model.StoreException.Reason;
 
-import io.hedgerow.kv.model.Put;
-import java.util.NavigableMap;
-import io.hedgerow.kv.model.Get;
-import java.util.TreeMap;
-import io.hedgerow.kv.internal.rows.Scan;
 import io.hedgerow.kv.internal.rows.Head;
-import io.hedgerow.kv.model.StoreException;
-import io.hedgerow.kv.model.Txn;
-import java.util.Map;
-import java.util.HashMap;
+import io.hedgerow.kv.internal.rows.Scan;
 import io.hedgerow.kv.internal.rows.Tables;
-import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Condition;
-import io.hedgerow.kv.model.Field;
-import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Delete;
+import io.hedgerow.kv.model.Field;
+import io.hedgerow.kv.model.Get;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Op;
+import io.hedgerow.kv.model.Put;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
+import io.hedgerow.kv.model.Txn;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 
 /**
  * Weighs an operation against this member's copy of the store before it runs, both branches of each transaction included.
@@ -134,7 +134,8 @@ public final class Cost {
     private long stepsOf(Compared compared) {
         long sum = 0;
         try (Scan<Head> heads = state.tables().heads(compared.range(), Tables.NEWEST)) {
-            for (Head head = heads.next(); head != null; head = heads.next()) sum += stepsOf(head, compared.readsValues());
+            for (Head head = heads.next(); head != null; head = heads.next())
+                sum += stepsOf(head, compared.readsValues());
         }
         return sum;
     }
@@ -186,7 +187,9 @@ public final class Cost {
         }
 
         void add(Head head) {
-            boolean shown = get.detail() != Get.Detail.COUNT && entries < Selection.limit(get) && Selection.passesFilters(get, head);
+            boolean shown = get.detail() != Get.Detail.COUNT
+                    && entries < Selection.limit(get)
+                    && Selection.passesFilters(get, head);
             addSteps(stepsOf(head, get.sortBy() == Field.VALUE || (shown && get.detail() == Get.Detail.ENTRIES)));
             if (!shown) return;
             long size = Selection.sizeOf(head, get.detail());

@@ -1,10 +1,10 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.model.StoreException.Reason;
 
-import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.internal.codec.Input;
 import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.internal.rows.Totals;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
 
 /** The numbers that go with the rows. An {@link Edit} changes a copy, and a {@link State} never changes its own. */
 final class Counters {
@@ -71,7 +71,12 @@ final class Counters {
     }
 
     void writeTo(Output out) {
-        out.number(commands).number(revision).number(compacted).number(firstRevision).number(keys).number(bytes);
+        out.number(commands)
+                .number(revision)
+                .number(compacted)
+                .number(firstRevision)
+                .number(keys)
+                .number(bytes);
         out.number(alarm).number(loader).word(contentHash).number(carried).number(newestCarried);
         added.writeTo(out);
         dropped.writeTo(out);

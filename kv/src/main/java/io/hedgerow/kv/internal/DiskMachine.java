@@ -1,19 +1,19 @@
 package io.hedgerow.kv.internal;
 
-import io.hedgerow.api.DiskStateMachine;
-import io.hedgerow.kv.internal.rows.RowWriter;
-import java.io.InputStream;
-import io.hedgerow.kv.engine.Engine;
 import io.hedgerow.api.ApplyContext;
+import io.hedgerow.api.DiskStateMachine;
 import io.hedgerow.api.Folder;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.kv.engine.Engine;
+import io.hedgerow.kv.internal.rows.RowWriter;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongUnaryOperator;
-import java.util.Optional;
-import io.hedgerow.api.Snapshot;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 
 /** A {@link Machine} over an engine that keeps its rows in files. It publishes once for each batch of commands. */
 public final class DiskMachine implements DiskStateMachine {
@@ -27,7 +27,8 @@ public final class DiskMachine implements DiskStateMachine {
     private long position;
     private boolean closed;
 
-    public DiskMachine(Engine.Opener opener, Machine.Observer observer, Handoff<Answer> answers, Handoff<State> states) {
+    public DiskMachine(
+            Engine.Opener opener, Machine.Observer observer, Handoff<Answer> answers, Handoff<State> states) {
         this.opener = opener;
         this.observer = observer;
         this.answers = answers;

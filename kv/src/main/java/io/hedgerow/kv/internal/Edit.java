@@ -1,27 +1,27 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.internal.rows.Change;
-import io.hedgerow.kv.model.StoreException.Reason;
-import io.hedgerow.kv.internal.rows.Address;
-import io.hedgerow.kv.internal.tree.Tree;
 
-import io.hedgerow.kv.internal.codec.Input;
-import io.hedgerow.kv.internal.rows.RowWriter;
-import io.hedgerow.kv.internal.rows.TableWriter;
-import io.hedgerow.kv.internal.rows.Layout;
-import java.util.ArrayList;
-import io.hedgerow.kv.internal.rows.Scan;
 import io.hedgerow.api.DamagedStateException;
-import io.hedgerow.kv.model.Lease;
-import io.hedgerow.kv.internal.rows.Head;
-import io.hedgerow.kv.model.StoreException;
-import io.hedgerow.kv.internal.rows.Rows;
-import io.hedgerow.kv.internal.rows.Tables;
-import io.hedgerow.kv.model.KeyRange;
-import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.internal.codec.Input;
 import io.hedgerow.kv.internal.codec.Output;
-import java.util.List;
+import io.hedgerow.kv.internal.rows.Address;
+import io.hedgerow.kv.internal.rows.Change;
+import io.hedgerow.kv.internal.rows.Head;
+import io.hedgerow.kv.internal.rows.Layout;
+import io.hedgerow.kv.internal.rows.RowWriter;
+import io.hedgerow.kv.internal.rows.Rows;
+import io.hedgerow.kv.internal.rows.Scan;
+import io.hedgerow.kv.internal.rows.TableWriter;
+import io.hedgerow.kv.internal.rows.Tables;
 import io.hedgerow.kv.internal.rows.Totals;
+import io.hedgerow.kv.internal.tree.Tree;
+import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,7 +85,8 @@ final class Edit implements AutoCloseable {
     }
 
     /** Its events, or null if they are too many to keep in memory. */
-    @Nullable List<Change> changes() {
+    @Nullable
+    List<Change> changes() {
         return changeBytes > RecentEvents.CAPACITY_BYTES ? null : changes;
     }
 
@@ -168,7 +169,8 @@ final class Edit implements AutoCloseable {
         try (Scan<Change> later = tables().changes(Address.startOf(revision), now.revision)) {
             Change first = later.next();
             Totals totals = first == null ? now.added : first.before();
-            if (totals == null) throw new DamagedStateException("the key-value store lacks an event of revision " + revision, null);
+            if (totals == null)
+                throw new DamagedStateException("the key-value store lacks an event of revision " + revision, null);
             return totals;
         }
     }

@@ -1,12 +1,11 @@
 package io.hedgerow.kv.internal;
 
 import java.util.ArrayList;
-import java.util.function.Consumer;
 import java.util.List;
-
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +20,15 @@ public final class Handoff<T> {
 
     private final Map<Long, Slot> open = new ConcurrentHashMap<>();
     private final AtomicLong lastTicket;
-private final Consumer<T> release;
+    private final Consumer<T> release;
 
     /**
- * Different seeds make it rare, though still harmless, that an object is left for the wrong caller.
- *
- * @param release is given each object that nobody takes
- */
-public Handoff(long seed, Consumer<T> release) { this.release = release;
+     * Different seeds make it rare, though still harmless, that an object is left for the wrong caller.
+     *
+     * @param release is given each object that nobody takes
+     */
+    public Handoff(long seed, Consumer<T> release) {
+        this.release = release;
         lastTicket = new AtomicLong(seed * 0x9e3779b97f4a7c15L);
     }
 
@@ -48,7 +48,7 @@ public Handoff(long seed, Consumer<T> release) { this.release = release;
     public final class Slot {
         private final long ticket;
         private final List<Left<T>> left = new ArrayList<>(1);
-private boolean closed;
+        private boolean closed;
 
         private Slot(long ticket) {
             this.ticket = ticket;
@@ -59,21 +59,22 @@ private boolean closed;
         }
 
         synchronized void leave(long label, T object) {
-            if (closed) release.accept(object); else left.add(new Left<>(label, object));
+            if (closed) release.accept(object);
+            else left.add(new Left<>(label, object));
         }
 
         public synchronized @Nullable T take(long label) {
             for (int index = left.size() - 1; index >= 0; index--) {
- if (left.get(index).label() == label) return left.remove(index).object();
-}
-return null;
+                if (left.get(index).label() == label) return left.remove(index).object();
+            }
+            return null;
         }
 
         public synchronized void close() {
             open.remove(ticket);
             closed = true;
-left.forEach(unclaimed -> release.accept(unclaimed.object()));
-left.clear();
+            left.forEach(unclaimed -> release.accept(unclaimed.object()));
+            left.clear();
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.internal.rows.Change;
 
+import io.hedgerow.kv.internal.rows.Change;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.KeyValue;
 import java.util.zip.CRC32C;
@@ -29,14 +29,13 @@ final class Hashes {
         return mix(mix(lease, held.renewal()), held.ageMillis());
     }
 
-
     static long of(Counters state) {
- long hash = mix(mix(state.contentHash, state.added.hash() - state.dropped.hash()), state.firstRevision);
- hash = mix(mix(mix(hash, state.commands), state.revision), state.compacted);
- return mix(mix(mix(hash, state.bytes), state.alarm), state.loader);
-}
+        long hash = mix(mix(state.contentHash, state.added.hash() - state.dropped.hash()), state.firstRevision);
+        hash = mix(mix(mix(hash, state.commands), state.revision), state.compacted);
+        return mix(mix(mix(hash, state.bytes), state.alarm), state.loader);
+    }
 
-private static long of(Bytes bytes) {
+    private static long of(Bytes bytes) {
         CRC32C checksum = new CRC32C();
         bytes.addTo(checksum);
         return (long) bytes.length() << Integer.SIZE | checksum.getValue();

@@ -1,18 +1,18 @@
 package io.hedgerow.kv.internal;
+
 import io.hedgerow.kv.internal.rows.Address;
 import io.hedgerow.kv.internal.rows.Change;
-
-import java.util.function.Consumer;
 import io.hedgerow.kv.internal.rows.Scan;
-import java.util.NavigableSet;
-import java.util.List;
-import io.hedgerow.kv.model.Changes;
-import java.util.TreeSet;
-import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.internal.rows.Tables;
 import io.hedgerow.kv.model.Bytes;
-import org.jspecify.annotations.Nullable;
+import io.hedgerow.kv.model.Changes;
 import io.hedgerow.kv.model.Event;
+import io.hedgerow.kv.model.KeyRange;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The events of some revisions that a state has kept. They come from memory if they are recent, and else from its rows. */
 public final class History {
@@ -53,16 +53,20 @@ public final class History {
         Tables tables = state.tables();
         long last = to;
         long newestBare = withPrevious ? state.compacted() : Long.MAX_VALUE;
-        Pages<Change, Event> events = new Pages<>(state.rows(), room, change -> event(tables, change, newestBare), first -> {
-            Address address = first.address();
-            return () -> tables.changes(address, last).where(change -> range.contains(change.key()));
-        });
+        Pages<Change, Event> events =
+                new Pages<>(state.rows(), room, change -> event(tables, change, newestBare), first -> {
+                    Address address = first.address();
+                    return () -> tables.changes(address, last).where(change -> range.contains(change.key()));
+                });
         long reached = to;
         long examined = 0;
         try (Scan<Change> changes = scan()) {
-            for (Change change = changes.next(); change != null && change.revision() <= reached; change = changes.next()) {
+            for (Change change = changes.next();
+                    change != null && change.revision() <= reached;
+                    change = changes.next()) {
                 if (range.contains(change.key())) events.add(change, change.key(), sizeOf(change, newestBare));
-                if (events.bytes() >= BATCH_BYTES || ++examined > EVENTS_EXAMINED_PER_BATCH) reached = change.revision();
+                if (events.bytes() >= BATCH_BYTES || ++examined > EVENTS_EXAMINED_PER_BATCH)
+                    reached = change.revision();
             }
         }
         return new Changes(events.build(), reached);

@@ -1,7 +1,7 @@
 package io.hedgerow.kv.internal;
 
-import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.internal.codec.Input;
+import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.model.Lease;
 
 /**

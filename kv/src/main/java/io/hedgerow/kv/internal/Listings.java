@@ -1,9 +1,9 @@
 package io.hedgerow.kv.internal;
 
-import java.util.Map;
-import java.util.OptionalLong;
 import io.hedgerow.kv.model.KeyRange;
 import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalLong;
 
 /**
  * How many keys are left in the lists that have more pages. Without it, every page would count the rest of its list again. It
@@ -24,9 +24,11 @@ public final class Listings {
     }
 
     synchronized void keep(long revision, KeyRange range, long count) {
-        if (range.start().length() > LONGEST_KEY || (range.end() != null && range.end().length() > LONGEST_KEY)) return;
+        if (range.start().length() > LONGEST_KEY
+                || (range.end() != null && range.end().length() > LONGEST_KEY)) return;
         oldestFirst.put(new Rest(revision, range), count);
-        if (oldestFirst.size() > KEPT) oldestFirst.remove(oldestFirst.keySet().iterator().next());
+        if (oldestFirst.size() > KEPT)
+            oldestFirst.remove(oldestFirst.keySet().iterator().next());
     }
 
     /** For when the store is replaced by a copy that may differ. */

@@ -1,34 +1,34 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.internal.codec.Output;
-import io.hedgerow.kv.model.StoreException.Reason;
-import io.hedgerow.kv.internal.codec.Input;
 
-import io.hedgerow.kv.internal.rows.RowWriter;
-import java.util.function.LongUnaryOperator;
-import io.hedgerow.kv.internal.rows.Layout;
-import java.util.ArrayList;
-import io.hedgerow.kv.internal.rows.Scan;
-import io.hedgerow.kv.model.Lease;
-import java.io.IOException;
-import io.hedgerow.kv.model.StoreException;
-import io.hedgerow.kv.engine.MemoryEngine;
-import io.hedgerow.kv.model.Op;
-import java.io.InputStream;
-import java.io.OutputStream;
 import io.hedgerow.api.ApplyContext;
-import io.hedgerow.kv.engine.EngineClosedException;
-import io.hedgerow.kv.internal.rows.Tables;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
-import java.nio.ByteBuffer;
-import io.hedgerow.kv.internal.rows.Sweep;
+import io.hedgerow.kv.engine.EngineClosedException;
+import io.hedgerow.kv.engine.MemoryEngine;
+import io.hedgerow.kv.internal.codec.Input;
+import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.internal.rows.Change;
+import io.hedgerow.kv.internal.rows.Layout;
+import io.hedgerow.kv.internal.rows.RowWriter;
+import io.hedgerow.kv.internal.rows.Scan;
+import io.hedgerow.kv.internal.rows.Sweep;
+import io.hedgerow.kv.internal.rows.Tables;
 import io.hedgerow.kv.internal.tree.Tree;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.OptionalLong;
 import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.Op;
 import io.hedgerow.kv.model.Outcome;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongUnaryOperator;
 
 /**
  * The state machine: it applies each {@link Command} to the rows of an engine, and publishes a {@link State}. Neither a
@@ -97,17 +97,17 @@ public final class Machine implements StateMachine {
     /** Readers see its effect only after {@link #publish}. */
     synchronized byte[] applyInBatch(ByteBuffer command) {
         sweeper.rethrowFailure();
-try {
- return applyOrRefuse(command);
-} catch (RuntimeException | Error failure) {
- // The command is half done, and a step of the sweep would show that to readers.
- sweeper.stop();
- throw failure;
-}
-}
+        try {
+            return applyOrRefuse(command);
+        } catch (RuntimeException | Error failure) {
+            // The command is half done, and a step of the sweep would show that to readers.
+            sweeper.stop();
+            throw failure;
+        }
+    }
 
-private byte[] applyOrRefuse(ByteBuffer command) {
-// Waiting watches must first be shown the events that a compaction drops, or idle ones would fail.
+    private byte[] applyOrRefuse(ByteBuffer command) {
+        // Waiting watches must first be shown the events that a compaction drops, or idle ones would fail.
         if (Command.isCompaction(command)) publish();
         Output reply = new Output().flag(true);
         try (Edit edit = new Edit(counters, leases, writer)) {
@@ -152,7 +152,8 @@ private byte[] applyOrRefuse(ByteBuffer command) {
 
     private void deleteSwept(List<byte[]> doomed) {
         for (byte[] row : doomed) writer.set(row, null);
-        // A batch that is under way takes them along. Otherwise readers need a new view, or the old would keep the rows.
+        // A batch that is under way takes them along. Otherwise readers need a new view, or the old would keep the
+        // rows.
         if (unpublished) return;
         unpublished = true;
         publish();
@@ -160,7 +161,8 @@ private byte[] applyOrRefuse(ByteBuffer command) {
 
     private void execute(Input in, Edit edit, Output reply) {
         Command.Kind kind = in.constant(KINDS);
-        if (counters.loader != 0 && kind.compareTo(Command.Kind.SET_ALARM) < 0) throw new StoreException(Reason.LOADING);
+        if (counters.loader != 0 && kind.compareTo(Command.Kind.SET_ALARM) < 0)
+            throw new StoreException(Reason.LOADING);
         switch (kind) {
             case RUN -> run(in, edit, reply);
             case GRANT -> {
@@ -180,7 +182,9 @@ private byte[] applyOrRefuse(ByteBuffer command) {
                 long id = in.number();
                 if (edit.lease(id).renewal() == in.number()) edit.revoke(id);
             }
-            case AGE -> in.list(from -> new LeaseAge(from.number(), from.number(), from.number())).forEach(edit::age);
+            case AGE ->
+                in.list(from -> new LeaseAge(from.number(), from.number(), from.number()))
+                        .forEach(edit::age);
             case SET_ALARM -> edit.setAlarm(in.number());
             case BEGIN_LOAD -> reply.number(beginLoad(edit));
             case LOAD -> load(in, edit);
@@ -254,7 +258,9 @@ private byte[] applyOrRefuse(ByteBuffer command) {
     /** A query is a ticket, under which the state is left. The reading itself is done off the apply thread. */
     @Override
     public synchronized byte[] query(ByteBuffer query) {
-        long ticket = new Input(query).lastWord().orElseThrow(() -> new UnsupportedOperationException("read through KeyValueStore"));
+        long ticket = new Input(query)
+                .lastWord()
+                .orElseThrow(() -> new UnsupportedOperationException("read through KeyValueStore"));
         Handoff<State>.Slot caller = states.find(ticket);
         if (caller != null) caller.leave(counters.commands, state().retain());
         return ByteBuffer.allocate(Long.BYTES).putLong(counters.commands).array();
@@ -317,7 +323,8 @@ private byte[] applyOrRefuse(ByteBuffer command) {
         Saved saved = tables.counters(Saved::read);
         Tree<Long, LeaseState> found = Tree.byNumber();
         try (Scan<LeaseState> each = tables.leases(LeaseState::read)) {
-            for (LeaseState held = each.next(); held != null; held = each.next()) found = found.with(held.lease().id(), held);
+            for (LeaseState held = each.next(); held != null; held = each.next())
+                found = found.with(held.lease().id(), held);
         }
         adopt(saved.counters(), found, saved.sweep());
         return saved.position();

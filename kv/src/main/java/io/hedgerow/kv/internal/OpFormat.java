@@ -1,7 +1,7 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.internal.codec.Output;
-import io.hedgerow.kv.internal.codec.Input;
 
+import io.hedgerow.kv.internal.codec.Input;
+import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.model.Condition;
 import io.hedgerow.kv.model.Delete;
 import io.hedgerow.kv.model.Field;

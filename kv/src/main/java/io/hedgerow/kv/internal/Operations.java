@@ -1,23 +1,23 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.model.StoreException.Reason;
 
-import io.hedgerow.kv.model.Bytes;
-import java.util.ArrayList;
-import io.hedgerow.kv.model.Get;
-import io.hedgerow.kv.internal.rows.Scan;
-import io.hedgerow.kv.model.Txn;
-import io.hedgerow.kv.model.Put;
-import io.hedgerow.kv.model.Field;
-import java.util.List;
 import io.hedgerow.kv.internal.rows.Head;
-import io.hedgerow.kv.model.Outcome;
-import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.internal.rows.Scan;
 import io.hedgerow.kv.internal.rows.Tables;
-import io.hedgerow.kv.model.KeyValue;
-import io.hedgerow.kv.model.Delete;
-import io.hedgerow.kv.model.Op;
-import org.jspecify.annotations.Nullable;
+import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Condition;
+import io.hedgerow.kv.model.Delete;
+import io.hedgerow.kv.model.Field;
+import io.hedgerow.kv.model.Get;
+import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Op;
+import io.hedgerow.kv.model.Outcome;
+import io.hedgerow.kv.model.Put;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
+import io.hedgerow.kv.model.Txn;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What each {@link Op} means. Running one makes its changes and gives an outline of its outcome, which shows no entry and so
@@ -47,7 +47,8 @@ public final class Operations {
         Txn txn = (Txn) op;
         boolean succeeded = holds(txn, state.tables());
         List<Outcome> outcomes = new ArrayList<>();
-        for (Op nested : succeeded ? txn.onSuccess() : txn.onFailure()) outcomes.add(readPart(state, nested, listings, room));
+        for (Op nested : succeeded ? txn.onSuccess() : txn.onFailure())
+            outcomes.add(readPart(state, nested, listings, room));
         return new Txn.Result(state.revision(), succeeded, outcomes);
     }
 
@@ -100,8 +101,14 @@ public final class Operations {
             answer.add(outline);
         } else {
             Get all = Get.of(delete.range());
-            answer.add(before, room -> new Delete.Result(
-                    outline.revision(), deleted, new Selection(all, before, Tables.NEWEST, room).select(0).entries()));
+            answer.add(
+                    before,
+                    room -> new Delete.Result(
+                            outline.revision(),
+                            deleted,
+                            new Selection(all, before, Tables.NEWEST, room)
+                                    .select(0)
+                                    .entries()));
         }
         return outline;
     }

@@ -1,18 +1,17 @@
 package io.hedgerow.kv.internal;
 
-import io.hedgerow.kv.model.Bytes;
-import java.util.ArrayList;
 import io.hedgerow.api.DamagedStateException;
-import io.hedgerow.kv.internal.rows.Scan;
-import java.util.List;
-import java.util.function.Supplier;
-import java.util.Comparator;
 import io.hedgerow.kv.internal.rows.Rows;
-import java.util.function.Function;
-import java.util.Collections;
-import java.util.Objects;
-
+import io.hedgerow.kv.internal.rows.Scan;
+import io.hedgerow.kv.model.Bytes;
 import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Builds a list that may be far larger than memory. A short one is loaded whole. Of a long one only the place where each page

@@ -1,8 +1,8 @@
 package io.hedgerow.kv.internal;
 
 import io.hedgerow.kv.internal.rows.Change;
-import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.internal.rows.Head;
+import io.hedgerow.kv.model.KeyValue;
 
 /** What counts against the quota. It is fixed, since it decides commands. It is near what the store takes on a heap. */
 final class Quota {

@@ -23,7 +23,9 @@ final class RecentEvents {
     }
 
     static long sizeOf(Change change) {
-        return (long) EVENT_OVERHEAD + change.key().length() + change.entry().value().length();
+        return (long) EVENT_OVERHEAD
+                + change.key().length()
+                + change.entry().value().length();
     }
 
     /** Adds all the events of the next revision. */

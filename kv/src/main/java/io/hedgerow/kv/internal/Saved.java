@@ -1,8 +1,8 @@
 package io.hedgerow.kv.internal;
 
 import io.hedgerow.kv.internal.codec.Input;
-import io.hedgerow.kv.internal.rows.Sweep;
 import io.hedgerow.kv.internal.codec.Output;
+import io.hedgerow.kv.internal.rows.Sweep;
 
 /** The row that makes an engine's rows a whole checkpoint. It begins with the format of them all. */
 record Saved(long position, Counters counters, Sweep sweep) {
@@ -18,7 +18,8 @@ record Saved(long position, Counters counters, Sweep sweep) {
     static Saved read(Input in) {
         long format = in.number();
         if (format != FORMAT) {
-            throw new IllegalStateException("the key-value store's rows have format " + format + ", and this release reads " + FORMAT);
+            throw new IllegalStateException(
+                    "the key-value store's rows have format " + format + ", and this release reads " + FORMAT);
         }
         return new Saved(in.number(), Counters.read(in), Sweep.read(in));
     }

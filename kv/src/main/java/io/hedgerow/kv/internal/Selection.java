@@ -1,18 +1,18 @@
 package io.hedgerow.kv.internal;
 
-import java.util.ArrayList;
+import io.hedgerow.kv.internal.rows.Head;
 import io.hedgerow.kv.internal.rows.Scan;
-import java.util.stream.IntStream;
+import io.hedgerow.kv.internal.rows.Tables;
+import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Field;
-import java.util.List;
+import io.hedgerow.kv.model.Get;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.KeyValue;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
-import io.hedgerow.kv.internal.rows.Head;
-import io.hedgerow.kv.internal.rows.Tables;
-import io.hedgerow.kv.model.KeyValue;
-import io.hedgerow.kv.model.KeyRange;
-import io.hedgerow.kv.model.Bytes;
-import io.hedgerow.kv.model.Get;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Picks a {@link Get}'s entries. It goes over the heads, and reads only the values that it returns or sorts by. */
 final class Selection {
@@ -48,7 +48,8 @@ final class Selection {
         KeyRange range = get.range();
         if (range.isSingleKey()) return selection.select(state.revision());
         selection.knownCount = selection.at == Tables.NEWEST && coversAllButTheEmptyKey(range)
-                ? state.keyCount() - (range.contains(Bytes.EMPTY) || state.tables().head(Bytes.EMPTY) == null ? 0 : 1)
+                ? state.keyCount()
+                        - (range.contains(Bytes.EMPTY) || state.tables().head(Bytes.EMPTY) == null ? 0 : 1)
                 : listings.count(revision, range).orElse(UNKNOWN);
         Get.Result page = selection.select(state.revision());
         if (page.more() && isInKeyOrder(get)) {
@@ -84,7 +85,8 @@ final class Selection {
     }
 
     static boolean passesFilters(Get get, Head head) {
-        return get.created().contains(head.bare().createRevision()) && get.modified().contains(head.bare().modRevision());
+        return get.created().contains(head.bare().createRevision())
+                && get.modified().contains(head.bare().modRevision());
     }
 
     /** What an entry takes on the heap once it is loaded. */
@@ -93,8 +95,13 @@ final class Selection {
     }
 
     private List<KeyValue> inKeyOrder(Scan<Head> heads) {
-        Pages<Head, KeyValue> entries = new Pages<>(tables.rows(), room, this::load, first -> () ->
-                tables.heads(new KeyRange(first.key(), get.range().end()), at).where(head -> passesFilters(get, head)));
+        Pages<Head, KeyValue> entries = new Pages<>(
+                tables.rows(),
+                room,
+                this::load,
+                first ->
+                        () -> tables.heads(new KeyRange(first.key(), get.range().end()), at)
+                                .where(head -> passesFilters(get, head)));
         for (Head head = heads.next(); head != null; head = heads.next()) {
             count++;
             if (!passesFilters(get, head)) continue;
@@ -113,11 +120,14 @@ final class Selection {
 
     private List<KeyValue> sorted(Scan<Head> heads) {
         List<Head> best = best(heads).stream().map(Candidate::head).toList();
-        Pages<Integer, KeyValue> entries = new Pages<>(tables.rows(), room, index -> load(best.get(index)), first -> () -> {
-            Iterator<Integer> indexes = IntStream.range(first, best.size()).iterator();
-            return indexes::next;
-        });
-        for (int index = 0; index < best.size(); index++) entries.add(index, Bytes.EMPTY, sizeOf(best.get(index), get.detail()));
+        Pages<Integer, KeyValue> entries =
+                new Pages<>(tables.rows(), room, index -> load(best.get(index)), first -> () -> {
+                    Iterator<Integer> indexes =
+                            IntStream.range(first, best.size()).iterator();
+                    return indexes::next;
+                });
+        for (int index = 0; index < best.size(); index++)
+            entries.add(index, Bytes.EMPTY, sizeOf(best.get(index), get.detail()));
         return entries.build();
     }
 

@@ -1,21 +1,17 @@
 package io.hedgerow.kv.internal;
+
+import io.hedgerow.api.DamagedStateException;
+import io.hedgerow.kv.internal.codec.Input;
+import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.internal.rows.Address;
 import io.hedgerow.kv.internal.rows.Change;
-import io.hedgerow.kv.internal.tree.Tree;
-import io.hedgerow.kv.internal.codec.Output;
-import io.hedgerow.kv.internal.codec.Input;
-
+import io.hedgerow.kv.internal.rows.Head;
 import io.hedgerow.kv.internal.rows.RowWriter;
-import io.hedgerow.api.DamagedStateException;
 import io.hedgerow.kv.internal.rows.Scan;
 import io.hedgerow.kv.internal.rows.Tables;
-import io.hedgerow.kv.internal.rows.Head;
+import io.hedgerow.kv.internal.tree.Tree;
 import io.hedgerow.kv.model.KeyRange;
-
-import io.hedgerow.kv.model.Bytes;
-import io.hedgerow.kv.model.Event;
 import io.hedgerow.kv.model.KeyValue;
-import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.StoreException;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -47,7 +43,10 @@ final class SnapshotFormat {
     static void write(State state, OutputStream stream) throws IOException {
         BlockWriter blocks = new BlockWriter(stream);
         Counters counters = state.counters();
-        Output header = blocks.next().number(counters.commands).number(counters.revision).number(counters.compacted);
+        Output header = blocks.next()
+                .number(counters.commands)
+                .number(counters.revision)
+                .number(counters.compacted);
         header.number(counters.bytes).number(counters.alarm).number(counters.loader);
         header.number(counters.firstRevision).number(state.leases().size()).number(counters.events());
         for (LeaseState lease : state.leases()) lease.writeTo(blocks.next());
@@ -56,7 +55,8 @@ final class SnapshotFormat {
         try (Scan<Head> heads = state.tables().heads(KeyRange.ALL, Tables.NEWEST)) {
             for (Head head = heads.next(); head != null; head = heads.next()) {
                 digest += head.hash();
-                if (head.bare().modRevision() < counters.firstRevision) blocks.next().optionalEntry(state.tables().entry(head));
+                if (head.bare().modRevision() < counters.firstRevision)
+                    blocks.next().optionalEntry(state.tables().entry(head));
             }
         }
         Contents.requireDigest(state, digest);
@@ -87,10 +87,12 @@ final class SnapshotFormat {
      */
     static Edit read(InputStream stream, RowWriter writer, LongConsumer progress) throws IOException {
         try (Edit edit = new Edit(new Counters(), Tree.byNumber(), writer)) {
-            read(new BlockReader(stream, () -> {
-                writer.flushIfLarge();
-                progress.accept(edit.after().bytes);
-            }), edit);
+            read(
+                    new BlockReader(stream, () -> {
+                        writer.flushIfLarge();
+                        progress.accept(edit.after().bytes);
+                    }),
+                    edit);
             return edit;
         } catch (StoreException malformed) {
             throw new IOException("the key-value snapshot is malformed", malformed);
@@ -115,8 +117,11 @@ final class SnapshotFormat {
             counters.bytes += Quota.LEASE_OVERHEAD;
         }
         for (long done = 0; done < eventCount; done++) readEvent(blocks.next(), edit);
-        for (KeyValue old = blocks.next().optionalEntry(); old != null; old = blocks.next().optionalEntry()) carry(old, edit);
-        if (revision < counters.revision || !edit.tables().allAttachedTo(id -> edit.leases().get(id) != null)) throw Input.malformed();
+        for (KeyValue old = blocks.next().optionalEntry();
+                old != null;
+                old = blocks.next().optionalEntry()) carry(old, edit);
+        if (revision < counters.revision
+                || !edit.tables().allAttachedTo(id -> edit.leases().get(id) != null)) throw Input.malformed();
         counters.revision = revision;
         counters.bytes = bytes;
     }
@@ -142,12 +147,6 @@ final class SnapshotFormat {
         if (old.modRevision() >= edit.after().firstRevision) throw Input.malformed();
         edit.carry(old);
     }
-
-
-
-
-
-
 
     private static final class BlockWriter {
         private final DataOutputStream stream;
@@ -175,9 +174,8 @@ final class SnapshotFormat {
         private final Runnable betweenBlocks;
         private Input block = new Input(ByteBuffer.allocate(0));
 
-        
-
-        BlockReader(InputStream source, Runnable betweenBlocks) throws IOException { this.betweenBlocks = betweenBlocks;
+        BlockReader(InputStream source, Runnable betweenBlocks) throws IOException {
+            this.betweenBlocks = betweenBlocks;
             stream = new DataInputStream(source);
             int version = stream.readInt();
             if (version != VERSION) {

@@ -1,10 +1,10 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.internal.tree.Tree;
-import io.hedgerow.kv.model.StoreException.Reason;
 
-import io.hedgerow.kv.model.StoreException;
-import io.hedgerow.kv.internal.rows.Tables;
 import io.hedgerow.kv.internal.rows.Rows;
+import io.hedgerow.kv.internal.rows.Tables;
+import io.hedgerow.kv.internal.tree.Tree;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
 
 /** The whole store after some command. Immutable. Its counters and leases can always be read, and its {@link Rows} while they are held. */
 public final class State {

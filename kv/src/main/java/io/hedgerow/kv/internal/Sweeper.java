@@ -1,13 +1,12 @@
 package io.hedgerow.kv.internal;
 
 import io.hedgerow.api.DamagedStateException;
-
-import java.util.function.Consumer;
+import io.hedgerow.kv.internal.rows.Sweep;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
-import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import io.hedgerow.kv.internal.rows.Sweep;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,13 +75,20 @@ final class Sweeper {
             synchronized (lock) {
                 due = false;
                 if (stopped) return;
-                if (restarts == restartsBefore) { place = step.after(); delete.accept(step.doomed()); } else { wake(current.get().compacted()); }
+                if (restarts == restartsBefore) {
+                    place = step.after();
+                    delete.accept(step.doomed());
+                } else {
+                    wake(current.get().compacted());
+                }
             }
         } catch (RuntimeException trouble) {
             synchronized (lock) {
                 if (stopped) return;
-failure = trouble; stopped = true; }
-if (trouble instanceof DamagedStateException damage) state.rows().report(damage);
+                failure = trouble;
+                stopped = true;
+            }
+            if (trouble instanceof DamagedStateException damage) state.rows().report(damage);
         } finally {
             state.release();
         }

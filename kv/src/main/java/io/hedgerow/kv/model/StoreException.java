@@ -23,7 +23,7 @@ public final class StoreException extends RuntimeException {
         TOO_MUCH_WORK("the transaction would go over the store too many times: split it, or narrow its ranges"),
         INSTALLING("this member is replacing its copy of the store: ask again in a moment"),
         HALTED("this member's replica has halted: resume the watch on another member"),
-DAMAGED("this member's copy of the store is damaged, and is being repaired: ask another member");
+        DAMAGED("this member's copy of the store is damaged, and is being repaired: ask another member");
 
         private final String explanation;
 

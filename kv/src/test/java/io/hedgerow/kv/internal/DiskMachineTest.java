@@ -1,56 +1,57 @@
 package io.hedgerow.kv.internal;
-import io.hedgerow.kv.internal.rows.Address;
-import io.hedgerow.kv.model.StoreException.Reason;
 
-import java.util.TreeMap;
-import java.io.OutputStream;
-import io.hedgerow.kv.internal.rows.Layout;
-import io.hedgerow.kv.model.KeyValue;
-import io.hedgerow.kv.engine.Engine;
-import io.hedgerow.kv.model.Txn;
-import java.util.ArrayList;
-import java.util.Map;
-import java.io.ByteArrayOutputStream;
-import java.io.UncheckedIOException;
-import java.util.Random;
-import io.hedgerow.kv.engine.MemoryEngine;
-import java.time.Duration;
-import java.util.NavigableMap;
-import java.nio.file.Files;
-import io.hedgerow.api.Snapshot;
-import java.util.OptionalLong;
-import org.junit.jupiter.api.io.TempDir;
-import io.hedgerow.kv.model.Outcome;
-import io.hedgerow.kv.model.Event;
-import java.io.ByteArrayInputStream;
-import java.util.ArrayDeque;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.HashMap;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.hedgerow.kv.model.Put;
-import io.hedgerow.kv.model.Lease;
-import io.hedgerow.sim.parts.LocalFolder;
-import java.util.Optional;
-import io.hedgerow.kv.model.Delete;
-import java.util.stream.Stream;
-import java.util.Queue;
-import java.util.List;
-import io.hedgerow.kv.model.Bytes;
-import io.hedgerow.kv.engine.Row;
-import io.hedgerow.spi.DiskFullException;
-import io.hedgerow.kv.model.Get;
-import io.hedgerow.api.DamagedStateException;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import io.hedgerow.api.Folder;
-import io.hedgerow.kv.model.Op;
-import java.nio.file.Path;
-import java.util.stream.IntStream;
-import java.nio.ByteBuffer;
-import io.hedgerow.kv.model.KeyRange;
-import java.io.IOException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.hedgerow.api.DamagedStateException;
+import io.hedgerow.api.Folder;
+import io.hedgerow.api.Snapshot;
+import io.hedgerow.kv.engine.Engine;
+import io.hedgerow.kv.engine.MemoryEngine;
+import io.hedgerow.kv.engine.Row;
+import io.hedgerow.kv.internal.rows.Address;
+import io.hedgerow.kv.internal.rows.Layout;
+import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.Delete;
+import io.hedgerow.kv.model.Event;
+import io.hedgerow.kv.model.Get;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.Op;
+import io.hedgerow.kv.model.Outcome;
+import io.hedgerow.kv.model.Put;
+import io.hedgerow.kv.model.StoreException.Reason;
+import io.hedgerow.kv.model.Txn;
+import io.hedgerow.sim.parts.LocalFolder;
+import io.hedgerow.spi.DiskFullException;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The store over an engine: its rows, its checkpoints, its sweep, and what it makes of the engine's failures. */
 class DiskMachineTest implements Machine.Observer {
@@ -105,11 +106,15 @@ class DiskMachineTest implements Machine.Observer {
         Model model = new Model();
         for (int step = 0; step < 1200; step++) {
             for (int inBatch = random.nextInt(3); inBatch >= 0; inBatch--) {
-                List<Op> ops = Stream.generate(() -> randomWrite(random)).limit(1 + random.nextInt(4)).toList();
+                List<Op> ops = Stream.generate(() -> randomWrite(random))
+                        .limit(1 + random.nextInt(4))
+                        .toList();
                 submit(Command.run(new Txn(List.of(), ops, List.of()), NO_QUOTA));
                 model.apply(ops);
-                if (random.nextInt(25) == 0) submit(Command.compact(model.revision - random.nextInt(3) * random.nextInt(40)));
-                if (random.nextInt(4) == 0 && !sweepSteps.isEmpty()) sweepSteps.remove().run();
+                if (random.nextInt(25) == 0)
+                    submit(Command.compact(model.revision - random.nextInt(3) * random.nextInt(40)));
+                if (random.nextInt(4) == 0 && !sweepSteps.isEmpty())
+                    sweepSteps.remove().run();
             }
             machine.endBatch(position);
             if (step % 200 == 99) open(Optional.of(checkpoint()));
@@ -118,11 +123,16 @@ class DiskMachineTest implements Machine.Observer {
             long past = random.nextLong(Math.max(1, state.compacted()), model.revision + 1);
             KeyRange range = random.nextInt(3) == 0 ? KeyRange.ALL : randomRange(random);
             assertThat(read(Get.of(range).at(past)).entries())
-                    .isEqualTo(model.past.get(past).stream().filter(entry -> range.contains(entry.key())).toList());
-            assertThat(new History(state, past, model.revision).read(KeyRange.ALL, true, ANY_ROOM).events())
+                    .isEqualTo(model.past.get(past).stream()
+                            .filter(entry -> range.contains(entry.key()))
+                            .toList());
+            assertThat(new History(state, past, model.revision)
+                            .read(KeyRange.ALL, true, ANY_ROOM)
+                            .events())
                     .isEqualTo(model.eventsFrom(past, state.compacted()));
         }
-        assertThat(read(Get.of(KeyRange.ALL.after(Bytes.EMPTY))).count()).isEqualTo(model.keys.tailMap(Bytes.EMPTY, false).size());
+        assertThat(read(Get.of(KeyRange.ALL.after(Bytes.EMPTY))).count())
+                .isEqualTo(model.keys.tailMap(Bytes.EMPTY, false).size());
 
         apply(Command.compact(run(Put.of("last", "")).revision()));
         sweep();
@@ -135,7 +145,10 @@ class DiskMachineTest implements Machine.Observer {
         run(puts(1000, "x".repeat(100)));
         apply(Command.compact(run(Delete.of(KeyRange.ALL)).revision()));
         sweep();
-        assertThat(engine.rows()).as("the deletions, where a watch may still start").hasSize(1000).noneMatch(row -> row.contains("787878"));
+        assertThat(engine.rows())
+                .as("the deletions, where a watch may still start")
+                .hasSize(1000)
+                .noneMatch(row -> row.contains("787878"));
     }
 
     @Test
@@ -150,7 +163,8 @@ class DiskMachineTest implements Machine.Observer {
         assertThat(engine.rowsScanned).isEqualTo(2);
 
         open(Optional.of(checkpoint()));
-        assertThat(read(Get.of(KeyRange.ALL).returning(Get.Detail.COUNT)).count()).isEqualTo(5001);
+        assertThat(read(Get.of(KeyRange.ALL).returning(Get.Detail.COUNT)).count())
+                .isEqualTo(5001);
         assertThat(engine.gets + engine.rowsScanned).isLessThan(4);
     }
 
@@ -177,9 +191,14 @@ class DiskMachineTest implements Machine.Observer {
         run(puts(keys, "v"));
         run(Put.of("k1", "leased").withLease(LEASE.id()));
         List<String> rows = engine.rows();
-        Txn doomed = Txn.when().then(
-                Put.of("new", "v").withLease(LEASE.id()), Put.of("k1", "twice"), Get.key("k1"), Delete.of(KeyRange.ALL).returningPrevious(),
-                Put.of("k2", "v").withLease(LEASE.id()), Put.of("j", "v").withLease(7));
+        Txn doomed = Txn.when()
+                .then(
+                        Put.of("new", "v").withLease(LEASE.id()),
+                        Put.of("k1", "twice"),
+                        Get.key("k1"),
+                        Delete.of(KeyRange.ALL).returningPrevious(),
+                        Put.of("k2", "v").withLease(LEASE.id()),
+                        Put.of("j", "v").withLease(7));
         Handoff<Answer>.Slot caller = answers.open();
 
         assertThatThrownBy(() -> apply(Command.runForAnswer(doomed, NO_QUOTA, caller.ticket())))
@@ -201,7 +220,11 @@ class DiskMachineTest implements Machine.Observer {
     void damageIsNeverAReplyOrAMissingKey() {
         run(puts(10, "v"));
         engine.readFailure = new DamagedStateException("a test", null);
-        for (Get get : List.of(Get.key("k1"), Get.key("absent"), Get.prefix("k"), Get.prefix("k").at(1)))
+        for (Get get : List.of(
+                Get.key("k1"),
+                Get.key("absent"),
+                Get.prefix("k"),
+                Get.prefix("k").at(1)))
             assertThatThrownBy(() -> read(get)).hasFieldOrPropertyWithValue("reason", Reason.DAMAGED);
         assertThat(work.damage()).hasSize(4);
         assertThatThrownBy(() -> run(Put.of("k1", "v"))).isSameAs(engine.readFailure);
@@ -210,12 +233,14 @@ class DiskMachineTest implements Machine.Observer {
     @Test
     void aMalformedOrMissingRowIsDamage() {
         run(puts(3, "v"));
-        engine.write(List.of(new Row(Layout.change(new Address(2, 0)), null), new Row(new byte[] {2, 'k', '1'}, new byte[] {1})));
+        engine.write(List.of(
+                new Row(Layout.change(new Address(2, 0)), null), new Row(new byte[] {2, 'k', '1'}, new byte[] {1})));
         apply(Command.grant(LEASE, 0, NO_QUOTA));
 
         for (String key : List.of("k0", "k1"))
             assertThatThrownBy(() -> read(Get.key(key))).hasFieldOrPropertyWithValue("reason", Reason.DAMAGED);
-        assertThatThrownBy(() -> machine.snapshot().writeTo(OutputStream.nullOutputStream())).isInstanceOf(DamagedStateException.class);
+        assertThatThrownBy(() -> machine.snapshot().writeTo(OutputStream.nullOutputStream()))
+                .isInstanceOf(DamagedStateException.class);
         assertThatThrownBy(() -> run(Put.of("k1", "v"))).isInstanceOf(DamagedStateException.class);
     }
 
@@ -225,7 +250,8 @@ class DiskMachineTest implements Machine.Observer {
         engine.write(List.of(new Row(new byte[] {2, 'k', '1'}, null)));
         apply(Command.grant(LEASE, 0, NO_QUOTA));
         assertThatThrownBy(() -> Contents.hash(state, state.revision())).isInstanceOf(DamagedStateException.class);
-        assertThatThrownBy(() -> machine.snapshot().writeTo(OutputStream.nullOutputStream())).isInstanceOf(DamagedStateException.class);
+        assertThatThrownBy(() -> machine.snapshot().writeTo(OutputStream.nullOutputStream()))
+                .isInstanceOf(DamagedStateException.class);
     }
 
     @Test
@@ -263,7 +289,8 @@ class DiskMachineTest implements Machine.Observer {
 
         assertThatThrownBy(() -> read(Get.key("k1"))).hasFieldOrPropertyWithValue("reason", Reason.INSTALLING);
         assertThatThrownBy(() -> paged.get(0)).hasFieldOrPropertyWithValue("reason", Reason.INSTALLING);
-        assertThatThrownBy(() -> snapshot.writeTo(OutputStream.nullOutputStream())).isInstanceOf(IOException.class);
+        assertThatThrownBy(() -> snapshot.writeTo(OutputStream.nullOutputStream()))
+                .isInstanceOf(IOException.class);
         assertThat(work.damage()).isEmpty();
     }
 
@@ -277,13 +304,16 @@ class DiskMachineTest implements Machine.Observer {
             byte[] flipped = sound.clone();
             flipped[place] ^= 0x40;
             Files.write(file, flipped);
-            assertThatThrownBy(() -> MemoryEngine.open(Optional.of(checkpoint), work)).isInstanceOf(DamagedStateException.class);
+            assertThatThrownBy(() -> MemoryEngine.open(Optional.of(checkpoint), work))
+                    .isInstanceOf(DamagedStateException.class);
         }
     }
 
     private static Op randomWrite(Random random) {
         if (random.nextInt(12) == 0) return Delete.of(randomRange(random));
-        return random.nextInt(4) == 0 ? Delete.of(KeyRange.key(randomKey(random))) : Put.of(randomKey(random), Bytes.of("v" + random.nextInt(99)));
+        return random.nextInt(4) == 0
+                ? Delete.of(KeyRange.key(randomKey(random)))
+                : Put.of(randomKey(random), Bytes.of("v" + random.nextInt(99)));
     }
 
     private static KeyRange randomRange(Random random) {
@@ -302,7 +332,10 @@ class DiskMachineTest implements Machine.Observer {
     }
 
     private static Txn puts(int count, String value) {
-        return Txn.when().then(IntStream.range(0, count).mapToObj(index -> Put.of("k" + index, value)).toArray(Op[]::new));
+        return Txn.when()
+                .then(IntStream.range(0, count)
+                        .mapToObj(index -> Put.of("k" + index, value))
+                        .toArray(Op[]::new));
     }
 
     private void open(Optional<Folder> checkpoint) throws IOException {
@@ -369,12 +402,20 @@ class DiskMachineTest implements Machine.Observer {
             for (Op op : ops) {
                 if (op instanceof Put put) {
                     KeyValue old = keys.get(put.key());
-                    KeyValue entry = new KeyValue(put.key(), put.value(), old == null ? next : old.createRevision(), next, old == null ? 1 : old.version() + 1, 0);
+                    KeyValue entry = new KeyValue(
+                            put.key(),
+                            put.value(),
+                            old == null ? next : old.createRevision(),
+                            next,
+                            old == null ? 1 : old.version() + 1,
+                            0);
                     events.add(new Event(entry, keys.put(put.key(), entry)));
                     revision = next;
                     continue;
                 }
-                for (Bytes key : keys.keySet().stream().filter(((Delete) op).range()::contains).toList()) {
+                for (Bytes key : keys.keySet().stream()
+                        .filter(((Delete) op).range()::contains)
+                        .toList()) {
                     events.add(new Event(KeyValue.absent(key, next), keys.remove(key)));
                     revision = next;
                 }

@@ -1,15 +1,12 @@
 package io.hedgerow.kv.internal;
 
-import io.hedgerow.kv.model.Changes;
-import java.util.ArrayDeque;
-import java.util.Queue;
-import io.hedgerow.kv.internal.codec.Output;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.api.Snapshot;
+import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.Changes;
 import io.hedgerow.kv.model.Condition;
 import io.hedgerow.kv.model.Delete;
 import io.hedgerow.kv.model.Field;
@@ -27,15 +24,16 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.LongConsumer;
 import org.junit.jupiter.api.Test;
 
 class MachineTest implements Machine.Observer {
@@ -43,8 +41,8 @@ class MachineTest implements Machine.Observer {
     private static final Room ANY_ROOM = bytes -> {};
 
     private final Handoff<Answer> answers = new Handoff<>(1, Answer::release);
-private final Queue<Runnable> sweepSteps = new ArrayDeque<>();
-private Machine machine = newMachine();
+    private final Queue<Runnable> sweepSteps = new ArrayDeque<>();
+    private Machine machine = newMachine();
     private State state = State.empty();
 
     @Override
@@ -57,20 +55,25 @@ private Machine machine = newMachine();
         state = next.retain();
     }
 
-    @Override public void sweepLater(long delayNanos, Runnable step) { sweepSteps.add(step); }
+    @Override
+    public void sweepLater(long delayNanos, Runnable step) {
+        sweepSteps.add(step);
+    }
 
-@Test void readsEveryKeptRevisionAsItWasThroughCompactionsAndSnapshots() throws IOException {
+    @Test
+    void readsEveryKeptRevisionAsItWasThroughCompactionsAndSnapshots() throws IOException {
         Random random = new Random(2);
         Map<Long, List<KeyValue>> past = new HashMap<>(Map.of(1L, List.of()));
         for (int step = 0; step < 6000; step++) {
             attempt(randomCommand(random));
-if (step % 50 == 0 && !sweepSteps.isEmpty()) sweepSteps.remove().run();
-past.putIfAbsent(state.revision(), everything(0));
+            if (step % 50 == 0 && !sweepSteps.isEmpty()) sweepSteps.remove().run();
+            past.putIfAbsent(state.revision(), everything(0));
             long oldest = Math.max(1, state.compacted());
             long revision = random.nextLong(oldest, state.revision() + 1);
             assertThat(everything(revision)).isEqualTo(past.get(revision));
             KeyRange one = KeyRange.key("k" + random.nextInt(30));
-            assertThat(((Get.Result) Operations.read(state, Get.of(one).at(revision), new Listings(), ANY_ROOM)).entries())
+            assertThat(((Get.Result) Operations.read(state, Get.of(one).at(revision), new Listings(), ANY_ROOM))
+                            .entries())
                     .isEqualTo(past.get(revision).stream()
                             .filter(entry -> one.contains(entry.key()))
                             .toList());
@@ -81,7 +84,11 @@ past.putIfAbsent(state.revision(), everything(0));
                 }
                 List<Object> before = contents(state);
                 sweepSteps.clear();
-restore(snapshot()); assertThat(contents(state)).isEqualTo(before); } } }
+                restore(snapshot());
+                assertThat(contents(state)).isEqualTo(before);
+            }
+        }
+    }
 
     @Test
     void pagesAtAFixedRevisionAddUpToThatRevisionWhateverIsWrittenMeanwhile() {
@@ -123,8 +130,10 @@ restore(snapshot()); assertThat(contents(state)).isEqualTo(before); } } }
                 .at(listed.revision())
                 .limitedTo(2);
         assertThat(listings.count(listed.revision(), next.range())).hasValue(3);
-assertThat(((Get.Result) Operations.read(state, next, listings, ANY_ROOM)).count()).isEqualTo(3);
-assertThat(listings.count(listed.revision(), next.range().after(Bytes.of("k3")))).hasValue(1);
+        assertThat(((Get.Result) Operations.read(state, next, listings, ANY_ROOM)).count())
+                .isEqualTo(3);
+        assertThat(listings.count(listed.revision(), next.range().after(Bytes.of("k3"))))
+                .hasValue(1);
 
         apply(Command.compact(state.revision()));
         assertThatThrownBy(() -> Operations.read(state, next, listings, ANY_ROOM))
@@ -386,14 +395,15 @@ assertThat(listings.count(listed.revision(), next.range().after(Bytes.of("k3")))
                 state.revision(),
                 state.compacted(),
                 state.bytes(),
-                state.keyCount(), Hashes.of(state.counters()),
+                state.keyCount(),
+                Hashes.of(state.counters()),
                 state.firstRevision()));
         all.addAll(((Get.Result) Operations.read(state, Get.of(KeyRange.ALL), new Listings(), ANY_ROOM)).entries());
-for (long next = state.firstRevision(); next <= state.revision(); ) {
- Changes changes = new History(state, next, state.revision()).read(KeyRange.ALL, true, ANY_ROOM);
- all.addAll(changes.events());
- next = changes.revision() + 1;
-}
+        for (long next = state.firstRevision(); next <= state.revision(); ) {
+            Changes changes = new History(state, next, state.revision()).read(KeyRange.ALL, true, ANY_ROOM);
+            all.addAll(changes.events());
+            next = changes.revision() + 1;
+        }
         for (LeaseState held : state.leases()) {
             all.addAll(List.of(held.lease(), held.renewal(), held.ageMillis()));
             all.addAll(Contents.keysOf(state, held.lease().id(), ANY_ROOM));
@@ -402,7 +412,8 @@ for (long next = state.firstRevision(); next <= state.revision(); ) {
     }
 
     private List<KeyValue> everything(long revision) {
-        return ((Get.Result) Operations.read(state, Get.of(KeyRange.ALL).at(revision), new Listings(), ANY_ROOM)).entries();
+        return ((Get.Result) Operations.read(state, Get.of(KeyRange.ALL).at(revision), new Listings(), ANY_ROOM))
+                .entries();
     }
 
     private Machine newMachine() {

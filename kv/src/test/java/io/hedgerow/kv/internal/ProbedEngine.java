@@ -1,17 +1,18 @@
 package io.hedgerow.kv.internal;
 
-import java.util.function.BooleanSupplier;
-import java.util.HexFormat;
-import java.util.ArrayList;
-import java.util.List;
-import io.hedgerow.kv.engine.Engine;
-import io.hedgerow.api.Folder;
-import io.hedgerow.kv.engine.Row;
-import io.hedgerow.kv.engine.Frozen;
-import java.util.Arrays;
-import io.hedgerow.kv.engine.Cursor;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.hedgerow.api.Folder;
+import io.hedgerow.kv.engine.Cursor;
+import io.hedgerow.kv.engine.Engine;
+import io.hedgerow.kv.engine.Frozen;
+import io.hedgerow.kv.engine.Row;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** An engine that counts what is asked of it, and fails on demand. */
 final class ProbedEngine implements Engine {
@@ -35,8 +36,11 @@ final class ProbedEngine implements Engine {
     /** Every row, in hexadecimal. */
     List<String> rows() {
         List<String> rows = new ArrayList<>();
-        try (Frozen view = real.freeze(); Cursor all = view.scan(new byte[1], new byte[] {-1})) {
-            while (all.next()) rows.add(HexFormat.of().formatHex(all.key()) + "=" + HexFormat.of().formatHex(all.value()));
+        try (Frozen view = real.freeze();
+                Cursor all = view.scan(new byte[1], new byte[] {-1})) {
+            while (all.next())
+                rows.add(HexFormat.of().formatHex(all.key()) + "="
+                        + HexFormat.of().formatHex(all.value()));
         }
         return rows;
     }

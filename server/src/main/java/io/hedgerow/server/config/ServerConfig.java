@@ -28,14 +28,14 @@ public record ServerConfig(
         Optional<Duration> electionTimeout,
         HeapPlan heap,
         long quota,
-long quotaAtLevelOne,
+        long quotaAtLevelOne,
         Duration keepHistoryFor,
         long keepRevisions,
         ApiSettings api,
         List<String> notices) {
 
     private static final long DEFAULT_QUOTA = 2L << 30;
-private static final int DEFAULT_MAX_REQUEST_BYTES = 1536 * 1024;
+    private static final int DEFAULT_MAX_REQUEST_BYTES = 1536 * 1024;
     private static final int LARGEST_MAX_REQUEST_BYTES = 10 << 20;
     private static final int DEFAULT_MAX_TXN_OPS = 128;
     private static final Duration DEFAULT_PROGRESS_INTERVAL = Duration.ofMinutes(10);
@@ -82,7 +82,7 @@ private static final int DEFAULT_MAX_REQUEST_BYTES = 1536 * 1024;
                 atLeast(settings, Flag.ELECTION_TIMEOUT, TimeUnit.MILLISECONDS, Duration.ofMillis(1)),
                 heap,
                 asked == 0 ? DEFAULT_QUOTA : asked,
-asked == 0 ? Math.min(DEFAULT_QUOTA, heap.store()) : heap.quotaOnHeap(asked),
+                asked == 0 ? Math.min(DEFAULT_QUOTA, heap.store()) : heap.quotaOnHeap(asked),
                 keepFor.orElse(Duration.ZERO),
                 periodic ? 0 : settings.number(Flag.AUTO_COMPACTION_RETENTION, 0, Long.MAX_VALUE),
                 api,

@@ -91,7 +91,9 @@ record DevPages(DevCluster cluster) {
         Get get = Get.prefix(String.join("", request.parameters("prefix"))).limitedTo(LISTED_KEYS);
         return healthiest()
                 .thenCompose(Server::store)
-                .thenCompose(store -> store.execute(get, Consistency.STALE)).thenApplyAsync(outcome -> { Get.Result found = (Get.Result) outcome;
+                .thenCompose(store -> store.execute(get, Consistency.STALE))
+                .thenApplyAsync(outcome -> {
+                    Get.Result found = (Get.Result) outcome;
                     return StatusPage.json(Map.of(
                             "count",
                             found.count(),

@@ -1,13 +1,13 @@
 package io.hedgerow.server.etcd;
 
-import io.hedgerow.api.Group;
-import java.util.concurrent.CompletableFuture;
-import io.hedgerow.api.GroupStatus;
-import java.util.concurrent.TimeUnit;
 import io.hedgerow.api.Cluster;
-import java.util.function.Supplier;
 import io.hedgerow.api.FormatLevel;
+import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupStatus;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * What this member lets through to the log, going by the cluster's format level and by its own disk and heap. It asks about
@@ -37,7 +37,8 @@ public final class Admission {
     /** Completes once it has asked again. It never fails: without an answer, the last one stands. */
     public synchronized CompletableFuture<?> refresh() {
         if (!asking.isDone()) return asking;
-        CompletableFuture<?> disk = group.status().thenAccept(status -> diskFull = status.state() == GroupStatus.State.DISK_FULL);
+        CompletableFuture<?> disk =
+                group.status().thenAccept(status -> diskFull = status.state() == GroupStatus.State.DISK_FULL);
         CompletableFuture<?> level = allOnDisk ? disk : cluster.formatLevel().thenAccept(this::learn);
         asking = CompletableFuture.allOf(disk, level).handle((done, failure) -> answeredAt = System.nanoTime());
         return asking;
@@ -57,7 +58,8 @@ public final class Admission {
     <T> CompletableFuture<T> write(Supplier<CompletableFuture<T>> write) {
         long age = System.nanoTime() - answeredAt;
         if (diskFull || age >= TRUST_FOR_NANOS)
-            return refresh().thenCompose(asked -> diskFull ? CompletableFuture.failedFuture(Errors.NO_SPACE) : write.get());
+            return refresh()
+                    .thenCompose(asked -> diskFull ? CompletableFuture.failedFuture(Errors.NO_SPACE) : write.get());
         if (age > ASK_AFTER_NANOS) refresh();
         return write.get();
     }

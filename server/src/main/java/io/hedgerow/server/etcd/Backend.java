@@ -1,16 +1,14 @@
 package io.hedgerow.server.etcd;
 
-import java.util.concurrent.Executor;
-
-import java.util.function.Supplier;
-import java.time.Duration;
-
-import io.hedgerow.kv.model.Lease;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Group;
 import io.hedgerow.kv.KeyValueStore;
+import io.hedgerow.kv.model.Lease;
 import io.hedgerow.server.proto.ResponseHeader;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 
 /**
  * The running member that the services work on.
@@ -18,7 +16,14 @@ import java.util.concurrent.CompletableFuture;
  * @param backups where the parts of backups are read, which may wait for the disk
  */
 public record Backend(
-        Cluster cluster, long clusterId, long memberId, Group group, KeyValueStore store, Admission admission, Executor backups, ApiSettings settings) {
+        Cluster cluster,
+        long clusterId,
+        long memberId,
+        Group group,
+        KeyValueStore store,
+        Admission admission,
+        Executor backups,
+        ApiSettings settings) {
     /** The release of etcd whose behaviour is followed. Kubernetes turns features on and off by it. */
     public static final String ETCD_VERSION = "3.5.21";
 
@@ -38,21 +43,20 @@ public record Backend(
         return header(store.localSummary().revision());
     }
 
+    /** Makes a write. If it finds the quota spent it raises the alarm, so that it stays refused until an operator has made room. */
+    <T> CompletableFuture<T> write(Supplier<CompletableFuture<T>> write) {
+        return admission.write(() -> alarmWhenFull(write.get()));
+    }
 
-/** Makes a write. If it finds the quota spent it raises the alarm, so that it stays refused until an operator has made room. */
-<T> CompletableFuture<T> write(Supplier<CompletableFuture<T>> write) {
- return admission.write(() -> alarmWhenFull(write.get()));
-}
+    CompletableFuture<Lease> grant(long id, Duration timeToLive) {
+        admission.requireRoomForLeases();
+        return write(() -> store.leases().grant(id, timeToLive));
+    }
 
-CompletableFuture<Lease> grant(long id, Duration timeToLive) {
- admission.requireRoomForLeases();
- return write(() -> store.leases().grant(id, timeToLive));
-}
-
-private <T> CompletableFuture<T> alarmWhenFull(CompletableFuture<T> write) {
- return write.exceptionallyCompose(failure -> {
-  if (!Errors.is(Errors.NO_SPACE, failure) || store.localSummary().alarm() != 0) return write;
-  return store.raiseAlarm(memberId).thenCompose(raised -> write);
- });
-}
+    private <T> CompletableFuture<T> alarmWhenFull(CompletableFuture<T> write) {
+        return write.exceptionallyCompose(failure -> {
+            if (!Errors.is(Errors.NO_SPACE, failure) || store.localSummary().alarm() != 0) return write;
+            return store.raiseAlarm(memberId).thenCompose(raised -> write);
+        });
+    }
 }

@@ -1,14 +1,13 @@
 package io.hedgerow.server.etcd;
 
-import java.util.concurrent.CompletableFuture;
 import com.google.protobuf.Message;
-import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 import io.hedgerow.api.Consistency;
-
-import io.hedgerow.server.rpc.Call;
 import io.hedgerow.kv.View;
 import io.hedgerow.server.proto.SnapshotResponse;
+import io.hedgerow.server.rpc.Call;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
 /** One Snapshot call: a backup file, made off the event loop and only as fast as the client takes it. */
 final class BackupStream implements Call.Listener {
 
@@ -28,9 +27,14 @@ final class BackupStream implements Call.Listener {
         // Stale, as in etcd: a backup is wanted most when the majority is gone.
         CompletableFuture<View> frozen = backend.store().view(Consistency.STALE);
         call.onEnd(() -> frozen.thenAccept(View::close));
-        Service.then(call, frozen, view -> sendNext(
-                new BackupFile.Writer(view),
-                SnapshotResponse.newBuilder().setHeader(backend.header(view.revision())).setVersion(Backend.ETCD_VERSION)));
+        Service.then(
+                call,
+                frozen,
+                view -> sendNext(
+                        new BackupFile.Writer(view),
+                        SnapshotResponse.newBuilder()
+                                .setHeader(backend.header(view.revision()))
+                                .setVersion(Backend.ETCD_VERSION)));
     }
 
     @Override

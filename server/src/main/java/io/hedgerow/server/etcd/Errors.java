@@ -42,9 +42,10 @@ final class Errors {
             "hedgerow: the reply of this write would be too large for a member of release 1.0.0: ask for fewer keys at a"
                     + " time, or run 'hedgerow raise-level' once every member is upgraded");
 
-    static final RpcException TOO_MANY_LEASES = Code.RESOURCE_EXHAUSTED.because("hedgerow: this member's heap has no room for another lease, which HEDGEROW_OPTS=-Xmx... raises");
+    static final RpcException TOO_MANY_LEASES = Code.RESOURCE_EXHAUSTED.because(
+            "hedgerow: this member's heap has no room for another lease, which HEDGEROW_OPTS=-Xmx... raises");
 
-private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
+    private static final Logger LOG = LoggerFactory.getLogger(Errors.class);
 
     private Errors() {}
 

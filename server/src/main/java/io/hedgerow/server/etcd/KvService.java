@@ -1,8 +1,5 @@
 package io.hedgerow.server.etcd;
 
-import io.hedgerow.server.rpc.RpcException;
-
-import io.hedgerow.server.memory.Pool;
 import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.Allowance;
@@ -10,6 +7,7 @@ import io.hedgerow.kv.model.Op;
 import io.hedgerow.kv.model.Outcome;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.UndeliveredReplyException;
+import io.hedgerow.server.memory.Pool;
 import io.hedgerow.server.proto.CompactionRequest;
 import io.hedgerow.server.proto.CompactionResponse;
 import io.hedgerow.server.proto.DeleteRangeRequest;
@@ -18,6 +16,7 @@ import io.hedgerow.server.proto.RangeRequest;
 import io.hedgerow.server.proto.TxnRequest;
 import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Reply;
+import io.hedgerow.server.rpc.RpcException;
 import java.util.concurrent.CompletableFuture;
 
 /** Range, Put, DeleteRange, Txn and Compact. */
@@ -27,9 +26,9 @@ record KvService(Backend backend) {
     private static final long LARGEST_REPLY_OF_WRITE = Integer.MAX_VALUE;
 
     private static final int READ_ATTEMPTS = 9;
-private static final long READ_PAUSE_NANOS = Pool.PATIENCE_NANOS / 4;
+    private static final long READ_PAUSE_NANOS = Pool.PATIENCE_NANOS / 4;
 
-Service service() {
+    Service service() {
         return new Service("etcdserverpb.KV")
                 .waiting("Range", RangeRequest.getDefaultInstance(), this::range, "kv/range")
                 .waiting("Put", PutRequest.getDefaultInstance(), this::put, "kv/put")
@@ -55,7 +54,8 @@ Service service() {
     }
 
     private CompletableFuture<CompactionResponse> compact(CompactionRequest request) {
-        return backend.admission().write(() -> backend.store().compact(request.getRevision()))
+        return backend.admission()
+                .write(() -> backend.store().compact(request.getRevision()))
                 .thenApply(revision -> CompactionResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());
@@ -66,49 +66,66 @@ Service service() {
         if (writes && request.getSerializedSize() > backend.settings().maxRequestBytes()) throw Errors.TOO_LARGE;
         Consistency consistency = serializable ? Consistency.STALE : Consistency.LINEARIZABLE;
         if (!writes) {
- read(call, op, consistency, READ_ATTEMPTS);
- return;
-}
-Service.reply(call, backend.write(() -> write(call, op)).thenApply(outcome -> {
- Reply reply = replyTo(outcome);
- if (reply.size() > call.largestReply()) throw new UndeliveredReplyException(outcome.revision(), Call.tooLarge(reply));
- return reply;
-}));
-}
+            read(call, op, consistency, READ_ATTEMPTS);
+            return;
+        }
+        Service.reply(call, backend.write(() -> write(call, op)).thenApply(outcome -> {
+            Reply reply = replyTo(outcome);
+            if (reply.size() > call.largestReply())
+                throw new UndeliveredReplyException(outcome.revision(), Call.tooLarge(reply));
+            return reply;
+        }));
+    }
 
-/** A read that finds the memory for replies spent waits until those who hold it have read on, or count as stalled. */
-private void read(Call call, Op op, Consistency consistency, int attempts) {
- CompletableFuture<Outcome> ran = backend.store().execute(op, consistency, call.memory().forReplies());
- call.after(ran.thenApply(this::replyTo), (reply, failure) -> {
-  if (failure == null) {
-   call.send(reply);
-   call.finish();
-  } else if (attempts > 1 && failure.getCause() instanceof RpcException refusal && Errors.is(Errors.TOO_MANY_REQUESTS, refusal)) {
-   call.memory().forReplies().release();
-   call.exchange().schedule(READ_PAUSE_NANOS, () -> call.execute(() -> read(call, op, consistency, attempts - 1)));
-  } else {
-   call.fail(Errors.translate(failure));
-  }
- });
-}
+    /** A read that finds the memory for replies spent waits until those who hold it have read on, or count as stalled. */
+    private void read(Call call, Op op, Consistency consistency, int attempts) {
+        CompletableFuture<Outcome> ran =
+                backend.store().execute(op, consistency, call.memory().forReplies());
+        call.after(ran.thenApply(this::replyTo), (reply, failure) -> {
+            if (failure == null) {
+                call.send(reply);
+                call.finish();
+            } else if (attempts > 1
+                    && failure.getCause() instanceof RpcException refusal
+                    && Errors.is(Errors.TOO_MANY_REQUESTS, refusal)) {
+                call.memory().forReplies().release();
+                call.exchange()
+                        .schedule(
+                                READ_PAUSE_NANOS, () -> call.execute(() -> read(call, op, consistency, attempts - 1)));
+            } else {
+                call.fail(Errors.translate(failure));
+            }
+        });
+    }
 
-private Reply replyTo(Outcome outcome) { return Responses.of(outcome, backend.header(outcome.revision())); }
+    private Reply replyTo(Outcome outcome) {
+        return Responses.of(outcome, backend.header(outcome.revision()));
+    }
 
+    private CompletableFuture<Outcome> write(Call call, Op op) {
+        Allowance replies = call.memory().forReplies();
+        boolean allOnDisk = backend.admission().areAllOnDisk();
+        long largest = Math.min(LARGEST_REPLY_OF_WRITE, allOnDisk ? Long.MAX_VALUE : replies.largestReplyOfWrite());
+        CompletableFuture<Outcome> ran = backend.store().execute(op, Consistency.LINEARIZABLE, new Allowance() {
+            @Override
+            public void take(long bytes) {
+                replies.take(bytes);
+            }
 
+            @Override
+            public void onceDone(Runnable release) {
+                replies.onceDone(release);
+            }
 
-private CompletableFuture<Outcome> write(Call call, Op op) {
- Allowance replies = call.memory().forReplies();
- boolean allOnDisk = backend.admission().areAllOnDisk();
- long largest = Math.min(LARGEST_REPLY_OF_WRITE, allOnDisk ? Long.MAX_VALUE : replies.largestReplyOfWrite());
- CompletableFuture<Outcome> ran = backend.store().execute(op, Consistency.LINEARIZABLE, new Allowance() {
-  @Override public void take(long bytes) { replies.take(bytes); }
-
-  @Override public void onceDone(Runnable release) { replies.onceDone(release); }
-
-  @Override public long largestReplyOfWrite() { return largest; }
- });
- if (allOnDisk) return ran;
- return ran.exceptionallyCompose(failure -> Errors.is(Errors.translate(new StoreException(StoreException.Reason.REPLY_TOO_LARGE)), failure)
-   ? CompletableFuture.failedFuture(Errors.REPLY_NEEDS_RAISE) : ran);
-}
+            @Override
+            public long largestReplyOfWrite() {
+                return largest;
+            }
+        });
+        if (allOnDisk) return ran;
+        return ran.exceptionallyCompose(failure ->
+                Errors.is(Errors.translate(new StoreException(StoreException.Reason.REPLY_TOO_LARGE)), failure)
+                        ? CompletableFuture.failedFuture(Errors.REPLY_NEEDS_RAISE)
+                        : ran);
+    }
 }

@@ -69,40 +69,50 @@ record LeaseService(Backend backend) {
     }
 
     private CompletableFuture<LeaseRevokeResponse> revoke(LeaseRevokeRequest request) {
-        return backend.admission().write(() -> backend.store().leases().revoke(request.getID()))
+        return backend.admission()
+                .write(() -> backend.store().leases().revoke(request.getID()))
                 .thenApply(revision -> LeaseRevokeResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());
     }
 
-    private CompletableFuture<Reply> timeToLive(Call call, LeaseTimeToLiveRequest request) { return backend.store().leases().status(request.getID(), request.getKeys(), call.memory().forReplies()).thenApply(found -> {
-            var response = LeaseTimeToLiveResponse.newBuilder()
-                    .setHeader(backend.header())
-                    .setID(request.getID());
-            if (found.isEmpty()) return Reply.of(response.setTTL(-1).build());
-            Lease.Status status = found.get();
-            response.setTTL(status.remaining().toSeconds())
-                    .setGrantedTTL(status.lease().timeToLive().toSeconds());
-            if (!request.getKeys()) return Reply.of(response.build());
-            return Reply.listing(
-                    response.build(),
-                    LeaseTimeToLiveResponse.KEYS_FIELD_NUMBER,
-                    status.keys(),
-                    key -> new Reply.Blob(Messages.bytes(key)));
+    private CompletableFuture<Reply> timeToLive(Call call, LeaseTimeToLiveRequest request) {
+        return backend.store()
+                .leases()
+                .status(request.getID(), request.getKeys(), call.memory().forReplies())
+                .thenApply(found -> {
+                    var response = LeaseTimeToLiveResponse.newBuilder()
+                            .setHeader(backend.header())
+                            .setID(request.getID());
+                    if (found.isEmpty()) return Reply.of(response.setTTL(-1).build());
+                    Lease.Status status = found.get();
+                    response.setTTL(status.remaining().toSeconds())
+                            .setGrantedTTL(status.lease().timeToLive().toSeconds());
+                    if (!request.getKeys()) return Reply.of(response.build());
+                    return Reply.listing(
+                            response.build(),
+                            LeaseTimeToLiveResponse.KEYS_FIELD_NUMBER,
+                            status.keys(),
+                            key -> new Reply.Blob(Messages.bytes(key)));
+                });
+    }
+
+    private CompletableFuture<Reply> list() {
+        return backend.store().view(Consistency.LINEARIZABLE).thenApply(view -> {
+            try (view) {
+                return Reply.listing(
+                        LeaseLeasesResponse.newBuilder()
+                                .setHeader(backend.header(view.revision()))
+                                .build(),
+                        LeaseLeasesResponse.LEASES_FIELD_NUMBER,
+                        view.leases(),
+                        lease -> Reply.of(
+                                LeaseStatus.newBuilder().setID(lease.id()).build()));
+            }
         });
     }
 
-
-    private CompletableFuture<Reply> list() {
- return backend.store().view(Consistency.LINEARIZABLE).thenApply(view -> {
-  try (view) {
-   return Reply.listing(LeaseLeasesResponse.newBuilder().setHeader(backend.header(view.revision())).build(),
-    LeaseLeasesResponse.LEASES_FIELD_NUMBER, view.leases(), lease -> Reply.of(LeaseStatus.newBuilder().setID(lease.id()).build()));
-  }
- });
-}
-
-/** One keep-alive stream. Its renewals go through the log side by side, and are answered in order. */
+    /** One keep-alive stream. Its renewals go through the log side by side, and are answered in order. */
     private static final class Renewals implements Call.Listener {
         private final Backend backend;
         private final Call call;

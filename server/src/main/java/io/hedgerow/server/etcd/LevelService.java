@@ -21,7 +21,7 @@ record LevelService(Backend backend) {
     }
 
     private LevelResponse describe(FormatLevel level) {
-backend.admission().learn(level);
+        backend.admission().learn(level);
         return LevelResponse.newBuilder()
                 .setHeader(backend.header())
                 .setCurrent(level.current())

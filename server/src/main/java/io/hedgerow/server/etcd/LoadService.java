@@ -34,9 +34,10 @@ record LoadService(Backend backend) {
                 .map(lease -> new Lease(lease.getId(), Duration.ofMillis(lease.getMillis())))
                 .toList();
         if (!leases.isEmpty()) backend.admission().requireRoomForLeases();
-var entries =
+        var entries =
                 request.getPart().getEntriesList().stream().map(Messages::entry).toList();
-        return backend.admission().write(() -> backend.store().load(request.getToken(), leases, entries))
+        return backend.admission()
+                .write(() -> backend.store().load(request.getToken(), leases, entries))
                 .thenApply(revision -> LoadPartResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());

@@ -1,11 +1,9 @@
 package io.hedgerow.server.etcd;
 
-import io.hedgerow.kv.Summary;
-
-import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Member;
+import io.hedgerow.kv.Summary;
 import io.hedgerow.kv.View;
 import io.hedgerow.server.proto.AlarmRequest;
 import io.hedgerow.server.proto.AlarmResponse;
@@ -19,17 +17,12 @@ import io.hedgerow.server.proto.HashResponse;
 import io.hedgerow.server.proto.MoveLeaderRequest;
 import io.hedgerow.server.proto.MoveLeaderResponse;
 import io.hedgerow.server.proto.SnapshotRequest;
-import io.hedgerow.server.proto.SnapshotResponse;
 import io.hedgerow.server.proto.StatusRequest;
 import io.hedgerow.server.proto.StatusResponse;
-import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Code;
 import io.hedgerow.server.rpc.Method;
-import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Status, alarms, hashes, backups and the choice of leader. */
 record MaintenanceService(Backend backend) {
@@ -69,7 +62,8 @@ record MaintenanceService(Backend backend) {
     }
 
     private StatusResponse status(GroupStatus group) {
-        Summary view = backend.store().localSummary(); StatusResponse.Builder status = StatusResponse.newBuilder()
+        Summary view = backend.store().localSummary();
+        StatusResponse.Builder status = StatusResponse.newBuilder()
                 .setHeader(backend.header(view.revision()))
                 .setVersion(Backend.ETCD_VERSION)
                 .setDbSize(view.bytes())
@@ -89,8 +83,9 @@ record MaintenanceService(Backend backend) {
     }
 
     private CompletableFuture<AlarmResponse> alarm(AlarmRequest request) {
-        return backend.store().view(Consistency.LINEARIZABLE).thenCompose(view -> { view.close(); // only its counters are wanted
-boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
+        return backend.store().view(Consistency.LINEARIZABLE).thenCompose(view -> {
+            view.close(); // only its counters are wanted
+            boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
             long member = request.getMemberID() == 0 ? backend.memberId() : request.getMemberID();
             return switch (request.getAction()) {
                 case GET ->
@@ -138,12 +133,15 @@ boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
                 .barrier(Consistency.STALE)
                 .thenApplyAsync(
                         position -> {
-                            try (View view = backend.store().localView()) { long revision = asked <= 0 ? view.revision() : asked;
-                            return HashKVResponse.newBuilder()
-                                    .setHeader(backend.header(view.revision()))
-                                    .setHash(view.hash(revision))
-                                    .setHashRevision(revision)
-                                    .setCompactRevision(view.compactedRevision()).build(); }
+                            try (View view = backend.store().localView()) {
+                                long revision = asked <= 0 ? view.revision() : asked;
+                                return HashKVResponse.newBuilder()
+                                        .setHeader(backend.header(view.revision()))
+                                        .setHash(view.hash(revision))
+                                        .setHashRevision(revision)
+                                        .setCompactRevision(view.compactedRevision())
+                                        .build();
+                            }
                         },
                         HASHING);
     }
@@ -159,5 +157,4 @@ boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
                         .setHeader(backend.header())
                         .build());
     }
-
 }

@@ -1,19 +1,17 @@
 package io.hedgerow.server.etcd;
 
-import java.util.concurrent.CompletableFuture;
-import io.hedgerow.kv.model.Get;
-import java.util.Iterator;
-
 import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.Election;
-import io.hedgerow.kv.View;
 import io.hedgerow.kv.Watch;
 import io.hedgerow.kv.model.Event;
+import io.hedgerow.kv.model.Get;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.server.proto.LeaderRequest;
 import io.hedgerow.server.proto.LeaderResponse;
 import io.hedgerow.server.rpc.Call;
+import java.util.Iterator;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One Observe call: it reports each leader of an election, and each value that a leader proclaims, in order. */
@@ -38,11 +36,13 @@ final class ObserveStream implements Call.Listener {
     public void request(Message message) {
         call.memory().settle(WATCH_BYTES);
         Election election = backend.store().election(Messages.bytes(((LeaderRequest) message).getName()));
-Service.then(call, read(election.leaderQuery(), Consistency.LINEARIZABLE), found -> {
- report(found.first().orElse(null), found.revision());
- watch = backend.store().watch(election.contenders(), found.revision() + 1).withoutPrevious();
- follow(election, watch);
-});
+        Service.then(call, read(election.leaderQuery(), Consistency.LINEARIZABLE), found -> {
+            report(found.first().orElse(null), found.revision());
+            watch = backend.store()
+                    .watch(election.contenders(), found.revision() + 1)
+                    .withoutPrevious();
+            follow(election, watch);
+        });
     }
 
     @Override
@@ -52,40 +52,45 @@ Service.then(call, read(election.leaderQuery(), Consistency.LINEARIZABLE), found
         if (resume != null) resume.run();
     }
 
-
     private void follow(Election election, Watch contenders) {
- whenWritable(() -> Service.then(call, contenders.next(), changes -> examine(election, contenders, changes.events().iterator(), 0)));
-}
+        whenWritable(() -> Service.then(
+                call,
+                contenders.next(),
+                changes -> examine(election, contenders, changes.events().iterator(), 0)));
+    }
 
-/** Looks up the leader after the next of these events that may have changed it, and goes on from there. */
-private void examine(Election election, Watch contenders, Iterator<Event> events, long examined) {
- while (events.hasNext()) {
-  Event event = events.next();
-  long revision = event.revision();
-  if (revision == examined || (leader != null && !leader.key().equals(event.key()))) continue;
-  whenWritable(() -> Service.then(call, read(election.leaderQuery().at(revision), Consistency.STALE), found -> {
-   report(found.first().orElse(null), revision);
-   examine(election, contenders, events, revision);
-  }));
-  return;
- }
- follow(election, contenders);
-}
+    /** Looks up the leader after the next of these events that may have changed it, and goes on from there. */
+    private void examine(Election election, Watch contenders, Iterator<Event> events, long examined) {
+        while (events.hasNext()) {
+            Event event = events.next();
+            long revision = event.revision();
+            if (revision == examined || (leader != null && !leader.key().equals(event.key()))) continue;
+            whenWritable(() ->
+                    Service.then(call, read(election.leaderQuery().at(revision), Consistency.STALE), found -> {
+                        report(found.first().orElse(null), revision);
+                        examine(election, contenders, events, revision);
+                    }));
+            return;
+        }
+        follow(election, contenders);
+    }
 
-private CompletableFuture<Get.Result> read(Get get, Consistency consistency) {
- return backend.store().execute(get, consistency, call.memory().forReplies()).thenApply(Get.Result.class::cast);
-}
+    private CompletableFuture<Get.Result> read(Get get, Consistency consistency) {
+        return backend.store()
+                .execute(get, consistency, call.memory().forReplies())
+                .thenApply(Get.Result.class::cast);
+    }
 
-private void whenWritable(Runnable step) {
- if (!call.isWritable()) {
-  paused = () -> whenWritable(step);
-  return;
- }
- call.memory().forReplies().release();
- step.run();
-}
+    private void whenWritable(Runnable step) {
+        if (!call.isWritable()) {
+            paused = () -> whenWritable(step);
+            return;
+        }
+        call.memory().forReplies().release();
+        step.run();
+    }
 
-private void report(@Nullable KeyValue now, long revision) {
+    private void report(@Nullable KeyValue now, long revision) {
         if (now != null && !now.equals(leader)) {
             call.send(LeaderResponse.newBuilder()
                     .setHeader(backend.header(revision))

@@ -1,6 +1,5 @@
 package io.hedgerow.server.etcd;
 
-import java.util.RandomAccess;
 import io.hedgerow.kv.model.Delete;
 import io.hedgerow.kv.model.Get;
 import io.hedgerow.kv.model.KeyValue;
@@ -15,6 +14,7 @@ import io.hedgerow.server.proto.ResponseOp;
 import io.hedgerow.server.proto.TxnResponse;
 import io.hedgerow.server.rpc.Reply;
 import java.util.List;
+import java.util.RandomAccess;
 import java.util.function.Function;
 
 /** Turns the store's outcomes into etcd's responses. A short list is built at once, and a long one as it is sent. */
@@ -49,9 +49,11 @@ final class Responses {
     }
 
     /** A list that the store reads a page at a time is never short, since its items are large. */
-static long items(List<?> list) { return list instanceof RandomAccess ? list.size() : Math.max(list.size(), FEW + 1); }
+    static long items(List<?> list) {
+        return list instanceof RandomAccess ? list.size() : Math.max(list.size(), FEW + 1);
+    }
 
-private static long items(Outcome outcome) {
+    private static long items(Outcome outcome) {
         if (outcome instanceof Get.Result got) return items(got.entries());
         if (outcome instanceof Delete.Result deleted) return items(deleted.previous());
         long items = 0;

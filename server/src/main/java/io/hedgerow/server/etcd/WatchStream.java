@@ -1,13 +1,8 @@
 package io.hedgerow.server.etcd;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import io.hedgerow.server.rpc.RpcException;
-
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.hedgerow.api.GroupStatus;
-import io.hedgerow.kv.model.Changes;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.server.proto.WatchCreateRequest;
@@ -15,10 +10,13 @@ import io.hedgerow.server.proto.WatchRequest;
 import io.hedgerow.server.proto.WatchResponse;
 import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Method;
+import io.hedgerow.server.rpc.RpcException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -177,73 +175,73 @@ final class WatchStream implements Call.Listener {
         call.execute(this::pump);
     }
 
-
-
     /** While a poll or a pause is outstanding {@code pumpDue} stays set, so there is never a second. */
-private void pump() {
- pumpDue = false;
- for (int turns = 0; ; turns++) {
-  if (call.isWritable()) call.memory().forReplies().release();
-  if (ready.isEmpty()) break;
-  if (!call.isWritable()) return;
-  if (turns == TURNS_BEFORE_YIELDING) {
-   pumpSoon();
-   return;
-  }
-  Watcher watcher = ready.iterator().next();
-  ready.remove(watcher);
-  CompletableFuture<Watcher.Report> polled = watcher.watch().poll(progressTarget, call.memory().forReplies()).thenApply(changes -> watcher.report(changes, backend));
-  if (!polled.isDone()) {
-   pumpDue = true;
-   call.after(polled, (report, failure) -> {
-    if (serve(watcher, polled)) pump();
-    else pause();
-   });
-   return;
-  }
-  if (!serve(watcher, polled)) {
-   pause();
-   return;
-  }
- }
- if (progressTarget != NO_PROGRESS_REQUEST) answerProgress();
-}
+    private void pump() {
+        pumpDue = false;
+        for (int turns = 0; ; turns++) {
+            if (call.isWritable()) call.memory().forReplies().release();
+            if (ready.isEmpty()) break;
+            if (!call.isWritable()) return;
+            if (turns == TURNS_BEFORE_YIELDING) {
+                pumpSoon();
+                return;
+            }
+            Watcher watcher = ready.iterator().next();
+            ready.remove(watcher);
+            CompletableFuture<Watcher.Report> polled = watcher.watch()
+                    .poll(progressTarget, call.memory().forReplies())
+                    .thenApply(changes -> watcher.report(changes, backend));
+            if (!polled.isDone()) {
+                pumpDue = true;
+                call.after(polled, (report, failure) -> {
+                    if (serve(watcher, polled)) pump();
+                    else pause();
+                });
+                return;
+            }
+            if (!serve(watcher, polled)) {
+                pause();
+                return;
+            }
+        }
+        if (progressTarget != NO_PROGRESS_REQUEST) answerProgress();
+    }
 
-private void pause() {
- pumpDue = true;
- if (call.isWritable()) call.memory().forReplies().release();
- call.exchange().schedule(PAUSE_NANOS, () -> call.execute(this::pump));
-}
+    private void pause() {
+        pumpDue = true;
+        if (call.isWritable()) call.memory().forReplies().release();
+        call.exchange().schedule(PAUSE_NANOS, () -> call.execute(this::pump));
+    }
 
-/** Sends what a finished poll gave. False if the watcher is behind and cannot get on yet, as while this member installs a snapshot. */
-private boolean serve(Watcher watcher, CompletableFuture<Watcher.Report> polled) {
- if (!watcher.equals(watchers.get(watcher.id()))) return true;
- Watcher.Report report;
- try {
-  report = polled.join();
- } catch (CompletionException failure) {
-  return recover(watcher, Errors.translate(failure));
- }
- long before = watcher.reached();
- watcher.accept(report, backend).forEach(call::send);
- if (progressTarget == NO_PROGRESS_REQUEST) watcher.watch().whenReady(() -> call.execute(() -> wake(watcher)));
- else if (report.revision() < progressTarget) ready.add(watcher);
- return report.revision() > before || !ready.contains(watcher);
-}
+    /** Sends what a finished poll gave. False if the watcher is behind and cannot get on yet, as while this member installs a snapshot. */
+    private boolean serve(Watcher watcher, CompletableFuture<Watcher.Report> polled) {
+        if (!watcher.equals(watchers.get(watcher.id()))) return true;
+        Watcher.Report report;
+        try {
+            report = polled.join();
+        } catch (CompletionException failure) {
+            return recover(watcher, Errors.translate(failure));
+        }
+        long before = watcher.reached();
+        watcher.accept(report, backend).forEach(call::send);
+        if (progressTarget == NO_PROGRESS_REQUEST) watcher.watch().whenReady(() -> call.execute(() -> wake(watcher)));
+        else if (report.revision() < progressTarget) ready.add(watcher);
+        return report.revision() > before || !ready.contains(watcher);
+    }
 
-private boolean recover(Watcher watcher, RpcException failure) {
- if (Errors.is(Errors.TOO_MANY_REQUESTS, failure)) {
-  // There is no memory for its events now. They stay in the store.
-  ready.add(watcher);
-  return false;
- }
- if (!Errors.is(Errors.COMPACTED, failure)) throw failure;
- long oldest = backend.store().localSummary().oldestWatchableRevision();
- cancel(watcher.id(), response().setCompactRevision(Math.max(1, oldest)));
- return true;
-}
+    private boolean recover(Watcher watcher, RpcException failure) {
+        if (Errors.is(Errors.TOO_MANY_REQUESTS, failure)) {
+            // There is no memory for its events now. They stay in the store.
+            ready.add(watcher);
+            return false;
+        }
+        if (!Errors.is(Errors.COMPACTED, failure)) throw failure;
+        long oldest = backend.store().localSummary().oldestWatchableRevision();
+        cancel(watcher.id(), response().setCompactRevision(Math.max(1, oldest)));
+        return true;
+    }
 
-private void answerProgress() {
+    private void answerProgress() {
         long reached = progressTarget;
         if (watchers.values().stream().allMatch(watcher -> watcher.hasStartedBy(reached))) {
             call.send(WatchResponse.newBuilder()

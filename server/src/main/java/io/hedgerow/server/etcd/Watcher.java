@@ -23,9 +23,9 @@ final class Watcher {
     private record Version(Bytes key, long revision) {}
 
     /** The responses that report the changes up to a revision: none, one, or several fragments. */
-record Report(long revision, List<Reply> responses) {}
+    record Report(long revision, List<Reply> responses) {}
 
-private final long id;
+    private final long id;
     private final Watch watch;
     private final long bytes;
     private final long startRevision;
@@ -46,7 +46,7 @@ private final long id;
         wantsPuts = !request.getFiltersList().contains(FilterType.NOPUT);
         wantsDeletions = !request.getFiltersList().contains(FilterType.NODELETE);
         wantsPrevious = request.getPrevKv();
-if (!wantsPrevious) watch.withoutPrevious();
+        if (!wantsPrevious) watch.withoutPrevious();
         wantsNotices = request.getProgressNotify();
         wantsFragments = request.getFragment();
     }
@@ -88,8 +88,9 @@ if (!wantsPrevious) watch.withoutPrevious();
     }
 
     /** It copies no long list of events, but may read one from the disk. Unlike the other methods, it runs on any thread. */
-Report report(Changes changes, Backend backend) { List<Event> events = changes.events();
-if (events.stream().noneMatch(this::wants)) return new Report(changes.revision(), List.of());
+    Report report(Changes changes, Backend backend) {
+        List<Event> events = changes.events();
+        if (events.stream().noneMatch(this::wants)) return new Report(changes.revision(), List.of());
         Map<Version, KeyValue> before = wantsPrevious ? beforeRepeatedChanges(events) : Map.of();
         WatchResponse.Builder head = WatchResponse.newBuilder()
                 .setHeader(backend.header(changes.revision()))
@@ -107,19 +108,22 @@ if (events.stream().noneMatch(this::wants)) return new Report(changes.revision()
             }
             length += size;
         }
-responses.add(response(head, events.subList(from, events.size()), before));
-return new Report(changes.revision(), responses);
-}
+        responses.add(response(head, events.subList(from, events.size()), before));
+        return new Report(changes.revision(), responses);
+    }
 
-/** What to send for a report: its responses or, if it has none, a notice of progress that is owed. */
-List<Reply> accept(Report report, Backend backend) {
- boolean notice = noticeDue && report.responses().isEmpty() && hasStartedBy(report.revision());
- if (!report.responses().isEmpty()) quiet = false;
- noticeDue = false;
- reached = report.revision();
- if (!notice) return report.responses();
- return List.of(Reply.of(WatchResponse.newBuilder().setHeader(backend.header(reached)).setWatchId(id).build()));
-}
+    /** What to send for a report: its responses or, if it has none, a notice of progress that is owed. */
+    List<Reply> accept(Report report, Backend backend) {
+        boolean notice = noticeDue && report.responses().isEmpty() && hasStartedBy(report.revision());
+        if (!report.responses().isEmpty()) quiet = false;
+        noticeDue = false;
+        reached = report.revision();
+        if (!notice) return report.responses();
+        return List.of(Reply.of(WatchResponse.newBuilder()
+                .setHeader(backend.header(reached))
+                .setWatchId(id)
+                .build()));
+    }
 
     private Reply response(WatchResponse.Builder head, List<Event> events, Map<Version, KeyValue> before) {
         if (Responses.items(events) > Responses.FEW) {

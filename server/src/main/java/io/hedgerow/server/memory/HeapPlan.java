@@ -11,12 +11,11 @@ import java.time.Duration;
  * @param heap the bytes that this member may use
  */
 public record HeapPlan(long heap) {
-    
+
     private static final int STORE_PERCENT = 60;
     private static final int LARGEST_STORE_PERCENT = 75;
     private static final int PLANNED_PERCENT = 90;
     private static final int SCRATCH_PERCENT = 6;
-    
 
     /** Enough for a write of the default largest size, in JSON. */
     private static final long SMALLEST_SCRATCH = 9 << 20;
@@ -57,15 +56,17 @@ public record HeapPlan(long heap) {
         }
     }
 
-
-
     /** What the store's leases may take. */
-public long store() { return percent(heap, STORE_PERCENT); }
+    public long store() {
+        return percent(heap, STORE_PERCENT);
+    }
 
-/** The quota that release 1.0.0, which keeps the whole store in such a heap, allows when it is asked for this one. */
-public long quotaOnHeap(long wanted) { return wanted <= percent(heap, LARGEST_STORE_PERCENT) ? wanted : store(); }
+    /** The quota that release 1.0.0, which keeps the whole store in such a heap, allows when it is asked for this one. */
+    public long quotaOnHeap(long wanted) {
+        return wanted <= percent(heap, LARGEST_STORE_PERCENT) ? wanted : store();
+    }
 
-/** What a use may always have. Its parts are percent of the heap. */
+    /** What a use may always have. Its parts are percent of the heap. */
     long share(Use use) {
         return (percent(heap, PLANNED_PERCENT) - store()) / Use.ALL_PARTS * use.parts;
     }
@@ -79,7 +80,6 @@ public long quotaOnHeap(long wanted) { return wanted <= percent(heap, LARGEST_ST
     long scratch(long storeBytes) {
         return Math.max(SMALLEST_SCRATCH, percent(heap, SCRATCH_PERCENT)) + unused(storeBytes) / 2;
     }
-
 
     private long unused(long storeBytes) {
         return Math.max(0, store() - storeBytes);

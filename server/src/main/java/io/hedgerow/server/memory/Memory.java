@@ -3,8 +3,6 @@ package io.hedgerow.server.memory;
 import io.hedgerow.kv.StoreMemory;
 import io.hedgerow.server.memory.HeapPlan.Use;
 import io.hedgerow.spi.MetricsSink;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** One member's accounts of its heap, kept to its {@link HeapPlan}. Thread-safe. */
@@ -79,7 +77,6 @@ public final class Memory implements StoreMemory {
         return scratch;
     }
 
-
     /** How many bytes of responses clients may leave unread. */
     public long unreadLimit() {
         return plan.share(Use.UNREAD) + plan.loan(Use.UNREAD, storeBytes);
@@ -95,11 +92,13 @@ public final class Memory implements StoreMemory {
     }
 
     /** Leases are the one part of the store that takes heap in proportion to its size. */
-public boolean hasRoomForLeases() { return storeBytes < plan.store() && !gauge.isShort(); }
+    public boolean hasRoomForLeases() {
+        return storeBytes < plan.store() && !gauge.isShort();
+    }
 
-public void addGauges(MetricsSink metrics) {
+    public void addGauges(MetricsSink metrics) {
         metrics.gauge(GAUGE, this::storeBytes, "use", "store");
-        
+
         metrics.gauge(GAUGE, requests::used, "use", "requests");
         metrics.gauge(GAUGE, replies::used, "use", "replies");
         metrics.gauge(GAUGE, connections::used, "use", "connections");
@@ -113,13 +112,10 @@ public void addGauges(MetricsSink metrics) {
 
     @Override
     public void holding(long bytes) {
-        
+
         storeBytes = bytes;
-        
+
         // What the JVM would throw in the end, and what stops the node without a step half done.
         if (!gauge.admits(bytes)) throw new OutOfMemoryError("the heap is too small for the store's leases");
     }
-
-
-
 }

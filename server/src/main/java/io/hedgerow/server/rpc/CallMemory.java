@@ -11,7 +11,7 @@ public final class CallMemory {
     private final Pool.Share requests;
     private final Pool.Share watches;
     private final ReplyAllowance forReplies = new ReplyAllowance(this);
-private long forRequests;
+    private long forRequests;
 
     CallMemory(Exchange exchange) {
         this.exchange = exchange;
@@ -31,9 +31,11 @@ private long forRequests;
         forRequests -= bytes;
     }
 
-    public ReplyAllowance forReplies() { return forReplies; }
+    public ReplyAllowance forReplies() {
+        return forReplies;
+    }
 
-/** Any thread may call. */
+    /** Any thread may call. */
     public void takeForReply(long bytes) {
         if (replies.tryTake(bytes)) return;
         if (replies.couldTake(bytes)) throw Call.overloaded();
@@ -66,7 +68,7 @@ private long forRequests;
 
     void close() {
         forReplies.release();
-requests.close();
+        requests.close();
         replies.close();
         watches.close();
     }

@@ -1,7 +1,6 @@
 package io.hedgerow.server.rpc;
 
 import io.hedgerow.kv.model.StoreException;
-
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.memory.Pool;
 import java.util.ArrayDeque;
@@ -22,7 +21,6 @@ final class Outbox {
     private @Nullable Pieces current;
     private boolean heldBack;
     private boolean begun;
-    
 
     /** {@code share} is the call's part of the memory for replies. */
     Outbox(Call call, Pool.Share share) {
@@ -43,7 +41,7 @@ final class Outbox {
             if (!share.tryTake(cost(reply))) return false;
             waiting.add(reply);
         }
-        
+
         drain();
         return true;
     }
@@ -52,10 +50,11 @@ final class Outbox {
         try {
             writeSome();
         } catch (StoreException unreadable) {
- // The store was closed or found damaged under a long list, and the client must not take a part for the whole.
- clear();
- exchange.cancel();
-} catch (RuntimeException bug) {
+            // The store was closed or found damaged under a long list, and the client must not take a part for the
+            // whole.
+            clear();
+            exchange.cancel();
+        } catch (RuntimeException bug) {
             // Going on would leave a gap in a response.
             exchange.cancel();
             throw bug;
@@ -85,7 +84,7 @@ final class Outbox {
     void clear() {
         current = null;
         waiting.clear();
-        
+
         share.stopAwaiting();
         heldBack = false;
     }

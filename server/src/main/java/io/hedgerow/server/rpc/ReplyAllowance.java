@@ -1,10 +1,9 @@
 package io.hedgerow.server.rpc;
 
-import java.util.concurrent.atomic.AtomicLong;
+import io.hedgerow.kv.Allowance;
 import java.util.ArrayList;
 import java.util.List;
-
-import io.hedgerow.kv.Allowance;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** The memory and the views of the store that a call's responses hold until they have been sent. Thread-safe. */
 public final class ReplyAllowance implements Allowance {

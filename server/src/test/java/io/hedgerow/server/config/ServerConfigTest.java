@@ -129,11 +129,11 @@ class ServerConfigTest {
         return ServerConfig.read(Settings.of(parsed, environment));
     }
 
-@ParameterizedTest
-@CsvSource({"0, 2147483648, 600000", "1, 1, 1", "750000, 750000, 750000", "750001, 750001, 600000"})
-void theQuotaIgnoresTheHeapOnlyOnceNoMemberKeepsTheStoreThere(String asked, long quota, long atLevelOne) {
- ServerConfig config = ServerConfig.read(Settings.of(Map.of("quota-backend-bytes", asked), Map.of()), 1_000_000);
- assertThat(config.quota()).isEqualTo(quota);
- assertThat(config.quotaAtLevelOne()).isEqualTo(atLevelOne);
-}
+    @ParameterizedTest
+    @CsvSource({"0, 2147483648, 600000", "1, 1, 1", "750000, 750000, 750000", "750001, 750001, 600000"})
+    void theQuotaIgnoresTheHeapOnlyOnceNoMemberKeepsTheStoreThere(String asked, long quota, long atLevelOne) {
+        ServerConfig config = ServerConfig.read(Settings.of(Map.of("quota-backend-bytes", asked), Map.of()), 1_000_000);
+        assertThat(config.quota()).isEqualTo(quota);
+        assertThat(config.quotaAtLevelOne()).isEqualTo(atLevelOne);
+    }
 }

@@ -1,7 +1,6 @@
 package io.hedgerow.server.memory;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.hedgerow.server.memory.HeapPlan.Use;
 import java.util.ArrayList;
@@ -18,24 +17,26 @@ class MemoryTest {
     private long now;
     private final Memory memory = new Memory(new HeapPlan(HEAP), () -> now);
 
-
     @ParameterizedTest
-@ValueSource(longs = {0, 300_000, 600_000})
-void theSharesLeaveATenthFreeHoweverManyLeasesThereAre(long leaseBytes) {
- HeapPlan plan = new HeapPlan(HEAP);
- long others = Stream.of(Use.values()).mapToLong(use -> plan.share(use) + plan.loan(use, leaseBytes)).sum();
- assertThat(leaseBytes + others).isLessThanOrEqualTo(900_000);
-}
+    @ValueSource(longs = {0, 300_000, 600_000})
+    void theSharesLeaveATenthFreeHoweverManyLeasesThereAre(long leaseBytes) {
+        HeapPlan plan = new HeapPlan(HEAP);
+        long others = Stream.of(Use.values())
+                .mapToLong(use -> plan.share(use) + plan.loan(use, leaseBytes))
+                .sum();
+        assertThat(leaseBytes + others).isLessThanOrEqualTo(900_000);
+    }
 
-@Test
-void leasesAreGrantedOnlyWithinTheirShare() {
- memory.holding(599_999);
- assertThat(memory.hasRoomForLeases()).isTrue();
- memory.holding(600_000);
- assertThat(memory.hasRoomForLeases()).isFalse();
-}
+    @Test
+    void leasesAreGrantedOnlyWithinTheirShare() {
+        memory.holding(599_999);
+        assertThat(memory.hasRoomForLeases()).isTrue();
+        memory.holding(600_000);
+        assertThat(memory.hasRoomForLeases()).isFalse();
+    }
 
-@Test void aPoolBorrowsOnlyWhatTheStoreLeaves() {
+    @Test
+    void aPoolBorrowsOnlyWhatTheStoreLeaves() {
         Pool.Share share = memory.requests().open();
         assertThat(share.tryTake(200_000)).isTrue();
         share.giveBack(200_000);
@@ -63,8 +64,6 @@ void leasesAreGrantedOnlyWithinTheirShare() {
         assertThat(memory.requests().open().tryTake(40_000)).isFalse();
         assertThat(evicted).containsExactly("oldest", "older");
     }
-
-
 
     private Pool.Share hold(String name) {
         Pool.Share share = memory.requests().open();

@@ -49,11 +49,11 @@ public final class Input {
     }
 
     public long word() {
- if (buffer.remaining() < Long.BYTES) throw malformed();
- return buffer.getLong();
-}
+        if (buffer.remaining() < Long.BYTES) throw malformed();
+        return buffer.getLong();
+    }
 
-public boolean flag() {
+    public boolean flag() {
         return below(2) == 1;
     }
 

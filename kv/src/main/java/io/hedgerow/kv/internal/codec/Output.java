@@ -16,9 +16,13 @@ public final class Output {
 
     private ByteBuffer buffer;
 
-public Output() { this(64); }
+    public Output() {
+        this(64);
+    }
 
-public Output(int expectedBytes) { buffer = ByteBuffer.allocate(expectedBytes); }
+    public Output(int expectedBytes) {
+        buffer = ByteBuffer.allocate(expectedBytes);
+    }
 
     public Output number(long value) {
         reserve(LONGEST_NUMBER);

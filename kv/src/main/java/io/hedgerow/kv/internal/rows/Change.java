@@ -1,8 +1,8 @@
 package io.hedgerow.kv.internal.rows;
 
-import io.hedgerow.kv.model.KeyValue;
-import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.internal.codec.Output;
+import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param previous where the version that it replaced lies, until a compaction reaches this event
  * @param before only in the first event of a revision
  */
-public record Change(KeyValue entry, long index, @Nullable Address previous, int previousLength, @Nullable Totals before) {
+public record Change(
+        KeyValue entry,
+        long index,
+        @Nullable Address previous,
+        int previousLength,
+        @Nullable Totals before) {
     private static final int USUAL_OVERHEAD = 128;
 
     public Bytes key() {
@@ -42,8 +47,13 @@ public record Change(KeyValue entry, long index, @Nullable Address previous, int
     }
 
     static Change decode(byte[] row) {
-        return Layout.decode(row, in -> new Change(
-                in.entry(), in.number(), in.flag() ? new Address(in.number(), in.number()) : null,
-                in.below(Integer.MAX_VALUE), in.flag() ? Totals.read(in) : null));
+        return Layout.decode(
+                row,
+                in -> new Change(
+                        in.entry(),
+                        in.number(),
+                        in.flag() ? new Address(in.number(), in.number()) : null,
+                        in.below(Integer.MAX_VALUE),
+                        in.flag() ? Totals.read(in) : null));
     }
 }

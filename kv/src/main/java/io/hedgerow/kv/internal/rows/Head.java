@@ -1,8 +1,8 @@
 package io.hedgerow.kv.internal.rows;
 
-import io.hedgerow.kv.model.KeyValue;
-import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.internal.codec.Output;
+import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.KeyValue;
 
 /**
  * A version of a key, as the indexes know it: all but its value.
@@ -21,13 +21,24 @@ public record Head(KeyValue bare, long index, int valueLength, long hash) {
     }
 
     byte[] encode() {
-        Output out = new Output().number(bare.createRevision()).number(bare.modRevision()).number(bare.version());
-        return out.number(bare.lease()).number(index).number(valueLength).word(hash).take();
+        Output out = new Output()
+                .number(bare.createRevision())
+                .number(bare.modRevision())
+                .number(bare.version());
+        return out.number(bare.lease())
+                .number(index)
+                .number(valueLength)
+                .word(hash)
+                .take();
     }
 
     static Head decode(Bytes key, byte[] row) {
-        return Layout.decode(row, in -> new Head(
-                new KeyValue(key, Bytes.EMPTY, in.number(), in.number(), in.number(), in.number()),
-                in.number(), in.below(Integer.MAX_VALUE), in.word()));
+        return Layout.decode(
+                row,
+                in -> new Head(
+                        new KeyValue(key, Bytes.EMPTY, in.number(), in.number(), in.number(), in.number()),
+                        in.number(),
+                        in.below(Integer.MAX_VALUE),
+                        in.word()));
     }
 }

@@ -1,11 +1,11 @@
 package io.hedgerow.kv.internal.rows;
 
-import io.hedgerow.kv.internal.codec.Input;
-import io.hedgerow.kv.model.KeyRange;
-import io.hedgerow.kv.model.Bytes;
-import java.nio.ByteBuffer;
 import io.hedgerow.api.DamagedStateException;
+import io.hedgerow.kv.internal.codec.Input;
+import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.StoreException;
+import java.nio.ByteBuffer;
 import java.util.function.Function;
 
 /**
@@ -41,8 +41,12 @@ public final class Layout {
     private Layout() {}
 
     public static byte[] change(Address address) {
-        if (address.index() < 0) return start(CARRIED, Long.BYTES).putLong(~address.index()).array();
-        return start(EVENT, 2 * Long.BYTES).putLong(address.revision()).putLong(address.index()).array();
+        if (address.index() < 0)
+            return start(CARRIED, Long.BYTES).putLong(~address.index()).array();
+        return start(EVENT, 2 * Long.BYTES)
+                .putLong(address.revision())
+                .putLong(address.index())
+                .array();
     }
 
     static byte[] head(Bytes key) {
@@ -81,7 +85,8 @@ public final class Layout {
 
     static Bytes keyOfPast(byte[] row) {
         ByteBuffer key = ByteBuffer.allocate(row.length);
-        for (int index = 1; index < row.length - PAST_SUFFIX_BYTES; index += row[index] == 0 ? 2 : 1) key.put(row[index]);
+        for (int index = 1; index < row.length - PAST_SUFFIX_BYTES; index += row[index] == 0 ? 2 : 1)
+            key.put(row[index]);
         return Bytes.read(key.flip(), key.limit());
     }
 

@@ -1,10 +1,10 @@
 package io.hedgerow.kv.internal.rows;
 
+import io.hedgerow.kv.engine.Cursor;
 import io.hedgerow.kv.engine.Row;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import io.hedgerow.kv.engine.Cursor;
 import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
 
 /** An engine's rows as they will be once some changes are written. */
 final class OverlaidCursor implements Cursor {
@@ -45,7 +45,8 @@ final class OverlaidCursor implements Cursor {
     @Override
     public boolean skipTo(byte[] target) {
         while (change != null && Arrays.compareUnsigned(change.key(), target) < 0) nextChange();
-        if (storedKey != null && Arrays.compareUnsigned(storedKey, target) < 0) storedKey = stored.skipTo(target) ? stored.key() : null;
+        if (storedKey != null && Arrays.compareUnsigned(storedKey, target) < 0)
+            storedKey = stored.skipTo(target) ? stored.key() : null;
         storedIsUsed = false;
         return next();
     }

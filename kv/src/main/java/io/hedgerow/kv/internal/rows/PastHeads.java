@@ -1,9 +1,9 @@
 package io.hedgerow.kv.internal.rows;
 
-import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.engine.Cursor;
-import org.jspecify.annotations.Nullable;
+import io.hedgerow.kv.model.Bytes;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of a range at a past revision. A key's version then is the first that was replaced later or, if none was, its

@@ -1,8 +1,8 @@
 package io.hedgerow.kv.internal.rows;
 
+import io.hedgerow.kv.engine.Engine;
 import io.hedgerow.kv.engine.Row;
 import java.util.function.Consumer;
-import io.hedgerow.kv.engine.Engine;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,23 +1,22 @@
 package io.hedgerow.kv.internal.rows;
-import io.hedgerow.kv.model.StoreException.Reason;
 
-import io.hedgerow.kv.engine.Frozen;
-import java.util.function.Consumer;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.hedgerow.kv.engine.EngineClosedException;
-import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
 import io.hedgerow.api.DamagedStateException;
-import io.hedgerow.kv.internal.tree.Tree;
-import java.util.List;
-import java.util.function.Supplier;
 import io.hedgerow.kv.engine.Cursor;
-import io.hedgerow.kv.engine.Row;
-import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.engine.EngineClosedException;
+import io.hedgerow.kv.engine.Frozen;
 import io.hedgerow.kv.engine.MemoryEngine;
-
+import io.hedgerow.kv.engine.Row;
+import io.hedgerow.kv.internal.tree.Tree;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.StoreException.Reason;
 import java.lang.ref.Cleaner;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows at one instant: a frozen view of the engine, under an overlay of changes that it has yet to be given. Immutable.
@@ -88,9 +87,11 @@ public final class Rows {
     }
 
     /** Has the replica repaired, for damage that was found off the apply thread. */
-public void report(DamagedStateException damage) { base.onDamage().accept(String.valueOf(damage.getMessage())); }
+    public void report(DamagedStateException damage) {
+        base.onDamage().accept(String.valueOf(damage.getMessage()));
+    }
 
-byte @Nullable [] get(byte[] key) {
+    byte @Nullable [] get(byte[] key) {
         Row changed = overlay.get(key);
         return changed != null ? changed.value() : base.frozen().get(key);
     }

@@ -1,16 +1,17 @@
 package io.hedgerow.kv.internal.rows;
 
-import java.util.function.Predicate;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.hedgerow.kv.engine.Cursor;
 import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Items that are read one at a time. It must be closed. */
 public interface Scan<T> extends AutoCloseable {
     /** Null after the last. */
-    @Nullable T next();
+    @Nullable
+    T next();
 
     @Override
     default void close() {}

@@ -1,9 +1,9 @@
 package io.hedgerow.kv.internal.rows;
 
-import java.util.ArrayList;
 import io.hedgerow.kv.internal.codec.Input;
-import java.util.List;
 import io.hedgerow.kv.internal.codec.Output;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * How far a member has got with deleting the rows that compactions left behind. No read or watch can see those, so members

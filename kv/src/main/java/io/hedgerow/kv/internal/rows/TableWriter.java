@@ -1,7 +1,7 @@
 package io.hedgerow.kv.internal.rows;
 
-import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Bytes;
+import io.hedgerow.kv.model.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the tables of the {@link Layout} in step as versions come and go. */
@@ -21,7 +21,15 @@ public record TableWriter(RowWriter writer) {
             if (previous.bare().modRevision() != change.revision())
                 writer.set(Layout.past(change.key(), change.revision()), previous.encode());
         }
-        setHead(change.key(), change.isDeletion() ? null : new Head(entry.withoutValue(), change.index(), entry.value().length(), hash));
+        setHead(
+                change.key(),
+                change.isDeletion()
+                        ? null
+                        : new Head(
+                                entry.withoutValue(),
+                                change.index(),
+                                entry.value().length(),
+                                hash));
     }
 
     /** Takes back the newest revision, given the rows from before it. */
@@ -42,7 +50,8 @@ public record TableWriter(RowWriter writer) {
 
     private void setHead(Bytes key, @Nullable Head head) {
         writer.set(Layout.head(key), head == null ? null : head.encode());
-        if (head != null && head.bare().lease() != 0) writer.set(Layout.attachment(head.bare().lease(), key), new byte[0]);
+        if (head != null && head.bare().lease() != 0)
+            writer.set(Layout.attachment(head.bare().lease(), key), new byte[0]);
     }
 
     private void detach(KeyValue entry) {

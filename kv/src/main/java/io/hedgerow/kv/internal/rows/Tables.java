@@ -1,14 +1,14 @@
 package io.hedgerow.kv.internal.rows;
 
-import io.hedgerow.kv.internal.codec.Input;
 import io.hedgerow.api.DamagedStateException;
-import java.util.function.LongPredicate;
-import java.util.List;
 import io.hedgerow.kv.engine.Cursor;
-import java.util.function.Function;
+import io.hedgerow.kv.internal.codec.Input;
+import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
-import io.hedgerow.kv.model.Bytes;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the tables of the {@link Layout}. */
@@ -55,7 +55,8 @@ public record Tables(Rows rows) {
         byte[] row = rows.get(Layout.change(address));
         KeyValue entry = row == null ? null : Change.decode(row).entry();
         if (entry == null || !entry.key().equals(key) || entry.modRevision() != address.revision())
-            throw new DamagedStateException("the key-value store lacks a value of revision " + address.revision(), null);
+            throw new DamagedStateException(
+                    "the key-value store lacks a value of revision " + address.revision(), null);
         return entry;
     }
 

@@ -1,7 +1,7 @@
 package io.hedgerow.kv.internal.rows;
 
-import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.internal.codec.Input;
+import io.hedgerow.kv.internal.codec.Output;
 
 /**
  * Sums over all the events up to some point. The first event of each revision holds those before it, so a compaction

@@ -2,11 +2,13 @@ package io.hedgerow.kv.internal.tree;
 
 import java.util.Arrays;
 
-
 /** Reads keys as strings of digits, so that {@link SortedKeys} can order them by a number each. */
 interface Digits<K> {
     Digits<Long> NUMBERS = new Digits<>() {
-@Override public int compare(Long one, Long other) { return one.compareTo(other); }
+        @Override
+        public int compare(Long one, Long other) {
+            return one.compareTo(other);
+        }
 
         @Override
         public int shared(Long one, Long other) {
@@ -20,12 +22,15 @@ interface Digits<K> {
     };
 
     Digits<byte[]> BYTES = new Digits<>() {
-@Override public int compare(byte[] one, byte[] other) { return Arrays.compareUnsigned(one, other); }
+        @Override
+        public int compare(byte[] one, byte[] other) {
+            return Arrays.compareUnsigned(one, other);
+        }
 
         @Override
         public int shared(byte[] one, byte[] other) {
             int mismatch = Arrays.mismatch(one, other);
- return mismatch < 0 ? one.length : mismatch;
+            return mismatch < 0 ? one.length : mismatch;
         }
 
         @Override
@@ -40,7 +45,7 @@ interface Digits<K> {
 
     int compare(K one, K other);
 
-/** How many leading digits two keys have in common. */
+    /** How many leading digits two keys have in common. */
     int shared(K one, K other);
 
     /** The digits from a place on, cut to a number that keeps the order of keys which agree before that place. */

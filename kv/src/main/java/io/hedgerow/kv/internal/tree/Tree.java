@@ -64,12 +64,15 @@ public final class Tree<K, V> implements Iterable<V> {
         return root.height > 0 && root.items.length == 1 ? root.child(0) : root;
     }
 
-
-
     /** The values of the keys from {@code start} up to but not including {@code end}, in order. */
-public Walk between(K start, K end) { return new Walk(countBelow(start), countBelow(end)); }
+    public Walk between(K start, K end) {
+        return new Walk(countBelow(start), countBelow(end));
+    }
 
-@Override public Walk iterator() { return new Walk(0, size); }
+    @Override
+    public Walk iterator() {
+        return new Walk(0, size);
+    }
 
     /** The values in order, with no copy. */
     public List<V> asList() {
@@ -214,9 +217,11 @@ public Walk between(K start, K end) { return new Walk(countBelow(start), countBe
         }
 
         /** The key of the value that {@link #next} gave last. */
-public K key() { return leaf.keys.get(index - 1); }
+        public K key() {
+            return leaf.keys.get(index - 1);
+        }
 
-private void descend() {
+        private void descend() {
             leaf = Tree.this;
             index = rank;
             while (leaf.height > 0) {

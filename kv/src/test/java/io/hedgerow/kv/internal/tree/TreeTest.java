@@ -1,12 +1,11 @@
 package io.hedgerow.kv.internal.tree;
 
-import java.util.Comparator;
-import java.util.Arrays;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.kv.model.Bytes;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
@@ -21,7 +20,8 @@ class TreeTest {
 
     @Test
     void behavesAsASortedMapOfNumbers() {
-        checkAgainstTreeMap(Tree.byNumber(), Long::compare, () -> random.nextLong(-4000, 4000) << random.nextInt(2) * 50);
+        checkAgainstTreeMap(
+                Tree.byNumber(), Long::compare, () -> random.nextLong(-4000, 4000) << random.nextInt(2) * 50);
     }
 
     /** Keys that share long prefixes, differ only far in, end in zeros, or are prefixes of each other. */
@@ -49,7 +49,8 @@ class TreeTest {
     }
 
     /** Grows the tree to three levels and empties it, twice. */
-    private <K> void checkAgainstTreeMap(Tree<K, Integer> empty, Comparator<K> order, Supplier<K> keys) { TreeMap<K, Integer> expected = new TreeMap<>(order);
+    private <K> void checkAgainstTreeMap(Tree<K, Integer> empty, Comparator<K> order, Supplier<K> keys) {
+        TreeMap<K, Integer> expected = new TreeMap<>(order);
         Tree<K, Integer> tree = empty;
         Tree<K, Integer> old = tree;
         List<Integer> oldValues = List.of();
@@ -78,12 +79,12 @@ class TreeTest {
                     ? List.of()
                     : List.copyOf(expected.subMap(key, other).values());
             List<Integer> walked = new ArrayList<>();
-for (var walk = tree.between(key, other); walk.hasNext(); ) {
- Integer value = walk.next();
- assertThat(expected.get(walk.key())).isEqualTo(value);
- walked.add(value);
-}
-assertThat(walked).isEqualTo(between);
+            for (var walk = tree.between(key, other); walk.hasNext(); ) {
+                Integer value = walk.next();
+                assertThat(expected.get(walk.key())).isEqualTo(value);
+                walked.add(value);
+            }
+            assertThat(walked).isEqualTo(between);
             assertThat(listOf(old)).as("an old version").isEqualTo(oldValues);
             old = tree;
             oldValues = List.copyOf(expected.values());
