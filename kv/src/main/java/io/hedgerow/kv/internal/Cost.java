@@ -141,7 +141,7 @@ public final class Cost {
     }
 
     private static long stepsOf(Head head, boolean readsValue) {
-        return 1 + (readsValue ? 1 + head.valueLength() / BYTES_READ_PER_STEP : 0);
+        return 1 + (readsValue ? 1L + head.valueLength() / BYTES_READ_PER_STEP : 0);
     }
 
     private void addGet(Get get) {
