@@ -71,7 +71,8 @@ public final class KeyValueStore {
 
     /**
      * Runs any operation. One that would take too long, or whose outcome would be too large, is refused. If that shows
-     * only after a write has applied, the future fails with an {@link UndeliveredReplyException}.
+     * only after a write has applied, the future fails with an {@link UndeliveredReplyException}. On disk, a write that
+     * reads or compares a range, or many keys, is weighed on another thread, so a later write may pass it.
      *
      * @param consistency how fresh an operation that only reads must be; it never enters the log
      */

@@ -24,6 +24,7 @@ import java.util.function.Function;
  * Values lie in the order of time, so an engine seldom moves them, and counting reads none. A put looks up one head. No
  * row marks a deletion, so removing old rows can revive nothing.
  */
+@SuppressWarnings("ByteBufferBackingArray") // start() allocates every buffer, at its exact size
 public final class Layout {
     private static final byte CARRIED = 0;
     private static final byte EVENT = 1;
