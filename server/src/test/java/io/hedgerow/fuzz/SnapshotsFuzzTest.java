@@ -56,21 +56,25 @@ class SnapshotsFuzzTest extends FuzzTarget {
     @Override
     List<byte[]> makeSeeds() throws IOException {
         for (Protocol protocol : Protocol.values()) {
-            Member member = new Member().startAlone();
+            Member member = new Member().onHeap().startAlone();
             Group group = member.create(Member.options(protocol).withMaster(Duration.ofSeconds(10)));
             KeyValueStore store = member.open(group);
             Workload.run(member.world, store);
             member.world.await(group.snapshot());
             byte[] keys = Backups.of(store.localView());
-Member.Left left = member.stop();
+            Member.Left left = member.stop();
             List<byte[]> snapshot = addSnapshot(left, "snapshot-1-");
             if (protocol != Protocol.QUEPAXA) continue;
             addIdentity(left);
             addBackup(group, snapshot);
             add(List.of(snapshot.get(1 + STORE_SECTION)), SnapshotsFuzzTest::restoresStore);
-            
+
             add(List.of(Arrays.copyOf(keys, keys.length - SHA_256_BYTES)), SnapshotsFuzzTest::readsKeys);
         }
+        Member onDisk = new Member().startAlone();
+        Workload.run(onDisk.world, onDisk.open(onDisk.create(Member.options(Protocol.QUEPAXA))));
+        onDisk.world.await(onDisk.world.await(onDisk.node.group(Member.GROUP)).snapshot());
+        addSnapshot(onDisk.stop(), "snapshot-1-");
         return seeds;
     }
 
@@ -108,7 +112,7 @@ Member.Left left = member.stop();
 
     private List<byte[]> addSnapshot(Member.Left left, String prefix) {
         String name = left.files().keySet().stream()
-                .filter(each -> each.startsWith(prefix))
+                .filter(each -> each.matches(prefix + "\\d+"))
                 .findAny()
                 .orElseThrow();
         List<byte[]> seed = toPieces(left.files().get(name));
