@@ -17,5 +17,74 @@
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId><scope>test</scope></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-planner</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
+    <dependency>
+      <groupId>io.hedgerow</groupId><artifactId>hedgerow-spring-boot-starter</artifactId><scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-logging</artifactId></exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
+
+  <build>
+    <!-- job-queue is a project of its own, but it is formatted and linted with this one. -->
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <groupId>com.diffplug.spotless</groupId>
+          <artifactId>spotless-maven-plugin</artifactId>
+          <configuration>
+            <java>
+              <includes><include>src/*/java/**/*.java</include><include>job-queue/src/**/*.java</include></includes>
+            </java>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-checkstyle-plugin</artifactId>
+          <configuration>
+            <sourceDirectories>
+              <sourceDirectory>src/main/java</sourceDirectory>
+              <sourceDirectory>job-queue/src/main/java</sourceDirectory>
+            </sourceDirectories>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+
+  <profiles>
+    <!-- Installs the jars into a repository of their own, against which JobQueueIT builds job-queue. -->
+    <profile>
+      <id>thorough</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <version>3.10.1</version>
+            <configuration>
+              <skipInstallation>${skipITs}</skipInstallation>
+              <localRepositoryPath>${project.build.directory}/repository</localRepositoryPath>
+              <scope>test</scope>
+            </configuration>
+            <executions>
+              <execution><goals><goal>install</goal></goals></execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <version>${project.version}</version>
+                <mavenHome>${maven.home}</mavenHome>
+                <installedJars>${project.build.directory}/repository</installedJars>
+                <outerRepository>${settings.localRepository}</outerRepository>
+              </systemPropertyVariables>
+            </configuration>
+            <executions>
+              <execution><goals><goal>integration-test</goal><goal>verify</goal></goals></execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -32,9 +32,13 @@ class ManualTest {
             import io.hedgerow.sim.*; import io.hedgerow.sim.parts.*; import io.hedgerow.kv.*; import io.hedgerow.kv.model.*;
             import io.hedgerow.planner.*; import java.io.*; import java.nio.*; import java.nio.file.*; import java.time.*;
             import java.util.*; import org.junit.jupiter.api.io.TempDir;
+            import io.hedgerow.typed.*; import io.hedgerow.jackson.*; import io.hedgerow.spring.*;
+            import org.springframework.context.annotation.Bean; import org.springframework.context.annotation.Configuration;
+            import org.springframework.stereotype.Component;
+            %s
             abstract class Page {
                 Path dir; Map<String, String> addresses, peers; byte[] bytes, add, get; Node node;
-                abstract void reload(List<Event> events);
+                abstract void reload(List<io.hedgerow.kv.model.Event> events);
                 abstract boolean isTransfer(ByteBuffer command);
                 abstract long accountOf(ByteBuffer command);
                 abstract LogStore openMyStore(Path directory);
@@ -45,7 +49,7 @@ class ManualTest {
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
             return Stream.concat(
-                            Stream.of("README.md", "CHANGELOG.md", "peers/README.md")
+                            Stream.of("README.md", "CHANGELOG.md", "peers/README.md", "examples/job-queue/README.md")
                                     .map(ROOT::resolve),
                             docs.filter(file -> file.toString().endsWith(".md")).sorted())
                     .toList();
@@ -87,11 +91,13 @@ class ManualTest {
     }
 
     private static String complaintsAbout(String block, Path classes) {
-        boolean declares = block.startsWith("class ") || block.startsWith("public ");
+        boolean declares = Stream.of("class ", "final class ", "record ", "public ", "@").anyMatch(block::startsWith);
+        // Two packages have an Event, and only a typed machine's takes an argument.
+        String event = block.contains("Event<") ? "import io.hedgerow.typed.Event;" : "import io.hedgerow.kv.model.Event;";
         JavaFileObject source = new SimpleJavaFileObject(URI.create("page:/Page.java"), JavaFileObject.Kind.SOURCE) {
             @Override
             public CharSequence getCharContent(boolean lenient) {
-                return SURROUNDINGS.formatted(declares ? block : "void run() throws Exception {\n" + block + "}");
+                return SURROUNDINGS.formatted(event, declares ? block : "void run() throws Exception {\n" + block + "}");
             }
         };
         StringWriter complaints = new StringWriter();

@@ -1,0 +1,5 @@
+/** A replicated job queue with delays, retries and workers. */
+@NullMarked
+package org.example.jobs;
+
+import org.jspecify.annotations.NullMarked;
