@@ -91,13 +91,16 @@ class ManualTest {
     }
 
     private static String complaintsAbout(String block, Path classes) {
-        boolean declares = Stream.of("class ", "final class ", "record ", "public ", "@").anyMatch(block::startsWith);
+        boolean declares =
+                Stream.of("class ", "final class ", "record ", "public ", "@").anyMatch(block::startsWith);
         // Two packages have an Event, and only a typed machine's takes an argument.
-        String event = block.contains("Event<") ? "import io.hedgerow.typed.Event;" : "import io.hedgerow.kv.model.Event;";
+        String event =
+                block.contains("Event<") ? "import io.hedgerow.typed.Event;" : "import io.hedgerow.kv.model.Event;";
         JavaFileObject source = new SimpleJavaFileObject(URI.create("page:/Page.java"), JavaFileObject.Kind.SOURCE) {
             @Override
             public CharSequence getCharContent(boolean lenient) {
-                return SURROUNDINGS.formatted(event, declares ? block : "void run() throws Exception {\n" + block + "}");
+                return SURROUNDINGS.formatted(
+                        event, declares ? block : "void run() throws Exception {\n" + block + "}");
             }
         };
         StringWriter complaints = new StringWriter();

@@ -50,7 +50,8 @@ final class ContainerReader extends JsonDeserializer<Object> {
             order = Order.valueOf(in.getText());
         }
         if (order == Order.CUSTOM && existing == null) {
-            throw JsonMappingException.from(in, "it was saved with a comparator or class that no constructor supplies now");
+            throw JsonMappingException.from(
+                    in, "it was saved with a comparator or class that no constructor supplies now");
         }
         Object container = existing != null ? existing : Containers.make(type, order);
         if (type.isMapLikeType()) fill((Map<Object, Object>) container, named, in, context);
@@ -104,7 +105,8 @@ final class ContainerReader extends JsonDeserializer<Object> {
     }
 
     private static void expect(JsonToken token, JsonParser in) throws JsonMappingException {
-        if (!in.hasToken(token)) throw JsonMappingException.from(in, "expected " + token + ", not " + in.currentToken());
+        if (!in.hasToken(token))
+            throw JsonMappingException.from(in, "expected " + token + ", not " + in.currentToken());
     }
 
     private static JsonMappingException repeated(JsonParser in) {

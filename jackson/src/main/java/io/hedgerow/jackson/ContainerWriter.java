@@ -26,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 final class ContainerWriter extends JsonSerializer<Object> {
-    static final String CUSTOM_ADVICE = "has a comparator, a bound or a class of its own, which cannot be stored. Make the"
-            + " elements Comparable, copy them to a plain collection, or create it in a final field of a class whose only"
-            + " constructor has no parameters";
+    static final String CUSTOM_ADVICE =
+            "has a comparator, a bound or a class of its own, which cannot be stored. Make the"
+                    + " elements Comparable, copy them to a plain collection, or create it in a final field of a class whose only"
+                    + " constructor has no parameters";
 
     private final JavaType type;
     private final boolean refilled;

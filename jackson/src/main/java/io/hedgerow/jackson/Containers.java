@@ -73,8 +73,10 @@ final class Containers {
     /** An empty one of that order; or, if a later release has declared a type that cannot have it, of that type's own. */
     @SuppressWarnings({"unchecked", "rawtypes"})
     static Object make(JavaType declared, Order order) {
-        if (declared.hasRawClass(EnumSet.class)) return EnumSet.noneOf((Class) declared.getContentType().getRawClass());
-        if (declared.hasRawClass(EnumMap.class)) return new EnumMap(declared.getKeyType().getRawClass());
+        if (declared.hasRawClass(EnumSet.class))
+            return EnumSet.noneOf((Class) declared.getContentType().getRawClass());
+        if (declared.hasRawClass(EnumMap.class))
+            return new EnumMap(declared.getKeyType().getRawClass());
         Maker fallback = null;
         for (Maker maker : MAKERS) {
             if (!declared.isTypeOrSuperTypeOf(maker.type)) continue;

@@ -25,8 +25,8 @@ final class ExactClassWriter extends JsonSerializer<Object> implements Contextua
         if (value.getClass() != fields.handledType()) {
             throw JsonMappingException.from(
                     out,
-                    "a " + value.getClass().getName() + " would be restored as a " + fields.handledType().getName()
-                            + "; declare it as a sealed interface");
+                    "a " + value.getClass().getName() + " would be restored as a "
+                            + fields.handledType().getName() + "; declare it as a sealed interface");
         }
         fields.serialize(value, out, provider);
     }

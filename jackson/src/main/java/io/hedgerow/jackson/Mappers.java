@@ -51,7 +51,9 @@ final class Mappers {
                         .maxNumberLength(Integer.MAX_VALUE)
                         .maxNestingDepth(MAX_DEPTH)
                         .build())
-                .streamWriteConstraints(StreamWriteConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+                .streamWriteConstraints(StreamWriteConstraints.builder()
+                        .maxNestingDepth(MAX_DEPTH)
+                        .build())
                 // The keys of maps are data. Jackson's table of names would keep them, and refuse many that collide.
                 .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
                 // Double.toString gives other digits from Java 19 on.

@@ -87,7 +87,10 @@ final class PlainClass {
             // Named by reflection, since the compiler warns of the module jdk.unsupported.
             Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
             return (Constructor<?>) factory.getMethod("newConstructorForSerialization", Class.class, Constructor.class)
-                    .invoke(factory.getMethod("getReflectionFactory").invoke(null), type, Object.class.getConstructor());
+                    .invoke(
+                            factory.getMethod("getReflectionFactory").invoke(null),
+                            type,
+                            Object.class.getConstructor());
         } catch (ReflectiveOperationException e) {
             throw new IllegalArgumentException(type.getName() + " needs a constructor without parameters", e);
         }
@@ -129,7 +132,8 @@ final class PlainClass {
         for (Field field : fields) {
             if (!names.add(field.getName())) return Optional.of("has two fields named " + field.getName());
             if (constructor == null && Modifier.isTransient(field.getModifiers())) {
-                return Optional.of("needs a constructor without parameters to set the transient field " + field.getName());
+                return Optional.of(
+                        "needs a constructor without parameters to set the transient field " + field.getName());
             }
         }
         return Optional.empty();
@@ -160,7 +164,10 @@ final class PlainClass {
     private boolean isSetOnlyByTheConstructor(Field field) {
         return Modifier.isFinal(field.getModifiers())
                 && field.getDeclaringClass() == type
-                && Stream.of(type.getDeclaredConstructors()).filter(each -> !each.isSynthetic()).count() == 1;
+                && Stream.of(type.getDeclaredConstructors())
+                                .filter(each -> !each.isSynthetic())
+                                .count()
+                        == 1;
     }
 
     private static boolean addsFields(Class<?> container) {

@@ -41,8 +41,11 @@ final class SealedType {
         return new JsonSerializer<>() {
             @Override
             public void serialize(Object value, JsonGenerator out, SerializerProvider provider) throws IOException {
-                String name = names.get(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
-                if (name == null) throw JsonMappingException.from(out, notACase(value.getClass().getName()));
+                String name =
+                        names.get(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
+                if (name == null)
+                    throw JsonMappingException.from(
+                            out, notACase(value.getClass().getName()));
                 out.writeStartObject();
                 out.writeFieldName(name);
                 provider.findValueSerializer(cases.get(name), null).serialize(value, out, provider);
@@ -59,7 +62,8 @@ final class SealedType {
                 JavaType type = name == null ? null : cases.get(name);
                 if (type == null) throw JsonMappingException.from(in, notACase(String.valueOf(name)));
                 in.nextToken();
-                Object value = context.findContextualValueDeserializer(type, null).deserialize(in, context);
+                Object value =
+                        context.findContextualValueDeserializer(type, null).deserialize(in, context);
                 if (in.nextToken() != JsonToken.END_OBJECT) throw JsonMappingException.from(in, "expected one case");
                 return value;
             }

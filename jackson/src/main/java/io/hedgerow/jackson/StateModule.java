@@ -61,38 +61,58 @@ final class StateModule extends com.fasterxml.jackson.databind.Module {
 
     static final class Writers extends Serializers.Base {
         @Override
-        public @Nullable JsonSerializer<?> findSerializer(SerializationConfig config, JavaType type, BeanDescription bean) {
+        public @Nullable JsonSerializer<?> findSerializer(
+                SerializationConfig config, JavaType type, BeanDescription bean) {
             return SealedType.isOne(type) ? new SealedType(type, config.getTypeFactory()).writer() : null;
         }
 
         @Override
-        public @Nullable JsonSerializer<?> findCollectionSerializer(SerializationConfig config, CollectionType type,
-                BeanDescription bean, TypeSerializer elementTypes, JsonSerializer<Object> elements) {
+        public @Nullable JsonSerializer<?> findCollectionSerializer(
+                SerializationConfig config,
+                CollectionType type,
+                BeanDescription bean,
+                TypeSerializer elementTypes,
+                JsonSerializer<Object> elements) {
             return Containers.canMake(type) ? new ContainerWriter(type, false) : null;
         }
 
         @Override
-        public @Nullable JsonSerializer<?> findMapSerializer(SerializationConfig config, MapType type, BeanDescription bean,
-                JsonSerializer<Object> keys, TypeSerializer valueTypes, JsonSerializer<Object> values) {
+        public @Nullable JsonSerializer<?> findMapSerializer(
+                SerializationConfig config,
+                MapType type,
+                BeanDescription bean,
+                JsonSerializer<Object> keys,
+                TypeSerializer valueTypes,
+                JsonSerializer<Object> values) {
             return Containers.canMake(type) ? new ContainerWriter(type, false) : null;
         }
     }
 
     private static final class Readers extends Deserializers.Base {
         @Override
-        public @Nullable JsonDeserializer<?> findBeanDeserializer(JavaType type, DeserializationConfig config, BeanDescription bean) {
+        public @Nullable JsonDeserializer<?> findBeanDeserializer(
+                JavaType type, DeserializationConfig config, BeanDescription bean) {
             return SealedType.isOne(type) ? new SealedType(type, config.getTypeFactory()).reader() : null;
         }
 
         @Override
-        public @Nullable JsonDeserializer<?> findCollectionDeserializer(CollectionType type, DeserializationConfig config,
-                BeanDescription bean, TypeDeserializer elementTypes, JsonDeserializer<?> elements) {
+        public @Nullable JsonDeserializer<?> findCollectionDeserializer(
+                CollectionType type,
+                DeserializationConfig config,
+                BeanDescription bean,
+                TypeDeserializer elementTypes,
+                JsonDeserializer<?> elements) {
             return Containers.canMake(type) ? new ContainerReader(type) : null;
         }
 
         @Override
-        public @Nullable JsonDeserializer<?> findMapDeserializer(MapType type, DeserializationConfig config,
-                BeanDescription bean, KeyDeserializer keys, TypeDeserializer valueTypes, JsonDeserializer<?> values) {
+        public @Nullable JsonDeserializer<?> findMapDeserializer(
+                MapType type,
+                DeserializationConfig config,
+                BeanDescription bean,
+                KeyDeserializer keys,
+                TypeDeserializer valueTypes,
+                JsonDeserializer<?> values) {
             return Containers.canMake(type) ? new ContainerReader(type) : null;
         }
     }
@@ -107,10 +127,13 @@ final class StateModule extends com.fasterxml.jackson.databind.Module {
             if (!PlainClass.isPlain(bean.getBeanClass())) return properties;
             PlainClass owner = PlainClass.of(bean.getBeanClass());
             List<BeanPropertyWriter> ordered = new ArrayList<>(properties);
-            ordered.sort(Comparator.comparing((BeanPropertyWriter each) -> owner.isCustom(each.getMember().getMember()))
+            ordered.sort(Comparator.comparing((BeanPropertyWriter each) ->
+                            owner.isCustom(each.getMember().getMember()))
                     .thenComparing(BeanPropertyWriter::getName));
             for (BeanPropertyWriter property : ordered) {
-                if (!property.hasSerializer() && isRefilled(property.getMember()) && Containers.canMake(property.getType())) {
+                if (!property.hasSerializer()
+                        && isRefilled(property.getMember())
+                        && Containers.canMake(property.getType())) {
                     property.assignSerializer(new ContainerWriter(property.getType(), true));
                 }
             }
@@ -118,14 +141,16 @@ final class StateModule extends com.fasterxml.jackson.databind.Module {
         }
 
         @Override
-        public JsonSerializer<?> modifySerializer(SerializationConfig config, BeanDescription bean, JsonSerializer<?> writer) {
+        public JsonSerializer<?> modifySerializer(
+                SerializationConfig config, BeanDescription bean, JsonSerializer<?> writer) {
             return writer instanceof BeanSerializerBase fields ? new ExactClassWriter(fields) : writer;
         }
     }
 
     private static final class Makers extends ValueInstantiators.Base {
         @Override
-        public ValueInstantiator findValueInstantiator(DeserializationConfig config, BeanDescription bean, ValueInstantiator found) {
+        public ValueInstantiator findValueInstantiator(
+                DeserializationConfig config, BeanDescription bean, ValueInstantiator found) {
             if (!PlainClass.isPlain(bean.getBeanClass()) || hasOwnCreator(bean.getClassInfo())) return found;
             Constructor<?> maker = PlainClass.of(bean.getBeanClass()).maker();
             return new ValueInstantiator.Base(bean.getType()) {
@@ -139,7 +164,8 @@ final class StateModule extends com.fasterxml.jackson.databind.Module {
                     try {
                         return maker.newInstance();
                     } catch (ReflectiveOperationException e) {
-                        throw context.instantiationException(getValueClass(), Objects.requireNonNullElse(e.getCause(), e));
+                        throw context.instantiationException(
+                                getValueClass(), Objects.requireNonNullElse(e.getCause(), e));
                     }
                 }
             };
@@ -158,13 +184,20 @@ final class StateModule extends com.fasterxml.jackson.databind.Module {
                     && !hasOwnCreator(type)
                     && PlainClass.of(type.getRawType()).isMutable();
             if (!shareable) return null;
-            return new ObjectIdInfo(PropertyName.construct("@id"), Object.class,
-                    ObjectIdGenerators.IntSequenceGenerator.class, SimpleObjectIdResolver.class);
+            return new ObjectIdInfo(
+                    PropertyName.construct("@id"),
+                    Object.class,
+                    ObjectIdGenerators.IntSequenceGenerator.class,
+                    SimpleObjectIdResolver.class);
         }
 
         @Override
         public @Nullable Boolean findMergeInfo(Annotated annotated) {
-            return annotated instanceof AnnotatedMember member && isRefilled(member) && Containers.canMake(member.getType()) ? true : null;
+            return annotated instanceof AnnotatedMember member
+                            && isRefilled(member)
+                            && Containers.canMake(member.getType())
+                    ? true
+                    : null;
         }
     }
 

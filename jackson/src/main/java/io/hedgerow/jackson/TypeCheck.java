@@ -34,9 +34,27 @@ import java.util.stream.Stream;
 /** Looks through a declared type for what could not be restored, so that it is refused before any state depends on it. */
 final class TypeCheck {
     private static final Set<Class<?>> VALUES = Set.of(
-            String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class, Float.class,
-            Double.class, Void.class, BigInteger.class, BigDecimal.class, UUID.class, URI.class, Currency.class,
-            OptionalInt.class, OptionalLong.class, OptionalDouble.class, AtomicBoolean.class, AtomicInteger.class, AtomicLong.class);
+            String.class,
+            Boolean.class,
+            Character.class,
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            Void.class,
+            BigInteger.class,
+            BigDecimal.class,
+            UUID.class,
+            URI.class,
+            Currency.class,
+            OptionalInt.class,
+            OptionalLong.class,
+            OptionalDouble.class,
+            AtomicBoolean.class,
+            AtomicInteger.class,
+            AtomicLong.class);
 
     private final ObjectMapper mapper;
     private final Set<JavaType> seen = new HashSet<>();
@@ -72,7 +90,8 @@ final class TypeCheck {
     }
 
     private static void checkComparable(JavaType container, String place) throws IOException {
-        boolean sorts = Stream.of(SortedSet.class, SortedMap.class, PriorityQueue.class).anyMatch(container::isTypeOrSubTypeOf);
+        boolean sorts =
+                Stream.of(SortedSet.class, SortedMap.class, PriorityQueue.class).anyMatch(container::isTypeOrSubTypeOf);
         JavaType sortedBy = container.isMapLikeType() ? container.getKeyType() : container.getContentType();
         if (sorts && !sortedBy.isTypeOrSubTypeOf(Comparable.class)) throw unfit(place, ContainerWriter.CUSTOM_ADVICE);
     }
@@ -80,7 +99,10 @@ final class TypeCheck {
     private void checkObject(JavaType type, String place) throws IOException {
         Class<?> raw = type.getRawClass();
         String holds = "holds a " + raw.getName() + ", which ";
-        if (mapper.getSerializationConfig().introspectClassAnnotations(type).getClassInfo().hasAnnotation(JsonTypeInfo.class)) {
+        if (mapper.getSerializationConfig()
+                .introspectClassAnnotations(type)
+                .getClassInfo()
+                .hasAnnotation(JsonTypeInfo.class)) {
             throw unfit(place, holds + "has @JsonTypeInfo; a sealed interface needs none");
         }
         if (SealedType.isOne(type)) {
@@ -96,9 +118,11 @@ final class TypeCheck {
         if (PlainClass.isOfJdk(raw)) {
             throw unfit(place, holds + "cannot be stored exactly; use another type, or give the codec a module for it");
         }
-        Optional<String> flaw = raw.isRecord() ? Optional.empty() : PlainClass.of(raw).flaw();
+        Optional<String> flaw =
+                raw.isRecord() ? Optional.empty() : PlainClass.of(raw).flaw();
         if (flaw.isPresent()) throw unfit(place, holds + flaw.get());
-        for (BeanPropertyDefinition property : mapper.getSerializationConfig().introspect(type).findProperties()) {
+        for (BeanPropertyDefinition property :
+                mapper.getSerializationConfig().introspect(type).findProperties()) {
             AnnotatedMember member = property.getAccessor();
             if (member != null && !member.hasAnnotation(JsonSerialize.class)) checkField(raw, member);
         }
@@ -106,8 +130,10 @@ final class TypeCheck {
 
     private void checkField(Class<?> owner, AnnotatedMember field) throws IOException {
         String place = "the field " + owner.getSimpleName() + "." + field.getName();
-        if (field.hasAnnotation(JsonTypeInfo.class)) throw unfit(place, "has @JsonTypeInfo; a sealed interface needs none");
-        Optional<String> flaw = owner.isRecord() ? Optional.empty() : PlainClass.of(owner).flawOf(field.getMember());
+        if (field.hasAnnotation(JsonTypeInfo.class))
+            throw unfit(place, "has @JsonTypeInfo; a sealed interface needs none");
+        Optional<String> flaw =
+                owner.isRecord() ? Optional.empty() : PlainClass.of(owner).flawOf(field.getMember());
         if (flaw.isPresent()) throw unfit(place, flaw.get());
         if (StateModule.isRefilled(field) && Containers.canMake(field.getType())) checkContents(field.getType(), place);
         else check(field.getType(), place);
@@ -118,8 +144,11 @@ final class TypeCheck {
         SerializationConfig config = mapper.getSerializationConfig();
         BeanDescription bean = config.introspectClassAnnotations(type);
         if (bean.getClassInfo().hasAnnotation(JsonSerialize.class)) return true;
-        for (Serializers module : ((BasicSerializerFactory) mapper.getSerializerFactory()).getFactoryConfig().serializers()) {
-            if (!(module instanceof StateModule.Writers) && module.findSerializer(config, type, bean) != null) return true;
+        for (Serializers module : ((BasicSerializerFactory) mapper.getSerializerFactory())
+                .getFactoryConfig()
+                .serializers()) {
+            if (!(module instanceof StateModule.Writers) && module.findSerializer(config, type, bean) != null)
+                return true;
         }
         return false;
     }

@@ -41,8 +41,14 @@ class CollectionsTest {
 
     private record Table(Map<Integer, String> values) {}
 
-    private record Declared(Set<String> set, Map<String, Integer> map, Queue<String> queue, Deque<String> deque,
-            Map<Job, Set<String>> byJob, EnumSet<DayOfWeek> days, EnumMap<DayOfWeek, Long> byDay) {}
+    private record Declared(
+            Set<String> set,
+            Map<String, Integer> map,
+            Queue<String> queue,
+            Deque<String> deque,
+            Map<Job, Set<String>> byJob,
+            EnumSet<DayOfWeek> days,
+            EnumMap<DayOfWeek, Long> byDay) {}
 
     private record Hashed(Set<DayOfWeek> days, Map<String, Integer> counts) {}
 
@@ -62,13 +68,22 @@ class CollectionsTest {
     }
 
     static List<Collection<Integer>> collections() {
-        return List.of(new ArrayList<>(), new ArrayDeque<>(), new LinkedHashSet<>(), new TreeSet<>(),
-                new TreeSet<>(Comparator.<Integer>reverseOrder()), new PriorityQueue<>(),
-                new PriorityQueue<>(Comparator.<Integer>reverseOrder()), Collections.synchronizedSet(new TreeSet<>()));
+        return List.of(
+                new ArrayList<>(),
+                new ArrayDeque<>(),
+                new LinkedHashSet<>(),
+                new TreeSet<>(),
+                new TreeSet<>(Comparator.<Integer>reverseOrder()),
+                new PriorityQueue<>(),
+                new PriorityQueue<>(Comparator.<Integer>reverseOrder()),
+                Collections.synchronizedSet(new TreeSet<>()));
     }
 
     static List<Map<Integer, String>> maps() {
-        return List.of(new LinkedHashMap<>(), new LinkedHashMap<>(4, 1, true), new TreeMap<>(),
+        return List.of(
+                new LinkedHashMap<>(),
+                new LinkedHashMap<>(4, 1, true),
+                new TreeMap<>(),
                 new TreeMap<>(Comparator.<Integer>reverseOrder()));
     }
 
@@ -99,8 +114,13 @@ class CollectionsTest {
         List<String> order = Arrays.asList("z", null, "a", "m");
         Map<String, Integer> map = new LinkedHashMap<>();
         order.forEach(key -> map.put(key, null));
-        Declared declared = new Declared(new LinkedHashSet<>(order), map, new LinkedList<>(order), new LinkedList<>(order),
-                Map.of(new Job("j", 1), new TreeSet<>(Set.of("b"))), EnumSet.of(DayOfWeek.FRIDAY),
+        Declared declared = new Declared(
+                new LinkedHashSet<>(order),
+                map,
+                new LinkedList<>(order),
+                new LinkedList<>(order),
+                Map.of(new Job("j", 1), new TreeSet<>(Set.of("b"))),
+                EnumSet.of(DayOfWeek.FRIDAY),
                 new EnumMap<>(Map.of(DayOfWeek.MONDAY, 1L)));
 
         Declared copy = restored(declared);
@@ -146,12 +166,23 @@ class CollectionsTest {
 
         assertThat(json(new Hashed(days, counts))).isEqualTo(expected);
         assertThat(json(new Hashed(new HashSet<>(days), new HashMap<>(counts)))).isEqualTo(expected);
-        assertThat(restored(new Hashed(days, counts)).days).containsExactly(DayOfWeek.FRIDAY, DayOfWeek.MONDAY, DayOfWeek.SUNDAY);
-        assertThat(restored(new Numbers(new HashMap<>(Map.of("a", 1, "b", 1)).values())).values).containsExactly(1, 1);
+        assertThat(restored(new Hashed(days, counts)).days)
+                .containsExactly(DayOfWeek.FRIDAY, DayOfWeek.MONDAY, DayOfWeek.SUNDAY);
+        assertThat(restored(new Numbers(new HashMap<>(Map.of("a", 1, "b", 1)).values())).values)
+                .containsExactly(1, 1);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"{\"SORTED\":[1,1]}", "{\"SORTED\":[null]}", "{\"CUSTOM\":[]}", "{\"java.util.Vector\":[]}", "{}", "3", "[1.5]"})
+    @ValueSource(
+            strings = {
+                "{\"SORTED\":[1,1]}",
+                "{\"SORTED\":[null]}",
+                "{\"CUSTOM\":[]}",
+                "{\"java.util.Vector\":[]}",
+                "{}",
+                "3",
+                "[1.5]"
+            })
     void aCollectionThatCannotBeMadeIsAnIoException(String json) {
         assertThatIOException().isThrownBy(() -> read(Numbers.class, "{\"values\":" + json + "}"));
     }

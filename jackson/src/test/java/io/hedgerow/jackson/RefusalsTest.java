@@ -79,7 +79,8 @@ class RefusalsTest {
 
     private record Bits(BitSet bits) {}
 
-    private record Named(@JsonTypeInfo(use = JsonTypeInfo.Id.CLASS) Base any) {}
+    private record Named(
+            @JsonTypeInfo(use = JsonTypeInfo.Id.CLASS) Base any) {}
 
     private record Late(List<Set<String>> sets, List<Base> bases) {}
 
@@ -126,7 +127,8 @@ class RefusalsTest {
     @Test
     void whatOnlyAValueShowsIsRefusedWhenItIsWritten() {
         assertThatIOException()
-                .isThrownBy(() -> json(new Late(List.of(new TreeSet<>(Comparator.comparing(String::length))), List.of())))
+                .isThrownBy(() ->
+                        json(new Late(List.of(new TreeSet<>(Comparator.comparing(String::length))), List.of())))
                 .withMessageContainingAll("has a comparator", "Late[\"sets\"]");
         assertThatIOException()
                 .isThrownBy(() -> json(new Late(List.of(), List.of(new Hiding()))))
@@ -148,7 +150,8 @@ class RefusalsTest {
         SimpleModule module = new SimpleModule()
                 .addSerializer(BitSet.class, new JsonSerializer<>() {
                     @Override
-                    public void serialize(BitSet bits, JsonGenerator out, SerializerProvider provider) throws IOException {
+                    public void serialize(BitSet bits, JsonGenerator out, SerializerProvider provider)
+                            throws IOException {
                         out.writeBinary(bits.toByteArray());
                     }
                 })
@@ -164,14 +167,15 @@ class RefusalsTest {
 
         codec.write(bits, Bits.class, out);
 
-        assertThat(codec.read(Bits.class, new ByteArrayInputStream(out.toByteArray()))).isEqualTo(bits);
+        assertThat(codec.read(Bits.class, new ByteArrayInputStream(out.toByteArray())))
+                .isEqualTo(bits);
     }
 
     @Test
     void defaultTypingIsRefused() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> JacksonCodec.customised(
-                        builder -> builder.activateDefaultTyping(BasicPolymorphicTypeValidator.builder().build())))
+                .isThrownBy(() -> JacksonCodec.customised(builder -> builder.activateDefaultTyping(
+                        BasicPolymorphicTypeValidator.builder().build())))
                 .withMessageContaining("default typing");
     }
 }

@@ -18,7 +18,8 @@ final class Trips {
     }
 
     static <T> T read(Class<T> type, String json) throws IOException {
-        return type.cast(JacksonCodec.standard().read(type, new ByteArrayInputStream(json.getBytes(StandardCharsets.UTF_8))));
+        return type.cast(
+                JacksonCodec.standard().read(type, new ByteArrayInputStream(json.getBytes(StandardCharsets.UTF_8))));
     }
 
     /** Also checks that the copy is written as the original is, since replicas compare replies. */

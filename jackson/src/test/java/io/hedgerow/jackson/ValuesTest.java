@@ -42,8 +42,18 @@ class ValuesTest {
 
     private record Text(String text, char letter, Map<String, String> byText, byte[] bytes) {}
 
-    private record Times(Instant instant, Duration duration, ZonedDateTime zoned, OffsetDateTime offset, LocalDate date,
-            LocalTime time, ZoneId zone, Period period, Optional<Instant> some, Optional<String> none, OptionalLong count) {}
+    private record Times(
+            Instant instant,
+            Duration duration,
+            ZonedDateTime zoned,
+            OffsetDateTime offset,
+            LocalDate date,
+            LocalTime time,
+            ZoneId zone,
+            Period period,
+            Optional<Instant> some,
+            Optional<String> none,
+            OptionalLong count) {}
 
     private record Name(String value) {
         Name {
@@ -108,7 +118,8 @@ class ValuesTest {
     @ValueSource(doubles = {-0.0, 0.1, 2e23, Double.MIN_VALUE, Double.MAX_VALUE, Double.NaN, Double.NEGATIVE_INFINITY})
     void numbersAreExact(double real) throws IOException {
         for (String decimal : List.of("1.500", "1E+400", "0.00", "1." + "7".repeat(3000))) {
-            Numbers numbers = new Numbers(Long.MIN_VALUE, real, (float) real, new BigDecimal(decimal), BigInteger.TEN.pow(3000));
+            Numbers numbers =
+                    new Numbers(Long.MIN_VALUE, real, (float) real, new BigDecimal(decimal), BigInteger.TEN.pow(3000));
             assertThat(restored(numbers)).isEqualTo(numbers);
         }
     }
@@ -132,9 +143,18 @@ class ValuesTest {
     @Test
     void timesKeepTheirZonesAndNanosecondsWhateverTheDefaults() throws IOException {
         ZonedDateTime repeatedHour = ZonedDateTime.parse("2024-10-27T02:30:00.000000001+01:00[Europe/Paris]");
-        Times times = new Times(Instant.MAX, Duration.ofNanos(-1), repeatedHour, repeatedHour.toOffsetDateTime(),
-                LocalDate.MIN, LocalTime.MAX, ZoneId.of("Asia/Tokyo"), Period.of(1, -2, 3),
-                Optional.of(Instant.ofEpochSecond(-1, 5)), Optional.empty(), OptionalLong.of(3));
+        Times times = new Times(
+                Instant.MAX,
+                Duration.ofNanos(-1),
+                repeatedHour,
+                repeatedHour.toOffsetDateTime(),
+                LocalDate.MIN,
+                LocalTime.MAX,
+                ZoneId.of("Asia/Tokyo"),
+                Period.of(1, -2, 3),
+                Optional.of(Instant.ofEpochSecond(-1, 5)),
+                Optional.empty(),
+                OptionalLong.of(3));
         String usual = json(times);
         Locale locale = Locale.getDefault();
         TimeZone zone = TimeZone.getDefault();
@@ -187,7 +207,8 @@ class ValuesTest {
 
     @Test
     void fieldsMayBeAddedRemovedAndRenamed() throws IOException {
-        assertThat(read(Renamed.class, "{\"old\":\"x\",\"later\":[{}]}")).isEqualTo(new Renamed("x", 0, Optional.empty()));
+        assertThat(read(Renamed.class, "{\"old\":\"x\",\"later\":[{}]}"))
+                .isEqualTo(new Renamed("x", 0, Optional.empty()));
         assertThat(read(Bank.class, "{\"@id\":1,\"later\":1}").limit).isEqualTo(7);
     }
 

@@ -101,7 +101,8 @@ final class DeferredGroup implements Group {
         Group open = opening.group();
         if (open != null) return open.master();
         if (hasMaster) return new DeferredMaster();
-        throw new IllegalStateException("group '" + name + "' has no master; set hedgerow.groups." + name + ".master-lease");
+        throw new IllegalStateException(
+                "group '" + name + "' has no master; set hedgerow.groups." + name + ".master-lease");
     }
 
     @Override

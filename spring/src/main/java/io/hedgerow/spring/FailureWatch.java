@@ -32,7 +32,8 @@ final class FailureWatch implements ApplicationListener<ContextRefreshedEvent> {
         node.stopped().whenComplete((closed, failure) -> {
             if (failure == null) return;
             // Closing the node waits for its callback threads, and this is one of them.
-            Thread thread = new Thread(() -> react(Objects.requireNonNullElse(failure.getCause(), failure)), "hedgerow-failure");
+            Thread thread = new Thread(
+                    () -> react(Objects.requireNonNullElse(failure.getCause(), failure)), "hedgerow-failure");
             thread.setDaemon(false);
             thread.start();
         });

@@ -49,27 +49,38 @@ final class GroupBeans implements BeanDefinitionRegistryPostProcessor {
         for (String name : beans.getBeanNamesForType(MachineFactory.class, true, false)) defineGroup(beans, name);
         for (String name : beans.getBeanNamesForType(MachineType.class, true, false)) {
             String untyped = defineGroup(beans, name);
-            ResolvableType state = declaredType(beans, name).as(MachineType.class).getGeneric(0);
+            ResolvableType state =
+                    declaredType(beans, name).as(MachineType.class).getGeneric(0);
             RootBeanDefinition typed = new RootBeanDefinition();
-            typed.setTargetType(state.resolve() == null
-                    ? ResolvableType.forClass(TypedGroup.class)
-                    : ResolvableType.forClassWithGenerics(TypedGroup.class, state));
-            typed.setInstanceSupplier(() -> beans.getBean(name, MachineType.class).on(beans.getBean(untyped, Group.class)));
+            typed.setTargetType(
+                    state.resolve() == null
+                            ? ResolvableType.forClass(TypedGroup.class)
+                            : ResolvableType.forClassWithGenerics(TypedGroup.class, state));
+            typed.setInstanceSupplier(
+                    () -> beans.getBean(name, MachineType.class).on(beans.getBean(untyped, Group.class)));
             register(beans, typedBeanOf(name), name, typed, untyped);
         }
     }
 
     private static String defineGroup(ConfigurableListableBeanFactory beans, String name) {
-        RootBeanDefinition group = new RootBeanDefinition(Group.class, () -> new DeferredGroup(
-                beans.getBean(HedgerowAutoConfiguration.NODE, Node.class), name, beans.getBean(HedgerowProperties.class)));
+        RootBeanDefinition group = new RootBeanDefinition(
+                Group.class,
+                () -> new DeferredGroup(
+                        beans.getBean(HedgerowAutoConfiguration.NODE, Node.class),
+                        name,
+                        beans.getBean(HedgerowProperties.class)));
         String beanName = "hedgerow.group." + name;
         register(beans, beanName, name, group, HedgerowAutoConfiguration.NODE);
         return beanName;
     }
 
     /** The dependency has the beans that use a group destroyed before the node is closed. */
-    private static void register(ConfigurableListableBeanFactory beans, String beanName, String group,
-            RootBeanDefinition definition, String dependency) {
+    private static void register(
+            ConfigurableListableBeanFactory beans,
+            String beanName,
+            String group,
+            RootBeanDefinition definition,
+            String dependency) {
         definition.addQualifier(new AutowireCandidateQualifier(Qualifier.class, group));
         definition.setDependsOn(dependency);
         ((BeanDefinitionRegistry) beans).registerBeanDefinition(beanName, definition);

@@ -30,8 +30,12 @@ public final class HedgerowAutoConfiguration {
 
     /** It is closed as beans are destroyed: after the web server has stopped, and after the beans that use it. */
     @Bean(NODE)
-    Node hedgerowNode(HedgerowProperties properties, ListableBeanFactory beans, ObjectProvider<NodeCustomizer> customizers) {
-        return NodeStarter.start(properties, GroupBeans.machinesIn(beans), customizers.orderedStream().toList());
+    Node hedgerowNode(
+            HedgerowProperties properties, ListableBeanFactory beans, ObjectProvider<NodeCustomizer> customizers) {
+        return NodeStarter.start(
+                properties,
+                GroupBeans.machinesIn(beans),
+                customizers.orderedStream().toList());
     }
 
     @Bean
@@ -41,13 +45,15 @@ public final class HedgerowAutoConfiguration {
 
     @Bean
     @Lazy(false)
-    FailureWatch hedgerowFailureWatch(Node node, ConfigurableApplicationContext context, HedgerowProperties properties) {
+    FailureWatch hedgerowFailureWatch(
+            Node node, ConfigurableApplicationContext context, HedgerowProperties properties) {
         return new FailureWatch(node, context, properties.onFailure());
     }
 
     @Bean
     @ConditionalOnMissingBean(ApplicationAvailability.class)
-    ApplicationAvailabilityBean applicationAvailability(ObjectProvider<Node> node, ObjectProvider<HedgerowProperties> properties) {
+    ApplicationAvailabilityBean applicationAvailability(
+            ObjectProvider<Node> node, ObjectProvider<HedgerowProperties> properties) {
         return new NodeAvailability(node, properties);
     }
 }

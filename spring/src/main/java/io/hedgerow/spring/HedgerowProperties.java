@@ -68,7 +68,10 @@ public record HedgerowProperties(
      * @param privateKey File of its unencrypted key.
      * @param trusted File of the authorities that may sign the other end's certificate.
      */
-    public record TlsFiles(@Nullable String certificate, @Nullable String privateKey, @Nullable String trusted) {}
+    public record TlsFiles(
+            @Nullable String certificate,
+            @Nullable String privateKey,
+            @Nullable String trusted) {}
 
     /**
      * The port for remote clients.
@@ -77,14 +80,19 @@ public record HedgerowProperties(
      * @param advertise Where clients are told to reach it.
      * @param mayAdminister Whether every client may also change members, delete groups and take backups.
      */
-    public record ClientPort(@Nullable String listen, @Nullable String advertise, @Nullable TlsFiles tls, boolean mayAdminister) {}
+    public record ClientPort(
+            @Nullable String listen,
+            @Nullable String advertise,
+            @Nullable TlsFiles tls,
+            boolean mayAdminister) {}
 
     /**
      * The port for operators.
      *
      * @param listen The host:port at which to serve the admin command. By default there is none.
      */
-    public record AdminPort(@Nullable String listen, @Nullable TlsFiles tls) {}
+    public record AdminPort(
+            @Nullable String listen, @Nullable TlsFiles tls) {}
 
     /**
      * Bounds on time, memory and disk.
@@ -113,5 +121,8 @@ public record HedgerowProperties(
      * @param outOfOrderCommit Whether commands that commute may be applied out of order.
      */
     public record GroupSettings(
-            @DefaultValue("quepaxa") Protocol protocol, @Nullable Duration masterLease, boolean leaseReads, boolean outOfOrderCommit) {}
+            @DefaultValue("quepaxa") Protocol protocol,
+            @Nullable Duration masterLease,
+            boolean leaseReads,
+            boolean outOfOrderCommit) {}
 }

@@ -62,7 +62,8 @@ final class Listeners implements SmartLifecycle {
 
     private Class<?> eventOf(String name, GroupListener<?> listener) {
         // The bean's class tells, unless it is a lambda or a proxy.
-        for (ResolvableType type : List.of(ResolvableType.forInstance(listener), GroupBeans.declaredType(beans, name))) {
+        for (ResolvableType type :
+                List.of(ResolvableType.forInstance(listener), GroupBeans.declaredType(beans, name))) {
             Class<?> event = type.as(GroupListener.class).resolveGeneric(0);
             if (event != null && event != Event.class) return event;
         }

@@ -29,7 +29,8 @@ final class NodeAvailability extends ApplicationAvailabilityBean {
     @Override
     public LivenessState getLivenessState() {
         LivenessState state = super.getLivenessState();
-        boolean failed = state == LivenessState.CORRECT && node.getObject().stopped().isCompletedExceptionally();
+        boolean failed =
+                state == LivenessState.CORRECT && node.getObject().stopped().isCompletedExceptionally();
         return failed ? LivenessState.BROKEN : state;
     }
 }

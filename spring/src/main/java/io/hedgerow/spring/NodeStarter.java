@@ -61,8 +61,14 @@ final class NodeStarter {
         set("advertise", properties.advertise(), builder::advertise);
         setTls("tls", properties.tls(), builder::tls);
         if (properties.allowPlaintext()) builder.allowPlaintext();
-        set("allowed-certificate-names", properties.allowedCertificateNames(), all -> all.forEach(builder::allowCertificateName));
-        set("allowed-certificate-hosts", properties.allowedCertificateHosts(), all -> all.forEach(builder::allowCertificateHost));
+        set(
+                "allowed-certificate-names",
+                properties.allowedCertificateNames(),
+                all -> all.forEach(builder::allowCertificateName));
+        set(
+                "allowed-certificate-hosts",
+                properties.allowedCertificateHosts(),
+                all -> all.forEach(builder::allowCertificateHost));
         set("client.listen", properties.client().listen(), builder::clientPort);
         set("client.advertise", properties.client().advertise(), builder::advertiseToClients);
         setTls("client.tls", properties.client().tls(), builder::clientTls);
@@ -82,10 +88,16 @@ final class NodeStarter {
     private static void setLimits(NodeBuilder builder, Limits limits) {
         set("limits.call-timeout", limits.callTimeout(), builder::callTimeout);
         set("limits.memory-budget", limits.memoryBudget(), size -> builder.memoryBudget(size.toBytes()));
-        set("limits.max-command-size", limits.maxCommandSize(), size -> builder.maxCommandBytes(Math.toIntExact(size.toBytes())));
+        set(
+                "limits.max-command-size",
+                limits.maxCommandSize(),
+                size -> builder.maxCommandBytes(Math.toIntExact(size.toBytes())));
         set("limits.snapshot-after", limits.snapshotAfter(), size -> builder.snapshotAfterBytes(size.toBytes()));
         set("limits.event-retention", limits.eventRetention(), size -> builder.eventRetention(size.toBytes()));
-        set("limits.catch-up-per-second", limits.catchUpPerSecond(), size -> builder.catchUpBytesPerSecond(size.toBytes()));
+        set(
+                "limits.catch-up-per-second",
+                limits.catchUpPerSecond(),
+                size -> builder.catchUpBytesPerSecond(size.toBytes()));
     }
 
     private static void declareGroups(
@@ -138,10 +150,13 @@ final class NodeStarter {
 
     /** The builder's messages speak of its methods. */
     private static String inProperties(Exception refusal) {
-        String message = refusal instanceof FileSystemException ? refusal.toString() : String.valueOf(refusal.getMessage());
+        String message =
+                refusal instanceof FileSystemException ? refusal.toString() : String.valueOf(refusal.getMessage());
         return message.replace("needs founders, or members to join", "needs hedgerow.founders or hedgerow.join")
                 .replace("needs an address to listen on", "needs hedgerow.listen")
-                .replace("Call tls(...) on the builder, or allowPlaintext()", "Set hedgerow.tls, or hedgerow.allow-plaintext")
+                .replace(
+                        "Call tls(...) on the builder, or allowPlaintext()",
+                        "Set hedgerow.tls, or hedgerow.allow-plaintext")
                 .replace("allowCertificateName", "hedgerow.allowed-certificate-names")
                 .replace("allowCertificateHost", "hedgerow.allowed-certificate-hosts")
                 .replace("allowClientsToAdminister", "hedgerow.client.may-administer")

@@ -73,7 +73,8 @@ final class Opening {
             if (opened.isCompletedExceptionally()) {
                 whenSettled((never, failure) -> result.completeExceptionally(failure));
             } else if (waitingBytes > MAX_WAITING_BYTES) {
-                result.completeExceptionally(new RejectedException(Reason.OVERLOADED, notOpen("too many calls wait for it")));
+                result.completeExceptionally(
+                        new RejectedException(Reason.OVERLOADED, notOpen("too many calls wait for it")));
             } else {
                 waiting.add(waiter);
                 waitingBytes += waiter.bytes;
@@ -90,8 +91,9 @@ final class Opening {
             waitingBytes -= waiter.bytes;
         }
         // Not on the JVM's one timer thread, which a caller's callback could block.
-        node.health().thenAcceptAsync(health -> waiter.result.completeExceptionally(
-                new RejectedException(Reason.TIMED_OUT, notOpen(health.isHealthy() ? "it opened too late" : health.toString()))));
+        node.health()
+                .thenAcceptAsync(health -> waiter.result.completeExceptionally(new RejectedException(
+                        Reason.TIMED_OUT, notOpen(health.isHealthy() ? "it opened too late" : health.toString()))));
     }
 
     /** Callers' callbacks may run within, so it holds no lock while it sends. */
@@ -118,7 +120,8 @@ final class Opening {
         return "group '" + name + "' is not open yet: " + why;
     }
 
-    private static <T> void forward(Function<Group, CompletableFuture<T>> call, Group group, CompletableFuture<T> result) {
+    private static <T> void forward(
+            Function<Group, CompletableFuture<T>> call, Group group, CompletableFuture<T> result) {
         try {
             relay(call.apply(group), result);
         } catch (RuntimeException e) {
@@ -134,6 +137,8 @@ final class Opening {
     }
 
     private static Throwable unwrap(Throwable failure) {
-        return failure instanceof CompletionException ? Objects.requireNonNullElse(failure.getCause(), failure) : failure;
+        return failure instanceof CompletionException
+                ? Objects.requireNonNullElse(failure.getCause(), failure)
+                : failure;
     }
 }

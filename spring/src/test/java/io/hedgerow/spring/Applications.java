@@ -72,6 +72,10 @@ final class Applications {
     }
 
     Node startTheOther() throws IOException {
-        return Hedgerow.node("b").dataDir(dir.resolve("b")).founders(addresses).stateMachine("visits", Counter.type()).start();
+        return Hedgerow.node("b")
+                .dataDir(dir.resolve("b"))
+                .founders(addresses)
+                .stateMachine("visits", Counter.type())
+                .start();
     }
 }

@@ -49,7 +49,10 @@ class GroupsTest {
         }
     }
 
-    record Injected(TypedGroup<Flag> flag, @Qualifier("sales") TypedGroup<Counter> counter, @Qualifier("plain") Group bytes) {}
+    record Injected(
+            TypedGroup<Flag> flag,
+            @Qualifier("sales") TypedGroup<Counter> counter,
+            @Qualifier("plain") Group bytes) {}
 
     @Configuration(proxyBeanMethods = false)
     @Import(Injected.class)
@@ -84,14 +87,16 @@ class GroupsTest {
     @Test
     void earlyCallsAndSubscriptionsGoOnInOrderOnceTheFoundersMeet() {
         Applications applications = new Applications(dir);
-        applications.oneOfTwo()
+        applications
+                .oneOfTwo()
                 .withPropertyValues("hedgerow.groups.visits.master-lease=2s", "hedgerow.limits.call-timeout=40s")
                 .run(context -> {
                     TypedGroup<Counter> visits = visits(context);
                     List<Long> heard = new CopyOnWriteArrayList<>();
                     List<Published<Changed>> unwanted = new CopyOnWriteArrayList<>();
                     CompletableFuture<Master.Tenure> tenure = new CompletableFuture<>();
-                    Subscription kept = visits.subscribe(1, Changed.class, each -> heard.add(each.event().total()));
+                    Subscription kept = visits.subscribe(
+                            1, Changed.class, each -> heard.add(each.event().total()));
                     visits.subscribe(1, Changed.class, unwanted::add).close();
                     Master master = visits.untyped().master();
                     master.onChange(current -> current.ifPresent(tenure::complete));
@@ -118,17 +123,23 @@ class GroupsTest {
     @Test
     void aCallThatWaitedTooLongSaysWhyAndIsNeverSent() {
         Applications applications = new Applications(dir);
-        applications.oneOfTwo().withPropertyValues("hedgerow.limits.call-timeout=2s").run(context -> {
-            RejectedException refusal = refusalOf(visits(context).submit(new Add(1)));
+        applications
+                .oneOfTwo()
+                .withPropertyValues("hedgerow.limits.call-timeout=2s")
+                .run(context -> {
+                    RejectedException refusal = refusalOf(visits(context).submit(new Add(1)));
 
-            assertThat(refusal.reason()).isEqualTo(Reason.TIMED_OUT);
-            assertThat(refusal).hasMessage("group 'visits' is not open yet: " + context.getBean(Node.class).health().join());
-            try (Node other = applications.startTheOther()) {
-                other.ready().join();
-                await().ignoreExceptions().until(() -> visits(context).submit(new Add(0)).join() >= 0);
-                assertThat(visits(context).submit(new Add(0)).join()).isZero();
-            }
-        });
+                    assertThat(refusal.reason()).isEqualTo(Reason.TIMED_OUT);
+                    assertThat(refusal)
+                            .hasMessage("group 'visits' is not open yet: "
+                                    + context.getBean(Node.class).health().join());
+                    try (Node other = applications.startTheOther()) {
+                        other.ready().join();
+                        await().ignoreExceptions()
+                                .until(() -> visits(context).submit(new Add(0)).join() >= 0);
+                        assertThat(visits(context).submit(new Add(0)).join()).isZero();
+                    }
+                });
     }
 
     @Test

@@ -36,9 +36,16 @@ class LifecycleTest {
     @Test
     void theNodeOutlivesTheBeansThatUseItAndKeepsItsState() {
         Applications applications = new Applications(dir);
-        applications.alone().withBean(LastWord.class).run(context -> assertThat(visits(context).submit(new Add(1)).join()).isEqualTo(1));
+        applications
+                .alone()
+                .withBean(LastWord.class)
+                .run(context ->
+                        assertThat(visits(context).submit(new Add(1)).join()).isEqualTo(1));
 
-        applications.alone().run(context -> assertThat(visits(context).submit(new Add(0)).join()).isEqualTo(6));
+        applications
+                .alone()
+                .run(context ->
+                        assertThat(visits(context).submit(new Add(0)).join()).isEqualTo(6));
     }
 
     @Test
@@ -62,11 +69,15 @@ class LifecycleTest {
 
     @Test
     void readinessCanBeLeftAlone() {
-        new Applications(dir).oneOfTwo().withPropertyValues("hedgerow.affects-readiness=false").run(context -> {
-            AvailabilityChangeEvent.publish(context, ReadinessState.ACCEPTING_TRAFFIC);
+        new Applications(dir)
+                .oneOfTwo()
+                .withPropertyValues("hedgerow.affects-readiness=false")
+                .run(context -> {
+                    AvailabilityChangeEvent.publish(context, ReadinessState.ACCEPTING_TRAFFIC);
 
-            assertThat(context.getBean(ApplicationAvailability.class).getReadinessState()).isEqualTo(ReadinessState.ACCEPTING_TRAFFIC);
-        });
+                    assertThat(context.getBean(ApplicationAvailability.class).getReadinessState())
+                            .isEqualTo(ReadinessState.ACCEPTING_TRAFFIC);
+                });
     }
 
     @Test
@@ -91,14 +102,23 @@ class LifecycleTest {
         new Applications(dir).alone().withBean(SimpleMeterRegistry.class).run(context -> {
             visits(context).submit(new Add(1)).join();
 
-            assertThat(context.getBean(MeterRegistry.class).get("hedgerow.log.bytes").gauge().value()).isPositive();
+            assertThat(context.getBean(MeterRegistry.class)
+                            .get("hedgerow.log.bytes")
+                            .gauge()
+                            .value())
+                    .isPositive();
         });
     }
 
     @Test
     void actuatorAndMicrometerAreOptional() {
-        new Applications(dir).alone()
-                .withClassLoader(new FilteredClassLoader("io.micrometer.core", "org.springframework.boot.actuate", "org.springframework.boot.health"))
-                .run(context -> assertThat(context).hasSingleBean(Node.class).doesNotHaveBean("hedgerowHealthIndicator").doesNotHaveBean(NodeCustomizer.class));
+        new Applications(dir)
+                .alone()
+                .withClassLoader(new FilteredClassLoader(
+                        "io.micrometer.core", "org.springframework.boot.actuate", "org.springframework.boot.health"))
+                .run(context -> assertThat(context)
+                        .hasSingleBean(Node.class)
+                        .doesNotHaveBean("hedgerowHealthIndicator")
+                        .doesNotHaveBean(NodeCustomizer.class));
     }
 }

@@ -69,36 +69,48 @@ class ListenersTest {
 
     @Test
     void aListenerThatFellBehindIsToldToCatchUp() {
-        new Applications(dir).alone().withBean(Recorder.class).withPropertyValues("hedgerow.limits.event-retention=64KB").run(context -> {
-            Recorder recorder = context.getBean(Recorder.class);
-            CompletableFuture<Void> gate = new CompletableFuture<>();
-            recorder.afterEvent = gate::join;
-            assertThat(recorder.calls.take()).isEqualTo("catch up");
-            TypedGroup<Counter> visits = visits(context);
-            visits.submit(new Add(1));
-            assertThat(recorder.calls.take()).isEqualTo("total 1");
-            for (int i = 0; i < 1000; i++) visits.submit(new Add(1));
-            visits.submit(new Add(1)).join();
+        new Applications(dir)
+                .alone()
+                .withBean(Recorder.class)
+                .withPropertyValues("hedgerow.limits.event-retention=64KB")
+                .run(context -> {
+                    Recorder recorder = context.getBean(Recorder.class);
+                    CompletableFuture<Void> gate = new CompletableFuture<>();
+                    recorder.afterEvent = gate::join;
+                    assertThat(recorder.calls.take()).isEqualTo("catch up");
+                    TypedGroup<Counter> visits = visits(context);
+                    visits.submit(new Add(1));
+                    assertThat(recorder.calls.take()).isEqualTo("total 1");
+                    for (int i = 0; i < 1000; i++) visits.submit(new Add(1));
+                    visits.submit(new Add(1)).join();
 
-            gate.complete(null);
+                    gate.complete(null);
 
-            assertThat(recorder.calls.take()).isEqualTo("catch up");
-            visits.submit(new Add(1));
-            assertThat(recorder.calls.take()).isEqualTo("total 1003");
-        });
+                    assertThat(recorder.calls.take()).isEqualTo("catch up");
+                    visits.submit(new Add(1));
+                    assertThat(recorder.calls.take()).isEqualTo("total 1003");
+                });
     }
 
     @Test
     void aLambdaMayListen() {
-        new Applications(dir).alone().withUserConfiguration(Lambda.class).run(context -> await().untilAsserted(() -> {
-            visits(context).submit(new Add(0)).join();
-            assertThat(context.getBean(Lambda.class).heard).isCompletedWithValue(new Changed(0));
-        }));
+        new Applications(dir)
+                .alone()
+                .withUserConfiguration(Lambda.class)
+                .run(context -> await().untilAsserted(() -> {
+                    visits(context).submit(new Add(0)).join();
+                    assertThat(context.getBean(Lambda.class).heard).isCompletedWithValue(new Changed(0));
+                }));
     }
 
     @Test
     void aListenerMustChooseBetweenGroupsOfOneState() {
-        new Applications(dir).alone().withBean("sales", MachineType.class, Counter::type).withBean(Recorder.class)
-                .run(context -> assertThat(context).getFailure().hasStackTraceContaining("needs one group that publishes Changed"));
+        new Applications(dir)
+                .alone()
+                .withBean("sales", MachineType.class, Counter::type)
+                .withBean(Recorder.class)
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasStackTraceContaining("needs one group that publishes Changed"));
     }
 }

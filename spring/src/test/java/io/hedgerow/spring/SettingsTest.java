@@ -43,20 +43,24 @@ class SettingsTest {
             allowed-certificate-names=op      | hedgerow.allowed-certificate-names and
             """)
     void aBadSettingIsNamed(String setting, String message) {
-        new Applications(dir).alone().withPropertyValues("hedgerow." + setting)
+        new Applications(dir)
+                .alone()
+                .withPropertyValues("hedgerow." + setting)
                 .run(context -> assertThat(context).getFailure().hasStackTraceContaining(message));
     }
 
     @Test
     void itCanBeTurnedOff() {
-        Applications.unconfigured().withPropertyValues("hedgerow.enabled=false")
+        Applications.unconfigured()
+                .withPropertyValues("hedgerow.enabled=false")
                 .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(Node.class));
     }
 
     @Test
     void settingsAndCustomizersReachTheNode() {
         String clientPort = Applications.address();
-        new Applications(dir).alone()
+        new Applications(dir)
+                .alone()
                 .withPropertyValues(
                         "hedgerow.groups.visits.protocol=multi-paxos",
                         "hedgerow.client.listen=" + clientPort,

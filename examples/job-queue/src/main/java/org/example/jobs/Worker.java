@@ -26,7 +26,8 @@ record Worker(TypedGroup<JobQueue> queue, TaskExecutor threads) implements Group
         Optional<Job> claimed;
         while ((claimed = queue.submit(new Claim()).join()).isPresent()) {
             Job job = claimed.get();
-            if (perform(job) && queue.submit(new Finish(job.id(), job.attempt())).join()) {
+            if (perform(job)
+                    && queue.submit(new Finish(job.id(), job.attempt())).join()) {
                 LOG.info("Finished job {}", job.id());
             }
         }

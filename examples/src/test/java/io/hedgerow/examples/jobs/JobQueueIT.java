@@ -49,8 +49,10 @@ class JobQueueIT {
                 Service b = new Service("b", dir);
                 Service c = new Service("c", dir);
                 Service d = new Service("d", dir)) {
-            List<String> founding = Stream.of(a, b, c).map(each -> each.listedIn("founders")).toList();
-            List<String> joining = Stream.of(a, b).map(each -> each.listedIn("join")).toList();
+            List<String> founding =
+                    Stream.of(a, b, c).map(each -> each.listedIn("founders")).toList();
+            List<String> joining =
+                    Stream.of(a, b).map(each -> each.listedIn("join")).toList();
             found(a, b, c, founding);
             long later = a.add("later", "later", "1d").json().asLong();
 
@@ -60,8 +62,12 @@ class JobQueueIT {
                 c.process().awaitExit();
                 load.awaitProgress();
 
-                try (Client admin = Hedgerow.client(a.adminAddress).callTimeout(Service.PATIENCE).start()) {
-                    admin.cluster().add(d.name, d.peerAddress, Member.Role.VOTER).join();
+                try (Client admin = Hedgerow.client(a.adminAddress)
+                        .callTimeout(Service.PATIENCE)
+                        .start()) {
+                    admin.cluster()
+                            .add(d.name, d.peerAddress, Member.Role.VOTER)
+                            .join();
                 }
                 d.start(releases.first(), joining).awaitReady();
                 load.awaitProgress();
@@ -71,15 +77,19 @@ class JobQueueIT {
                     assertThat(cancel(next, later).status()).isEqualTo(409);
                     assertThat(cancel(next, later).body()).contains("version 2");
                 }
-                assertThat(d.call("GET", "/jobs/" + later).json().get("status").asText()).isEqualTo("WAITING");
+                assertThat(d.call("GET", "/jobs/" + later).json().get("status").asText())
+                        .isEqualTo("WAITING");
                 upgrade(d, joining, load);
                 await().atMost(Service.PATIENCE).until(() -> cancel(a, later).status() == 200);
-                assertThat(d.call("GET", "/jobs/" + later).json().get("status").asText()).isEqualTo("CANCELLED");
+                assertThat(d.call("GET", "/jobs/" + later).json().get("status").asText())
+                        .isEqualTo("CANCELLED");
 
                 Map<Long, String> tasks = load.finish();
                 for (Service each : List.of(a, b, c, d)) awaitAllDone(each, tasks, later);
                 assertEachFinishedOnce(d, tasks.keySet());
-                assertThat(idsIn(a.log() + b.log() + c.log() + d.log(), FINISHED_LINE)).isNotEmpty().doesNotHaveDuplicates();
+                assertThat(idsIn(a.log() + b.log() + c.log() + d.log(), FINISHED_LINE))
+                        .isNotEmpty()
+                        .doesNotHaveDuplicates();
                 assertThat(d.log()).containsPattern(FINISHED_LINE);
                 System.out.println(tasks.size() + " jobs were each finished once");
             }
@@ -98,7 +108,8 @@ class JobQueueIT {
                     management.endpoints.web.exposure.include=health,metrics
                     management.endpoint.health.show-details=always
                     """);
-            solo.start(releases.onBoot4(), List.of("--spring.config.name=solo", solo.listedIn("founders"))).awaitReady();
+            solo.start(releases.onBoot4(), List.of("--spring.config.name=solo", solo.listedIn("founders")))
+                    .awaitReady();
 
             long id = solo.add("key", "plain", "0s").json().asLong();
 
@@ -137,24 +148,33 @@ class JobQueueIT {
     }
 
     private static void awaitAllDone(Service service, Map<Long, String> tasks, long exceptId) {
-        await().atMost(Service.PATIENCE).pollInterval(Duration.ofMillis(500)).pollDelay(Duration.ZERO).untilAsserted(() -> {
-            Map<Long, String> done = new HashMap<>();
-            for (JsonNode job : service.call("GET", "/jobs").json()) {
-                if (job.get("id").asLong() == exceptId) continue;
-                String task = job.get("task").asText();
-                assertThat(job.get("status").asText()).as(job::toString).isEqualTo("DONE");
-                assertThat(job.get("attempt").asInt()).isGreaterThanOrEqualTo(task.startsWith("flaky") ? 2 : 1);
-                done.put(job.get("id").asLong(), task);
-            }
-            assertThat(done).isEqualTo(tasks);
-        });
+        await().atMost(Service.PATIENCE)
+                .pollInterval(Duration.ofMillis(500))
+                .pollDelay(Duration.ZERO)
+                .untilAsserted(() -> {
+                    Map<Long, String> done = new HashMap<>();
+                    for (JsonNode job : service.call("GET", "/jobs").json()) {
+                        if (job.get("id").asLong() == exceptId) continue;
+                        String task = job.get("task").asText();
+                        assertThat(job.get("status").asText()).as(job::toString).isEqualTo("DONE");
+                        assertThat(job.get("attempt").asInt()).isGreaterThanOrEqualTo(task.startsWith("flaky") ? 2 : 1);
+                        done.put(job.get("id").asLong(), task);
+                    }
+                    assertThat(done).isEqualTo(tasks);
+                });
     }
 
     private static void assertEachFinishedOnce(Service service, Set<Long> ids) throws IOException {
         List<Long> finished = new CopyOnWriteArrayList<>();
-        try (Client client = Hedgerow.client(service.adminAddress).callTimeout(Service.PATIENCE).start()) {
-            client.group("jobs").join().subscribe(1, published ->
-                    finished.addAll(idsIn(new String(published.event(), StandardCharsets.UTF_8), FINISHED_EVENT)));
+        try (Client client = Hedgerow.client(service.adminAddress)
+                .callTimeout(Service.PATIENCE)
+                .start()) {
+            client.group("jobs")
+                    .join()
+                    .subscribe(
+                            1,
+                            published -> finished.addAll(
+                                    idsIn(new String(published.event(), StandardCharsets.UTF_8), FINISHED_EVENT)));
             await().atMost(Service.PATIENCE).until(() -> finished.containsAll(ids));
         }
         assertThat(finished).containsExactlyInAnyOrderElementsOf(ids);
@@ -164,13 +184,17 @@ class JobQueueIT {
         await().atMost(Service.PATIENCE).untilAsserted(() -> {
             JsonNode health = service.call("GET", "/actuator/health").json().at("/components/hedgerow");
             assertThat(health.at("/details/member").asText()).isEqualTo(service.name);
-            JsonNode logBytes = service.call("GET", "/actuator/metrics/hedgerow.log.bytes").json();
+            JsonNode logBytes =
+                    service.call("GET", "/actuator/metrics/hedgerow.log.bytes").json();
             assertThat(logBytes.at("/measurements/0/value").asLong()).isPositive();
         });
     }
 
     private static void assertExitsWhenRemoved(Service removed, Service other) throws IOException {
-        try (Client admin = Hedgerow.client(other.adminAddress).findMembers(false).callTimeout(Service.PATIENCE).start()) {
+        try (Client admin = Hedgerow.client(other.adminAddress)
+                .findMembers(false)
+                .callTimeout(Service.PATIENCE)
+                .start()) {
             admin.cluster().remove(removed.name).join();
         }
         assertThat(removed.process().awaitExit()).isEqualTo(1);
@@ -178,6 +202,9 @@ class JobQueueIT {
     }
 
     private static List<Long> idsIn(String text, Pattern pattern) {
-        return pattern.matcher(text).results().map(match -> Long.valueOf(match.group(1))).toList();
+        return pattern.matcher(text)
+                .results()
+                .map(match -> Long.valueOf(match.group(1)))
+                .toList();
     }
 }

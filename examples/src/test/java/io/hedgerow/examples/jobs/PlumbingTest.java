@@ -18,8 +18,9 @@ class PlumbingTest {
     private static final Pattern NOT_CODE = Pattern.compile("|(package |import |/?\\*|//).*");
 
     /** What a line names if it wires Hedgerow in, handles its failures, or does by hand what Hedgerow should. */
-    private static final Pattern PLUMBING = Pattern.compile("Hedgerow|TypedGroup|GroupListener|Published|Subscription"
-            + "|MachineType|Codec|\\bNode|Rejected|OutcomeUnknown|@Component|@Bean|byte\\[]|ByteBuffer|Thread|\\bcatch\\b");
+    private static final Pattern PLUMBING = Pattern.compile(
+            "Hedgerow|TypedGroup|GroupListener|Published|Subscription"
+                    + "|MachineType|Codec|\\bNode|Rejected|OutcomeUnknown|@Component|@Bean|byte\\[]|ByteBuffer|Thread|\\bcatch\\b");
 
     @Test
     void atMostTwentyLinesAreNotTheQueuesOwnLogic() throws IOException {
@@ -32,7 +33,9 @@ class PlumbingTest {
             for (Path file : files.toList()) all.addAll(code(Files.readString(file)));
         }
 
-        assertThat(listed).hasSizeLessThanOrEqualTo(20).containsAll(code(Files.readString(SOURCES.resolve("Application.java"))));
+        assertThat(listed)
+                .hasSizeLessThanOrEqualTo(20)
+                .containsAll(code(Files.readString(SOURCES.resolve("Application.java"))));
         assertThat(readme).contains("these " + listed.size() + " lines");
         for (String line : listed) assertThat(all.remove(line)).as(line).isTrue();
         assertThat(all).as("the lines that are not listed").noneMatch(PLUMBING.asPredicate());
@@ -40,6 +43,9 @@ class PlumbingTest {
 
     /** The lines that count: all but blank ones, comments, imports and lone closing braces. */
     private static List<String> code(String text) {
-        return text.lines().map(String::strip).filter(line -> !NOT_CODE.matcher(line).matches() && !line.equals("}")).toList();
+        return text.lines()
+                .map(String::strip)
+                .filter(line -> !NOT_CODE.matcher(line).matches() && !line.equals("}"))
+                .toList();
     }
 }

@@ -71,10 +71,15 @@ record Releases(Path first, Path second, Path onBoot4) {
         edit(pom, Pattern.quote("<version>" + USUAL_BOOT + "<"), "<version>" + boot + "<");
         edit(pom, "<artifactId>job-queue<", "<artifactId>job-queue-" + target.getFileName() + "<");
         // What the outer build has downloaded is taken from there.
-        String outer = "<id>outer</id><url>" + Path.of(System.getProperty("outerRepository")).toUri()
+        String outer = "<id>outer</id><url>"
+                + Path.of(System.getProperty("outerRepository")).toUri()
                 + "</url><releases><checksumPolicy>ignore</checksumPolicy></releases>";
-        edit(pom, "</project>", "<repositories><repository>" + outer + "</repository></repositories>"
-                + "<pluginRepositories><pluginRepository>" + outer + "</pluginRepository></pluginRepositories></project>");
+        edit(
+                pom,
+                "</project>",
+                "<repositories><repository>" + outer + "</repository></repositories>"
+                        + "<pluginRepositories><pluginRepository>" + outer
+                        + "</pluginRepository></pluginRepositories></project>");
         return target;
     }
 

@@ -58,8 +58,14 @@ final class Service implements AutoCloseable {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(QUICK_START);
-        command.addAll(List.of("-Xmx256m", "-jar", jar.toString(), "--server.port=" + httpPort, "--hedgerow.name=" + name,
-                "--hedgerow.listen=" + peerAddress, "--hedgerow.admin.listen=" + adminAddress));
+        command.addAll(List.of(
+                "-Xmx256m",
+                "-jar",
+                jar.toString(),
+                "--server.port=" + httpPort,
+                "--hedgerow.name=" + name,
+                "--hedgerow.listen=" + peerAddress,
+                "--hedgerow.admin.listen=" + adminAddress));
         command.addAll(settings);
         runs.add(Program.start(dir, command));
         return this;
@@ -70,9 +76,13 @@ final class Service implements AutoCloseable {
     }
 
     void awaitStatus(String path, int status) {
-        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(250))
-                .failFast(() -> assertThat(process().isAlive()).as(process()::toString).isTrue())
-                .untilAsserted(() -> assertThat(call("GET", path).status).as(process()::toString).isEqualTo(status));
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(250))
+                .failFast(() ->
+                        assertThat(process().isAlive()).as(process()::toString).isTrue())
+                .untilAsserted(() -> assertThat(call("GET", path).status)
+                        .as(process()::toString)
+                        .isEqualTo(status));
     }
 
     void awaitReady() {
