@@ -109,9 +109,14 @@ final class ContainerWriter extends JsonSerializer<Object> {
         else serializer.serialize(value, out, provider);
     }
 
-    /** In the order of their keys' JSON, or replicas would differ over a reply as plain as {@code Set.of("a", "b")}. */
+    /** By their keys, or replicas would differ over a reply as plain as {@code Set.of("a", "b")}. */
     private static <T> List<T> sorted(Collection<T> items, Function<T, Object> key, JavaType keyType, JsonGenerator out)
             throws IOException {
+        if (keyType.isEnumType()) {
+            // This keeps the order of a wrapped EnumSet or EnumMap, which cannot be told from a hash table.
+            Comparator<Enum<?>> declared = Comparator.nullsFirst(Comparator.comparingInt(Enum::ordinal));
+            return items.stream().sorted(Comparator.comparing(item -> (Enum<?>) key.apply(item), declared)).toList();
+        }
         record Keyed<I>(String json, I item) {}
         ObjectWriter writer = ((ObjectMapper) out.getCodec()).writerFor(keyType);
         List<Keyed<T>> keyed = new ArrayList<>(items.size());

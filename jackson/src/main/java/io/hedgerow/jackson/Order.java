@@ -5,6 +5,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.SortedSet;
 import java.util.Spliterator;
 import java.util.WeakHashMap;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** How a collection or map arranges what it is given. Its name is stored with the contents, in place of a class. */
@@ -53,8 +55,10 @@ enum Order {
         Collection<?> members = container instanceof Map<?, ?> map ? map.keySet() : (Collection<?>) container;
         Spliterator<?> traits = members.spliterator();
         if (traits.hasCharacteristics(Spliterator.SORTED)) return by(traits.getComparator(), SORTED, REVERSED);
-        if (!traits.hasCharacteristics(Spliterator.ORDERED)) return UNORDERED;
-        return members instanceof Set ? INSERTED : LISTED;
+        if (members instanceof Set) return traits.hasCharacteristics(Spliterator.ORDERED) ? INSERTED : UNORDERED;
+        // The values of a part of a TreeMap claim no order either, though they have one.
+        Class<?> source = traits.getClass().getEnclosingClass();
+        return source == HashMap.class || source == ConcurrentHashMap.class ? UNORDERED : LISTED;
     }
 
     /** The order that goes without saying. */

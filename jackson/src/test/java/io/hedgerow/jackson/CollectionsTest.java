@@ -24,6 +24,7 @@ import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
@@ -158,16 +159,26 @@ class CollectionsTest {
     }
 
     @Test
+    void aViewKeepsItsOrder() throws IOException {
+        NavigableMap<Integer, Integer> map = new TreeMap<>(Map.of(1, 30, 2, 4, 3, 100, 4, 0));
+        Map<Integer, Integer> linked = new LinkedHashMap<>(map.descendingMap());
+        for (Collection<Integer> view : List.of(map.values(), map.headMap(4).values(), map.descendingKeySet(),
+                Collections.unmodifiableMap(map.descendingMap()).keySet(), linked.values(), linked.keySet())) {
+            assertThat(List.copyOf(restored(new Numbers(view)).values)).isEqualTo(List.copyOf(view));
+        }
+    }
+
+    @Test
     void hashTablesGiveTheSameBytesInEveryJvm() throws IOException {
         Set<DayOfWeek> days = Set.of(DayOfWeek.MONDAY, DayOfWeek.FRIDAY, DayOfWeek.SUNDAY);
         Map<String, Integer> counts = Map.of("q", 1, "b", 2);
         String expected = """
-                {"days":{"UNORDERED":["FRIDAY","MONDAY","SUNDAY"]},"counts":["UNORDERED",["b",2],["q",1]]}""";
+                {"days":{"UNORDERED":["MONDAY","FRIDAY","SUNDAY"]},"counts":["UNORDERED",["b",2],["q",1]]}""";
 
         assertThat(json(new Hashed(days, counts))).isEqualTo(expected);
         assertThat(json(new Hashed(new HashSet<>(days), new HashMap<>(counts)))).isEqualTo(expected);
         assertThat(restored(new Hashed(days, counts)).days)
-                .containsExactly(DayOfWeek.FRIDAY, DayOfWeek.MONDAY, DayOfWeek.SUNDAY);
+                .containsExactly(DayOfWeek.MONDAY, DayOfWeek.FRIDAY, DayOfWeek.SUNDAY);
         assertThat(restored(new Numbers(new HashMap<>(Map.of("a", 1, "b", 1)).values())).values)
                 .containsExactly(1, 1);
     }

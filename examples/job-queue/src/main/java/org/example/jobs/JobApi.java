@@ -32,7 +32,7 @@ record JobApi(TypedGroup<JobQueue> queue) {
     CompletableFuture<Long> add(
             @RequestHeader("Idempotency-Key") String key,
             @RequestParam String task,
-            @RequestParam(defaultValue = "0s") Duration delay) {
+            @RequestParam(defaultValue = "PT0S") Duration delay) {
         return queue.submitOnce(key, new Add(task, delay));
     }
 

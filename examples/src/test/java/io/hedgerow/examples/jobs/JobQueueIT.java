@@ -54,7 +54,7 @@ class JobQueueIT {
             List<String> joining =
                     Stream.of(a, b).map(each -> each.listedIn("join")).toList();
             found(a, b, c, founding);
-            long later = a.add("later", "later", "1d").json().asLong();
+            long later = a.add("later", "later", "P1D").json().asLong();
 
             try (Load load = new Load(List.of(a, b, c, d))) {
                 load.awaitProgress();
@@ -111,11 +111,11 @@ class JobQueueIT {
             solo.start(releases.onBoot4(), List.of("--spring.config.name=solo", solo.listedIn("founders")))
                     .awaitReady();
 
-            long id = solo.add("key", "plain", "0s").json().asLong();
+            long id = solo.add("key", "plain", "PT0S").json().asLong();
 
             awaitAllDone(solo, Map.of(id, "plain"), -1);
-            assertThat(solo.add("key", "another", "0s").status()).isEqualTo(409);
-            assertThat(solo.add("past", "plain", "-1s").status()).isEqualTo(400);
+            assertThat(solo.add("key", "another", "PT0S").status()).isEqualTo(409);
+            assertThat(solo.add("past", "plain", "-PT1S").status()).isEqualTo(400);
             assertThat(solo.call("GET", "/jobs/99").status()).isEqualTo(404);
             assertThat(solo.log()).contains("(v4.");
             assertReportsToActuator(solo);

@@ -48,7 +48,7 @@ final class Load implements AutoCloseable {
     private Void addJobs() throws InterruptedException {
         for (int number = 0; !stopping; number++) {
             String task = (number % 10 == 0 ? "flaky-" : "plain-") + number;
-            String delay = number % 3 == 0 ? "2s" : "0s";
+            String delay = number % 3 == 0 ? "PT2S" : "PT0S";
             long id = add(task, delay);
             assertThat(add(task, delay)).as("the id for a repeated key").isEqualTo(id);
             assertThat(tasks.put(id, task)).as("an earlier job of the same id").isNull();

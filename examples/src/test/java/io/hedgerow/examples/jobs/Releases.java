@@ -49,9 +49,7 @@ record Releases(Path first, Path second, Path onBoot4) {
                 "-q",
                 "-Dmaven.repo.local=" + System.getProperty("installedJars"),
                 "-Dhedgerow.version=" + System.getProperty("version"),
-                "compile",
-                "jar:jar",
-                "spring-boot:repackage");
+                "package");
         try (Program maven = Program.start(dir, Map.of("MAVEN_OPTS", String.join(" ", Service.QUICK_START)), command)) {
             // Downloads may take longer than a program is usually given.
             await().atMost(Duration.ofMinutes(10)).until(() -> !maven.isAlive());
