@@ -115,7 +115,9 @@ final class ContainerWriter extends JsonSerializer<Object> {
         if (keyType.isEnumType()) {
             // This keeps the order of a wrapped EnumSet or EnumMap, which cannot be told from a hash table.
             Comparator<Enum<?>> declared = Comparator.nullsFirst(Comparator.comparingInt(Enum::ordinal));
-            return items.stream().sorted(Comparator.comparing(item -> (Enum<?>) key.apply(item), declared)).toList();
+            return items.stream()
+                    .sorted(Comparator.comparing(item -> (Enum<?>) key.apply(item), declared))
+                    .toList();
         }
         record Keyed<I>(String json, I item) {}
         ObjectWriter writer = ((ObjectMapper) out.getCodec()).writerFor(keyType);

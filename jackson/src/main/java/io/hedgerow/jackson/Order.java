@@ -72,7 +72,7 @@ enum Order {
     }
 
     /** The map has no method that tells, but its clone behaves as it does. */
-    @SuppressWarnings("unchecked")
+    @SuppressWarnings({"unchecked", "NonApiType"})
     private static boolean followsAccess(LinkedHashMap<?, ?> map) {
         Map<Object, Object> probe = (Map<Object, Object>) map.clone();
         probe.clear();

@@ -193,11 +193,10 @@ final class StateModule extends com.fasterxml.jackson.databind.Module {
 
         @Override
         public @Nullable Boolean findMergeInfo(Annotated annotated) {
-            return annotated instanceof AnnotatedMember member
-                            && isRefilled(member)
-                            && Containers.canMake(member.getType())
-                    ? true
-                    : null;
+            boolean merged = annotated instanceof AnnotatedMember member
+                    && isRefilled(member)
+                    && Containers.canMake(member.getType());
+            return merged ? true : null;
         }
     }
 

@@ -162,8 +162,13 @@ class CollectionsTest {
     void aViewKeepsItsOrder() throws IOException {
         NavigableMap<Integer, Integer> map = new TreeMap<>(Map.of(1, 30, 2, 4, 3, 100, 4, 0));
         Map<Integer, Integer> linked = new LinkedHashMap<>(map.descendingMap());
-        for (Collection<Integer> view : List.of(map.values(), map.headMap(4).values(), map.descendingKeySet(),
-                Collections.unmodifiableMap(map.descendingMap()).keySet(), linked.values(), linked.keySet())) {
+        for (Collection<Integer> view : List.of(
+                map.values(),
+                map.headMap(4).values(),
+                map.descendingKeySet(),
+                Collections.unmodifiableMap(map.descendingMap()).keySet(),
+                linked.values(),
+                linked.keySet())) {
             assertThat(List.copyOf(restored(new Numbers(view)).values)).isEqualTo(List.copyOf(view));
         }
     }
