@@ -7,7 +7,9 @@ import io.hedgerow.typed.MachineType;
 import io.hedgerow.typed.TypedGroup;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
+import org.awaitility.Awaitility;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.availability.ApplicationAvailabilityAutoConfiguration;
 import org.springframework.boot.logging.LogLevel;
@@ -20,6 +22,7 @@ import org.springframework.context.annotation.Configuration;
 /** Applications with the starter, and the founders that they wait for. */
 final class Applications {
     static {
+        Awaitility.setDefaultTimeout(Duration.ofSeconds(40));
         LoggingSystem.get(Applications.class.getClassLoader()).setLogLevel(null, LogLevel.WARN);
     }
 

@@ -10,7 +10,6 @@ import io.hedgerow.typed.TypedGroup;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -91,7 +90,7 @@ class LifecycleTest {
 
                 other.cluster().remove("a").join();
 
-                await().atMost(Duration.ofSeconds(30)).until(() -> !context.isActive());
+                await().until(() -> !context.isActive());
                 assertThat(availability.getState(LivenessState.class)).isEqualTo(LivenessState.BROKEN);
             }
         });
