@@ -32,7 +32,7 @@ class ManualTest {
             import io.hedgerow.sim.*; import io.hedgerow.sim.parts.*; import io.hedgerow.kv.*; import io.hedgerow.kv.model.*;
             import io.hedgerow.planner.*; import java.io.*; import java.nio.*; import java.nio.file.*; import java.time.*;
             import java.util.*; import org.junit.jupiter.api.io.TempDir;
-            import io.hedgerow.typed.*; import io.hedgerow.jackson.*; import io.hedgerow.spring.*;
+            import io.hedgerow.sim.kit.*; import io.hedgerow.typed.*; import io.hedgerow.jackson.*; import io.hedgerow.spring.*;
             import org.springframework.context.annotation.Bean; import org.springframework.context.annotation.Configuration;
             import org.springframework.stereotype.Component;
             %s
