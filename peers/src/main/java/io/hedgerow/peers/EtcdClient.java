@@ -88,7 +88,8 @@ final class EtcdClient implements AutoCloseable {
         entries.forEach((key, value) -> transaction.mergeLengthDelimitedField(
                 TXN_SUCCESS,
                 UnknownFieldSet.newBuilder()
-                        .mergeLengthDelimitedField(OPERATION_PUT, putOf(key, value).toByteString())
+                        .mergeLengthDelimitedField(
+                                OPERATION_PUT, putOf(key, value).toByteString())
                         .build()
                         .toByteString()));
         call(TXN, transaction.build(), response -> true, completion);
@@ -106,14 +107,21 @@ final class EtcdClient implements AutoCloseable {
         UnknownFieldSet.Builder get = UnknownFieldSet.newBuilder().mergeLengthDelimitedField(RANGE_KEY, key);
         if (serializable) get.mergeVarintField(RANGE_SERIALIZABLE, 1);
         Predicate<UnknownFieldSet> isRight = response -> response.hasField(RANGE_ENTRIES)
-                && response.getField(RANGE_ENTRIES).getLengthDelimitedList().get(0).endsWith(valueEnd);
+                && response.getField(RANGE_ENTRIES)
+                        .getLengthDelimitedList()
+                        .get(0)
+                        .endsWith(valueEnd);
         call(RANGE, get.build(), isRight, completion);
     }
 
     void compact(long revision, Completion completion) {
         UnknownFieldSet.Field number =
                 UnknownFieldSet.Field.newBuilder().addVarint(revision).build();
-        call(COMPACT, UnknownFieldSet.newBuilder().addField(COMPACT_REVISION, number).build(), response -> true, completion);
+        call(
+                COMPACT,
+                UnknownFieldSet.newBuilder().addField(COMPACT_REVISION, number).build(),
+                response -> true,
+                completion);
     }
 
     void defragment(Completion completion) {
@@ -195,7 +203,8 @@ final class EtcdClient implements AutoCloseable {
     }
 
     long revision() {
-        return status().orElseThrow(() -> new IllegalStateException("a member does not answer")).revision();
+        return status().orElseThrow(() -> new IllegalStateException("a member does not answer"))
+                .revision();
     }
 
     /** gRPC would wait for seconds before it dialled a member that has refused it. */

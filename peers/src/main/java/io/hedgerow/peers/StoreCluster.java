@@ -59,7 +59,8 @@ final class StoreCluster {
     }
 
     private List<String> command(int member, StorePlan plan, Workspace workspace) {
-        List<String> command = new ArrayList<>(server == Server.ETCD ? List.of("etcd", "--snapshot-count=10000") : List.of(PeerRun.LAUNCHER, "serve"));
+        List<String> command = new ArrayList<>(
+                server == Server.ETCD ? List.of("etcd", "--snapshot-count=10000") : List.of(PeerRun.LAUNCHER, "serve"));
         String known = IntStream.range(0, member == NEWCOMER ? FOUNDERS + 1 : FOUNDERS)
                 .mapToObj(other -> "m" + other + "=" + peerUrl(member, other))
                 .collect(Collectors.joining(","));

@@ -27,7 +27,9 @@ final class StoreData {
 
     /** A load generator's command, which names one of the first entries, evenly and repeatably. */
     static byte[] pick(long draw, long entries) {
-        return ByteBuffer.allocate(Long.BYTES).putLong(new SplittableRandom(~draw).nextLong(entries)).array();
+        return ByteBuffer.allocate(Long.BYTES)
+                .putLong(new SplittableRandom(~draw).nextLong(entries))
+                .array();
     }
 
     static long entryOf(byte[] command) {

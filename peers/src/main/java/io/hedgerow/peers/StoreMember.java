@@ -24,7 +24,8 @@ final class StoreMember implements AutoCloseable {
     StoreMember(String name, ProcessBuilder launcher, Path log, int clientPort) {
         this.name = name;
         this.log = log;
-        this.launcher = launcher.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        this.launcher =
+                launcher.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         client = new EtcdClient(Loopback.HOST + ":" + clientPort);
     }
 
@@ -61,7 +62,10 @@ final class StoreMember implements AutoCloseable {
     }
 
     private static long kib(List<String> status, String field) {
-        String line = status.stream().filter(each -> each.startsWith(field)).findFirst().orElseThrow();
+        String line = status.stream()
+                .filter(each -> each.startsWith(field))
+                .findFirst()
+                .orElseThrow();
         return Long.parseLong(line.replaceAll("\\D", ""));
     }
 

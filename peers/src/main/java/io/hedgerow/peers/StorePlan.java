@@ -18,7 +18,10 @@ final class StorePlan {
     @Option(names = "--heap", paramLabel = "SIZE", description = "The heap of a Hedgerow member.")
     String heap = "256m";
 
-    @Option(names = "--warmup", paramLabel = "SECONDS", description = "The load before puts, and before gets, are counted.")
+    @Option(
+            names = "--warmup",
+            paramLabel = "SECONDS",
+            description = "The load before puts, and before gets, are counted.")
     int warmup = 10;
 
     @Option(names = "--seconds", paramLabel = "SECONDS", description = "How long puts, and gets, are counted.")
@@ -56,7 +59,8 @@ final class StorePlan {
         if (IntStream.of(warmup, kills, cutSeconds).anyMatch(number -> number < 0)) {
             return Optional.of("--warmup, --kills and --cut-seconds must not be negative");
         }
-        if (IntStream.of(seconds, latencySeconds, outstanding, rate, fillSeconds, patience).anyMatch(number -> number < 1)) {
+        if (IntStream.of(seconds, latencySeconds, outstanding, rate, fillSeconds, patience)
+                .anyMatch(number -> number < 1)) {
             return Optional.of("times, --outstanding and --rate must be at least 1");
         }
         return Optional.empty();

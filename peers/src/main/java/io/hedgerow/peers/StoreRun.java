@@ -49,7 +49,8 @@ final class StoreRun {
 
     void run() throws IOException, InterruptedException {
         for (StoreMember founder : cluster.founders()) founder.launch();
-        for (StoreMember founder : cluster.founders()) await("a start", () -> founder.client().status().isPresent());
+        for (StoreMember founder : cluster.founders())
+            await("a start", () -> founder.client().status().isPresent());
         for (int mib : List.of(plan.mib / 10, plan.mib)) {
             fill((long) mib * StoreData.ENTRIES_PER_MIB);
             count("puts", this::put);
@@ -192,7 +193,10 @@ final class StoreRun {
         StoreMember newcomer = cluster.newcomer();
         CuttableLink link = cluster.link();
         // etcd adds no member until the others have been connected for five seconds.
-        await("adding a member", () -> ask(done -> leader.client().addLearner(cluster.newcomerUrl(), done)).join());
+        await(
+                "adding a member",
+                () -> ask(done -> leader.client().addLearner(cluster.newcomerUrl(), done))
+                        .join());
         try (PacedLoop load = PacedLoop.start(this::put, picks(), plan.rate)) {
             long start = System.nanoTime();
             link.mend();
@@ -201,7 +205,9 @@ final class StoreRun {
             await("a third of the copy", () -> link.carried() > third || keepsUp(newcomer));
             if (link.carried() > third) {
                 link.cut();
-                print(format("cut the new member's link after %.1f s and %,d MiB", secondsSince(start), link.carried() >> 20));
+                print(format(
+                        "cut the new member's link after %.1f s and %,d MiB",
+                        secondsSince(start), link.carried() >> 20));
                 TimeUnit.SECONDS.sleep(plan.cutSeconds);
                 link.mend();
             } else {
@@ -226,11 +232,17 @@ final class StoreRun {
 
     /** Whether it is less than a second's writes behind the leader. */
     private boolean keepsUp(StoreMember member) {
-        return leader.client().status().filter(ahead -> hasReached(member, ahead.revision() - plan.rate)).isPresent();
+        return leader.client()
+                .status()
+                .filter(ahead -> hasReached(member, ahead.revision() - plan.rate))
+                .isPresent();
     }
 
     private static boolean hasReached(StoreMember member, long revision) {
-        return member.client().status().filter(status -> status.revision() >= Math.max(2, revision)).isPresent();
+        return member.client()
+                .status()
+                .filter(status -> status.revision() >= Math.max(2, revision))
+                .isPresent();
     }
 
     private void put(byte[] command, Sink.Completion completion) {
@@ -256,7 +268,10 @@ final class StoreRun {
     private void aimAtLeader() throws IOException, InterruptedException {
         await("a leader", () -> {
             for (StoreMember founder : cluster.founders()) {
-                if (founder.client().status().filter(EtcdClient.MemberStatus::leads).isEmpty()) continue;
+                if (founder.client()
+                        .status()
+                        .filter(EtcdClient.MemberStatus::leads)
+                        .isEmpty()) continue;
                 leader = founder;
                 return true;
             }
@@ -281,7 +296,8 @@ final class StoreRun {
     }
 
     private IOException gaveUp(String what) throws IOException {
-        return new IOException("gave up waiting for " + what + ".\n" + leader.lastWords() + cluster.newcomer().lastWords());
+        return new IOException("gave up waiting for " + what + ".\n" + leader.lastWords()
+                + cluster.newcomer().lastWords());
     }
 
     private String describe(PacedLoop.Outcome writes) {

@@ -89,9 +89,12 @@ final class CommandRows implements Rows, AutoCloseable {
             Row fromStore = peekStored();
             Map.Entry<byte[], Optional<byte[]>> change = batch.pending().ceilingEntry(lowest);
             if (change != null && end != null && Arrays.compareUnsigned(change.getKey(), end) >= 0) change = null;
-            if (change != null && (fromStore == null || Arrays.compareUnsigned(change.getKey(), fromStore.key()) <= 0)) {
+            if (change != null
+                    && (fromStore == null || Arrays.compareUnsigned(change.getKey(), fromStore.key()) <= 0)) {
                 byte[] key = change.getKey();
-                ahead = change.getValue().map(value -> new Row(key.clone(), value.clone())).orElse(null);
+                ahead = change.getValue()
+                        .map(value -> new Row(key.clone(), value.clone()))
+                        .orElse(null);
                 pass(key);
             } else if (fromStore != null) {
                 ahead = fromStore;

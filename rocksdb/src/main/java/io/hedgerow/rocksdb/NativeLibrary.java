@@ -117,8 +117,10 @@ final class NativeLibrary {
             unpack(packed, library);
             RocksDB.loadLibrary(List.of(work.toString()));
         } catch (IOException | UnsatisfiedLinkError failure) {
-            String message = "cannot load RocksDB's native library for " + platform() + ". " + earlierFailure + ". In " + work + ": "
-                    + failure.getMessage() + ". It needs the C++ runtime (libstdc++), and a directory that has room and is"
+            String message = "cannot load RocksDB's native library for " + platform() + ". " + earlierFailure + ". In "
+                    + work + ": "
+                    + failure.getMessage()
+                    + ". It needs the C++ runtime (libstdc++), and a directory that has room and is"
                     + " not mounted noexec, which -D" + DIRECTORY_PROPERTY + " may name";
             boolean full = Errors.saysNoRoom(String.valueOf(failure.getMessage()));
             throw full ? new DiskFullException(message, failure) : new IOException(message, failure);
@@ -148,7 +150,8 @@ final class NativeLibrary {
 
     /** A jar lists each entry's checksum, so there it costs no unpacking. */
     private static long checksumOf(URL packed) throws IOException {
-        if (packed.openConnection() instanceof JarURLConnection jar && jar.getJarEntry().getCrc() >= 0) {
+        if (packed.openConnection() instanceof JarURLConnection jar
+                && jar.getJarEntry().getCrc() >= 0) {
             return jar.getJarEntry().getCrc();
         }
         try (InputStream in = packed.openStream()) {

@@ -51,7 +51,8 @@ public final class RocksMemory {
 
     /** A new budget, of at least 8 MiB. */
     public static RocksMemory ofBytes(long bytes) {
-        if (bytes < MIN_BYTES) throw new IllegalArgumentException("RocksDB needs 8 MiB or more, not " + bytes + " bytes");
+        if (bytes < MIN_BYTES)
+            throw new IllegalArgumentException("RocksDB needs 8 MiB or more, not " + bytes + " bytes");
         return new RocksMemory(bytes);
     }
 

@@ -29,7 +29,8 @@ final class RowStream {
     static void read(InputStream stream, Rows rows) throws IOException {
         DataInputStream in = new DataInputStream(stream);
         if (in.readInt() != VERSION_1) {
-            throw new IOException("the snapshot is not a RocksStateMachine's; override readSnapshot to read another format");
+            throw new IOException(
+                    "the snapshot is not a RocksStateMachine's; override readSnapshot to read another format");
         }
         for (int keyLength = in.readInt(); keyLength != END; keyLength = in.readInt()) {
             byte[] key = readBytes(in, keyLength);

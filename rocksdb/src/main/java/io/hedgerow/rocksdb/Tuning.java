@@ -41,7 +41,8 @@ final class Tuning implements AutoCloseable {
                 .setParanoidChecks(true)
                 .setAvoidFlushDuringShutdown(true)
                 .setWriteBufferManager(memory.writeBuffers())
-                .setMaxBackgroundJobs(Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2)))
+                .setMaxBackgroundJobs(
+                        Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors() / 2)))
                 // With a limit, opening reads only a few files, and the rest when they are needed.
                 .setMaxOpenFiles(1024)
                 .setMaxFileOpeningThreads(1)

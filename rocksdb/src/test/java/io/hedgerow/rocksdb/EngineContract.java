@@ -99,7 +99,8 @@ abstract class EngineContract {
             Folder checkpoint = checkpoint();
             Map<String, String> expected = new TreeMap<>(model);
             writeAtRandom(5);
-            assertThat(contentsOf(open(Optional.of(checkpoint), folders.next()))).isEqualTo(expected);
+            assertThat(contentsOf(open(Optional.of(checkpoint), folders.next())))
+                    .isEqualTo(expected);
         }
     }
 

@@ -192,6 +192,26 @@ class RocksEngineTest extends EngineContract {
         }
     }
 
+    /** RocksDB itself would hold the write until there was room. */
+    @Test
+    void aWriteThatWaitsForACompactionWithNoRoomFails() throws IOException {
+        try (SmallVolume volume = SmallVolume.mount(dir, "size=12m")) {
+            engine = open(Optional.empty(), new LocalFolder(volume.root().resolve("work")));
+            engine.write(List.of(new Row(new byte[] {3}, new byte[8 * MIB])));
+            List<Row> around = List.of(new Row(new byte[] {2}, new byte[1]), new Row(new byte[] {4}, new byte[1]));
+            assertThatThrownBy(() -> {
+                        for (int files = 0; files < 500; files++) {
+                            engine.write(around);
+                            engine.prepareCheckpoint();
+                        }
+                    })
+                    .satisfiesAnyOf(
+                            failure -> assertThat(failure).isInstanceOf(DiskFullException.class),
+                            failure -> assertThat(failure).hasCauseInstanceOf(DiskFullException.class));
+            engine.close();
+        }
+    }
+
     @Test
     void openingOnAFullDiskSaysSo() throws IOException {
         try (SmallVolume volume = SmallVolume.mount(dir, "size=4k")) {
@@ -207,7 +227,8 @@ class RocksEngineTest extends EngineContract {
         for (int row = 0; row < bytes / 1024; row++) {
             byte[] value = new byte[1024];
             random.nextBytes(value);
-            values.add(new Row(ByteBuffer.allocate(9).put((byte) 1).putLong(appended++).array(), value));
+            values.add(new Row(
+                    ByteBuffer.allocate(9).put((byte) 1).putLong(appended++).array(), value));
         }
         values.add(new Row(new byte[] {2, (byte) random.nextInt()}, new byte[8]));
         engine.write(values);

@@ -142,7 +142,8 @@ class RocksStateMachineTest {
 
     private static String randomKey(Random random) {
         StringBuilder key = new StringBuilder();
-        for (int more = random.nextInt(4); more > 0; more--) key.append(List.of("00", "01", "80", "ff").get(random.nextInt(4)));
+        for (int more = random.nextInt(4); more > 0; more--)
+            key.append(List.of("00", "01", "80", "ff").get(random.nextInt(4)));
         return key.toString();
     }
 
@@ -211,9 +212,11 @@ class RocksStateMachineTest {
         assertThat(machine.contents()).isEqualTo(Map.of("6e", "07"));
         for (int length = 0; length < stream.length; length++) {
             byte[] cut = Arrays.copyOf(stream, length);
-            assertThatThrownBy(() -> machine.restore(new ByteArrayInputStream(cut))).isInstanceOf(IOException.class);
+            assertThatThrownBy(() -> machine.restore(new ByteArrayInputStream(cut)))
+                    .isInstanceOf(IOException.class);
         }
-        assertThatThrownBy(() -> machine.restore(new ByteArrayInputStream(new byte[8]))).hasMessageContaining("readSnapshot");
+        assertThatThrownBy(() -> machine.restore(new ByteArrayInputStream(new byte[8])))
+                .hasMessageContaining("readSnapshot");
 
         machine.close();
         assertThatThrownBy(() -> written(late)).hasMessage("the machine is closed");

@@ -22,6 +22,7 @@ record SmallVolume(Path root) implements AutoCloseable {
 
     @Override
     public void close() {
-        Program.start(root.getParent(), List.of("umount", "--lazy", root.toString())).awaitSuccess();
+        Program.start(root.getParent(), List.of("umount", "--lazy", root.toString()))
+                .awaitSuccess();
     }
 }

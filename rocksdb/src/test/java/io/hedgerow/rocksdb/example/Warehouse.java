@@ -34,7 +34,8 @@ public final class Warehouse extends RocksStateMachine {
         StringJoiner lines = new StringJoiner("\n");
         int listed = 0;
         for (ReadableRows.Row row : rows.scanPrefix(bytes(UTF_8.decode(query).toString()))) {
-            lines.add(new String(row.key(), UTF_8) + " " + ByteBuffer.wrap(row.value()).getLong());
+            lines.add(new String(row.key(), UTF_8) + " "
+                    + ByteBuffer.wrap(row.value()).getLong());
             if (++listed == PAGE) break;
         }
         return bytes(lines.toString());
