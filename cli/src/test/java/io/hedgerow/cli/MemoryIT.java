@@ -1,5 +1,7 @@
 package io.hedgerow.cli;
 
+import java.nio.file.Files;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -125,7 +127,7 @@ class MemoryIT {
         assertThat(count(a.launch("-Xmx96m").awaitServing())).isEqualTo(100);
         assertThat(hash(a)).isEqualTo(hash);
         Program.etcdctl(dir, a.url(), "snapshot", "save", "keys.backup").awaitSuccess();
-        assertThat(dir.resolve("keys.backup")).size().isGreaterThan(100L * MIB);
+        assertThat(Files.size(dir.resolve("keys.backup"))).isGreaterThan(100L * MIB);
         String sorted = "{\"key\":\"AA==\",\"range_end\":\"AA==\",\"sort_order\":\"DESCEND\"}";
         assertThat(valueBytes(a.stream("/v3/kv/range", sorted))).isEqualTo(100L * MIB);
         assertThatThrownBy(() -> a.client.call(

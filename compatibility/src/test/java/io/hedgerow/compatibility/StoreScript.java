@@ -46,7 +46,7 @@ import java.util.zip.CheckedOutputStream;
 public final class StoreScript {
     private static final int STEPS_PER_RUN = 400;
     private static final int RUNS = 3;
-    private static final long QUOTA = 60_000;
+    private static final long QUOTA = 35_000;
 
     private final Random random;
     private final List<String> transcript = new ArrayList<>();
