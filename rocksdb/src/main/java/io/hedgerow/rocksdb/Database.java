@@ -112,7 +112,7 @@ final class Database implements RocksMemory.Buffers, AutoCloseable {
         } catch (RocksDBException error) {
             throw Errors.checked(Errors.translate(error));
         } catch (UncheckedIOException failure) {
-            throw failure.getCause();
+            throw Errors.checked(failure);
         } finally {
             if (unfinished != null) unfinished.close();
         }

@@ -5,6 +5,7 @@ import io.hedgerow.spi.DiskFullException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.Status;
@@ -32,7 +33,7 @@ final class Errors {
 
     /** Unwraps a failure for a method that declares it, and throws any other. */
     static IOException checked(RuntimeException failure) {
-        if (failure instanceof UncheckedIOException wrapped) return wrapped.getCause();
+        if (failure instanceof UncheckedIOException wrapped) return Objects.requireNonNull(wrapped.getCause());
         throw failure;
     }
 

@@ -98,7 +98,7 @@ public abstract class RocksStateMachine implements DiskStateMachine {
         try {
             opened().batch().end(position);
         } catch (UncheckedIOException failure) {
-            throw failure.getCause();
+            throw Errors.checked(failure);
         }
     }
 

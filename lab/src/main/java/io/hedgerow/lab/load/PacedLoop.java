@@ -17,6 +17,8 @@ public final class PacedLoop implements AutoCloseable {
     private static final long DRAIN_SECONDS = 30;
 
     /**
+     * How the commands ended.
+     *
      * @param latencies in nanoseconds, of the commands that were acknowledged
      * @param failed the commands that ended unacknowledged, or never ended
      */
