@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * count (4), whose highest bit says that there is a stamp | commands | stamp
  * command: route (1) | length | bytes
- * stamp:   versions (4 each) | their count (1) | time (8)
+ * stamp:   versions (4 each) | their count (1), whose highest bit says that the time is disputed | time (8)
  * </pre>
  */
 public final class CommandList {
@@ -22,6 +22,7 @@ public final class CommandList {
     public static final int FIRE_TIMER = 253;
 
     private static final int STAMPED = Integer.MIN_VALUE;
+    private static final int DISPUTED = 0x80;
 
     /** Receives each command of a body in turn. */
     public interface Visitor {
@@ -35,7 +36,7 @@ public final class CommandList {
         body.patchI32(0, stamp == null ? count : count | STAMPED);
         if (stamp != null) {
             for (int version : stamp.versions()) body.i32(version);
-            body.u8(stamp.versions().size()).i64(stamp.micros());
+            body.u8(stamp.versions().size() | (stamp.disputed() ? DISPUTED : 0)).i64(stamp.micros());
         }
         return body.toByteArray();
     }
@@ -55,11 +56,13 @@ public final class CommandList {
         if ((new Decoder(body).i32() & STAMPED) == 0) return null;
         ByteBuffer bytes = ByteBuffer.wrap(body);
         int timeAt = body.length - Long.BYTES;
-        int count = Byte.toUnsignedInt(bytes.get(timeAt - 1));
-        if (count == 0) return new Stamp(bytes.getLong(timeAt), List.of());
+        boolean disputed = (bytes.get(timeAt - 1) & DISPUTED) != 0;
+        int count = bytes.get(timeAt - 1) & (DISPUTED - 1);
+        if (count == 0) return new Stamp(bytes.getLong(timeAt), disputed, List.of());
         bytes.position(timeAt - 1 - count * Integer.BYTES);
         return new Stamp(
                 bytes.getLong(timeAt),
+                disputed,
                 Stream.generate(bytes::getInt).limit(count).toList());
     }
 

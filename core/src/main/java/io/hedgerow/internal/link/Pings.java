@@ -45,7 +45,7 @@ final class Pings {
         long sentAt = in.varint();
         link.hearsMe = in.bool();
         gauges.update(peer, in.varint(), peer.queuedBytes());
-        if (in.remaining() > 0) peer.clockOffset = ClusterClock.offsetOf(in.varint(), loop.nanoTime());
+        if (in.remaining() > 0) readClock(peer, in.varint());
         link.send(Frame.PONG, out -> {
             out.varint(sentAt);
             if (link.level() >= Levels.SECOND) out.varint(link.isBackedUp() ? BACKED_UP_NANOS : turn.lateness());
@@ -60,5 +60,12 @@ final class Pings {
         long now = loop.nanoTime();
         peer.answeredPingOf = sentAt;
         peer.sampleRoundTrip(now - sentAt, own + theirs, now);
+    }
+
+    /** After a pause at either end old pings arrive first, and would make the other's clock seem behind. */
+    private void readClock(Peer peer, long timeOfDay) {
+        long now = loop.nanoTime();
+        boolean fresh = peer.hasAnsweredSince(now - TimeUnit.MICROSECONDS.toNanos(ClusterClock.TOLERANCE_MICROS));
+        if (fresh || peer.clockOffset == ClusterClock.UNKNOWN) peer.clockOffset = ClusterClock.offsetOf(timeOfDay, now);
     }
 }

@@ -11,6 +11,10 @@ public final class ClusterClock {
     /** In place of a time or an offset. */
     public static final long UNKNOWN = Long.MIN_VALUE;
 
+    /** Clocks that are this close agree. A reading that took longer to arrive is not used. */
+    public static final long TOLERANCE_MICROS = TimeUnit.SECONDS.toMicros(5);
+
+    private volatile boolean disputed;
     private volatile long median = UNKNOWN;
     /** This member's own offset, while it hears no other clock. */
     private volatile long lone = UNKNOWN;
@@ -28,9 +32,18 @@ public final class ClusterClock {
             long[] all = Arrays.copyOf(others, others.length + 1);
             all[others.length] = own;
             Arrays.sort(all);
+            // Set first and cleared last, so that no reader takes an early time for an agreed one.
+            boolean disagree = others.length == 1 && all[1] - all[0] > TOLERANCE_MICROS;
+            if (disagree) disputed = true;
             median = all[others.length / 2];
+            disputed = disagree;
         }
         lone = others.length == 0 ? own : UNKNOWN;
+    }
+
+    /** Whether only two clocks were last heard, and disagreed. Nobody knows then which is right. */
+    public boolean isDisputed(boolean decidesAlone) {
+        return disputed && !(decidesAlone && lone != UNKNOWN);
     }
 
     /**

@@ -1,5 +1,7 @@
 package io.hedgerow.sim.scenario;
 
+import io.hedgerow.sim.internal.check.Quirks;
+
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -285,5 +287,20 @@ class CheckpointsTest {
 
     private static List<String> finished(Script script) {
         return files(script, "c", "-fetched/[0-9a-f]{64}");
+    }
+
+    @Test
+    void aMemberInMemoryThatHasGoneAstrayAdoptsTheStateOfOneOnDisk() {
+        inMemory.add("c");
+        Script script = start();
+        outrunTheLog(script);
+        script.checked.quirks().plant("c", Script.GROUP, Quirks.Effect.STAINS_REPLIES);
+        long last = script.write("a");
+        script.runFor(ofSeconds(1));
+        assertThat(script.status("c").state()).isEqualTo(State.HALTED);
+        script.await(script.group("a").adoptStateOf("a"));
+        script.runFor(ofSeconds(1));
+        assertThat(script.read("c")).isEqualTo(last);
+        assertThat(script.count("a", "snapshot.exported")).isOne();
     }
 }

@@ -1,5 +1,7 @@
 package io.hedgerow.sim.service;
 
+import static java.time.Duration.ofHours;
+
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,9 +18,9 @@ import org.junit.jupiter.api.Test;
 
 class IdempotencyKeysTest {
     private static final byte[] COMMAND = Puppet.bytes("note x");
-    private static final SubmitOptions BRIEFLY = SubmitOptions.NONE.withKey("k", ofSeconds(3));
+    private static final SubmitOptions BRIEFLY = SubmitOptions.NONE.withKey("k", ofSeconds(10));
 
-    private final Stage stage = new Stage(builder -> Stage.shortLog(builder.maxCommandBytes(1000))).start();
+    private final Stage stage = new Stage(builder -> Stage.shortLog(builder.maxCommandBytes(1000).callTimeout(ofSeconds(40)))).start();
 
     @Test
     void aRepeatAnywhereGetsTheFirstResult() {
@@ -67,10 +69,10 @@ class IdempotencyKeysTest {
     @Test
     void aKeyIsFreeAgainWellAfterItsRetention() {
         stage.await(stage.group("a").submit(COMMAND, BRIEFLY));
-        stage.cluster.runFor(ofMillis(2_900));
+        stage.cluster.runFor(ofMillis(9_900));
         stage.await(stage.group("a").submit(COMMAND, BRIEFLY));
         assertThat(stage.notes("a")).isEqualTo("x");
-        stage.cluster.runFor(ofSeconds(4));
+        stage.cluster.runFor(ofSeconds(11));
         stage.await(stage.group("a").submit(COMMAND, BRIEFLY));
         assertThat(stage.notes("a")).isEqualTo("x x");
     }
@@ -80,11 +82,28 @@ class IdempotencyKeysTest {
         stage.await(stage.group("b").submit(COMMAND, BRIEFLY));
         stage.cluster.isolate("a");
         CompletableFuture<Result> repeat = stage.group("a").submit(COMMAND, BRIEFLY);
-        stage.cluster.runFor(ofSeconds(6).plusMillis(500));
+        stage.cluster.runFor(ofSeconds(21));
         stage.order("b", "note y");
         stage.cluster.heal();
         stage.assertRejected(repeat, Reason.TIMED_OUT, "may have expired");
         assertThat(stage.notes("a")).isEqualTo("x y");
+    }
+
+    @Test
+    void aKeyThatWasFirstUsedWhileTheTimeWasBehindOutlastsTheCorrection() {
+        stage.member("b").computer().timeOfDayError(ofHours(-2));
+        stage.member("c").kill();
+        stage.cluster.runFor(ofSeconds(1));
+        stage.await(stage.group("a").submit(COMMAND, BRIEFLY));
+        stage.await(stage.group("a").snapshot());
+        stage.member("c").start();
+        stage.member("a").restart();
+        stage.cluster.runFor(ofSeconds(2));
+        stage.await(stage.group("a").submit(COMMAND, BRIEFLY));
+        assertThat(stage.notes("a")).isEqualTo("x");
+        stage.cluster.runFor(ofSeconds(21));
+        stage.await(stage.group("a").submit(COMMAND, BRIEFLY));
+        assertThat(stage.notes("a")).isEqualTo("x x");
     }
 
     @Test

@@ -151,7 +151,7 @@ public final class Machines {
         byte[] instead = envelope.hasKey() ? state.keys.answerRepeat(envelope) : null;
         if (instead == null) instead = refuseIfTooNew(envelope);
         if (instead == null && envelope.hasKey())
-            instead = state.keys.admit(envelope, position, state.batchSentAt(), state.time());
+            instead = state.keys.admit(envelope, position, state.batchStamp(), state.time());
         if (instead != null) {
             sessions.voidRuns.add(position);
             return instead;

@@ -20,7 +20,7 @@ public final class GroupState {
 
     private volatile long time = Stamp.NO_TIME;
     private volatile @Nullable Versions versions;
-    private long batchSentAt;
+    private Stamp batchStamp = new Stamp(Stamp.NO_TIME, true, List.of());
     private boolean news;
 
     public GroupState(EventLog events) {
@@ -46,14 +46,14 @@ public final class GroupState {
         return Objects.requireNonNull(versions).agreed().get(machine);
     }
 
-    /** When the batch that is being applied left its origin. */
-    public long batchSentAt() {
-        return batchSentAt;
+    /** The stamp of the batch that is being applied. One that has none counts as sent just now, at a time in doubt. */
+    public Stamp batchStamp() {
+        return batchStamp;
     }
 
     /** Takes in the stamp of a batch whose turn has come. */
     public void begin(@Nullable Stamp stamp) {
-        batchSentAt = stamp == null ? time : stamp.micros();
+        batchStamp = stamp == null ? new Stamp(time, true, List.of()) : stamp;
         if (stamp == null) return;
         if (!stamp.versions().isEmpty()) {
             versions = Objects.requireNonNull(versions).raisedTo(stamp.versions());
@@ -61,7 +61,7 @@ public final class GroupState {
         }
         if (stamp.micros() <= time) return;
         time = stamp.micros();
-        keys.expire(time);
+        keys.expire(time, stamp.disputed());
         news |= timers.earliest() <= time;
     }
 

@@ -1,5 +1,10 @@
 package io.hedgerow.internal.group.context;
 
+import java.util.Collection;
+import io.hedgerow.internal.history.Stamp;
+import java.util.ArrayList;
+import io.hedgerow.internal.shared.ClusterClock;
+
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.history.Envelope;
@@ -24,18 +29,36 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A repeat that was sent in time may be decided much later, after an outage, and must not find its key gone and apply.
  * So a key is held for a <i>grace</i> beyond its retention, and a command that was on its way for longer is rejected.
+ *
+ * <p>A disputed time may be hours behind, and leap forward when the dispute ends. A key that was timed by it would expire at
+ * once, so its retention begins only with the next time that is not disputed.
  */
 public final class IdempotencyKeys {
     static final int MAX_KEYS = 1_000_000;
     private static final long MAX_REPLY_BYTES = 32 << 20;
     private static final int REPLY_OVERHEAD_BYTES = 64;
+    private static final long MIN_GRACE_MICROS = 2 * ClusterClock.TOLERANCE_MICROS;
     private static final long MAX_GRACE_MICROS = TimeUnit.MINUTES.toMicros(1);
 
     /** {@code checksum} is of the command, and tells a repeat from another use of the key. */
-    private record Use(KeyHash key, long position, int checksum, long heldUntil) {}
+    private record Use(KeyHash key, long position, int checksum, long heldUntil) {
+        static Use read(Decoder in) {
+            return new Use(readKey(in), in.varint(), in.i32(), in.varint());
+        }
+
+        Use timedFrom(long micros) {
+            return new Use(key, position, checksum, micros + heldUntil);
+        }
+
+        void writeTo(Encoder out) {
+            write(key, out).varint(position).i32(checksum).varint(heldUntil);
+        }
+    }
 
     private final Map<KeyHash, Use> uses = new HashMap<>();
     private final Queue<Use> byExpiry = new PriorityQueue<>(1, Comparator.comparingLong(Use::heldUntil));
+    /** Those whose retention has yet to begin. Their times count from that beginning. */
+    private final List<Use> untimed = new ArrayList<>();
     /** Oldest first. */
     private final Map<KeyHash, byte[]> replies = new LinkedHashMap<>();
 
@@ -56,11 +79,11 @@ public final class IdempotencyKeys {
     /**
      * Holds a new key, or returns the refusal of its envelope.
      *
-     * @param sentAt the stamp of its batch
+     * @param stamp that of its batch
      */
-    public byte @Nullable [] admit(Envelope envelope, long position, long sentAt, long now) {
-        long grace = Math.min(envelope.retentionMicros(), MAX_GRACE_MICROS);
-        if (now - sentAt > grace) {
+    public byte @Nullable [] admit(Envelope envelope, long position, Stamp stamp, long now) {
+        long grace = Math.max(MIN_GRACE_MICROS, Math.min(envelope.retentionMicros(), MAX_GRACE_MICROS));
+        if (now - stamp.micros() > grace) {
             return Envelope.rejected(
                     Reason.TIMED_OUT, "it was on its way for so long that an earlier use of its key may have expired");
         }
@@ -70,7 +93,9 @@ public final class IdempotencyKeys {
                     "the group holds " + MAX_KEYS
                             + " idempotency keys; try again later, or give keys a shorter retention");
         }
-        hold(new Use(envelope.key(), position, checksumOf(envelope), now + envelope.retentionMicros() + grace));
+        Use use = new Use(envelope.key(), position, checksumOf(envelope), envelope.retentionMicros() + grace);
+        if (stamp.disputed()) hold(use, untimed);
+        else hold(use.timedFrom(now), byExpiry);
         return null;
     }
 
@@ -81,7 +106,12 @@ public final class IdempotencyKeys {
             forgetReply(replies.keySet().iterator().next());
     }
 
-    void expire(long now) {
+    /** Takes in the group's time after a stamp. */
+    void expire(long now, boolean disputed) {
+        if (!disputed && !untimed.isEmpty()) {
+            for (Use use : untimed) hold(use.timedFrom(now), byExpiry);
+            untimed.clear();
+        }
         while (!byExpiry.isEmpty() && byExpiry.element().heldUntil < now) {
             KeyHash key = byExpiry.remove().key;
             uses.remove(key);
@@ -91,17 +121,13 @@ public final class IdempotencyKeys {
 
     Snapshot freeze() {
         List<Use> frozen = List.copyOf(byExpiry);
+        List<Use> waiting = List.copyOf(untimed);
         List<Map.Entry<KeyHash, byte[]>> answered = replies.entrySet().stream()
                 .map(entry -> Map.entry(entry.getKey(), entry.getValue()))
                 .toList();
         return stream -> {
-            Records.write(
-                    frozen,
-                    (use, out) -> write(use.key, out)
-                            .varint(use.position)
-                            .i32(use.checksum)
-                            .varint(use.heldUntil),
-                    stream);
+            Records.write(frozen, Use::writeTo, stream);
+            Records.write(waiting, Use::writeTo, stream);
             Records.write(answered, (entry, out) -> write(entry.getKey(), out).bytes(entry.getValue()), stream);
         };
     }
@@ -109,18 +135,20 @@ public final class IdempotencyKeys {
     void clear() {
         uses.clear();
         byExpiry.clear();
+        untimed.clear();
         replies.clear();
         replyBytes = 0;
     }
 
     void restore(Decoder in) {
-        for (int left = in.length(); left > 0; left--) hold(new Use(readKey(in), in.varint(), in.i32(), in.varint()));
+        for (int left = in.length(); left > 0; left--) hold(Use.read(in), byExpiry);
+        for (int left = in.length(); left > 0; left--) hold(Use.read(in), untimed);
         for (int left = in.length(); left > 0; left--) keepReply(readKey(in), in.bytes());
     }
 
-    private void hold(Use use) {
+    private void hold(Use use, Collection<Use> among) {
         uses.put(use.key, use);
-        byExpiry.add(use);
+        among.add(use);
     }
 
     private void forgetReply(KeyHash key) {

@@ -17,9 +17,16 @@ public record GroupClock(History history, Peers peers, ClusterClock clock, Group
 
     /** The microseconds since 1970, or {@link ClusterClock#UNKNOWN} if no other member's clock has been heard yet. */
     long micros(long now) {
-        Voters voters = history.configuration().voters();
-        boolean alone = voters.members().size() == 1 && voters.contains(peers.self());
-        long heard = clock.micros(now, alone);
+        long heard = clock.micros(now, decidesAlone());
         return heard == ClusterClock.UNKNOWN ? heard : Math.max(heard, Math.max(state.time(), Stamp.NO_TIME + 1));
+    }
+
+    boolean isDisputed() {
+        return clock.isDisputed(decidesAlone());
+    }
+
+    private boolean decidesAlone() {
+        Voters voters = history.configuration().voters();
+        return voters.members().size() == 1 && voters.contains(peers.self());
     }
 }

@@ -20,10 +20,11 @@ public record Stamps(GroupClock clock, VersionPoll poll) implements Stamper {
 
     @Override
     public @Nullable Stamp next(long now) {
+        boolean wasDisputed = clock.isDisputed(); // asked on both sides, since another thread may change it
         long micros = clock.isInUse() ? clock.micros(now) : ClusterClock.UNKNOWN;
         if (micros == ClusterClock.UNKNOWN) return null;
         List<Integer> versions = poll.news();
         if (!versions.isEmpty()) poll.proposed(versions);
-        return new Stamp(micros, versions);
+        return new Stamp(micros, wasDisputed || clock.isDisputed(), versions);
     }
 }

@@ -54,7 +54,7 @@ public final class Uploads {
         long snapshotSlot;
 
         Set<Integer> machinesOnDisk = Set.of();
-        boolean exporting;
+        boolean sendsExport;
 
         @Nullable
         Export export;
@@ -111,7 +111,7 @@ public final class Uploads {
     /** Reads a message from a member that is catching up, and returns what acts on it. */
     public Runnable decode(Message kind, long from, Decoder in) {
         long slot = in.varint();
-        if (kind == Message.SNAPSHOT_DAMAGED) return () -> snapshots.distrust(slot);
+        if (kind == Message.SNAPSHOT_DAMAGED) return () -> onDamaged(from, slot);
         long offsetOrGeneration = kind == Message.FETCH ? 0 : in.varint();
         long chunks = in.varint();
         Set<Integer> onDisk = new TreeSet<>();
@@ -127,6 +127,12 @@ public final class Uploads {
             if (kind == Message.FETCH) onFetch(from, upload, slot);
             else onStateRequest(from, upload, slot, offsetOrGeneration);
         };
+    }
+
+    private void onDamaged(long from, long slot) {
+        Upload upload = uploads.get(from);
+        if (upload != null && upload.sendsExport && !upload.busy) forget(upload);
+        else snapshots.distrust(slot);
     }
 
     private void onFetch(long from, Upload upload, long after) {
@@ -220,32 +226,34 @@ public final class Uploads {
         if (snapshots.manifests().stream().allMatch(each -> upload.machinesOnDisk.contains(each.machine()))) {
             sendChunk(member, upload, snapshots.slot(), 0);
         } else if (export != null && export.slot >= leastSlot && export.generation >= leastGeneration) {
-            upload.export = null;
-            upload.snapshotSlot = export.slot;
-            store.reader().execute(() -> upload.files = export.file);
-            sendChunk(member, upload, export.slot, 0);
+            sendExport(member, upload, export);
+        } else if (divergence.mayShareState()) {
+            export(member, upload);
         } else {
-            if (!upload.exporting && divergence.mayShareState()) export(member, upload);
             answer(member, upload, List.of());
         }
     }
 
+    /** The member gets no answer meanwhile. If it tires of waiting, the export is kept for its next request. */
     private void export(long member, Upload upload) {
         forget(upload);
-        upload.exporting = true;
         exports.freeze().thenApplyAsync(this::write, store.writer()).whenComplete((export, failure) -> {
-            if (failure != null && Fuse.isFatal(failure)) loop.fuse().blow(failure);
-            if (failure != null)
+            if (failure == null) {
+                loop.post(() -> sendExport(member, upload, export), export.file::close);
+            } else if (Fuse.isFatal(failure)) {
+                loop.fuse().blow(failure);
+            } else {
                 LOG.warn("{} could not write its state for another member: {}", loop.label(), failure.getMessage());
-            Runnable discard = () -> SnapshotFile.closeQuietly(export == null ? null : export.file);
-            loop.post(
-                    () -> {
-                        upload.exporting = false;
-                        if (uploads.get(member) == upload) upload.export = export;
-                        else store.reader().execute(discard);
-                    },
-                    discard);
+                loop.post(() -> answer(member, upload, List.of()));
+            }
         });
+    }
+
+    private void sendExport(long member, Upload upload, Export export) {
+        upload.export = export;
+        upload.snapshotSlot = export.slot;
+        upload.sendsExport = true;
+        sendChunk(member, upload, export.slot, 0);
     }
 
     private Export write(Exports.Frozen frozen) {
@@ -273,12 +281,12 @@ public final class Uploads {
         upload.needsAfter = slot;
         long wantedBytes = upload.wantedBytes;
         List<Manifest> manifests = snapshots.manifests();
+        Export export = upload.sendsExport ? upload.export : null;
         store.reader().execute(() -> {
             try {
-                if (upload.files == null)
-                    upload.files = OutgoingFiles.open(new Checkpoints(store.disk(), store.group()), slot, manifests);
-                long size = upload.files.snapshotBytes();
-                byte[] chunk = upload.files.read(offset, wantedBytes);
+                OutgoingFiles files = export != null ? export.file : open(upload, slot, manifests);
+                long size = files.snapshotBytes();
+                byte[] chunk = files.read(offset, wantedBytes);
                 loop.post(() -> {
                     upload.busy = false;
                     outbox.send(
@@ -296,6 +304,12 @@ public final class Uploads {
         });
     }
 
+    private OutgoingFiles open(Upload upload, long slot, List<Manifest> manifests) throws IOException {
+        if (upload.files == null)
+            upload.files = OutgoingFiles.open(new Checkpoints(store.disk(), store.group()), slot, manifests);
+        return upload.files;
+    }
+
     private void forget(Upload upload) {
         close(upload);
         Export unused = upload.export;
@@ -306,6 +320,7 @@ public final class Uploads {
     private void close(Upload upload) {
         if (upload.snapshotSlot == 0) return;
         upload.snapshotSlot = 0;
+        upload.sendsExport = false;
         store.reader().execute(() -> {
             SnapshotFile.closeQuietly(upload.files);
             upload.files = null;

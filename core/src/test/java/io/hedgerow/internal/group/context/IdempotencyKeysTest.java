@@ -1,5 +1,8 @@
 package io.hedgerow.internal.group.context;
 
+import java.util.List;
+import io.hedgerow.internal.history.Stamp;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,28 +17,28 @@ import java.util.concurrent.CompletionException;
 import org.junit.jupiter.api.Test;
 
 class IdempotencyKeysTest {
-    private static final long RETENTION = 1_000_000;
+    private static final long RETENTION = 10_000_000;
 
     private final IdempotencyKeys keys = new IdempotencyKeys();
 
     @Test
     void aFullTableRefusesNewKeysAndDropsNoneEarly() {
         for (int key = 1; key <= IdempotencyKeys.MAX_KEYS; key++) {
-            if (keys.admit(envelope(key), key, 1, 1) != null) throw new AssertionError("refused key " + key);
+            if (keys.admit(envelope(key), key, at(1), 1) != null) throw new AssertionError("refused key " + key);
         }
-        assertThatThrownBy(() -> outcome(keys.admit(envelope(0), 0, 1, 1)))
+        assertThatThrownBy(() -> outcome(keys.admit(envelope(0), 0, at(1), 1)))
                 .isInstanceOfSatisfying(
                         RejectedException.class,
                         refusal -> assertThat(refusal.reason()).isEqualTo(Reason.OVERLOADED));
         assertThat(keys.answerRepeat(envelope(1))).isNotNull();
-        keys.expire(3 * RETENTION);
-        assertThat(keys.admit(envelope(0), 0, 3 * RETENTION, 3 * RETENTION)).isNull();
+        keys.expire(3 * RETENTION, false);
+        assertThat(keys.admit(envelope(0), 0, at(3 * RETENTION), 3 * RETENTION)).isNull();
     }
 
     @Test
     void aKeyOutlastsItsReply() throws Throwable {
         for (int key = 1; key <= 40; key++) {
-            keys.admit(envelope(key), key, 1, 1);
+            keys.admit(envelope(key), key, at(1), 1);
             keys.keepReply(envelope(key).key(), new byte[1 << 20]);
         }
         assertThat(outcome(keys.answerRepeat(envelope(40))).position()).isEqualTo(40);
@@ -55,5 +58,9 @@ class IdempotencyKeysTest {
         } catch (CompletionException e) {
             throw e.getCause();
         }
+    }
+
+    private static Stamp at(long micros) {
+        return new Stamp(micros, false, List.of());
     }
 }

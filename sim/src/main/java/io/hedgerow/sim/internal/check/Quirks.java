@@ -1,5 +1,7 @@
 package io.hedgerow.sim.internal.check;
 
+import java.util.function.Predicate;
+
 import io.hedgerow.sim.internal.check.Violation.Promise;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -50,6 +52,7 @@ public final class Quirks {
     private final Consumer<Violation> report;
     private final List<Bug> bugs = new ArrayList<>();
     private final Set<String> thrown = new HashSet<>();
+    private Predicate<String> mayHalt = member -> false;
     private boolean digests;
     private boolean stained;
 
@@ -72,9 +75,9 @@ public final class Quirks {
         return bug;
     }
 
-    /** Lets one replica on the member halt. */
-    public void excuseHalt(String member) {
-        thrown.add(member);
+    /** Lets replicas halt on the members whose names pass the test at the time. */
+    public void excuseHalts(Predicate<String> members) {
+        mayHalt = members;
     }
 
     /** What befalls a ledger that is about to apply this position. */
@@ -96,7 +99,7 @@ public final class Quirks {
 
     /** Judges an event that a member has counted. */
     void happened(String member, String event) {
-        if (event.equals("replica.halted") && !thrown.remove(member)) {
+        if (event.equals("replica.halted") && !thrown.remove(member) && !mayHalt.test(member)) {
             report.accept(new Violation(Promise.NO_HALT, "a replica on " + member + " halts"));
         } else if (event.equals("state.differs") && !stained) {
             report.accept(new Violation(Promise.ASTRAY_STOPS, member + " finds a difference between healthy replicas"));

@@ -17,26 +17,32 @@ final class ErrandReleases {
     /** By the name of the node, so that a clone runs what its original does. Members that join later have the newest. */
     private final Map<String, Integer> versions = new TreeMap<>();
 
+    /** By the name of the computer: the version of the machine that it made last. */
+    private final Map<String, Integer> running = new TreeMap<>();
+
     ErrandReleases(CheckedCluster checked, Roster roster, ErrandHistory history, int first) {
         this.checked = checked;
         this.roster = roster;
         this.history = history;
         for (SimulatedMember founder : roster.members()) versions.put(founder.name(), first);
         history.allHave(first);
+        roster.onDeparture(() -> history.allHave(ofAll()));
+        checked.quirks().excuseHalts(this::isLeftBehind);
     }
 
     Errands newMachine(SimulatedMember member) {
         int version = versions.getOrDefault(member.node().name(), Errands.NEWEST_VERSION);
+        running.put(member.name(), version);
         return new Errands(
                 version, roster.isFoundedAtNewestLevel(), (steps, step) -> history.applied(member.name(), steps, step));
     }
 
     /** The highest version that the group may agree on. */
-    int ofAll() {
+    private int ofAll() {
         return roster.staying().stream()
                 .mapToInt(member -> versions.getOrDefault(member.name(), Errands.NEWEST_VERSION))
                 .min()
-                .orElseThrow();
+                .orElse(Errands.NEWEST_VERSION);
     }
 
     /** Restarts a member on the next version, and returns whether there is one. */
@@ -46,17 +52,13 @@ final class ErrandReleases {
         versions.put(member.name(), version + 1);
         checked.cluster().note(member.name(), "gets version " + (version + 1) + " of the errands");
         roster.reviveAfter(downFor, member.kill());
-        review();
+        history.allHave(ofAll());
         return true;
     }
 
-    /** A member that is leaving, or a clone, may be left behind. It then halts, as it should. */
-    void review() {
-        int common = ofAll();
-        history.allHave(common);
-        for (SimulatedMember member : checked.cluster().members()) {
-            boolean outsider = !roster.staying().contains(member);
-            if (outsider && member.isRunning()) checked.quirks().excuseHalt(member.name());
-        }
+
+    /** A member that is leaving, or a clone, may be older than all who stay. It then halts, as it should. */
+    private boolean isLeftBehind(String member) {
+        return running.getOrDefault(member, Errands.NEWEST_VERSION) < ofAll();
     }
 }

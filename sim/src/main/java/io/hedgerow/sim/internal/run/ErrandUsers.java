@@ -48,7 +48,7 @@ final class ErrandUsers implements Activity {
     private final CheckedCluster checked;
     private final SimulatedCluster cluster;
     private final Roster roster;
-    private final Settings settings;
+    private final List<SimulatedMember> founders;
     private final Consumer<String> count;
     private final Dice dice;
     private final boolean keepsAllEvents;
@@ -63,10 +63,10 @@ final class ErrandUsers implements Activity {
     private boolean stopped;
 
     ErrandUsers(
-            CheckedCluster checked, Roster roster, Settings settings, boolean keepsAllEvents, Consumer<String> count) {
+            CheckedCluster checked, Roster roster, boolean keepsAllEvents, Consumer<String> count) {
         this.checked = checked;
         this.roster = roster;
-        this.settings = settings;
+        founders = roster.members();
         this.keepsAllEvents = keepsAllEvents;
         this.count = count;
         cluster = checked.cluster().serveClients();
@@ -74,6 +74,9 @@ final class ErrandUsers implements Activity {
         history = new ErrandHistory(cluster::timeOfDay, checked::report);
         releases = new ErrandReleases(checked, roster, history, dice.between(1, Errands.NEWEST_VERSION));
         wrongClock = dice.pick(roster.members());
+        roster.onDeparture(() -> {
+            if (!hasClocksToCompare()) wrongClock.computer().timeOfDayError(Duration.ZERO);
+        });
     }
 
     Errands newMachine(SimulatedMember member) {
@@ -129,7 +132,6 @@ final class ErrandUsers implements Activity {
 
     private void act() {
         if (stopped) return;
-        releases.review();
         int what = dice.between(0, 99);
         if (what < 4) setClock();
         else if (what < 12) upgrade();
@@ -141,8 +143,12 @@ final class ErrandUsers implements Activity {
     }
 
     /** A sole voter has only its own clock to go by. */
+    private boolean hasClocksToCompare() {
+        return roster.voters().stream().filter(founders::contains).count() > 1;
+    }
+
     private void setClock() {
-        if (settings.founders() < 3) return;
+        if (!hasClocksToCompare()) return;
         Duration error = Duration.ofMinutes(dice.scale(1, 1_000_000) * (dice.percent(70) ? 1 : -1));
         cluster.note(wrongClock.name(), "has a clock that is wrong by " + error);
         count.accept("fault.wrong_clock");

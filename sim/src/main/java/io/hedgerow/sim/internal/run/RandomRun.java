@@ -134,7 +134,7 @@ public final class RandomRun {
         Activities activities = new Activities(checked, roster, groups, settings, this::count);
 
         if (runsErrands) {
-            errands = new ErrandUsers(checked, roster, settings, keepsAllEvents, this::count);
+            errands = new ErrandUsers(checked, roster, keepsAllEvents, this::count);
             activities.add(errands);
         }
         for (SimulatedMember member : roster.members()) roster.reviveAfter(dice.micros(1, 200_000), member);

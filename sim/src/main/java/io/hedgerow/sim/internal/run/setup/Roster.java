@@ -32,6 +32,7 @@ public final class Roster {
     private final List<SimulatedMember> members;
     private final List<SimulatedMember> learners = new ArrayList<>();
     private final List<SimulatedMember> leaving = new ArrayList<>();
+    private final List<Runnable> onDeparture = new ArrayList<>();
     private final List<SimulatedMember> heldDown = new ArrayList<>();
     private BiPredicate<SimulatedMember, Throwable> excuses = (member, cause) -> cause instanceof FailedSyncException;
     private @Nullable Consumer<SimulatedMember> chooseRelease;
@@ -153,6 +154,12 @@ public final class Roster {
     /** From now on the member may stop itself. */
     public void expectToLeave(SimulatedMember member) {
         leaving.add(member);
+        onDeparture.forEach(Runnable::run);
+    }
+
+    /** Runs an action whenever a member is about to be removed. */
+    public void onDeparture(Runnable action) {
+        onDeparture.add(action);
     }
 
     /** From now on nothing restarts the member. */
