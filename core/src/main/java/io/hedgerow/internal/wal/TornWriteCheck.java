@@ -48,12 +48,16 @@ final class TornWriteCheck {
             return false;
         ByteBuffer payload = read(start, header.length());
         if (header.matches(payload)) return false;
+        lookPastEnd(header);
+        return isNew(start, header.length()) || isOneByteOff(header, payload);
+    }
+
+    private void lookPastEnd(RecordHeader header) throws IOException {
         int end = header.end();
         if (segment.hasRoomForEndMark(end) && read(end, Long.BYTES).getLong(0) == segment.endMark(end)) seeNew(end);
-        int nextSalt = header.end() + RecordHeader.SALT_AT;
+        int nextSalt = end + RecordHeader.SALT_AT;
         if (nextSalt <= segment.size - Long.BYTES && read(nextSalt, Long.BYTES).getLong(0) == segment.salt)
             seeNew(nextSalt);
-        return isNew(start, header.length()) || isOneByteOff(header, payload);
     }
 
     /** For a header that lies in two sectors. */
@@ -62,11 +66,25 @@ final class TornWriteCheck {
             byte found = header.get(at);
             for (int bit = 0; bit < Byte.SIZE; bit++) {
                 header.put(at, (byte) (found ^ 1 << bit));
-                if (RecordHeader.parse(header, 0, segment.salt, offset) != null) return !isInBlankSector(offset + at);
+                RecordHeader mended = RecordHeader.parse(header, 0, segment.salt, offset);
+                if (mended != null) return wasWritten(offset + at, mended);
             }
             header.put(at, found);
         }
         return false;
+    }
+
+    /**
+     * Whether the sector that holds a header's one wrong bit is new. A header ends with small numbers, and what a recycled
+     * file has in their place is often one bit away from them. So its second sector must show more than that.
+     */
+    private boolean wasWritten(int place, RecordHeader mended) throws IOException {
+        if (place / SECTOR == offset / SECTOR) return !isInBlankSector(place);
+        int start = offset + RecordHeader.BYTES;
+        if (!mended.isPossible(segment.first) || mended.length() > segment.size - start) return false;
+        lookPastEnd(mended);
+        if (newSectors.get(place / SECTOR)) return true;
+        return !endsInOldSector(mended, 0) && !isInBlankSector(place) && mended.matches(read(start, mended.length()));
     }
 
     /** Runs the difference of the checksums backward through the payload, until it is the trace of a single byte. */

@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** No sync mark covers the last commit before a crash, yet damage to it must not pass for a torn write. */
 class LastCommitTest extends LogFixture {
@@ -54,6 +56,30 @@ class LastCommitTest extends LogFixture {
             file.write(ByteBuffer.allocate(Long.BYTES), end); // the end mark went with the sector
         }
         assertThat(restart().places).isEmpty();
+    }
+
+    /** Wherever the header is cut, the old sector holds the same but for one bit, and then something else. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 10, 700})
+    void norIsOneThatHoldsNearlyTheEndOfTheSameHeader(int payloadBytes) throws IOException {
+        for (int inFirstSector = 24; inFirstSector < RecordHeader.BYTES; inFirstSector += RecordHeader.ALIGNMENT) {
+            random = new Random(1);
+            disk = new FaultyDisk(1);
+            restart();
+            start = 2 * SECTOR - inFirstSector;
+            append(start - FileHeader.BYTES - RecordHeader.BYTES);
+            log.sync();
+            append(payloadBytes);
+            log.sync();
+            int headerEnd = start + RecordHeader.BYTES;
+            disk.flip(fileOf(1), headerEnd - 1, 2);
+            try (DiskFile file = disk.open(fileOf(1))) {
+                file.write(ByteBuffer.allocate(3 * SECTOR - headerEnd), headerEnd);
+            }
+            assertThat(restart().places)
+                    .as("%d bytes in the first sector", inFirstSector)
+                    .isEmpty();
+        }
     }
 
     private void commitRecordsOfAnySize(int seed) throws IOException {

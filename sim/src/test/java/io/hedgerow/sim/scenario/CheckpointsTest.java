@@ -1,7 +1,5 @@
 package io.hedgerow.sim.scenario;
 
-import io.hedgerow.sim.internal.check.Quirks;
-
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +11,7 @@ import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.Quirks;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

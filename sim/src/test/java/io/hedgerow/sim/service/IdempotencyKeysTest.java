@@ -1,7 +1,6 @@
 package io.hedgerow.sim.service;
 
 import static java.time.Duration.ofHours;
-
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +19,8 @@ class IdempotencyKeysTest {
     private static final byte[] COMMAND = Puppet.bytes("note x");
     private static final SubmitOptions BRIEFLY = SubmitOptions.NONE.withKey("k", ofSeconds(10));
 
-    private final Stage stage = new Stage(builder -> Stage.shortLog(builder.maxCommandBytes(1000).callTimeout(ofSeconds(40)))).start();
+    private final Stage stage =
+            new Stage(builder -> Stage.shortLog(builder.maxCommandBytes(1000).callTimeout(ofSeconds(40)))).start();
 
     @Test
     void aRepeatAnywhereGetsTheFirstResult() {

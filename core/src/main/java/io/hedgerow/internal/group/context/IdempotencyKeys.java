@@ -1,17 +1,16 @@
 package io.hedgerow.internal.group.context;
 
-import java.util.Collection;
-import io.hedgerow.internal.history.Stamp;
-import java.util.ArrayList;
-import io.hedgerow.internal.shared.ClusterClock;
-
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.history.Envelope.KeyHash;
+import io.hedgerow.internal.history.Stamp;
+import io.hedgerow.internal.shared.ClusterClock;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Records;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

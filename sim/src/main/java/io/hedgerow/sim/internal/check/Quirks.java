@@ -1,7 +1,5 @@
 package io.hedgerow.sim.internal.check;
 
-import java.util.function.Predicate;
-
 import io.hedgerow.sim.internal.check.Violation.Promise;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -9,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The bugs that {@link Ledger}s have been told to have. Only these excuse a replica that halts or differs. */
 public final class Quirks {

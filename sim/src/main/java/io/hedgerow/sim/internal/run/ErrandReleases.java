@@ -56,7 +56,6 @@ final class ErrandReleases {
         return true;
     }
 
-
     /** A member that is leaving, or a clone, may be older than all who stay. It then halts, as it should. */
     private boolean isLeftBehind(String member) {
         return running.getOrDefault(member, Errands.NEWEST_VERSION) < ofAll();

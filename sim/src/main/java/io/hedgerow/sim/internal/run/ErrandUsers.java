@@ -17,7 +17,6 @@ import io.hedgerow.sim.internal.check.Errands;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.run.setup.Dice;
 import io.hedgerow.sim.internal.run.setup.Roster;
-import io.hedgerow.sim.internal.run.setup.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,8 +61,7 @@ final class ErrandUsers implements Activity {
     private int made;
     private boolean stopped;
 
-    ErrandUsers(
-            CheckedCluster checked, Roster roster, boolean keepsAllEvents, Consumer<String> count) {
+    ErrandUsers(CheckedCluster checked, Roster roster, boolean keepsAllEvents, Consumer<String> count) {
         this.checked = checked;
         this.roster = roster;
         founders = roster.members();
