@@ -11,6 +11,7 @@ import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.Quirks;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -285,5 +286,20 @@ class CheckpointsTest {
 
     private static List<String> finished(Script script) {
         return files(script, "c", "-fetched/[0-9a-f]{64}");
+    }
+
+    @Test
+    void aMemberInMemoryThatHasGoneAstrayAdoptsTheStateOfOneOnDisk() {
+        inMemory.add("c");
+        Script script = start();
+        outrunTheLog(script);
+        script.checked.quirks().plant("c", Script.GROUP, Quirks.Effect.STAINS_REPLIES);
+        long last = script.write("a");
+        script.runFor(ofSeconds(1));
+        assertThat(script.status("c").state()).isEqualTo(State.HALTED);
+        script.await(script.group("a").adoptStateOf("a"));
+        script.runFor(ofSeconds(1));
+        assertThat(script.read("c")).isEqualTo(last);
+        assertThat(script.count("a", "snapshot.exported")).isOne();
     }
 }
