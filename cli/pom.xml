@@ -44,6 +44,17 @@
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
+                <!-- Each platform's native library adds 5 to 8 MB. These are the ones that the manual does not list. -->
+                <filter>
+                  <artifact>org.rocksdb:rocksdbjni</artifact>
+                  <excludes>
+                    <exclude>librocksdbjni-*ppc64le*</exclude>
+                    <exclude>librocksdbjni-*s390x*</exclude>
+                    <exclude>librocksdbjni-*riscv64*</exclude>
+                    <exclude>librocksdbjni-linux32*</exclude>
+                    <exclude>librocksdbjni-win64*</exclude>
+                  </excludes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -156,7 +156,7 @@ final class RunningNode implements AutoCloseable {
                 cluster, cluster.id(), id, group, store, admission, Background.thread("hedgerow-backup"), config.api());
     }
 
-    /** Repeats a step that is safe to repeat, for as long as it fails only because no majority answers. */
+    /** Repeats a step that is safe to repeat, for as long as it fails for a reason that passes. */
     private <T> CompletableFuture<T> persist(Supplier<? extends CompletableFuture<T>> step) {
         CompletableFuture<T> done = new CompletableFuture<>();
         attempt(step, done);
@@ -176,7 +176,9 @@ final class RunningNode implements AutoCloseable {
         return cause instanceof OutcomeUnknownException
                 || (cause instanceof RejectedException rejected
                         && (rejected.reason() == RejectedException.Reason.TIMED_OUT
-                                || rejected.reason() == RejectedException.Reason.OVERLOADED));
+                                || rejected.reason() == RejectedException.Reason.OVERLOADED
+                                // A replica that finds its checkpoint damaged stops, and starts again to fetch one.
+                                || rejected.reason() == RejectedException.Reason.STOPPED));
     }
 
     Node node() {
