@@ -6,6 +6,7 @@ import io.hedgerow.api.Tls;
 import io.hedgerow.internal.client.ClientSettings;
 import io.hedgerow.internal.net.AllowedNames;
 import io.hedgerow.internal.net.Security;
+import io.hedgerow.internal.settings.Bounds;
 import io.hedgerow.internal.settings.NodeOptions;
 import java.io.IOException;
 import java.time.Duration;
@@ -63,7 +64,7 @@ public final class ClientBuilder {
 
     /** What unfinished calls may hold together before more are rejected; 64 MiB by default. */
     public ClientBuilder memoryBudget(long bytes) {
-        memoryBytes = NodeOptions.within("memoryBudget", bytes, 1 << 16, Long.MAX_VALUE / 2);
+        memoryBytes = Bounds.within("memoryBudget", bytes, 1 << 16, Long.MAX_VALUE / 2);
         return this;
     }
 

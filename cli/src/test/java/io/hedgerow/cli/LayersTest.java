@@ -1,5 +1,6 @@
 package io.hedgerow.cli;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -149,9 +150,14 @@ class LayersTest {
                 .orShould()
                 .callMethod(Math.class, "random")
                 .orShould()
+                .callMethodWhere(describe(
+                        "reads the time of day",
+                        call -> call.getTargetOwner().getPackageName().equals("java.time")
+                                && call.getName().equals("now")))
+                .orShould()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "java\\.lang\\.Thread|java\\.util\\.Random|.*(ThreadLocal|Secure)Random|java\\.time\\.(Instant|Clock)"
+                        "java\\.lang\\.Thread|java\\.util\\.Random|.*(ThreadLocal|Secure)Random|java\\.time\\.(InstantSource|Clock)"
                                 + "|java\\.nio\\.file\\.Files|java\\.nio\\.channels\\..*|java\\.net\\..*|io\\.netty\\..*")
                 .check(CLASSES);
     }

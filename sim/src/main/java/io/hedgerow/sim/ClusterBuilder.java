@@ -2,6 +2,7 @@ package io.hedgerow.sim;
 
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.settings.Bounds;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeOptions;
 import io.hedgerow.internal.settings.Sharding;
@@ -183,7 +184,7 @@ public final class ClusterBuilder {
 
     /** Has each start of a node draw its number of shards, up to this many, and which of them gets the first group. */
     public ClusterBuilder randomShards(int most) {
-        NodeOptions.within("shards", most, 1, Sharding.MAX_SHARDS);
+        Bounds.within("shards", most, 1, Sharding.MAX_SHARDS);
         sharding = random -> {
             int count = 1 + random.nextInt(most);
             return new Sharding(count, random.nextInt(count));

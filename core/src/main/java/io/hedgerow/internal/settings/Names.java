@@ -17,7 +17,7 @@ public final class Names {
 
     /** Checks the members that a node is given to found a cluster with, or to join through. */
     public static void checkMembers(Collection<String> names) {
-        NodeOptions.within("the number of members", names.size(), 1, MAX_MEMBERS);
+        Bounds.within("the number of members", names.size(), 1, MAX_MEMBERS);
         names.forEach(Names::checkMember);
     }
 

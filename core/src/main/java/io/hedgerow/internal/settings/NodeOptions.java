@@ -1,5 +1,7 @@
 package io.hedgerow.internal.settings;
 
+import static io.hedgerow.internal.settings.Bounds.within;
+
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.internal.consensus.Tuning;
 import java.time.Duration;
@@ -161,13 +163,5 @@ public final class NodeOptions {
                     what + " must be from " + least.toMillis() + " ms to ten years, not " + value);
         }
         return value.toNanos();
-    }
-
-    /** The value, or a refusal that names the setting and its range. */
-    public static long within(String what, long value, long least, long most) {
-        if (value < least || value > most) {
-            throw new IllegalArgumentException(what + " must be from " + least + " to " + most + ", not " + value);
-        }
-        return value;
     }
 }

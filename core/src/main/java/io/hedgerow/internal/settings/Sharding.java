@@ -17,7 +17,7 @@ public record Sharding(int count, int first) {
     private static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
     public Sharding {
-        NodeOptions.within("shards", count, 1, MAX_SHARDS);
+        Bounds.within("shards", count, 1, MAX_SHARDS);
     }
 
     /** Half of the processors, since each shard keeps an apply thread and a callback thread busy too. */
