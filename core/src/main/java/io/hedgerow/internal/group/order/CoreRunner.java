@@ -63,7 +63,8 @@ public final class CoreRunner implements Sequencer.Decider {
 
     /** Gives the core what it sent to itself, and its wake-up if that is due. */
     public void deliver(long now) {
-        if (host != null) host.deliver(now);
+        CoreHost<?> running = awake();
+        if (running != null) running.deliver(now);
     }
 
     /** Drops a core that may no longer run, and starts one that may. */
@@ -83,14 +84,15 @@ public final class CoreRunner implements Sequencer.Decider {
 
     /** Lets the core act on all that this step has given it, and returns whether it has sent itself anything. */
     public boolean flush() {
-        CoreHost<?> running = host;
+        CoreHost<?> running = awake();
         if (running == null) return false;
         running.core().flush();
         return running.hasMail();
     }
 
     public long wakeTime() {
-        return host == null ? Host.NEVER : host.wakeTime();
+        CoreHost<?> running = awake();
+        return running == null ? Host.NEVER : running.wakeTime();
     }
 
     /** What the core has decided beyond the prefix, if one runs. */
@@ -152,7 +154,18 @@ public final class CoreRunner implements Sequencer.Decider {
      * by itself, and a replica that is behind gets on by catching up.
      */
     private boolean isSwamped(CoreHost<?> running) {
-        if (log.isCongested()) return true;
+        return log.isCongested() || mustCatchUpFirst(running);
+    }
+
+    /**
+     * The core, unless it may hear no answers until this replica has caught up. Its repeats would then achieve nothing,
+     * and on a slow link they would keep the request to catch up waiting for ever.
+     */
+    private @Nullable CoreHost<?> awake() {
+        return host == null || mustCatchUpFirst(host) ? null : host;
+    }
+
+    private boolean mustCatchUpFirst(CoreHost<?> running) {
         boolean holdsTooMuch = log.holdsTooManyVotes() || running.decidedSlots().sizeBytes() > limits.undecidedBytes();
         return holdsTooMuch && progress.furthest() > history.prefix();
     }
