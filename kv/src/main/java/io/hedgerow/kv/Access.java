@@ -90,7 +90,7 @@ record Access(
                                         ByteBuffer.wrap(result.reply()).getLong()))
                 .thenCompose(answered -> {
                     State state = ordered ? answered : newest(answered);
-                    return local.run(brief, () -> reader.apply(state.loaded()), state::release);
+                    return local.read(brief, () -> reader.apply(state.loaded()), state::release);
                 });
     }
 

@@ -5,12 +5,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 
-/** The state that this member's readers see, and where their longer reads run. Thread-safe, with one writer at a time. */
+/** The state that this member's readers see, and where their reads run. Thread-safe, with one writer at a time. */
 final class Published {
+    private final Executor briefReads;
     private final Executor longReads;
     private volatile State state = State.empty();
 
-    Published(Executor longReads) {
+    Published(Executor briefReads, Executor longReads) {
+        this.briefReads = briefReads;
         this.longReads = longReads;
     }
 
@@ -34,8 +36,17 @@ final class Published {
         old.release();
     }
 
-    /** Runs a read, here if it is brief, and then what releases its rows. */
+    /** Runs a read that a write needs, and then what releases its rows. A brief one runs here, so writes keep their order. */
     <T> CompletableFuture<T> run(boolean brief, Supplier<T> read, Runnable release) {
+        return runOn(brief ? Runnable::run : longReads, read, release);
+    }
+
+    /** The same for a client's read. Even a brief one may wait for the disk, which serves several at once. */
+    <T> CompletableFuture<T> read(boolean brief, Supplier<T> read, Runnable release) {
+        return runOn(brief ? briefReads : longReads, read, release);
+    }
+
+    private static <T> CompletableFuture<T> runOn(Executor threads, Supplier<T> read, Runnable release) {
         Supplier<T> releasing = () -> {
             try {
                 return read.get();
@@ -43,6 +54,6 @@ final class Published {
                 release.run();
             }
         };
-        return CompletableFuture.supplyAsync(releasing, brief ? Runnable::run : longReads);
+        return CompletableFuture.supplyAsync(releasing, threads);
     }
 }

@@ -53,7 +53,9 @@ public final class Replica implements AutoCloseable {
         this.engine = engine;
         this.memory = memory;
         scheduler = given != null ? given : new ThreadScheduler(stopped);
-        published = new Published(engine == null ? Runnable::run : scheduler::offload);
+        published = engine == null
+                ? new Published(Runnable::run, Runnable::run)
+                : new Published(scheduler::offloadBrief, scheduler::offload);
         answers = new Handoff<>(scheduler.nanoTime(), Answer::release);
         states = new Handoff<>(scheduler.nanoTime(), State::release);
         leaseTimers = new LeaseTimers(scheduler);

@@ -17,6 +17,11 @@ public interface Scheduler {
         schedule(0, task);
     }
 
+    /** The same, for a task that reads only a few rows, and so should not wait behind those that read many. */
+    default void offloadBrief(Runnable task) {
+        offload(task);
+    }
+
     /** Called when the store closes. */
     default void close() {}
 }

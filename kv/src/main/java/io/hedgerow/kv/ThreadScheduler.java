@@ -13,28 +13,34 @@ import org.slf4j.LoggerFactory;
 final class ThreadScheduler implements Scheduler {
     private static final Logger LOG = LoggerFactory.getLogger(ThreadScheduler.class);
     private static final int READERS = 4;
+    private static final int BRIEF_READERS = 8;
     private static final long IDLE_SECONDS = 30;
 
     private final ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
             1, work -> newThread(work, "hedgerow-kv"), new ThreadPoolExecutor.DiscardPolicy());
 
-    /** After a close its tasks still run, so that their callers hear that the store has gone. */
-    private final ThreadPoolExecutor readers = new ThreadPoolExecutor(
-            READERS,
-            READERS,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            work -> newThread(work, "hedgerow-kv-read"),
-            (task, pool) -> task.run());
-
+    private final ThreadPoolExecutor readers = newPool(READERS, "hedgerow-kv-read");
+    private final ThreadPoolExecutor briefReaders = newPool(BRIEF_READERS, "hedgerow-kv-get");
     private final CompletableFuture<Void> stopped;
 
     /** {@code stopped} is failed with the first {@link Error}. */
     ThreadScheduler(CompletableFuture<Void> stopped) {
         this.stopped = stopped;
         executor.setRemoveOnCancelPolicy(true);
-        readers.allowCoreThreadTimeOut(true);
+    }
+
+    /** After a close its tasks still run, so that their callers hear that the store has gone. */
+    private static ThreadPoolExecutor newPool(int threads, String name) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                threads,
+                threads,
+                IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                work -> newThread(work, name),
+                (task, closed) -> task.run());
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     private static Thread newThread(Runnable work, String name) {
@@ -59,6 +65,11 @@ final class ThreadScheduler implements Scheduler {
         readers.execute(() -> run(task));
     }
 
+    @Override
+    public void offloadBrief(Runnable task) {
+        briefReaders.execute(() -> run(task));
+    }
+
     private void run(Runnable task) {
         try {
             task.run();
@@ -76,5 +87,6 @@ final class ThreadScheduler implements Scheduler {
     public void close() {
         executor.shutdownNow();
         readers.shutdown();
+        briefReaders.shutdown();
     }
 }
