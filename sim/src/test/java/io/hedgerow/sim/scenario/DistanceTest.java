@@ -10,6 +10,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Result;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.hardware.Link;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,24 +56,57 @@ class DistanceTest {
         assertThat(cluster.events().getOrDefault("message.shed", 0L)).isEqualTo(shedBefore);
     }
 
+    /** It refuses the answers, so its repeats would only crowd out its requests to catch up. */
+    @OnEveryProtocol
+    void aMemberThatShedsVotesUntilItHasCaughtUpDoesNotRepeatItself(Protocol protocol) {
+        int large = 100 << 10;
+        Script script = new Script(
+                protocol,
+                builder -> builder.catchUp(100 << 20, CHUNK_BYTES)
+                        .allowTinyLimits()
+                        .memoryBudget(1 << 20));
+        long missed = missFromAfar(script, 1_000, ofMillis(400));
+        script.member("c").start().group(Script.GROUP);
+        script.runFor(ofSeconds(5));
+        for (int held = 0; held < 15; held++) {
+            script.await(script.checked.submit(script.member("a"), script.group("a"), large));
+        }
+        script.runFor(ofSeconds(5));
+
+        Link fromC = script.cluster.link("c", "a");
+        long before = fromC.bytesSent();
+        script.checked.submit(script.member("c"), script.group("c"), large);
+        script.runFor(ofSeconds(20));
+
+        assertThat(script.applied("c")).isLessThan(missed);
+        assertThat(fromC.bytesSent() - before).isLessThan(2L * large);
+        script.cluster.runUntil(() -> script.applied("c") > missed);
+        script.write("c");
+    }
+
     private static long fetchesFromAfar(Protocol protocol, long memoryBudget) {
         Script script = new Script(
                 protocol,
                 builder -> builder.catchUp(100 << 20, CHUNK_BYTES)
                         .allowTinyLimits()
                         .memoryBudget(memoryBudget));
-        for (String near : List.of("a", "b")) {
-            script.cluster.link(near, "c").delay(ONE_WAY);
-            script.cluster.link("c", near).delay(ONE_WAY);
-        }
-        script.member("c").kill();
-        for (int chunk = 0; chunk < CHUNKS; chunk++) {
-            script.await(script.checked.submit(script.member("a"), script.group("a"), CHUNK_BYTES));
-        }
-        long last = script.write("a");
+        long last = missFromAfar(script, CHUNKS, ONE_WAY);
 
         script.member("c").start().group(Script.GROUP);
         script.cluster.runUntil(() -> script.applied("c") == last);
         return script.count("c", "catch_up.log");
+    }
+
+    /** Has c, which is far away and dead, miss some chunks of log. Returns the last position. */
+    private static long missFromAfar(Script script, int chunks, Duration oneWay) {
+        for (String near : List.of("a", "b")) {
+            script.cluster.link(near, "c").delay(oneWay);
+            script.cluster.link("c", near).delay(oneWay);
+        }
+        script.member("c").kill();
+        for (int chunk = 0; chunk < chunks; chunk++) {
+            script.await(script.checked.submit(script.member("a"), script.group("a"), CHUNK_BYTES));
+        }
+        return script.write("a");
     }
 }
