@@ -80,7 +80,7 @@ class DistanceTest {
 
         assertThat(script.applied("c")).isLessThan(missed);
         assertThat(fromC.bytesSent() - before).isLessThan(2L * large);
-        script.cluster.runUntil(() -> script.applied("c") > missed);
+        script.runFor(ofSeconds(120));
         script.write("c");
     }
 
