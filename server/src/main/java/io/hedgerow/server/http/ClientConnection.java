@@ -3,6 +3,10 @@ package io.hedgerow.server.http;
 import io.hedgerow.server.memory.Memory;
 import io.hedgerow.server.memory.Pool;
 import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
+import java.security.cert.X509Certificate;
+import java.util.Optional;
+import javax.net.ssl.SSLPeerUnverifiedException;
 
 /** What one client's connection holds, whatever its version of HTTP. While it is idle it gives way to a new one. */
 final class ClientConnection {
@@ -38,6 +42,17 @@ final class ClientConnection {
         if (!socket.tryTake(1) || !heap.tryTake(secure ? TLS_BYTES : PLAIN_BYTES)) return false;
         idle();
         return true;
+    }
+
+    /** The certificate that the handshake verified, if the port asks clients for one. */
+    Optional<X509Certificate> certificate() {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        if (tls == null) return Optional.empty();
+        try {
+            return Optional.of((X509Certificate) tls.engine().getSession().getPeerCertificates()[0]);
+        } catch (SSLPeerUnverifiedException none) {
+            return Optional.empty();
+        }
     }
 
     void exchangeBegan() {

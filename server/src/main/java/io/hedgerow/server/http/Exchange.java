@@ -7,8 +7,10 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.codec.http2.Http2Headers;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -118,6 +120,11 @@ public abstract class Exchange {
     /** A header by its name in lower case, or empty. */
     public final String header(CharSequence name) {
         return request.get(name, "").toString();
+    }
+
+    /** The client's certificate, as the handshake verified it. Empty unless the port demands one. */
+    public final Optional<X509Certificate> clientCertificate() {
+        return client.certificate();
     }
 
     /** Starts the response. */

@@ -4,6 +4,7 @@ import com.google.protobuf.Message;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Receiver;
 import io.hedgerow.server.memory.Memory;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -71,6 +72,11 @@ public abstract class Call implements Receiver {
 
     public final Exchange exchange() {
         return exchange;
+    }
+
+    /** The client's certificate, as the handshake verified it. Empty unless the port demands one. */
+    public final Optional<X509Certificate> clientCertificate() {
+        return exchange.clientCertificate();
     }
 
     public final CallMemory memory() {

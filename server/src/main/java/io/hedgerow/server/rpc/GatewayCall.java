@@ -38,7 +38,9 @@ public final class GatewayCall extends Call {
 
     @Override
     public String metadata(String name) {
-        return exchange.header("grpc-metadata-" + name);
+        String value = exchange.header("grpc-metadata-" + name);
+        // The one header that etcd's gateway passes on under its own name.
+        return value.isEmpty() && name.equals("authorization") ? exchange.header(name) : value;
     }
 
     @Override
