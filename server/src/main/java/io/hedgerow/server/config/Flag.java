@@ -52,7 +52,16 @@ public enum Flag {
     PEER_CERT_ALLOWED_CN(
             "NAME,...",
             "Certificates with these common names open the peer and admin ports, as do those that name a member's host."),
-    PEER_CERT_ALLOWED_HOSTNAME("HOST,...", "The same for certificates that name these hosts.");
+    PEER_CERT_ALLOWED_HOSTNAME("HOST,...", "The same for certificates that name these hosts."),
+    AUTH_TOKEN(
+            "KIND",
+            "What users get for a password: simple (default), or jwt,sign-method=RS256,priv-key=FILE,pub-key=FILE,ttl=5m."),
+    AUTH_TOKEN_TTL("SECONDS", "How long a simple token lasts. Default: 300."),
+    BCRYPT_COST("COST", "How hard passwords are to hash, from 4 to 31. Default: 10."),
+    LOG_LEVEL("LEVEL", "debug, info (default), warn or error."),
+    LOG_FORMAT("FORMAT", "console (default) or json."),
+    LOG_OUTPUTS("PLACE,...", "stderr (default), stdout or files."),
+    METRICS("DETAIL", "basic (default), or extensive for a histogram of each gRPC method's latency.");
 
     private final String label;
     private final String description;

@@ -14,8 +14,8 @@ public final class ForeignFlags {
             max-wals wal-dir backend-batch-interval backend-batch-limit backend-bbolt-freelist-type unsafe-no-fsync
             grpc-keepalive-min-time grpc-keepalive-interval grpc-keepalive-timeout max-concurrent-streams
             socket-reuse-port socket-reuse-address raft-read-timeout raft-write-timeout
-            strict-reconfig-check enable-v2 enable-grpc-gateway enable-pprof metrics cors feature-gates
-            debug logger log-level log-format log-output log-outputs log-package-levels enable-log-rotation
+            strict-reconfig-check enable-v2 enable-grpc-gateway enable-pprof cors feature-gates
+            debug logger log-output log-package-levels enable-log-rotation
             log-rotation-config-json discovery-fallback proxy-failure-wait proxy-refresh-interval proxy-dial-timeout
             proxy-write-timeout proxy-read-timeout v2-deprecation self-signed-cert-validity
             """;
@@ -26,7 +26,6 @@ public final class ForeignFlags {
             warning-unary-request-duration downgrade-check-time memory-mlock bootstrap-defrag-threshold-megabytes
             txn-mode-write-with-shared-buffer stop-grpc-service-on-defrag peer-skip-client-san-verification
             """;
-    private static final String AUTHENTICATION = "auth-token auth-token-ttl bcrypt-cost";
     private static final String SELF_SIGNED = "auto-tls peer-auto-tls";
     private static final String RESTRICTIONS = """
             client-crl-file peer-crl-file client-cert-allowed-hostname client-cert-allowed-cn
@@ -66,8 +65,6 @@ public final class ForeignFlags {
 
     private static Map<String, String> refusals() {
         Map<String, String> reasons = new TreeMap<>();
-        words(AUTHENTICATION)
-                .forEach(key -> reasons.put(key, "there are no users or roles; use mutual TLS (--client-cert-auth)"));
         words(SELF_SIGNED).forEach(key -> reasons.put(key, "certificates are not generated; give certificate files"));
         words(RESTRICTIONS).forEach(key -> reasons.put(key, "going on without it would weaken security"));
         words(DISCOVERY).forEach(key -> reasons.put(key, "name the members with --initial-cluster"));

@@ -32,6 +32,9 @@ public record ServerConfig(
         Duration keepHistoryFor,
         long keepRevisions,
         ApiSettings api,
+        AuthConfig auth,
+        LogConfig log,
+        boolean extensiveMetrics,
         List<String> notices) {
 
     private static final long DEFAULT_QUOTA = 2L << 30;
@@ -86,6 +89,9 @@ public record ServerConfig(
                 keepFor.orElse(Duration.ZERO),
                 periodic ? 0 : settings.number(Flag.AUTO_COMPACTION_RETENTION, 0, Long.MAX_VALUE),
                 api,
+                AuthConfig.read(settings),
+                LogConfig.read(settings),
+                settings.choice(Flag.METRICS, "basic", "extensive").equals("extensive"),
                 settings.notices());
     }
 

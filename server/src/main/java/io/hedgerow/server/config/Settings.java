@@ -135,18 +135,21 @@ public final class Settings {
 
     /** A time such as {@code 1h30m}, or a bare number of the given unit. */
     Optional<Duration> time(Flag flag, TimeUnit bareUnit) {
-        return text(flag).map(value -> {
-            if (value.matches("[0-9]{1,18}")) return Duration.ofNanos(bareUnit.toNanos(Long.parseLong(value)));
-            BigDecimal nanos = BigDecimal.ZERO;
-            int end = 0;
-            for (Matcher part = TIME_PART.matcher(value); part.find(); end = part.end()) {
-                long unit = Objects.requireNonNull(UNITS.get(part.group(2))).toNanos(1);
-                nanos = nanos.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)));
-            }
-            if (end < value.length()) throw wrong(flag, "expected a time such as 500ms, 30s or 1h30m");
-            return Duration.ofNanos(
-                    nanos.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue());
-        });
+        return text(flag)
+                .map(value -> value.matches("[0-9]{1,18}")
+                        ? Duration.ofNanos(bareUnit.toNanos(Long.parseLong(value)))
+                        : timeWithUnit(flag, value));
+    }
+
+    Duration timeWithUnit(Flag flag, String text) {
+        BigDecimal nanos = BigDecimal.ZERO;
+        int end = 0;
+        for (Matcher part = TIME_PART.matcher(text); part.find(); end = part.end()) {
+            long unit = Objects.requireNonNull(UNITS.get(part.group(2))).toNanos(1);
+            nanos = nanos.add(new BigDecimal(part.group(1)).multiply(BigDecimal.valueOf(unit)));
+        }
+        if (end < text.length()) throw wrong(flag, "expected a time such as 500ms, 30s or 1h30m");
+        return Duration.ofNanos(nanos.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue());
     }
 
     List<Url> urls(Flag flag) {

@@ -103,7 +103,7 @@ class ServerConfigTest {
             value = {
                 "client-crl-file=x|weaken security",
                 "auto-tls=true|not generated",
-                "auth-token=jwt|mutual TLS",
+                "auth-token=jwt|sign-method must be",
                 "client-cert-auth=true|needs --trusted-ca-file",
                 "trusted-ca-file=x|needs an https URL",
                 "peer-client-cert-auth=true|needs https peer URLs",
