@@ -14,6 +14,9 @@
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-rocksdb</artifactId></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-micrometer</artifactId></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId></dependency>
+    <!-- The release of Prometheus's client that Micrometer's registry brings. -->
+    <dependency><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-instrumentation-jvm</artifactId><version>1.10.0</version></dependency>
+    <dependency><groupId>io.prometheus</groupId><artifactId>prometheus-metrics-exposition-textformats</artifactId><version>1.10.0</version></dependency>
     <dependency><groupId>io.netty</groupId><artifactId>netty-codec-http2</artifactId></dependency>
     <dependency><groupId>io.netty</groupId><artifactId>netty-transport-classes-epoll</artifactId></dependency>
     <dependency><groupId>com.google.protobuf</groupId><artifactId>protobuf-java</artifactId></dependency>

@@ -1,5 +1,6 @@
 package io.hedgerow.cli;
 
+import io.hedgerow.cli.log.Logs;
 import io.hedgerow.server.dev.Rehearsal;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ final class Rehearse {
     private Rehearse() {}
 
     public static void main(String[] args) throws IOException {
+        Logs.install();
         Main.commandLine().parseArgs("serve", "--name", "rehearsal");
         Rehearsal.run(Path.of(args[0]));
     }

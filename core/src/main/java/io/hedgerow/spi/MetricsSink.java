@@ -23,4 +23,7 @@ public interface MetricsSink {
 
     /** Registers a value that may be read from any thread. */
     default void gauge(String name, LongSupplier value, String... tags) {}
+
+    /** Drops a meter whose subject is gone, such as a removed member. It may be asked for again later. */
+    default void remove(String name, String... tags) {}
 }

@@ -40,12 +40,17 @@ public final class MicrometerSink implements MetricsSink {
 
     @Override
     public void gauge(String name, LongSupplier value, String... tags) {
-        Iterable<Tag> all = withCommon(tags);
         // A registry keeps the first gauge of a name, which would go on reading a node that has been closed.
-        registry.find(name).tags(all).gauges().stream()
-                .filter(earlier -> Tags.of(earlier.getId().getTags()).equals(Tags.of(all)))
+        remove(name, tags);
+        Gauge.builder(name, value::getAsLong).tags(withCommon(tags)).register(registry);
+    }
+
+    @Override
+    public void remove(String name, String... tags) {
+        Iterable<Tag> all = withCommon(tags);
+        registry.find(name).tags(all).meters().stream()
+                .filter(meter -> Tags.of(meter.getId().getTags()).equals(Tags.of(all)))
                 .forEach(registry::remove);
-        Gauge.builder(name, value::getAsLong).tags(all).register(registry);
     }
 
     /** Not typed as {@link Tags}, for which the compiler would pick overloads that older Micrometers lack. */

@@ -1,100 +1,93 @@
 package io.hedgerow.server;
 
 import io.hedgerow.api.Consistency;
-import io.hedgerow.api.GroupStatus;
-import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.server.etcd.Backend;
-import io.hedgerow.server.etcd.Background;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Response;
-import io.hedgerow.server.memory.Memory;
 import io.hedgerow.server.rpc.Json;
-import io.hedgerow.spi.MetricsSink;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** The pages that machines read: the version, the health checks and the metrics. */
-record Probes(Supplier<CompletableFuture<Backend>> backend, PrometheusMeterRegistry meters, Memory memory) {
+record Probes(HealthChecks checks, Page metrics) {
     private static final String VERSION = "{\"etcdserver\":\"" + Backend.ETCD_VERSION + "\",\"etcdcluster\":\"3.5.0\"}";
-    private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
-    private static final long HEALTH_TIMEOUT_SECONDS = 3;
-    private static final Executor SCRAPING = Background.thread("hedgerow-metrics");
+
+    private record Check(String name, Supplier<CompletableFuture<String>> trouble) {}
 
     Map<String, Page> pages() {
-        return Map.of(
-                "GET /version", request -> CompletableFuture.completedFuture(Response.json(200, VERSION)),
-                "GET /metrics", request -> CompletableFuture.supplyAsync(this::metrics, SCRAPING),
-                "GET /livez", request -> live(),
-                "GET /livez/serializable_read", request -> live(),
-                "GET /readyz", request -> ready(Consistency.LINEARIZABLE),
-                "GET /readyz/linearizable_read", request -> ready(Consistency.LINEARIZABLE),
-                "GET /readyz/serializable_read", request -> ready(Consistency.STALE),
-                "GET /health", this::health);
+        Map<String, Page> pages = new HashMap<>();
+        pages.put("GET /version", request -> CompletableFuture.completedFuture(Response.json(200, VERSION)));
+        pages.put("GET /metrics", metrics);
+        pages.put("GET /health", this::health);
+        addChecks(pages, "GET /livez", List.of(new Check("serializable_read", checks::life)));
+        addChecks(
+                pages,
+                "GET /readyz",
+                List.of(
+                        new Check("data_corruption", checks::corruption),
+                        new Check("serializable_read", () -> checks.read(Consistency.STALE)),
+                        new Check("linearizable_read", () -> checks.read(Consistency.LINEARIZABLE)),
+                        new Check("disk_space", checks::diskSpace),
+                        new Check("heap", checks::heap)));
+        // Not a part of being ready, as it is in etcd: here a learner takes every call.
+        pages.put("GET /readyz/non_learner", request -> run(List.of(new Check("non_learner", checks::voter)), request));
+        return pages;
     }
 
-    static void measure(Backend backend, MetricsSink metrics) {
-        KeyValueStore store = backend.store();
-        metrics.gauge("hedgerow.store.revision", () -> store.localSummary().revision());
-        metrics.gauge(
-                "hedgerow.store.compacted.revision", () -> store.localSummary().compactedRevision());
-        metrics.gauge("hedgerow.store.keys", () -> store.localSummary().keyCount());
-        metrics.gauge("hedgerow.store.bytes", () -> store.localSummary().bytes());
-        metrics.gauge("hedgerow.store.quota.bytes", store::quota);
-        metrics.gauge("hedgerow.store.alarm", () -> store.localSummary().alarm() == 0 ? 0 : 1);
+    private static void addChecks(Map<String, Page> pages, String root, List<Check> all) {
+        pages.put(root, request -> {
+            List<String> excluded = request.parameters("exclude");
+            return run(
+                    all.stream()
+                            .filter(check -> !excluded.contains(check.name()))
+                            .toList(),
+                    request);
+        });
+        for (Check check : all) pages.put(root + "/" + check.name(), request -> run(List.of(check), request));
     }
 
-    /** An {@link Error} is thrown on, to stop the server. */
-    static String explain(Throwable failure) {
-        Throwable cause = failure instanceof CompletionException
-                ? Objects.requireNonNullElse(failure.getCause(), failure)
-                : failure;
-        if (cause instanceof Error fatal) throw fatal;
-        if (cause instanceof TimeoutException) return "this member is still starting, or cannot reach a majority";
-        return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
-    }
-
-    private Response metrics() {
-        return new Response(200, PROMETHEUS_TEXT, meters.scrape().getBytes(StandardCharsets.UTF_8));
-    }
-
-    /** Waiting for others or catching up is no reason for a restart, which is what a failure here asks for. */
-    private CompletableFuture<Response> live() {
-        CompletableFuture<Backend> opened = backend.get();
-        if (!opened.isDone()) return CompletableFuture.completedFuture(Response.text(200, "ok"));
-        return opened.thenCompose(member -> member.group().status())
-                .thenApply(group -> group.state() == GroupStatus.State.HALTED
-                        ? Response.text(503, group.detail())
-                        : Response.text(200, "ok"));
-    }
-
-    private CompletableFuture<Response> ready(Consistency consistency) {
-        return reach(consistency).thenApply(reached -> Response.text(200, "ok"));
+    private static CompletableFuture<Response> run(List<Check> chosen, Exchange request) {
+        boolean verbose = !request.parameters("verbose").isEmpty();
+        return all(chosen.stream().map(check -> check.trouble().get()).toList()).thenApply(troubles -> {
+            List<String> lines = new ArrayList<>();
+            for (int index = 0; index < chosen.size(); index++) {
+                String name = chosen.get(index).name();
+                String trouble = troubles.get(index);
+                lines.add(trouble.isEmpty() ? "[+]" + name + " ok" : "[-]" + name + " failed: " + trouble);
+            }
+            if (!troubles.stream().allMatch(String::isEmpty)) return Response.text(503, String.join("\n", lines));
+            lines.add("ok");
+            return Response.text(200, verbose ? String.join("\n", lines) : "ok");
+        });
     }
 
     private CompletableFuture<Response> health(Exchange request) {
         boolean alone = request.parameters("serializable").contains("true");
-        boolean mindAlarm = !request.parameters("exclude").contains("NOSPACE");
-        return reach(alone ? Consistency.STALE : Consistency.LINEARIZABLE)
-                .thenApply(member -> mindAlarm && member.store().localSummary().alarm() != 0 ? "ALARM NOSPACE" : "")
-                .exceptionally(Probes::explain)
+        boolean mindSpace = !request.parameters("exclude").contains("NOSPACE");
+        List<CompletableFuture<String>> asked = new ArrayList<>(List.of(checks.heap()));
+        // The serializable form serves as a liveness probe, and a member on a full disk could not start again.
+        if (mindSpace && !alone) asked.add(checks.diskSpace());
+        if (mindSpace) asked.add(checks.alarm());
+        asked.add(checks.read(alone ? Consistency.STALE : Consistency.LINEARIZABLE));
+        return firstTrouble(asked)
                 .thenApply(trouble -> Response.json(
                         trouble.isEmpty() ? 200 : 503,
                         "{\"health\":\"" + trouble.isEmpty() + "\",\"reason\":" + Json.quote(trouble) + "}"));
     }
 
-    private CompletableFuture<Backend> reach(Consistency consistency) {
-        if (memory.isShort())
-            return CompletableFuture.failedFuture(new IllegalStateException("this member's heap is nearly full"));
-        return backend.get()
-                .thenCompose(member -> member.group().barrier(consistency).thenApply(position -> member))
-                .orTimeout(HEALTH_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+    private static CompletableFuture<String> firstTrouble(List<CompletableFuture<String>> answers) {
+        CompletableFuture<String> first = CompletableFuture.completedFuture("");
+        for (CompletableFuture<String> next : answers)
+            first = first.thenCompose(trouble -> trouble.isEmpty() ? next : CompletableFuture.completedFuture(trouble));
+        return first;
+    }
+
+    private static CompletableFuture<List<String>> all(List<CompletableFuture<String>> answers) {
+        return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> answers.stream().map(CompletableFuture::join).toList());
     }
 }

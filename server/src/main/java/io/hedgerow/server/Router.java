@@ -6,6 +6,8 @@ import io.hedgerow.server.etcd.EtcdApi;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Receiver;
 import io.hedgerow.server.http.Response;
+import io.hedgerow.server.metrics.CallMetrics;
+import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Code;
 import io.hedgerow.server.rpc.GatewayCall;
 import io.hedgerow.server.rpc.GrpcCall;
@@ -27,10 +29,16 @@ final class Router {
 
     private final Supplier<CompletableFuture<EtcdApi>> api;
     private final Map<String, Page> pages;
+    private final CallMetrics metrics;
     private final int maxMessageBytes;
     private final Set<String> ownHosts;
 
-    Router(ServerConfig config, Supplier<CompletableFuture<EtcdApi>> api, Map<String, Page> pages) {
+    Router(
+            ServerConfig config,
+            Supplier<CompletableFuture<EtcdApi>> api,
+            Map<String, Page> pages,
+            CallMetrics metrics) {
+        this.metrics = metrics;
         this.api = api;
         this.pages = pages;
         maxMessageBytes = config.api().maxRequestBytes() + GRPC_OVERHEAD_BYTES;
@@ -53,9 +61,11 @@ final class Router {
         Method method = served.isDone() && !served.isCompletedExceptionally()
                 ? served.join().at(exchange.path())
                 : NOT_READY;
-        return GrpcCall.isGrpc(exchange)
+        Call call = GrpcCall.isGrpc(exchange)
                 ? GrpcCall.start(exchange, method, maxMessageBytes)
                 : GatewayCall.start(exchange, method, maxMessageBytes);
+        metrics.follow(call, method);
+        return call;
     }
 
     /**
@@ -84,7 +94,7 @@ final class Router {
                     .orTimeout(HeldRequest.PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
                     .whenComplete((response, failure) -> exchange.execute(() -> {
                         if (failure == null) response.sendTo(exchange);
-                        else Response.text(503, Probes.explain(failure)).sendTo(exchange);
+                        else Response.text(503, HealthChecks.explain(failure)).sendTo(exchange);
                     }));
             return Receiver.NONE;
         } catch (IllegalArgumentException wrong) {

@@ -21,6 +21,7 @@ import io.hedgerow.server.etcd.Background;
 import io.hedgerow.server.etcd.ClientUrls;
 import io.hedgerow.server.etcd.EtcdApi;
 import io.hedgerow.server.memory.Memory;
+import io.hedgerow.server.metrics.MemberView;
 import io.hedgerow.spi.MetricsSink;
 import java.io.IOException;
 import java.time.Duration;
@@ -191,6 +192,13 @@ final class RunningNode implements AutoCloseable {
 
     CompletableFuture<EtcdApi> api() {
         return api;
+    }
+
+    CompletableFuture<MemberView> view() {
+        return api.thenCompose(served -> {
+            Backend opened = backend.join();
+            return opened.group().status().thenApply(status -> new MemberView(opened, served, status));
+        });
     }
 
     CompletableFuture<?> announced() {

@@ -3,7 +3,6 @@ package io.hedgerow.server;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
-import io.hedgerow.micrometer.MicrometerSink;
 import io.hedgerow.rocksdb.RocksEngine;
 import io.hedgerow.server.config.ClientConfig;
 import io.hedgerow.server.config.ServerConfig;
@@ -11,15 +10,16 @@ import io.hedgerow.server.config.Url;
 import io.hedgerow.server.etcd.Backend;
 import io.hedgerow.server.etcd.EtcdApi;
 import io.hedgerow.server.http.Ports;
+import io.hedgerow.server.http.Response;
 import io.hedgerow.server.http.ServerTls;
 import io.hedgerow.server.memory.Memory;
-import io.hedgerow.spi.MetricsSink;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.hedgerow.server.metrics.MemberView;
+import io.hedgerow.server.metrics.Metrics;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,10 +29,11 @@ public final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final int RESERVE_BYTES = 768 << 10;
     private static final int DEEPEST_CAUSE = 8;
+    private static final int STATUS_PATIENCE_SECONDS = 3;
 
     private final ServerConfig config;
     private final Memory memory;
-    private final PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Metrics metrics = new Metrics();
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final CompletableFuture<RunningNode> firstRun = new CompletableFuture<>();
     private final Ports ports;
@@ -70,11 +71,11 @@ public final class Server implements AutoCloseable {
     private void listen(Map<String, Page> extraPages) throws IOException {
         ClientConfig clients = config.clients();
         ServerTls tls = clients.tls() == null ? null : new ServerTls(clients.tls());
-        Map<String, Page> probes = new Probes(this::backend, meters, memory).pages();
+        Map<String, Page> probes = new Probes(new HealthChecks(this::backend, memory), request -> scrape()).pages();
         Map<String, Page> pages = new HashMap<>(probes);
         pages.putAll(StatusPage.pages(this::status));
         pages.putAll(extraPages);
-        Router router = new Router(config, this::api, pages);
+        Router router = new Router(config, this::api, pages, metrics.calls());
         for (Url url : clients.listen()) ports.listen(url.host(), url.port(), url.tls() ? tls : null, router::route);
         for (Url url : clients.metrics()) {
             ports.listen(
@@ -85,15 +86,14 @@ public final class Server implements AutoCloseable {
     /** Starts the node again after {@link #stopNode}. */
     public synchronized void startNode() throws IOException {
         if (running != null || stopped.isDone()) return;
-        MetricsSink metrics = new MicrometerSink(meters);
-        memory.addGauges(metrics);
-        ports.addGauges(metrics);
+        memory.addGauges(metrics.sink());
+        ports.addGauges(metrics.sink());
         Replica replica = Replica.onDisk(RocksEngine::open, memory);
-        RunningNode started = new RunningNode(config, metrics, replica, memory);
+        RunningNode started = new RunningNode(config, metrics.sink(), replica, memory);
         running = started;
         firstRun.complete(started);
         ports.acceptHttp2(true);
-        started.backend().thenAccept(backend -> Probes.measure(backend, metrics));
+        started.backend().thenAccept(backend -> metrics.measure(backend.store()));
         started.node().stopped().whenComplete((done, failure) -> {
             if (failure != null) fail(failure);
         });
@@ -166,7 +166,19 @@ public final class Server implements AutoCloseable {
 
     /** What the status page shows. */
     public CompletableFuture<StatusReport> status() {
-        return backend().thenCompose(backend -> StatusReport.gather(config.name(), backend, meters));
+        return view().thenCompose(member -> StatusReport.gather(config.name(), member, metrics.registry()));
+    }
+
+    /** A member that is starting, stopped or stuck must be scraped too. */
+    private CompletableFuture<Response> scrape() {
+        if (!api().isDone()) return metrics.scrape(null);
+        return view().orTimeout(STATUS_PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .handle((member, failure) -> metrics.scrape(member))
+                .thenCompose(page -> page);
+    }
+
+    private CompletableFuture<MemberView> view() {
+        return current().thenCompose(RunningNode::view);
     }
 
     private CompletableFuture<Backend> backend() {
@@ -191,7 +203,7 @@ public final class Server implements AutoCloseable {
         try (ports) {
             stopNode();
         } finally {
-            meters.close();
+            metrics.close();
             stopped.complete(null);
         }
     }

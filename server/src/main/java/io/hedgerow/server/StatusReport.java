@@ -6,6 +6,7 @@ import io.hedgerow.api.Member;
 import io.hedgerow.kv.Summary;
 import io.hedgerow.server.etcd.Backend;
 import io.hedgerow.server.etcd.EtcdApi;
+import io.hedgerow.server.metrics.MemberView;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -14,7 +15,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** One member's view of the cluster, as {@code /status.json} gives it. */
+/**
+ * One member's view of the cluster, as {@code /status.json} gives it.
+ *
+ * @param leader empty while this member has none
+ */
 public record StatusReport(
         String name,
         String protocol,
@@ -43,15 +48,13 @@ public record StatusReport(
     /** Counts that only grow. The page turns them into rates. */
     public record Totals(long calls, double callMillis, long fastPath, long slowPath) {}
 
-    static CompletableFuture<StatusReport> gather(String name, Backend backend, MeterRegistry meters) {
-        return backend.group()
-                .status()
-                .thenCombine(
-                        backend.cluster().formatLevel(), (group, level) -> of(name, backend, group, level, meters));
+    static CompletableFuture<StatusReport> gather(String name, MemberView member, MeterRegistry meters) {
+        return member.backend().cluster().formatLevel().thenApply(level -> of(name, member, level, meters));
     }
 
-    private static StatusReport of(
-            String name, Backend backend, GroupStatus group, FormatLevel level, MeterRegistry meters) {
+    private static StatusReport of(String name, MemberView self, FormatLevel level, MeterRegistry meters) {
+        Backend backend = self.backend();
+        GroupStatus group = self.status();
         Summary view = backend.store().localSummary();
         List<Peer> members = backend.cluster().members().stream()
                 .map(member -> new Peer(
@@ -78,7 +81,7 @@ public record StatusReport(
                 group.protocol().toString(),
                 group.state().name(),
                 group.detail(),
-                group.leader(),
+                self.api().leaderGuard().leader(group),
                 group.appliedPosition(),
                 view.revision(),
                 view.keyCount(),

@@ -64,6 +64,12 @@ public final class Meters implements MetricsSink {
         gauges.put(key(name, tags), value);
     }
 
+    @Override
+    public void remove(String name, String... tags) {
+        gauges.remove(key(name, tags));
+        totals.remove(key(name, tags));
+    }
+
     private static String key(String name, String... tags) {
         return tags.length == 0 ? name : name + " " + String.join(" ", tags);
     }

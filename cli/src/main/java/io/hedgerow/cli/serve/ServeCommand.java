@@ -1,5 +1,6 @@
 package io.hedgerow.cli.serve;
 
+import io.hedgerow.cli.log.Logs;
 import io.hedgerow.server.Server;
 import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.Flag;
@@ -35,18 +36,27 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        Logs.install();
         Map<String, String> flags = new TreeMap<>();
         for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
             flags.put(option.longestName().substring("--".length()), option.getValue());
         }
-        try (Server server = Server.start(ServerConfig.read(Settings.of(flags, System.getenv())), Map.of())) {
+        try (Server server = start(ServerConfig.read(Settings.of(flags, System.getenv())))) {
             LastResort.watch(server);
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "hedgerow-stop"));
             server.stopped().join();
             return 0;
         } catch (ConfigException wrong) {
             throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);
+        } catch (IOException | RuntimeException failure) {
+            Logs.lastWords(failure);
+            throw failure;
         }
+    }
+
+    private static Server start(ServerConfig config) throws IOException {
+        Logs.configure(config.log());
+        return Server.start(config, Map.of());
     }
 
     static final class Options implements IModelTransformer {

@@ -41,6 +41,11 @@ public interface Core<M> {
     /** The member that leads now or, while none does, the one that would propose first. */
     long leader();
 
+    /** The same, but not counting a member that leads only for a moment, to be measured. */
+    default long settledLeader() {
+        return leader();
+    }
+
     /** Tries once to make a voter the leader. It may be called on any voter. */
     void transferLeadership(long target);
 

@@ -117,6 +117,7 @@ public final class Replica {
     private final Trimming trimming;
     private final VersionPoll versions;
     private final TimerFiring timers;
+    private final LeaderNews leaderNews;
     private volatile Configuration published;
     private @Nullable CompletableFuture<Void> machinesClosed;
 
@@ -202,6 +203,7 @@ public final class Replica {
         readmission =
                 new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
         reconfigurer = new Reconfigurer(loop, history, peers, role, replay, trust, progress, controls);
+        leaderNews = new LeaderNews(loop, history, peers, role, meters);
         skipAnswers = new SkipAnswers(loop, history, outbox, role, replay, applier, submitter, earlyCommit);
     }
 
@@ -362,6 +364,7 @@ public final class Replica {
         readmission.step(now);
         reconfigurer.step(now);
         calls.step(now);
+        if (definition.id() != Definition.DIRECTORY) leaderNews.step();
 
         // 5. Offer batches early only now that queries and snapshots have had the state of the prefix, and then give
         // the apply thread all its work at once.

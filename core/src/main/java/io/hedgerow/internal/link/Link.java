@@ -10,6 +10,7 @@ import io.hedgerow.spi.Transport;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -79,6 +80,8 @@ final class Link implements Transport.Receiver {
     private final FrameReader incoming = new FrameReader(KEPT_BYTES);
     private final QueueLimit limit = new QueueLimit();
     private long givenBytes;
+    private LongConsumer sentBytes = bytes -> {};
+    private LongConsumer receivedBytes = bytes -> {};
     private Handler handler;
     private boolean admitted;
     private int level = Levels.FIRST;
@@ -91,8 +94,10 @@ final class Link implements Transport.Receiver {
     }
 
     /** Hands the link to a new handler, once both ends are known to run the same cluster. */
-    void admit(Handler next) {
+    void admit(Handler next, MemberMeters meters) {
         handler = next;
+        sentBytes = meters.sentBytes;
+        receivedBytes = meters.receivedBytes;
         admitted = true;
     }
 
@@ -158,6 +163,7 @@ final class Link implements Transport.Receiver {
     void flush() {
         if (outgoing.size() == 0) return;
         givenBytes += outgoing.size();
+        sentBytes.accept(outgoing.size());
         connection.send(outgoing.array(), 0, outgoing.size());
         outgoing.clear();
     }
@@ -208,6 +214,7 @@ final class Link implements Transport.Receiver {
     @Override
     public void received(ByteBuffer bytes) {
         if (hello != null) silentTicks = 0;
+        receivedBytes.accept(bytes.remaining());
         try {
             while (bytes.hasRemaining() && !closed) {
                 ByteBuffer frame = incoming.next(bytes, admitted ? MAX_FRAME_BYTES : MAX_HELLO_BYTES);

@@ -103,7 +103,7 @@ public final class Mesh implements Peers {
         this.turn = turn;
         this.meters = meters;
         this.gauges = gauges;
-        pings = new Pings(loop, turn, gauges, owner::syncNanos, owner::timeOfDayMicros);
+        pings = new Pings(loop, turn, owner::syncNanos, owner::timeOfDayMicros);
         clones = new CloneGuard(meters);
         dialer = new Dialer(transport, this::open, marks::unreachable);
         self = identity.current().storageId();
@@ -141,6 +141,8 @@ public final class Mesh implements Peers {
             link.tick();
         }
         List.copyOf(peers.values()).forEach(this::updateReachability);
+        Map<String, String> listed = identity.current().addresses();
+        gauges.tick((listed.isEmpty() ? givenAddresses : listed).keySet(), peers.values());
         compareClocks();
         clones.tick();
         dialer.tick(unlinked(), identity.current().roster());
@@ -247,7 +249,7 @@ public final class Mesh implements Peers {
     public void send(long member, long group, Consumer<Encoder> message) {
         Peer peer = peers.get(member);
         if (peer == null) return;
-        afterSending(linkTo(peer).sendToGroup(group, message));
+        afterSending(peer, linkTo(peer).sendToGroup(group, message));
     }
 
     /**
@@ -255,7 +257,7 @@ public final class Mesh implements Peers {
      * as an older release, which would take some messages for garbage.
      */
     public void send(Peer peer, GroupFrames frames) {
-        if (!peer.links.isEmpty()) afterSending(linkTo(peer).sendFrames(frames.bytes));
+        if (!peer.links.isEmpty()) afterSending(peer, linkTo(peer).sendFrames(frames.bytes));
     }
 
     /** Hangs up on a member whose message a shard could not read. */
@@ -311,9 +313,9 @@ public final class Mesh implements Peers {
             if (clones.turnsAway(link, hello, holder)) return;
             List.copyOf(holder.links).forEach(Link::close);
         }
-        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello));
+        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello, gauges.of(hello.name())));
         peer.hello = hello;
-        link.admit(new FromPeer(peer));
+        link.admit(new FromPeer(peer), peer.meters);
         peer.links.add(link);
         handshake.greet(link);
         marks.opened(link, peer);
@@ -329,9 +331,11 @@ public final class Mesh implements Peers {
         return link;
     }
 
-    private void afterSending(boolean queued) {
+    private void afterSending(Peer peer, boolean queued) {
         turn.request(); // a full queue may still have taken some of a shard's frames
-        if (!queued) meters.count("link.queue_full");
+        if (queued) return;
+        meters.count("link.queue_full");
+        peer.meters.unsent.accept(1);
     }
 
     private void compareClocks() {
@@ -356,10 +360,8 @@ public final class Mesh implements Peers {
                 .map(each -> each.storageId)
                 .toList();
         // The gauges go by name, and a member's successor may be reached before the member itself is lost.
-        gauges.update(peers.values().stream()
-                .filter(each -> each.reachable && each.name.equals(peer.name))
-                .findFirst()
-                .orElse(peer));
+        boolean byName = peers.values().stream().anyMatch(each -> each.reachable && each.name.equals(peer.name));
+        peer.meters.reachable.set(byName ? 1 : 0);
         if (closed) return;
         if (!now) marks.lost();
         LOG.info("'{}' {} '{}'", identity.current().name(), now ? "reaches" : "has lost", peer.name);

@@ -21,6 +21,7 @@ public final class Peer {
     final String name;
     final String address;
     final String clientAddress;
+    final MemberMeters meters;
     final List<Link> links = new ArrayList<>();
 
     /** What it last said of itself. */
@@ -39,8 +40,9 @@ public final class Peer {
     /** When the last ping that it answered was sent. */
     long answeredPingOf = Long.MIN_VALUE;
 
-    Peer(Hello hello) {
+    Peer(Hello hello, MemberMeters meters) {
         this.hello = hello;
+        this.meters = meters;
         storageId = hello.storageId();
         name = hello.name();
         address = hello.address();
@@ -70,6 +72,10 @@ public final class Peer {
     /** Whether it has answered a ping that was sent at this time or later. */
     public boolean hasAnsweredSince(long nanoTime) {
         return answeredPingOf >= nanoTime;
+    }
+
+    public void showLag(long slots) {
+        meters.lagSlots.set(slots);
     }
 
     /** Tells it that it has no place in the cluster and must stop, and hangs up. */

@@ -2,60 +2,52 @@ package io.hedgerow.internal.link;
 
 import io.hedgerow.spi.MetricsSink;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
  * Measurements of each other member, tagged with its name, so that a slow one can be told from the rest. They are
  * updated on the loop.
  */
 public final class PeerGauges {
-    private static final String REACHABLE = "hedgerow.peer.reachable";
-    private static final String ROUND_TRIP = "hedgerow.peer.round_trip.nanos";
-
     private final MetricsSink sink;
-    private final Map<String, AtomicLong> values = new ConcurrentHashMap<>();
+    private final String ownName;
+    private final Map<String, MemberMeters> byName = new ConcurrentSkipListMap<>();
 
-    public PeerGauges(MetricsSink sink) {
+    public PeerGauges(MetricsSink sink, String ownName) {
         this.sink = sink;
+        this.ownName = ownName;
     }
 
-    void update(Peer peer) {
-        set(REACHABLE, peer, peer.reachable ? 1 : 0);
+    MemberMeters of(String member) {
+        return byName.computeIfAbsent(member, name -> new MemberMeters(sink, name));
     }
 
-    void update(Peer peer, long syncNanos, long queuedBytes) {
-        set(ROUND_TRIP, peer, peer.roundTrip);
-        set("hedgerow.peer.sync.nanos", peer, syncNanos);
-        set("hedgerow.peer.queued.bytes", peer, queuedBytes);
-    }
-
-    public void updateLag(Peer peer, long slots) {
-        set("hedgerow.peer.lag.slots", peer, slots);
+    /** Keeps meters for the members that are listed or connected, and for no others. Called once for each round of pings. */
+    void tick(Set<String> listed, Collection<Peer> connected) {
+        for (String name : listed) {
+            if (name.equals(ownName)) continue;
+            MemberMeters meters = of(name);
+            if (meters.reachable.get() == 0) meters.unsent.accept(1);
+        }
+        for (String name : byName.keySet()) {
+            if (listed.contains(name) || connected.stream().anyMatch(peer -> peer.name.equals(name))) continue;
+            of(name).remove();
+            byName.remove(name);
+        }
     }
 
     /** For any thread. */
     public boolean isReachable(String member) {
-        return get(REACHABLE, member) != 0;
+        MemberMeters meters = byName.get(member);
+        return meters != null && meters.reachable.get() != 0;
     }
 
     /** For any thread. */
     public Duration roundTrip(String member) {
-        return Duration.ofNanos(get(ROUND_TRIP, member));
-    }
-
-    private long get(String name, String member) {
-        AtomicLong gauge = values.get(name + ' ' + member);
-        return gauge == null ? 0 : gauge.get();
-    }
-
-    private void set(String name, Peer peer, long value) {
-        values.computeIfAbsent(name + ' ' + peer.name, key -> {
-                    AtomicLong gauge = new AtomicLong();
-                    sink.gauge(name, gauge::get, "member", peer.name);
-                    return gauge;
-                })
-                .set(value);
+        MemberMeters meters = byName.get(member);
+        return Duration.ofNanos(meters == null ? 0 : meters.roundTrip.get());
     }
 }

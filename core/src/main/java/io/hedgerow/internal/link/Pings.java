@@ -17,15 +17,13 @@ final class Pings {
 
     private final Loop loop;
     private final Turn turn;
-    private final PeerGauges gauges;
     private final LongSupplier syncNanos;
     private final LongSupplier timeOfDayMicros;
 
     /** {@code syncNanos} is how long this member's syncs take, which its pings report. */
-    Pings(Loop loop, Turn turn, PeerGauges gauges, LongSupplier syncNanos, LongSupplier timeOfDayMicros) {
+    Pings(Loop loop, Turn turn, LongSupplier syncNanos, LongSupplier timeOfDayMicros) {
         this.loop = loop;
         this.turn = turn;
-        this.gauges = gauges;
         this.syncNanos = syncNanos;
         this.timeOfDayMicros = timeOfDayMicros;
     }
@@ -44,7 +42,9 @@ final class Pings {
     void onPing(Link link, Peer peer, Decoder in) {
         long sentAt = in.varint();
         link.hearsMe = in.bool();
-        gauges.update(peer, in.varint(), peer.queuedBytes());
+        peer.meters.syncNanos.set(in.varint());
+        peer.meters.roundTrip.set(peer.roundTrip);
+        peer.meters.queuedBytes.set(peer.queuedBytes());
         if (in.remaining() > 0) readClock(peer, in.varint());
         link.send(Frame.PONG, out -> {
             out.varint(sentAt);
@@ -59,6 +59,7 @@ final class Pings {
         long own = link.backedUpAt >= sentAt ? BACKED_UP_NANOS : turn.lateness();
         long now = loop.nanoTime();
         peer.answeredPingOf = sentAt;
+        peer.meters.pingTime.accept(now - sentAt);
         peer.sampleRoundTrip(now - sentAt, own + theirs, now);
     }
 

@@ -125,7 +125,7 @@ public final class NodeRuntime implements ServedNode {
         log = new SharedLog(environment, store, stored.nextRecord(), limits, meters, lifecycle::storageFailed);
         guard = new RollbackGuard(new GuardOwner(), identity, environment.random(), meters);
 
-        gauges = new PeerGauges(settings.metrics());
+        gauges = new PeerGauges(settings.metrics(), settings.name());
         certificates = new CertificateGuard(settings.peers(), identity, directory, meters);
         Handshake handshake = newHandshake(stored.seed(), turn, meters);
         MarkExchange marks = new MarkExchange(peerMarks, guard, log::durableRecord);
@@ -398,7 +398,7 @@ public final class NodeRuntime implements ServedNode {
                             .mapToLong(replica -> replica.lagOf(member))
                             .max()
                             .orElse(0),
-                    lags -> gauges.updateLag(peer, Collections.max(lags)));
+                    lags -> peer.showLag(Collections.max(lags)));
         }
     }
 

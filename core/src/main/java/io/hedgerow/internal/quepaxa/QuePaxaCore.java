@@ -177,6 +177,13 @@ final class QuePaxaCore implements Core<Message> {
     }
 
     @Override
+    public long settledLeader() {
+        long incumbent = schedule.incumbent();
+        boolean stays = schedule.reason().isTrial() && incumbent != Host.NOBODY && host.reachable(incumbent);
+        return stays ? incumbent : leader();
+    }
+
+    @Override
     public void transferLeadership(long target) {
         host.send(target, new Message.Invite(schedule.term(), LeaderChange.Reason.REQUESTED));
     }

@@ -31,6 +31,10 @@ public final class Crowd {
         return round;
     }
 
+    public boolean isLarge() {
+        return Math.max(present, presentBefore) > GROUPS_AT_FULL_PACE;
+    }
+
     /** How long to wait between two rounds of some upkeep, in place of its usual period. */
     public long stretch(long periodNanos) {
         long stretched = periodNanos * Math.max(present, presentBefore) / GROUPS_AT_FULL_PACE;

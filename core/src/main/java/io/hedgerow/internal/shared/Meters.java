@@ -4,6 +4,7 @@ import io.hedgerow.spi.MetricsSink;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 
 /** The node's measurements. Each step of a command's way has a timer, so that a slow one can be named. Thread-safe. */
@@ -17,6 +18,9 @@ public final class Meters {
     public final LongConsumer applyTime;
     public final LongConsumer snapshotTime;
     public final LongConsumer applied;
+    public final LongConsumer failed;
+    public final LongAdder pending = new LongAdder();
+    public final LongConsumer leaderChanges;
     public final LongConsumer overloaded;
     public final LongConsumer batches;
     public final LongConsumer records;
@@ -30,6 +34,9 @@ public final class Meters {
         applyTime = sink.timer("hedgerow.step", "step", "apply");
         snapshotTime = sink.timer("hedgerow.step", "step", "snapshot");
         applied = sink.counter("hedgerow.commands.applied");
+        failed = sink.counter("hedgerow.commands.failed");
+        sink.gauge("hedgerow.commands.pending", pending::sum);
+        leaderChanges = sink.counter("hedgerow.leader.changes");
         overloaded = sink.counter("hedgerow.calls.overloaded");
         batches = sink.counter("hedgerow.work", "unit", "batches");
         records = sink.counter("hedgerow.work", "unit", "records");

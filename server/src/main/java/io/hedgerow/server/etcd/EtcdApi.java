@@ -1,9 +1,13 @@
 package io.hedgerow.server.etcd;
 
+import io.hedgerow.api.GroupStatus;
 import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Code;
+import io.hedgerow.server.rpc.HealthService;
 import io.hedgerow.server.rpc.Method;
+import io.hedgerow.server.rpc.ReflectionService;
 import io.hedgerow.spi.MetricsSink;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +26,7 @@ public final class EtcdApi {
     private final LeaderGuard leaderGuard;
 
     public EtcdApi(Backend backend, MetricsSink metrics) {
-        leaderGuard = new LeaderGuard(backend.group());
+        leaderGuard = new LeaderGuard(backend.cluster(), backend.group());
         ElectionService elections = new ElectionService(backend);
         List<Service> services = List.of(
                 new KvService(backend).service(),
@@ -31,12 +35,25 @@ public final class EtcdApi {
                 elections.locks(),
                 elections.elections(),
                 new ClusterService(backend).service(),
-                new MaintenanceService(backend).service(),
+                new MaintenanceService(backend, leaderGuard).service(),
                 new LoadService(backend).service(),
                 new LevelService(backend).service());
         for (Service service : services) {
             for (Method method : service.methods()) add(method, metrics);
         }
+        // As in etcd, a member without a majority is healthy, for it still serves serializable reads.
+        HealthService health = new HealthService(
+                () -> backend.group().status().thenApply(status -> status.state() != GroupStatus.State.HALTED));
+        health.methods().forEach(method -> add(method, metrics));
+        new ReflectionService(this::methods).methods().forEach(method -> add(method, metrics));
+    }
+
+    public Collection<Method> methods() {
+        return byPath.values().stream().distinct().toList();
+    }
+
+    public LeaderGuard leaderGuard() {
+        return leaderGuard;
     }
 
     /** Whether a request that is not gRPC belongs to the gateway. */

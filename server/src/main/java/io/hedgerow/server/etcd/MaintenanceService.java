@@ -25,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Status, alarms, hashes, backups and the choice of leader. */
-record MaintenanceService(Backend backend) {
+record MaintenanceService(Backend backend, LeaderGuard leaderGuard) {
     /** A hash reads every key, and the callback thread has other calls to answer. */
     private static final Executor HASHING = Background.thread("hedgerow-hash");
 
@@ -72,8 +72,10 @@ record MaintenanceService(Backend backend) {
                 .setRaftTerm(Backend.TERM)
                 .setRaftIndex(group.decidedPosition())
                 .setRaftAppliedIndex(group.appliedPosition());
+        String leader = leaderGuard.leader(group);
+        if (leader.isEmpty()) status.addErrors(Errors.NO_LEADER.description());
         for (Member member : backend.cluster().members()) {
-            if (member.name().equals(group.leader())) status.setLeader(member.id());
+            if (!leader.isEmpty() && member.name().equals(leader)) status.setLeader(member.id());
             if (member.id() == backend.memberId()) status.setIsLearner(member.role() == Member.Role.LEARNER);
         }
         if (view.alarm() != 0) status.addErrors("memberID:" + Long.toUnsignedString(view.alarm()) + " alarm:NOSPACE ");

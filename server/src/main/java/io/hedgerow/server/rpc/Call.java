@@ -43,6 +43,8 @@ public abstract class Call implements Receiver {
     private final List<Runnable> cleanups = new ArrayList<>(2);
     private Listener listener = message -> {};
     private @Nullable Runnable endOnceSent;
+    private @Nullable Traffic traffic;
+    private Code outcome = Code.CANCELLED;
     private int awaited;
     private boolean requested;
     private boolean ended;
@@ -83,6 +85,19 @@ public abstract class Call implements Receiver {
         return memory;
     }
 
+    /** How the call ended. Until it has, and if it was broken off, that is {@link Code#CANCELLED}. */
+    public final Code outcome() {
+        return outcome == Code.CANCELLED && isOutOfTime() ? Code.DEADLINE_EXCEEDED : outcome;
+    }
+
+    boolean isOutOfTime() {
+        return false;
+    }
+
+    public final void countIn(Traffic totals) {
+        traffic = totals;
+    }
+
     public final void send(Message response) {
         send(Reply.of(response));
     }
@@ -90,6 +105,7 @@ public abstract class Call implements Receiver {
     public final void send(Reply reply) {
         if (ended) return;
         if (reply.size() > largestReply()) throw tooLarge(reply);
+        if (traffic != null) traffic.sent().add(reply.size());
         if (outbox.isEmpty() && reply instanceof Reply.Whole whole && goesAtOnce(whole.size())) {
             writeWhole(whole.message());
         } else if (!outbox.add(reply)) {
@@ -195,6 +211,7 @@ public abstract class Call implements Receiver {
             throw Code.UNIMPLEMENTED.because("hedgerow: " + method.name() + " takes one request only");
         }
         requested = true;
+        if (traffic != null) traffic.received().add(request.getSerializedSize());
         exchange.stopAwaitingClient();
         listener.request(request);
     }
@@ -228,17 +245,18 @@ public abstract class Call implements Receiver {
     }
 
     private void endWith(@Nullable RpcException failure) {
-        if (!end()) return;
+        if (ended) return;
+        outcome = failure == null ? Code.OK : failure.code();
+        end();
         if (outbox.isEmpty()) encodeEnd(failure);
         else endOnceSent = () -> encodeEnd(failure);
         releaseIfOver();
     }
 
-    private boolean end() {
-        if (ended) return false;
+    private void end() {
+        if (ended) return;
         ended = true;
         cleanups.forEach(Runnable::run);
-        return true;
     }
 
     private void releaseIfOver() {

@@ -2,8 +2,11 @@ package io.hedgerow.server.rpc;
 
 /** The gRPC status codes that this server uses, and the HTTP status that the gateway gives each. */
 public enum Code {
+    OK(0, 200),
+    CANCELLED(1, 499),
     UNKNOWN(2, 500),
     INVALID_ARGUMENT(3, 400),
+    DEADLINE_EXCEEDED(4, 504),
     NOT_FOUND(5, 404),
     RESOURCE_EXHAUSTED(8, 429),
     FAILED_PRECONDITION(9, 400),

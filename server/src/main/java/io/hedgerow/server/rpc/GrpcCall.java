@@ -28,6 +28,12 @@ public final class GrpcCall extends Call {
     private static final int PREFIX_BYTES = 5;
     private static final int MAX_DESCRIPTION_BYTES = 1024;
     private static final String NO_COMPRESSION = "identity";
+    private static final String GZIP = "gzip";
+    private static final long LENGTH_BITS = 0xFFFF_FFFFL;
+
+    /** A client gives up at its deadline, which comes a little before the same deadline here. */
+    private static final int DEADLINE_SLACK_DIVISOR = 20;
+
     private static final Http2Headers HEAD = ReadOnlyHttp2Headers.serverHeaders(
             false, AsciiString.of("200"), AsciiString.of("content-type"), AsciiString.of("application/grpc"));
     private static final Http2Headers OK =
@@ -38,6 +44,8 @@ public final class GrpcCall extends Call {
     private long prefix;
     private int prefixBytes;
     private boolean begun;
+    private long startedAt;
+    private long patienceNanos = Long.MAX_VALUE;
 
     private GrpcCall(Exchange exchange, Method method, int maxMessageBytes) {
         super(exchange, method);
@@ -62,8 +70,15 @@ public final class GrpcCall extends Call {
         if (timeout.isEmpty()) return;
         long nanos = GrpcTimeout.nanos(timeout)
                 .orElseThrow(() -> Code.INTERNAL.because("hedgerow: malformed grpc-timeout: " + timeout));
+        startedAt = System.nanoTime();
+        patienceNanos = nanos - nanos / DEADLINE_SLACK_DIVISOR;
         Future<?> deadline = exchange.schedule(nanos, exchange::cancel);
         onEnd(() -> deadline.cancel(false));
+    }
+
+    @Override
+    boolean isOutOfTime() {
+        return System.nanoTime() - startedAt >= patienceNanos;
     }
 
     @Override
@@ -95,15 +110,18 @@ public final class GrpcCall extends Call {
 
     private int messageLength() {
         long flag = prefix >>> Integer.SIZE;
-        if (flag == 1 && namesCompression()) {
-            throw Code.UNIMPLEMENTED.because("hedgerow: compressed requests are not supported");
+        if (flag > 1 || (flag == 1 && !namesCompression())) {
+            throw Code.INTERNAL.because("hedgerow: the request has an invalid compressed flag");
         }
-        if (flag != 0) throw Code.INTERNAL.because("hedgerow: the request has an invalid compressed flag");
-        if (prefix > maxMessageBytes) {
+        if (flag == 1 && !metadata("grpc-encoding").equals(GZIP)) {
+            throw Code.UNIMPLEMENTED.because("hedgerow: requests may be compressed only with gzip");
+        }
+        long length = prefix & LENGTH_BITS;
+        if (length > maxMessageBytes) {
             throw Code.RESOURCE_EXHAUSTED.because(
-                    "grpc: received message larger than max (" + prefix + " vs. " + maxMessageBytes + ")");
+                    "grpc: received message larger than max (" + length + " vs. " + maxMessageBytes + ")");
         }
-        return (int) prefix;
+        return (int) length;
     }
 
     private boolean namesCompression() {
@@ -111,7 +129,8 @@ public final class GrpcCall extends Call {
         return !encoding.isEmpty() && !encoding.equals(NO_COMPRESSION);
     }
 
-    private void parse(ByteBuffer message) {
+    private void parse(ByteBuffer received) {
+        ByteBuffer message = prefix > LENGTH_BITS ? Gzip.inflate(received, partial, maxMessageBytes) : received;
         prefix = 0;
         prefixBytes = 0;
         deliver(MemoryEstimate.ofProto(message, method.request()), () -> Optional.of(read(message)));
@@ -175,7 +194,7 @@ public final class GrpcCall extends Call {
         if (!begun) HEAD.forEach(header -> trailers.add(header.getKey(), header.getValue()));
         trailers.addInt("grpc-status", failure == null ? 0 : failure.code().number());
         if (failure != null) trailers.add("grpc-message", percentEncoded(failure.description()));
-        if (namesCompression()) trailers.add("grpc-accept-encoding", NO_COMPRESSION);
+        if (namesCompression()) trailers.add("grpc-accept-encoding", GZIP);
         exchange.end(trailers);
     }
 

@@ -22,6 +22,11 @@ public record Method(
         BOTH_STREAM
     }
 
+    /** The service's part of the name. */
+    public String service() {
+        return name.substring(0, Math.max(0, name.indexOf('/')));
+    }
+
     /** Stands in for a method that cannot be called. */
     public static Method failing(RpcException failure) {
         return new Method("", List.of(), Shape.UNARY, Empty.getDefaultInstance(), call -> {

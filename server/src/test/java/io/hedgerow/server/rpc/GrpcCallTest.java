@@ -80,10 +80,8 @@ class GrpcCallTest {
 
     @Test
     void aClientThatCompressesIsToldWhatIsAccepted() throws Exception {
-        client.open("/echo", "grpc-encoding", "gzip").data(new byte[] {1, 0, 0, 0, 0}, true);
-        assertThat(client.outcome())
-                .containsEntry("grpc-status", "12")
-                .containsEntry("grpc-accept-encoding", "identity");
+        client.open("/echo", "grpc-encoding", "snappy").data(new byte[] {1, 0, 0, 0, 0}, true);
+        assertThat(client.outcome()).containsEntry("grpc-status", "12").containsEntry("grpc-accept-encoding", "gzip");
         client.open("/echo", "grpc-encoding", "gzip").data(EMPTY_MESSAGE, true);
         assertThat(client.outcome()).containsEntry("grpc-status", "0");
     }

@@ -114,6 +114,10 @@ public final class ReplicaLoop {
         return crowd.stretch(periodNanos);
     }
 
+    public boolean isCrowded() {
+        return crowd.isLarge();
+    }
+
     /** Stops this replica because of a fault. The node's other groups go on. */
     public void halt(String why) {
         if (isStopped()) return;

@@ -9,11 +9,13 @@ import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.history.Stamp;
 import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** A batch on the member that made it: its {@link CommandList}, and the futures of those who wait for the replies. */
@@ -21,13 +23,17 @@ public final class Commands extends PendingCalls {
     /** In place of the position before a batch that is applied ahead of its turn. */
     public static final long NO_POSITION = -1;
 
+    private final Meters meters;
+    private final AtomicBoolean answered = new AtomicBoolean();
     private @Nullable Encoder body;
     private volatile List<CompletableFuture<Result>> futures;
     private int count;
+    private int pending;
     private boolean proposed;
 
-    Commands(long deadline, Budget budget, Callbacks callbacks, int expectedCount, int expectedBytes) {
+    Commands(long deadline, Budget budget, Callbacks callbacks, Meters meters, int expectedCount, int expectedBytes) {
         super(deadline, budget, callbacks);
+        this.meters = meters;
         body = new Encoder(expectedBytes + 32).i32(0);
         futures = new ArrayList<>(expectedCount);
     }
@@ -36,6 +42,12 @@ public final class Commands extends PendingCalls {
         Objects.requireNonNull(body).u8(machine).bytes(command);
         futures.add(future);
         count++;
+    }
+
+    /** Says that no more will be added. */
+    void seal() {
+        pending = count;
+        meters.pending.add(count);
     }
 
     public int count() {
@@ -58,6 +70,7 @@ public final class Commands extends PendingCalls {
     public void complete(byte[] @Nullable [] replies, long positionBefore) {
         List<CompletableFuture<Result>> waiting = futures;
         refund();
+        markAnswered();
         callbacks.forEach(waiting.size(), index -> {
             byte[] reply = replies[index];
             if (reply != null) {
@@ -74,8 +87,16 @@ public final class Commands extends PendingCalls {
     @Override
     public void fail(Reason reason, String why) {
         List<CompletableFuture<Result>> waiting = futures;
+        if (markAnswered()) meters.failed.accept(count);
         HedgerowException failure = proposed ? new OutcomeUnknownException(why) : new RejectedException(reason, why);
         callbacks.forEach(waiting.size(), index -> waiting.get(index).completeExceptionally(failure));
         futures = List.of();
+    }
+
+    /** Returns whether this is the first answer: a deadline and the apply thread may both give one. */
+    private boolean markAnswered() {
+        if (answered.getAndSet(true)) return false;
+        meters.pending.add(-pending);
+        return true;
     }
 }

@@ -100,7 +100,8 @@ public final class Intake {
     private void gather(int machine, byte[] command, CompletableFuture<Result> future) {
         if (open != null && open.sizeBytes() + command.length > limits.maxBatchBytes()) closeOpen();
         if (open == null) {
-            open = new Commands(deadline(), budget, callbacks, expectedCount, Math.max(expectedBytes, command.length));
+            open = new Commands(
+                    deadline(), budget, callbacks, meters, expectedCount, Math.max(expectedBytes, command.length));
             hasCommands = true;
         }
         open.add(machine, command, future);
@@ -223,7 +224,7 @@ public final class Intake {
     }
 
     Commands noCommands() {
-        return new Commands(0, budget, callbacks, 0, 0);
+        return new Commands(0, budget, callbacks, meters, 0, 0);
     }
 
     long deadline() {
@@ -251,6 +252,7 @@ public final class Intake {
         // The next batch is likely to resemble this one, so its buffers start at a size that need not grow.
         expectedCount = open.count();
         expectedBytes = open.count() == 1 ? 0 : open.sizeBytes();
+        open.seal();
         full.add(open);
         open = null;
     }

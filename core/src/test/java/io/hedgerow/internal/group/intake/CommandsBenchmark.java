@@ -3,6 +3,8 @@ package io.hedgerow.internal.group.intake;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.shared.Budget;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.spi.MetricsSink;
 import java.util.concurrent.CompletableFuture;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -16,6 +18,7 @@ import org.openjdk.jmh.infra.Blackhole;
 @State(Scope.Thread)
 @OperationsPerInvocation(CommandsBenchmark.BATCH)
 public class CommandsBenchmark {
+    private static final Meters METERS = new Meters(MetricsSink.NONE);
     static final int BATCH = 512;
 
     @Param({"17", "1024"})
@@ -33,7 +36,7 @@ public class CommandsBenchmark {
 
     @Benchmark
     public byte[] gather() {
-        Commands batch = new Commands(0, budget, null, BATCH, body == null ? 0 : body.length);
+        Commands batch = new Commands(0, budget, null, METERS, BATCH, body == null ? 0 : body.length);
         for (int index = 0; index < BATCH; index++) batch.add(0, command, new CompletableFuture<Result>());
         return batch.takeBody(null);
     }

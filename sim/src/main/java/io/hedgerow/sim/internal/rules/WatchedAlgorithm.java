@@ -129,6 +129,11 @@ record WatchedAlgorithm<M, A extends Agreed>(
         }
 
         @Override
+        public long settledLeader() {
+            return core.settledLeader();
+        }
+
+        @Override
         public long leader() {
             return core.leader();
         }
