@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Client;
+import io.hedgerow.cli.process.Jar;
 import io.hedgerow.cli.process.ServeCluster;
 import io.hedgerow.cli.process.SizedMember;
 import io.hedgerow.kv.internal.Command;
@@ -127,6 +128,9 @@ class MemoryIT {
         assertThat(hash(a)).isEqualTo(hash);
         Program.etcdctl(dir, a.url(), "snapshot", "save", "keys.backup").awaitSuccess();
         assertThat(Files.size(dir.resolve("keys.backup"))).isGreaterThan(100L * MIB);
+        assertThat(Jar.start(dir, List.of("-Xmx24m"), List.of("admin", "restore-keys", "--dry-run", "keys.backup"))
+                        .awaitSuccess())
+                .contains("holds 100 keys");
         String sorted = "{\"key\":\"AA==\",\"range_end\":\"AA==\",\"sort_order\":\"DESCEND\"}";
         assertThat(valueBytes(a.stream("/v3/kv/range", sorted))).isEqualTo(100L * MIB);
         assertThatThrownBy(() -> a.client.call(

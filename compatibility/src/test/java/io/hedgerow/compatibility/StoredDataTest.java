@@ -8,8 +8,8 @@ import io.hedgerow.api.Group;
 import io.hedgerow.api.Member;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.server.client.FileImport;
 import io.hedgerow.server.client.Gateway;
-import io.hedgerow.server.client.Loader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -108,8 +108,8 @@ class StoredDataTest {
         fixture.unpackInto(dir);
 
         try (SoloServer server = new SoloServer(dir.resolve("new"))) {
-            Loader.restore(
-                    dir.resolve("keys.db"), new Gateway(List.of(server.url), null, null, null), OptionalLong.of(0));
+            new FileImport(dir.resolve("keys.db"))
+                    .into(new Gateway(List.of(server.url), null, null, null), OptionalLong.of(0));
             assertThat(server.contents()).isEqualTo(Files.readAllLines(dir.resolve("contents.txt")));
         }
     }

@@ -6,10 +6,12 @@ import io.hedgerow.kv.internal.Listings;
 import io.hedgerow.kv.internal.Mapped;
 import io.hedgerow.kv.internal.Operations;
 import io.hedgerow.kv.internal.State;
+import io.hedgerow.kv.internal.rows.Address;
 import io.hedgerow.kv.model.Get;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.Outline;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import java.lang.ref.Reference;
@@ -17,6 +19,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -75,6 +78,19 @@ public final class View implements AutoCloseable {
     public Iterable<KeyValue> entries() {
         state.loaded();
         return Entries::new;
+    }
+
+    /** Shows every key, and every deletion of the newest revision, without reading the keys' values. */
+    public void outline(Consumer<Outline> visitor) {
+        read(() -> {
+            Contents.outline(state, visitor);
+            return state;
+        });
+    }
+
+    /** The whole of a version that {@link #outline} showed. */
+    public KeyValue entry(long modRevision, long index) {
+        return read(() -> Contents.entry(state, new Address(modRevision, index)));
     }
 
     /** Every lease, in the order of their ids. */

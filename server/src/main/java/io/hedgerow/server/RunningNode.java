@@ -153,7 +153,15 @@ final class RunningNode implements AutoCloseable {
                 config.clients().listen(),
                 store.localSummary().revision());
         return new Backend(
-                cluster, cluster.id(), id, group, store, admission, Background.thread("hedgerow-backup"), config.api());
+                cluster,
+                cluster.id(),
+                id,
+                group,
+                store,
+                admission,
+                Background.thread("hedgerow-backup"),
+                config.api(),
+                config.dataDir());
     }
 
     /** Repeats a step that is safe to repeat, for as long as it fails for a reason that passes. */

@@ -16,6 +16,7 @@ import io.hedgerow.server.etcd.EtcdApi;
 import io.hedgerow.server.http.RecordedExchange;
 import io.hedgerow.server.rpc.GatewayCall;
 import io.hedgerow.server.rpc.Json;
+import io.hedgerow.server.snapshot.ScratchFile;
 import io.hedgerow.spi.MetricsSink;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.io.IOException;
@@ -204,6 +205,7 @@ class GatewayFuzzTest extends FuzzTarget {
                 member.open(group),
                 new Admission(cluster, group, () -> true),
                 Runnable::run,
-                SETTINGS);
+                SETTINGS,
+                ScratchFile.systemDirectory());
     }
 }

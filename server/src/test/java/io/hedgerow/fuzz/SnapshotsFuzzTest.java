@@ -11,7 +11,7 @@ import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
-import io.hedgerow.server.etcd.BackupFile;
+import io.hedgerow.server.client.FileImport;
 import io.hedgerow.server.etcd.Backups;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -71,6 +71,7 @@ class SnapshotsFuzzTest extends FuzzTarget {
 
             add(List.of(Arrays.copyOf(keys, keys.length - SHA_256_BYTES)), SnapshotsFuzzTest::readsKeys);
         }
+        add(List.of(Backups.ofRelease1()), SnapshotsFuzzTest::readsKeys);
         Member onDisk = new Member().startAlone();
         Workload.run(onDisk.world, onDisk.open(onDisk.create(Member.options(Protocol.QUEPAXA))));
         onDisk.world.await(onDisk.world.await(onDisk.node.group(Member.GROUP)).snapshot());
@@ -187,8 +188,7 @@ class SnapshotsFuzzTest extends FuzzTarget {
                 folder.resolve("keys"),
                 raw(content).raw(sha256(content), 0, SHA_256_BYTES).toByteArray());
         try {
-            BackupFile.verify(file);
-            BackupFile.read(file, part -> {});
+            new FileImport(file).verify();
             return true;
         } catch (IOException refusal) {
             return false;

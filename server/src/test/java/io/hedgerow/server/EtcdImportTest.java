@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.hedgerow.kv.model.KeyRange;
+import io.hedgerow.server.client.Credentials;
 import io.hedgerow.server.client.EtcdImport;
 import io.hedgerow.server.client.Gateway;
+import io.hedgerow.server.client.Keys;
 import io.hedgerow.server.client.Loader;
 import io.hedgerow.server.proto.RangeResponse;
 import io.hedgerow.testing.Program;
@@ -70,29 +73,27 @@ class EtcdImportTest {
     }
 
     @Test
-    void usersAndRolesAreDroppedOnlyOnRequest() throws Exception {
+    void usersAndRolesComeAlongUnlessTheyAreDropped() throws Exception {
         etcdctl("user", "add", "root:secret");
         etcdctl("role", "add", "reader");
-        assertThatThrownBy(this::importWhile)
-                .hasMessageContainingAll("users (root)", "roles (reader)", "--drop-users-and-roles");
+        etcdctl("auth", "enable");
+        assertThatThrownBy(this::importWhile).hasMessageContaining("--user");
+        assertThatThrownBy(() -> EtcdImport.copy(
+                        gateway(etcd.url).as(new Credentials("root", "wrong")), gateway(target.url()), false))
+                .hasMessageContaining("invalid user ID or password");
         assertThat(target.grpc.all().getCount()).isZero();
 
-        etcdctl("auth", "enable");
-        assertThatThrownBy(this::importWhile).hasMessageContaining("etcdctl auth disable");
-        etcdctl("--user", "root:secret", "auth", "disable");
-        assertIsCopied(EtcdImport.copy(gateway(etcd.url), gateway(target.url()), true), 1);
-
-        try (Solo next = new Solo(dir)) {
-            assertThat(EtcdImport.copy(gateway(target.url()), gateway(next.url()), false)
-                            .keys())
-                    .isEqualTo(4);
-        }
+        Credentials root = new Credentials("root", "secret");
+        Gateway source = gateway(etcd.url).as(root);
+        assertThatThrownBy(() -> EtcdImport.copy(source, gateway(target.url()), false))
+                .hasMessageContaining("--drop-users-and-roles");
+        assertThat(EtcdImport.copy(source, gateway(target.url()), true).keys()).isEqualTo(4);
     }
 
     private void assertIsCopied(Loader.Summary summary, long leases) {
         RangeResponse original = etcd.grpc.all();
         long revision = original.getHeader().getRevision();
-        assertThat(summary).isEqualTo(new Loader.Summary(original.getCount(), leases, revision));
+        assertThat(summary).isEqualTo(new Loader.Summary(original.getCount(), leases, revision, 0, 0, false));
         assertThat(target.grpc.all().getKvsList()).isEqualTo(original.getKvsList());
         assertThat(target.grpc.all().getHeader().getRevision()).isEqualTo(revision);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.server.client.EtcdImport;
+import io.hedgerow.server.client.FileImport;
 import io.hedgerow.server.client.Gateway;
 import io.hedgerow.server.client.Loader;
 import io.hedgerow.server.proto.LeaseGrantRequest;
@@ -38,25 +39,21 @@ class LoadTest {
             RangeResponse original = etcd.grpc.all();
             long revision = original.getHeader().getRevision();
             assertThat(EtcdImport.copy(gateway(etcd.url), gateway(imported.url()), false))
-                    .isEqualTo(new Loader.Summary(1202, 1, revision));
+                    .isEqualTo(new Loader.Summary(1202, 1, revision, 0, 0, false));
             assertThat(imported.grpc.all().getKvsList()).isEqualTo(original.getKvsList());
 
             Path file = dir.resolve("backup");
             Program.etcdctl(dir, imported.url(), "snapshot", "save", file.toString())
                     .awaitSuccess();
-            assertThatThrownBy(() -> Loader.restore(file, gateway(imported.url()), BY_DEFAULT))
+            assertThatThrownBy(() -> new FileImport(file).into(gateway(imported.url()), BY_DEFAULT))
                     .hasMessageContaining("never written to");
             assertDamageIsRefused(file, restored);
 
-            Loader.restore(file, gateway(restored.url()), OptionalLong.of(1000));
+            new FileImport(file).into(gateway(restored.url()), OptionalLong.of(1000));
             assertThat(restored.grpc.all().getKvsList()).isEqualTo(original.getKvsList());
             assertThat(restored.grpc.put("next", "")).isEqualTo(revision + 1001);
             assertThat(restored.post("/v3/lease/timetolive", "{\"ID\":9,\"keys\":true}"))
                     .contains("\"grantedTTL\":\"600\"", "bGVhc2Vk");
-
-            Program.etcdctl(dir, etcd.url, "snapshot", "save", file.toString()).awaitSuccess();
-            assertThatThrownBy(() -> Loader.restore(file, gateway(restored.url()), BY_DEFAULT))
-                    .hasMessageContaining("import-etcd");
         }
     }
 
@@ -73,7 +70,7 @@ class LoadTest {
         }
         for (int time = 0; time < 2; time++) {
             try (Solo restored = new Solo(dir)) {
-                Loader.restore(file, gateway(restored.url()), BY_DEFAULT);
+                new FileImport(file).into(gateway(restored.url()), BY_DEFAULT);
                 assertThat(restored.grpc.all().getKvsList()).isEqualTo(saved.getKvsList());
                 assertThat(restored.grpc.all().getHeader().getRevision()).isGreaterThan(seen);
                 assertThat(restored.post("/v3/kv/range", "{\"key\":\"a2V5\",\"revision\":" + seen + "}"))
@@ -88,7 +85,7 @@ class LoadTest {
         Path cut = Files.write(dir.resolve("cut"), Arrays.copyOf(whole, whole.length - 512));
         whole[whole.length / 2] ^= 1;
         for (Path damaged : List.of(cut, Files.write(dir.resolve("flipped"), whole))) {
-            assertThatThrownBy(() -> Loader.restore(damaged, gateway(target.url()), BY_DEFAULT))
+            assertThatThrownBy(() -> new FileImport(damaged).into(gateway(target.url()), BY_DEFAULT))
                     .hasMessageContaining("damaged or cut short");
         }
         assertThat(target.grpc.all().getCount()).isZero();

@@ -10,6 +10,7 @@ import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Member;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.server.snapshot.BackupKind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -244,6 +245,10 @@ public final class AdminCommand {
             @Mixin Printer printer)
             throws IOException {
         if (!Files.isReadable(file)) throw new IOException(file + " does not exist, or cannot be read");
+        if (Files.isRegularFile(file) && BackupKind.of(file).isSnapshot()) {
+            throw new IOException(file + " is a file of 'etcdctl snapshot save'. Start a new cluster, and fill it with"
+                    + " 'hedgerow admin restore-keys " + file + "'");
+        }
         try (InputStream in = Files.newInputStream(file)) {
             printPositions(
                     printer,

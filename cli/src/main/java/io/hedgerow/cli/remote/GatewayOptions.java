@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -14,6 +15,8 @@ import picocli.CommandLine.Spec;
 /** How to reach a server's client port, spelled as etcdctl spells it. */
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 final class GatewayOptions {
+    static final String DEFAULT_CLIENT_PORT = "127.0.0.1:2379";
+
     @Spec(Spec.Target.MIXEE)
     private CommandSpec spec;
 
@@ -21,7 +24,7 @@ final class GatewayOptions {
             names = "--endpoints",
             split = ",",
             paramLabel = "URL",
-            defaultValue = "127.0.0.1:2379",
+            defaultValue = DEFAULT_CLIENT_PORT,
             description =
                     "Members' client URLs, tried in turn. Beyond loopback, plaintext needs http://. Default: ${DEFAULT-VALUE}.")
     private List<String> endpoints;
@@ -38,8 +41,11 @@ final class GatewayOptions {
     @Option(names = "--key", paramLabel = "FILE", description = "Its key.")
     private @Nullable Path key;
 
+    @Mixin
+    final UserOption user = new UserOption();
+
     Gateway gateway() throws IOException {
-        return gateway(spec, endpoints, authority, certificate, key);
+        return gateway(spec, endpoints, authority, certificate, key).as(user.credentials());
     }
 
     static Gateway gateway(

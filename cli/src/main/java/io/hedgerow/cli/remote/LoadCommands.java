@@ -1,7 +1,7 @@
 package io.hedgerow.cli.remote;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.hedgerow.server.client.EtcdImport;
+import io.hedgerow.server.client.FileImport;
 import io.hedgerow.server.client.Gateway;
 import io.hedgerow.server.client.Loader;
 import java.io.IOException;
@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -28,24 +29,31 @@ final class LoadCommands {
         @Mixin
         GatewayOptions target;
 
-        @Option(names = "--json", description = "Prints JSON.")
-        boolean json;
+        @Mixin
+        Printer printer;
 
-        abstract Loader.Summary loadInto(Gateway cluster) throws IOException;
+        @Option(
+                names = "--drop-users-and-roles",
+                description = "Leaves out the source's users and roles, and so does not turn auth on.")
+        boolean dropUsers;
 
-        @Override
-        public Integer call() throws IOException {
-            Loader.Summary loaded = loadInto(target.gateway());
-            String text = "Loaded " + loaded.keys() + " keys and " + loaded.leases() + " leases. The revision is "
-                    + loaded.revision() + ".";
-            spec.commandLine().getOut().println(json ? new ObjectMapper().writeValueAsString(loaded) : text);
-            return 0;
+        /** Prints what there is, after the words that begin the sentence. */
+        int report(String opening, Loader.Summary found) throws IOException {
+            String text = opening + " " + found.keys() + " keys and " + found.leases() + " leases. The revision is "
+                    + found.revision() + ".";
+            if (found.users() + found.roles() > 0) {
+                text += " There are " + found.users() + " users and " + found.roles() + " roles, and auth is "
+                        + (found.authEnabled() ? "on." : "off.");
+            }
+            printer.print(found, text);
+            return ExitCode.OK;
         }
     }
 
     @Command(
             name = "restore-keys",
-            description = "Fills a new, running cluster from a file of 'etcdctl snapshot save'.")
+            description =
+                    "Fills a new, running cluster from a file that 'etcdctl snapshot save' took from etcd or Hedgerow.")
     static final class Restore extends Load {
         @Parameters(paramLabel = "FILE")
         private Path file;
@@ -53,16 +61,30 @@ final class LoadCommands {
         @Mixin
         private BumpOption bump;
 
+        @Option(
+                names = "--dry-run",
+                description = "Only checks the whole file, and says what it holds. It needs no cluster.")
+        private boolean dryRun;
+
+        @Option(
+                names = "--allow-no-checksum",
+                description =
+                        "Takes a file with no checksum: member/snap/db from the data directory of a stopped etcd.")
+        private boolean allowNoChecksum;
+
         @Override
-        Loader.Summary loadInto(Gateway cluster) throws IOException {
-            return Loader.restore(file, cluster, bump.count());
+        public Integer call() throws IOException {
+            FileImport source = new FileImport(file, dropUsers, allowNoChecksum, printer::warn);
+            return dryRun
+                    ? report(file + " holds", source.verify())
+                    : report("Loaded", source.into(target.gateway(), bump.count()));
         }
     }
 
     @Command(
             name = "import-etcd",
             description =
-                    "Fills a new, running cluster with the keys and leases of a running etcd. It fails if anybody writes to etcd meanwhile.")
+                    "Fills a new, running cluster with the keys, leases, users and roles of a running etcd. It fails if anybody writes to etcd meanwhile.")
     static final class Import extends Load {
         @Option(names = "--from", required = true, split = ",", paramLabel = "URL", description = "etcd's client URLs.")
         private List<String> source;
@@ -77,14 +99,16 @@ final class LoadCommands {
         private @Nullable Path key;
 
         @Option(
-                names = "--drop-users-and-roles",
-                description = "Goes on although etcd has users or roles. Hedgerow has neither.")
-        private boolean dropUsers;
+                names = "--from-user",
+                paramLabel = UserOption.LABEL,
+                description = "Who signs in to etcd. Default: the --user, who signs in wherever auth is on.")
+        private @Nullable String user;
 
         @Override
-        Loader.Summary loadInto(Gateway cluster) throws IOException {
-            return EtcdImport.copy(
-                    GatewayOptions.gateway(spec, source, authority, certificate, key), cluster, dropUsers);
+        public Integer call() throws IOException {
+            Gateway etcd = GatewayOptions.gateway(spec, source, authority, certificate, key)
+                    .as(user == null ? target.user.credentials() : target.user.complete(user));
+            return report("Loaded", EtcdImport.copy(etcd, target.gateway(), dropUsers));
         }
     }
 }

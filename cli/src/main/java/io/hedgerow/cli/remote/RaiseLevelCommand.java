@@ -33,19 +33,24 @@ public final class RaiseLevelCommand implements Callable<Integer> {
     @Mixin
     private final Remote remote = new Remote();
 
+    @Mixin
+    private final UserOption user = new UserOption();
+
     @Option(names = "--dry-run", description = "Only says whether the level can be raised, and whom it waits for.")
     private boolean dryRun;
 
     /** Reading the level shows which kind of port this is, so the raise itself is sent only once. */
     @Override
     public Integer call() throws IOException {
-        LevelCalls server = new LevelCalls(remote.gateway());
+        LevelCalls server =
+                new LevelCalls((user.isGiven() ? remote.clientUrls() : remote.gateway()).as(user.credentials()));
         FormatLevel before;
         try {
             before = server.read();
         } catch (RefusedException answered) {
             throw answered;
         } catch (IOException noServer) {
+            if (user.isGiven()) throw noServer;
             try (Client client = connectToAdminPort(noServer)) {
                 Cluster cluster = client.cluster();
                 return finish(

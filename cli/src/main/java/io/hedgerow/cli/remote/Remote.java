@@ -75,6 +75,12 @@ final class Remote {
         return GatewayOptions.gateway(spec, endpoints, trusted, certificate, key);
     }
 
+    /** For endpoints that are known to be client URLs, and so have another default. */
+    Gateway clientUrls() throws IOException {
+        if (spec.commandLine().getParseResult().hasMatchedOption("--endpoints")) return gateway();
+        return GatewayOptions.gateway(spec, List.of(GatewayOptions.DEFAULT_CLIENT_PORT), trusted, certificate, key);
+    }
+
     List<String> endpoints() {
         return endpoints;
     }

@@ -46,8 +46,21 @@ public final class StatusCommand implements Callable<Integer> {
     @Option(names = "--group", paramLabel = "NAME", description = "Shows this group alone.")
     private @Nullable String group;
 
+    @Mixin
+    private final UserOption user = new UserOption();
+
+    @Option(
+            names = "--client-urls",
+            description = "The endpoints are client URLs of 'hedgerow serve', as they are with --user.")
+    private boolean clientUrls;
+
     @Override
     public Integer call() throws IOException {
+        if (clientUrls || user.isGiven()) {
+            ServerStatus status = ServerStatus.of(remote.clientUrls().as(user.credentials()));
+            remote.printer.print(status, status.lines());
+            return ExitCode.OK;
+        }
         Report report = survey();
         List<String> lines =
                 new ArrayList<>(List.of("Cluster " + report.cluster + ", as " + report.asked + " sees it:"));

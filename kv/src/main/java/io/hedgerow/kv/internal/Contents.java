@@ -1,6 +1,8 @@
 package io.hedgerow.kv.internal;
 
 import io.hedgerow.api.DamagedStateException;
+import io.hedgerow.kv.internal.rows.Address;
+import io.hedgerow.kv.internal.rows.Change;
 import io.hedgerow.kv.internal.rows.Head;
 import io.hedgerow.kv.internal.rows.Scan;
 import io.hedgerow.kv.internal.rows.Tables;
@@ -8,9 +10,11 @@ import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Get;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.Outline;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /** Reads of a state that may go over all of it, in memory that does not grow with it. */
@@ -28,6 +32,24 @@ public final class Contents {
             }
         }
         return page;
+    }
+
+    /** Shows every key, and then the deletions of the newest revision. */
+    public static void outline(State state, Consumer<Outline> visitor) {
+        try (Scan<Head> heads = state.tables().heads(KeyRange.ALL, Tables.NEWEST)) {
+            for (Head head = heads.next(); head != null; head = heads.next())
+                visitor.accept(new Outline(head.bare(), head.valueLength(), head.index()));
+        }
+        long newest = state.revision();
+        try (Scan<Change> last =
+                state.tables().changes(Address.startOf(newest), newest).where(Change::isDeletion)) {
+            for (Change deletion = last.next(); deletion != null; deletion = last.next())
+                visitor.accept(new Outline(deletion.entry(), 0, deletion.index()));
+        }
+    }
+
+    public static KeyValue entry(State state, Address address) {
+        return state.tables().entry(address);
     }
 
     /** The keys of a lease, in order. */

@@ -1,9 +1,8 @@
 package io.hedgerow.server.client;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.server.etcd.Messages;
+import io.hedgerow.server.proto.AuthState;
 import io.hedgerow.server.proto.KeyValue;
 import io.hedgerow.server.proto.LeaseLeasesRequest;
 import io.hedgerow.server.proto.LeaseLeasesResponse;
@@ -17,7 +16,6 @@ import io.hedgerow.server.proto.RangeRequest;
 import io.hedgerow.server.proto.RangeResponse;
 import java.io.IOException;
 import java.net.HttpURLConnection;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,9 +28,6 @@ import java.util.stream.Collectors;
  * after etcd's writers have stopped, so that change is followed. Any other fails the import.
  */
 public final class EtcdImport {
-    private static final int PAGE_KEYS = 500;
-    private static final int NAMES_SHOWN = 5;
-
     /** A lease that ends between the two reads of a comparison spoils it. */
     private static final int COMPARISONS = 5;
 
@@ -48,53 +43,27 @@ public final class EtcdImport {
         this.revision = revision;
     }
 
-    /** Fails before it touches the target if etcd has users or roles, unless it may {@code dropUsers}. */
+    /** Copies etcd's users and roles too, unless it is to {@code dropUsers}. */
     public static Loader.Summary copy(Gateway source, Gateway target, boolean dropUsers) throws IOException {
-        RangeResponse first = firstPage(source);
-        if (!dropUsers) requireNoUsers(source);
+        EtcdAccounts accounts = new EtcdAccounts(source);
+        KeyPages pages = new KeyPages(source);
+        RangeResponse first = pages.next();
+        if (!dropUsers && accounts.exist()) Accounts.requireLevelIn(target);
         EtcdImport copy =
                 new EtcdImport(source, new Loader(target), first.getHeader().getRevision());
-        copy.copyKeys(first);
+        copy.copyKeys(first, pages);
+        // A change of users moves no revision, so no comparison would show it: they are read as late as can be.
+        AuthState auth = dropUsers ? AuthState.getDefaultInstance() : Accounts.checked(accounts.read());
+        Accounts.requireFit(auth, target);
         List<Long> ended = copy.catchUp();
-        Loader.Summary loaded = copy.loader.finish(copy.revision);
-        for (long lease : ended) revoke(target, lease);
+        Loader.Summary loaded = copy.loader.finish(copy.revision, auth);
+        Gateway opened = auth.getEnabled() ? target.asUserOf(source) : target;
+        for (long lease : ended) revoke(opened, lease);
         return copy.without(ended, loaded);
     }
 
-    private static RangeResponse firstPage(Gateway source) throws IOException {
-        try {
-            return new Keys(source).get(KeyRange.ALL, 0, PAGE_KEYS);
-        } catch (RefusedException refusal) {
-            if (!String.valueOf(refusal.getMessage()).contains("user name is empty")) throw refusal;
-            throw new IOException(
-                    "etcd requires its clients to log in, and Hedgerow has no users or roles. Guard both with mutual TLS"
-                            + " (--client-cert-auth), run 'etcdctl auth disable', and add --drop-users-and-roles",
-                    refusal);
-        }
-    }
-
-    private static void requireNoUsers(Gateway source) throws IOException {
-        List<String> found = new ArrayList<>();
-        for (String kind : List.of("user", "role")) {
-            List<String> names = new ArrayList<>();
-            try {
-                for (JsonNode name : source.ask("auth/" + kind + "/list").path(kind + "s")) names.add(name.asText());
-            } catch (RefusedException refusal) {
-                if (refusal.status() == HttpURLConnection.HTTP_NOT_IMPLEMENTED) continue;
-                found.add(kind + "s that it does not list (" + refusal.getMessage() + ")");
-            }
-            if (names.isEmpty()) continue;
-            String shown = names.stream().limit(NAMES_SHOWN).collect(Collectors.joining(", "));
-            found.add(kind + "s (" + shown + (names.size() > NAMES_SHOWN ? ", ...)" : ")"));
-        }
-        if (found.isEmpty()) return;
-        throw new IOException("etcd has " + String.join(" and ", found) + ". Hedgerow has neither: every client that it"
-                + " lets in may read and write every key. To go on without them, add --drop-users-and-roles");
-    }
-
-    private void copyKeys(RangeResponse first) throws IOException {
-        Keys from = new Keys(source);
-        for (RangeResponse page = first; ; ) {
+    private void copyKeys(RangeResponse first, KeyPages rest) throws IOException {
+        for (RangeResponse page = first; ; page = rest.next()) {
             for (KeyValue entry : page.getKvsList()) {
                 if (entry.getLease() != 0) {
                     copyLease(entry.getLease());
@@ -104,9 +73,6 @@ public final class EtcdImport {
                 keys++;
             }
             if (!page.getMore()) return;
-            Bytes last =
-                    Bytes.copyOf(page.getKvs(page.getKvsCount() - 1).getKey().toByteArray());
-            page = from.get(KeyRange.ALL.after(last), revision, PAGE_KEYS);
         }
     }
 
@@ -180,7 +146,12 @@ public final class EtcdImport {
 
     private Loader.Summary without(List<Long> ended, Loader.Summary loaded) {
         return new Loader.Summary(
-                loaded.keys() - keysOf(ended), loaded.leases() - ended.size(), loaded.revision() + revisionsOf(ended));
+                loaded.keys() - keysOf(ended),
+                loaded.leases() - ended.size(),
+                loaded.revision() + revisionsOf(ended),
+                loaded.users(),
+                loaded.roles(),
+                loaded.authEnabled());
     }
 
     private static void revoke(Gateway target, long lease) throws IOException {

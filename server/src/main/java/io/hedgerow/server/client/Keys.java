@@ -33,13 +33,16 @@ public record Keys(Gateway gateway) {
 
     /** Reads at a revision, or the newest for 0, and at most {@code limit} keys, or all for 0. */
     public RangeResponse get(KeyRange range, long revision, long limit) throws IOException {
-        RangeRequest request = RangeRequest.newBuilder()
+        return gateway.call("kv/range", range(range, revision, limit), RangeResponse.getDefaultInstance());
+    }
+
+    static RangeRequest range(KeyRange range, long revision, long limit) {
+        return RangeRequest.newBuilder()
                 .setKey(Messages.keyOf(range))
                 .setRangeEnd(Messages.endOf(range))
                 .setRevision(revision)
                 .setLimit(limit)
                 .build();
-        return gateway.call("kv/range", request, RangeResponse.getDefaultInstance());
     }
 
     public DeleteRangeResponse delete(KeyRange range) throws IOException {

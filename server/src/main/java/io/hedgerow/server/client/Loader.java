@@ -1,6 +1,6 @@
 package io.hedgerow.server.client;
 
-import io.hedgerow.server.etcd.BackupFile;
+import io.hedgerow.server.proto.AuthState;
 import io.hedgerow.server.proto.BeginLoadRequest;
 import io.hedgerow.server.proto.BeginLoadResponse;
 import io.hedgerow.server.proto.FinishLoadRequest;
@@ -9,25 +9,22 @@ import io.hedgerow.server.proto.KeyValue;
 import io.hedgerow.server.proto.LoadPartRequest;
 import io.hedgerow.server.proto.LoadPartResponse;
 import io.hedgerow.server.proto.Part;
+import io.hedgerow.server.snapshot.SavedStore;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.OptionalLong;
 
-/** Fills a cluster that was never written to, keeping the source's revisions, versions and leases. */
-public final class Loader {
-    private static final long STEP_WITHOUT_CLOCK = 1L << 40;
+/** Fills a cluster that was never written to, keeping the source's revisions, versions, leases, users and roles. */
+public final class Loader implements SavedStore.Sink {
+    /** A part is no larger, so that it fits in a request unless one key alone does not. */
+    public static final int PART_BYTES = 256 * 1024;
 
-    /** What a load brought. */
-    public record Summary(long keys, long leases, long revision) {}
+    /** What a load brought, or a file holds. */
+    public record Summary(long keys, long leases, long revision, int users, int roles, boolean authEnabled) {}
 
     private final Gateway target;
     private final long token;
     private final Part.Builder part = Part.newBuilder();
+    private final Tally tally = new Tally();
     private int partBytes;
-    private long keys;
-    private long leases;
 
     Loader(Gateway target) throws IOException {
         this.target = target;
@@ -38,64 +35,54 @@ public final class Loader {
                 .getToken();
     }
 
-    /**
-     * Loads a file that {@code etcdctl snapshot save} took from Hedgerow. The revision moves forward, so that clients who
-     * saw later ones than the file's find theirs compacted and read afresh.
-     *
-     * @param bump what to add to the revision; if empty, it moves as in {@code Hedgerow.restore}
-     */
-    public static Summary restore(Path file, Gateway target, OptionalLong bump) throws IOException {
-        BackupFile.verify(file);
-        Loader loader = new Loader(target);
-        long revision = BackupFile.read(file, part -> {
-            for (Part.Lease lease : part.getLeasesList()) loader.add(lease);
-            for (KeyValue entry : part.getEntriesList()) loader.add(entry);
-        });
-        return loader.finish(bump.isPresent() ? revision + bump.getAsLong() : beyondAllSeen(revision));
-    }
-
-    /**
-     * A fixed step would give two restores of one file the same revisions. No store writes every microsecond, so the time
-     * since 1970 is beyond what the old cluster or an earlier restore reached. If the clock is behind, a long step must do.
-     */
-    private static long beyondAllSeen(long revision) {
-        long now = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
-        return now > revision ? now : revision + STEP_WITHOUT_CLOCK;
-    }
-
-    void add(Part.Lease lease) throws IOException {
-        leases++;
+    @Override
+    public void add(Part.Lease lease) throws IOException {
+        makeRoom(lease.getSerializedSize());
         part.addLeases(lease);
-        grew(lease.getSerializedSize());
+        tally.add(lease);
     }
 
-    void add(KeyValue entry) throws IOException {
-        keys++;
+    @Override
+    public void add(KeyValue entry) throws IOException {
+        makeRoom(entry.getSerializedSize());
         part.addEntries(entry);
-        grew(entry.getSerializedSize());
+        tally.add(entry);
     }
 
-    private void grew(int bytes) throws IOException {
+    private void makeRoom(int bytes) throws IOException {
+        if (partBytes > 0 && partBytes + bytes > PART_BYTES) send();
         partBytes += bytes;
-        if (partBytes >= BackupFile.PART_BYTES) send();
     }
 
     private void send() throws IOException {
-        target.call(
-                "hedgerow/load/part",
-                LoadPartRequest.newBuilder().setToken(token).setPart(part).build(),
-                LoadPartResponse.getDefaultInstance());
+        var request = LoadPartRequest.newBuilder().setToken(token).setPart(part).build();
+        try {
+            target.call("hedgerow/load/part", request, LoadPartResponse.getDefaultInstance());
+        } catch (RefusedException refusal) {
+            throw withRemedy(refusal);
+        }
         part.clear();
         partBytes = 0;
     }
 
-    Summary finish(long revision) throws IOException {
+    /** The source may have had higher limits than the target. */
+    private IOException withRemedy(RefusedException refusal) {
+        String flag;
+        if (refusal.says("database space exceeded")) flag = "--quota-backend-bytes, or more room on its disks";
+        else if (refusal.says("larger than max") || refusal.says("is too large"))
+            flag = "--max-request-bytes, for a write of " + partBytes + " bytes";
+        else return refusal;
+        return new IOException(
+                refusal.getMessage() + ". Restart the new cluster with a larger " + flag + ", and run this again",
+                refusal);
+    }
+
+    /** Opens the cluster. It keeps its own users and roles unless the source has any. */
+    Summary finish(long revision, AuthState auth) throws IOException {
         send();
-        var request = FinishLoadRequest.newBuilder()
-                .setToken(token)
-                .setRevision(revision)
-                .build();
-        target.call("hedgerow/load/finish", request, FinishLoadResponse.getDefaultInstance());
-        return new Summary(keys, leases, revision);
+        var request = FinishLoadRequest.newBuilder().setToken(token).setRevision(revision);
+        if (Accounts.anyIn(auth)) request.setAuth(auth);
+        target.call("hedgerow/load/finish", request.build(), FinishLoadResponse.getDefaultInstance());
+        return tally.summary(revision, auth);
     }
 }

@@ -17,4 +17,8 @@ public final class RefusedException extends IOException {
     int status() {
         return status;
     }
+
+    boolean says(String words) {
+        return String.valueOf(getMessage()).contains(words);
+    }
 }

@@ -5,6 +5,7 @@ import io.hedgerow.api.Group;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.server.proto.ResponseHeader;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -14,6 +15,7 @@ import java.util.function.Supplier;
  * The running member that the services work on.
  *
  * @param backups where the parts of backups are read, which may wait for the disk
+ * @param dataDir where a backup may keep scratch files
  */
 public record Backend(
         Cluster cluster,
@@ -23,7 +25,8 @@ public record Backend(
         KeyValueStore store,
         Admission admission,
         Executor backups,
-        ApiSettings settings) {
+        ApiSettings settings,
+        Path dataDir) {
     /** The release of etcd whose behaviour is followed. Kubernetes turns features on and off by it. */
     public static final String ETCD_VERSION = "3.5.21";
 

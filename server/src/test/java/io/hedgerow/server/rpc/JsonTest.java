@@ -3,7 +3,7 @@ package io.hedgerow.server.rpc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hedgerow.server.etcd.BackupFile;
+import io.hedgerow.server.client.Loader;
 import io.hedgerow.server.proto.Part;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +18,7 @@ class JsonTest {
     void theFullestPartOfALoadIsWithinTheLimits() {
         Part.Builder part = Part.newBuilder();
         int bytes = 0;
-        for (int id = 1; bytes < BackupFile.PART_BYTES; id++) {
+        for (int id = 1; bytes < Loader.PART_BYTES; id++) {
             bytes += part.addLeasesBuilder().setId(id).setMillis(1).build().getSerializedSize();
         }
         assertThat(Json.parseRequest(Json.print(part.build()), Part.getDefaultInstance()))

@@ -52,12 +52,21 @@ public record Tables(Rows rows) {
 
     /** The version that a head or an event refers to. */
     public KeyValue entry(Bytes key, Address address) {
+        KeyValue entry = entry(address);
+        if (!entry.key().equals(key)) throw lacking(address);
+        return entry;
+    }
+
+    /** The version or deletion at an address. */
+    public KeyValue entry(Address address) {
         byte[] row = rows.get(Layout.change(address));
         KeyValue entry = row == null ? null : Change.decode(row).entry();
-        if (entry == null || !entry.key().equals(key) || entry.modRevision() != address.revision())
-            throw new DamagedStateException(
-                    "the key-value store lacks a value of revision " + address.revision(), null);
+        if (entry == null || entry.modRevision() != address.revision()) throw lacking(address);
         return entry;
+    }
+
+    private static DamagedStateException lacking(Address address) {
+        return new DamagedStateException("the key-value store lacks a value of revision " + address.revision(), null);
     }
 
     public KeyValue entry(Head head) {

@@ -1,0 +1,9 @@
+package io.hedgerow.server.client;
+
+/** A user's name and password. */
+public record Credentials(String user, String password) {
+    @Override
+    public String toString() {
+        return user;
+    }
+}
