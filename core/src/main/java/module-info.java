@@ -14,6 +14,7 @@ module io.hedgerow {
 
     exports io.hedgerow;
     exports io.hedgerow.api;
+    exports io.hedgerow.files;
     exports io.hedgerow.spi;
     exports io.hedgerow.tls;
     exports io.hedgerow.typed;

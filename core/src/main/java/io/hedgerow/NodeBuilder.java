@@ -91,6 +91,12 @@ public final class NodeBuilder {
         return this;
     }
 
+    /** A further {@code host:port} at which to accept other members. It may be repeated. */
+    public NodeBuilder alsoListen(String address) {
+        ports.furtherPeerAddresses.add(Names.checkAddress(address));
+        return this;
+    }
+
     /** Where other members reach this one. By default it is its address among the founders, or the one that it binds. */
     public NodeBuilder advertise(String address) {
         advertise = Names.checkAddress(address);
@@ -154,6 +160,15 @@ public final class NodeBuilder {
     /** As {@link #allowCertificateName}, for certificates that name this host or IP address. */
     public NodeBuilder allowCertificateHost(String host) {
         ports.allowHost(host);
+        return this;
+    }
+
+    /**
+     * Makes the {@linkplain #allowCertificateName allowed names} the only ones that the peer port and the admin port
+     * accept, at every format level. The members' own certificates must then have one.
+     */
+    public NodeBuilder requireAllowedCertificates() {
+        ports.allowedNamesRequired = true;
         return this;
     }
 

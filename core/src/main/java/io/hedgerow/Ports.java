@@ -28,6 +28,8 @@ final class Ports {
 
     private final Set<String> allowedCommonNames = new TreeSet<>();
     private final Set<String> allowedHosts = new TreeSet<>();
+    final List<String> furtherPeerAddresses = new ArrayList<>();
+    boolean allowedNamesRequired;
     boolean plaintextAllowed;
     boolean clientsAdminister;
 
@@ -65,22 +67,29 @@ final class Ports {
                     "advertiseToClients, clientTls and allowClientsToAdminister need a clientPort");
         }
         if (adminListen == null && adminTls != null) throw new IllegalStateException("adminTls needs an adminPort");
-        if (tls == null && adminTls == null && !(allowedCommonNames.isEmpty() && allowedHosts.isEmpty())) {
+        boolean allowsNames = !(allowedCommonNames.isEmpty() && allowedHosts.isEmpty());
+        if (allowedNamesRequired && !allowsNames) {
+            throw new IllegalStateException(
+                    "requireAllowedCertificates needs allowCertificateName or allowCertificateHost");
+        }
+        if (tls == null && adminTls == null && allowsNames) {
             throw new IllegalStateException("allowCertificateName and allowCertificateHost need tls or adminTls");
         }
     }
 
     Security forPeers() {
-        return security(null);
+        return security(null, allowedNamesRequired);
     }
 
     List<Endpoint> forClients() {
         List<Endpoint> endpoints = new ArrayList<>();
         if (clientListen != null) {
             Access access = clientsAdminister ? Access.ADMINISTERING_CLIENTS : Access.CLIENTS;
-            endpoints.add(new Endpoint(clientListen, security(clientTls), access));
+            endpoints.add(new Endpoint(clientListen, security(clientTls, false), access));
         }
-        if (adminListen != null) endpoints.add(new Endpoint(adminListen, security(adminTls), Access.OPERATORS));
+        if (adminListen != null) {
+            endpoints.add(new Endpoint(adminListen, security(adminTls, allowedNamesRequired), Access.OPERATORS));
+        }
         return endpoints;
     }
 
@@ -92,10 +101,10 @@ final class Ports {
         return (told.isWildcard() ? new Address(Address.parse(peerAddress).host(), told.port()) : told).toString();
     }
 
-    private Security security(@Nullable Tls ofThePort) {
+    private Security security(@Nullable Tls ofThePort, boolean namesRequired) {
         return new Security(
                 ofThePort != null ? ofThePort : tls,
-                new AllowedNames(allowedCommonNames, allowedHosts),
+                new AllowedNames(allowedCommonNames, allowedHosts, namesRequired),
                 plaintextAllowed);
     }
 }

@@ -11,6 +11,7 @@ import io.hedgerow.internal.net.NettyLoop;
 import io.hedgerow.internal.net.NettyTransport;
 import io.hedgerow.internal.net.Plaintext;
 import io.hedgerow.internal.net.Security;
+import io.hedgerow.internal.net.SeveralAddresses;
 import io.hedgerow.internal.node.NodeRuntime;
 import io.hedgerow.internal.platform.CallbackThreads;
 import io.hedgerow.internal.platform.OpenedParts;
@@ -21,6 +22,7 @@ import io.hedgerow.spi.LogStore;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +41,7 @@ final class Wiring {
             @Nullable LogStore givenStore,
             Transport.@Nullable Factory givenTransport)
             throws IOException {
-        if (givenTransport == null) checkAddresses(settings, ports.forPeers());
+        if (givenTransport == null) checkAddresses(settings, ports);
         for (Endpoint endpoint : ports.forClients()) Plaintext.checkListening(endpoint.security(), endpoint.address());
         try (OpenedParts opened = new OpenedParts()) {
             NettyLoop loop = opened.add(new NettyLoop(settings.name()));
@@ -51,7 +53,8 @@ final class Wiring {
             Consumer<NodeRuntime> serveClients = node -> {};
             for (Endpoint endpoint : ports.forClients())
                 serveClients = serveClients.andThen(bind(endpoint, settings, loop, opened));
-            NodeRuntime node = opened.add(NodeRuntime.start(settings, environment, store, transport));
+            Transport toPeers = new SeveralAddresses(transport, List.copyOf(ports.furtherPeerAddresses));
+            NodeRuntime node = opened.add(NodeRuntime.start(settings, environment, store, toPeers));
             serveClients.accept(node);
             // A node that stops itself lets go of its port and directory at once.
             node.stopped().whenComplete((closed, failure) -> {
@@ -77,10 +80,12 @@ final class Wiring {
     }
 
     /** A node never dials itself, so it may advertise a proxy that guards its port on loopback. */
-    private static void checkAddresses(NodeSettings settings, Security security) throws IOException {
+    private static void checkAddresses(NodeSettings settings, Ports ports) throws IOException {
+        Security security = ports.forPeers();
         for (String address : settings.peers().values()) Address.parse(address);
         Address.parse(settings.advertisedAddress());
         Plaintext.checkListening(security, settings.listenAddress());
+        for (String address : ports.furtherPeerAddresses) Plaintext.checkListening(security, address);
         for (Map.Entry<String, String> peer : settings.peers().entrySet()) {
             if (!peer.getKey().equals(settings.name())) Plaintext.checkDialling(security, peer.getValue());
         }

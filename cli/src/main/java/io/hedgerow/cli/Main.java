@@ -12,6 +12,7 @@ import io.hedgerow.cli.remote.RaiseLevelCommand;
 import io.hedgerow.cli.remote.StatusCommand;
 import io.hedgerow.cli.serve.DevCommand;
 import io.hedgerow.cli.serve.ServeCommand;
+import io.hedgerow.files.FileErrors;
 import java.security.Security;
 import java.util.List;
 import java.util.Objects;
@@ -53,6 +54,8 @@ public final class Main {
         // By default the JVM would dial a member's old address for 30 s after its name has moved.
         Security.setProperty("networkaddress.cache.ttl", "2");
         Security.setProperty("networkaddress.cache.negative.ttl", "2");
+        // The JDK would hang up on a client that asks for a name with an underscore, and no port chooses by that name.
+        System.setProperty("jdk.tls.server.disableExtensions", "server_name");
         System.exit(commandLine(args).execute(args));
     }
 
@@ -82,7 +85,7 @@ public final class Main {
     private static int explainFailure(Exception failure, CommandLine command) {
         boolean wrapper = failure instanceof CompletionException || failure instanceof ExecutionException;
         Throwable cause = wrapper ? Objects.requireNonNullElse(failure.getCause(), failure) : failure;
-        String message = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+        String message = FileErrors.describe(cause);
         command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
         return CommandLine.ExitCode.SOFTWARE;
     }

@@ -36,10 +36,10 @@ class LayersTest {
 
     /** Each layer, and those that it may use. */
     private static final Map<String, String> MAY_USE = Map.ofEntries(
-            Map.entry("cli", "lab server planner kv sim " + PUBLIC),
+            Map.entry("cli", "lab server planner kv sim files " + PUBLIC),
             Map.entry("lab", "server planner kv sim " + PUBLIC),
             Map.entry("rocksdb", "kv " + PUBLIC),
-            Map.entry("server", "kv rocksdb micrometer tls " + PUBLIC),
+            Map.entry("server", "kv rocksdb micrometer tls files " + PUBLIC),
             Map.entry("testing", ""),
             Map.entry("planner", ""),
             Map.entry("kv", PUBLIC),
@@ -68,9 +68,10 @@ class LayersTest {
             Map.entry("settings", "api spi " + SEAM),
             Map.entry("consensus", "quorum api invariant wire"),
             Map.entry("quorum", ""),
-            Map.entry("platform", "net settings env spi"),
+            Map.entry("platform", "net settings env spi files"),
             Map.entry("net", "env tls api spi"),
-            Map.entry("tls", ""),
+            Map.entry("tls", "files"),
+            Map.entry("files", ""),
             Map.entry("wal", "env invariant wire spi"),
             Map.entry("env", "spi future"),
             Map.entry("future", ""),

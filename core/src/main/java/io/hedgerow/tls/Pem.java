@@ -1,5 +1,6 @@
 package io.hedgerow.tls;
 
+import io.hedgerow.files.FileErrors;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -12,9 +13,12 @@ import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
+import java.security.cert.CRLException;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509CRL;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
+import java.security.spec.X509EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
@@ -40,7 +44,7 @@ public record Pem(Path path, String text) {
         try (InputStream in = Files.newInputStream(path)) {
             bytes = in.readNBytes(MAX_BYTES + 1);
         } catch (IOException e) {
-            throw new IOException("cannot read the TLS file " + path + ": " + e, e);
+            throw new IOException("cannot read the TLS file " + path + ": " + FileErrors.reason(e), e);
         }
         if (bytes.length > MAX_BYTES) throw new IOException("the TLS file " + path + " is over the limit of 4 MiB");
         return new Pem(path, new String(bytes, StandardCharsets.ISO_8859_1));
@@ -62,13 +66,45 @@ public record Pem(Path path, String text) {
         return found;
     }
 
+    /** The revocation lists: in PEM or DER form. It is an error if there is none. */
+    public List<X509CRL> revocationLists() throws IOException {
+        List<X509CRL> found = new ArrayList<>();
+        try {
+            CertificateFactory factory = CertificateFactory.getInstance("X.509");
+            for (Matcher block = BLOCK.matcher(text); block.find(); ) {
+                if (!block.group(1).equals("X509 CRL")) continue;
+                found.add((X509CRL) factory.generateCRL(new ByteArrayInputStream(decode(block))));
+            }
+            // Passing over a list would let in the certificates that are on it.
+            if (text.split("BEGIN X509 CRL", -1).length - 1 > found.size()) throw new CRLException("it is cut short");
+            if (found.isEmpty() && text.indexOf(SEQUENCE) == 0) {
+                InputStream der = new ByteArrayInputStream(text.getBytes(StandardCharsets.ISO_8859_1));
+                while (der.available() > 0) found.add((X509CRL) factory.generateCRL(der));
+            }
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw new IOException(path + " holds a malformed revocation list: " + e.getMessage(), e);
+        }
+        if (found.isEmpty()) {
+            throw new IOException(
+                    path + " holds no revocation list in DER form, or in PEM form as ASCII or UTF-8 text");
+        }
+        return found;
+    }
+
     /** The private key, in PKCS #8, PKCS #1 or SEC 1 form, checked against the certificate that it should match. */
     public PrivateKey keyOf(X509Certificate certificate) throws IOException {
+        return keyOf(
+                certificate.getPublicKey(),
+                certificate.getSubjectX500Principal().toString());
+    }
+
+    /** The same for a bare public key, which messages call {@code owner}. */
+    public PrivateKey keyOf(PublicKey expected, String owner) throws IOException {
         if (text.contains("BEGIN ENCRYPTED") || text.contains("4,ENCRYPTED")) {
             throw new IOException("the key in " + path + " is encrypted: decrypt it with 'openssl pkey'");
         }
-        PublicKey expected = certificate.getPublicKey();
-        String mismatch = "the key in " + path + " is not that of " + certificate.getSubjectX500Principal();
+
+        String mismatch = "the key in " + path + " is not that of " + owner;
         for (Matcher block = BLOCK.matcher(text); block.find(); ) {
             if (!block.group(1).endsWith("PRIVATE KEY")) continue;
             try {
@@ -82,6 +118,21 @@ public record Pem(Path path, String text) {
             throw new IOException(mismatch);
         }
         throw new IOException(path + " holds no private key in PEM form, as ASCII or UTF-8 text");
+    }
+
+    /** The public key of a kind such as RSA, bare or in a certificate. */
+    public PublicKey publicKey(String algorithm) throws IOException {
+        for (Matcher block = BLOCK.matcher(text); block.find(); ) {
+            if (block.group(1).equals("CERTIFICATE"))
+                return certificates().get(0).getPublicKey();
+            if (!block.group(1).equals("PUBLIC KEY")) continue;
+            try {
+                return KeyFactory.getInstance(algorithm).generatePublic(new X509EncodedKeySpec(decode(block)));
+            } catch (GeneralSecurityException | IllegalArgumentException e) {
+                throw new IOException(path + " holds no " + algorithm + " key: " + e.getMessage(), e);
+            }
+        }
+        throw new IOException(path + " holds no public key in PEM form, as ASCII or UTF-8 text");
     }
 
     /** Leaves out the text, which may be a secret. */

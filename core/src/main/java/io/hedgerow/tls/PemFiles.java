@@ -44,12 +44,12 @@ public final class PemFiles<T> {
             if (!files.equals(loaded)) {
                 settings = reader.read(files);
                 loaded = files;
-                LOG.info("Reloaded the TLS certificate {}", paths.get(0));
+                LOG.info("Reloaded the TLS file {}", paths.get(0));
             }
             lastComplaint = "";
         } catch (IOException e) {
             String complaint = String.valueOf(e.getMessage());
-            if (!complaint.equals(lastComplaint)) LOG.warn("Keeping the previous TLS certificates: {}", complaint);
+            if (!complaint.equals(lastComplaint)) LOG.warn("Keeping the previous TLS files: {}", complaint);
             lastComplaint = complaint;
         }
         return settings;

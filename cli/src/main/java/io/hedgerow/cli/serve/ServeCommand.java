@@ -1,5 +1,6 @@
 package io.hedgerow.cli.serve;
 
+import io.hedgerow.api.RemovedException;
 import io.hedgerow.server.Server;
 import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.Flag;
@@ -10,10 +11,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Stack;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
@@ -27,6 +32,7 @@ import picocli.CommandLine.Spec;
                         + " accepted with a notice.",
         sortOptions = false,
         abbreviateSynopsis = true,
+        preprocessor = ServeCommand.SingleDashes.class,
         modelTransformer = ServeCommand.Options.class)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class ServeCommand implements Callable<Integer> {
@@ -39,13 +45,35 @@ public final class ServeCommand implements Callable<Integer> {
         for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
             flags.put(option.longestName().substring("--".length()), option.getValue());
         }
-        try (Server server = Server.start(ServerConfig.read(Settings.of(flags, System.getenv())), Map.of())) {
+        try {
+            return serve(ServerConfig.read(Settings.of(flags, System.getenv())));
+        } catch (ConfigException wrong) {
+            throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);
+        }
+    }
+
+    private int serve(ServerConfig config) throws IOException {
+        try (Server server = Server.start(config, Map.of())) {
             LastResort.watch(server);
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "hedgerow-stop"));
             server.stopped().join();
             return 0;
-        } catch (ConfigException wrong) {
-            throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);
+        } catch (CompletionException failure) {
+            if (!(failure.getCause() instanceof RemovedException removed)) throw failure;
+            spec.commandLine().getErr().println(spec.qualifiedName() + ": " + removed.getMessage());
+            return config.exitCodeWhenRemoved();
+        }
+    }
+
+    /** Go takes {@code -name} for {@code --name}. */
+    static final class SingleDashes implements IParameterPreprocessor {
+        @Override
+        @SuppressWarnings("JdkObsolete") // picocli's own type
+        public boolean preprocess(
+                Stack<String> arguments, CommandSpec command, ArgSpec none, Map<String, Object> info) {
+            arguments.replaceAll(argument ->
+                    command.optionsMap().containsKey("-" + argument.split("=", 2)[0]) ? "-" + argument : argument);
+            return false;
         }
     }
 

@@ -3,9 +3,9 @@ package io.hedgerow.internal.net;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.env.PeerCertificate;
+import io.hedgerow.internal.net.Handshakes.Handshake;
 import io.hedgerow.spi.Transport.Connection;
 import io.hedgerow.spi.Transport.Receiver;
-import io.hedgerow.tls.Expiry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -13,11 +13,9 @@ import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.NotSslRecordException;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
-import java.security.cert.X509Certificate;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -34,7 +32,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
 
     private final NettyLoop loop;
     private final Channel channel;
-    private final AllowedNames allowedNames;
+    private final @Nullable Handshake tls;
     private final Function<Connection, Receiver> onOpened;
     private final Consumer<String> onFailed;
     private @Nullable Receiver receiver;
@@ -48,12 +46,12 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     private NettyConnection(
             NettyLoop loop,
             Channel channel,
-            AllowedNames allowedNames,
+            @Nullable Handshake tls,
             Function<Connection, Receiver> onOpened,
             Consumer<String> onFailed) {
         this.loop = loop;
         this.channel = channel;
-        this.allowedNames = allowedNames;
+        this.tls = tls;
         this.onOpened = onOpened;
         this.onFailed = onFailed;
     }
@@ -62,18 +60,17 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     static void start(
             NettyLoop loop,
             Channel channel,
-            @Nullable SslHandler tls,
-            AllowedNames allowedNames,
+            @Nullable Handshake tls,
             Function<Connection, Receiver> onOpened,
             Consumer<String> onFailed) {
-        NettyConnection connection = new NettyConnection(loop, channel, allowedNames, onOpened, onFailed);
+        NettyConnection connection = new NettyConnection(loop, channel, tls, onOpened, onFailed);
         if (channel.remoteAddress() instanceof InetSocketAddress address) {
             connection.remote = NetUtil.toSocketAddressString(address);
         }
         channel.pipeline().addLast(connection);
         // Through the loop, because a send or a close can end the socket, and the user must not be re-entered.
         channel.closeFuture().addListener(closed -> loop.execute(connection::reportClosed));
-        if (tls != null) channel.pipeline().addFirst(tls);
+        if (tls != null) channel.pipeline().addFirst(tls.handler);
         else connection.open();
         channel.config().setAutoRead(true);
     }
@@ -117,7 +114,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (!(event instanceof SslHandshakeCompletionEvent handshake)) return;
         if (!handshake.isSuccess()) abort(handshake.cause());
-        else if (receiver == null) openSecured(context.pipeline().get(SslHandler.class));
+        else if (receiver == null && tls != null) openSecured(tls);
     }
 
     @Override
@@ -140,10 +137,9 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
         abort(cause);
     }
 
-    private void openSecured(SslHandler tls) {
+    private void openSecured(Handshake finished) {
         try {
-            X509Certificate shown = Expiry.requireCurrent(tls.engine().getSession());
-            certificate = new NamedCertificate(shown, allowedNames);
+            certificate = finished.conclude();
         } catch (SSLException refused) {
             abort(refused);
             return;

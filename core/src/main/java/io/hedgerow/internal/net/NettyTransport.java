@@ -2,6 +2,7 @@ package io.hedgerow.internal.net;
 
 import io.hedgerow.api.Tls;
 import io.hedgerow.internal.env.Loop;
+import io.hedgerow.internal.net.Handshakes.Handshake;
 import io.hedgerow.spi.Transport;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
@@ -12,7 +13,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
-import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -141,14 +141,12 @@ public final class NettyTransport implements Transport {
         Consumer<String> onFailed = why -> refused(channel, why);
         Certificates source = certificates;
         if (source == null) {
-            loop.execute(
-                    () -> NettyConnection.start(loop, channel, null, security.allowedNames(), onAccepted, onFailed));
+            loop.execute(() -> NettyConnection.start(loop, channel, null, onAccepted, onFailed));
             return;
         }
         helper.execute(() -> {
-            SslHandler tls = source.current().accepting().newHandler(channel.alloc());
-            loop.execute(
-                    () -> NettyConnection.start(loop, channel, tls, security.allowedNames(), onAccepted, onFailed));
+            Handshake tls = source.handshakes(security.allowedNames()).accept(channel.alloc());
+            loop.execute(() -> NettyConnection.start(loop, channel, tls, onAccepted, onFailed));
         });
     }
 
@@ -222,15 +220,14 @@ public final class NettyTransport implements Transport {
         private void prepare(Address target) {
             try {
                 List<InetSocketAddress> found = Plaintext.permitted(security, target.resolve());
-                Certificates.Contexts contexts = certificates == null ? null : certificates.current();
-                loop.execute(() -> dial(target, found, 0, contexts));
+                Handshakes handshakes = certificates == null ? null : certificates.handshakes(security.allowedNames());
+                loop.execute(() -> dial(target, found, 0, handshakes));
             } catch (IOException e) {
                 loop.execute(() -> fail(e.getMessage()));
             }
         }
 
-        private void dial(
-                Address target, List<InetSocketAddress> found, int index, Certificates.@Nullable Contexts contexts) {
+        private void dial(Address target, List<InetSocketAddress> found, int index, @Nullable Handshakes handshakes) {
             if (ended) return;
             ChannelFuture connecting = new Bootstrap()
                     .group(loop.events())
@@ -248,12 +245,10 @@ public final class NettyTransport implements Transport {
             connecting.addListener(done -> loop.execute(() -> {
                 if (ended) return;
                 if (done.isSuccess()) {
-                    SslHandler tls = contexts == null
-                            ? null
-                            : contexts.dialing().newHandler(socket.alloc(), target.host(), target.port());
-                    NettyConnection.start(loop, socket, tls, security.allowedNames(), this::opened, this::fail);
+                    Handshake tls = handshakes == null ? null : handshakes.dial(socket.alloc(), target);
+                    NettyConnection.start(loop, socket, tls, this::opened, this::fail);
                 } else if (index + 1 < found.size()) {
-                    dial(target, found, index + 1, contexts);
+                    dial(target, found, index + 1, handshakes);
                 } else {
                     fail(done.cause().getMessage());
                 }

@@ -1,7 +1,9 @@
 package io.hedgerow.internal.node;
 
 import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.RemovedException;
 import io.hedgerow.internal.cluster.DirectoryCalls;
+import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.settings.Ticks;
@@ -74,7 +76,12 @@ final class Lifecycle implements DirectoryCalls.NodeStatus {
     }
 
     void stopForGood(String why) {
-        stop(why, new IllegalStateException(describe(why)));
+        String message = describe(why);
+        stop(
+                why,
+                why.equals(Membership.WHY_RETIRED)
+                        ? new RemovedException(message)
+                        : new IllegalStateException(message));
     }
 
     void storageFailed(Exception cause) {

@@ -2,18 +2,24 @@ package io.hedgerow.internal.platform;
 
 import static java.nio.file.StandardOpenOption.READ;
 
+import io.hedgerow.files.FileErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A data directory, held against other processes and other nodes of this one until it is closed. */
 public final class LocalDisk extends LocalDirectory implements Closeable {
     private static final Pattern TOLERATED = Pattern.compile("lock|identity.*|log-.*|snapshot-.*|lost\\+found|\\..*");
+
+    /** k3s and RKE2 keep a member's settings and its name in its data directory. */
+    private static final Set<String> GUESTS = Set.of("config", "name");
 
     private final OpenFiles openFiles;
     private final DirectoryLock lock;
@@ -46,6 +52,8 @@ public final class LocalDisk extends LocalDirectory implements Closeable {
         } catch (AccessDeniedException e) {
             throw new IOException(
                     "cannot use the data directory " + path + ": permission denied for " + e.getFile(), e);
+        } catch (FileSystemException e) {
+            throw new IOException("cannot use the data directory " + path + ": " + FileErrors.describe(e), e);
         }
     }
 
@@ -55,6 +63,10 @@ public final class LocalDisk extends LocalDirectory implements Closeable {
         // In this order, since another node may be making a parent that the two share.
         if (Files.exists(directory) && !Files.isDirectory(directory)) {
             throw new IOException("cannot keep data in " + directory + ": it is a file, not a directory");
+        }
+        if (Files.isSymbolicLink(directory) && !Files.isDirectory(directory)) {
+            throw new IOException("cannot keep data in " + directory + ": it is a link to "
+                    + Files.readSymbolicLink(directory) + ", which cannot be reached");
         }
         create(parent);
         Files.createDirectories(directory, FilePermissions.NEW_DIRECTORY);
@@ -79,6 +91,7 @@ public final class LocalDisk extends LocalDirectory implements Closeable {
     private static void refuseForeignFiles(Path directory) throws IOException {
         List<String> foreign = names(directory).stream()
                 .filter(name -> !TOLERATED.matcher(name).matches())
+                .filter(name -> !(GUESTS.contains(name) && Files.isRegularFile(directory.resolve(name))))
                 .limit(5)
                 .toList();
         if (foreign.isEmpty()) return;
@@ -91,6 +104,7 @@ public final class LocalDisk extends LocalDirectory implements Closeable {
     public List<String> list() throws IOException {
         return super.list().stream()
                 .filter(name -> !name.equals(DirectoryLock.FILE) && !name.equals("lost+found") && !name.startsWith("."))
+                .filter(name -> !GUESTS.contains(name))
                 .toList();
     }
 

@@ -49,9 +49,10 @@ class NamedCertificateTest {
             O=x\\,CN=Ann Lee  |             | false
             CN=x              | ops.example | true
             CN=ops.example    | b.example   | false
+            CN=ops.example    |             | false
             """)
     void anAllowedNameIsTheExactCommonNameOrAHost(String subject, String dns, boolean allowed) throws Exception {
-        AllowedNames names = new AllowedNames(Set.of("Ann Lee"), Set.of("ops.example"));
+        AllowedNames names = new AllowedNames(Set.of("Ann Lee"), Set.of("ops.example"), false);
 
         assertThat(issue(subject, dns, null, names).hasAllowedName()).isEqualTo(allowed);
     }

@@ -63,6 +63,7 @@ public record AdminConfig(String address, @Nullable Tls tls) {
         Optional<Path> key = settings.path(Flag.KEY_FILE);
         Optional<Path> trusted = settings.path(Flag.TRUSTED_CA_FILE);
         if (certificate.isEmpty() || key.isEmpty() || trusted.isEmpty()) return null;
-        return new Tls(certificate.get(), key.get(), trusted.get());
+        return new Tls(certificate.get(), key.get(), trusted.get())
+                .withRevoked(settings.path(Flag.CLIENT_CRL_FILE).orElse(null));
     }
 }

@@ -1,5 +1,6 @@
 package io.hedgerow.server.config;
 
+import io.hedgerow.files.FileErrors;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Files;
@@ -41,12 +42,16 @@ final class ConfigFile {
 
     static Map<String, String> read(Path file) {
         ConfigFile config = new ConfigFile(file);
+        if (Files.isDirectory(file)) throw new ConfigException("the configuration file " + file + " is a directory");
         try (Reader reader = new UnicodeReader(Files.newInputStream(file))) {
             Node root = new Yaml().compose(reader);
             if (root != null) config.section(root, "", true);
         } catch (NoSuchFileException missing) {
             throw new ConfigException("the configuration file " + file + " does not exist");
-        } catch (IOException | YAMLException unreadable) {
+        } catch (IOException unreadable) {
+            throw new ConfigException(
+                    "cannot read the configuration file " + file + ": " + FileErrors.reason(unreadable));
+        } catch (YAMLException unreadable) {
             throw new ConfigException(
                     "cannot read " + file + " as YAML in UTF-8 or UTF-16: " + unreadable.getMessage());
         }
@@ -61,6 +66,8 @@ final class ConfigFile {
             String inner = top ? SECTION_PREFIXES.get(key) : null;
             if (inner != null) {
                 section(setting.getValueNode(), inner, false);
+            } else if (key.equals("socket-options")) {
+                values.put(key, "given");
             } else if (values.put(RENAMED.getOrDefault(key, key), text(setting.getValueNode())) != null) {
                 throw wrong(setting.getKeyNode(), key + " is set twice");
             }

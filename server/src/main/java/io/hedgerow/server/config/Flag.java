@@ -12,11 +12,15 @@ public enum Flag {
     INITIAL_CLUSTER_TOKEN(
             "TEXT",
             "Tells this cluster from others: an empty member founds or joins only with those that have the same."),
-    LISTEN_PEER_URLS("URL", "Where to listen for other members. Default: the advertised peer URL."),
+    LISTEN_PEER_URLS("URL,...", "Where to listen for other members. Default: the advertised peer URL."),
     INITIAL_ADVERTISE_PEER_URLS(
             "URL",
             "Where other members reach this one. Default: as in --initial-cluster, --listen-peer-urls, or http://localhost:2380."),
     LISTEN_CLIENT_URLS("URL,...", "Where to listen for clients. Default: http://localhost:2379."),
+    LISTEN_CLIENT_HTTP_URLS(
+            "URL,...", "Moves the gateway and the pages here, and leaves only gRPC at --listen-client-urls."),
+    HOST_WHITELIST(
+            "HOST,...", "The hosts by which the gateway and the pages may be asked for without TLS. Default: any."),
     ADVERTISE_CLIENT_URLS("URL,...", "Where clients reach this member. Default: --listen-client-urls."),
     LISTEN_METRICS_URLS("URL,...", "More places to serve /metrics and the health checks, and nothing else."),
     LISTEN_ADMIN_ADDR(
@@ -30,8 +34,8 @@ public enum Flag {
             "TIME", "How long the other protocols wait for a silent leader, in ms or with a unit. Default: 1000."),
     QUOTA_BACKEND_BYTES(
             "BYTES",
-            "The store's largest size. Default: 2 GiB. Until the format level is 2, it is capped to fit in the heap."),
-    MAX_REQUEST_BYTES("BYTES", "The largest write, up to 10 MiB. Default: 1572864."),
+            "The store's largest size, or -1 for no limit. Default: 2 GiB. Until the format level is 2, it is capped to fit in the heap."),
+    MAX_REQUEST_BYTES("BYTES", "The largest write. More than 10 MiB counts as that. Default: 1572864."),
     MAX_TXN_OPS("COUNT", "The most operations in a transaction. Default: 128."),
     AUTO_COMPACTION_MODE("MODE", "periodic (default) or revision."),
     AUTO_COMPACTION_RETENTION(
@@ -42,16 +46,22 @@ public enum Flag {
     KEY_FILE("FILE", "Its key."),
     TRUSTED_CA_FILE("FILE", "Admits only clients whose certificates these authorities signed."),
     CLIENT_CERT_AUTH("", "Insists on --trusted-ca-file."),
+    CLIENT_CRL_FILE("FILE", "Refuses the clients' certificates that are on this revocation list."),
+    CLIENT_CERT_ALLOWED_CN("NAME,...", "Admits only clients whose certificates have one of these common names."),
+    CLIENT_CERT_ALLOWED_HOSTNAME("HOST,...", "The same for certificates that name one of these hosts."),
     TLS_MIN_VERSION("VERSION", "For clients: TLS1.2 (default) or TLS1.3."),
     TLS_MAX_VERSION("VERSION", "For clients: TLS1.2 or TLS1.3 (default)."),
     CIPHER_SUITES("NAME,...", "For clients: the ciphers allowed in TLS 1.2."),
     PEER_CERT_FILE("FILE", "The certificate for https peer URLs."),
     PEER_KEY_FILE("FILE", "Its key."),
+    PEER_CLIENT_CERT_FILE("FILE", "The certificate to show when dialling a member. Default: --peer-cert-file."),
+    PEER_CLIENT_KEY_FILE("FILE", "Its key."),
+    PEER_CRL_FILE("FILE", "Refuses the members' certificates that are on this revocation list."),
     PEER_TRUSTED_CA_FILE("FILE", "The authorities that sign members' certificates."),
     PEER_CLIENT_CERT_AUTH("", "Insists on https peer URLs, on which both ends always show certificates."),
     PEER_CERT_ALLOWED_CN(
             "NAME,...",
-            "Certificates with these common names open the peer and admin ports, as do those that name a member's host."),
+            "Only certificates with these common names open the peer and admin ports. Default: those that name a member's host."),
     PEER_CERT_ALLOWED_HOSTNAME("HOST,...", "The same for certificates that name these hosts."),
     AUTH_TOKEN(
             "KIND",
@@ -61,7 +71,8 @@ public enum Flag {
     LOG_LEVEL("LEVEL", "debug, info (default), warn or error."),
     LOG_FORMAT("FORMAT", "console (default) or json."),
     LOG_OUTPUTS("PLACE,...", "stderr (default), stdout or files."),
-    METRICS("DETAIL", "basic (default), or extensive for a histogram of each gRPC method's latency.");
+    METRICS("DETAIL", "basic or extensive. Either way, all metrics are exported."),
+    EXIT_CODE_WHEN_REMOVED("CODE", "Lets a supervisor tell that no restart will help. Default: 1, as for any failure.");
 
     private final String label;
     private final String description;

@@ -27,10 +27,11 @@ public record LogConfig(Optional<Level> level, boolean json, List<String> output
     }
 
     private static Level level(Settings settings) {
-        return switch (settings.choice(Flag.LOG_LEVEL, "info", "debug", "warn", "error", "dpanic", "panic", "fatal")) {
+        return switch (settings.choice(
+                Flag.LOG_LEVEL, "info", "debug", "warn", "warning", "error", "dpanic", "panic", "fatal")) {
             case "debug" -> Level.DEBUG;
             case "info" -> Level.INFO;
-            case "warn" -> Level.WARN;
+            case "warn", "warning" -> Level.WARN;
             default -> Level.ERROR;
         };
     }

@@ -2,6 +2,7 @@ package io.hedgerow.server.config;
 
 import io.hedgerow.api.Tls;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param members the founders or, when {@code joining}, some members of the running cluster; by name, as host and port
  * @param token empty if there is none
+ * @param alsoListen the URLs to bind besides {@code listen}
  * @param tls null if the peer URLs begin with {@code http}
- * @param allowedCommonNames of certificates that open the peer and admin ports though they name no member's host
+ * @param allowedCommonNames of the only certificates that open the peer and admin ports
  * @param allowedHosts the same, by a host that the certificates name
  */
 public record PeerConfig(
@@ -24,6 +26,7 @@ public record PeerConfig(
         boolean joining,
         String token,
         Url listen,
+        List<Url> alsoListen,
         Url advertise,
         Optional<AdminConfig> admin,
         @Nullable Tls tls,
@@ -38,9 +41,8 @@ public record PeerConfig(
             throw settings.wrong(
                     Flag.INITIAL_CLUSTER, "it does not include this member, whose --name is '" + name + "'");
         }
-        Optional<Url> listen = firstUrl(settings, Flag.LISTEN_PEER_URLS);
-        Url advertise = firstUrl(settings, Flag.INITIAL_ADVERTISE_PEER_URLS)
-                .orElse(cluster.getOrDefault(name, listen.orElse(DEFAULT_URL)));
+        List<Url> listen = settings.urls(Flag.LISTEN_PEER_URLS);
+        Url advertise = advertised(settings, cluster.get(name), listen);
         cluster.putIfAbsent(name, advertise);
         boolean joining =
                 settings.choice(Flag.INITIAL_CLUSTER_STATE, "new", "existing").equals("existing");
@@ -51,7 +53,10 @@ public record PeerConfig(
         }
         Map<String, String> members = new TreeMap<>();
         cluster.forEach((member, url) -> members.put(member, url.address()));
-        Url bound = listen.orElse(advertise);
+        // The most exposed comes first, since the admin port is guarded as well as that one.
+        List<Url> bindings = (listen.isEmpty() ? List.of(advertise) : listen)
+                .stream().sorted(Comparator.comparing(Url::isLoopback)).toList();
+        Url bound = bindings.get(0);
         // Members that share a machine would fight over one default port.
         boolean alone = cluster.entrySet().stream()
                 .filter(member -> !member.getKey().equals(name))
@@ -66,11 +71,17 @@ public record PeerConfig(
                 joining,
                 token(settings),
                 bound,
+                bindings.subList(1, bindings.size()),
                 advertise,
                 admin,
                 tls,
                 allowed(settings, Flag.PEER_CERT_ALLOWED_CN, checked),
                 allowed(settings, Flag.PEER_CERT_ALLOWED_HOSTNAME, checked));
+    }
+
+    /** Whether a certificate must have an allowed name. Otherwise it must name a member's host. */
+    public boolean restrictsNames() {
+        return !allowedCommonNames.isEmpty() || !allowedHosts.isEmpty();
     }
 
     /** To etcd, writing its default token and leaving the flag out are the same. */
@@ -84,8 +95,7 @@ public record PeerConfig(
         List<String> names = settings.list(flag);
         if (names.isEmpty()) return names;
         if (!anyPortChecks) throw settings.wrong(flag, "it needs https peer URLs, or an admin port with TLS");
-        settings.notice(flag + " adds to the certificates that name a member's host. Unlike in etcd, it does not"
-                + " exclude those");
+
         return names;
     }
 
@@ -95,33 +105,55 @@ public record PeerConfig(
             String[] parts = member.split("=", 2);
             if (parts.length < 2)
                 throw settings.wrong(Flag.INITIAL_CLUSTER, "'" + member + "' is not of the form NAME=URL");
-            if (cluster.put(parts[0].strip(), settings.url(Flag.INITIAL_CLUSTER, parts[1].strip())) != null) {
-                throw settings.wrong(
-                        Flag.INITIAL_CLUSTER, "'" + parts[0] + "' appears twice, and a member has one peer URL");
+            Url url = settings.url(Flag.INITIAL_CLUSTER, parts[1].strip());
+            Url first = cluster.computeIfAbsent(parts[0].strip(), name -> url);
+            if (!first.equals(url)) {
+                settings.notice("a member has one peer URL, so '" + parts[0] + "' is dialled only at " + first);
             }
         }
         return cluster;
     }
 
-    private static Optional<Url> firstUrl(Settings settings, Flag flag) {
-        List<Url> urls = settings.urls(flag);
-        if (urls.size() > 1)
-            settings.notice("a member has one peer URL, so of " + flag + " only " + urls.get(0) + " is used");
-        return urls.stream().findFirst();
+    /** The one URL that the cluster records. {@code listed} is this member's in {@code --initial-cluster}. */
+    private static Url advertised(Settings settings, @Nullable Url listed, List<Url> listen) {
+        List<Url> urls = settings.urls(Flag.INITIAL_ADVERTISE_PEER_URLS);
+        if (urls.isEmpty() && listed != null) return listed;
+        if (urls.isEmpty()) {
+            return Stream.concat(listen.stream().filter(url -> !url.isLoopback()), listen.stream())
+                    .findFirst()
+                    .orElse(DEFAULT_URL);
+        }
+        Url chosen = listed != null && urls.contains(listed) ? listed : urls.get(0);
+        if (urls.size() > 1) settings.notice("a member has one peer URL, so it advertises only " + chosen);
+        return chosen;
     }
 
     private static @Nullable Tls tls(Settings settings, boolean secure) {
         if (!secure) {
-            if (settings.isOn(Flag.PEER_CLIENT_CERT_AUTH))
-                throw settings.wrong(Flag.PEER_CLIENT_CERT_AUTH, "it needs https peer URLs");
-            for (Flag flag : List.of(Flag.PEER_CERT_FILE, Flag.PEER_KEY_FILE, Flag.PEER_TRUSTED_CA_FILE)) {
-                if (settings.text(flag).isPresent()) throw settings.wrong(flag, "it needs https peer URLs");
-            }
+            String need = "https peer URLs";
+            if (settings.isOn(Flag.PEER_CLIENT_CERT_AUTH)) settings.refuseAny(need, Flag.PEER_CLIENT_CERT_AUTH);
+            settings.refuseAny(
+                    need,
+                    Flag.PEER_CERT_FILE,
+                    Flag.PEER_KEY_FILE,
+                    Flag.PEER_TRUSTED_CA_FILE,
+                    Flag.PEER_CLIENT_CERT_FILE,
+                    Flag.PEER_CLIENT_KEY_FILE,
+                    Flag.PEER_CRL_FILE);
             return null;
         }
         Function<Flag, Path> file =
                 flag -> settings.path(flag).orElseThrow(() -> settings.wrong(flag, "https peer URLs need it"));
-        return new Tls(
-                file.apply(Flag.PEER_CERT_FILE), file.apply(Flag.PEER_KEY_FILE), file.apply(Flag.PEER_TRUSTED_CA_FILE));
+        Tls tls = new Tls(
+                        file.apply(Flag.PEER_CERT_FILE),
+                        file.apply(Flag.PEER_KEY_FILE),
+                        file.apply(Flag.PEER_TRUSTED_CA_FILE))
+                .withRevoked(settings.path(Flag.PEER_CRL_FILE).orElse(null));
+        Optional<Path> dialling = settings.path(Flag.PEER_CLIENT_CERT_FILE);
+        Optional<Path> diallingKey = settings.path(Flag.PEER_CLIENT_KEY_FILE);
+        if (dialling.isPresent() && diallingKey.isPresent()) return tls.withDialling(dialling.get(), diallingKey.get());
+        settings.refuseAny(Flag.PEER_CLIENT_KEY_FILE.toString(), Flag.PEER_CLIENT_CERT_FILE);
+        settings.refuseAny(Flag.PEER_CLIENT_CERT_FILE.toString(), Flag.PEER_CLIENT_KEY_FILE);
+        return tls;
     }
 }

@@ -34,13 +34,15 @@ public record ServerConfig(
         ApiSettings api,
         AuthConfig auth,
         LogConfig log,
-        boolean extensiveMetrics,
+
+        int exitCodeWhenRemoved,
         List<String> notices) {
 
     private static final long DEFAULT_QUOTA = 2L << 30;
     private static final int DEFAULT_MAX_REQUEST_BYTES = 1536 * 1024;
     private static final int LARGEST_MAX_REQUEST_BYTES = 10 << 20;
     private static final int DEFAULT_MAX_TXN_OPS = 128;
+    private static final int LAST_EXIT_CODE = 125;
     private static final Duration DEFAULT_PROGRESS_INTERVAL = Duration.ofMinutes(10);
     private static final Duration SHORTEST_PROGRESS_INTERVAL = Duration.ofMillis(100);
 
@@ -67,14 +69,15 @@ public record ServerConfig(
                 ? atLeast(settings, Flag.AUTO_COMPACTION_RETENTION, TimeUnit.HOURS, Duration.ofSeconds(1))
                 : Optional.empty();
         ApiSettings api = new ApiSettings(
-                (int) settings.number(Flag.MAX_REQUEST_BYTES, DEFAULT_MAX_REQUEST_BYTES, LARGEST_MAX_REQUEST_BYTES),
-                (int) settings.number(Flag.MAX_TXN_OPS, DEFAULT_MAX_TXN_OPS, Integer.MAX_VALUE),
+                settings.cappedNumber(Flag.MAX_REQUEST_BYTES, DEFAULT_MAX_REQUEST_BYTES, LARGEST_MAX_REQUEST_BYTES),
+                settings.cappedNumber(Flag.MAX_TXN_OPS, DEFAULT_MAX_TXN_OPS, Integer.MAX_VALUE),
                 atLeast(settings, Flag.WATCH_PROGRESS_NOTIFY_INTERVAL, TimeUnit.NANOSECONDS, SHORTEST_PROGRESS_INTERVAL)
                         .orElse(DEFAULT_PROGRESS_INTERVAL),
                 clients.advertise().stream().map(Url::toString).toList(),
                 peers.advertise().scheme());
         HeapPlan heap = new HeapPlan(heapBytes);
-        long asked = settings.number(Flag.QUOTA_BACKEND_BYTES, 0, Long.MAX_VALUE);
+        long written = settings.signedNumber(Flag.QUOTA_BACKEND_BYTES);
+        long asked = written < 0 ? Long.MAX_VALUE : written;
         return new ServerConfig(
                 name,
                 settings.path(Flag.DATA_DIR).orElse(Path.of(name + ".hedgerow")),
@@ -87,19 +90,29 @@ public record ServerConfig(
                 asked == 0 ? DEFAULT_QUOTA : asked,
                 asked == 0 ? Math.min(DEFAULT_QUOTA, heap.store()) : heap.quotaOnHeap(asked),
                 keepFor.orElse(Duration.ZERO),
-                periodic ? 0 : settings.number(Flag.AUTO_COMPACTION_RETENTION, 0, Long.MAX_VALUE),
+                periodic ? 0 : revisionsToKeep(settings),
                 api,
                 AuthConfig.read(settings),
                 LogConfig.read(settings),
-                settings.choice(Flag.METRICS, "basic", "extensive").equals("extensive"),
+                (int) settings.number(Flag.EXIT_CODE_WHEN_REMOVED, 1, LAST_EXIT_CODE),
                 settings.notices());
+    }
+
+    /** etcd takes a time here too, and keeps a revision for each of its nanoseconds. */
+    private static long revisionsToKeep(Settings settings) {
+        Flag flag = Flag.AUTO_COMPACTION_RETENTION;
+        if (!settings.text(flag).orElse("").matches(".*[hms]")) return settings.number(flag, 0, Long.MAX_VALUE);
+        long revisions = settings.time(flag, TimeUnit.NANOSECONDS).orElseThrow().toNanos();
+        settings.notice(
+                flag + " is a time, but the mode is revision: as in etcd, " + revisions + " revisions are kept");
+        return revisions;
     }
 
     /** As in etcd, a time of zero asks for the default. */
     private static Optional<Duration> atLeast(Settings settings, Flag flag, TimeUnit bareUnit, Duration least) {
         Optional<Duration> time = settings.time(flag, bareUnit).filter(value -> !value.isZero());
-        if (time.isPresent() && time.get().compareTo(least) < 0)
-            throw settings.wrong(flag, "the least is " + least.toMillis() + "ms");
-        return time;
+        if (time.isEmpty() || time.get().compareTo(least) >= 0) return time;
+        settings.notice(flag + " is below the limit, so it is " + least.toMillis() + "ms");
+        return Optional.of(least);
     }
 }

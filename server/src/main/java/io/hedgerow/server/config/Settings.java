@@ -1,8 +1,10 @@
 package io.hedgerow.server.config;
 
+import io.hedgerow.server.http.HostAndPort;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,11 +27,14 @@ public final class Settings {
     public static final String EXPERIMENTAL = "experimental-";
 
     private static final String VARIABLE_PREFIX = "ETCD_";
-    private static final Pattern TIME_PART = Pattern.compile("\\G([0-9]{1,19}(?:\\.[0-9]{1,9})?)(ns|us|ms|s|m|h)");
+    private static final Pattern TIME_PART =
+            Pattern.compile("\\G([0-9]{0,19}\\.[0-9]{1,9}|[0-9]{1,19})(ns|us|\u00b5s|ms|s|m|h)");
     private static final Map<String, TimeUnit> UNITS = Map.of(
             "ns",
             TimeUnit.NANOSECONDS,
             "us",
+            TimeUnit.MICROSECONDS,
+            "\u00b5s",
             TimeUnit.MICROSECONDS,
             "ms",
             TimeUnit.MILLISECONDS,
@@ -67,7 +72,17 @@ public final class Settings {
         settings.path(Flag.CONFIG_FILE)
                 .ifPresent(file -> ConfigFile.read(file)
                         .forEach((key, value) -> settings.require(key, value, key + " in " + file)));
+        settings.values.forEach(settings::refuseIfUnsupported);
         return settings;
+    }
+
+    private void refuseIfUnsupported(String key, Value value) {
+        ForeignFlags.refusal(key, value.text()).ifPresent(reason -> {
+            Flag overruler = ForeignFlags.overrulerOf(key)
+                    .filter(flag -> text(flag).isPresent())
+                    .orElseThrow(() -> new ConfigException(value.source() + " is not supported: " + reason));
+            notice(value.source() + " is ignored, since there is " + overruler);
+        });
     }
 
     private void require(String key, String value, String source) {
@@ -77,8 +92,7 @@ public final class Settings {
     private boolean set(String written, String value, String source) {
         String key = written.startsWith(EXPERIMENTAL) ? written.substring(EXPERIMENTAL.length()) : written;
         String text = value.strip();
-        Optional<String> refusal = ForeignFlags.refusal(key, text);
-        if (refusal.isPresent()) throw new ConfigException(source + " is not supported: " + refusal.get());
+
         if (!FLAGS.containsKey(key) && !ForeignFlags.keys().contains(key)) return false;
         if (text.isEmpty()) return true;
         if (ForeignFlags.isIgnored(key)) notice(source + " means nothing to Hedgerow, and is ignored");
@@ -100,7 +114,11 @@ public final class Settings {
     }
 
     Optional<Path> path(Flag flag) {
-        return text(flag).map(Path::of);
+        try {
+            return text(flag).map(Path::of);
+        } catch (InvalidPathException unusable) {
+            throw wrong(flag, "it is not a path: " + unusable.getReason());
+        }
     }
 
     List<String> list(Flag flag) {
@@ -120,17 +138,32 @@ public final class Settings {
     }
 
     boolean isOn(Flag flag) {
-        return Set.of("true", "1", "yes", "on")
-                .contains(choice(flag, "false", "true", "0", "1", "no", "yes", "off", "on"));
+        return Set.of("true", "t", "1", "yes", "on")
+                .contains(choice(flag, "false", "true", "f", "t", "0", "1", "no", "yes", "off", "on"));
     }
 
     /** A whole number up to a bound. As in etcd, zero asks for the default. */
     long number(Flag flag, long fallback, long most) {
-        String value = text(flag).orElse("0");
-        if (!value.matches("[0-9]{1,18}") || Long.parseLong(value) > most) {
-            throw wrong(flag, "expected a whole number from 0 to " + most);
+        long number = signedNumber(flag);
+        if (number < 0 || number > most) throw wrong(flag, "expected a whole number from 0 to " + most);
+        return number == 0 ? fallback : number;
+    }
+
+    /** The same, where etcd takes more than can be done here: a larger number counts as the bound. */
+    int cappedNumber(Flag flag, int fallback, int most) {
+        long number = number(flag, fallback, Long.MAX_VALUE);
+        if (number > most) notice(flag + " is above the limit, so it is " + most);
+        return (int) Math.min(number, most);
+    }
+
+    /** Zero if unset. Go also reads {@code 0x10} and {@code 1_000}, and templates write large numbers as {@code 8e+09}. */
+    long signedNumber(Flag flag) {
+        String digits = text(flag).orElse("0").replace("_", "");
+        try {
+            return digits.matches("0[xX].*") ? Long.decode(digits) : new BigDecimal(digits).longValueExact();
+        } catch (NumberFormatException | ArithmeticException notWhole) {
+            throw wrong(flag, "expected a whole number, with no unit, up to " + Long.MAX_VALUE);
         }
-        return Long.parseLong(value) == 0 ? fallback : Long.parseLong(value);
     }
 
     /** A time such as {@code 1h30m}, or a bare number of the given unit. */
@@ -153,24 +186,31 @@ public final class Settings {
     }
 
     List<Url> urls(Flag flag) {
-        return list(flag).stream().map(text -> url(flag, text)).toList();
+        return list(flag).stream().map(text -> url(flag, text)).distinct().toList();
     }
 
     Url url(Flag flag, String text) {
+        if (text.matches("unixs?:.*")) throw wrong(flag, "Unix sockets are not served: use http://127.0.0.1:PORT");
         try {
             URI url = new URI(text);
-            boolean web = "http".equals(url.getScheme()) || "https".equals(url.getScheme());
-            if (web
-                    && url.getHost() != null
-                    && url.getPort() > 0
-                    && url.getPort() <= 0xffff
-                    && url.getPath().matches("/?")) {
-                return new Url(url.getScheme().equals("https"), url.getHost(), url.getPort());
-            }
+            String scheme = String.valueOf(url.getScheme()).toLowerCase(Locale.ROOT);
+            return HostAndPort.of(url)
+                    .filter(place -> scheme.matches("https?")
+                            && place.port() > 0
+                            && url.getPath().matches("/?"))
+                    .map(place -> new Url(scheme.equals("https"), place.host(), place.port()))
+                    .orElseThrow(() ->
+                            wrong(flag, "'" + text + "' is not of the form http://HOST:PORT or https://HOST:PORT"));
         } catch (URISyntaxException malformed) {
             throw wrong(flag, "'" + text + "' is not a URL: " + malformed.getReason());
         }
-        throw wrong(flag, "'" + text + "' is not of the form http://HOST:PORT or https://HOST:PORT");
+    }
+
+    /** Refuses settings that would have no effect, since their author relies on one. */
+    void refuseAny(String need, Flag... flags) {
+        for (Flag flag : flags) {
+            if (text(flag).isPresent()) throw wrong(flag, "it needs " + need);
+        }
     }
 
     ConfigException wrong(Flag flag, String cause) {

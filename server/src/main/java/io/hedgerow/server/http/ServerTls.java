@@ -1,7 +1,11 @@
 package io.hedgerow.server.http;
 
+import io.hedgerow.tls.CertificateNames;
+import io.hedgerow.tls.Credentials;
+import io.hedgerow.tls.Expiry;
 import io.hedgerow.tls.Pem;
 import io.hedgerow.tls.PemFiles;
+import io.hedgerow.tls.Revocations;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2SecurityUtil;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
@@ -17,6 +21,10 @@ import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** TLS for a client port. The files are read again when they change, so certificates can be renewed while running. */
@@ -29,29 +37,50 @@ public final class ServerTls {
      *
      * @param trusted if not null, every client must show a certificate that one of these authorities signed
      * @param ciphers empty for the usual ones
+     * @param revoked if not null, lists of the clients' certificates that are refused
+     * @param allowedCommonNames unless both this and {@code allowedHosts} are empty, a client must have one of them
      */
     public record Settings(
-            Path certificate, Path privateKey, @Nullable Path trusted, List<String> versions, List<String> ciphers) {}
+            Path certificate,
+            Path privateKey,
+            @Nullable Path trusted,
+            List<String> versions,
+            List<String> ciphers,
+            @Nullable Path revoked,
+            List<String> allowedCommonNames,
+            List<String> allowedHosts) {}
 
     private final PemFiles<SslContext> files;
-    private final boolean checksClients;
+    private final Supplier<Revocations> revocations;
+    private final Settings settings;
 
     public ServerTls(Settings settings) throws IOException {
         List<Path> paths = new ArrayList<>(List.of(settings.certificate(), settings.privateKey()));
         Path trusted = settings.trusted();
         if (trusted != null) paths.add(trusted);
-        checksClients = trusted != null;
+        this.settings = settings;
         files = new PemFiles<>(paths, read -> load(settings, read));
+        revocations = Revocations.in(settings.revoked());
     }
 
     void secure(Channel channel) {
         channel.pipeline().addLast(files.current().newHandler(channel.alloc()));
-        if (checksClients) channel.pipeline().addLast(new ExpiryCheck());
+        if (settings.trusted() != null) channel.pipeline().addLast(new ClientCheck(this::check));
+    }
+
+    private void check(SSLSession session) throws SSLException {
+        X509Certificate shown = Expiry.requireCurrent(session);
+        revocations.get().requireNoneIn(session);
+        if (settings.allowedCommonNames().isEmpty() && settings.allowedHosts().isEmpty()) return;
+        CertificateNames names = new CertificateNames(shown);
+        if (!names.includeAny(settings.allowedCommonNames(), settings.allowedHosts())) {
+            throw new SSLHandshakeException("the certificate (" + names + ") has no allowed name");
+        }
     }
 
     private static SslContext load(Settings settings, List<Pem> files) throws IOException {
-        List<X509Certificate> chain = files.get(0).certificates();
-        SslContextBuilder builder = SslContextBuilder.forServer(files.get(1).keyOf(chain.get(0)), chain)
+        Credentials own = Credentials.of(files.get(0), files.get(1));
+        SslContextBuilder builder = SslContextBuilder.forServer(own.key(), own.chain())
                 .sslProvider(SslProvider.JDK)
                 .protocols(settings.versions())
                 .applicationProtocolConfig(new ApplicationProtocolConfig(

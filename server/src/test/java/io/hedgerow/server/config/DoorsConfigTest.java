@@ -52,6 +52,7 @@ class DoorsConfigTest {
             listen-admin-addr=http://a                                 | not of the form
             CLIENT_TLS CLIENT_CA listen-admin-addr=http://127.0.0.1:7  | clients need certificates
             PEER_TLS listen-admin-addr=http://127.0.0.1:7              | members need certificates
+            PEER_TLS peer-client-cert-file=x                           | needs --peer-client-key-file
             peer-cert-allowed-cn=operator                              | needs https peer URLs
             CLIENT_TLS CLIENT_CA peer-cert-allowed-hostname=a          | needs https peer URLs
             """)
@@ -62,12 +63,13 @@ class DoorsConfigTest {
     }
 
     @Test
-    void allowedNamesAreListsAndTheirDifferenceFromEtcdIsPointedOut() {
+    void allowedNamesAreLists() {
         ServerConfig config = read("PEER_TLS peer-cert-allowed-cn=ann,bob peer-cert-allowed-hostname=ops.example");
 
         assertThat(config.peers().allowedCommonNames()).containsExactly("ann", "bob");
         assertThat(config.peers().allowedHosts()).containsExactly("ops.example");
-        assertThat(config.notices()).hasSize(2).allMatch(notice -> notice.contains("Unlike in etcd"));
+        assertThat(config.peers().restrictsNames()).isTrue();
+        assertThat(read("PEER_TLS").peers().restrictsNames()).isFalse();
     }
 
     @Test

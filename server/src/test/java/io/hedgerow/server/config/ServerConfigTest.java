@@ -86,7 +86,7 @@ class ServerConfigTest {
                 "name: a\\nname: b|line 2: name is set twice",
                 "- a|line 1: expected lines",
                 "name: [a|as YAML",
-                "client-transport-security:\\n  allowed-cn: x|weaken security",
+                "client-transport-security:\\n  allowed-cn: x|needs --trusted-ca-file",
                 "peer-transport-security:\\n  allowed-cn: x|needs https peer URLs",
                 "name: &x [*x]|expected a value"
             })
@@ -101,7 +101,17 @@ class ServerConfigTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "client-crl-file=x|weaken security",
+                "client-crl-file=x|needs --trusted-ca-file",
+                "client-cert-allowed-hostname=x|needs --trusted-ca-file",
+                "peer-crl-file=x|needs https peer URLs",
+                "ca-file=x|use --trusted-ca-file",
+                "discovery-srv=example.org|name the members",
+                "listen-client-urls=unix://etcd.sock:0|Unix sockets",
+                "listen-client-urls=http://a:65536|http://HOST:PORT",
+                "listen-client-urls=http://a:1,https://a:1|cannot share a:1",
+                "max-request-bytes=-1|from 0",
+                "max-txn-ops=1e999999999|whole number",
+                "cipher-suites=TLS_RSA_WITH_RC4_128_SHA|disabled all",
                 "auto-tls=true|not generated",
                 "auth-token=jwt|sign-method must be",
                 "client-cert-auth=true|needs --trusted-ca-file",
