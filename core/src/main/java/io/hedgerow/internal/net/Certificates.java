@@ -38,7 +38,8 @@ final class Certificates {
     }
 
     Handshakes handshakes(AllowedNames allowed) {
-        return new Handshakes(current(), revocations.get(), allowed);
+        Contexts now = current();
+        return new Handshakes(now.accepting(), now.dialing(), revocations.get(), allowed);
     }
 
     private static Contexts build(List<Pem> files) throws IOException {

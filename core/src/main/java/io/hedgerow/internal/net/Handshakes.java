@@ -5,6 +5,7 @@ import io.hedgerow.tls.CertificateNames;
 import io.hedgerow.tls.Expiry;
 import io.hedgerow.tls.Revocations;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
@@ -13,7 +14,7 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** Starts TLS on a socket, and makes the checks of the other end that the JDK does not. It reads no file. */
-record Handshakes(Certificates.Contexts contexts, Revocations revocations, AllowedNames allowed) {
+record Handshakes(SslContext accepting, SslContext dialing, Revocations revocations, AllowedNames allowed) {
     /** One socket's handshake. */
     final class Handshake {
         final SslHandler handler;
@@ -41,14 +42,14 @@ record Handshakes(Certificates.Contexts contexts, Revocations revocations, Allow
     }
 
     Handshake accept(ByteBufAllocator allocator) {
-        return new Handshake(contexts.accepting().newHandler(allocator), null);
+        return new Handshake(accepting.newHandler(allocator), null);
     }
 
     Handshake dial(ByteBufAllocator allocator, Address target) {
         if (!CertificateNames.isBeyondTheJdk(target.host())) {
-            return new Handshake(contexts.dialing().newHandler(allocator, target.host(), target.port()), null);
+            return new Handshake(dialing.newHandler(allocator, target.host(), target.port()), null);
         }
-        SslHandler handler = contexts.dialing().newHandler(allocator);
+        SslHandler handler = dialing.newHandler(allocator);
         SSLParameters parameters = handler.engine().getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm(""); // null would leave it as it is
         handler.engine().setSSLParameters(parameters);
