@@ -93,6 +93,7 @@ final class RunningNode implements AutoCloseable {
                     .stateMachine(STORE_MACHINE, replica::newMachine)
                     .stateMachine(ClientUrls.MACHINE, ClientUrls::new)
                     .callTimeout(CALL_TIMEOUT);
+            peers.alsoListen().forEach(url -> builder.alsoListen(url.address()));
             config.heap().limit(builder, config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
             config.hedgingDelay().ifPresent(builder::hedgingDelay);
             config.electionTimeout().ifPresent(builder::electionTimeout);
@@ -113,6 +114,7 @@ final class RunningNode implements AutoCloseable {
         });
         peers.allowedCommonNames().forEach(builder::allowCertificateName);
         peers.allowedHosts().forEach(builder::allowCertificateHost);
+        if (peers.restrictsNames()) builder.requireAllowedCertificates();
     }
 
     /**

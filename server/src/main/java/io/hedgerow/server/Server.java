@@ -76,7 +76,7 @@ public final class Server implements AutoCloseable {
         pages.putAll(StatusPage.pages(this::status));
         pages.putAll(extraPages);
         Router router = new Router(config, this::api, pages, metrics.calls());
-        for (Url url : clients.listen()) ports.listen(url.host(), url.port(), url.tls() ? tls : null, router::route);
+        ClientDoors.open(ports, clients, tls, router::route);
         for (Url url : clients.metrics()) {
             ports.listen(
                     url.host(), url.port(), url.tls() ? tls : null, exchange -> Router.servePage(probes, exchange));

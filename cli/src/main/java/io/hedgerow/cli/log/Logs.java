@@ -1,5 +1,6 @@
 package io.hedgerow.cli.log;
 
+import io.hedgerow.files.FileErrors;
 import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.LogConfig;
 import java.io.FileNotFoundException;
@@ -46,7 +47,7 @@ public final class Logs {
                 Instant.now(),
                 Level.ERROR,
                 Logs.class.getName(),
-                "The member has stopped: " + Objects.requireNonNullElse(cause.getMessage(), cause.toString()),
+                "The member has stopped: " + FileErrors.describe(cause),
                 null);
         print(
                 line,

@@ -1,6 +1,7 @@
 package io.hedgerow.cli.serve;
 
 import io.hedgerow.cli.log.Logs;
+import io.hedgerow.api.RemovedException;
 import io.hedgerow.server.Server;
 import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.Flag;
@@ -11,10 +12,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Stack;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
@@ -28,6 +33,7 @@ import picocli.CommandLine.Spec;
                         + " accepted with a notice.",
         sortOptions = false,
         abbreviateSynopsis = true,
+        preprocessor = ServeCommand.SingleDashes.class,
         modelTransformer = ServeCommand.Options.class)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
 public final class ServeCommand implements Callable<Integer> {
@@ -41,22 +47,38 @@ public final class ServeCommand implements Callable<Integer> {
         for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
             flags.put(option.longestName().substring("--".length()), option.getValue());
         }
-        try (Server server = start(ServerConfig.read(Settings.of(flags, System.getenv())))) {
+        try {
+            return serve(ServerConfig.read(Settings.of(flags, System.getenv())));
+        } catch (ConfigException wrong) {
+            throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);
+        }
+    }
+
+    private int serve(ServerConfig config) throws IOException {
+        Logs.configure(config.log());
+        try (Server server = Server.start(config, Map.of())) {
             LastResort.watch(server);
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "hedgerow-stop"));
             server.stopped().join();
             return 0;
-        } catch (ConfigException wrong) {
-            throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);
         } catch (IOException | RuntimeException failure) {
             Logs.lastWords(failure);
-            throw failure;
+            if (!(failure.getCause() instanceof RemovedException removed)) throw failure;
+            spec.commandLine().getErr().println(spec.qualifiedName() + ": " + removed.getMessage());
+            return config.exitCodeWhenRemoved();
         }
     }
 
-    private static Server start(ServerConfig config) throws IOException {
-        Logs.configure(config.log());
-        return Server.start(config, Map.of());
+    /** Go takes {@code -name} for {@code --name}. */
+    static final class SingleDashes implements IParameterPreprocessor {
+        @Override
+        @SuppressWarnings("JdkObsolete") // picocli's own type
+        public boolean preprocess(
+                Stack<String> arguments, CommandSpec command, ArgSpec none, Map<String, Object> info) {
+            arguments.replaceAll(argument ->
+                    command.optionsMap().containsKey("-" + argument.split("=", 2)[0]) ? "-" + argument : argument);
+            return false;
+        }
     }
 
     static final class Options implements IModelTransformer {
