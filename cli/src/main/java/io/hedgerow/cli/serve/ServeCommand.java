@@ -1,7 +1,7 @@
 package io.hedgerow.cli.serve;
 
-import io.hedgerow.cli.log.Logs;
 import io.hedgerow.api.RemovedException;
+import io.hedgerow.cli.log.Logs;
 import io.hedgerow.server.Server;
 import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.Flag;
@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Stack;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletionException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.IParameterPreprocessor;
