@@ -4,15 +4,13 @@ import static io.hedgerow.cli.process.ServeCluster.MEMBERS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.cli.process.Client;
 import io.hedgerow.cli.process.ServeCluster;
+import io.hedgerow.cli.process.Volume;
 import io.hedgerow.cli.process.WrittenKeys;
-import io.hedgerow.testing.Program;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,19 +78,16 @@ class BadDiskIT {
 
     @Test
     void aFullDiskRefusesWritesLosesNothingAndRecovers() throws IOException {
-        Path volume = mountTmpfs("size=768m");
-        try (ServeCluster started = new ServeCluster(dir, Protocol.QUEPAXA)) {
+        try (Volume volume = new Volume(dir, "size=768m");
+                ServeCluster started = new ServeCluster(dir, Protocol.QUEPAXA)) {
             cluster = started;
-            for (String member : MEMBERS) {
-                Files.createSymbolicLink(cluster.dataDir(member), Files.createDirectory(volume.resolve(member)));
-            }
+            for (String member : MEMBERS) volume.hold(cluster.dataDir(member));
             cluster.start(MEMBERS);
             write("a", KEYS);
             for (String member : MEMBERS) checkpoint(member);
             write("a", KEYS);
 
-            Path ballast = volume.resolve("ballast");
-            assertThatThrownBy(() -> fill(ballast)).hasMessageContaining("No space left");
+            volume.fill();
             // On one member RocksDB meets the full disk first, and on the others the log does.
             assertThatThrownBy(() -> checkpoint("b")).isInstanceOf(IOException.class);
             assertThatThrownBy(() -> write("a", MOST_WRITES_ON_A_FULL_DISK)).isInstanceOf(IOException.class);
@@ -102,34 +97,13 @@ class BadDiskIT {
                                 .hasMessageFindingMatch("disk is full|space exceeded"));
             }
 
-            Files.delete(ballast);
+            volume.free();
             for (String member : MEMBERS) eventually(() -> write(member, 1));
             for (String member : MEMBERS) keys.assertHeldBy(cluster.client(member));
             for (String member : MEMBERS) eventually(() -> checkpoint(member));
             cluster.kill(MEMBERS);
             cluster.start(MEMBERS);
             for (String member : MEMBERS) keys.assertHeldBy(cluster.client(member));
-        } finally {
-            Program.start(dir, List.of("umount", "--lazy", volume.toString())).awaitSuccess();
-        }
-    }
-
-    private Path mountTmpfs(String options) throws IOException {
-        assumeTrue(System.getProperty("os.name").equals("Linux"), "a tmpfs needs Linux");
-        Path volume = Files.createDirectory(dir.resolve("volume"));
-        try (Program mount =
-                Program.start(dir, List.of("mount", "-t", "tmpfs", "-o", options, "tmpfs", volume.toString()))) {
-            assumeTrue(mount.awaitExit() == 0, () -> "cannot mount a tmpfs: " + mount.errors());
-        }
-        return volume;
-    }
-
-    /** It ends by throwing, once the volume is full. */
-    private static void fill(Path file) throws IOException {
-        byte[] block = new byte[1 << 20];
-        long blocks = Files.getFileStore(file.getParent()).getTotalSpace() / block.length + 1;
-        try (OutputStream out = Files.newOutputStream(file)) {
-            for (long written = 0; written < blocks; written++) out.write(block);
         }
     }
 

@@ -69,7 +69,7 @@ record Probes(HealthChecks checks, Page metrics) {
         boolean alone = request.parameters("serializable").contains("true");
         boolean mindSpace = !request.parameters("exclude").contains("NOSPACE");
         List<CompletableFuture<String>> asked = new ArrayList<>(List.of(checks.heap()));
-        // The serializable form serves as a liveness probe, and a member on a full disk could not start again.
+        // The serializable form asks only for a local read, which a full disk need not prevent.
         if (mindSpace && !alone) asked.add(checks.diskSpace());
         if (mindSpace) asked.add(checks.alarm());
         asked.add(checks.read(alone ? Consistency.STALE : Consistency.LINEARIZABLE));

@@ -43,6 +43,10 @@ final class Grpc implements AutoCloseable {
     <R extends Message> R call(String method, Message request, R response) {
         CallOptions options =
                 CallOptions.DEFAULT.withWaitForReady().withDeadlineAfter(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        return call(method, request, response, options);
+    }
+
+    <R extends Message> R call(String method, Message request, R response, CallOptions options) {
         return ClientCalls.blockingUnaryCall(
                 channel, describe(method, MethodDescriptor.MethodType.UNARY, response), options, request);
     }

@@ -1,19 +1,27 @@
 package io.hedgerow.server.rpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.StringValue;
+import io.hedgerow.server.http.Body;
 import io.hedgerow.server.http.Ports;
 import io.hedgerow.server.http.RawHttp2;
+import io.hedgerow.server.http.RecordedExchange;
 import io.hedgerow.server.memory.Memory;
 import io.hedgerow.testing.FreePorts;
+import io.netty.channel.embedded.EmbeddedChannel;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URLDecoder;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -84,6 +92,49 @@ class GrpcCallTest {
         assertThat(client.outcome()).containsEntry("grpc-status", "12").containsEntry("grpc-accept-encoding", "gzip");
         client.open("/echo", "grpc-encoding", "gzip").data(EMPTY_MESSAGE, true);
         assertThat(client.outcome()).containsEntry("grpc-status", "0");
+    }
+
+    @Test
+    void gzipIsInflatedOnlyWithinTheLimit() throws Exception {
+        assertThat(statusOfGzip(gzip(text(98)))).isEqualTo("0");
+        assertThat(statusOfGzip(gzip(text(99)))).isEqualTo("8");
+        assertThat(statusOfGzip(Arrays.copyOf(gzip(text(98)), 20))).isEqualTo("13");
+        assertThat(statusOfGzip(text(50))).isEqualTo("13");
+        assertThat(statusOfGzip(new byte[0])).isEqualTo("13");
+    }
+
+    @Test
+    void aLongRunOfEmptyGzipPartsIsRefused() throws IOException {
+        ByteArrayOutputStream parts = new ByteArrayOutputStream();
+        byte[] empty = gzip(new byte[0]);
+        for (int count = 0; count < 100_000; count++) parts.write(empty);
+        Body body = new Body(new RecordedExchange(new EmbeddedChannel()));
+        assertThatThrownBy(() -> Gzip.inflate(ByteBuffer.wrap(parts.toByteArray()), body, 100))
+                .hasMessageContaining("too many empty parts");
+    }
+
+    private String statusOfGzip(byte[] message) throws Exception {
+        byte[] framed = ByteBuffer.allocate(5 + message.length)
+                .put((byte) 1)
+                .putInt(message.length)
+                .put(message)
+                .array();
+        return client.open("/echo", "grpc-encoding", "gzip")
+                .data(framed, true)
+                .outcome()
+                .get("grpc-status");
+    }
+
+    private static byte[] text(int length) {
+        return StringValue.of("x".repeat(length)).toByteArray();
+    }
+
+    private static byte[] gzip(byte[] bytes) throws IOException {
+        ByteArrayOutputStream compressed = new ByteArrayOutputStream();
+        try (GZIPOutputStream out = new GZIPOutputStream(compressed)) {
+            out.write(bytes);
+        }
+        return compressed.toByteArray();
     }
 
     @Test
