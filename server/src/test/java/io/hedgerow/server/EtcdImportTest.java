@@ -5,12 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.hedgerow.kv.model.KeyRange;
-import io.hedgerow.server.client.Credentials;
 import io.hedgerow.server.client.EtcdImport;
 import io.hedgerow.server.client.Gateway;
-import io.hedgerow.server.client.Keys;
 import io.hedgerow.server.client.Loader;
+import io.hedgerow.server.client.Login;
 import io.hedgerow.server.proto.RangeResponse;
 import io.hedgerow.testing.Program;
 import java.io.IOException;
@@ -78,12 +76,12 @@ class EtcdImportTest {
         etcdctl("role", "add", "reader");
         etcdctl("auth", "enable");
         assertThatThrownBy(this::importWhile).hasMessageContaining("--user");
-        assertThatThrownBy(() -> EtcdImport.copy(
-                        gateway(etcd.url).as(new Credentials("root", "wrong")), gateway(target.url()), false))
+        assertThatThrownBy(() ->
+                        EtcdImport.copy(gateway(etcd.url).as(new Login("root", "wrong")), gateway(target.url()), false))
                 .hasMessageContaining("invalid user ID or password");
         assertThat(target.grpc.all().getCount()).isZero();
 
-        Credentials root = new Credentials("root", "secret");
+        Login root = new Login("root", "secret");
         Gateway source = gateway(etcd.url).as(root);
         assertThatThrownBy(() -> EtcdImport.copy(source, gateway(target.url()), false))
                 .hasMessageContaining("--drop-users-and-roles");

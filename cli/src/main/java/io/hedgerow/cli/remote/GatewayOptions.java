@@ -45,7 +45,7 @@ final class GatewayOptions {
     final UserOption user = new UserOption();
 
     Gateway gateway() throws IOException {
-        return gateway(spec, endpoints, authority, certificate, key).as(user.credentials());
+        return gateway(spec, endpoints, authority, certificate, key).as(user.login());
     }
 
     static Gateway gateway(

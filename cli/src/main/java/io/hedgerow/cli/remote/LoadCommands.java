@@ -107,7 +107,7 @@ final class LoadCommands {
         @Override
         public Integer call() throws IOException {
             Gateway etcd = GatewayOptions.gateway(spec, source, authority, certificate, key)
-                    .as(user == null ? target.user.credentials() : target.user.complete(user));
+                    .as(user == null ? target.user.login() : target.user.complete(user));
             return report("Loaded", EtcdImport.copy(etcd, target.gateway(), dropUsers));
         }
     }

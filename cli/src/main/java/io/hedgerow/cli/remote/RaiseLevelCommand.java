@@ -42,8 +42,7 @@ public final class RaiseLevelCommand implements Callable<Integer> {
     /** Reading the level shows which kind of port this is, so the raise itself is sent only once. */
     @Override
     public Integer call() throws IOException {
-        LevelCalls server =
-                new LevelCalls((user.isGiven() ? remote.clientUrls() : remote.gateway()).as(user.credentials()));
+        LevelCalls server = new LevelCalls((user.isGiven() ? remote.clientUrls() : remote.gateway()).as(user.login()));
         FormatLevel before;
         try {
             before = server.read();

@@ -57,7 +57,7 @@ public final class StatusCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (clientUrls || user.isGiven()) {
-            ServerStatus status = ServerStatus.of(remote.clientUrls().as(user.credentials()));
+            ServerStatus status = ServerStatus.of(remote.clientUrls().as(user.login()));
             remote.printer.print(status, status.lines());
             return ExitCode.OK;
         }

@@ -1,6 +1,6 @@
 package io.hedgerow.cli.remote;
 
-import io.hedgerow.server.client.Credentials;
+import io.hedgerow.server.client.Login;
 import java.io.Console;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -28,7 +28,7 @@ final class UserOption {
     @Option(names = "--password", paramLabel = "PASSWORD", description = "With this, all of --user is the name.")
     private @Nullable String password;
 
-    private @Nullable Credentials known;
+    private @Nullable Login known;
 
     /** Whether the command line itself names a user. */
     boolean isGiven() {
@@ -37,26 +37,26 @@ final class UserOption {
 
     /** Null if no user is given. It asks for a password at most once. */
     @Nullable
-    Credentials credentials() {
+    Login login() {
         String name = user != null ? user : System.getenv(USER_VARIABLE);
         if (name == null || (user == null && name.isEmpty())) {
             if (password != null) throw new ParameterException(spec.commandLine(), "--password needs --user");
         } else if (known == null) {
-            known = password == null ? complete(name) : new Credentials(name, password);
+            known = password == null ? complete(name) : new Login(name, password);
         }
         return known;
     }
 
     /** Finds the password of a {@link #LABEL}. */
-    Credentials complete(String given) {
+    Login complete(String given) {
         String[] parts = given.split(":", 2);
         if (parts[0].isEmpty()) throw new ParameterException(spec.commandLine(), "the user's name is empty");
-        if (parts.length == 2) return new Credentials(parts[0], parts[1]);
+        if (parts.length == 2) return new Login(parts[0], parts[1]);
         String inherited = System.getenv(PASSWORD_VARIABLE);
-        if (inherited != null) return new Credentials(given, inherited);
+        if (inherited != null) return new Login(given, inherited);
         Console terminal = System.console();
         char[] typed = terminal == null ? null : terminal.readPassword("Password of %s: ", given);
-        if (typed != null) return new Credentials(given, new String(typed));
+        if (typed != null) return new Login(given, new String(typed));
         throw new ParameterException(
                 spec.commandLine(),
                 "there is no password for " + given + ": write " + given + ":PASSWORD, or set " + PASSWORD_VARIABLE);

@@ -5,10 +5,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.Message;
+import io.hedgerow.server.http.HostAndPort;
 import io.hedgerow.server.proto.AuthenticateRequest;
 import io.hedgerow.server.proto.AuthenticateResponse;
 import io.hedgerow.server.rpc.Json;
 import io.hedgerow.server.rpc.RpcException;
+import io.hedgerow.tls.CertificateNames;
+import io.hedgerow.tls.Credentials;
 import io.hedgerow.tls.Pem;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -21,12 +24,10 @@ import java.net.Proxy;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import javax.net.ssl.HttpsURLConnection;
@@ -54,7 +55,7 @@ public final class Gateway {
 
     private final List<URI> endpoints;
     private final @Nullable SSLSocketFactory tls;
-    private final @Nullable Credentials credentials;
+    private final @Nullable Login login;
     private @Nullable String token;
 
     /**
@@ -72,39 +73,36 @@ public final class Gateway {
                 .map(String::strip)
                 .map(text -> endpoint(text.contains("://") ? text : scheme + text))
                 .toList();
-        credentials = null;
+        login = null;
     }
 
-    private Gateway(List<URI> endpoints, @Nullable SSLSocketFactory tls, @Nullable Credentials credentials) {
+    private Gateway(List<URI> endpoints, @Nullable SSLSocketFactory tls, @Nullable Login login) {
         this.endpoints = endpoints;
         this.tls = tls;
-        this.credentials = credentials;
+        this.login = login;
     }
 
     /** A client of the same servers that signs in as this user, if they have auth on. */
-    public Gateway as(@Nullable Credentials user) {
+    public Gateway as(@Nullable Login user) {
         return new Gateway(endpoints, tls, user);
     }
 
     /** The same, as the user of another client. */
     Gateway asUserOf(Gateway other) {
-        return as(other.credentials);
+        return as(other.login);
     }
 
     /** A client of each endpoint alone, by its URL. */
     public Map<String, Gateway> byEndpoint() {
         Map<String, Gateway> clients = new LinkedHashMap<>();
-        for (var endpoint : endpoints)
-            clients.put(endpoint.toString(), new Gateway(List.of(endpoint), tls, credentials));
+        for (var endpoint : endpoints) clients.put(endpoint.toString(), new Gateway(List.of(endpoint), tls, login));
         return clients;
     }
 
     private static URI endpoint(String text) {
         URI url = URI.create(text);
-        // URI finds no host in a name with an underscore, which containers often have.
-        boolean hasHost = url.getHost() != null
-                || Objects.toString(url.getAuthority(), "").matches("[\\w.-]+(:\\d{1,5})?");
-        if (!Set.of("http", "https").contains(String.valueOf(url.getScheme())) || !hasHost) {
+        if (!Set.of("http", "https").contains(String.valueOf(url.getScheme()))
+                || HostAndPort.of(url).isEmpty()) {
             throw new IllegalArgumentException(
                     "the endpoint '" + text + "' is not of the form HOST:PORT, or an http or https URL");
         }
@@ -116,8 +114,8 @@ public final class Gateway {
         SslContextBuilder builder = SslContextBuilder.forClient().sslProvider(SslProvider.JDK);
         if (authority != null) builder.trustManager(Pem.read(authority).certificates());
         if (certificate != null && key != null) {
-            List<X509Certificate> chain = Pem.read(certificate).certificates();
-            builder.keyManager(Pem.read(key).keyOf(chain.get(0)), chain);
+            Credentials own = Credentials.of(Pem.read(certificate), Pem.read(key));
+            builder.keyManager(own.key(), own.chain());
         }
         return ((JdkSslContext) builder.build()).context().getSocketFactory();
     }
@@ -165,16 +163,16 @@ public final class Gateway {
     }
 
     private HttpURLConnection signedPost(String path, Message request, int timeoutMillis) throws IOException {
-        if (token == null) token = credentials == null ? NO_TOKEN : signIn(credentials);
+        if (token == null) token = login == null ? NO_TOKEN : signIn(login);
         try {
             return post(path, request, token, timeoutMillis);
         } catch (RefusedException refusal) {
             if (!wantsNewToken(refusal)) throw refusal;
-            if (credentials == null) {
+            if (login == null) {
                 throw new RefusedException(
                         refusal.status(), "the server has auth on, so give --user (" + refusal.getMessage() + ")");
             }
-            token = signIn(credentials);
+            token = signIn(login);
             return post(path, request, token, timeoutMillis);
         }
     }
@@ -186,7 +184,7 @@ public final class Gateway {
                 || refusal.says("revision of auth store is old");
     }
 
-    private String signIn(Credentials user) throws IOException {
+    private String signIn(Login user) throws IOException {
         String path = "auth/authenticate";
         var request = AuthenticateRequest.newBuilder().setName(user.user()).setPassword(user.password());
         try {
@@ -223,7 +221,11 @@ public final class Gateway {
         for (URI endpoint : endpoints) {
             var connection =
                     (HttpURLConnection) endpoint.resolve("/v3/" + path).toURL().openConnection(Proxy.NO_PROXY);
-            if (tls != null && connection instanceof HttpsURLConnection secure) secure.setSSLSocketFactory(tls);
+            if (connection instanceof HttpsURLConnection secure) {
+                if (tls != null) secure.setSSLSocketFactory(tls);
+                if (CertificateNames.isBeyondTheJdk(secure.getURL().getHost()))
+                    secure.setHostnameVerifier(CertificateNames::areShownIn);
+            }
             connection.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
             connection.setReadTimeout(timeoutMillis);
             // A redirect could take a password or a token to another host.

@@ -1,5 +1,6 @@
 package io.hedgerow.server.snapshot;
 
+import io.hedgerow.files.FileErrors;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -58,7 +60,7 @@ final class ExternalSort implements Iterable<ExternalSort.Item>, AutoCloseable {
                 filled = true;
                 return sort;
             } catch (UncheckedIOException unwritable) {
-                failures.add(directory + " (" + unwritable.getCause() + ")");
+                failures.add(directory + " (" + FileErrors.reason(Objects.requireNonNull(unwritable.getCause())) + ")");
             } finally {
                 if (!filled) sort.close();
             }
