@@ -36,4 +36,17 @@ class MicrometerSinkTest {
         assertThat(registry.get("lag").tag("peer", "b").gauge().value()).isEqualTo(2);
         assertThat(registry.get("lag").tag("peer", "c").gauge().value()).isEqualTo(5);
     }
+
+    @Test
+    void onlyTheMeterWithExactlyThoseTagsIsRemoved() {
+        sink.counter("sent", "peer", "b");
+        sink.counter("sent", "peer", "c");
+        sink.counter("sent", "peer", "b", "kind", "ping");
+        sink.remove("sent", "peer", "b");
+
+        assertThat(registry.find("sent").meters())
+                .extracting(meter ->
+                        meter.getId().getTag("peer") + meter.getId().getTags().size())
+                .containsExactlyInAnyOrder("c2", "b3");
+    }
 }
