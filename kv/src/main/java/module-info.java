@@ -4,6 +4,7 @@ module io.hedgerow.kv {
     requires org.slf4j;
 
     exports io.hedgerow.kv;
+    exports io.hedgerow.kv.auth;
     exports io.hedgerow.kv.engine;
     exports io.hedgerow.kv.model;
 }

@@ -2,6 +2,7 @@ package io.hedgerow.kv;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
+import io.hedgerow.kv.auth.Caller;
 import io.hedgerow.kv.internal.Answer;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.internal.Cost;
@@ -33,7 +34,12 @@ record Access(
         Published local,
         Handoff<Answer> answers,
         Handoff<State> states,
-        CompletableFuture<?> stopped) {
+        CompletableFuture<?> stopped,
+        Caller caller) {
+
+    Access as(Caller other) {
+        return new Access(group, currentQuota, local, answers, states, stopped, other);
+    }
 
     long quota() {
         return currentQuota.getAsLong();
@@ -42,7 +48,7 @@ record Access(
     <R> CompletableFuture<R> submit(Command<R> command) {
         if (stopped.isCompletedExceptionally()) return closed();
         Function<byte[], R> reader = command.reader();
-        return group.submit(command.bytes()).thenApply(result -> reader.apply(result.reply()));
+        return group.submit(command.bytesFrom(caller, local.peek())).thenApply(result -> reader.apply(result.reply()));
     }
 
     /** Logs an operation, unless it is refused for its cost. The entries that it shows are read after it has applied. */

@@ -1,6 +1,10 @@
 package io.hedgerow.kv;
 
 import io.hedgerow.api.Consistency;
+import io.hedgerow.kv.auth.AccountChange;
+import io.hedgerow.kv.auth.Accounts;
+import io.hedgerow.kv.auth.Caller;
+import io.hedgerow.kv.internal.Clearance;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.internal.Cost;
 import io.hedgerow.kv.internal.Listings;
@@ -45,6 +49,32 @@ public final class KeyValueStore {
         this.scheduler = scheduler;
     }
 
+    /**
+     * A handle whose calls are made for someone. While auth is on, their rights limit its operations, leases and
+     * elections, and the rest of its commands need the role root. Views and watches are not limited. The handle that
+     * a replica opens is {@linkplain Caller#ANONYMOUS anonymous}.
+     */
+    public KeyValueStore as(Caller caller) {
+        if (caller.equals(access.caller())) return this;
+        Access other = access.as(caller);
+        return new KeyValueStore(other, watches, listings, leases.through(other), scheduler);
+    }
+
+    /** The users and roles. They can be read during a load too. */
+    public CompletableFuture<Accounts> accounts() {
+        return access.group().barrier(Consistency.LINEARIZABLE).thenApply(position -> localAccounts());
+    }
+
+    /** The users and roles as this member knows them, which may be arbitrarily old. */
+    public Accounts localAccounts() {
+        return access.local().peek().accounts();
+    }
+
+    /** Changes the users or roles, and gives the store's revision. The cluster must be at format level 2 or above. */
+    public CompletableFuture<Long> change(AccountChange change) {
+        return access.submit(Command.change(change));
+    }
+
     public CompletableFuture<Optional<KeyValue>> get(String key) {
         return get(Get.key(key)).thenApply(Get.Result::first);
     }
@@ -83,8 +113,10 @@ public final class KeyValueStore {
     /** The same, with the memory for the outcome taken from an allowance. */
     public CompletableFuture<Outcome> execute(Op op, Consistency consistency, Allowance allowance) {
         if (op.writes()) return access.write(op, allowance);
-        return access.read(
-                consistency, Cost.isBrief(op), state -> Operations.read(state, op, listings, Access.roomOf(allowance)));
+        return access.read(consistency, Cost.isBrief(op), state -> {
+            Clearance.of(access.caller(), state).toRun(op);
+            return Operations.read(state, op, listings, Access.roomOf(allowance));
+        });
     }
 
     /** Freezes the store, for many reads that must agree with each other. Close the view when done. */
@@ -157,7 +189,7 @@ public final class KeyValueStore {
      * @return what to run to stop
      */
     public Runnable keepHistoryFor(Duration time) {
-        return Compactor.byAge(this, scheduler, time);
+        return Compactor.byAge(as(Caller.OWNER), scheduler, time);
     }
 
     /**
@@ -166,7 +198,7 @@ public final class KeyValueStore {
      * @return what to run to stop
      */
     public Runnable keepRevisions(long count) {
-        return Compactor.byCount(this, scheduler, count);
+        return Compactor.byCount(as(Caller.OWNER), scheduler, count);
     }
 
     public long quota() {
@@ -205,5 +237,10 @@ public final class KeyValueStore {
     /** Opens the loaded store at the revision of its source, with no history. Every lease starts afresh. */
     public CompletableFuture<Long> finishLoad(long token, long revision) {
         return access.submit(Command.finishLoad(token, revision));
+    }
+
+    /** The same, with the source's users and roles in place of the store's. It needs format level 2, as {@link #change} does. */
+    public CompletableFuture<Long> finishLoad(long token, long revision, Accounts accounts) {
+        return access.submit(Command.finishLoad(token, revision, accounts));
     }
 }

@@ -2,9 +2,11 @@ package io.hedgerow.kv;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.RejectedException;
+import io.hedgerow.kv.internal.Clearance;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.internal.Contents;
 import io.hedgerow.kv.internal.LeaseState;
+import io.hedgerow.kv.internal.Mapped;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.kv.model.StoreException;
@@ -30,6 +32,10 @@ public final class Leases {
         this.access = access;
         this.timers = timers;
         this.scheduler = scheduler;
+    }
+
+    Leases through(Access other) {
+        return new Leases(other, timers, scheduler);
     }
 
     public CompletableFuture<Lease> grant(Duration timeToLive) {
@@ -77,6 +83,20 @@ public final class Leases {
         return access.submit(Command.revoke(id));
     }
 
+    /** Every lease, in the order of their ids. While auth is on, the caller must be able to read all their keys. */
+    public CompletableFuture<List<Lease>> list() {
+        boolean brief = !access.local().peek().accounts().isEnabled();
+        return access.read(
+                Consistency.LINEARIZABLE,
+                brief,
+                state -> state.rows().serve(() -> {
+                    Clearance clearance = Clearance.of(access.caller(), state);
+                    List<Lease> all = new Mapped<>(state.leases().asList(), LeaseState::lease);
+                    if (!clearance.rights().root()) all.forEach(lease -> clearance.toReadLease(lease.id()));
+                    return all;
+                }));
+    }
+
     /** The lease with this id and its keys, unless it has ended. */
     public CompletableFuture<Optional<Lease.Status>> status(long id) {
         return status(id, true, Allowance.standard());
@@ -85,10 +105,14 @@ public final class Leases {
     /** The same, with the keys only if they are wanted, and the memory for them taken from an allowance. */
     public CompletableFuture<Optional<Lease.Status>> status(long id, boolean withKeys, Allowance allowance) {
         return access.read(Consistency.LINEARIZABLE, !withKeys, state -> {
+            Clearance clearance = Clearance.of(access.caller(), state);
             LeaseState held = state.leases().get(id);
             if (held == null) return Optional.empty();
             List<Bytes> keys = withKeys
-                    ? state.rows().serve(() -> Contents.keysOf(state, id, Access.roomOf(allowance)))
+                    ? state.rows().serve(() -> {
+                        clearance.toReadLease(id);
+                        return Contents.keysOf(state, id, Access.roomOf(allowance));
+                    })
                     : List.of();
             return Optional.of(new Lease.Status(held.lease(), timers.remaining(id), keys));
         });

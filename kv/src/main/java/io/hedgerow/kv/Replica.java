@@ -2,6 +2,7 @@ package io.hedgerow.kv;
 
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.kv.auth.Caller;
 import io.hedgerow.kv.engine.Engine;
 import io.hedgerow.kv.internal.Answer;
 import io.hedgerow.kv.internal.DiskMachine;
@@ -111,7 +112,7 @@ public final class Replica implements AutoCloseable {
 
     /** The same, with a quota that may change. Any thread asks for it, at each write. */
     public KeyValueStore open(Group group, LongSupplier quota) {
-        Access access = new Access(group, quota, published, answers, states, stopped);
+        Access access = new Access(group, quota, published, answers, states, stopped, Caller.ANONYMOUS);
         leaseTimers.start(access);
         watches.haltCheck.start(group);
         return new KeyValueStore(access, watches, listings, new Leases(access, leaseTimers, scheduler), scheduler);

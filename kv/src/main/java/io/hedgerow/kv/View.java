@@ -1,5 +1,6 @@
 package io.hedgerow.kv;
 
+import io.hedgerow.kv.auth.Accounts;
 import io.hedgerow.kv.internal.Contents;
 import io.hedgerow.kv.internal.LeaseState;
 import io.hedgerow.kv.internal.Listings;
@@ -68,6 +69,10 @@ public final class View implements AutoCloseable {
     /** What was given to {@link KeyValueStore#raiseAlarm}, or 0 if no alarm is raised. */
     public long alarm() {
         return state.alarm();
+    }
+
+    public Accounts accounts() {
+        return state.accounts();
     }
 
     public Get.Result get(Get get) {

@@ -1,5 +1,9 @@
 package io.hedgerow.kv.internal;
 
+import io.hedgerow.kv.auth.AccountChange;
+import io.hedgerow.kv.auth.Accounts;
+import io.hedgerow.kv.auth.Caller;
+import io.hedgerow.kv.internal.codec.AccountFormat;
 import io.hedgerow.kv.internal.codec.Input;
 import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.model.KeyValue;
@@ -9,6 +13,7 @@ import io.hedgerow.kv.model.Outcome;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 
@@ -32,10 +37,12 @@ public final class Command<R> {
         SET_ALARM,
         BEGIN_LOAD,
         LOAD,
-        FINISH_LOAD
+        FINISH_LOAD,
+        FINISH_LOAD_WITH_ACCOUNTS,
+        CHANGE_ACCOUNTS,
+        /** A caller, and then their command. One that does not start like this is anonymous. */
+        FROM
     }
-
-    private static final byte COMPACTION = start(Kind.COMPACT).take()[0];
 
     private final byte[] bytes;
     private final Function<Input, R> result;
@@ -111,8 +118,29 @@ public final class Command<R> {
         return givingRevision(start(Kind.FINISH_LOAD).number(token).number(revision));
     }
 
+    public static Command<Long> finishLoad(long token, long revision, Accounts accounts) {
+        Output out = start(Kind.FINISH_LOAD_WITH_ACCOUNTS).number(token).number(revision);
+        return givingRevision(AccountFormat.write(out, accounts));
+    }
+
+    public static Command<Long> change(AccountChange change) {
+        return givingRevision(AccountFormat.writeChange(start(Kind.CHANGE_ACCOUNTS), change));
+    }
+
     public byte[] bytes() {
         return bytes;
+    }
+
+    /** Its bytes with its caller's name, unless the store has never had accounts: release 1.0.0 may then be reading. */
+    public byte[] bytesFrom(Caller caller, State known) {
+        if (!known.accounts().wereUsed() || caller.equals(Caller.ANONYMOUS)) return bytes;
+        byte[] head = start(Kind.FROM)
+                .bytes(caller.user())
+                .number(caller.tokenRevision())
+                .take();
+        byte[] whole = Arrays.copyOf(head, head.length + bytes.length);
+        System.arraycopy(bytes, 0, whole, head.length, bytes.length);
+        return whole;
     }
 
     /** What reads the machine's reply, and throws {@link StoreException} for a refusal. It does not keep the bytes alive. */
@@ -123,11 +151,6 @@ public final class Command<R> {
             if (!in.flag()) throw new StoreException(in.constant(Reason.values()));
             return accepted.apply(in);
         };
-    }
-
-    /** It leaves the buffer as it is. */
-    static boolean isCompaction(ByteBuffer command) {
-        return command.hasRemaining() && command.get(command.position()) == COMPACTION;
     }
 
     private static Output start(Kind kind) {

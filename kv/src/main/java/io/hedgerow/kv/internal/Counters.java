@@ -1,5 +1,7 @@
 package io.hedgerow.kv.internal;
 
+import io.hedgerow.kv.auth.Accounts;
+import io.hedgerow.kv.internal.codec.AccountFormat;
 import io.hedgerow.kv.internal.codec.Input;
 import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.internal.rows.Totals;
@@ -43,6 +45,10 @@ final class Counters {
 
     Totals dropped = Totals.NONE;
 
+    Accounts accounts = Accounts.NONE;
+    /** Worked out once for each change, since it takes a pass over them all. */
+    long accountsHash;
+
     Counters copy() {
         Counters copy = new Counters();
         copy.commands = commands;
@@ -58,7 +64,14 @@ final class Counters {
         copy.newestCarried = newestCarried;
         copy.added = added;
         copy.dropped = dropped;
+        copy.accounts = accounts;
+        copy.accountsHash = accountsHash;
         return copy;
+    }
+
+    void setAccounts(Accounts changed) {
+        accounts = changed;
+        accountsHash = Hashes.of(AccountFormat.encode(changed));
     }
 
     long events() {
@@ -80,6 +93,7 @@ final class Counters {
         out.number(alarm).number(loader).word(contentHash).number(carried).number(newestCarried);
         added.writeTo(out);
         dropped.writeTo(out);
+        AccountFormat.write(out, accounts);
     }
 
     static Counters read(Input in) {
@@ -97,6 +111,7 @@ final class Counters {
         read.newestCarried = in.number();
         read.added = Totals.read(in);
         read.dropped = Totals.read(in);
+        read.setAccounts(AccountFormat.read(in));
         return read;
     }
 }

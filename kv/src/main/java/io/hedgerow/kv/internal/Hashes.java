@@ -32,10 +32,12 @@ final class Hashes {
     static long of(Counters state) {
         long hash = mix(mix(state.contentHash, state.added.hash() - state.dropped.hash()), state.firstRevision);
         hash = mix(mix(mix(hash, state.commands), state.revision), state.compacted);
-        return mix(mix(mix(hash, state.bytes), state.alarm), state.loader);
+        hash = mix(mix(mix(hash, state.bytes), state.alarm), state.loader);
+        // Release 1.0.0 has no accounts, and must reach the same digest.
+        return state.accounts.wereUsed() ? mix(hash, state.accountsHash) : hash;
     }
 
-    private static long of(Bytes bytes) {
+    static long of(Bytes bytes) {
         CRC32C checksum = new CRC32C();
         bytes.addTo(checksum);
         return (long) bytes.length() << Integer.SIZE | checksum.getValue();

@@ -3,8 +3,12 @@ package io.hedgerow.kv.internal;
 import io.hedgerow.api.ApplyContext;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.kv.auth.Accounts;
+import io.hedgerow.kv.auth.Caller;
+import io.hedgerow.kv.auth.Rights;
 import io.hedgerow.kv.engine.EngineClosedException;
 import io.hedgerow.kv.engine.MemoryEngine;
+import io.hedgerow.kv.internal.codec.AccountFormat;
 import io.hedgerow.kv.internal.codec.Input;
 import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.internal.rows.Change;
@@ -107,20 +111,44 @@ public final class Machine implements StateMachine {
     }
 
     private byte[] applyOrRefuse(ByteBuffer command) {
+        try {
+            Input in = new Input(command);
+            Command.Kind kind = in.constant(KINDS);
+            if (kind != Command.Kind.FROM) return applyFrom(Caller.ANONYMOUS, kind, in);
+            return applyFrom(new Caller(in.bytes(), in.number()), in.constant(KINDS), in);
+        } catch (StoreException refusal) {
+            return new Output().flag(false).constant(refusal.reason()).take();
+        }
+    }
+
+    private byte[] applyFrom(Caller caller, Command.Kind kind, Input in) {
         // Waiting watches must first be shown the events that a compaction drops, or idle ones would fail.
-        if (Command.isCompaction(command)) publish();
+        if (kind == Command.Kind.COMPACT) publish();
         Output reply = new Output().flag(true);
         try (Edit edit = new Edit(counters, leases, writer)) {
             try {
-                execute(new Input(command), edit, reply);
+                execute(kind, rightsFor(kind, caller), in, edit, reply);
             } catch (StoreException refusal) {
                 edit.drop();
-                return new Output().flag(false).constant(refusal.reason()).take();
+                throw refusal;
             }
             accept(edit);
         }
         writer.flushIfLarge();
         return reply.take();
+    }
+
+    /** Rights are judged here, in the order of the log, so one that was revoked lets no later command through. */
+    private Rights rightsFor(Command.Kind kind, Caller caller) {
+        Accounts accounts = counters.accounts;
+        return switch (kind) {
+            case EXPIRE, AGE -> accounts.rightsOf(Caller.OWNER);
+            case RUN, GRANT, RENEW, REVOKE -> accounts.rightsOf(caller);
+            default -> {
+                accounts.requireRoot(caller);
+                yield accounts.rightsOf(caller);
+            }
+        };
     }
 
     private void accept(Edit edit) {
@@ -159,12 +187,12 @@ public final class Machine implements StateMachine {
         publish();
     }
 
-    private void execute(Input in, Edit edit, Output reply) {
-        Command.Kind kind = in.constant(KINDS);
+    private void execute(Command.Kind kind, Rights rights, Input in, Edit edit, Output reply) {
+        Clearance clearance = new Clearance(rights, edit.tablesBefore());
         if (counters.loader != 0 && kind.compareTo(Command.Kind.SET_ALARM) < 0)
             throw new StoreException(Reason.LOADING);
         switch (kind) {
-            case RUN -> run(in, edit, reply);
+            case RUN -> run(in, clearance, edit, reply);
             case GRANT -> {
                 Lease lease = withId(in.lease(), in.number());
                 edit.grant(lease);
@@ -173,11 +201,16 @@ public final class Machine implements StateMachine {
             }
             case RENEW -> {
                 Lease lease = edit.lease(in.number()).lease();
+                clearance.toChangeLease(lease.id());
                 edit.renew(lease);
                 reply.lease(lease);
             }
             case COMPACT -> edit.compact(in.number());
-            case REVOKE -> edit.revoke(in.number());
+            case REVOKE -> {
+                long id = in.number();
+                clearance.toChangeLease(id);
+                edit.revoke(id);
+            }
             case EXPIRE -> {
                 long id = in.number();
                 if (edit.lease(id).renewal() == in.number()) edit.revoke(id);
@@ -188,14 +221,17 @@ public final class Machine implements StateMachine {
             case SET_ALARM -> edit.setAlarm(in.number());
             case BEGIN_LOAD -> reply.number(beginLoad(edit));
             case LOAD -> load(in, edit);
-            case FINISH_LOAD -> finishLoad(in, edit);
+            case FINISH_LOAD, FINISH_LOAD_WITH_ACCOUNTS -> finishLoad(in, edit, kind != Command.Kind.FINISH_LOAD);
+            case CHANGE_ACCOUNTS -> edit.after().setAccounts(counters.accounts.after(AccountFormat.readChange(in)));
+            case FROM -> throw Input.malformed();
         }
         reply.number(edit.revision());
     }
 
-    private void run(Input in, Edit edit, Output reply) {
+    private void run(Input in, Clearance clearance, Edit edit, Output reply) {
         long quota = in.number();
         Op op = OpFormat.read(in, 0);
+        clearance.toRun(op);
         OptionalLong ticket = in.lastWord();
         Handoff<Answer>.Slot caller = ticket.isPresent() ? answers.find(ticket.getAsLong()) : null;
         Answer answer = caller == null ? null : new Answer();
@@ -244,10 +280,11 @@ public final class Machine implements StateMachine {
         edit.checkQuota(in.number());
     }
 
-    private void finishLoad(Input in, Edit edit) {
+    private void finishLoad(Input in, Edit edit, boolean withAccounts) {
         checkLoader(in.number());
         long revision = in.number();
         if (revision < 1 || revision > Long.MAX_VALUE / 2) throw Input.malformed();
+        if (withAccounts) edit.after().setAccounts(counters.accounts.replacedBy(AccountFormat.read(in)));
         edit.finishLoad(revision);
     }
 

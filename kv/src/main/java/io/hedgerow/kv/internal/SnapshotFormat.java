@@ -1,6 +1,7 @@
 package io.hedgerow.kv.internal;
 
 import io.hedgerow.api.DamagedStateException;
+import io.hedgerow.kv.internal.codec.AccountFormat;
 import io.hedgerow.kv.internal.codec.Input;
 import io.hedgerow.kv.internal.codec.Output;
 import io.hedgerow.kv.internal.rows.Address;
@@ -24,10 +25,11 @@ import java.util.function.LongConsumer;
 /**
  * A {@link State} as a stream: the format's version, and then blocks, each after its length. They hold the counters,
  * the leases, the history, and the keys that are older than the history. Each version of a key is written once.
- * Release 1.0.0 reads and writes the same bytes.
+ * Release 1.0.0 reads and writes the same bytes, until there are accounts: version 2 has those after the counters.
  */
 final class SnapshotFormat {
-    private static final int VERSION = 1;
+    private static final int WITHOUT_ACCOUNTS = 1;
+    private static final int WITH_ACCOUNTS = 2;
     private static final int BLOCK_BYTES = 64 * 1024;
 
     /** Where the version that an event replaced is found. The order of the constants is part of the format. */
@@ -41,7 +43,8 @@ final class SnapshotFormat {
 
     /** The state must be held. */
     static void write(State state, OutputStream stream) throws IOException {
-        BlockWriter blocks = new BlockWriter(stream);
+        boolean hasAccounts = state.accounts().wereUsed();
+        BlockWriter blocks = new BlockWriter(stream, hasAccounts ? WITH_ACCOUNTS : WITHOUT_ACCOUNTS);
         Counters counters = state.counters();
         Output header = blocks.next()
                 .number(counters.commands)
@@ -49,6 +52,7 @@ final class SnapshotFormat {
                 .number(counters.compacted);
         header.number(counters.bytes).number(counters.alarm).number(counters.loader);
         header.number(counters.firstRevision).number(state.leases().size()).number(counters.events());
+        if (hasAccounts) AccountFormat.write(header, state.accounts());
         for (LeaseState lease : state.leases()) lease.writeTo(blocks.next());
         writeEvents(state, blocks);
         long digest = 0;
@@ -111,6 +115,7 @@ final class SnapshotFormat {
         counters.firstRevision = header.number();
         long leaseCount = header.number();
         long eventCount = header.number();
+        if (blocks.version == WITH_ACCOUNTS) counters.setAccounts(AccountFormat.read(header));
         if (counters.loader < 0 || counters.firstRevision < 0 || counters.compacted < -1) throw Input.malformed();
         for (long done = 0; done < leaseCount; done++) {
             edit.setLease(LeaseState.read(blocks.next()));
@@ -152,9 +157,9 @@ final class SnapshotFormat {
         private final DataOutputStream stream;
         private final Output block = new Output();
 
-        BlockWriter(OutputStream target) throws IOException {
+        BlockWriter(OutputStream target, int version) throws IOException {
             stream = new DataOutputStream(target);
-            stream.writeInt(VERSION);
+            stream.writeInt(version);
         }
 
         /** Where to write the next item. No item spans two blocks. */
@@ -172,15 +177,16 @@ final class SnapshotFormat {
     private static final class BlockReader {
         private final DataInputStream stream;
         private final Runnable betweenBlocks;
+        private final int version;
         private Input block = new Input(ByteBuffer.allocate(0));
 
         BlockReader(InputStream source, Runnable betweenBlocks) throws IOException {
             this.betweenBlocks = betweenBlocks;
             stream = new DataInputStream(source);
-            int version = stream.readInt();
-            if (version != VERSION) {
-                throw new IOException(
-                        "the key-value snapshot has format " + version + ", and this release reads " + VERSION);
+            version = stream.readInt();
+            if (version != WITHOUT_ACCOUNTS && version != WITH_ACCOUNTS) {
+                throw new IOException("the key-value snapshot has format " + version + ", and this release reads up to "
+                        + WITH_ACCOUNTS);
             }
         }
 

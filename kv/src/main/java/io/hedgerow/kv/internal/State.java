@@ -1,5 +1,6 @@
 package io.hedgerow.kv.internal;
 
+import io.hedgerow.kv.auth.Accounts;
 import io.hedgerow.kv.internal.rows.Rows;
 import io.hedgerow.kv.internal.rows.Tables;
 import io.hedgerow.kv.internal.tree.Tree;
@@ -58,6 +59,10 @@ public final class State {
     /** Who raised the alarm that stops the store from growing, or 0. */
     public long alarm() {
         return counters.alarm;
+    }
+
+    public Accounts accounts() {
+        return counters.accounts;
     }
 
     public Tree<Long, LeaseState> leases() {

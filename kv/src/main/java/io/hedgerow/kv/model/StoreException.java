@@ -23,7 +23,20 @@ public final class StoreException extends RuntimeException {
         TOO_MUCH_WORK("the transaction would go over the store too many times: split it, or narrow its ranges"),
         INSTALLING("this member is replacing its copy of the store: ask again in a moment"),
         HALTED("this member's replica has halted: resume the watch on another member"),
-        DAMAGED("this member's copy of the store is damaged, and is being repaired: ask another member");
+        DAMAGED("this member's copy of the store is damaged, and is being repaired: ask another member"),
+        ANONYMOUS("auth is on, and the caller is not named"),
+        TOKEN_OBSOLETE("the caller's password was checked before it changed, or before auth was last turned on"),
+        PERMISSION_DENIED("the caller lacks the right"),
+        USER_NOT_FOUND("the user does not exist"),
+        USER_EXISTS("a user with that name exists"),
+        ROLE_NOT_FOUND("the role does not exist"),
+        ROLE_EXISTS("a role with that name exists"),
+        ROLE_NOT_GRANTED("the user does not have that role"),
+        PERMISSION_NOT_GRANTED("the role has no permission on exactly those keys"),
+        ROOT_USER_MISSING("auth needs a user named root"),
+        ROOT_ROLE_MISSING("auth needs the user root to have the role root"),
+        ROOT_NEEDED("the user root and its role must stay while auth is on"),
+        ACCOUNTS_FULL("users and roles may take 2 MiB in all: delete some");
 
         private final String explanation;
 
