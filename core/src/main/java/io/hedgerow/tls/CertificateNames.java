@@ -1,5 +1,6 @@
 package io.hedgerow.tls;
 
+import java.util.Optional;
 import io.netty.util.NetUtil;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
@@ -50,6 +51,11 @@ public final class CertificateNames {
         } catch (SSLPeerUnverifiedException none) {
             return false;
         }
+    }
+
+    /** The subject's common name or, of several, the last. */
+    public Optional<String> commonName() {
+        return Optional.ofNullable(commonName);
     }
 
     /** Whether a dialler would take it for this host's. The common name counts if there is no alternative DNS name. */

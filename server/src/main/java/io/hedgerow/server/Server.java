@@ -73,7 +73,7 @@ public final class Server implements AutoCloseable {
         ServerTls tls = clients.tls() == null ? null : new ServerTls(clients.tls());
         Map<String, Page> probes = new Probes(new HealthChecks(this::backend, memory), request -> scrape()).pages();
         Map<String, Page> pages = new HashMap<>(probes);
-        pages.putAll(StatusPage.pages(this::status));
+        pages.putAll(StatusPage.pages(this::status, this::api));
         pages.putAll(extraPages);
         Router router = new Router(config, this::api, pages, metrics.calls());
         ClientDoors.open(ports, clients, tls, router::route);
@@ -185,7 +185,7 @@ public final class Server implements AutoCloseable {
         return current().thenCompose(RunningNode::backend);
     }
 
-    private CompletableFuture<EtcdApi> api() {
+    CompletableFuture<EtcdApi> api() {
         RunningNode now = running;
         return now != null ? now.api() : current().thenCompose(RunningNode::api);
     }

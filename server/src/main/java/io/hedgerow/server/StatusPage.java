@@ -2,6 +2,7 @@ package io.hedgerow.server;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.hedgerow.server.etcd.EtcdApi;
 import io.hedgerow.server.http.Response;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,12 +21,22 @@ public final class StatusPage {
         static final ObjectMapper INSTANCE = new ObjectMapper();
     }
 
-    static Map<String, Page> pages(Supplier<CompletableFuture<StatusReport>> report) {
+    static Map<String, Page> pages(
+            Supplier<CompletableFuture<StatusReport>> report, Supplier<CompletableFuture<EtcdApi>> api) {
         return Map.of(
                 "GET /", file("status.html", "text/html"),
                 "GET /status.css", file("status.css", "text/css"),
                 "GET /status.js", file("status.js", "text/javascript"),
-                "GET /status.json", request -> report.get().thenApplyAsync(status -> json(Map.of("status", status))));
+                "GET /status.json",
+                        request -> api.get()
+                                .thenComposeAsync(served -> served.isFromUser(request), request::execute)
+                                .thenCompose(allowed -> allowed
+                                        ? report.get().thenApplyAsync(status -> json(Map.of("status", status)))
+                                        : askToSignIn()));
+    }
+
+    private static CompletableFuture<Response> askToSignIn() {
+        return CompletableFuture.completedFuture(Response.text(401, "Auth is on: sign in to see this cluster."));
     }
 
     /** Records, lists and maps as JSON. */

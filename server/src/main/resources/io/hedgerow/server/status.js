@@ -15,9 +15,11 @@ const series = {throughput: [], latency: []};
 const writer = {running: false, done: 0, failed: 0, slowest: 0, recent: []};
 const memberRows = new Map();
 let previous;
+let token = '';
 
 async function call(path, method = 'GET') {
-  const response = await fetch(path, {method});
+  const response = await fetch(path, {method, headers: token ? {authorization: token} : {}});
+  element('sign-in').hidden = response.status !== 401;
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
@@ -146,6 +148,15 @@ async function refresh() {
   if (conditions) await showKeys();
 }
 
+async function signIn() {
+  const body = JSON.stringify({name: element('user').value, password: element('password').value});
+  const answer = await (await fetch('v3/auth/authenticate', {method: 'POST', body})).json();
+  element('password').value = '';
+  if (!answer.token) throw new Error(answer.message);
+  token = answer.token;
+  show('sign-in-trouble', '');
+}
+
 async function write() {
   try {
     const {millis} = await (await call('dev/write', 'POST')).json();
@@ -168,6 +179,10 @@ async function repeat(step, millis) {
 element('writer').onclick = () => {
   writer.running = !writer.running;
   show('writer', writer.running ? 'Stop writing' : 'Start writing');
+};
+element('sign-in').onsubmit = event => {
+  event.preventDefault();
+  signIn().catch(failure => show('sign-in-trouble', failure.message));
 };
 element('prefix').oninput = () => showKeys().catch(failure => showTrouble(failure.message));
 repeat(() => refresh().catch(failure => showTrouble(failure.message)), REFRESH_MILLIS);

@@ -9,6 +9,7 @@ import com.google.protobuf.Message;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.server.auth.AuthSettings;
 import io.hedgerow.server.etcd.Admission;
 import io.hedgerow.server.etcd.ApiSettings;
 import io.hedgerow.server.etcd.Backend;
@@ -37,7 +38,7 @@ class GatewayFuzzTest extends FuzzTarget {
     private static final int INTERNAL = 13;
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final ApiSettings SETTINGS =
-            new ApiSettings(1 << 20, 128, Duration.ofHours(1), List.of("http://a:2379"), "http");
+            new ApiSettings(1 << 20, 128, Duration.ofHours(1), List.of("http://a:2379"), "http", AuthSettings.DEFAULT);
 
     /** Calls that succeed in this order, with a blank line where a new member begins. */
     private static final String CONVERSATIONS = """
@@ -78,6 +79,13 @@ class GatewayFuzzTest extends FuzzTarget {
             lease/timetolive {"ID":1}
             maintenance/snapshot {}
 
+            auth/role/add {"name":"r"}
+            auth/role/grant {"name":"r","perm":{"permType":"WRITE","key":"aw==","range_end":"AA=="}}
+            auth/role/get {"role":"r"}
+            auth/role/revoke {"role":"r","key":"aw==","range_end":"AA=="}
+            auth/role/delete {"role":"r"}
+            auth/status {}
+
             cluster/member/add {"peerURLs":["http://b:7000"],"isLearner":true}
             cluster/member/list {"linearizable":true}
             maintenance/alarm {"action":"ACTIVATE","memberID":1,"alarm":"NOSPACE"}
@@ -85,7 +93,7 @@ class GatewayFuzzTest extends FuzzTarget {
             maintenance/defragment {}
             """;
 
-    /** The two hashes are missing, since they run on a real thread. */
+    /** The two hashes and the calls with passwords are missing, since they run on a real thread. */
     private static final List<String> PATHS = Stream.concat(
                     CONVERSATIONS.lines().filter(line -> !line.isEmpty()).map(line -> line.split(" ")[0]),
                     Stream.of(
@@ -189,7 +197,7 @@ class GatewayFuzzTest extends FuzzTarget {
         return exchange.body();
     }
 
-    private static EtcdApi serve(Member member) throws IOException {
+    static EtcdApi serve(Member member) throws IOException {
         return new EtcdApi(backendOf(member), MetricsSink.NONE);
     }
 

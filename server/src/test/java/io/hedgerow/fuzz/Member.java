@@ -40,6 +40,7 @@ final class Member {
     final SimulatedProcess process;
     final Tap tap;
     int segmentBytes = 16 << 10;
+    int level = Levels.NEWEST;
     NodeRuntime node;
 
     private final SimulatedComputer computer;
@@ -114,7 +115,7 @@ final class Member {
                 Sharding.ONE,
                 Duration.ofMinutes(1).toNanos(),
                 "",
-                Levels.NEWEST,
+                level,
                 MetricsSink.NONE);
         SegmentedLog log = new SegmentedLog(process.disk(), segmentBytes, process.background(), 1);
         node = NodeRuntime.start(settings, process, log, tap);

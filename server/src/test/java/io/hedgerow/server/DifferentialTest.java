@@ -7,7 +7,17 @@ import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Message;
 import io.grpc.Metadata;
 import io.grpc.StatusRuntimeException;
+import io.hedgerow.server.config.Flag;
 import io.hedgerow.server.dev.DevCluster;
+import io.hedgerow.server.proto.AuthDisableRequest;
+import io.hedgerow.server.proto.AuthEnableRequest;
+import io.hedgerow.server.proto.AuthRoleDeleteRequest;
+import io.hedgerow.server.proto.AuthUserDeleteRequest;
+import io.hedgerow.server.proto.AuthUserGetRequest;
+import io.hedgerow.server.proto.AuthUserListRequest;
+import io.hedgerow.server.proto.AuthUserRevokeRoleRequest;
+import io.hedgerow.server.proto.AuthenticateRequest;
+import io.hedgerow.server.proto.AuthenticateResponse;
 import io.hedgerow.server.proto.CompactionRequest;
 import io.hedgerow.server.proto.CompactionResponse;
 import io.hedgerow.server.proto.DeleteRangeResponse;
@@ -22,6 +32,7 @@ import io.hedgerow.server.proto.LeaseRevokeResponse;
 import io.hedgerow.server.proto.LeaseStatus;
 import io.hedgerow.server.proto.LeaseTimeToLiveRequest;
 import io.hedgerow.server.proto.LeaseTimeToLiveResponse;
+import io.hedgerow.server.proto.PutRequest;
 import io.hedgerow.server.proto.PutResponse;
 import io.hedgerow.server.proto.RangeResponse;
 import io.hedgerow.server.proto.ResponseHeader;
@@ -34,6 +45,7 @@ import io.hedgerow.server.proto.WatchResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,6 +53,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,16 +73,17 @@ class DifferentialTest {
     @Test
     void repliesAndEventsAgree(@TempDir Path dir) throws Exception {
         try (RealEtcd real = new RealEtcd(dir);
-                DevCluster cluster = DevCluster.start(dir, 0, Map.of())) {
+                DevCluster cluster = DevCluster.start(dir, 0, Map.of(Flag.BCRYPT_COST, "4"))) {
             etcd = real.grpc;
             DevCluster.MEMBERS.forEach(
                     name -> members.add(new Grpc(cluster.clientUrl(name).port())));
             cluster.ready().get(60, TimeUnit.SECONDS);
             for (int round = 0; round < ROUNDS; round++) round();
+            assertThat(errorsSeen).hasSizeGreaterThanOrEqualTo(11);
+            new WithAuth().run();
         } finally {
             members.forEach(Grpc::close);
         }
-        assertThat(errorsSeen).hasSizeGreaterThanOrEqualTo(11);
         assertThat(eventsSeen).isGreaterThan(20 * ROUNDS);
     }
 
@@ -148,15 +162,17 @@ class DifferentialTest {
         }
     }
 
-    private void compare(String method, Message request, Message response) {
+    /** Returns whether the request succeeded. */
+    private boolean compare(String method, Message request, Message response) {
         Object expected = outcome(etcd, method, request, response);
         Object actual = outcome(anyMember(), method, request, response);
         if (expected instanceof String error) errorsSeen.add(error);
         // When a transaction has several faults that show only as it runs, either may be named.
-        if (request instanceof TxnRequest && isFoundLate(expected) && isFoundLate(actual)) return;
+        if (request instanceof TxnRequest && isFoundLate(expected) && isFoundLate(actual)) return false;
         assertThat(actual).as("seed %d: %s %s", SEED, method, request).isEqualTo(expected);
         if (expected instanceof TxnResponse txn)
             random.sawRevision(txn.getHeader().getRevision());
+        return expected instanceof Message;
     }
 
     private static boolean isFoundLate(Object outcome) {
@@ -184,6 +200,8 @@ class DifferentialTest {
     /** Removes what rightly differs: identities, the time that a lease has left, and orders that etcd leaves open. */
     private static Message normal(Message response) {
         Message plain = withoutIdentity(response);
+        if (plain instanceof AuthenticateResponse signedIn)
+            return signedIn.toBuilder().clearToken().build();
         if (plain instanceof LeaseTimeToLiveResponse lease) {
             var keys = lease.getKeysList().stream()
                     .sorted(ByteString.unsignedLexicographicalComparator())
@@ -216,6 +234,167 @@ class DifferentialTest {
 
     private Grpc anyMember() {
         return members.get(random.below(members.size()));
+    }
+
+    /** Manages users and roles, and calls as each user, with the token that each side gave. */
+    private final class WithAuth {
+        private final RandomAuthRequests requests = new RandomAuthRequests(random);
+        private final Map<String, List<String>> tokens = new HashMap<>(Map.of("forger", List.of("a.1", "a.1")));
+        private int allowed;
+
+        void run() throws ReflectiveOperationException {
+            manage(signInOf("root", "root"));
+            for (Message step :
+                    List.of(RandomAuthRequests.addUser("root", false), RandomAuthRequests.grantRole("root", "root"))) {
+                manage(AuthEnableRequest.getDefaultInstance());
+                manage(step);
+            }
+            manage(RandomAuthRequests.addUser("certified", true));
+            for (String user : RandomAuthRequests.USERS) manage(RandomAuthRequests.addUser(user, false));
+            for (int step = 0; step < STEPS_PER_ROUND; step++) manage(requests.management());
+            manage(AuthEnableRequest.getDefaultInstance());
+            for (String user : List.of("root", "nobody")) manage(signInOf(user, "wrong"));
+            signIn("root");
+            become("root");
+            manage(AuthUserDeleteRequest.newBuilder().setName("root").build());
+            manage(AuthRoleDeleteRequest.newBuilder().setRole("root").build());
+            manage(AuthUserRevokeRoleRequest.newBuilder()
+                    .setName("root")
+                    .setRole("root")
+                    .build());
+
+            for (int round = 0; round < ROUNDS; round++) round();
+
+            become("root");
+            manage(AuthDisableRequest.getDefaultInstance());
+            become("anonymous");
+            for (int step = 0; step < STEPS_PER_ROUND / 4; step++) DifferentialTest.this.step();
+            assertThat(allowed)
+                    .as("calls on keys that a plain user was allowed")
+                    .isGreaterThan(2 * ROUNDS);
+            assertThat(String.join("\n", errorsSeen))
+                    .contains(
+                            "permission denied",
+                            "invalid auth token",
+                            "user name is empty",
+                            "invalid auth management",
+                            "authentication failed",
+                            "not enabled",
+                            "role name already exists",
+                            "is not granted");
+        }
+
+        private void round() throws ReflectiveOperationException {
+            for (String user : RandomAuthRequests.USERS) signIn(user);
+            for (int step = 0; step < STEPS_PER_ROUND; step++) {
+                if (random.oneIn(5)) {
+                    become("root");
+                    manage(requests.management());
+                } else if (random.oneIn(10)) {
+                    become(random.oneIn(2) ? "anonymous" : "forger");
+                    // Of a missing user and a malformed request, etcd names the second.
+                    compare(
+                            "KV/Put",
+                            PutRequest.newBuilder().setKey(Grpc.bytes("a")).build(),
+                            PutResponse.getDefaultInstance());
+                    manage(AuthUserListRequest.getDefaultInstance());
+                } else {
+                    stepAs(requests.oneOf(RandomAuthRequests.USERS));
+                }
+            }
+        }
+
+        private void stepAs(String user) throws ReflectiveOperationException {
+            become(user);
+            if (!manage(AuthUserGetRequest.newBuilder().setName(user).build())) return;
+            boolean succeeded = switch (random.below(8)) {
+                case 0, 1 -> compare("KV/Put", random.put(), PutResponse.getDefaultInstance());
+                case 2, 3 ->
+                    compare("KV/Range", RandomAuthRequests.inOrder(random::range), RangeResponse.getDefaultInstance());
+                case 4 ->
+                    compare(
+                            "KV/DeleteRange",
+                            RandomAuthRequests.inOrder(random::delete),
+                            DeleteRangeResponse.getDefaultInstance());
+                case 5 ->
+                    compare("KV/Txn", RandomAuthRequests.inOrder(requests::txn), TxnResponse.getDefaultInstance());
+                default -> {
+                    manage(requests.management());
+                    watch();
+                    compare(
+                            "Lease/LeaseGrant",
+                            LeaseGrantRequest.newBuilder()
+                                    .setID(random.lease())
+                                    .setTTL(3600)
+                                    .build(),
+                            LeaseGrantResponse.getDefaultInstance());
+                    compare(
+                            "Lease/LeaseRevoke",
+                            LeaseRevokeRequest.newBuilder()
+                                    .setID(random.lease())
+                                    .build(),
+                            LeaseRevokeResponse.getDefaultInstance());
+                    yield false;
+                }
+            };
+            if (succeeded) allowed++;
+        }
+
+        private void watch() {
+            WatchCreateRequest.Builder watch = RandomAuthRequests.inOrder(
+                            () -> random.watch().build())
+                    .toBuilder()
+                    .clearStartRevision();
+            // etcd 3.4.23 checks only the first key of a watch that has no end.
+            if (watch.getRangeEnd().equals(Grpc.bytes("\0"))) watch.clearRangeEnd();
+            Grpc member = anyMember();
+            outcome(
+                    member,
+                    "Lease/LeaseLeases",
+                    LeaseLeasesRequest.getDefaultInstance(),
+                    LeaseLeasesResponse.getDefaultInstance());
+            try (Watching expected = new Watching(etcd);
+                    Watching actual = new Watching(member)) {
+                assertThat(actual.create(watch)).as("seed %d: %s", SEED, watch).isEqualTo(expected.create(watch));
+            }
+        }
+
+        private void signIn(String user) throws ReflectiveOperationException {
+            become("root");
+            if (!user.equals("root")) manage(RandomAuthRequests.addUser(user, false));
+            become("anonymous");
+            tokens.put(
+                    user,
+                    Stream.of(etcd, anyMember())
+                            .map(server -> server.call(
+                                            "etcdserverpb.Auth/Authenticate",
+                                            signInOf(user, user),
+                                            AuthenticateResponse.getDefaultInstance())
+                                    .getToken())
+                            .toList());
+        }
+
+        private static AuthenticateRequest signInOf(String user, String password) {
+            return AuthenticateRequest.newBuilder()
+                    .setName(user)
+                    .setPassword(password)
+                    .build();
+        }
+
+        private void become(String user) {
+            List<String> theirs = tokens.getOrDefault(user, List.of("", ""));
+            etcd.token = theirs.get(0);
+            members.forEach(member -> member.token = theirs.get(1));
+        }
+
+        private boolean manage(Message request) throws ReflectiveOperationException {
+            String type = request.getClass().getName();
+            Object response = Class.forName(type.replace("Request", "Response"))
+                    .getMethod("getDefaultInstance")
+                    .invoke(null);
+            return compare(
+                    "Auth/" + type.replaceAll(".*\\.(Auth(?=User|Role))?|Request", ""), request, (Message) response);
+        }
     }
 
     /** One stream's watches, and all that each was told, however it was batched. */

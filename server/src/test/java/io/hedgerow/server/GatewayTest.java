@@ -44,7 +44,7 @@ class GatewayTest {
         assertThat(solo.post("/v3/kv/range", ""))
                 .isEqualTo(
                         "400 {\"error\":\"etcdserver: key is not provided\",\"code\":3,\"message\":\"etcdserver: key is not provided\"}");
-        assertThat(solo.post("/v3/auth/user/list", "{}")).startsWith("501").contains("mutual TLS");
+        assertThat(solo.post("/v3/auth/user/list", "{}")).startsWith("200");
         assertThat(solo.post("/v3/kv/nothing", "{}")).startsWith("404");
     }
 

@@ -3,7 +3,9 @@ package io.hedgerow.server;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.grpc.CallOptions;
+import io.grpc.Channel;
 import io.grpc.ClientCall;
+import io.grpc.ClientInterceptors;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -11,6 +13,7 @@ import io.grpc.Status;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.protobuf.ProtoUtils;
 import io.grpc.stub.ClientCalls;
+import io.grpc.stub.MetadataUtils;
 import io.hedgerow.server.proto.PutRequest;
 import io.hedgerow.server.proto.PutResponse;
 import io.hedgerow.server.proto.RangeRequest;
@@ -25,6 +28,11 @@ import java.util.function.Supplier;
 /** One connection of the stock gRPC client, to Hedgerow or to etcd. */
 final class Grpc implements AutoCloseable {
     private static final long PATIENCE_SECONDS = 60;
+
+    private static final Metadata.Key<String> TOKEN = Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER);
+
+    /** Sent with each call, unless it is empty. */
+    String token = "";
 
     private final ManagedChannel channel;
 
@@ -48,7 +56,7 @@ final class Grpc implements AutoCloseable {
 
     <R extends Message> R call(String method, Message request, R response, CallOptions options) {
         return ClientCalls.blockingUnaryCall(
-                channel, describe(method, MethodDescriptor.MethodType.UNARY, response), options, request);
+                withToken(), describe(method, MethodDescriptor.MethodType.UNARY, response), options, request);
     }
 
     long put(String key, String value) {
@@ -77,10 +85,17 @@ final class Grpc implements AutoCloseable {
 
     <R extends Message> Duplex<R> open(String method, R response, Metadata metadata) {
         return new Duplex<>(
-                channel.newCall(
-                        describe(method, MethodDescriptor.MethodType.BIDI_STREAMING, response),
-                        CallOptions.DEFAULT.withWaitForReady()),
+                withToken()
+                        .newCall(
+                                describe(method, MethodDescriptor.MethodType.BIDI_STREAMING, response),
+                                CallOptions.DEFAULT.withWaitForReady()),
                 metadata);
+    }
+
+    private Channel withToken() {
+        Metadata headers = new Metadata();
+        if (!token.isEmpty()) headers.put(TOKEN, token);
+        return ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers));
     }
 
     @Override

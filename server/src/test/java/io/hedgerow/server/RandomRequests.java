@@ -114,7 +114,7 @@ final class RandomRequests {
         return range.toBuilder().setRevision(Math.max(0, range.getRevision()));
     }
 
-    private Compare compare() {
+    Compare compare() {
         Compare.Builder compare = Compare.newBuilder()
                 .setKey(key())
                 .setRangeEnd(oneIn(3) ? end() : ByteString.EMPTY)

@@ -107,8 +107,7 @@ class StockClientsTest {
         assertThat(hashes).hasSize(3).containsOnly(hashes.get(0));
         etcdctl("a", "endpoint", "health", "--cluster").awaitSuccess();
         etcdctl("a", "defrag", "--cluster").awaitSuccess();
-        assertThat(etcdctl("a", "user", "list").awaitText("mutual TLS").awaitExit())
-                .isNotZero();
+        assertThat(etcdctl("a", "user", "list").awaitSuccess()).isBlank();
     }
 
     @Test

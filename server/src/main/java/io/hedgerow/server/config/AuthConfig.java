@@ -1,24 +1,27 @@
 package io.hedgerow.server.config;
 
+import io.hedgerow.server.auth.AuthSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * How passwords are hashed, and what a user gets for one.
- *
- * @param jwt empty for simple tokens
- * @param simpleTokenTtl how long a simple token lasts
- */
-public record AuthConfig(Optional<JwtConfig> jwt, Duration simpleTokenTtl, int bcryptCost) {
-    private static final long DEFAULT_TTL_SECONDS = 300;
-    private static final int DEFAULT_COST = 10;
+/** Reads how passwords are hashed, and what a user gets for one. */
+final class AuthConfig {
+    private static final int DEFAULT_COST = AuthSettings.DEFAULT.bcryptCost();
     private static final int LEAST_COST = 4;
     private static final int GREATEST_COST = 31;
 
-    static AuthConfig read(Settings settings) {
-        long ttl = settings.number(Flag.AUTH_TOKEN_TTL, DEFAULT_TTL_SECONDS, Integer.MAX_VALUE);
-        return new AuthConfig(jwt(settings), Duration.ofSeconds(ttl), bcryptCost(settings));
+    private AuthConfig() {}
+
+    static AuthSettings read(Settings settings) {
+        long ttl = settings.number(
+                Flag.AUTH_TOKEN_TTL, AuthSettings.DEFAULT.tokenLife().toSeconds(), Integer.MAX_VALUE);
+        Optional<JwtConfig> jwt = jwt(settings);
+        return new AuthSettings(
+                jwt.map(options -> options.readKeys(settings)),
+                jwt.map(JwtConfig::ttl).orElse(Duration.ofSeconds(ttl)),
+                bcryptCost(settings),
+                settings.isOn(Flag.CLIENT_CERT_AUTH));
     }
 
     private static Optional<JwtConfig> jwt(Settings settings) {

@@ -1,5 +1,7 @@
 package io.hedgerow.server.config;
 
+import io.hedgerow.server.auth.TokenKeys;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -9,12 +11,12 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * The options of {@code --auth-token jwt}. There is at least one key, and its file has not been read yet.
+ * The options of {@code --auth-token jwt}. It has the files that its method needs.
  *
  * @param signMethod as JWT names it, such as {@code RS256}
  * @param privateKey the shared secret if the method is {@code HS*}; empty on a member that only verifies tokens
  */
-public record JwtConfig(String signMethod, Optional<Path> publicKey, Optional<Path> privateKey, Duration ttl) {
+record JwtConfig(String signMethod, Optional<Path> publicKey, Optional<Path> privateKey, Duration ttl) {
     private static final Duration DEFAULT_TTL = Duration.ofMinutes(5);
     private static final Set<String> OPTIONS = Set.of("sign-method", "pub-key", "priv-key", "ttl");
 
@@ -27,14 +29,28 @@ public record JwtConfig(String signMethod, Optional<Path> publicKey, Optional<Pa
         }
         Optional<Path> publicKey = Optional.ofNullable(options.get("pub-key")).map(Path::of);
         Optional<Path> privateKey = Optional.ofNullable(options.get("priv-key")).map(Path::of);
-        if (privateKey.isEmpty() && (publicKey.isEmpty() || method.startsWith("HS"))) {
+        if (method.startsWith("HS") && privateKey.isEmpty())
             throw settings.wrong(Flag.AUTH_TOKEN, method + " needs priv-key=FILE");
+        if (!method.startsWith("HS") && publicKey.isEmpty()) {
+            throw settings.wrong(
+                    Flag.AUTH_TOKEN,
+                    method + " needs pub-key=FILE, which 'openssl pkey -pubout' makes from the private key");
         }
         Duration ttl = Optional.ofNullable(options.get("ttl"))
                 .map(text -> settings.timeWithUnit(Flag.AUTH_TOKEN, text))
                 .filter(time -> !time.isZero())
                 .orElse(DEFAULT_TTL);
         return new JwtConfig(method, publicKey, privateKey, ttl);
+    }
+
+    TokenKeys readKeys(Settings settings) {
+        try {
+            return signMethod.startsWith("HS")
+                    ? TokenKeys.readSecret(signMethod, privateKey.orElseThrow())
+                    : TokenKeys.readPair(signMethod, publicKey.orElseThrow(), privateKey);
+        } catch (IOException unusable) {
+            throw settings.wrong(Flag.AUTH_TOKEN, String.valueOf(unusable.getMessage()));
+        }
     }
 
     private static Map<String, String> options(Settings settings, List<String> written) {

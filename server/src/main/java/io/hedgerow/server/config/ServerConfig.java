@@ -32,7 +32,6 @@ public record ServerConfig(
         Duration keepHistoryFor,
         long keepRevisions,
         ApiSettings api,
-        AuthConfig auth,
         LogConfig log,
 
         int exitCodeWhenRemoved,
@@ -74,7 +73,8 @@ public record ServerConfig(
                 atLeast(settings, Flag.WATCH_PROGRESS_NOTIFY_INTERVAL, TimeUnit.NANOSECONDS, SHORTEST_PROGRESS_INTERVAL)
                         .orElse(DEFAULT_PROGRESS_INTERVAL),
                 clients.advertise().stream().map(Url::toString).toList(),
-                peers.advertise().scheme());
+                peers.advertise().scheme(),
+                AuthConfig.read(settings));
         HeapPlan heap = new HeapPlan(heapBytes);
         long written = settings.signedNumber(Flag.QUOTA_BACKEND_BYTES);
         long asked = written < 0 ? Long.MAX_VALUE : written;
@@ -92,7 +92,6 @@ public record ServerConfig(
                 keepFor.orElse(Duration.ZERO),
                 periodic ? 0 : revisionsToKeep(settings),
                 api,
-                AuthConfig.read(settings),
                 LogConfig.read(settings),
                 (int) settings.number(Flag.EXIT_CODE_WHEN_REMOVED, 1, LAST_EXIT_CODE),
                 settings.notices());

@@ -4,6 +4,7 @@ import io.hedgerow.api.Cluster;
 import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
+import io.hedgerow.server.memory.WriteWindow;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -23,6 +24,7 @@ public final class Admission {
     private final Cluster cluster;
     private final Group group;
     private final BooleanSupplier roomForLeases;
+    private final WriteWindow window = new WriteWindow(System::nanoTime, () -> Errors.TOO_MANY_REQUESTS);
     private CompletableFuture<?> asking = CompletableFuture.completedFuture(null);
     private volatile long answeredAt = System.nanoTime() - TRUST_FOR_NANOS;
     private volatile boolean allOnDisk;
@@ -62,6 +64,21 @@ public final class Admission {
                     .thenCompose(asked -> diskFull ? CompletableFuture.failedFuture(Errors.NO_SPACE) : write.get());
         if (age > ASK_AFTER_NANOS) refresh();
         return write.get();
+    }
+
+    /** Makes a write that may be one of very many, in its turn. */
+    <T> CompletableFuture<T> inTurn(long bytes, Supplier<CompletableFuture<T>> write) {
+        return window.pass(bytes, write);
+    }
+
+    /** Makes a write of users or roles. A member of release 1.0.0 would skip it, and let everyone in. */
+    <T> CompletableFuture<T> writeAccounts(Supplier<CompletableFuture<T>> write) {
+        if (allOnDisk) return write(write);
+        return cluster.formatLevel().thenCompose(level -> {
+            learn(level);
+            if (!allOnDisk) throw Errors.AUTH_NEEDS_RAISE;
+            return write(write);
+        });
     }
 
     void requireRoomForLeases() {

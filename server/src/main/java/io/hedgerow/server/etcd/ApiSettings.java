@@ -1,5 +1,6 @@
 package io.hedgerow.server.etcd;
 
+import io.hedgerow.server.auth.AuthSettings;
 import java.time.Duration;
 import java.util.List;
 
@@ -11,4 +12,9 @@ import java.util.List;
  * @param peerScheme {@code http} or {@code https}, for spelling members' addresses as URLs
  */
 public record ApiSettings(
-        int maxRequestBytes, int maxTxnOps, Duration progressInterval, List<String> clientUrls, String peerScheme) {}
+        int maxRequestBytes,
+        int maxTxnOps,
+        Duration progressInterval,
+        List<String> clientUrls,
+        String peerScheme,
+        AuthSettings auth) {}

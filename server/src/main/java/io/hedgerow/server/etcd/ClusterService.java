@@ -2,6 +2,7 @@ package io.hedgerow.server.etcd;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Member;
+import io.hedgerow.server.http.HostAndPort;
 import io.hedgerow.server.proto.MemberAddRequest;
 import io.hedgerow.server.proto.MemberAddResponse;
 import io.hedgerow.server.proto.MemberListRequest;
@@ -151,12 +152,13 @@ record ClusterService(Backend backend) {
         if (urls.size() > 1) throw Code.INVALID_ARGUMENT.because("hedgerow: a member has one peer URL");
         try {
             URI url = new URI(urls.get(0));
-            if (url.getScheme() == null || url.getHost() == null || url.getPort() < 1) throw Errors.BAD_MEMBER_URLS;
+            HostAndPort place = HostAndPort.of(url).orElseThrow(() -> Errors.BAD_MEMBER_URLS);
+            if (url.getScheme() == null || place.port() < 1) throw Errors.BAD_MEMBER_URLS;
             if (!url.getScheme().equals(backend.settings().peerScheme())) {
                 throw Code.INVALID_ARGUMENT.because("hedgerow: this cluster's peer URLs start with "
                         + backend.settings().peerScheme() + "://");
             }
-            return url.getHost() + ":" + url.getPort();
+            return place.host() + ":" + place.port();
         } catch (URISyntaxException malformed) {
             throw Errors.BAD_MEMBER_URLS;
         }

@@ -87,27 +87,27 @@ record ElectionService(Backend backend) {
         if (lease == 0) {
             Service.then(
                     call,
-                    backend.grant(0, DEFAULT_LEASE),
+                    backend.grant(call, 0, DEFAULT_LEASE),
                     granted -> contend(call, name, granted.id(), value, response));
             return;
         }
         call.memory().settle(CONTENDER_BYTES + 2L * name.size());
-        CompletableFuture<Claim> won = election(name).campaign(lease, Messages.bytes(value));
+        CompletableFuture<Claim> won = election(call, name).campaign(lease, Messages.bytes(value));
         call.onEnd(() -> won.cancel(false));
         Service.answer(call, won.thenApply(response));
     }
 
-    private CompletableFuture<UnlockResponse> unlock(UnlockRequest request) {
+    private CompletableFuture<UnlockResponse> unlock(Call call, UnlockRequest request) {
         if (request.getKey().isEmpty()) throw Errors.EMPTY_KEY;
-        return backend.store()
+        return backend.store(call)
                 .delete(Delete.of(KeyRange.key(Messages.bytes(request.getKey()))))
                 .thenApply(deleted -> UnlockResponse.newBuilder()
                         .setHeader(backend.header(deleted.revision()))
                         .build());
     }
 
-    private CompletableFuture<ProclaimResponse> proclaim(ProclaimRequest request) {
-        return election(request.getLeader().getName())
+    private CompletableFuture<ProclaimResponse> proclaim(Call call, ProclaimRequest request) {
+        return election(call, request.getLeader().getName())
                 .proclaim(claim(request.getLeader()), Messages.bytes(request.getValue()))
                 .handle((revision, failure) -> {
                     if (failure == null)
@@ -120,9 +120,9 @@ record ElectionService(Backend backend) {
                 });
     }
 
-    private CompletableFuture<LeaderResponse> leader(LeaderRequest request) {
-        return backend.store()
-                .get(election(request.getName()).leaderQuery())
+    private CompletableFuture<LeaderResponse> leader(Call call, LeaderRequest request) {
+        return backend.store(call)
+                .get(election(call, request.getName()).leaderQuery())
                 .thenApply(got -> LeaderResponse.newBuilder()
                         .setHeader(backend.header(got.revision()))
                         .setKv(Messages.entry(
@@ -130,16 +130,16 @@ record ElectionService(Backend backend) {
                         .build());
     }
 
-    private CompletableFuture<ResignResponse> resign(ResignRequest request) {
-        return backend.store()
+    private CompletableFuture<ResignResponse> resign(Call call, ResignRequest request) {
+        return backend.store(call)
                 .release(claim(request.getLeader()))
                 .thenApply(revision -> ResignResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());
     }
 
-    private Election election(ByteString name) {
-        return backend.store().election(Messages.bytes(name));
+    private Election election(Call call, ByteString name) {
+        return backend.store(call).election(Messages.bytes(name));
     }
 
     private static Claim claim(LeaderKey leader) {

@@ -38,6 +38,21 @@ final class Errors {
     static final RpcException NO_LEADER = of(Code.UNAVAILABLE, "no leader");
     static final RpcException TIMED_OUT = of(Code.UNAVAILABLE, "request timed out");
     static final RpcException STOPPED = of(Code.UNAVAILABLE, "server stopped");
+    static final RpcException USER_EMPTY = invalid("user name is empty");
+    static final RpcException ROLE_EMPTY = invalid("role name is empty");
+    static final RpcException AUTH_FAILED = invalid("authentication failed, invalid user ID or password");
+    static final RpcException PERMISSION_NOT_GIVEN = invalid("permission not given");
+    static final RpcException INVALID_AUTH_CHANGE = invalid("invalid auth management");
+    static final RpcException USER_NOT_FOUND = of(Code.FAILED_PRECONDITION, "user name not found");
+    static final RpcException ROLE_NOT_FOUND = of(Code.FAILED_PRECONDITION, "role name not found");
+    static final RpcException AUTH_NOT_ENABLED = of(Code.FAILED_PRECONDITION, "authentication is not enabled");
+
+    static final RpcException BAD_HASH =
+            Code.INVALID_ARGUMENT.because("hedgerow: hashedPassword must be a bcrypt hash, in base64");
+    static final RpcException CANNOT_SIGN = Code.FAILED_PRECONDITION.because(
+            "hedgerow: this member cannot issue tokens, since its --auth-token has no priv-key");
+    static final RpcException AUTH_NEEDS_RAISE = Code.FAILED_PRECONDITION.because(
+            "hedgerow: users and roles need format level 2: run 'hedgerow raise-level' once every member is upgraded");
     static final RpcException REPLY_NEEDS_RAISE = Code.INVALID_ARGUMENT.because(
             "hedgerow: the reply of this write would be too large for a member of release 1.0.0: ask for fewer keys at a"
                     + " time, or run 'hedgerow raise-level' once every member is upgraded");
@@ -76,6 +91,19 @@ final class Errors {
             case LEASE_EXISTS -> LEASE_EXISTS;
             case NO_SPACE -> NO_SPACE;
             case CLOSED -> STOPPED;
+            case ANONYMOUS -> USER_EMPTY;
+            case TOKEN_OBSOLETE -> of(Code.UNAUTHENTICATED, "invalid auth token");
+            case PERMISSION_DENIED -> of(Code.PERMISSION_DENIED, "permission denied");
+            case USER_NOT_FOUND -> USER_NOT_FOUND;
+            case ROLE_NOT_FOUND -> ROLE_NOT_FOUND;
+            case USER_EXISTS -> of(Code.FAILED_PRECONDITION, "user name already exists");
+            case ROLE_EXISTS -> of(Code.FAILED_PRECONDITION, "role name already exists");
+            case ROLE_NOT_GRANTED -> of(Code.FAILED_PRECONDITION, "role is not granted to the user");
+            case PERMISSION_NOT_GRANTED -> of(Code.FAILED_PRECONDITION, "permission is not granted to the role");
+            case ROOT_USER_MISSING -> of(Code.FAILED_PRECONDITION, "root user does not exist");
+            case ROOT_ROLE_MISSING -> of(Code.FAILED_PRECONDITION, "root user does not have root role");
+            case ROOT_NEEDED -> INVALID_AUTH_CHANGE;
+            case ACCOUNTS_FULL -> own(Code.RESOURCE_EXHAUSTED, refusal);
             case INSTALLING, HALTED, DAMAGED -> own(Code.UNAVAILABLE, refusal);
             case TOO_DEEP, MALFORMED, REPLY_TOO_LARGE, TOO_MUCH_WORK -> own(Code.INVALID_ARGUMENT, refusal);
             case CLAIM_LOST, NOT_EMPTY, LOADING, LOAD_SUPERSEDED -> own(Code.FAILED_PRECONDITION, refusal);

@@ -1,6 +1,9 @@
 package io.hedgerow.server.etcd;
 
 import io.hedgerow.api.GroupStatus;
+import io.hedgerow.kv.KeyValueStore;
+import io.hedgerow.server.auth.Callers;
+import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Code;
 import io.hedgerow.server.rpc.HealthService;
@@ -11,6 +14,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 
 /** Every method that a member serves, by the path at which it is called. */
@@ -19,13 +23,15 @@ public final class EtcdApi {
     public static final String CALL_TIMER = "hedgerow.server.calls";
 
     private static final List<String> GATEWAY_PREFIXES = List.of("/v3/", "/v3beta/");
-    private static final Method NO_AUTH = Method.failing(Code.UNIMPLEMENTED.because(
-            "hedgerow: users and roles are not supported; restrict access with mutual TLS (--client-cert-auth)"));
 
     private final Map<String, Method> byPath = new HashMap<>();
     private final LeaderGuard leaderGuard;
+    private final KeyValueStore store;
+    private final Callers callers;
 
     public EtcdApi(Backend backend, MetricsSink metrics) {
+        store = backend.store();
+        callers = new Callers(store, backend.settings().auth());
         leaderGuard = new LeaderGuard(backend.cluster(), backend.group());
         ElectionService elections = new ElectionService(backend);
         List<Service> services = List.of(
@@ -35,6 +41,7 @@ public final class EtcdApi {
                 elections.locks(),
                 elections.elections(),
                 new ClusterService(backend).service(),
+                new AuthService(backend, callers).service(),
                 new MaintenanceService(backend, leaderGuard).service(),
                 new LoadService(backend).service(),
                 new LevelService(backend).service());
@@ -61,11 +68,15 @@ public final class EtcdApi {
         return GATEWAY_PREFIXES.stream().anyMatch(path::startsWith);
     }
 
+    /** Whether a request for a page may see what Status shows: it comes from a user, or auth is off. */
+    public CompletableFuture<Boolean> isFromUser(Exchange request) {
+        return callers.isUser(request.header("authorization"), request);
+    }
+
     /** The method at a gRPC or gateway path. If there is none, one that says so. */
     public Method at(String path) {
         Method method = byPath.get(path);
         if (method != null) return method;
-        if (path.startsWith("/etcdserverpb.Auth/") || path.contains("/auth/")) return NO_AUTH;
         Code code = isGatewayPath(path) ? Code.NOT_FOUND : Code.UNIMPLEMENTED;
         return Method.failing(code.because("hedgerow: there is no method " + path));
     }
@@ -73,9 +84,10 @@ public final class EtcdApi {
     private void add(Method plain, MetricsSink metrics) {
         boolean unary = plain.shape() == Method.Shape.UNARY;
         LongConsumer timer = unary ? metrics.timer(CALL_TIMER, "method", plain.name()) : nanos -> {};
+        Demand demand = Demand.of(plain.name());
         Method method = new Method(plain.name(), plain.gatewayPaths(), plain.shape(), plain.request(), call -> {
             admit(call, unary, timer);
-            return plain.handler().apply(call);
+            return new Gate(store, callers, demand, call, plain.handler().apply(call));
         });
         byPath.put("/" + method.name(), method);
         for (String prefix : GATEWAY_PREFIXES) method.gatewayPaths().forEach(path -> byPath.put(prefix + path, method));

@@ -6,6 +6,7 @@ import io.hedgerow.kv.Allowance;
 import io.hedgerow.kv.model.Op;
 import io.hedgerow.kv.model.Outcome;
 import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.kv.model.Txn;
 import io.hedgerow.kv.model.UndeliveredReplyException;
 import io.hedgerow.server.memory.Pool;
 import io.hedgerow.server.proto.CompactionRequest;
@@ -17,6 +18,7 @@ import io.hedgerow.server.proto.TxnRequest;
 import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Reply;
 import io.hedgerow.server.rpc.RpcException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Range, Put, DeleteRange, Txn and Compact. */
@@ -24,6 +26,9 @@ record KvService(Backend backend) {
 
     /** What a gRPC client can take. */
     private static final long LARGEST_REPLY_OF_WRITE = Integer.MAX_VALUE;
+
+    /** Applying an operation takes about as long as logging so many bytes. */
+    private static final long BYTES_PER_OPERATION = 1024;
 
     private static final int READ_ATTEMPTS = 9;
     private static final long READ_PAUSE_NANOS = Pool.PATIENCE_NANOS / 4;
@@ -53,9 +58,9 @@ record KvService(Backend backend) {
         run(call, request, Requests.txn(request, backend.settings().maxTxnOps()), Requests.isSerializable(request));
     }
 
-    private CompletableFuture<CompactionResponse> compact(CompactionRequest request) {
+    private CompletableFuture<CompactionResponse> compact(Call call, CompactionRequest request) {
         return backend.admission()
-                .write(() -> backend.store().compact(request.getRevision()))
+                .write(() -> backend.store(call).compact(request.getRevision()))
                 .thenApply(revision -> CompactionResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());
@@ -69,7 +74,10 @@ record KvService(Backend backend) {
             read(call, op, consistency, READ_ATTEMPTS);
             return;
         }
-        Service.reply(call, backend.write(() -> write(call, op)).thenApply(outcome -> {
+        long weight = request.getSerializedSize() + BYTES_PER_OPERATION * operationsIn(op);
+        CompletableFuture<Outcome> written =
+                backend.write(() -> backend.admission().inTurn(weight, () -> write(call, op)));
+        Service.reply(call, written.thenApply(outcome -> {
             Reply reply = replyTo(outcome);
             if (reply.size() > call.largestReply())
                 throw new UndeliveredReplyException(outcome.revision(), Call.tooLarge(reply));
@@ -77,10 +85,21 @@ record KvService(Backend backend) {
         }));
     }
 
+    private static long operationsIn(Op op) {
+        if (!(op instanceof Txn txn)) return 1;
+        return Math.max(1, Math.max(operationsIn(txn.onSuccess()), operationsIn(txn.onFailure())));
+    }
+
+    private static long operationsIn(List<Op> branch) {
+        long count = 0;
+        for (Op op : branch) count += operationsIn(op);
+        return count;
+    }
+
     /** A read that finds the memory for replies spent waits until those who hold it have read on, or count as stalled. */
     private void read(Call call, Op op, Consistency consistency, int attempts) {
         CompletableFuture<Outcome> ran =
-                backend.store().execute(op, consistency, call.memory().forReplies());
+                backend.store(call).execute(op, consistency, call.memory().forReplies());
         call.after(ran.thenApply(this::replyTo), (reply, failure) -> {
             if (failure == null) {
                 call.send(reply);
@@ -106,7 +125,7 @@ record KvService(Backend backend) {
         Allowance replies = call.memory().forReplies();
         boolean allOnDisk = backend.admission().areAllOnDisk();
         long largest = Math.min(LARGEST_REPLY_OF_WRITE, allOnDisk ? Long.MAX_VALUE : replies.largestReplyOfWrite());
-        CompletableFuture<Outcome> ran = backend.store().execute(op, Consistency.LINEARIZABLE, new Allowance() {
+        CompletableFuture<Outcome> ran = backend.store(call).execute(op, Consistency.LINEARIZABLE, new Allowance() {
             @Override
             public void take(long bytes) {
                 replies.take(bytes);

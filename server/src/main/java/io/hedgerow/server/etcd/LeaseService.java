@@ -1,7 +1,7 @@
 package io.hedgerow.server.etcd;
 
 import com.google.protobuf.Message;
-import io.hedgerow.api.Consistency;
+import io.hedgerow.kv.Leases;
 import io.hedgerow.kv.model.Lease;
 import io.hedgerow.server.proto.LeaseGrantRequest;
 import io.hedgerow.server.proto.LeaseGrantResponse;
@@ -21,12 +21,15 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** Granting, renewing, inspecting and revoking leases. */
 record LeaseService(Backend backend) {
     private static final long MIN_TTL_SECONDS = 2;
     private static final long MAX_TTL_SECONDS = 9_000_000_000L;
     private static final int RENEWAL_BYTES = 512;
+    private static final int RENEWAL_ATTEMPTS = 100;
+    private static final long RENEWAL_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     Service service() {
         return new Service("etcdserverpb.Lease")
@@ -46,7 +49,7 @@ record LeaseService(Backend backend) {
                         .waiting(
                                 "LeaseLeases",
                                 LeaseLeasesRequest.getDefaultInstance(),
-                                (call, request) -> Service.reply(call, list()),
+                                (call, request) -> Service.reply(call, list(call)),
                                 "lease/leases",
                                 "kv/lease/leases")
                         .stream(
@@ -57,10 +60,10 @@ record LeaseService(Backend backend) {
                                 "lease/keepalive");
     }
 
-    private CompletableFuture<LeaseGrantResponse> grant(LeaseGrantRequest request) {
+    private CompletableFuture<LeaseGrantResponse> grant(Call call, LeaseGrantRequest request) {
         if (request.getTTL() > MAX_TTL_SECONDS) throw Errors.TTL_TOO_LARGE;
         Duration life = Duration.ofSeconds(Math.max(MIN_TTL_SECONDS, request.getTTL()));
-        return backend.grant(request.getID(), life)
+        return backend.grant(call, request.getID(), life)
                 .thenApply(lease -> LeaseGrantResponse.newBuilder()
                         .setHeader(backend.header())
                         .setID(lease.id())
@@ -68,16 +71,16 @@ record LeaseService(Backend backend) {
                         .build());
     }
 
-    private CompletableFuture<LeaseRevokeResponse> revoke(LeaseRevokeRequest request) {
+    private CompletableFuture<LeaseRevokeResponse> revoke(Call call, LeaseRevokeRequest request) {
         return backend.admission()
-                .write(() -> backend.store().leases().revoke(request.getID()))
+                .write(() -> backend.store(call).leases().revoke(request.getID()))
                 .thenApply(revision -> LeaseRevokeResponse.newBuilder()
                         .setHeader(backend.header(revision))
                         .build());
     }
 
     private CompletableFuture<Reply> timeToLive(Call call, LeaseTimeToLiveRequest request) {
-        return backend.store()
+        return backend.store(call)
                 .leases()
                 .status(request.getID(), request.getKeys(), call.memory().forReplies())
                 .thenApply(found -> {
@@ -97,26 +100,30 @@ record LeaseService(Backend backend) {
                 });
     }
 
-    private CompletableFuture<Reply> list() {
-        return backend.store().view(Consistency.LINEARIZABLE).thenApply(view -> {
-            try (view) {
-                return Reply.listing(
+    private CompletableFuture<Reply> list(Call call) {
+        return backend.store(call)
+                .leases()
+                .list()
+                .thenApply(leases -> Reply.listing(
                         LeaseLeasesResponse.newBuilder()
-                                .setHeader(backend.header(view.revision()))
+                                .setHeader(backend.header())
                                 .build(),
                         LeaseLeasesResponse.LEASES_FIELD_NUMBER,
-                        view.leases(),
+                        leases,
                         lease -> Reply.of(
-                                LeaseStatus.newBuilder().setID(lease.id()).build()));
-            }
-        });
+                                LeaseStatus.newBuilder().setID(lease.id()).build())));
     }
 
-    /** One keep-alive stream. Its renewals go through the log side by side, and are answered in order. */
+    /**
+     * One keep-alive stream. Its renewals go through the log side by side, and are answered in order. A lease that is
+     * not renewed is lost, so they wait in no queue of writes, and do not depend on the memory that those may use up.
+     */
     private static final class Renewals implements Call.Listener {
+        private record Renewal(CompletableFuture<LeaseKeepAliveResponse> answer, boolean amongWatches) {}
+
         private final Backend backend;
         private final Call call;
-        private final Queue<CompletableFuture<LeaseKeepAliveResponse>> pending = new ArrayDeque<>();
+        private final Queue<Renewal> pending = new ArrayDeque<>();
         private boolean requestsEnded;
 
         Renewals(Backend backend, Call call) {
@@ -126,11 +133,11 @@ record LeaseService(Backend backend) {
 
         @Override
         public void request(Message message) {
-            call.memory().takeForRequest(RENEWAL_BYTES);
+            boolean amongWatches = call.memory().tryTakeForWatch(RENEWAL_BYTES);
+            if (!amongWatches) call.memory().takeForRequest(RENEWAL_BYTES);
             long id = ((LeaseKeepAliveRequest) message).getID();
-            CompletableFuture<LeaseKeepAliveResponse> answer = backend.store()
-                    .leases()
-                    .renew(id)
+            CompletableFuture<LeaseKeepAliveResponse> answer = renew(
+                            backend.store(call).leases(), id, RENEWAL_ATTEMPTS)
                     .handle((lease, failure) -> {
                         if (failure != null && !Errors.is(Errors.LEASE_NOT_FOUND, failure))
                             throw Errors.translate(failure);
@@ -141,8 +148,19 @@ record LeaseService(Backend backend) {
                                 .setTTL(seconds)
                                 .build();
                     });
-            pending.add(answer);
+            pending.add(new Renewal(answer, amongWatches));
             Service.then(call, answer, ready -> sendReady());
+        }
+
+        /** A node that is overloaded has room again as soon as one batch has applied. */
+        private CompletableFuture<Lease> renew(Leases leases, long id, int attempts) {
+            return leases.renew(id).exceptionallyCompose(failure -> {
+                if (attempts == 1 || !Errors.is(Errors.TOO_MANY_REQUESTS, failure))
+                    return CompletableFuture.failedFuture(failure);
+                CompletableFuture<Boolean> paused = new CompletableFuture<>();
+                call.exchange().schedule(RENEWAL_PAUSE_NANOS, () -> paused.complete(true));
+                return paused.thenCompose(over -> renew(leases, id, attempts - 1));
+            });
         }
 
         @Override
@@ -153,10 +171,12 @@ record LeaseService(Backend backend) {
 
         private void sendReady() {
             while (!pending.isEmpty()
-                    && pending.element().isDone()
-                    && !pending.element().isCompletedExceptionally()) {
-                call.memory().giveBackForRequest(RENEWAL_BYTES);
-                call.send(pending.remove().join());
+                    && pending.element().answer().isDone()
+                    && !pending.element().answer().isCompletedExceptionally()) {
+                Renewal done = pending.remove();
+                if (done.amongWatches()) call.memory().giveBackForWatch(RENEWAL_BYTES);
+                else call.memory().giveBackForRequest(RENEWAL_BYTES);
+                call.send(done.answer().join());
             }
             if (requestsEnded && pending.isEmpty()) call.finish();
         }

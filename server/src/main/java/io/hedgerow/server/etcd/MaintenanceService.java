@@ -19,6 +19,7 @@ import io.hedgerow.server.proto.MoveLeaderResponse;
 import io.hedgerow.server.proto.SnapshotRequest;
 import io.hedgerow.server.proto.StatusRequest;
 import io.hedgerow.server.proto.StatusResponse;
+import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Code;
 import io.hedgerow.server.rpc.Method;
 import java.util.concurrent.CompletableFuture;
@@ -84,7 +85,7 @@ record MaintenanceService(Backend backend, LeaderGuard leaderGuard) {
         return status.build();
     }
 
-    private CompletableFuture<AlarmResponse> alarm(AlarmRequest request) {
+    private CompletableFuture<AlarmResponse> alarm(Call call, AlarmRequest request) {
         return backend.store().view(Consistency.LINEARIZABLE).thenCompose(view -> {
             view.close(); // only its counters are wanted
             boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
@@ -95,11 +96,11 @@ record MaintenanceService(Backend backend, LeaderGuard leaderGuard) {
                             alarms(request.getAlarm() == AlarmType.CORRUPT ? 0 : view.alarm()));
                 case ACTIVATE -> {
                     if (!aboutSpace) throw Code.UNIMPLEMENTED.because("hedgerow: only the NOSPACE alarm can be raised");
-                    yield backend.store().raiseAlarm(member).thenApply(raised -> alarms(member));
+                    yield backend.store(call).raiseAlarm(member).thenApply(raised -> alarms(member));
                 }
                 case DEACTIVATE ->
                     aboutSpace && request.getMemberID() == view.alarm()
-                            ? backend.store().clearAlarm().thenApply(cleared -> alarms(view.alarm()))
+                            ? backend.store(call).clearAlarm().thenApply(cleared -> alarms(view.alarm()))
                             : CompletableFuture.completedFuture(alarms(0));
                 case UNRECOGNIZED -> throw Code.INVALID_ARGUMENT.because("hedgerow: unknown alarm action");
             };

@@ -35,10 +35,10 @@ final class ObserveStream implements Call.Listener {
     @Override
     public void request(Message message) {
         call.memory().settle(WATCH_BYTES);
-        Election election = backend.store().election(Messages.bytes(((LeaderRequest) message).getName()));
+        Election election = backend.store(call).election(Messages.bytes(((LeaderRequest) message).getName()));
         Service.then(call, read(election.leaderQuery(), Consistency.LINEARIZABLE), found -> {
             report(found.first().orElse(null), found.revision());
-            watch = backend.store()
+            watch = backend.store(call)
                     .watch(election.contenders(), found.revision() + 1)
                     .withoutPrevious();
             follow(election, watch);
@@ -76,7 +76,7 @@ final class ObserveStream implements Call.Listener {
     }
 
     private CompletableFuture<Get.Result> read(Get get, Consistency consistency) {
-        return backend.store()
+        return backend.store(call)
                 .execute(get, consistency, call.memory().forReplies())
                 .thenApply(Get.Result.class::cast);
     }

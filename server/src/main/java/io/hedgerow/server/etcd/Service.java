@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -25,6 +26,15 @@ final class Service {
             String method, Q request, Function<Q, CompletableFuture<? extends Message>> handler, String... paths) {
         return single(
                 method, Method.Shape.UNARY, request, (call, message) -> answer(call, handler.apply(message)), paths);
+    }
+
+    /** The same, for a handler that needs to know its caller. */
+    <Q extends Message> Service unary(
+            String method,
+            Q request,
+            BiFunction<Call, Q, CompletableFuture<? extends Message>> handler,
+            String... paths) {
+        return waiting(method, request, (call, message) -> answer(call, handler.apply(call, message)), paths);
     }
 
     /** Adds a method with one request and one response, whose handler needs the call itself. */

@@ -1,6 +1,5 @@
 package io.hedgerow.server.etcd;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.Message;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.kv.model.KeyRange;
@@ -35,7 +34,6 @@ final class WatchStream implements Call.Listener {
     private static final int TURNS_BEFORE_YIELDING = 64;
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final int STREAM_BYTES = 1024;
-    private static final ByteString LEAST_KEY = ByteString.copyFrom(new byte[1]);
 
     private final Backend backend;
     private final Call call;
@@ -88,22 +86,44 @@ final class WatchStream implements Call.Listener {
         pumpSoon();
     }
 
+    /** The stream and its other watches go on. */
+    @Override
+    public void refused(RpcException refusal) {
+        refuse(reasonOf(refusal));
+    }
+
+    private void refuse(String reason) {
+        call.send(response()
+                .setCreated(true)
+                .setWatchId(NO_WATCHER)
+                .setCanceled(true)
+                .setCancelReason(reason)
+                .build());
+    }
+
+    /** As Go prints a status, which is what etcd's clients compare it with. */
+    private static String reasonOf(RpcException refusal) {
+        String code = switch (refusal.code()) {
+            case UNAUTHENTICATED -> "Unauthenticated";
+            case PERMISSION_DENIED -> "PermissionDenied";
+            default -> "InvalidArgument";
+        };
+        return "rpc error: code = " + code + " desc = " + refusal.description();
+    }
+
     private void create(WatchCreateRequest request) {
-        KeyRange range =
-                Messages.range(request.getKey().isEmpty() ? LEAST_KEY : request.getKey(), request.getRangeEnd());
+        KeyRange range = Watcher.rangeOf(request);
         WatchResponse.Builder response = response().setCreated(true);
         String refusal = refusal(request, range);
         if (refusal != null) {
-            call.send(response.setWatchId(NO_WATCHER)
-                    .setCanceled(true)
-                    .setCancelReason(refusal)
-                    .build());
+            refuse(refusal);
             return;
         }
         long id = request.getWatchId() == 0 ? unusedId() : request.getWatchId();
         long start =
                 request.getStartRevision() == 0 ? response.getHeader().getRevision() + 1 : request.getStartRevision();
-        Watcher watcher = new Watcher(id, request, backend.store().watch(range, start));
+        Watcher watcher =
+                new Watcher(id, request, call.caller(), range, backend.store().watch(range, start));
         watchers.put(id, watcher);
         // This response tells the client of a newer revision, which an older answer on progress would take back.
         if (progressTarget != NO_PROGRESS_REQUEST)
@@ -114,6 +134,7 @@ final class WatchStream implements Call.Listener {
 
     /** If there is none, the watch's memory has been reserved. */
     private @Nullable String refusal(WatchCreateRequest request, KeyRange range) {
+        if (request.getStartRevision() < 0) return Errors.COMPACTED.description();
         if (range.isEmpty()) return "mvcc: watcher range is empty";
         if (request.getWatchId() != 0 && watchers.containsKey(request.getWatchId())) {
             return "mvcc: duplicate watch ID provided on the WatchStream";
@@ -216,6 +237,12 @@ final class WatchStream implements Call.Listener {
     /** Sends what a finished poll gave. False if the watcher is behind and cannot get on yet, as while this member installs a snapshot. */
     private boolean serve(Watcher watcher, CompletableFuture<Watcher.Report> polled) {
         if (!watcher.equals(watchers.get(watcher.id()))) return true;
+        // These accounts are no older than the events, so none is shown that came after the right was revoked.
+        RpcException lostRight = watcher.lostRight(backend.store().localAccounts());
+        if (lostRight != null) {
+            cancel(watcher.id(), response().setCancelReason(reasonOf(lostRight)));
+            return true;
+        }
         Watcher.Report report;
         try {
             report = polled.join();

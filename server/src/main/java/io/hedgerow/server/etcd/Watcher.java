@@ -1,15 +1,21 @@
 package io.hedgerow.server.etcd;
 
+import com.google.protobuf.ByteString;
 import io.hedgerow.kv.Watch;
+import io.hedgerow.kv.auth.Accounts;
+import io.hedgerow.kv.auth.Caller;
 import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.Changes;
 import io.hedgerow.kv.model.Event;
+import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.server.proto.Event.EventType;
 import io.hedgerow.server.proto.WatchCreateRequest;
 import io.hedgerow.server.proto.WatchCreateRequest.FilterType;
 import io.hedgerow.server.proto.WatchResponse;
 import io.hedgerow.server.rpc.Reply;
+import io.hedgerow.server.rpc.RpcException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** One watch on a {@link WatchStream}: its place in the history, and how its client wants events presented. */
 final class Watcher {
     private static final int OVERHEAD_BYTES = 640;
+    private static final ByteString LEAST_KEY = ByteString.copyFrom(new byte[1]);
 
     private record Version(Bytes key, long revision) {}
 
@@ -26,6 +33,8 @@ final class Watcher {
     record Report(long revision, List<Reply> responses) {}
 
     private final long id;
+    private final Caller caller;
+    private final KeyRange range;
     private final Watch watch;
     private final long bytes;
     private final long startRevision;
@@ -38,7 +47,9 @@ final class Watcher {
     private boolean quiet = true;
     private boolean noticeDue;
 
-    Watcher(long id, WatchCreateRequest request, Watch watch) {
+    Watcher(long id, WatchCreateRequest request, Caller caller, KeyRange range, Watch watch) {
+        this.caller = caller;
+        this.range = range;
         this.id = id;
         this.watch = watch;
         bytes = bytesFor(request);
@@ -56,6 +67,21 @@ final class Watcher {
         return OVERHEAD_BYTES
                 + 2L * request.getKey().size()
                 + request.getRangeEnd().size();
+    }
+
+    static KeyRange rangeOf(WatchCreateRequest request) {
+        return Messages.range(request.getKey().isEmpty() ? LEAST_KEY : request.getKey(), request.getRangeEnd());
+    }
+
+    /** Why whoever created it may no longer read its keys, or null if they may. */
+    @Nullable
+    RpcException lostRight(Accounts accounts) {
+        try {
+            if (accounts.isEnabled()) accounts.rightsOf(caller).requireReadable(range);
+            return null;
+        } catch (StoreException refusal) {
+            return Errors.translate(refusal);
+        }
     }
 
     long id() {

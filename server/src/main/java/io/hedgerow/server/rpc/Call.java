@@ -1,10 +1,10 @@
 package io.hedgerow.server.rpc;
 
 import com.google.protobuf.Message;
+import io.hedgerow.kv.auth.Caller;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Receiver;
 import io.hedgerow.server.memory.Memory;
-import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,9 +25,16 @@ public abstract class Call implements Receiver {
     /** A response this short is written even to a client that is behind. */
     private static final int NEVER_HELD_BACK_BYTES = 4096;
 
+    private static final int LIGHT_REQUEST_BYTES = 2048;
+
     /** Gets a call's requests. It may throw an {@link RpcException} to fail the call. */
     public interface Listener {
         void request(Message message);
+
+        /** Stands in for a request that its caller had no right to make. */
+        default void refused(RpcException refusal) {
+            throw refusal;
+        }
 
         /** No more requests will come. */
         default void requestsEnded() {}
@@ -43,6 +50,7 @@ public abstract class Call implements Receiver {
     private final List<Runnable> cleanups = new ArrayList<>(2);
     private Listener listener = message -> {};
     private @Nullable Runnable endOnceSent;
+    private Caller caller = Caller.ANONYMOUS;
     private @Nullable Traffic traffic;
     private Code outcome = Code.CANCELLED;
     private int awaited;
@@ -76,9 +84,13 @@ public abstract class Call implements Receiver {
         return exchange;
     }
 
-    /** The client's certificate, as the handshake verified it. Empty unless the port demands one. */
-    public final Optional<X509Certificate> clientCertificate() {
-        return exchange.clientCertificate();
+    /** Who made the request that is being handled. */
+    public final Caller caller() {
+        return caller;
+    }
+
+    public final void setCaller(Caller identified) {
+        caller = identified;
     }
 
     public final CallMemory memory() {
@@ -197,13 +209,16 @@ public abstract class Call implements Receiver {
 
     /** Reserves memory for a request, and only then has it parsed, if there is any, and handled. */
     final void deliver(MemoryEstimate estimate, Supplier<Optional<Message>> parser) {
-        memory.takeForRequest(estimate.untilAnswered());
+        // A stream's listener reserves what it keeps, so its light requests get through when others have used up the
+        // room.
+        boolean streamed = method.shape() == Method.Shape.BOTH_STREAM;
+        long reserved = streamed && estimate.untilAnswered() <= LIGHT_REQUEST_BYTES ? 0 : estimate.untilAnswered();
+        if (reserved > 0) memory.takeForRequest(reserved);
         boolean fitted = exchange.memory()
                 .scratch()
                 .tryRun(estimate.whileParsed(), () -> parser.get().ifPresent(this::deliver));
         if (!fitted) throw CallMemory.requestTooHeavy();
-        // A stream's listener reserves what it keeps.
-        if (method.shape() == Method.Shape.BOTH_STREAM) memory.giveBackForRequest(estimate.untilAnswered());
+        if (streamed) memory.giveBackForRequest(reserved);
     }
 
     final void deliver(Message request) {

@@ -8,12 +8,14 @@ public enum Code {
     INVALID_ARGUMENT(3, 400),
     DEADLINE_EXCEEDED(4, 504),
     NOT_FOUND(5, 404),
+    PERMISSION_DENIED(7, 403),
     RESOURCE_EXHAUSTED(8, 429),
     FAILED_PRECONDITION(9, 400),
     OUT_OF_RANGE(11, 400),
     UNIMPLEMENTED(12, 501),
     INTERNAL(13, 500),
-    UNAVAILABLE(14, 503);
+    UNAVAILABLE(14, 503),
+    UNAUTHENTICATED(16, 401);
 
     private final int number;
     private final int httpStatus;

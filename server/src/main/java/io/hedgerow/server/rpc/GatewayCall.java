@@ -5,6 +5,7 @@ import io.hedgerow.server.http.Body;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Response;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.nio.ByteBuffer;
@@ -46,30 +47,42 @@ public final class GatewayCall extends Call {
     @Override
     public void data(ByteBuf bytes) {
         attempt(() -> {
-            while (bytes.isReadable() && !hasEnded()) {
-                int end = method.shape() == Method.Shape.BOTH_STREAM ? bytes.forEachByte(ends) : -1;
-                int count = end < 0 ? bytes.readableBytes() : end + 1 - bytes.readerIndex();
-                if (body.length() + count > maxBodyBytes) {
-                    throw Code.INVALID_ARGUMENT.because("etcdserver: request is too large");
-                }
-                if (!body.append(bytes, count, maxBodyBytes)) throw overloaded();
-                if (end >= 0) deliverBody();
-            }
+            while (bytes.isReadable() && !hasEnded()) readSome(bytes);
         });
+    }
+
+    /** A stream's message that arrives whole needs no room among the requests, and nor does the line break after it. */
+    private void readSome(ByteBuf bytes) {
+        boolean streamed = method.shape() == Method.Shape.BOTH_STREAM;
+        boolean between = streamed && body.length() == 0;
+        if (between && bytes.forEachByte(next -> next == '\n' || next == '\r') < 0) {
+            bytes.skipBytes(bytes.readableBytes());
+            return;
+        }
+        int end = streamed ? bytes.forEachByte(ends) : -1;
+        int count = end < 0 ? bytes.readableBytes() : end + 1 - bytes.readerIndex();
+        if (body.length() + count > maxBodyBytes)
+            throw Code.INVALID_ARGUMENT.because("etcdserver: request is too large");
+        if (between && end >= 0) {
+            deliverText(ByteBuffer.wrap(ByteBufUtil.getBytes(bytes.readSlice(count))));
+        } else if (!body.append(bytes, count, maxBodyBytes)) {
+            throw overloaded();
+        } else if (end >= 0) {
+            deliverText(body.take());
+        }
     }
 
     @Override
     public void requestEnded() {
         attempt(() -> {
-            deliverBody();
+            deliverText(body.take());
             if (!wasRequested() && method.shape() != Method.Shape.BOTH_STREAM) deliver(method.request());
             deliverEnd();
         });
     }
 
     @SuppressWarnings("ByteBufferBackingArray") // a body wraps its array from the start
-    private void deliverBody() {
-        ByteBuffer text = body.take();
+    private void deliverText(ByteBuffer text) {
         if (!text.hasRemaining() && method.shape() == Method.Shape.BOTH_STREAM) return;
         deliver(
                 MemoryEstimate.ofJson(text),
