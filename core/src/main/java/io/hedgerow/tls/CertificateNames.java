@@ -1,6 +1,5 @@
 package io.hedgerow.tls;
 
-import java.util.Optional;
 import io.netty.util.NetUtil;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
@@ -9,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.naming.NamingException;
 import javax.naming.directory.Attribute;

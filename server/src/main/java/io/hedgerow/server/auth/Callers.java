@@ -1,13 +1,13 @@
 package io.hedgerow.server.auth;
 
-import io.hedgerow.tls.CertificateNames;
-import java.security.cert.X509Certificate;
-import java.util.Map;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.auth.Accounts;
 import io.hedgerow.kv.auth.Caller;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.server.http.Exchange;
+import io.hedgerow.tls.CertificateNames;
+import java.security.cert.X509Certificate;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -49,7 +49,11 @@ public final class Callers {
     private Caller namedIn(X509Certificate certificate) {
         if (certified.size() > MOST_CERTIFICATES) certified.clear();
         return certified.computeIfAbsent(
-                certificate, fresh -> new CertificateNames(fresh).commonName().map(Caller::named).orElse(Caller.ANONYMOUS));
+                certificate,
+                fresh -> new CertificateNames(fresh)
+                        .commonName()
+                        .map(Caller::named)
+                        .orElse(Caller.ANONYMOUS));
     }
 
     /** Whether a request comes from a user, or auth is off. It says no only after catching up. */
