@@ -3,6 +3,7 @@ package io.hedgerow.internal.link;
 import io.hedgerow.spi.MetricsSink;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -32,7 +33,7 @@ public final class PeerGauges {
             MemberMeters meters = of(name);
             if (meters.reachable.get() == 0) meters.unsent.accept(1);
         }
-        for (String name : byName.keySet()) {
+        for (String name : List.copyOf(byName.keySet())) {
             if (listed.contains(name) || connected.stream().anyMatch(peer -> peer.name.equals(name))) continue;
             of(name).remove();
             byName.remove(name);
