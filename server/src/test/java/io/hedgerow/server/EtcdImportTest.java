@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.server.client.EtcdImport;
 import io.hedgerow.server.client.Gateway;
+import io.hedgerow.server.client.Keys;
 import io.hedgerow.server.client.Loader;
 import io.hedgerow.server.client.Login;
 import io.hedgerow.server.proto.RangeResponse;
@@ -83,9 +85,21 @@ class EtcdImportTest {
 
         Login root = new Login("root", "secret");
         Gateway source = gateway(etcd.url).as(root);
-        assertThatThrownBy(() -> EtcdImport.copy(source, gateway(target.url()), false))
-                .hasMessageContaining("--drop-users-and-roles");
-        assertThat(EtcdImport.copy(source, gateway(target.url()), true).keys()).isEqualTo(4);
+        assertThat(EtcdImport.copy(source, gateway(target.url()), false))
+                .isEqualTo(new Loader.Summary(4, 1, 5, 1, 2, true));
+        assertThatThrownBy(target.grpc::all).hasMessageContaining("user name is empty");
+        Gateway copy = gateway(target.url()).as(root);
+        // That ends etcd's tokens, so its client must sign in again.
+        etcdctl("--user", "root:secret", "auth", "disable");
+        etcdctl("auth", "enable");
+        assertThat(new Keys(copy).get(KeyRange.ALL, 0, 0).getKvsList())
+                .isEqualTo(new Keys(source).get(KeyRange.ALL, 0, 0).getKvsList());
+
+        try (Solo next = new Solo(dir)) {
+            assertThat(EtcdImport.copy(copy, gateway(next.url()), true))
+                    .isEqualTo(new Loader.Summary(4, 1, 5, 0, 0, false));
+            assertThat(next.grpc.all().getCount()).isEqualTo(4);
+        }
     }
 
     private void assertIsCopied(Loader.Summary summary, long leases) {

@@ -48,13 +48,13 @@ public final class EtcdImport {
         EtcdAccounts accounts = new EtcdAccounts(source);
         KeyPages pages = new KeyPages(source);
         RangeResponse first = pages.next();
-        if (!dropUsers && accounts.exist()) Accounts.requireLevelIn(target);
+        if (!dropUsers && accounts.exist()) AuthChecks.requireLevelIn(target);
         EtcdImport copy =
                 new EtcdImport(source, new Loader(target), first.getHeader().getRevision());
         copy.copyKeys(first, pages);
         // A change of users moves no revision, so no comparison would show it: they are read as late as can be.
-        AuthState auth = dropUsers ? AuthState.getDefaultInstance() : Accounts.checked(accounts.read());
-        Accounts.requireFit(auth, target);
+        AuthState auth = dropUsers ? AuthState.getDefaultInstance() : AuthChecks.checked(accounts.read());
+        AuthChecks.requireFit(auth, target);
         List<Long> ended = copy.catchUp();
         Loader.Summary loaded = copy.loader.finish(copy.revision, auth);
         Gateway opened = auth.getEnabled() ? target.asUserOf(source) : target;

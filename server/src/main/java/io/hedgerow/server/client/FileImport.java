@@ -32,7 +32,7 @@ public record FileImport(Path file, boolean dropUsers, boolean allowNoChecksum, 
         return SnapshotFile.read(file, allowNoChecksum, saved -> {
             saved.warnings().forEach(warnings);
             AuthState auth = authOf(saved);
-            Accounts.requireFit(auth, target);
+            AuthChecks.requireFit(auth, target);
             Loader loader = new Loader(target);
             saved.copyTo(loader);
             long revision = saved.revision();
@@ -51,7 +51,7 @@ public record FileImport(Path file, boolean dropUsers, boolean allowNoChecksum, 
     }
 
     private AuthState authOf(SavedStore saved) throws IOException {
-        return dropUsers ? AuthState.getDefaultInstance() : Accounts.checked(saved.auth());
+        return dropUsers ? AuthState.getDefaultInstance() : AuthChecks.checked(saved.auth());
     }
 
     /**

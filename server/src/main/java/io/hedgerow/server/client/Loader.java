@@ -81,7 +81,7 @@ public final class Loader implements SavedStore.Sink {
     Summary finish(long revision, AuthState auth) throws IOException {
         send();
         var request = FinishLoadRequest.newBuilder().setToken(token).setRevision(revision);
-        if (Accounts.anyIn(auth)) request.setAuth(auth);
+        if (AuthChecks.anyIn(auth)) request.setAuth(auth);
         target.call("hedgerow/load/finish", request.build(), FinishLoadResponse.getDefaultInstance());
         return tally.summary(revision, auth);
     }

@@ -94,7 +94,7 @@ final class BackupStream implements Call.Listener {
 
         @Override
         public AuthState auth() {
-            return AuthState.getDefaultInstance();
+            return AuthStates.of(view);
         }
 
         @Override

@@ -1,23 +1,32 @@
 package io.hedgerow.server.client;
 
+import io.hedgerow.server.etcd.AuthStates;
 import io.hedgerow.server.proto.AuthState;
 import io.hedgerow.server.proto.AuthStatusRequest;
 import io.hedgerow.server.proto.AuthStatusResponse;
+import io.hedgerow.server.rpc.RpcException;
 import java.io.IOException;
 
 /** What must hold before a load brings users and roles. */
-final class Accounts {
+final class AuthChecks {
     private static final int LEVEL_OF_AUTH = 2;
 
-    private Accounts() {}
+    private AuthChecks() {}
 
     static boolean anyIn(AuthState auth) {
         return auth.getEnabled() || auth.getUsersCount() + auth.getRolesCount() > 0;
     }
 
     static AuthState checked(AuthState auth) throws IOException {
-        if (anyIn(auth)) throw new IOException("to go on without the users and roles, add --drop-users-and-roles");
-        return auth;
+        try {
+            AuthStates.check(auth);
+            return auth;
+        } catch (RpcException refusal) {
+            throw new IOException(
+                    "the users and roles cannot be loaded (" + refusal.description()
+                            + "). To go on without them, add --drop-users-and-roles",
+                    refusal);
+        }
     }
 
     /** A member of release 1.0.0 would pass over the users without a word, and open the keys to all. */
