@@ -21,6 +21,7 @@ import io.hedgerow.server.etcd.Background;
 import io.hedgerow.server.etcd.ClientUrls;
 import io.hedgerow.server.etcd.EtcdApi;
 import io.hedgerow.server.memory.Memory;
+import io.hedgerow.server.metrics.MemberView;
 import io.hedgerow.spi.MetricsSink;
 import java.io.IOException;
 import java.time.Duration;
@@ -92,6 +93,7 @@ final class RunningNode implements AutoCloseable {
                     .stateMachine(STORE_MACHINE, replica::newMachine)
                     .stateMachine(ClientUrls.MACHINE, ClientUrls::new)
                     .callTimeout(CALL_TIMEOUT);
+            peers.alsoListen().forEach(url -> builder.alsoListen(url.address()));
             config.heap().limit(builder, config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
             config.hedgingDelay().ifPresent(builder::hedgingDelay);
             config.electionTimeout().ifPresent(builder::electionTimeout);
@@ -112,6 +114,7 @@ final class RunningNode implements AutoCloseable {
         });
         peers.allowedCommonNames().forEach(builder::allowCertificateName);
         peers.allowedHosts().forEach(builder::allowCertificateHost);
+        if (peers.restrictsNames()) builder.requireAllowedCertificates();
     }
 
     /**
@@ -153,7 +156,15 @@ final class RunningNode implements AutoCloseable {
                 config.clients().listen(),
                 store.localSummary().revision());
         return new Backend(
-                cluster, cluster.id(), id, group, store, admission, Background.thread("hedgerow-backup"), config.api());
+                cluster,
+                cluster.id(),
+                id,
+                group,
+                store,
+                admission,
+                Background.thread("hedgerow-backup"),
+                config.api(),
+                config.dataDir());
     }
 
     /** Repeats a step that is safe to repeat, for as long as it fails for a reason that passes. */
@@ -191,6 +202,13 @@ final class RunningNode implements AutoCloseable {
 
     CompletableFuture<EtcdApi> api() {
         return api;
+    }
+
+    CompletableFuture<MemberView> view() {
+        return api.thenCompose(served -> {
+            Backend opened = backend.join();
+            return opened.group().status().thenApply(status -> new MemberView(opened, served, status));
+        });
     }
 
     CompletableFuture<?> announced() {

@@ -19,13 +19,14 @@ import io.hedgerow.server.proto.MoveLeaderResponse;
 import io.hedgerow.server.proto.SnapshotRequest;
 import io.hedgerow.server.proto.StatusRequest;
 import io.hedgerow.server.proto.StatusResponse;
+import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.rpc.Code;
 import io.hedgerow.server.rpc.Method;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Status, alarms, hashes, backups and the choice of leader. */
-record MaintenanceService(Backend backend) {
+record MaintenanceService(Backend backend, LeaderGuard leaderGuard) {
     /** A hash reads every key, and the callback thread has other calls to answer. */
     private static final Executor HASHING = Background.thread("hedgerow-hash");
 
@@ -72,8 +73,10 @@ record MaintenanceService(Backend backend) {
                 .setRaftTerm(Backend.TERM)
                 .setRaftIndex(group.decidedPosition())
                 .setRaftAppliedIndex(group.appliedPosition());
+        String leader = leaderGuard.leader(group);
+        if (leader.isEmpty()) status.addErrors(Errors.NO_LEADER.description());
         for (Member member : backend.cluster().members()) {
-            if (member.name().equals(group.leader())) status.setLeader(member.id());
+            if (!leader.isEmpty() && member.name().equals(leader)) status.setLeader(member.id());
             if (member.id() == backend.memberId()) status.setIsLearner(member.role() == Member.Role.LEARNER);
         }
         if (view.alarm() != 0) status.addErrors("memberID:" + Long.toUnsignedString(view.alarm()) + " alarm:NOSPACE ");
@@ -82,7 +85,7 @@ record MaintenanceService(Backend backend) {
         return status.build();
     }
 
-    private CompletableFuture<AlarmResponse> alarm(AlarmRequest request) {
+    private CompletableFuture<AlarmResponse> alarm(Call call, AlarmRequest request) {
         return backend.store().view(Consistency.LINEARIZABLE).thenCompose(view -> {
             view.close(); // only its counters are wanted
             boolean aboutSpace = request.getAlarm() == AlarmType.NOSPACE;
@@ -93,11 +96,11 @@ record MaintenanceService(Backend backend) {
                             alarms(request.getAlarm() == AlarmType.CORRUPT ? 0 : view.alarm()));
                 case ACTIVATE -> {
                     if (!aboutSpace) throw Code.UNIMPLEMENTED.because("hedgerow: only the NOSPACE alarm can be raised");
-                    yield backend.store().raiseAlarm(member).thenApply(raised -> alarms(member));
+                    yield backend.store(call).raiseAlarm(member).thenApply(raised -> alarms(member));
                 }
                 case DEACTIVATE ->
                     aboutSpace && request.getMemberID() == view.alarm()
-                            ? backend.store().clearAlarm().thenApply(cleared -> alarms(view.alarm()))
+                            ? backend.store(call).clearAlarm().thenApply(cleared -> alarms(view.alarm()))
                             : CompletableFuture.completedFuture(alarms(0));
                 case UNRECOGNIZED -> throw Code.INVALID_ARGUMENT.because("hedgerow: unknown alarm action");
             };

@@ -1,6 +1,7 @@
 package io.hedgerow.server.rpc;
 
 import com.google.protobuf.Message;
+import io.hedgerow.kv.auth.Caller;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Receiver;
 import io.hedgerow.server.memory.Memory;
@@ -24,9 +25,16 @@ public abstract class Call implements Receiver {
     /** A response this short is written even to a client that is behind. */
     private static final int NEVER_HELD_BACK_BYTES = 4096;
 
+    private static final int LIGHT_REQUEST_BYTES = 2048;
+
     /** Gets a call's requests. It may throw an {@link RpcException} to fail the call. */
     public interface Listener {
         void request(Message message);
+
+        /** Stands in for a request that its caller had no right to make. */
+        default void refused(RpcException refusal) {
+            throw refusal;
+        }
 
         /** No more requests will come. */
         default void requestsEnded() {}
@@ -42,6 +50,9 @@ public abstract class Call implements Receiver {
     private final List<Runnable> cleanups = new ArrayList<>(2);
     private Listener listener = message -> {};
     private @Nullable Runnable endOnceSent;
+    private Caller caller = Caller.ANONYMOUS;
+    private @Nullable Traffic traffic;
+    private Code outcome = Code.CANCELLED;
     private int awaited;
     private boolean requested;
     private boolean ended;
@@ -73,8 +84,30 @@ public abstract class Call implements Receiver {
         return exchange;
     }
 
+    /** Who made the request that is being handled. */
+    public final Caller caller() {
+        return caller;
+    }
+
+    public final void setCaller(Caller identified) {
+        caller = identified;
+    }
+
     public final CallMemory memory() {
         return memory;
+    }
+
+    /** How the call ended. Until it has, and if it was broken off, that is {@link Code#CANCELLED}. */
+    public final Code outcome() {
+        return outcome == Code.CANCELLED && isOutOfTime() ? Code.DEADLINE_EXCEEDED : outcome;
+    }
+
+    boolean isOutOfTime() {
+        return false;
+    }
+
+    public final void countIn(Traffic totals) {
+        traffic = totals;
     }
 
     public final void send(Message response) {
@@ -84,6 +117,7 @@ public abstract class Call implements Receiver {
     public final void send(Reply reply) {
         if (ended) return;
         if (reply.size() > largestReply()) throw tooLarge(reply);
+        if (traffic != null) traffic.sent().add(reply.size());
         if (outbox.isEmpty() && reply instanceof Reply.Whole whole && goesAtOnce(whole.size())) {
             writeWhole(whole.message());
         } else if (!outbox.add(reply)) {
@@ -175,13 +209,16 @@ public abstract class Call implements Receiver {
 
     /** Reserves memory for a request, and only then has it parsed, if there is any, and handled. */
     final void deliver(MemoryEstimate estimate, Supplier<Optional<Message>> parser) {
-        memory.takeForRequest(estimate.untilAnswered());
+        // A stream's listener reserves what it keeps, so its light requests get through when others have used up the
+        // room.
+        boolean streamed = method.shape() == Method.Shape.BOTH_STREAM;
+        long reserved = streamed && estimate.untilAnswered() <= LIGHT_REQUEST_BYTES ? 0 : estimate.untilAnswered();
+        if (reserved > 0) memory.takeForRequest(reserved);
         boolean fitted = exchange.memory()
                 .scratch()
                 .tryRun(estimate.whileParsed(), () -> parser.get().ifPresent(this::deliver));
         if (!fitted) throw CallMemory.requestTooHeavy();
-        // A stream's listener reserves what it keeps.
-        if (method.shape() == Method.Shape.BOTH_STREAM) memory.giveBackForRequest(estimate.untilAnswered());
+        if (streamed) memory.giveBackForRequest(reserved);
     }
 
     final void deliver(Message request) {
@@ -189,6 +226,7 @@ public abstract class Call implements Receiver {
             throw Code.UNIMPLEMENTED.because("hedgerow: " + method.name() + " takes one request only");
         }
         requested = true;
+        if (traffic != null) traffic.received().add(request.getSerializedSize());
         exchange.stopAwaitingClient();
         listener.request(request);
     }
@@ -222,17 +260,18 @@ public abstract class Call implements Receiver {
     }
 
     private void endWith(@Nullable RpcException failure) {
-        if (!end()) return;
+        if (ended) return;
+        outcome = failure == null ? Code.OK : failure.code();
+        end();
         if (outbox.isEmpty()) encodeEnd(failure);
         else endOnceSent = () -> encodeEnd(failure);
         releaseIfOver();
     }
 
-    private boolean end() {
-        if (ended) return false;
+    private void end() {
+        if (ended) return;
         ended = true;
         cleanups.forEach(Runnable::run);
-        return true;
     }
 
     private void releaseIfOver() {
