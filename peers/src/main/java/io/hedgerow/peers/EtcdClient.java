@@ -1,5 +1,7 @@
 package io.hedgerow.peers;
 
+import org.apache.ratis.thirdparty.io.grpc.ClientInterceptors;
+import org.apache.ratis.thirdparty.io.grpc.stub.MetadataUtils;
 import io.hedgerow.lab.load.Sink.Completion;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -57,7 +59,10 @@ final class EtcdClient implements AutoCloseable {
     private static final int HEADER_MEMBER = 2;
     private static final int HEADER_REVISION = 3;
 
+    private static final Metadata.Key<String> TOKEN = Metadata.Key.of("token", Metadata.ASCII_STRING_MARSHALLER);
+
     private final ManagedChannel channel;
+    private volatile String token = "";
 
     /** What a member says of itself. */
     record MemberStatus(boolean leads, long revision) {}
@@ -153,7 +158,7 @@ final class EtcdClient implements AutoCloseable {
                         .size());
             }
         };
-        call.start(listener, new Metadata());
+        call.start(listener, headers());
         call.request(Integer.MAX_VALUE);
         call.sendMessage(Empty.newBuilder()
                 .setUnknownFields(UnknownFieldSet.newBuilder()
@@ -181,18 +186,41 @@ final class EtcdClient implements AutoCloseable {
                 completion.ended(right && status.isOk());
             }
         };
-        call.start(listener, new Metadata());
+        call.start(listener, headers());
         call.request(1);
         call.sendMessage(Empty.newBuilder().setUnknownFields(request).build());
         call.halfClose();
     }
 
+    /** Calls a method of the Auth service, and waits for its response. */
+    UnknownFieldSet auth(String method, UnknownFieldSet request) {
+        return await(unary("etcdserverpb.Auth/" + method), request);
+    }
+
+    /** Sends a token with every later call. */
+    void useToken(String given) {
+        token = given;
+    }
+
+    private Metadata headers() {
+        Metadata headers = new Metadata();
+        if (!token.isEmpty()) headers.put(TOKEN, token);
+        return headers;
+    }
+
+    private UnknownFieldSet await(MethodDescriptor<Empty, Empty> method, UnknownFieldSet request) {
+        return ClientCalls.blockingUnaryCall(
+                        ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers())),
+                        method,
+                        CallOptions.DEFAULT.withDeadlineAfter(5, TimeUnit.SECONDS),
+                        Empty.newBuilder().setUnknownFields(request).build())
+                .getUnknownFields();
+    }
+
     /** Empty if the member does not answer. */
     Optional<MemberStatus> status() {
-        CallOptions options = CallOptions.DEFAULT.withDeadlineAfter(5, TimeUnit.SECONDS);
         try {
-            UnknownFieldSet status = ClientCalls.blockingUnaryCall(channel, STATUS, options, Empty.getDefaultInstance())
-                    .getUnknownFields();
+            UnknownFieldSet status = await(STATUS, UnknownFieldSet.getDefaultInstance());
             UnknownFieldSet header = header(status);
             boolean leads = number(status, STATUS_LEADER) == number(header, HEADER_MEMBER);
             return Optional.of(new MemberStatus(leads, number(header, HEADER_REVISION)));

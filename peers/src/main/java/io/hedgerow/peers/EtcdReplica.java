@@ -52,6 +52,10 @@ final class EtcdReplica implements Replica {
         client.get(keyOf(command), ByteString.EMPTY, false, completion);
     }
 
+    EtcdClient client() {
+        return client;
+    }
+
     void watchAll(IntConsumer onResponse) {
         client.watchAll(onResponse);
     }

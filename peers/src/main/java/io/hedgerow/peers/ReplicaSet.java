@@ -24,6 +24,10 @@ final class ReplicaSet implements Target {
         return replicas.get(index % replicas.size());
     }
 
+    List<Replica> members() {
+        return replicas;
+    }
+
     Replica leader() {
         return leader;
     }
