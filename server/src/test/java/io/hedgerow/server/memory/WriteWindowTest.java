@@ -24,9 +24,9 @@ class WriteWindowTest {
 
         made.get(0).completeExceptionally(new IllegalStateException());
         assertThat(made).hasSize(2);
-        now += TimeUnit.SECONDS.toNanos(2);
+        now += TimeUnit.SECONDS.toNanos(4);
         CompletableFuture<Long> recent = write(1);
-        now += TimeUnit.SECONDS.toNanos(2);
+        now += TimeUnit.SECONDS.toNanos(4);
         made.get(1).complete(1L);
         made.get(2).complete(2L);
 
@@ -47,6 +47,21 @@ class WriteWindowTest {
         write(2 * MIB);
         made.get(0).complete(0L);
         assertThat(made).hasSize(3);
+    }
+
+    @Test
+    void itWidensWhileWritesAreQuickAndNarrowsWhileTheyAreSlow() {
+        assertThat(inFlightAfterRoundsOf(10)).isEqualTo(16);
+        assertThat(inFlightAfterRoundsOf(250)).isEqualTo(1);
+    }
+
+    private int inFlightAfterRoundsOf(long millis) {
+        for (int round = 0; round < 10; round++) {
+            for (int count = 0; count < 40; count++) write(MIB);
+            now += TimeUnit.MILLISECONDS.toNanos(millis);
+            List.copyOf(made).forEach(write -> write.complete(0L));
+        }
+        return (int) made.stream().filter(write -> !write.isDone()).count();
     }
 
     private CompletableFuture<Long> write(long bytes) {
