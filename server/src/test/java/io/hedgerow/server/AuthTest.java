@@ -221,6 +221,12 @@ class AuthTest {
         }
     }
 
+    @Test
+    void aWatchFromANegativeRevisionIsRefusedAsInCurrentEtcd() throws Exception {
+        assertThat(asRoot("watch", "{\"create_request\":{\"key\":<k>,\"start_revision\":-1}}"))
+                .contains("\"canceled\":true", "required revision has been compacted");
+    }
+
     private static WatchRequest.Builder watch(String key, String end) {
         return WatchRequest.newBuilder()
                 .setCreateRequest(

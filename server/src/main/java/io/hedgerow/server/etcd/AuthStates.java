@@ -9,7 +9,6 @@ import io.hedgerow.kv.model.Bytes;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.server.auth.Tokens;
 import io.hedgerow.server.proto.AuthState;
-import io.hedgerow.server.proto.Permission.Type;
 import io.hedgerow.server.rpc.Code;
 import java.util.List;
 
@@ -84,9 +83,9 @@ public final class AuthStates {
                 .map(permission -> io.hedgerow.server.proto.Permission.newBuilder()
                         .setPermType(
                                 switch (permission.type()) {
-                                    case READ -> Type.READ;
-                                    case WRITE -> Type.WRITE;
-                                    case READ_WRITE -> Type.READWRITE;
+                                    case READ -> io.hedgerow.server.proto.Permission.Type.READ;
+                                    case WRITE -> io.hedgerow.server.proto.Permission.Type.WRITE;
+                                    case READ_WRITE -> io.hedgerow.server.proto.Permission.Type.READWRITE;
                                 })
                         .setKey(Messages.bytes(permission.key()))
                         .setRangeEnd(Messages.bytes(permission.rangeEnd()))
