@@ -11,5 +11,11 @@
   </files>
   <fileSets>
     <fileSet><directory>../docs</directory><outputDirectory>docs</outputDirectory></fileSet>
+    <fileSet><directory>../monitoring</directory><outputDirectory>monitoring</outputDirectory></fileSet>
+    <fileSet>
+      <directory>../deploy</directory>
+      <outputDirectory>deploy</outputDirectory>
+      <includes><include>kube*/**</include></includes>
+    </fileSet>
   </fileSets>
 </assembly>

@@ -101,6 +101,13 @@ class BadInputIT {
     }
 
     @Test
+    void aDataDirectoryThatIsALinkToNothing() throws IOException {
+        Files.createSymbolicLink(dir.resolve("link"), dir.resolve("unmounted"));
+
+        assertFails(serve("other", "link", FreePorts.next(), FreePorts.next()), 1, "a link to", "unmounted");
+    }
+
+    @Test
     void aWrongFlag() {
         assertFails(
                 serve("other", "unmade", FreePorts.next(), FreePorts.next(), "--data-dri", "x"),

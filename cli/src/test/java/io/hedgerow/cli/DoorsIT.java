@@ -83,8 +83,8 @@ class DoorsIT {
 
             as("shop", "put", "key", "value", "--endpoints=127.0.0.1:" + clientPort)
                     .awaitSuccess();
-            assertRefusedAtAdminPort(member, "shop");
-            assertThat(status("member")).contains("CN=shop", MISMATCH);
+            assertRefusedAtAdminPort(member, "shop", MISMATCH);
+assertThat(status("member")).contains("CN=shop", MISMATCH);
         }
     }
 
@@ -122,16 +122,16 @@ class DoorsIT {
             Program plain = Jar.start(dir, "admin", "members", "--timeout=2", "--endpoints=http://" + adminAddress);
             assertThat(plain.awaitExit()).as("%s", plain).isEqualTo(1);
             member.awaitText("does not use TLS");
-            assertRefusedAtAdminPort(member, "shop");
+            assertRefusedAtAdminPort(member, "shop", "has no allowed name");
             assertThat(status("operator")).contains("solo");
         }
     }
 
-    private void assertRefusedAtAdminPort(Program member, String holder) {
+    private void assertRefusedAtAdminPort(Program member, String holder, String cause) {
         Program refused = as(holder, "admin", "backup", "stolen", "--timeout=3", "--endpoints=" + adminAddress);
         assertThat(refused.awaitExit()).as("%s", refused).isEqualTo(1);
         assertThat(dir.resolve("stolen")).doesNotExist();
-        member.awaitText(MISMATCH);
+        member.awaitText(cause);
     }
 
     private String status(String holder) {

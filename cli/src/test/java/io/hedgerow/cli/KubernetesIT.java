@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.cli.process.Manifests;
 import io.hedgerow.cli.process.ServeCluster;
 import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
@@ -23,9 +24,11 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
@@ -83,8 +86,37 @@ class KubernetesIT {
                 assertThat(namesIn(MAPS + "?limit=2")).containsExactly("kept-a", "kept-b");
                 assertThat(cluster.client("a").all(false)).containsKey("/registry/configmaps/default/kept-c");
                 assertThat(apiServer.errors()).doesNotContain("RequestWatchProgress feature is not supported");
+
+                acceptsTheManifests();
             }
         }
+    }
+
+    /** This shares the test's API server, which takes long to start. */
+    private void acceptsTheManifests() throws Exception {
+        String strictest = "{\"metadata\":{\"name\":\"shop\",\"labels\":{\"pod-security.kubernetes.io/warn\":\"restricted\"}}}";
+        persist("POST", "/api/v1/namespaces", strictest, Set.of(201, 409));
+        persist("POST", "/api/v1/namespaces/kube-system/serviceaccounts", "{\"metadata\":{\"name\":\"default\"}}", Set.of(201, 409));
+
+        List<JsonNode> objects = new ArrayList<>(Manifests.read(Manifests.STATEFUL_SET));
+        objects.addAll(Manifests.read(Manifests.STATIC_POD));
+        assertThat(objects).hasSize(5);
+        for (JsonNode object : objects) {
+            HttpResponse<String> response = tryOut(object);
+            assertThat(response.statusCode()).as(response.body()).isEqualTo(201);
+            assertThat(response.headers().allValues("Warning")).isEmpty();
+
+            object.withObject("/spec").put("misspelt", true);
+            assertThat(tryOut(object).body()).contains("unknown field", "spec.misspelt");
+        }
+    }
+
+    private HttpResponse<String> tryOut(JsonNode object) throws Exception {
+        String version = object.path("apiVersion").asText();
+        String path = (version.equals("v1") ? "/api/" : "/apis/") + version + "/namespaces/"
+                + object.at("/metadata/namespace").asText("shop") + "/"
+                + object.path("kind").asText().toLowerCase(Locale.ROOT) + "s";
+        return send("POST", path + "?dryRun=All&fieldValidation=Strict", object.toString());
     }
 
     private Program startApiServer(String program, ServeCluster cluster) throws Exception {

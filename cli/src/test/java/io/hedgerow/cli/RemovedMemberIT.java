@@ -10,6 +10,7 @@ import io.hedgerow.cli.process.SizedMember;
 import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +28,11 @@ class RemovedMemberIT {
             Jar.start(dir, "admin", "remove", "c", "--endpoints=" + cluster.adminAddress("a"))
                     .awaitSuccess();
 
-            assertStopsAsRemoved(cluster.process("c"));
-            assertStopsAsRemoved(cluster.launch("c"));
+            assertStopsAsRemoved(cluster.process("c"), 1);
+
+            String code = unitSetting("Environment=ETCD_EXIT_CODE_WHEN_REMOVED=");
+            assertStopsAsRemoved(cluster.launch("c", "--exit-code-when-removed=" + code), Integer.parseInt(code));
+            assertThat(unitSetting("RestartPreventExitStatus=").split(" ")).contains(code).doesNotContain("1");
         }
     }
 
@@ -57,8 +61,16 @@ class RemovedMemberIT {
         return "http://127.0.0.1:" + FreePorts.next();
     }
 
-    private static void assertStopsAsRemoved(Program member) {
-        assertThat(member.awaitExit()).as("%s", member).isEqualTo(1);
+    private static String unitSetting(String start) throws IOException {
+        return Files.readAllLines(Path.of("src/dist/hedgerow.service")).stream()
+                .filter(line -> line.startsWith(start))
+                .findFirst()
+                .orElseThrow()
+                .substring(start.length());
+    }
+
+    private static void assertStopsAsRemoved(Program member, int exitCode) {
+        assertThat(member.awaitExit()).as("%s", member).isEqualTo(exitCode);
         assertThat(member.errors().lines().filter(line -> line.startsWith("hedgerow serve:")))
                 .singleElement()
                 .asString()

@@ -131,6 +131,46 @@ class ServerConfigTest {
                 .hasMessageContaining(cause);
     }
 
+    @ParameterizedTest
+    @CsvSource({"-1, 9223372036854775807", "9223372036854775807, 9223372036854775807", "8.589934592e+09, 8589934592", "0x100, 256", "1_000, 1000"})
+    void readsANumberAsGoDoes(String written, long quota) {
+        assertThat(read("quota-backend-bytes=" + written, Map.of()).quota()).isEqualTo(quota);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            max-request-bytes=33554432                                 | so it is 10485760
+            max-txn-ops=4294967296                                     | so it is 2147483647
+            watch-progress-notify-interval=.01s                        | so it is 100ms
+            auto-compaction-mode=revision auto-compaction-retention=5m | 300000000000 revisions
+            initial-cluster=default=http://x:1,default=http://y:1      | only at http://x:1
+            experimental-distributed-tracing-address=localhost:4317    | is ignored
+            auto-tls=true cert-file=c key-file=k listen-client-urls=https://x:1 | since there is --cert-file
+            """)
+    void whatEtcdTakesAndCannotBeDoneAsAskedGetsANotice(String flags, String notice) {
+        assertThat(read(flags, Map.of()).notices()).singleElement().asString().contains(notice);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            listen-peer-urls=http://127.0.0.1:1,http://10.0.0.1:1                                | 10.0.0.1:1
+            listen-peer-urls=http://a:1,http://b:1 initial-advertise-peer-urls=http://b:1        | b:1
+            initial-advertise-peer-urls=http://a:1,http://b:1 initial-cluster=default=http://b:1 | b:1
+            initial-cluster=default=HTTP://stack_etcd_1:1/                                       | stack_etcd_1:1
+            initial-cluster=default=http://[::1]:1                                               | [::1]:1
+            """)
+    void advertisesThePeerUrlThatOthersCanDial(String flags, String address) {
+        assertThat(read(flags, Map.of()).peers().advertise().address()).isEqualTo(address);
+    }
+
+    @Test
+    void namesWhyTheFileCannotBeRead() throws IOException {
+        Path file = Files.createFile(dir.resolve("file"));
+
+        assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", dir.toString()))).hasMessageEndingWith("is a directory");
+        assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", file + "/etcd.yml"))).hasMessageEndingWith("etcd.yml: Not a directory");
+    }
+
     private static ServerConfig read(String flags, Map<String, String> environment) {
         Map<String, String> parsed = Stream.of(flags.split(" "))
                 .filter(flag -> !flag.isEmpty())
