@@ -1,6 +1,7 @@
 package io.hedgerow.cli.serve;
 
 import io.hedgerow.api.RemovedException;
+import io.hedgerow.cli.log.Logs;
 import io.hedgerow.server.Server;
 import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.Flag;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.Stack;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletionException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.IParameterPreprocessor;
@@ -41,6 +41,7 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        Logs.install();
         Map<String, String> flags = new TreeMap<>();
         for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
             flags.put(option.longestName().substring("--".length()), option.getValue());
@@ -53,12 +54,14 @@ public final class ServeCommand implements Callable<Integer> {
     }
 
     private int serve(ServerConfig config) throws IOException {
+        Logs.configure(config.log());
         try (Server server = Server.start(config, Map.of())) {
             LastResort.watch(server);
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "hedgerow-stop"));
             server.stopped().join();
             return 0;
-        } catch (CompletionException failure) {
+        } catch (IOException | RuntimeException failure) {
+            Logs.lastWords(failure);
             if (!(failure.getCause() instanceof RemovedException removed)) throw failure;
             spec.commandLine().getErr().println(spec.qualifiedName() + ": " + removed.getMessage());
             return config.exitCodeWhenRemoved();
