@@ -46,7 +46,7 @@ class DoorsIT {
 
         assertThat(modeOf(dir.resolve("saved"))).isEqualTo("rw-------");
         assertThat(modeOf(dir.resolve("data"))).isEqualTo("rwx------");
-        assertThat(modesOfData()).containsOnly("rw-------");
+        assertDataIsPrivate();
     }
 
     @Test
@@ -69,7 +69,7 @@ class DoorsIT {
         }
 
         assertThat(modeOf(volume)).isEqualTo("rwxrwxr-x");
-        assertThat(modesOfData()).containsOnly("rw-------");
+        assertDataIsPrivate();
     }
 
     @Test
@@ -215,12 +215,11 @@ assertThat(status("member")).contains("CN=shop", MISMATCH);
                 .awaitSuccess();
     }
 
-    private List<String> modesOfData() throws IOException {
-        List<String> modes = new ArrayList<>();
+    private void assertDataIsPrivate() throws IOException {
         try (Stream<Path> files = Files.list(dir.resolve("data"))) {
-            for (Path file : files.toList()) modes.add(modeOf(file));
+            assertThat(files).isNotEmpty().allSatisfy(file -> assertThat(modeOf(file))
+ .as("%s", file).isEqualTo(Files.isDirectory(file) ? "rwx------" : "rw-------"));
         }
-        return modes;
     }
 
     private static String modeOf(Path path) throws IOException {

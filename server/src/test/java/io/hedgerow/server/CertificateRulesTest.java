@@ -3,6 +3,10 @@ package io.hedgerow.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hedgerow.Hedgerow;
+import io.hedgerow.api.Client;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.Tls;
 import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import io.netty.handler.ssl.JdkSslContext;
@@ -17,6 +21,7 @@ import java.net.SocketTimeoutException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -57,17 +62,18 @@ class CertificateRulesTest {
         try (Server server = start("client-crl-file", file("clients.crl"), "peer-crl-file", file("peers.crl"))) {
             server.ready().get(60, TimeUnit.SECONDS);
             for (SSLSocketFactory holder : List.of(asAnn, asBob, ofBranch))
-                assertThat(openTo(holder)).containsExactly(clientPort, peerPort, adminPort);
+                assertThat(openTo(holder)).containsExactly(clientPort, peerPort);
 
             revoke("clients.crl", "PEM", ann, branch);
             revoke("peers.crl", "DER", bob, branch);
-            assertThat(openTo(asAnn)).containsExactly(peerPort, adminPort);
+            assertThat(openTo(asAnn)).containsExactly(peerPort);
             assertThat(openTo(asBob)).containsExactly(clientPort);
             assertThat(openTo(ofBranch)).isEmpty();
+assertOpensAdminPort(ann, bob);
 
             Files.delete(dir.resolve("clients.crl"));
             Files.writeString(dir.resolve("peers.crl"), "");
-            assertThat(openTo(asAnn)).containsExactly(peerPort, adminPort);
+            assertThat(openTo(asAnn)).containsExactly(peerPort);
             assertThat(openTo(asBob)).containsExactly(clientPort);
         }
     }
@@ -91,8 +97,11 @@ class CertificateRulesTest {
                 "peer-cert-allowed-cn", "member,operator", "client-cert-allowed-hostname", "shop.example,till.example")) {
             server.ready().get(60, TimeUnit.SECONDS);
 
-            assertThat(openTo(as(onLoopback("operator").buildIssuedBy(root)))).containsExactly(peerPort, adminPort);
-            assertThat(openTo(as(onLoopback("neighbour").buildIssuedBy(root)))).isEmpty();
+            X509Bundle operator = onLoopback("operator").buildIssuedBy(root);
+X509Bundle neighbour = onLoopback("neighbour").buildIssuedBy(root);
+assertThat(openTo(as(operator))).containsExactly(peerPort);
+assertThat(openTo(as(neighbour))).isEmpty();
+assertOpensAdminPort(operator, neighbour);
             assertThat(openTo(as(onLoopback("shop.example").buildIssuedBy(root)))).isEmpty();
             assertThat(openTo(as(onLoopback("x").addSanDnsName("till.example").buildIssuedBy(root))))
                     .containsExactly(clientPort);
@@ -102,7 +111,7 @@ class CertificateRulesTest {
 
             assertThat(openTo(as(onLoopback("shop").buildIssuedBy(root)))).containsExactly(clientPort);
             assertThat(openTo(as(onLoopback("x").addSanDnsName("ops.example").buildIssuedBy(root))))
-                    .containsExactly(peerPort, adminPort);
+                    .containsExactly(peerPort);
         }
     }
 
@@ -119,7 +128,7 @@ class CertificateRulesTest {
 
         try (Server server = start()) {
             server.ready().get(60, TimeUnit.SECONDS);
-            assertThat(openTo(as(member))).containsExactly(clientPort, peerPort, adminPort);
+            assertThat(openTo(as(member))).containsExactly(clientPort, peerPort);
         }
     }
 
@@ -141,10 +150,10 @@ class CertificateRulesTest {
         }
     }
 
-    /** The ports that send anything after the handshake: a member's greet by themselves, or answer what is no greeting. */
+    /** The ports that send anything after the handshake: the peer port greets by itself. */
     private List<Integer> openTo(SSLSocketFactory holder) throws IOException {
         List<Integer> open = new ArrayList<>();
-        for (int port : List.of(clientPort, peerPort, adminPort)) {
+        for (int port : List.of(clientPort, peerPort)) {
             try (Socket socket = holder.createSocket("127.0.0.1", port)) {
                 socket.setSoTimeout(30_000);
                 if (port == clientPort)
@@ -157,6 +166,23 @@ class CertificateRulesTest {
             }
         }
         return open;
+    }
+
+    private void assertOpensAdminPort(X509Bundle accepted, X509Bundle refused) throws IOException {
+        try (Client one = administer("accepted", accepted, Duration.ofSeconds(60))) {
+            assertThat(one.member().join()).isEqualTo("default");
+        }
+        try (Client other = administer("refused", refused, Duration.ofSeconds(1))) {
+            assertThatThrownBy(other.member()::join).hasCauseInstanceOf(RejectedException.class);
+        }
+    }
+
+    private Client administer(String name, X509Bundle holder, Duration patience) throws IOException {
+        save(name, holder);
+        return Hedgerow.client("127.0.0.1:" + adminPort)
+                .tls(new Tls(dir.resolve(name + ".crt"), dir.resolve(name + ".key"), dir.resolve("ca.crt")))
+                .callTimeout(patience)
+                .start();
     }
 
     private SSLSocketFactory as(X509Bundle holder) throws Exception {

@@ -33,7 +33,8 @@ public final class NettyTransport implements Transport {
     private static final Logger LOG = LoggerFactory.getLogger(NettyTransport.class);
     private static final long CONNECT_MILLIS = 5_000;
     private static final long CLOSE_MILLIS = 1_000;
-    private static final long WARNING_GAP_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final long WARNING_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long REPEAT_GAP_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int HELPER_THREADS = 4;
 
     private final NettyLoop loop;
@@ -47,6 +48,8 @@ public final class NettyTransport implements Transport {
     private final Runnable dropSockets = this::dropSockets;
     private volatile boolean closed;
     private long nextWarning;
+    private long nextRepeat;
+    private String lastWarning = "";
 
     /** Makes a transport that uses mutual TLS or, if {@code tls} is null, plain TCP on loopback. */
     public NettyTransport(NettyLoop loop, @Nullable Tls tls) throws IOException {
@@ -152,7 +155,10 @@ public final class NettyTransport implements Transport {
 
     private void refused(Channel channel, String why) {
         if (closed || loop.nanoTime() < nextWarning) return;
+        if (why.equals(lastWarning) && loop.nanoTime() < nextRepeat) return;
+        lastWarning = why;
         nextWarning = loop.nanoTime() + WARNING_GAP_NANOS;
+        nextRepeat = loop.nanoTime() + REPEAT_GAP_NANOS;
         LOG.warn("Refused a connection from {}: {}", channel.remoteAddress(), why);
     }
 
