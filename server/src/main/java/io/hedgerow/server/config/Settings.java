@@ -69,11 +69,15 @@ public final class Settings {
             if (!settings.set(key, value, variable)) settings.notice(variable + " is not a setting, and is ignored");
         });
         flags.forEach((key, value) -> settings.require(key, value, "--" + key));
-        settings.path(Flag.CONFIG_FILE)
-                .ifPresent(file -> ConfigFile.read(file)
-                        .forEach((key, value) -> settings.require(key, value, key + " in " + file)));
+        settings.path(Flag.CONFIG_FILE).ifPresent(settings::readFile);
         settings.values.forEach(settings::refuseIfUnsupported);
         return settings;
+    }
+
+    private void readFile(Path file) {
+        Map<String, String> written = ConfigFile.read(file);
+        if (written.isEmpty()) notice("the configuration file " + file + " holds no setting");
+        written.forEach((key, value) -> require(key, value, key + " in " + file));
     }
 
     private void refuseIfUnsupported(String key, Value value) {

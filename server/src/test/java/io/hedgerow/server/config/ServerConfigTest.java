@@ -164,11 +164,12 @@ class ServerConfigTest {
     }
 
     @Test
-    void namesWhyTheFileCannotBeRead() throws IOException {
+    void namesWhyTheFileGivesNothing() throws IOException {
         Path file = Files.createFile(dir.resolve("file"));
 
         assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", dir.toString()))).hasMessageEndingWith("is a directory");
         assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", file + "/etcd.yml"))).hasMessageEndingWith("etcd.yml: Not a directory");
+assertThat(read("", Map.of("ETCD_CONFIG_FILE", file.toString())).notices()).singleElement().asString().endsWith("holds no setting");
     }
 
     private static ServerConfig read(String flags, Map<String, String> environment) {
