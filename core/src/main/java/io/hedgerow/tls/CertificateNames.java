@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javax.naming.NamingException;
 import javax.naming.directory.Attribute;
@@ -50,6 +51,11 @@ public final class CertificateNames {
         } catch (SSLPeerUnverifiedException none) {
             return false;
         }
+    }
+
+    /** The subject's common name or, of several, the last. */
+    public Optional<String> commonName() {
+        return Optional.ofNullable(commonName);
     }
 
     /** Whether a dialler would take it for this host's. The common name counts if there is no alternative DNS name. */
