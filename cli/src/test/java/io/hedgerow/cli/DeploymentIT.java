@@ -54,12 +54,18 @@ class DeploymentIT {
 
         for (int pod = 0; pod < replicas; pod++) {
             Map<String, String> fields = Map.of(
-                    "metadata.name", nameOf(set, pod), "metadata.namespace", "shop", "status.podIP", loopback.address(pod));
+                    "metadata.name",
+                    nameOf(set, pod),
+                    "metadata.namespace",
+                    "shop",
+                    "status.podIP",
+                    loopback.address(pod));
             pods.add(image.run(container, fields, Map.of("data", dir.resolve("data" + pod), "tls", dir)));
             if (pod > 0) continue;
             awaitProbe(container, "startupProbe", loopback.address(pod));
             assertThat(probe(container, "livenessProbe", loopback.address(pod))).isEqualTo(200);
-            assertThat(probe(container, "readinessProbe", loopback.address(pod))).isEqualTo(503);
+            assertThat(probe(container, "readinessProbe", loopback.address(pod)))
+                    .isEqualTo(503);
         }
         for (int pod = 0; pod < replicas; pod++) awaitProbe(container, "readinessProbe", loopback.address(pod));
 
@@ -109,7 +115,12 @@ class DeploymentIT {
                 etcd:
                   local: {dataDir: "%2$s/data", serverCertSANs: [%5$s, %6$s]}
                 """.formatted(
-                NODE_ADDRESS, dir, Manifests.DEPLOY, run(kubeadm, "version", "-o", "short").strip(), loopback.address(0), loopback.address(1)));
+                        NODE_ADDRESS,
+                        dir,
+                        Manifests.DEPLOY,
+                        run(kubeadm, "version", "-o", "short").strip(),
+                        loopback.address(0),
+                        loopback.address(1)));
         for (String certificate : List.of("etcd-ca", "etcd-server", "etcd-peer", "apiserver-etcd-client")) {
             run(kubeadm, "init", "phase", "certs", certificate, "--config=kubeadm.yaml");
         }
@@ -140,7 +151,9 @@ class DeploymentIT {
 
     private String asApiServer(String host, String... arguments) {
         List<String> all = new ArrayList<>(List.of(
-                "--cacert=pki/etcd/ca.crt", "--cert=pki/apiserver-etcd-client.crt", "--key=pki/apiserver-etcd-client.key"));
+                "--cacert=pki/etcd/ca.crt",
+                "--cert=pki/apiserver-etcd-client.crt",
+                "--key=pki/apiserver-etcd-client.key"));
         all.addAll(List.of(arguments));
         return Program.etcdctl(dir, "https://" + host + ":2379", all.toArray(String[]::new))
                 .awaitSuccess();

@@ -84,7 +84,7 @@ class DoorsIT {
             as("shop", "put", "key", "value", "--endpoints=127.0.0.1:" + clientPort)
                     .awaitSuccess();
             assertRefusedAtAdminPort(member, "shop", MISMATCH);
-assertThat(status("member")).contains("CN=shop", MISMATCH);
+            assertThat(status("member")).contains("CN=shop", MISMATCH);
         }
     }
 
@@ -217,8 +217,11 @@ assertThat(status("member")).contains("CN=shop", MISMATCH);
 
     private void assertDataIsPrivate() throws IOException {
         try (Stream<Path> files = Files.list(dir.resolve("data"))) {
-            assertThat(files).isNotEmpty().allSatisfy(file -> assertThat(modeOf(file))
- .as("%s", file).isEqualTo(Files.isDirectory(file) ? "rwx------" : "rw-------"));
+            assertThat(files)
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(modeOf(file))
+                            .as("%s", file)
+                            .isEqualTo(Files.isDirectory(file) ? "rwx------" : "rw-------"));
         }
     }
 

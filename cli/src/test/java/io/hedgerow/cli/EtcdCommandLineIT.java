@@ -77,7 +77,9 @@ class EtcdCommandLineIT {
         client.feed("GET /version HTTP/1.0\r\n\r\n".getBytes(StandardCharsets.US_ASCII))
                 .awaitExit();
 
-        assertThat(client.output()).as("kubeadm wants 3.5.24 or later").containsPattern("\"etcdserver\":\"3\\.5\\.(2[4-9]|[3-9]\\d)\"");
+        assertThat(client.output())
+                .as("kubeadm wants 3.5.24 or later")
+                .containsPattern("\"etcdserver\":\"3\\.5\\.(2[4-9]|[3-9]\\d)\"");
     }
 
     @Test
@@ -107,7 +109,10 @@ class EtcdCommandLineIT {
     @Test
     void whatIsNotDoneAsAskedGetsANoticeAndTheFilesOfK3sStay() {
         assertThat(MEMBERS.get(0).errors())
-                .contains("enable-distributed-tracing means nothing", "RC4_128_SHA, so it is left out", "so it is 10485760");
+                .contains(
+                        "enable-distributed-tracing means nothing",
+                        "RC4_128_SHA, so it is left out",
+                        "so it is 10485760");
         assertThat(dir.resolve("m1/name")).hasContent("m1");
         assertThat(dir.resolve("m1/config")).content().startsWith("snapshot-count");
     }

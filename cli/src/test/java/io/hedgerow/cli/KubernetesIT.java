@@ -94,9 +94,14 @@ class KubernetesIT {
 
     /** This shares the test's API server, which takes long to start. */
     private void acceptsTheManifests() throws Exception {
-        String strictest = "{\"metadata\":{\"name\":\"shop\",\"labels\":{\"pod-security.kubernetes.io/warn\":\"restricted\"}}}";
+        String strictest =
+                "{\"metadata\":{\"name\":\"shop\",\"labels\":{\"pod-security.kubernetes.io/warn\":\"restricted\"}}}";
         persist("POST", "/api/v1/namespaces", strictest, Set.of(201, 409));
-        persist("POST", "/api/v1/namespaces/kube-system/serviceaccounts", "{\"metadata\":{\"name\":\"default\"}}", Set.of(201, 409));
+        persist(
+                "POST",
+                "/api/v1/namespaces/kube-system/serviceaccounts",
+                "{\"metadata\":{\"name\":\"default\"}}",
+                Set.of(201, 409));
 
         List<JsonNode> objects = new ArrayList<>(Manifests.read(Manifests.STATEFUL_SET));
         objects.addAll(Manifests.read(Manifests.STATIC_POD));

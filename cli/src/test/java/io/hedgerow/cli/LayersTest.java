@@ -38,7 +38,7 @@ class LayersTest {
     private static final Map<String, String> MAY_USE = Map.ofEntries(
             Map.entry("cli", "lab server planner kv sim files " + PUBLIC),
             Map.entry("lab", "server planner kv sim " + PUBLIC),
-            Map.entry("rocksdb", "kv " + PUBLIC),
+            Map.entry("rocksdb", "kv files " + PUBLIC),
             Map.entry("server", "kv rocksdb micrometer tls files " + PUBLIC),
             Map.entry("testing", ""),
             Map.entry("planner", ""),
@@ -72,7 +72,7 @@ class LayersTest {
             Map.entry("net", "env tls api spi"),
             Map.entry("tls", "files"),
             Map.entry("files", ""),
-            Map.entry("wal", "env invariant wire spi"),
+            Map.entry("wal", "env invariant wire spi files"),
             Map.entry("env", "spi future"),
             Map.entry("future", ""),
             Map.entry("invariant", ""),

@@ -32,7 +32,9 @@ class RemovedMemberIT {
 
             String code = unitSetting("Environment=ETCD_EXIT_CODE_WHEN_REMOVED=");
             assertStopsAsRemoved(cluster.launch("c", "--exit-code-when-removed=" + code), Integer.parseInt(code));
-            assertThat(unitSetting("RestartPreventExitStatus=").split(" ")).contains(code).doesNotContain("1");
+            assertThat(unitSetting("RestartPreventExitStatus=").split(" "))
+                    .contains(code)
+                    .doesNotContain("1");
         }
     }
 

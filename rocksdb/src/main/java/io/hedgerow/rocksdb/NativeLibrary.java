@@ -1,5 +1,6 @@
 package io.hedgerow.rocksdb;
 
+import io.hedgerow.files.FileErrors;
 import io.hedgerow.spi.DiskFullException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -48,7 +49,7 @@ final class NativeLibrary {
             try {
                 loadKeptCopy(packed, parent.toAbsolutePath(), Files.getOwner(work));
             } catch (IOException | UnsatisfiedLinkError | OverlappingFileLockException unusable) {
-                loadPassingCopy(packed, work.toAbsolutePath(), "In " + parent + ": " + unusable.getMessage());
+                loadPassingCopy(packed, work.toAbsolutePath(), "In " + parent + ": " + FileErrors.describe(unusable));
             }
         }
         loaded = true;
@@ -119,7 +120,7 @@ final class NativeLibrary {
         } catch (IOException | UnsatisfiedLinkError failure) {
             String message = "cannot load RocksDB's native library for " + platform() + ". " + earlierFailure + ". In "
                     + work + ": "
-                    + failure.getMessage()
+                    + FileErrors.describe(failure)
                     + ". It needs the C++ runtime (libstdc++), and a directory that has room and is"
                     + " not mounted noexec, which -D" + DIRECTORY_PROPERTY + " may name";
             boolean full = Errors.saysNoRoom(String.valueOf(failure.getMessage()));

@@ -69,7 +69,7 @@ class CertificateRulesTest {
             assertThat(openTo(asAnn)).containsExactly(peerPort);
             assertThat(openTo(asBob)).containsExactly(clientPort);
             assertThat(openTo(ofBranch)).isEmpty();
-assertOpensAdminPort(ann, bob);
+            assertOpensAdminPort(ann, bob);
 
             Files.delete(dir.resolve("clients.crl"));
             Files.writeString(dir.resolve("peers.crl"), "");
@@ -94,15 +94,19 @@ assertOpensAdminPort(ann, bob);
     @Test
     void allowedNamesShutOutAllOthersEvenThoseOfAMembersHost() throws Exception {
         try (Server server = start(
-                "peer-cert-allowed-cn", "member,operator", "client-cert-allowed-hostname", "shop.example,till.example")) {
+                "peer-cert-allowed-cn",
+                "member,operator",
+                "client-cert-allowed-hostname",
+                "shop.example,till.example")) {
             server.ready().get(60, TimeUnit.SECONDS);
 
             X509Bundle operator = onLoopback("operator").buildIssuedBy(root);
-X509Bundle neighbour = onLoopback("neighbour").buildIssuedBy(root);
-assertThat(openTo(as(operator))).containsExactly(peerPort);
-assertThat(openTo(as(neighbour))).isEmpty();
-assertOpensAdminPort(operator, neighbour);
-            assertThat(openTo(as(onLoopback("shop.example").buildIssuedBy(root)))).isEmpty();
+            X509Bundle neighbour = onLoopback("neighbour").buildIssuedBy(root);
+            assertThat(openTo(as(operator))).containsExactly(peerPort);
+            assertThat(openTo(as(neighbour))).isEmpty();
+            assertOpensAdminPort(operator, neighbour);
+            assertThat(openTo(as(onLoopback("shop.example").buildIssuedBy(root))))
+                    .isEmpty();
             assertThat(openTo(as(onLoopback("x").addSanDnsName("till.example").buildIssuedBy(root))))
                     .containsExactly(clientPort);
         }
@@ -134,8 +138,16 @@ assertOpensAdminPort(operator, neighbour);
 
     @Test
     void membersMayDialWithACertificateOfItsOwn() throws Exception {
-        save("member", onLoopback("member").addExtendedKeyUsage(ExtendedKeyUsage.PKIX_KP_SERVER_AUTH).buildIssuedBy(root));
-        save("caller", onLoopback("caller").addExtendedKeyUsage(ExtendedKeyUsage.PKIX_KP_CLIENT_AUTH).buildIssuedBy(root));
+        save(
+                "member",
+                onLoopback("member")
+                        .addExtendedKeyUsage(ExtendedKeyUsage.PKIX_KP_SERVER_AUTH)
+                        .buildIssuedBy(root));
+        save(
+                "caller",
+                onLoopback("caller")
+                        .addExtendedKeyUsage(ExtendedKeyUsage.PKIX_KP_CLIENT_AUTH)
+                        .buildIssuedBy(root));
         String other = "https://127.0.0.1:" + FreePorts.next();
         List<String> both = List.of(
                 "initial-cluster", "default=https://127.0.0.1:" + peerPort + ",b=" + other,
@@ -143,7 +155,8 @@ assertOpensAdminPort(operator, neighbour);
                 "peer-client-key-file", file("caller.key"));
 
         try (Server first = start(clientPort, both);
-                Server second = start(FreePorts.next(), both, "name", "b", "listen-peer-urls", other, "listen-admin-addr", "none")) {
+                Server second = start(
+                        FreePorts.next(), both, "name", "b", "listen-peer-urls", other, "listen-admin-addr", "none")) {
             first.ready().get(60, TimeUnit.SECONDS);
             second.ready().get(60, TimeUnit.SECONDS);
             assertThat(first.status().get(60, TimeUnit.SECONDS).members()).hasSize(2);

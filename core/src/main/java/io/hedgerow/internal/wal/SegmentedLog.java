@@ -1,5 +1,6 @@
 package io.hedgerow.internal.wal;
 
+import io.hedgerow.files.FileErrors;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Checksums;
@@ -216,7 +217,7 @@ public final class SegmentedLog implements LogStore {
     /** What reached the disk is now unknown, so even a full disk is reported as a failure that cannot be retried. */
     private IOException fail(String action, IOException cause) {
         usable = false;
-        return new IOException("cannot " + action + ": " + cause.getMessage(), cause);
+        return new IOException("cannot " + action + ": " + FileErrors.describe(cause), cause);
     }
 
     private void requireUsable() throws IOException {

@@ -132,7 +132,13 @@ class ServerConfigTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"-1, 9223372036854775807", "9223372036854775807, 9223372036854775807", "8.589934592e+09, 8589934592", "0x100, 256", "1_000, 1000"})
+    @CsvSource({
+        "-1, 9223372036854775807",
+        "9223372036854775807, 9223372036854775807",
+        "8.589934592e+09, 8589934592",
+        "0x100, 256",
+        "1_000, 1000"
+    })
     void readsANumberAsGoDoes(String written, long quota) {
         assertThat(read("quota-backend-bytes=" + written, Map.of()).quota()).isEqualTo(quota);
     }
@@ -167,9 +173,14 @@ class ServerConfigTest {
     void namesWhyTheFileGivesNothing() throws IOException {
         Path file = Files.createFile(dir.resolve("file"));
 
-        assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", dir.toString()))).hasMessageEndingWith("is a directory");
-        assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", file + "/etcd.yml"))).hasMessageEndingWith("etcd.yml: Not a directory");
-assertThat(read("", Map.of("ETCD_CONFIG_FILE", file.toString())).notices()).singleElement().asString().endsWith("holds no setting");
+        assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", dir.toString())))
+                .hasMessageEndingWith("is a directory");
+        assertThatThrownBy(() -> read("", Map.of("ETCD_CONFIG_FILE", file + "/etcd.yml")))
+                .hasMessageEndingWith("etcd.yml: Not a directory");
+        assertThat(read("", Map.of("ETCD_CONFIG_FILE", file.toString())).notices())
+                .singleElement()
+                .asString()
+                .endsWith("holds no setting");
     }
 
     private static ServerConfig read(String flags, Map<String, String> environment) {
