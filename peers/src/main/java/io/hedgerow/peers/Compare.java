@@ -33,7 +33,8 @@ public final class Compare implements Callable<Integer> {
     @Option(
             names = "--etcd-api",
             paramLabel = "CALLS",
-            description = "Instead, compares 'hedgerow serve' with etcd through gRPC, on puts, signed_puts, gets or watches.")
+            description =
+                    "Instead, compares 'hedgerow serve' with etcd through gRPC, on puts, signed_puts, gets or watches.")
     private @Nullable Calls calls;
 
     @Option(names = "--rounds", paramLabel = "N", description = "How many turns each system gets.")

@@ -27,7 +27,9 @@ final class EtcdAuth {
         }
         admin.auth(
                 "RoleGrantPermission",
-                strings(WRITER).mergeLengthDelimitedField(GRANT_PERMISSION, everyKey()).build());
+                strings(WRITER)
+                        .mergeLengthDelimitedField(GRANT_PERMISSION, everyKey())
+                        .build());
         admin.auth("AuthEnable", strings().build());
         String token = admin.auth("Authenticate", strings(WRITER, PASSWORD).build())
                 .getField(RESPONSE_TOKEN)

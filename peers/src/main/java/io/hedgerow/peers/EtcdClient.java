@@ -1,7 +1,5 @@
 package io.hedgerow.peers;
 
-import org.apache.ratis.thirdparty.io.grpc.ClientInterceptors;
-import org.apache.ratis.thirdparty.io.grpc.stub.MetadataUtils;
 import io.hedgerow.lab.load.Sink.Completion;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -15,6 +13,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.InvalidProtocolBufferExce
 import org.apache.ratis.thirdparty.com.google.protobuf.UnknownFieldSet;
 import org.apache.ratis.thirdparty.io.grpc.CallOptions;
 import org.apache.ratis.thirdparty.io.grpc.ClientCall;
+import org.apache.ratis.thirdparty.io.grpc.ClientInterceptors;
 import org.apache.ratis.thirdparty.io.grpc.ManagedChannel;
 import org.apache.ratis.thirdparty.io.grpc.Metadata;
 import org.apache.ratis.thirdparty.io.grpc.MethodDescriptor;
@@ -23,6 +22,7 @@ import org.apache.ratis.thirdparty.io.grpc.StatusRuntimeException;
 import org.apache.ratis.thirdparty.io.grpc.netty.NettyChannelBuilder;
 import org.apache.ratis.thirdparty.io.grpc.protobuf.ProtoUtils;
 import org.apache.ratis.thirdparty.io.grpc.stub.ClientCalls;
+import org.apache.ratis.thirdparty.io.grpc.stub.MetadataUtils;
 
 /**
  * One connection to a server of etcd's API. It uses the gRPC that Ratis bundles, and reads and writes its few messages by
