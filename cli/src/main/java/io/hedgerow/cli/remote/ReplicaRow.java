@@ -1,5 +1,6 @@
 package io.hedgerow.cli.remote;
 
+import java.util.stream.Collectors;
 import io.hedgerow.api.GroupStatus;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -46,7 +47,7 @@ record ReplicaRow(
     /** The table, and then a line for each replica that has something to explain. */
     static List<String> table(List<ReplicaRow> replicas) {
         List<String> lines = new ArrayList<>(Printer.table(
-                "GROUP MEMBER STATE PROTOCOL LEADER DECIDED APPLIED KEPT-FROM SNAPSHOT CHECKSUM",
+                "GROUP MEMBER STATE PROTOCOL LEADER DECIDED APPLIED KEPT-FROM SNAPSHOT CHECKSUM VOTERS",
                 replicas.stream().map(ReplicaRow::cells)));
         for (ReplicaRow row : replicas) {
             if (!row.detail.isEmpty()) lines.add(row.group + " on " + row.member + ": " + row.detail);
@@ -65,6 +66,7 @@ record ReplicaRow(
                 appliedPosition,
                 firstKeptPosition,
                 snapshotPosition,
-                checksum);
+                checksum,
+                voters.stream().sorted().collect(Collectors.joining(",")));
     }
 }
