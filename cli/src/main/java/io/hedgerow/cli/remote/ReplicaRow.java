@@ -1,12 +1,12 @@
 package io.hedgerow.cli.remote;
 
-import java.util.stream.Collectors;
 import io.hedgerow.api.GroupStatus;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** One member's view of one group, as it is printed. */
 record ReplicaRow(

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A file begins with its {@link #head}, which names its last node. So a writer lays it out twice: once to learn the
  * head, and once to write the nodes.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Bolt.node allocates every buffer, at its exact size
 final class BoltPages {
     private static final int PAGE_BYTES = 4096;
     private static final int FREE_LIST_PAGE = 2;

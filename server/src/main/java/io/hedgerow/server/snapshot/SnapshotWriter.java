@@ -211,7 +211,7 @@ public final class SnapshotWriter implements AutoCloseable {
         Duration life = lease.timeToLive();
         StoredLease stored = StoredLease.newBuilder()
                 .setId(lease.id())
-                .setSeconds(life.toSeconds() + (life.getNano() == 0 ? 0 : 1))
+                .setSeconds(life.plusSeconds(1).minusNanos(1).toSeconds())
                 .build();
         return Row.of(Schema.number(lease.id()), stored.toByteString());
     }
