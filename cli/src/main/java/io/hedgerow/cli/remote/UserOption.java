@@ -48,6 +48,7 @@ final class UserOption {
     }
 
     /** Finds the password of a {@link #LABEL}. */
+    @SuppressWarnings("SystemConsoleNull") // Java 17 has no other test for a terminal
     Login complete(String given) {
         String[] parts = given.split(":", 2);
         if (parts[0].isEmpty()) throw new ParameterException(spec.commandLine(), "the user's name is empty");

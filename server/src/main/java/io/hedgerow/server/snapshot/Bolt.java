@@ -55,6 +55,7 @@ final class Bolt {
         private static final int SUMMED_BYTES = 56;
         static final int BYTES = SUMMED_BYTES + Long.BYTES;
 
+        @SuppressWarnings("ByteBufferBackingArray") // node() allocates the buffer, at its exact size
         byte[] page(long id) {
             ByteBuffer page = node(id, META, 0, 1, pageBytes);
             page.putInt(MAGIC).putInt(VERSION).putInt(pageBytes).putInt(0);

@@ -143,7 +143,7 @@ final class BoltReader {
             if (kind != Bolt.LEAF && kind != Bolt.BRANCH) throw node.damaged("is neither a leaf nor a branch");
             if (count == 0 && kind == Bolt.BRANCH) throw node.damaged("is a branch with no children");
             ByteBuffer elements = node.slice(Bolt.HEADER_BYTES, (long) count * Bolt.ELEMENT_BYTES);
-            long free = Bolt.HEADER_BYTES + elements.limit();
+            long free = (long) Bolt.HEADER_BYTES + elements.limit();
             for (int at = 0; at < elements.limit(); at += Bolt.ELEMENT_BYTES) {
                 if (kind == Bolt.BRANCH) page(elements.getLong(at + 8), depth + 1);
                 else free = row(node, part(elements, at, Bolt.ELEMENT_BYTES), Bolt.HEADER_BYTES + at, free);
