@@ -9,6 +9,8 @@ import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import io.grpc.CallOptions;
 import io.grpc.Metadata;
 import io.grpc.StatusRuntimeException;
+import io.hedgerow.server.http.Ports;
+import io.hedgerow.server.memory.Memory;
 import io.hedgerow.server.proto.HealthCheckRequest;
 import io.hedgerow.server.proto.HealthCheckResponse;
 import io.hedgerow.server.proto.HealthCheckResponse.ServingStatus;
@@ -23,12 +25,18 @@ import io.hedgerow.server.proto.ServerReflectionResponse;
 import io.hedgerow.server.proto.ServiceResponse;
 import io.hedgerow.server.proto.WatchCreateRequest;
 import io.hedgerow.server.proto.WatchRequest;
+import io.hedgerow.server.rpc.GrpcCall;
+import io.hedgerow.server.rpc.HealthService;
+import io.hedgerow.server.rpc.Method;
+import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -159,6 +167,24 @@ class MonitoringTest {
                             .getStatus())
                     .isEqualTo(ServingStatus.SERVING);
             assertThat(unknown.send(other).endRequests().next().getStatus()).isEqualTo(ServingStatus.SERVICE_UNKNOWN);
+        }
+    }
+
+    @Test
+    void aWatchOfHealthIsToldOfAChange() throws Exception {
+        AtomicBoolean serving = new AtomicBoolean(true);
+        Method watch = new HealthService(() -> CompletableFuture.completedFuture(serving.get()))
+                .methods()
+                .get(1);
+        int port = FreePorts.next();
+        try (Ports ports = new Ports(Memory.ofHeap(), error -> {});
+                Grpc grpc = new Grpc(port)) {
+            ports.listen("127.0.0.1", port, null, exchange -> GrpcCall.start(exchange, watch, 100));
+            var stream = grpc.open(watch.name(), HealthCheckResponse.getDefaultInstance(), new Metadata());
+            assertThat(stream.send(HealthCheckRequest.newBuilder()).next().getStatus())
+                    .isEqualTo(ServingStatus.SERVING);
+            serving.set(false);
+            assertThat(stream.next().getStatus()).isEqualTo(ServingStatus.NOT_SERVING);
         }
     }
 
