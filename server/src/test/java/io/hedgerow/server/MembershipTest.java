@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
+import java.net.URI;
+import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +47,11 @@ class MembershipTest {
                     "listen-peer-urls",
                     peer)) {
                 joiner.ready().get(60, TimeUnit.SECONDS);
+                assertThat(Scraped.from(url).sum("etcd_server_is_learner")).isOne();
+                assertThat(Solo.send(HttpRequest.newBuilder(URI.create(url + "/readyz"))))
+                        .startsWith("200");
+                assertThat(Solo.send(HttpRequest.newBuilder(URI.create(url + "/readyz/non_learner"))))
+                        .startsWith("503");
                 etcdctl(founder.url(), "member", "promote", id).awaitSuccess();
                 etcdctl(founder.url(), "member", "update", id, "--peer-urls", peer)
                         .awaitSuccess();

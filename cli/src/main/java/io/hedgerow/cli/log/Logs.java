@@ -29,7 +29,7 @@ public final class Logs {
         System.getProperties().putIfAbsent("slf4j.internal.verbosity", "WARN");
     }
 
-    /** @throws ConfigException if a file cannot be opened */
+    /** Throws a {@link ConfigException} if a file cannot be opened. */
     public static void configure(LogConfig config) {
         setup = new Setup(
                 config.level(),
