@@ -46,7 +46,7 @@ class DoorsIT {
 
         assertThat(modeOf(dir.resolve("saved"))).isEqualTo("rw-------");
         assertThat(modeOf(dir.resolve("data"))).isEqualTo("rwx------");
-        assertThat(modesOfData()).containsOnly("rw-------");
+        assertDataIsPrivate();
     }
 
     @Test
@@ -69,7 +69,7 @@ class DoorsIT {
         }
 
         assertThat(modeOf(volume)).isEqualTo("rwxrwxr-x");
-        assertThat(modesOfData()).containsOnly("rw-------");
+        assertDataIsPrivate();
     }
 
     @Test
@@ -83,7 +83,7 @@ class DoorsIT {
 
             as("shop", "put", "key", "value", "--endpoints=127.0.0.1:" + clientPort)
                     .awaitSuccess();
-            assertRefusedAtAdminPort(member, "shop");
+            assertRefusedAtAdminPort(member, "shop", MISMATCH);
             assertThat(status("member")).contains("CN=shop", MISMATCH);
         }
     }
@@ -122,16 +122,16 @@ class DoorsIT {
             Program plain = Jar.start(dir, "admin", "members", "--timeout=2", "--endpoints=http://" + adminAddress);
             assertThat(plain.awaitExit()).as("%s", plain).isEqualTo(1);
             member.awaitText("does not use TLS");
-            assertRefusedAtAdminPort(member, "shop");
+            assertRefusedAtAdminPort(member, "shop", "has no allowed name");
             assertThat(status("operator")).contains("solo");
         }
     }
 
-    private void assertRefusedAtAdminPort(Program member, String holder) {
+    private void assertRefusedAtAdminPort(Program member, String holder, String cause) {
         Program refused = as(holder, "admin", "backup", "stolen", "--timeout=3", "--endpoints=" + adminAddress);
         assertThat(refused.awaitExit()).as("%s", refused).isEqualTo(1);
         assertThat(dir.resolve("stolen")).doesNotExist();
-        member.awaitText(MISMATCH);
+        member.awaitText(cause);
     }
 
     private String status(String holder) {
@@ -215,12 +215,14 @@ class DoorsIT {
                 .awaitSuccess();
     }
 
-    private List<String> modesOfData() throws IOException {
-        List<String> modes = new ArrayList<>();
+    private void assertDataIsPrivate() throws IOException {
         try (Stream<Path> files = Files.list(dir.resolve("data"))) {
-            for (Path file : files.toList()) modes.add(modeOf(file));
+            assertThat(files)
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(modeOf(file))
+                            .as("%s", file)
+                            .isEqualTo(Files.isDirectory(file) ? "rwx------" : "rw-------"));
         }
-        return modes;
     }
 
     private static String modeOf(Path path) throws IOException {
