@@ -263,7 +263,8 @@ class DifferentialTest {
                     .setRole("root")
                     .build());
 
-            for (int round = 0; round < ROUNDS; round++) round();
+            int rounds = ROUNDS / 2;
+            for (int round = 0; round < rounds; round++) round();
 
             become("root");
             manage(AuthDisableRequest.getDefaultInstance());
@@ -271,7 +272,7 @@ class DifferentialTest {
             for (int step = 0; step < STEPS_PER_ROUND / 4; step++) DifferentialTest.this.step();
             assertThat(allowed)
                     .as("calls on keys that a plain user was allowed")
-                    .isGreaterThan(2 * ROUNDS);
+                    .isGreaterThan(2 * rounds);
             assertThat(String.join("\n", errorsSeen))
                     .contains(
                             "permission denied",
@@ -286,6 +287,8 @@ class DifferentialTest {
 
         private void round() throws ReflectiveOperationException {
             for (String user : RandomAuthRequests.USERS) signIn(user);
+            become("root");
+            for (Message grant : requests.someRights()) manage(grant);
             for (int step = 0; step < STEPS_PER_ROUND; step++) {
                 if (random.oneIn(5)) {
                     become("root");

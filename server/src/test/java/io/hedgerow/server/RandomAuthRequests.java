@@ -19,6 +19,7 @@ import io.hedgerow.server.proto.Permission;
 import io.hedgerow.server.proto.RequestOp;
 import io.hedgerow.server.proto.TxnRequest;
 import io.hedgerow.server.proto.UserAddOptions;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,15 +53,34 @@ record RandomAuthRequests(RandomRequests random) {
         return AuthUserGrantRoleRequest.newBuilder().setUser(user).setRole(role).build();
     }
 
-    Message management() {
-        String user = random.oneIn(8) ? "nobody" : oneOf(USERS);
-        String role = random.oneIn(10) ? "none" : oneOf(ROLES);
-        List<String> range = oneOf(RANGES);
-        Permission permission = Permission.newBuilder()
-                .setPermTypeValue(Math.min(2, random.below(4)))
+    /** Gives every user about half of the keys, so that their calls are not nearly all refused. */
+    List<Message> someRights() {
+        String role = oneOf(ROLES);
+        List<Message> steps = new ArrayList<>(
+                List.of(AuthRoleAddRequest.newBuilder().setName(role).build()));
+        for (List<String> range : RANGES) {
+            if (random.oneIn(3)) continue;
+            steps.add(AuthRoleGrantPermissionRequest.newBuilder()
+                    .setName(role)
+                    .setPerm(permissionOn(range))
+                    .build());
+        }
+        USERS.forEach(user -> steps.add(grantRole(user, role)));
+        return steps;
+    }
+
+    private Permission permissionOn(List<String> range) {
+        return Permission.newBuilder()
+                .setPermTypeValue(Math.min(2, random.below(6)))
                 .setKey(Grpc.bytes(range.get(0)))
                 .setRangeEnd(Grpc.bytes(range.get(1)))
                 .build();
+    }
+
+    Message management() {
+        String user = random.oneIn(8) ? "nobody" : oneOf(USERS);
+        String role = random.oneIn(10) ? "none" : oneOf(ROLES);
+        Permission permission = permissionOn(oneOf(RANGES));
         return switch (random.below(24)) {
             case 0 -> addUser(random.oneIn(4) ? "" : oneOf(USERS), false);
             case 1 ->
