@@ -15,6 +15,7 @@
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-sim</artifactId><scope>test</scope></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><scope>test</scope></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-kv</artifactId><scope>test</scope></dependency>
+    <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-rocksdb</artifactId><scope>test</scope></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-planner</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
     <dependency>

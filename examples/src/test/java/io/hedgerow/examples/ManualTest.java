@@ -34,7 +34,7 @@ class ManualTest {
             import java.util.*; import org.junit.jupiter.api.io.TempDir;
             import io.hedgerow.sim.kit.*; import io.hedgerow.typed.*; import io.hedgerow.jackson.*; import io.hedgerow.spring.*;
             import org.springframework.context.annotation.Bean; import org.springframework.context.annotation.Configuration;
-            import org.springframework.stereotype.Component;
+            import org.springframework.stereotype.Component; import io.hedgerow.rocksdb.RocksEngine;
             %s
             abstract class Page {
                 Path dir; Map<String, String> addresses, peers; byte[] bytes, add, get; Node node;
@@ -96,11 +96,13 @@ class ManualTest {
         // Two packages have an Event, and only a typed machine's takes an argument.
         String event =
                 block.contains("Event<") ? "import io.hedgerow.typed.Event;" : "import io.hedgerow.kv.model.Event;";
+        // A reader would put such a class in a file of its own, where it needs no page around it.
+        String member = block.startsWith("class ") ? "static " + block : block;
         JavaFileObject source = new SimpleJavaFileObject(URI.create("page:/Page.java"), JavaFileObject.Kind.SOURCE) {
             @Override
             public CharSequence getCharContent(boolean lenient) {
                 return SURROUNDINGS.formatted(
-                        event, declares ? block : "void run() throws Exception {\n" + block + "}");
+                        event, declares ? member : "void run() throws Exception {\n" + block + "}");
             }
         };
         StringWriter complaints = new StringWriter();
