@@ -41,7 +41,7 @@ class ManualTest {
                 abstract void reload(List<io.hedgerow.kv.model.Event> events);
                 abstract boolean isTransfer(ByteBuffer command);
                 abstract long accountOf(ByteBuffer command);
-                abstract LogStore openMyStore(Path directory);
+                static native LogStore openMyStore(Path directory);
                 %s
             }
             """;
