@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -212,6 +213,15 @@ public final class NodeBuilder {
     /** Mutual TLS for the admin port. By default it uses the files given to {@link #tls}, if any. */
     public NodeBuilder adminTls(Tls files) {
         ports.adminTls = files;
+        return this;
+    }
+
+    /**
+     * Shuts the admin port for as long as there is a reason, which new clients are then refused with. Those that
+     * are connected can administer no more, and are dropped within a second. It is asked often, and must be quick.
+     */
+    public NodeBuilder refuseAdminCalls(Supplier<Optional<String>> reason) {
+        ports.adminRefusal = reason;
         return this;
     }
 

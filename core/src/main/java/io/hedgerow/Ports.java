@@ -7,8 +7,10 @@ import io.hedgerow.internal.net.Security;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link NodeBuilder} has been told about who may come in, and what follows from it for each port. */
@@ -32,6 +34,7 @@ final class Ports {
     boolean allowedNamesRequired;
     boolean plaintextAllowed;
     boolean clientsAdminister;
+    Supplier<Optional<String>> adminRefusal = Optional::empty;
 
     @Nullable
     Tls tls;

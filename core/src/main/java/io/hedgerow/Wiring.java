@@ -52,7 +52,7 @@ final class Wiring {
                     givenTransport != null ? givenTransport.open(loop) : new NettyTransport(ports.forPeers(), loop));
             Consumer<NodeRuntime> serveClients = node -> {};
             for (Endpoint endpoint : ports.forClients())
-                serveClients = serveClients.andThen(bind(endpoint, settings, loop, opened));
+                serveClients = serveClients.andThen(bind(endpoint, ports, settings, loop, opened));
             Transport toPeers = new SeveralAddresses(transport, List.copyOf(ports.furtherPeerAddresses));
             NodeRuntime node = opened.add(NodeRuntime.start(settings, environment, store, toPeers));
             serveClients.accept(node);
@@ -104,7 +104,8 @@ final class Wiring {
 
     /** Binds a port for clients before the node starts, and returns what puts the node behind it. */
     private static Consumer<NodeRuntime> bind(
-            Endpoint endpoint, NodeSettings settings, NettyLoop loop, OpenedParts opened) throws IOException {
+            Endpoint endpoint, Ports ports, NodeSettings settings, NettyLoop loop, OpenedParts opened)
+            throws IOException {
         NettyTransport transport = opened.add(new NettyTransport(endpoint.security(), loop));
         ClientPort port = new ClientPort(
                 transport, endpoint.address(), loop, settings.limits().maxCommandBytes());
@@ -112,7 +113,7 @@ final class Wiring {
             switch (endpoint.access()) {
                 case CLIENTS -> port.serve(node, false);
                 case ADMINISTERING_CLIENTS -> port.serve(node, true);
-                case OPERATORS -> port.serveOperators(node);
+                case OPERATORS -> port.serveOperators(node, ports.adminRefusal);
             }
             node.stopped().whenComplete((closed, failure) -> transport.close());
         };

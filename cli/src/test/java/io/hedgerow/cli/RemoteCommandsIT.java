@@ -63,6 +63,16 @@ class RemoteCommandsIT {
     }
 
     @Test
+    void anAdminPortThatCannotTellWhoCallsIsShutWhileAuthIsOn() {
+        Path leaked = dir.resolve("leaked");
+
+        assertThat(run("admin backup %s --endpoints %s", leaked, member.adminAddress()))
+                .startsWith("1 ")
+                .contains("auth is on", "--listen-admin-addr http://" + member.adminAddress());
+        assertThat(leaked).doesNotExist();
+    }
+
+    @Test
     void importSignsInAtBothEnds() {
         String line = "admin import-etcd --from %1$s --endpoints %1$s --user root:se:cret";
         assertThat(run(line, member.url())).contains("never written to");

@@ -128,6 +128,11 @@ public final class Replica implements AutoCloseable {
         return stopped.copy();
     }
 
+    /** Whether auth is on, as far as this member has applied. It may be asked before the store opens. */
+    public boolean isAuthEnabled() {
+        return published.peek().accounts().isEnabled();
+    }
+
     /** Ends this member's watches and timers. The node is closed separately. */
     @Override
     public void close() {

@@ -97,19 +97,19 @@ final class RunningNode implements AutoCloseable {
             config.heap().limit(builder, config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
             config.hedgingDelay().ifPresent(builder::hedgingDelay);
             config.electionTimeout().ifPresent(builder::electionTimeout);
-            guard(builder, peers);
+            guard(builder, peers, replica);
             return peers.joining() ? builder.join(peers.members()) : builder.founders(peers.members());
         } catch (IllegalArgumentException wrong) {
             throw new ConfigException(String.valueOf(wrong.getMessage()));
         }
     }
 
-    private static void guard(NodeBuilder builder, PeerConfig peers) {
+    private static void guard(NodeBuilder builder, PeerConfig peers, Replica replica) {
         // An http URL asks for plaintext, and AdminConfig has made sure that the admin port's was asked for too.
         if (peers.tls() == null) builder.allowPlaintext();
         else builder.tls(peers.tls());
         peers.admin().ifPresent(admin -> {
-            builder.adminPort(admin.address());
+            builder.adminPort(admin.address()).refuseAdminCalls(() -> admin.refusal(replica.isAuthEnabled()));
             if (admin.tls() != null) builder.adminTls(admin.tls());
         });
         peers.allowedCommonNames().forEach(builder::allowCertificateName);

@@ -11,9 +11,11 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +37,7 @@ public final class ClientPort implements ServedClient.Port {
     /** Null unless this is an admin port. */
     private volatile @Nullable CertificateGuard certificates;
 
+    private volatile Supplier<Optional<String>> shutBecause = Optional::empty;
     private boolean warned;
 
     /** Binds the port. Clients are turned away until {@link #serve}, and after the transport is closed. */
@@ -53,17 +56,18 @@ public final class ClientPort implements ServedClient.Port {
     }
 
     /** Serves every call, but over TLS only to those whose certificates the node's {@link CertificateGuard} accepts. */
-    public void serveOperators(ServedNode node) {
+    public void serveOperators(ServedNode node, Supplier<Optional<String>> reasonToRefuse) {
+        shutBecause = reasonToRefuse;
         certificates = node.certificates();
         serve(node, true);
     }
 
     @Override
     public void authorize(@Nullable PeerCertificate certificate, Op op) {
+        String refusal = refusalOf(certificate);
+        if (refusal != null) throw new RejectedException(Reason.FORBIDDEN, refusal);
         CertificateGuard guard = certificates;
         if (guard == null || certificate == null) return;
-        String refusal = guard.refusalAtAdminPort(certificate);
-        if (refusal != null) throw new RejectedException(Reason.FORBIDDEN, refusal);
         if (op == Op.RAISE_FORMAT_LEVEL && !guard.matches(certificate)) {
             throw new RejectedException(
                     Reason.CONFLICT,
@@ -112,12 +116,17 @@ public final class ClientPort implements ServedClient.Port {
         audit();
     }
 
-    /** A raise of the level, or the removal of a member, also ends the connections that are open. */
+    /** A raise of the level, the removal of a member or the shutting of the port also ends the connections that are open. */
     private void dropIfRefused(ServedClient client) {
-        CertificateGuard guard = certificates;
-        if (guard == null || client.certificate == null || !client.isGreeted()) return;
-        String refusal = guard.refusalAtAdminPort(client.certificate);
+        String refusal = client.isGreeted() ? refusalOf(client.certificate) : null;
         if (refusal != null) client.stream.close(refusal);
+    }
+
+    private @Nullable String refusalOf(@Nullable PeerCertificate certificate) {
+        Optional<String> shut = shutBecause.get();
+        if (shut.isPresent()) return shut.get();
+        CertificateGuard guard = certificates;
+        return guard == null || certificate == null ? null : guard.refusalAtAdminPort(certificate);
     }
 
     private void audit() {

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  * less well than the peer port or the client port.
  *
  * @param tls the peers' files or, if they have none and clients need certificates, the client port's
+ * @param trusted whether the operator wrote {@code http://}, and so trusts all who can reach it even while auth is on
  */
-public record AdminConfig(String address, @Nullable Tls tls) {
+public record AdminConfig(String address, @Nullable Tls tls, boolean trusted) {
     private static final String DEFAULT_ADDRESS = "127.0.0.1:2385";
     private static final String PLAINTEXT = "http://";
 
@@ -34,7 +35,7 @@ public record AdminConfig(String address, @Nullable Tls tls) {
 
         if (text.startsWith(PLAINTEXT)) {
             if (tls == null)
-                return Optional.of(new AdminConfig(url(settings, text).address(), null));
+                return Optional.of(new AdminConfig(url(settings, text).address(), null, true));
             throw settings.wrong(
                     Flag.LISTEN_ADMIN_ADDR,
                     (peerTls != null ? "members" : "clients") + " need certificates, so this port does too: leave out "
@@ -50,7 +51,17 @@ public record AdminConfig(String address, @Nullable Tls tls) {
                     "whoever can reach it could read and change every key. Use https peer URLs or, if the network is"
                             + " trusted, write " + PLAINTEXT + text);
         }
-        return Optional.of(new AdminConfig(text, tls));
+        return Optional.of(new AdminConfig(text, tls, false));
+    }
+
+    /** Why the port must refuse all calls, if it must. Without certificates, it would give every key to any local user. */
+    public Optional<String> refusal(boolean authEnabled) {
+        if (!authEnabled || tls != null || trusted) return Optional.empty();
+        return Optional.of(
+                "auth is on, and this admin port cannot tell who is calling. Use https peer URLs or, if all who can"
+                        + " reach the port may read and change every key, restart the member with "
+                        + Flag.LISTEN_ADMIN_ADDR + " "
+                        + PLAINTEXT + address);
     }
 
     private static Url url(Settings settings, String text) {
