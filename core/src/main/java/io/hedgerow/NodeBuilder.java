@@ -217,8 +217,8 @@ public final class NodeBuilder {
     }
 
     /**
-     * Shuts the admin port for as long as there is a reason, which new clients are then refused with. Those that
-     * are connected can administer no more, and are dropped within a second. It is asked often, and must be quick.
+     * Has the admin port give nothing but status for as long as there is a reason, with which other calls are refused. It is
+     * asked before each of those, on one of the node's threads, and must be quick.
      */
     public NodeBuilder refuseAdminCalls(Supplier<Optional<String>> reason) {
         ports.adminRefusal = reason;

@@ -63,13 +63,14 @@ class RemoteCommandsIT {
     }
 
     @Test
-    void anAdminPortThatCannotTellWhoCallsIsShutWhileAuthIsOn() {
+    void anAdminPortThatCannotTellWhoCallsGivesOnlyStatusWhileAuthIsOn() {
         Path leaked = dir.resolve("leaked");
 
         assertThat(run("admin backup %s --endpoints %s", leaked, member.adminAddress()))
                 .startsWith("1 ")
                 .contains("auth is on", "--listen-admin-addr http://" + member.adminAddress());
         assertThat(leaked).doesNotExist();
+        assertThat(run("status --endpoints %s", member.adminAddress())).startsWith("0 ");
     }
 
     @Test

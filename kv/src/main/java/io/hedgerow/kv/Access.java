@@ -4,6 +4,7 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.kv.auth.Caller;
 import io.hedgerow.kv.internal.Answer;
+import io.hedgerow.kv.internal.Clearance;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.internal.Cost;
 import io.hedgerow.kv.internal.Handoff;
@@ -55,13 +56,28 @@ record Access(
     CompletableFuture<Outcome> write(Op op, Allowance allowance) {
         if (Cost.isTrivial(op)) return submit(Command.run(op, quota()));
         boolean brief = Cost.isBrief(op);
-        State state = local.retain();
-        return local.run(brief, () -> Cost.ofWrite(state, op, allowance.largestReplyOfWrite()), state::release)
-                .thenCompose(expected -> {
-                    if (!Operations.showsEntries(op)) return submit(Command.run(op, quota()));
-                    allowance.take(expected);
-                    return writeAndRead(op, brief, new Prepaid(allowance, expected));
-                });
+        return weigh(op, brief, allowance.largestReplyOfWrite()).thenCompose(expected -> {
+            if (!Operations.showsEntries(op)) return submit(Command.run(op, quota()));
+            allowance.take(expected);
+            return writeAndRead(op, brief, new Prepaid(allowance, expected));
+        });
+    }
+
+    /**
+     * Rights come first, since a refusal for cost tells something about the keys. They may have just been granted through
+     * another member, so a caller who lacks them here is judged again by fresh state.
+     */
+    private CompletableFuture<Long> weigh(Op op, boolean brief, long largestReply) {
+        Function<State, Long> weigher = state -> state.rows().serve(() -> {
+            Clearance.of(caller, state).toRun(op);
+            return Cost.ofWrite(state, op, largestReply);
+        });
+        State known = local.retain();
+        return local.run(brief, () -> weigher.apply(known), known::release)
+                .exceptionallyCompose(failure -> causeOf(failure) instanceof StoreException refusal
+                                && Clearance.REFUSALS.contains(refusal.reason())
+                        ? read(Consistency.LINEARIZABLE, brief, weigher)
+                        : CompletableFuture.failedFuture(failure));
     }
 
     private CompletableFuture<Outcome> writeAndRead(Op op, boolean brief, Room room) {

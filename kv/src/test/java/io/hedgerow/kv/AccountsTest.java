@@ -26,6 +26,9 @@ import io.hedgerow.kv.model.Put;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import io.hedgerow.kv.model.Txn;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -224,6 +227,46 @@ class AccountsTest {
         assertThat(refusalOf(as(ANN).get("own/k"))).isEqualTo(Reason.PERMISSION_DENIED);
         assertThat(refusalOf(as(oldRoot).get("own/k"))).isEqualTo(Reason.TOKEN_OBSOLETE);
         assertThat(stores.await(as(ROOT).get("own/k"))).isPresent();
+    }
+
+    @Test
+    void aRefusalForCostTellsNothingOfKeysThatTheCallerMayNotRead() {
+        start(11, true);
+        stores.await(as(ROOT).put("secret", "x".repeat(10_000)));
+        Txn probe = new Txn(List.of(), List.of(Put.of("own/k", "v"), Get.of(KeyRange.key("secret"))), List.of());
+
+        assertThat(refusalOf(as(ROOT).execute(probe, Consistency.LINEARIZABLE, Allowance.of(5_000))))
+                .isEqualTo(Reason.REPLY_TOO_LARGE);
+        assertThat(refusalOf(as(ANN).execute(probe, Consistency.LINEARIZABLE, Allowance.of(5_000))))
+                .isEqualTo(Reason.PERMISSION_DENIED);
+    }
+
+    @Test
+    void aTokenFromAfterABackupStaysObsoleteInTheRestoredStore() throws IOException {
+        try (Replica original = new Replica();
+                Replica restored = new Replica()) {
+            StateMachine machine = original.newMachine();
+            for (AccountChange change : List.of(
+                    AccountChange.addUser("root", Bytes.of("hash")),
+                    AccountChange.grantRole("root", "root"),
+                    AccountChange.enable(Bytes.of("secret")))) {
+                machine.apply(ByteBuffer.wrap(Command.change(change).bytes()), null);
+            }
+            ByteArrayOutputStream backup = new ByteArrayOutputStream();
+            machine.snapshot().writeTo(backup);
+            long revisionOfNextChange = 4;
+
+            StateMachine copy = restored.newMachine();
+            copy.restoreFromBackup(new ByteArrayInputStream(backup.toByteArray()), revision -> 1_000);
+            assertThat(addsRole(copy, ROOT, "first")).isTrue();
+            assertThat(addsRole(copy, new Caller(ROOT.user(), revisionOfNextChange), "second"))
+                    .isFalse();
+        }
+    }
+
+    private static boolean addsRole(StateMachine machine, Caller caller, String role) {
+        byte[] command = Command.change(AccountChange.addRole(role)).bytesFrom(caller);
+        return machine.apply(ByteBuffer.wrap(command), null)[0] != 0;
     }
 
     @Test

@@ -50,6 +50,9 @@ final class RunningNode implements AutoCloseable {
     private final CompletableFuture<EtcdApi> api;
     private final CompletableFuture<?> announced;
 
+    /** Whether the store has applied its log, or has halted on the way. */
+    private volatile boolean replayed;
+
     /** It takes over the replica, and closes it even if this fails. */
     RunningNode(ServerConfig config, MetricsSink metrics, Replica replica, Memory memory) throws IOException {
         this.replica = replica;
@@ -75,14 +78,15 @@ final class RunningNode implements AutoCloseable {
                 GroupOptions.of(STORE_MACHINE, ClientUrls.MACHINE).withProtocol(config.protocol());
         return persist(() -> node.createGroup(GROUP, options))
                 .thenCompose(group -> persist(() -> group.barrier(Consistency.STALE))
-                        .thenCompose(replayed -> listing())
+                        .whenComplete((position, halted) -> replayed = true)
+                        .thenCompose(position -> listing())
                         .thenCompose(member -> {
                             Admission admission = new Admission(node.cluster(), group, memory::hasRoomForLeases);
                             return admission.refresh().thenApply(asked -> open(config, group, member.id(), admission));
                         }));
     }
 
-    private static NodeBuilder describe(ServerConfig config, Replica replica) {
+    private NodeBuilder describe(ServerConfig config, Replica replica) {
         PeerConfig peers = config.peers();
         try {
             NodeBuilder builder = Hedgerow.node(config.name())
@@ -104,12 +108,12 @@ final class RunningNode implements AutoCloseable {
         }
     }
 
-    private static void guard(NodeBuilder builder, PeerConfig peers, Replica replica) {
+    private void guard(NodeBuilder builder, PeerConfig peers, Replica replica) {
         // An http URL asks for plaintext, and AdminConfig has made sure that the admin port's was asked for too.
         if (peers.tls() == null) builder.allowPlaintext();
         else builder.tls(peers.tls());
         peers.admin().ifPresent(admin -> {
-            builder.adminPort(admin.address()).refuseAdminCalls(() -> admin.refusal(replica.isAuthEnabled()));
+            builder.adminPort(admin.address()).refuseAdminCalls(() -> admin.refusal(replayed, replica.isAuthEnabled()));
             if (admin.tls() != null) builder.adminTls(admin.tls());
         });
         peers.allowedCommonNames().forEach(builder::allowCertificateName);

@@ -64,10 +64,14 @@ public final class ClientPort implements ServedClient.Port {
 
     @Override
     public void authorize(@Nullable PeerCertificate certificate, Op op) {
-        String refusal = refusalOf(certificate);
-        if (refusal != null) throw new RejectedException(Reason.FORBIDDEN, refusal);
+        Optional<String> shut = op.showsOnlyStatus() ? Optional.empty() : shutBecause.get();
+        if (shut.isPresent()) throw new RejectedException(Reason.FORBIDDEN, shut.get());
+        // Nothing precedes a greeting, and certificates are looked at every second, so other calls need no check.
+        if (op != Op.GREET && !op.isAdministrative()) return;
         CertificateGuard guard = certificates;
         if (guard == null || certificate == null) return;
+        String refusal = guard.refusalAtAdminPort(certificate);
+        if (refusal != null) throw new RejectedException(Reason.FORBIDDEN, refusal);
         if (op == Op.RAISE_FORMAT_LEVEL && !guard.matches(certificate)) {
             throw new RejectedException(
                     Reason.CONFLICT,
@@ -116,17 +120,12 @@ public final class ClientPort implements ServedClient.Port {
         audit();
     }
 
-    /** A raise of the level, the removal of a member or the shutting of the port also ends the connections that are open. */
+    /** A raise of the level, or the removal of a member, also ends the connections that are open. */
     private void dropIfRefused(ServedClient client) {
-        String refusal = client.isGreeted() ? refusalOf(client.certificate) : null;
-        if (refusal != null) client.stream.close(refusal);
-    }
-
-    private @Nullable String refusalOf(@Nullable PeerCertificate certificate) {
-        Optional<String> shut = shutBecause.get();
-        if (shut.isPresent()) return shut.get();
         CertificateGuard guard = certificates;
-        return guard == null || certificate == null ? null : guard.refusalAtAdminPort(certificate);
+        if (guard == null || client.certificate == null || !client.isGreeted()) return;
+        String refusal = guard.refusalAtAdminPort(client.certificate);
+        if (refusal != null) client.stream.close(refusal);
     }
 
     private void audit() {

@@ -94,6 +94,14 @@ enum Op {
         return effect == Effect.ONCE || this == BACKUP || this == SNAPSHOT || this == RAISE_FORMAT_LEVEL;
     }
 
+    /** Whether it changes nothing, and shows nothing that a state machine holds. */
+    boolean showsOnlyStatus() {
+        return switch (this) {
+            case GREET, OPEN_GROUP, LIST_GROUPS, LIST_MEMBERS, BARRIER, STATUS, MASTER, FORMAT_LEVEL, VERSION -> true;
+            default -> false;
+        };
+    }
+
     /** The format level that a member must know, or it takes the request for garbage and hangs up. */
     int level() {
         return compareTo(FORMAT_LEVEL) < 0 ? Levels.FIRST : Levels.SECOND;

@@ -88,8 +88,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
         try {
             if (requests == null) throw new RejectedException(Reason.STOPPED, "it is still reading its log");
             if (crowded && op != Op.GREET) throw new RejectedException(Reason.OVERLOADED, "too many calls are open");
-            // Nothing precedes a greeting, and the port looks again every second, so other calls need no check.
-            if (op == Op.GREET || op.isAdministrative()) port.authorize(certificate, op);
+            port.authorize(certificate, op);
             outcome = requests.start(stream, op, in);
             greeted = true;
         } catch (HedgerowException | IllegalArgumentException | IllegalStateException e) {

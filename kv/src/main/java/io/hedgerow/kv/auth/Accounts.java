@@ -146,6 +146,12 @@ public final class Accounts {
         return new Amendment(this).apply(change);
     }
 
+    /** The same at a later revision, for a restored store: a token from the lost future must never become current. */
+    public Accounts leaptTo(long later) {
+        long next = Math.max(revision + 1, later);
+        return new Accounts(enabled, next, next, secret, users(), roles());
+    }
+
     /** Another store's accounts in place of these. Every token is then obsolete. */
     public Accounts replacedBy(Accounts others) {
         long next = Math.max(revision + 1, others.revision);

@@ -15,9 +15,13 @@ import io.hedgerow.kv.model.Put;
 import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.kv.model.StoreException.Reason;
 import io.hedgerow.kv.model.Txn;
+import java.util.Set;
 
 /** Refuses what a caller's rights do not cover. A lease counts as all the keys that it would delete. */
 public record Clearance(Rights rights, Tables tables) {
+    /** The reasons for which it refuses. */
+    public static final Set<Reason> REFUSALS =
+            Set.of(Reason.PERMISSION_DENIED, Reason.ANONYMOUS, Reason.TOKEN_OBSOLETE);
 
     /** It reads rows only for leases, and the state must then be served. */
     public static Clearance of(Caller caller, State state) {

@@ -133,7 +133,11 @@ public final class Command<R> {
 
     /** Its bytes with its caller's name, unless the store has never had accounts: release 1.0.0 may then be reading. */
     public byte[] bytesFrom(Caller caller, State known) {
-        if (!known.accounts().wereUsed() || caller.equals(Caller.ANONYMOUS)) return bytes;
+        return known.accounts().wereUsed() ? bytesFrom(caller) : bytes;
+    }
+
+    public byte[] bytesFrom(Caller caller) {
+        if (caller.equals(Caller.ANONYMOUS)) return bytes;
         byte[] head = start(Kind.FROM)
                 .bytes(caller.user())
                 .number(caller.tokenRevision())

@@ -347,6 +347,8 @@ public final class Machine implements StateMachine {
         if (revision > read.revision() && read.after().loader == 0) {
             try (Edit leap = new Edit(read.after(), read.leases(), writer)) {
                 leap.leapTo(revision);
+                Accounts restored = leap.after().accounts;
+                if (restored.wereUsed()) leap.after().setAccounts(restored.leaptTo(revision));
                 read = leap;
             }
         }

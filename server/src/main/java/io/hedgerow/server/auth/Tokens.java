@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import java.util.regex.Pattern;
 
 /**
  * Issues and checks tokens. Every token is signed, so any member can check it and signing in writes nothing. A simple
@@ -18,6 +19,9 @@ public final class Tokens {
     static final int MOST_REMEMBERED = 10_000;
 
     private static final int SECRET_BYTES = 32;
+
+    /** The decoder skips other characters, so one token could otherwise fill the memory with spellings of itself. */
+    private static final Pattern COMPACT_FORM = Pattern.compile("[\\w-]++\\.[\\w-]++\\.[\\w-]++");
     /** Calls in quick succession then do not all write to one field. */
     private static final long LEAST_EXTENSION_MILLIS = 100;
 
@@ -75,7 +79,9 @@ public final class Tokens {
     }
 
     private Known verify(String token, Accounts accounts, long now) {
+        if (!COMPACT_FORM.matcher(token).matches()) throw invalid();
         Claims claims = Claims.of(token, keys(accounts), now).orElseThrow(Tokens::invalid);
+        if (now >= claims.expiry()) throw invalid();
         Known verified = new Known(claims, accounts.secret());
         if (known.size() >= MOST_REMEMBERED) forgetIdlest();
         known.put(token, verified);

@@ -54,9 +54,11 @@ public record AdminConfig(String address, @Nullable Tls tls, boolean trusted) {
         return Optional.of(new AdminConfig(text, tls, false));
     }
 
-    /** Why the port must refuse all calls, if it must. Without certificates, it would give every key to any local user. */
-    public Optional<String> refusal(boolean authEnabled) {
-        if (!authEnabled || tls != null || trusted) return Optional.empty();
+    /** Why the port must give only status, if it must. Without certificates, it would give every key to any local user. */
+    public Optional<String> refusal(boolean replayed, boolean authEnabled) {
+        if (tls != null || trusted || (replayed && !authEnabled)) return Optional.empty();
+        if (!authEnabled)
+            return Optional.of("this member is starting, and does not know yet whether auth is on: try again");
         return Optional.of(
                 "auth is on, and this admin port cannot tell who is calling. Use https peer URLs or, if all who can"
                         + " reach the port may read and change every key, restart the member with "

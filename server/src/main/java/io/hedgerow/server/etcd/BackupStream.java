@@ -51,6 +51,8 @@ final class BackupStream implements Call.Listener {
     }
 
     private void send(View view) {
+        // The view may be newer than the accounts by which the call was let in.
+        view.accounts().requireRoot(call.caller());
         SnapshotResponse.Builder response = SnapshotResponse.newBuilder()
                 .setHeader(backend.header(view.revision()))
                 .setVersion(Backend.ETCD_VERSION);

@@ -60,11 +60,9 @@ final class Gate implements Call.Listener {
         return demand != Demand.ROOT_NOW && !callers.isAhead(token, known) && refusal(request, known) == null;
     }
 
-    /** A cluster that never had users must be able to change its members even while the store's replica is stuck. */
+    /** A member that is cut off may not even know that auth is on, and its call would succeed once the link heals. */
     private CompletableFuture<Accounts> accountsToJudgeBy() {
-        return demand == Demand.ROOT_NOW && store.localAccounts().wereUsed()
-                ? store.accounts()
-                : callers.freshAccounts();
+        return demand == Demand.ROOT_NOW ? store.accounts() : callers.freshAccounts();
     }
 
     private void judge(Message request, Accounts fresh) {

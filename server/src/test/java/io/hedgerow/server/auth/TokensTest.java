@@ -100,6 +100,7 @@ class TokensTest {
         for (String token : List.of(
                 "abcdefgh.12",
                 "..",
+                keys.sign(claims) + "!!!",
                 parts[0] + "." + encode(claims) + "." + parts[2],
                 encode("{\"alg\":\"none\"}") + "." + encode(claims) + ".",
                 encode("{\"alg\":1}") + "." + encode(claims) + "." + parts[2],

@@ -46,8 +46,10 @@ class SessionsTest {
 
     @Test
     void aRetryGetsTheFirstResultUntilTheClientHasIt() throws IOException {
-        assertThat(snapshotAndRestore()).isZero();
+        snapshotAndRestore();
+        assertThat(sessions.isUnused()).isTrue();
         long session = open();
+        assertThat(sessions.isUnused()).isFalse();
         assertThat(attempt(session, 2, 1)).isEqualTo("EARLY");
         assertThat(attempt(session, 1, 1)).isEqualTo("DONE at 3");
         snapshotAndRestore();
