@@ -5,12 +5,12 @@ import java.util.OptionalLong;
 import java.util.function.LongUnaryOperator;
 
 /**
- * The optional parts of a {@link StateMachine}, for a typed machine's state to implement.
+ * The optional parts of a {@link io.hedgerow.api.StateMachine}, for a typed machine's state to implement.
  *
  * @param <S> the state itself
  */
 public interface StateHooks<S> {
-    /** The machine's {@linkplain StateMachine#version version}, if that is higher than any {@link Since} says. */
+    /** The machine's {@linkplain io.hedgerow.api.StateMachine#version version}, if that is higher than any {@link Since} says. */
     default int version() {
         return 1;
     }
@@ -23,16 +23,16 @@ public interface StateHooks<S> {
         return Optional.empty();
     }
 
-    /** As {@link StateMachine#digest}. */
+    /** As {@link io.hedgerow.api.StateMachine#digest}. */
     default OptionalLong digest() {
         return OptionalLong.empty();
     }
 
-    /** As {@link StateMachine#comparisonVersion}. */
+    /** As {@link io.hedgerow.api.StateMachine#comparisonVersion}. */
     default int comparisonVersion() {
         return 0;
     }
 
-    /** Moves counters forward in a state that was just read, as {@link StateMachine#restoreFromBackup} describes. */
+    /** Moves counters forward in a state that was just read, as {@link io.hedgerow.api.StateMachine#restoreFromBackup} describes. */
     default void restoredFromBackup(LongUnaryOperator forward) {}
 }
