@@ -40,14 +40,8 @@ final class Instance {
         this.epoch = epoch;
         this.protocol = protocol;
         this.report = report;
-        List<Long> voters = first.voters().members();
         configurations.add(first.voters());
-        rules = switch (protocol) {
-            case RAFT -> new RaftRules(decisions, configurations::add);
-            case MULTI_PAXOS -> new PaxosRules(voters);
-            case MENCIUS -> new MenciusRules(first, decisions);
-            case QUEPAXA -> new QuePaxaRules(voters);
-        };
+        rules = RuleBooks.of(protocol, first, decisions, configurations::add);
     }
 
     boolean hasHad(Voters voters) {

@@ -1,0 +1,21 @@
+package io.hedgerow.sim.internal.rules;
+
+import io.hedgerow.api.Protocol;
+import io.hedgerow.internal.consensus.Agreed;
+import io.hedgerow.internal.consensus.Voters;
+import java.util.function.Consumer;
+
+/** The one place that names each protocol's rules. */
+final class RuleBooks {
+    private RuleBooks() {}
+
+    /** The rules of one epoch. Only Raft's tell of voters other than the first. */
+    static Rules of(Protocol protocol, Agreed first, Decisions decisions, Consumer<Voters> newVoters) {
+        return switch (protocol) {
+            case RAFT -> new RaftRules(decisions, newVoters);
+            case MULTI_PAXOS -> new PaxosRules(first.voters().members());
+            case MENCIUS -> new MenciusRules(first, decisions);
+            case QUEPAXA -> new QuePaxaRules(first.voters().members());
+        };
+    }
+}
