@@ -42,6 +42,8 @@
     <internal>true</internal>
     <jmh.version>1.37</jmh.version>
     <excludedGroups>thorough</excludedGroups>
+    <!-- Tests spend most of their time waiting, so two classes run at once. FreePorts has ports for two. -->
+    <forkCount>2</forkCount>
     <!-- Failsafe does not heed -DskipTests itself. -->
     <skipTests>false</skipTests>
     <skipITs>${skipTests}</skipITs>
@@ -129,6 +131,7 @@
             <useModulePath>false</useModulePath>
             <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
             <argLine>-XX:+UseSerialGC -Xmx2g</argLine>
+            <systemPropertyVariables><fork>${surefire.forkNumber}</fork></systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -138,6 +141,7 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <forkedProcessTimeoutInSeconds>1800</forkedProcessTimeoutInSeconds>
             <argLine>-XX:+UseSerialGC -Xmx2g</argLine>
+            <systemPropertyVariables><fork>${surefire.forkNumber}</fork></systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -1,8 +1,12 @@
 package io.hedgerow.compatibility;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.hedgerow.testing.Program;
 import java.io.File;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -25,13 +29,15 @@ record Release(Path jar) {
         if (given != null) return new Release(Path.of(given).toRealPath());
         String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache");
         Path jar = Path.of(cache, "hedgerow", "releases", PREVIOUS_COMMIT + ".jar");
-        if (!Files.exists(jar)) {
-            Path built = build(scratch);
-            Files.createDirectories(jar.getParent());
-            // An interrupted copy must not pass for the jar next time.
-            Path part = Files.createTempFile(jar.getParent(), "release", ".part");
-            Files.copy(built, part, StandardCopyOption.REPLACE_EXISTING);
-            Files.move(part, jar, StandardCopyOption.ATOMIC_MOVE);
+        Files.createDirectories(jar.getParent());
+        try (FileChannel turn = FileChannel.open(jar.resolveSibling("lock"), CREATE, WRITE)) {
+            turn.lock(); // another test's JVM may be building it
+            if (!Files.exists(jar)) {
+                // An interrupted copy must not pass for the jar next time.
+                Path part = jar.resolveSibling("release.part");
+                Files.copy(build(scratch), part, StandardCopyOption.REPLACE_EXISTING);
+                Files.move(part, jar, StandardCopyOption.ATOMIC_MOVE);
+            }
         }
         return new Release(jar);
     }

@@ -34,7 +34,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs the commands of {@code docs/runbooks.md}. Only their port numbers are changed. */
 class RunbooksIT {
     private static final Pattern HEADING_OR_BLOCK = Pattern.compile("(?ms)^## (.*?)$|^```sh\n(.*?)^```");
-    private static final Pattern ADDRESS = Pattern.compile("127\\.0\\.0\\.1:\\d+");
     private static final Login ROOT = new Login("root", "secret");
     private static final Login ANN = new Login("ann", "hers");
 
@@ -138,9 +137,7 @@ class RunbooksIT {
     }
 
     private void readPage() throws IOException {
-        Map<String, String> free = new HashMap<>();
-        String page = ADDRESS.matcher(Files.readString(Path.of("..", "docs", "runbooks.md")))
-                .replaceAll(found -> free.computeIfAbsent(found.group(), written -> "127.0.0.1:" + FreePorts.next()));
+        String page = Manual.withFreePorts("runbooks.md");
         String heading = "";
         for (var found : HEADING_OR_BLOCK.matcher(page).results().toList()) {
             if (found.group(1) != null) heading = found.group(1);

@@ -59,6 +59,7 @@ class ManualTest {
     @ParameterizedTest
     @MethodSource("pages")
     void javaCompiles(Path page, @TempDir Path classes) throws IOException {
+        if (page.endsWith("tutorial.md")) return; // its blocks are whole files, which TutorialIT builds and runs
         for (MatchResult block : JAVA.matcher(Files.readString(page)).results().toList()) {
             assertThat(complaintsAbout(block.group(1), classes)).isEmpty();
         }

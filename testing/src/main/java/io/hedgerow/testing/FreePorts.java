@@ -8,9 +8,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Loopback ports for servers that are yet to start. */
 public final class FreePorts {
-    // Below the range that the system hands to outgoing connections, so a port stays free while its server restarts.
-    private static final int LOWEST = 10_000;
-    private static final int COUNT = 20_000;
+    // A port must stay free while its server restarts. So each of the two JVMs that run tests has a range of its own,
+    // below those that the lab and outgoing connections take theirs from.
+    private static final int COUNT = 4_000;
+    private static final int LOWEST = 4_000 + Integer.getInteger("fork", 0) % 2 * COUNT;
     private static final AtomicInteger NEXT = new AtomicInteger(new Random().nextInt(COUNT));
 
     private FreePorts() {}

@@ -95,16 +95,14 @@ public final class Cost {
     }
 
     /**
-     * Refuses a write that would take too long or return too much. The state must be held.
+     * Refuses a write that would take too long or return too much. Call it within the rows' {@code serve}.
      *
      * @return the memory that its outcome is likely to need
      */
     public static long ofWrite(State state, Op op, long largestReply) {
-        return state.rows().serve(() -> {
-            Cost cost = new Cost(state, true, largestReply);
-            cost.add(op, 0);
-            return cost.memory;
-        });
+        Cost cost = new Cost(state, true, largestReply);
+        cost.add(op, 0);
+        return cost.memory;
     }
 
     private void add(Op op, int depth) {
