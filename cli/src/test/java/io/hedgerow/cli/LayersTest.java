@@ -29,7 +29,7 @@ class LayersTest {
 
     private static final String PUBLIC = "builder api spi typed";
     private static final String SEAM = "consensus quorum invariant wire";
-    private static final String CORES = "quepaxa paxos raft mencius";
+    private static final String CORES = "quepaxa paxos raft mencius rabia epaxos";
     private static final String RUNTIME =
             "node cluster shard link directory identity group checkpoint storage shared history settings env future "
                     + SEAM;
@@ -65,6 +65,8 @@ class LayersTest {
             Map.entry("paxos", SEAM),
             Map.entry("raft", SEAM),
             Map.entry("mencius", SEAM),
+            Map.entry("rabia", SEAM),
+            Map.entry("epaxos", SEAM),
             Map.entry("settings", "api spi " + SEAM),
             Map.entry("consensus", "quorum api invariant wire"),
             Map.entry("quorum", ""),

@@ -28,6 +28,11 @@ public interface Algorithm<M, A extends Agreed> {
      */
     Core<M> start(A agreed, Host<M> host);
 
+    /** How many batches a member may have undecided at once, if fewer than distance would call for. */
+    default int maxBatchesInFlight() {
+        return Integer.MAX_VALUE;
+    }
+
     void write(M message, Encoder out);
 
     M read(Decoder in);

@@ -5,6 +5,7 @@ import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.mencius.Mencius;
 import io.hedgerow.internal.paxos.MultiPaxos;
 import io.hedgerow.internal.quepaxa.QuePaxa;
+import io.hedgerow.internal.rabia.Rabia;
 import io.hedgerow.internal.raft.Raft;
 
 /** The one place that names the protocols' cores. */
@@ -17,6 +18,7 @@ public final class Algorithms {
             case MULTI_PAXOS -> new MultiPaxos();
             case MENCIUS -> new Mencius();
             case RAFT -> new Raft();
+            case RABIA -> new Rabia();
         };
     }
 }

@@ -24,6 +24,11 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
     /** The events that the random runs must reach, for their silence to mean something. */
     protected abstract List<String> rarePaths();
 
+    /** Asks one member to make another the leader. */
+    protected void transfer(CoreCluster<M, A> cluster, long asked, long target) {
+        cluster.on(asked, core -> core.transferLeadership(target));
+    }
+
     /** A cluster in which every voter has had a batch decided, the first of them before the rest. */
     protected CoreCluster<M, A> warmCluster(int voters) {
         CoreCluster<M, A> cluster = new CoreCluster<>(algorithm(), voters).start();
@@ -210,10 +215,8 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
     @Test
     void aTransferIsSeenByEveryoneLearnersIncluded() {
         CoreCluster<M, A> cluster = new CoreCluster<>(algorithm(), 3, 1, 1, 1).start();
-        cluster.propose(1, "x")
-                .settle()
-                .on(2, core -> core.transferLeadership(3))
-                .advance(ofSeconds(1));
+        transfer(cluster.propose(1, "x").settle(), 2, 3);
+        cluster.advance(ofSeconds(1));
         assertThat(cluster.members()).allMatch(member -> cluster.leader(member) == 3);
     }
 

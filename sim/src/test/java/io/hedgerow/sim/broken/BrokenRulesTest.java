@@ -29,7 +29,11 @@ class BrokenRulesTest {
     void randomRunsNoticeAnAnswerBeforeItsSyncInEveryProtocol() {
         Hunt hunt = new Hunt(1, 10);
         List<String> names = List.of(
-                "raft.ack-after-sync", "paxos.vote-after-sync", "mencius.vote-after-sync", "quepaxa.reply-after-sync");
+                "raft.ack-after-sync",
+                "paxos.vote-after-sync",
+                "mencius.vote-after-sync",
+                "quepaxa.reply-after-sync",
+                "rabia.message-after-sync");
         for (Rule rule : Catalogue.named(names)) {
             assertThat(hunt.breakRule(rule).failure()).as(rule.name()).startsWith("SYNCED_FIRST");
         }

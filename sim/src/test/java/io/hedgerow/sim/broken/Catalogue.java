@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -25,11 +26,10 @@ import java.util.stream.Stream;
  */
 final class Catalogue {
     private static final Path FILES = Path.of("src/test/resources/broken-rules");
-    private static final Map<String, Protocol> PROTOCOLS = Map.of(
-            "raft", Protocol.RAFT,
-            "paxos", Protocol.MULTI_PAXOS,
-            "mencius", Protocol.MENCIUS,
-            "quepaxa", Protocol.QUEPAXA);
+
+    /** By the name of the core's package. */
+    private static final Map<String, Protocol> PROTOCOLS = Stream.of(Protocol.values())
+            .collect(Collectors.toMap(protocol -> protocol.toString().replace("multi-", ""), protocol -> protocol));
 
     private Catalogue() {}
 

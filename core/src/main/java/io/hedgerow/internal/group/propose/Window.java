@@ -56,7 +56,11 @@ public final class Window {
 
     /** Whether even a full batch must wait. */
     boolean isShut() {
-        return batches >= MAX_BATCHES || (bytes >= NEAR_BYTES && bytes >= farBytes());
+        return batches >= maxBatches() || (bytes >= NEAR_BYTES && bytes >= farBytes());
+    }
+
+    private int maxBatches() {
+        return Math.min(MAX_BATCHES, history.epoch().algorithm().maxBatchesInFlight());
     }
 
     /** All voters' windows together must fit in what each holds undecided, or a busy group would shed its own votes. */
@@ -73,7 +77,7 @@ public final class Window {
     int leastWorthSending(long now) {
         if (batches == 0) return 1;
         long distance = distanceNanos();
-        long allowed = Math.min(MAX_BATCHES, NEAR_BATCHES + distance / NANOS_PER_BATCH);
+        long allowed = Math.min(maxBatches(), NEAR_BATCHES + distance / NANOS_PER_BATCH);
         if (batches >= allowed) return Intake.ONLY_FULL;
         // The first few commands of a burst would take the last place, and leave the rest waiting a whole round.
         if (allowed == NEAR_BATCHES) return Math.max(1, recentLargest / 2);

@@ -41,6 +41,11 @@ record WatchedAlgorithm<M, A extends Agreed>(
     }
 
     @Override
+    public int maxBatchesInFlight() {
+        return algorithm.maxBatchesInFlight();
+    }
+
+    @Override
     public void write(TracedMessage<M> traced, Encoder out) {
         int start = out.size();
         algorithm.write(traced.message(), out);
