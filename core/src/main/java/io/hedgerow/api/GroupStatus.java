@@ -42,6 +42,16 @@ public record GroupStatus(
         /** Its state machine threw or is too old, or its history or its state differs from the others'. Calls are rejected. */
         HALTED,
         /** It is sound, but reaches no majority of the voters. Calls wait, unless a member that it reaches relays them. */
-        NO_MAJORITY
+        NO_MAJORITY,
+        /**
+         * It serves, but on half of its voters, by leave of the witness. If that half is lost too, the group stops until
+         * it returns.
+         */
+        DEGRADED;
+
+        /** Whether calls go through without waiting for anything to be mended. */
+        public boolean serves() {
+            return this == SERVING || this == DEGRADED;
+        }
     }
 }

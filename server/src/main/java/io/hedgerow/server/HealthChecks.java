@@ -73,7 +73,7 @@ record HealthChecks(Supplier<CompletableFuture<Backend>> backend, Memory memory)
             case DISK_FULL, HALTED -> status.detail();
             case CATCHING_UP -> ("this member is catching up. " + status.detail()).strip();
             case REPAIRING -> "this member is being repaired: " + status.detail();
-            case SERVING ->
+            case SERVING, DEGRADED ->
                 "no read gets through: a majority of the members is up, but slow, behind, halted or out of disk space";
         };
     }

@@ -127,15 +127,16 @@ final class Codecs {
         return new LoggedCommand(in.varint(), in.string(), in.bytes());
     }
 
-    /** Release 1.0.0 lacks {@code NO_MAJORITY}, which therefore travels as {@code SERVING} with a detail. */
+    /** Release 1.0.0 lacks the last two states. They travel as {@code SERVING} with a detail, and again at the end. */
     static void writeStatus(GroupStatus status, Encoder out) {
-        State state = status.state() == State.NO_MAJORITY ? State.SERVING : status.state();
+        State state = status.state().compareTo(State.NO_MAJORITY) >= 0 ? State.SERVING : status.state();
         out.string(status.name()).u8(ProtocolNumbers.of(status.protocol())).u8(STATES.indexOf(state));
         out.string(status.detail()).string(status.leader()).varint(status.configuration());
         out.list(status.voters(), Codecs::writeString).list(status.learners(), Codecs::writeString);
         out.varint(status.decidedPosition()).varint(status.appliedPosition()).varint(status.firstKeptPosition());
         out.varint(status.snapshotPosition()).i64(status.checksum());
         writeMap(status.lag(), Codecs::writeNumber, out);
+        out.u8(STATES.indexOf(status.state()));
     }
 
     static GroupStatus readStatus(Decoder in) {
@@ -143,20 +144,31 @@ final class Codecs {
         Protocol protocol = ProtocolNumbers.read(in);
         State state = in.choice(STATES);
         String detail = in.string();
+        String leader = in.string();
+        long configuration = in.varint();
+        List<String> voters = in.list(Decoder::string);
+        List<String> learners = in.list(Decoder::string);
+        long decided = in.varint();
+        long applied = in.varint();
+        long firstKept = in.varint();
+        long snapshot = in.varint();
+        long checksum = in.i64();
+        Map<String, Long> lag = readMap(in, Decoder::varint);
+        if (in.remaining() > 0) state = in.choice(STATES);
         return new GroupStatus(
                 name,
                 protocol,
-                state == State.SERVING && !detail.isEmpty() ? State.NO_MAJORITY : state,
+                state,
                 detail,
-                in.string(),
-                in.varint(),
-                in.list(Decoder::string),
-                in.list(Decoder::string),
-                in.varint(),
-                in.varint(),
-                in.varint(),
-                in.varint(),
-                in.i64(),
-                readMap(in, Decoder::varint));
+                leader,
+                configuration,
+                voters,
+                learners,
+                decided,
+                applied,
+                firstKept,
+                snapshot,
+                checksum,
+                lag);
     }
 }

@@ -121,7 +121,7 @@ public final class HealthCheck {
             case HALTED, DISK_FULL, NO_MAJORITY -> status.detail();
             case CATCHING_UP -> (group + "is catching up. " + status.detail()).strip();
             case REPAIRING -> group + "is being repaired: " + status.detail();
-            case SERVING -> {
+            case SERVING, DEGRADED -> {
                 String late = "a majority of the members is up, but their replicas are slow, behind or halted";
                 yield group + "answers no read: "
                         + read.handle((position, failure) -> failure == null ? late : failure.getMessage())

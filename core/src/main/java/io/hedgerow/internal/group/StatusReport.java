@@ -71,6 +71,7 @@ final class StatusReport {
     private static String detail(Replica replica, State state, Journal journal, Trust trust) {
         return switch (state) {
             case SERVING -> "";
+            case DEGRADED -> "it runs on half of its voters, by leave of the witness; it lacks " + unreachable(replica);
             case NO_MAJORITY -> "this member reaches no majority of the voters; it lacks " + unreachable(replica);
             case DISK_FULL -> journal.obstacle();
             case HALTED -> String.valueOf(replica.whyNotServing());

@@ -63,7 +63,7 @@ public final class LeaderGuard {
         wake();
         if (status.state() == State.HALTED) return "";
         // A member that is busy with its own trouble answers no read, whoever leads.
-        boolean stuck = cutOff && status.state() == State.SERVING && progress(status) == lastProgress;
+        boolean stuck = cutOff && status.state().serves() && progress(status) == lastProgress;
         boolean led = reachesMajority(status) ? !stuck : relayed;
         return led ? status.leader() : "";
     }
@@ -158,8 +158,8 @@ public final class LeaderGuard {
     }
 
     private boolean reachesMajority(GroupStatus status) {
-        if (status.state() == State.SERVING || status.state() == State.NO_MAJORITY)
-            return status.state() == State.SERVING;
+        if (status.state().serves() || status.state() == State.NO_MAJORITY)
+            return status.state().serves();
         long reached = cluster.members().stream()
                 .filter(member -> member.reachable() && status.voters().contains(member.name()))
                 .count();
