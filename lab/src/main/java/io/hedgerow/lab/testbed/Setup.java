@@ -1,6 +1,7 @@
 package io.hedgerow.lab.testbed;
 
 import io.hedgerow.api.Protocol;
+import io.hedgerow.lab.report.ProtocolNames;
 import io.hedgerow.planner.RoundTrips;
 import java.time.Duration;
 import java.util.Optional;
@@ -27,12 +28,7 @@ public record Setup(RoundTrips sites, Protocol protocol, boolean agreeOnIds, Opt
 
     /** What charts call it. */
     public String label() {
-        String name = switch (protocol) {
-            case QUEPAXA -> "QuePaxa";
-            case MULTI_PAXOS -> "Multi-Paxos";
-            case RAFT -> "Raft";
-            case MENCIUS -> "Mencius";
-        };
+        String name = ProtocolNames.of(protocol);
         return agreeOnIds ? name : name + " without ids";
     }
 
