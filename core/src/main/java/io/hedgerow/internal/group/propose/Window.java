@@ -99,15 +99,24 @@ public final class Window {
     }
 
     void arrived(Batch batch, long tookNanos, long now) {
+        answered(tookNanos, now);
+        logged(batch);
+    }
+
+    /** Frees the place of the oldest batch that holds one. Its bytes count until it is {@link #logged}. */
+    void answered(long tookNanos, long now) {
         places.remove().release();
         batches--;
-        bytes -= batch.body().length;
         if (now >= forgetAt) {
             quickestBefore = quickest;
             quickest = Long.MAX_VALUE;
             forgetAt = now + MEMORY_NANOS;
         }
         quickest = Math.min(quickest, tookNanos);
+    }
+
+    void logged(Batch batch) {
+        bytes -= batch.body().length;
     }
 
     /** The round trip of a decision, without slow disks, and without distant members that it does not wait for. */
