@@ -86,6 +86,25 @@ public final class NodeBuilder {
         return this;
     }
 
+    /**
+     * Labels the members that may fail together with this one, such as those of a rack or a data centre. Placed groups are
+     * spread over zones, and a group can have one as its {@linkplain GroupOptions#withHome home}. It takes effect at format
+     * level 2.
+     */
+    public NodeBuilder zone(String zone) {
+        options.zone(zone);
+        return this;
+    }
+
+    /**
+     * Makes this node the cluster's {@linkplain io.hedgerow.api.Member.Role#WITNESS witness}. It is listed among the
+     * founders like any other, or added in that role. It holds no group and takes no call on one.
+     */
+    public NodeBuilder witness() {
+        options.witness();
+        return this;
+    }
+
     /** The {@code host:port} to bind. By default it is the one advertised. */
     public NodeBuilder listen(String address) {
         listen = Names.checkAddress(address);
@@ -293,6 +312,15 @@ public final class NodeBuilder {
         return this;
     }
 
+    /**
+     * How long a member must be unheard before its replicas of {@linkplain GroupOptions#withReplicas placed} groups are
+     * rebuilt elsewhere; 5 minutes by default, so that a restart moves nothing. Give every voter the same.
+     */
+    public NodeBuilder repairAfter(Duration silence) {
+        options.repairAfter(silence);
+        return this;
+    }
+
     /** Fixes QuePaxa's hedging delay, which it otherwise measures. Any value is safe and live, zero included. */
     public NodeBuilder hedgingDelay(Duration delay) {
         options.hedgingDelay(delay);
@@ -372,7 +400,10 @@ public final class NodeBuilder {
                 options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,
-                metrics);
+                metrics,
+                options.zone(),
+                options.isWitness(),
+                options.repairAfterNanos());
     }
 
     private NodeBuilder peers(Map<String, String> addresses, boolean onlyJoin) {

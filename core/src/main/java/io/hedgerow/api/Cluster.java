@@ -5,9 +5,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * The cluster's membership. Every group has a replica on every member, and follows these changes by itself while it
- * serves. Each future completes once all groups on this node have followed; its outcome is unknown if they have not by
- * the call timeout, and the change then goes on in the background.
+ * The cluster's membership. Groups follow these changes by themselves while they serve. Each future completes once all
+ * groups on this node have followed; its outcome is unknown if they have not by the call timeout, and the change then goes
+ * on in the background.
  */
 public interface Cluster {
     /** Derived from the founders' storage ids; zero until the node is {@linkplain Node#ready ready}. */
@@ -35,12 +35,13 @@ public interface Cluster {
      */
     CompletableFuture<Member> add(String name, String address, Member.Role role);
 
-    /** Makes a learner a voter. */
+    /** Makes a learner or a host a voter. */
     CompletableFuture<Void> promote(String name);
 
     /**
-     * Removes a member for good. If it is running, it stops and keeps its data. It is rejected unless a majority of the
-     * voters that would remain is up.
+     * Removes a member for good. If it is running, it first hands over its replicas of placed groups, and then stops and
+     * keeps the rest of its data. It is rejected unless a majority of the voters that would remain is up, and if it would
+     * leave too few members for a group's replicas or for its home.
      */
     CompletableFuture<Void> remove(String name);
 
@@ -55,6 +56,11 @@ public interface Cluster {
      * its certificate still names a listed host or an allowed name.
      */
     CompletableFuture<Void> updateAddress(String name, String address);
+
+    /** Where each group lives, oldest first, as one member last learned it. It needs no majority. */
+    default CompletableFuture<List<Placement>> placements() {
+        return CompletableFuture.failedFuture(new UnsupportedOperationException("placements"));
+    }
 
     /** The cluster's format level as one member last learned it, and whether it can be raised. It needs no majority. */
     CompletableFuture<FormatLevel> formatLevel();

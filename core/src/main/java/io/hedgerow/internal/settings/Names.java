@@ -5,7 +5,11 @@ import java.util.Map;
 
 /** The rules for names and addresses. They end up in logs, metrics and terminals, so control characters are out. */
 public final class Names {
+    /** The most voters and learners, each of which holds every group that is not placed. */
     public static final int MAX_MEMBERS = 64;
+
+    public static final int MAX_MEMBERS_WITH_HOSTS = 1000;
+
 
     private static final int MAX_LENGTH = 255;
 
@@ -26,6 +30,10 @@ public final class Names {
         if (factories.putIfAbsent(checkMachine(name), factory) != null) {
             throw new IllegalArgumentException("a state machine is registered as '" + name + "' already");
         }
+    }
+
+    public static String checkZone(String zone) {
+        return check("a zone", zone);
     }
 
     public static String checkGroup(String name) {

@@ -16,6 +16,8 @@ import java.util.concurrent.TimeUnit;
  * on {@code NodeBuilder}. It belongs to the thread that uses the builder.
  */
 public final class NodeOptions {
+    public static final Duration DEFAULT_REPAIR_AFTER = Duration.ofMinutes(5);
+
     private static final int MAX_COMMAND_BYTES = 16 << 20;
     private static final int MAX_BATCH_BYTES = 8 << 20;
     private static final int MAX_BATCH_COMMANDS = 1 << 20;
@@ -38,6 +40,9 @@ public final class NodeOptions {
     private long electionTimeoutNanos = Tuning.DEFAULT.electionTimeoutNanos();
     private boolean agreeOnIds = Tuning.DEFAULT.agreeOnIds();
     private long replaceAfterNanos = TimeUnit.SECONDS.toNanos(3);
+    private long repairAfterNanos = DEFAULT_REPAIR_AFTER.toNanos();
+    private String zone = "";
+    private boolean witness;
     private boolean tinyAllowed;
     private final Map<String, GroupOptions> groups = new LinkedHashMap<>();
 
@@ -93,6 +98,18 @@ public final class NodeOptions {
 
     public void replaceAfter(Duration silence) {
         replaceAfterNanos = nanos("replaceAfter", silence, tinyAllowed ? Duration.ZERO : Duration.ofSeconds(2));
+    }
+
+    public void repairAfter(Duration silence) {
+        repairAfterNanos = nanos("repairAfter", silence, tinyAllowed ? Duration.ZERO : Duration.ofSeconds(2));
+    }
+
+    public void zone(String name) {
+        zone = Names.checkZone(name);
+    }
+
+    public void witness() {
+        witness = true;
     }
 
     public void hedgingDelay(Duration delay) {
@@ -154,6 +171,18 @@ public final class NodeOptions {
 
     public long replaceAfterNanos() {
         return replaceAfterNanos;
+    }
+
+    public long repairAfterNanos() {
+        return repairAfterNanos;
+    }
+
+    public String zone() {
+        return zone;
+    }
+
+    public boolean isWitness() {
+        return witness;
     }
 
     /** A duration in nanoseconds, or a refusal that names the setting and its range. */

@@ -20,6 +20,8 @@ import java.util.function.Function;
  * @param replaceAfterNanos how long a member must be unheard before an empty node of its name takes its place
  * @param clusterToken what tells this cluster from another whose members have the same names; may be empty
  * @param newestLevel the highest format level to offer; the simulator lowers it to stand in for an older release
+ * @param zone empty if it has none
+ * @param repairAfterNanos how long a member must be unheard before its replicas of placed groups are rebuilt elsewhere
  */
 public record NodeSettings(
         String name,
@@ -36,7 +38,32 @@ public record NodeSettings(
         long replaceAfterNanos,
         String clusterToken,
         int newestLevel,
-        MetricsSink metrics) {
+        MetricsSink metrics,
+        String zone,
+        boolean witness,
+        long repairAfterNanos) {
+    /** A member without a zone. */
+    public NodeSettings(
+            String name,
+            String listenAddress,
+            String advertisedAddress,
+            String clientAddress,
+            Map<String, String> peers,
+            boolean joining,
+            Map<String, Function<String, StateMachine>> machines,
+            Map<String, GroupOptions> groups,
+            Limits limits,
+            Tuning tuning,
+            Sharding sharding,
+            long replaceAfterNanos,
+            String clusterToken,
+            int newestLevel,
+            MetricsSink metrics) {
+        this(name, listenAddress, advertisedAddress, clientAddress, peers, joining, machines, groups, limits, tuning,
+                sharding, replaceAfterNanos, clusterToken, newestLevel, metrics, "", false,
+                NodeOptions.DEFAULT_REPAIR_AFTER.toNanos());
+    }
+
     /** The names with which an empty node would found a cluster, sorted; none if it only joins. */
     public List<String> founders() {
         return joining ? List.of() : peers.keySet().stream().sorted().toList();
