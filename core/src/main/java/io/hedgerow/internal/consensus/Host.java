@@ -25,6 +25,14 @@ public interface Host<M> {
     long preferredLeader();
 
     /**
+     * The half of the voters that the group's witness has named as a quorum for this epoch, or none. It is fixed for a
+     * core's life: the runtime starts another core when it learns of a grant.
+     */
+    default List<Long> grantedHalf() {
+        return List.of();
+    }
+
+    /**
      * Whether a live connection to the member exists, and it has been heard within about a second. It is a hint, kept
      * once for all groups: a killed process is noticed at once, a frozen one late. True of this member.
      */

@@ -37,6 +37,7 @@ public final class GroupLog {
     private long reach;
     private long lostVotesUpTo;
     private String damage;
+    private boolean dropped;
 
     GroupLog(long group, Journal journal, Budget undecided, FoundRecords found) {
         this.group = group;
@@ -99,6 +100,7 @@ public final class GroupLog {
     }
 
     public void append(Entry entry) {
+        if (dropped) return; // a halted replica's entries may still be on their way back from the disk
         Decision decision = entry.decision();
         Encoder value = new Encoder();
         long oldestBody = bodies.write(decision.value(), value);
@@ -160,6 +162,13 @@ public final class GroupLog {
     /** Frees the memory of a group that was deleted. Its records go when their part of the log does. */
     public void discard() {
         votes.clear();
+    }
+
+    /** Voids all of the group's records, and runs the action once that is durable. */
+    public void drop(Runnable whenDurable) {
+        dropped = true;
+        discard();
+        journal.whenDurable(journal.append(group, RecordKind.DROPPED.tag(0), RecordKind.NO_PAYLOAD), whenDurable);
     }
 
     private static Entry readEntry(LogStore store, long record) throws IOException {

@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
  * VOTE                     no vote until the prefix passes that slot, or until readmitted
  * HEADER                   no vote until readmitted, unless a later header replaces it
  * DROP, FLOOR, READMITTED  nothing: the tag says it all
+ * DROPPED                  the same
  * unknown ones, LOG_LOST   no vote until readmitted, in any group that is not known to be younger
  * </pre>
  */
@@ -42,10 +43,14 @@ public final class GroupRecovery implements LogStore.Visitor {
             youngerFrom = -group;
             return;
         }
+        if (RecordKind.of(tag) == RecordKind.DROPPED) {
+            groups.remove(group);
+            return;
+        }
         FoundRecords found = of(group);
         long slot = RecordKind.slotOf(tag);
         switch (RecordKind.of(tag)) {
-            case BODY -> {}
+            case BODY, DROPPED -> {}
             case LOG_LOST -> lost("the whole log, at an earlier start");
             case VOTE -> {
                 found.enter(new Decoder(payload).varint());
@@ -90,7 +95,7 @@ public final class GroupRecovery implements LogStore.Visitor {
             case ENTRY -> found.pass(slot);
             case VOTE -> found.lostVotesUpTo = Math.max(found.lostVotesUpTo, slot);
             case HEADER -> found.headerLost = true;
-            case BODY, DROP, FLOOR, READMITTED, LOG_LOST -> record(number, group, tag, ByteBuffer.allocate(0));
+            case BODY, DROP, FLOOR, READMITTED, LOG_LOST, DROPPED -> record(number, group, tag, ByteBuffer.allocate(0));
         }
     }
 

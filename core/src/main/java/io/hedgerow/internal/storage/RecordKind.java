@@ -23,7 +23,11 @@ enum RecordKind {
     /** No vote that was lost before this record matters any more. The tag holds the prefix by then. */
     READMITTED(7),
     /** The log was found empty though it had been used, so records of any group may have come before this one. */
-    LOG_LOST(8);
+    LOG_LOST(8),
+    /** This member gave up its replica, so the group's earlier records are void. Format level 2. */
+    DROPPED(13),
+    /** This member asked the witness, or learned of a grant, in the epoch that the tag holds in place of a slot. */
+    GRANT(16);
 
     static final byte[] NO_PAYLOAD = new byte[0];
 

@@ -104,6 +104,11 @@ final class WatchedHost<M> implements Host<M> {
     }
 
     @Override
+    public List<Long> grantedHalf() {
+        return host.grantedHalf();
+    }
+
+    @Override
     public boolean reachable(long member) {
         return host.reachable(member);
     }
