@@ -50,6 +50,7 @@ public final class Founding {
     /** A member of a cluster that has a place for this node. It may hang up, and the cluster is there all the same. */
     private @Nullable Hello claimant;
 
+    private String flaw = "";
     private int ticks;
 
     public Founding(NodeSettings settings, Seed seed) {
@@ -60,6 +61,11 @@ public final class Founding {
     /** What stands in the way of founding or joining. */
     public String waitingFor() {
         return waitingFor;
+    }
+
+    /** Why the founders, as they were started, can never make a cluster; or nothing. */
+    public String flaw() {
+        return flaw;
     }
 
     public void tick() {
@@ -143,8 +149,7 @@ public final class Founding {
                             + " this name; one is '" + claimant.name() + "' at " + claimant.address());
         }
         if (others.isEmpty() && seed.checksum() == 0 && ticks < LISTENING_TICKS) return self;
-        Map<String, Roster.Founder> byName = new TreeMap<>();
-        byName.put(self.name(), new Roster.Founder(self.name(), self.storageId(), settings.advertisedAddress()));
+        long backup = backupOf(others);
         int level = settings.newestLevel();
         for (Hello other : others) {
             if (hasOtherToken(self, other))
@@ -161,18 +166,46 @@ public final class Founding {
                         "'" + other.name() + "' to list the founders " + settings.founders() + ", not "
                                 + other.founders());
             }
-            if (other.seed().checksum() != seed.checksum())
+            if (!other.isWitness() && other.seed().checksum() != backup)
                 return waitFor(
                         self,
                         "'" + other.name() + "' to be restored from the same backup with the same bump, or from none");
-            byName.put(other.name(), new Roster.Founder(other.name(), other.storageId(), other.address()));
         }
+        Map<String, Roster.Founder> byName = new TreeMap<>();
+        String zone = zoneAt(level, settings.zone());
+        byName.put(
+                self.name(),
+                new Roster.Founder(self.name(), self.storageId(), settings.advertisedAddress(), zone, settings.witness()));
+        for (Hello other : others) byName.put(other.name(), founderAt(level, other));
         long restoredAt =
                 others.stream().map(other -> other.seed().restoredAt()).reduce(seed.restoredAt(), Math::max);
-        Roster roster = new Roster(
-                List.copyOf(byName.values()), seed.checksum(), level, level == Levels.FIRST ? 0 : restoredAt);
+        Roster roster = new Roster(List.copyOf(byName.values()), backup, level, level == Levels.FIRST ? 0 : restoredAt);
+        if (level == Levels.FIRST && roster.founders().stream().anyMatch(Roster.Founder::witness))
+            return waitFor(self, "every founder to be upgraded, since a witness needs format level 2");
+        flaw = roster.flaw();
+        if (!flaw.isEmpty()) return waitFor(self, "other founders: " + flaw);
         boolean free = others.stream().allMatch(other -> other.phase() == Phase.EMPTY || isCommitted(other, roster));
         return free ? self.in(Phase.COMMITTED, roster) : self;
+    }
+
+    /** A witness holds no data, so it needs no backup, and goes by that of the others. */
+    private long backupOf(List<Hello> others) {
+        if (!settings.witness()) return seed.checksum();
+        return others.stream()
+                .filter(other -> !other.isWitness())
+                .mapToLong(other -> other.seed().checksum())
+                .findFirst()
+                .orElse(0);
+    }
+
+    private static Roster.Founder founderAt(int level, Hello other) {
+        return new Roster.Founder(
+                other.name(), other.storageId(), other.address(), zoneAt(level, other.zone()), other.isWitness());
+    }
+
+    /** A roster at the first level must be the same for a founder that cannot hear of zones. */
+    private static String zoneAt(int level, String zone) {
+        return level == Levels.FIRST ? "" : zone;
     }
 
     /** Restoring a backup is an order to leave the old cluster, however many of its members still call. */
@@ -186,7 +219,7 @@ public final class Founding {
 
     /** A founder that is still empty may yet commit, unless it would work out another roster. */
     private static boolean breaks(Roster roster, Hello other) {
-        boolean same = roster.founders().contains(new Roster.Founder(other.name(), other.storageId(), other.address()));
+        boolean same = roster.founders().contains(founderAt(roster.level(), other));
         return !same || (other.phase() != Phase.EMPTY && !isCommitted(other, roster));
     }
 

@@ -16,12 +16,16 @@ public final class Electorate<M> {
 
     private final Host<M> host;
     private final Quorums quorums;
+    private final Quorums commitQuorums;
+    private final Quorums majorities;
     private final long[] voters;
     private final long[] others;
 
     public Electorate(Host<M> host, Voters voters) {
         this.host = host;
-        this.quorums = new Quorums(voters.members());
+        this.quorums = voters.recoveryQuorums(host.grantedHalf());
+        this.commitQuorums = voters.commitQuorums(host.grantedHalf());
+        this.majorities = voters.majorities(host.grantedHalf());
         this.voters = voters.members().stream().mapToLong(Long::longValue).toArray();
         this.others = Arrays.stream(this.voters).filter(id -> id != host.self()).toArray();
     }
@@ -30,8 +34,19 @@ public final class Electorate<M> {
         return voters.length;
     }
 
+    /** The quorums that are safe for any purpose. Unless the group has a commit quorum, the other two kinds are the same. */
     public Quorums quorums() {
         return quorums;
+    }
+
+    /** See {@link Voters#commitQuorums}. */
+    public Quorums commitQuorums() {
+        return commitQuorums;
+    }
+
+    /** See {@link Voters#majorities}. */
+    public Quorums majorities() {
+        return majorities;
     }
 
     /** An empty count of these voters' answers. */

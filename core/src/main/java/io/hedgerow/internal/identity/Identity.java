@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param level the format level that the directory is pinned to. It is the files' version, and they are read before any
  *     other, so a release that lacks the level refuses the whole directory.
  * @param token the fingerprint of the cluster's token
+ * @param witness whether the directory is a witness's, which holds grants and no log
  */
 public record Identity(
         String name,
@@ -32,7 +33,8 @@ public record Identity(
         Map<String, String> addresses,
         int level,
         long token,
-        Lineage lineage) {
+        Lineage lineage,
+        boolean witness) {
     private static final List<String> FILES = List.of("identity", "identity.copy");
     private static final int MAGIC = 0x48475249;
 
@@ -46,7 +48,8 @@ public record Identity(
                 Map.of(),
                 Levels.FIRST,
                 Fingerprint.NO_TOKEN,
-                Lineage.unknown(0));
+                Lineage.unknown(0),
+                false);
     }
 
     /** The directory's identity, or null if it has never had one. */
@@ -68,30 +71,46 @@ public record Identity(
                 addresses.entrySet(),
                 (entry, into) -> into.string(entry.getKey()).string(entry.getValue()));
         // A release that knows only the first level passes over the rest, and leaves it out when it saves.
-        if (lineage.isKnown()) lineage.write(roster.writeRest(out).i64(token));
+        if (lineage.isKnown()) lineage.write(roster.writeRest(out).i64(token).bool(witness));
         for (String file : FILES) SmallFile.write(disk, file, out);
         disk.syncDirectory();
     }
 
     /** Until it runs, a node is pinned only to the level of the cluster that it has in mind. */
     public Identity in(Phase nextPhase, Roster nextRoster) {
-        return new Identity(name, storageId, nextPhase, nextRoster, addresses, nextRoster.level(), token, lineage);
+        return new Identity(name, storageId, nextPhase, nextRoster, addresses, nextRoster.level(), token, lineage, witness);
     }
 
     public Identity knowing(Map<String, String> nextAddresses) {
-        return new Identity(name, storageId, phase, roster, nextAddresses, level, token, lineage);
+        return new Identity(name, storageId, phase, roster, nextAddresses, level, token, lineage, witness);
     }
 
     public Identity pinnedTo(int nextLevel) {
-        return new Identity(name, storageId, phase, roster, addresses, Math.max(level, nextLevel), token, lineage);
+        return new Identity(name, storageId, phase, roster, addresses, Math.max(level, nextLevel), token, lineage, witness);
     }
 
     public Identity withToken(long nextToken) {
-        return new Identity(name, storageId, phase, roster, addresses, level, nextToken, lineage);
+        return new Identity(name, storageId, phase, roster, addresses, level, nextToken, lineage, witness);
     }
 
     public Identity with(Lineage nextLineage) {
-        return new Identity(name, storageId, phase, roster, addresses, level, token, nextLineage);
+        return new Identity(name, storageId, phase, roster, addresses, level, token, nextLineage, witness);
+    }
+
+    /** A witness that nobody has seen yet, with this one's name and cluster. */
+    public Identity newWitness(RandomGenerator random) {
+        Identity stranger = fresh(name, random);
+        Identity base = isRunning() ? this : in(Phase.EMPTY, Roster.NONE);
+        return new Identity(
+                name, stranger.storageId, base.phase, base.roster, addresses, base.level, token, stranger.lineage, true);
+    }
+
+    /** Refuses to start a witness on another member's directory, or another member on a witness's. */
+    public void requireRole(boolean asWitness, Disk disk) throws IOException {
+        if (witness == asWitness) return;
+        String is = witness ? "a witness, and it was not started as one" : "a member with data, not to a witness";
+        throw new IOException(disk.describe("identity") + " belongs to " + is
+                + "; to change a member's role, remove it and add it again with an empty directory");
     }
 
     public boolean isRunning() {
@@ -136,9 +155,12 @@ public record Identity(
         Map<String, String> addresses = new TreeMap<>();
         for (int left = in.length(); left > 0; left--) addresses.put(in.string(), in.string());
         if (in.remaining() == 0 || newestLevel == Levels.FIRST) {
-            return new Identity(
-                    name, storageId, phase, roster, addresses, level, Fingerprint.NO_TOKEN, Lineage.unknown(starts));
+            Lineage unknown = Lineage.unknown(starts);
+            return new Identity(name, storageId, phase, roster, addresses, level, Fingerprint.NO_TOKEN, unknown, false);
         }
-        return new Identity(name, storageId, phase, roster.readRest(in), addresses, level, in.i64(), Lineage.read(in));
+        Roster whole = roster.readRest(in);
+        long token = in.i64();
+        boolean witness = in.bool();
+        return new Identity(name, storageId, phase, whole, addresses, level, token, Lineage.read(in), witness);
     }
 }

@@ -4,6 +4,7 @@ import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.internal.wire.MalformedException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -18,7 +19,12 @@ import java.util.List;
 public record Roster(List<Founder> founders, long seed, int level, long restoredAt) {
     public static final Roster NONE = new Roster(List.of(), 0, Levels.FIRST, 0);
 
-    public record Founder(String name, long storageId, String address) {}
+    /** The zone, empty for none, and whether it is the witness belong to the second level, and are no part of the id. */
+    public record Founder(String name, long storageId, String address, String zone, boolean witness) {
+        public Founder(String name, long storageId, String address) {
+            this(name, storageId, address, "", false);
+        }
+    }
 
     public static Roster read(Decoder in) {
         return new Roster(
@@ -29,11 +35,16 @@ public record Roster(List<Founder> founders, long seed, int level, long restored
     public Roster readRest(Decoder in) {
         int firstLevel = in.u8();
         if (firstLevel < Levels.FIRST) throw new MalformedException("there is no format level " + firstLevel);
-        return new Roster(founders, seed, firstLevel, in.varint());
+        long time = in.varint();
+        List<Founder> whole = new ArrayList<>();
+        for (Founder each : founders) whole.add(new Founder(each.name, each.storageId, each.address, in.string(), in.bool()));
+        return new Roster(List.copyOf(whole), seed, firstLevel, time);
     }
 
     public Encoder writeRest(Encoder out) {
-        return out.u8(level).varint(restoredAt);
+        out.u8(level).varint(restoredAt);
+        for (Founder founder : founders) out.string(founder.zone).bool(founder.witness);
+        return out;
     }
 
     public void write(Encoder out) {
@@ -53,6 +64,31 @@ public record Roster(List<Founder> founders, long seed, int level, long restored
 
     public boolean includes(long storageId) {
         return founders.stream().anyMatch(founder -> founder.storageId == storageId);
+    }
+
+    /** Why these founders cannot make a cluster, given their witnesses; or nothing. */
+    public String flaw() {
+        List<Founder> witnesses = founders.stream().filter(Founder::witness).toList();
+        List<Founder> voters = founders.stream().filter(each -> !each.witness).toList();
+        if (witnesses.isEmpty()) return "";
+        Founder witness = witnesses.get(0);
+        if (witnesses.size() > 1) {
+            return "a cluster has at most one witness, and both '" + witness.name + "' and '" + witnesses.get(1).name
+                    + "' were started as one";
+        }
+        if (voters.isEmpty()) return "the witness '" + witness.name + "' cannot found a cluster alone";
+        for (Founder voter : voters) {
+            if (voter.zone.isEmpty()) continue;
+            if (voter.zone.equals(witness.zone)) {
+                return "the witness '" + witness.name + "' would be lost together with the voter '" + voter.name
+                        + "', since both are in zone '" + voter.zone + "'; give it a zone without voters";
+            }
+            if (2 * voters.stream().filter(each -> each.zone.equals(voter.zone)).count() > voters.size()) {
+                return "zone '" + voter.zone + "' has more than half of the voters, so the witness '" + witness.name
+                        + "' could not make up for its loss";
+            }
+        }
+        return "";
     }
 
     public boolean isSoleFounder(String name) {

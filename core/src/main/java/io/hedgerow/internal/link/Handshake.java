@@ -74,7 +74,13 @@ public final class Handshake {
                 seed,
                 other != null && lists(other),
                 other != null && other.isRunning() && self.isRunning(),
-                new Hello.Standing(self.token(), guard.run(), doubted, link.isAdmitted() ? objections : List.of()));
+                new Hello.Standing(
+                        self.token(),
+                        guard.run(),
+                        doubted,
+                        link.isAdmitted() ? objections : List.of(),
+                        settings.zone(),
+                        settings.witness()));
         link.owesGreeting = !link.send(Frame.HELLO, hello::write);
         turn.request();
     }

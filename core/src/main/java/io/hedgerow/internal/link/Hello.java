@@ -54,9 +54,12 @@ public record Hello(
      * @param run tells this start of the node from every other, and from a clone's
      * @param doubted whether its directory may have forgotten votes
      * @param objections why it would not pin a higher level
+     * @param zone empty if it was given none
+     * @param witness whether it was started as a witness
      */
-    public record Standing(long token, long run, boolean doubted, List<String> objections) {
-        public static final Standing UNKNOWN = new Standing(Fingerprint.NO_TOKEN, 0, false, List.of());
+    public record Standing(
+            long token, long run, boolean doubted, List<String> objections, String zone, boolean witness) {
+        public static final Standing UNKNOWN = new Standing(Fingerprint.NO_TOKEN, 0, false, List.of(), "", false);
     }
 
     /** Reads a greeting to a node that makes this offer. */
@@ -83,7 +86,7 @@ public record Hello(
         if (Math.min(offer.newest, own.newest) >= Levels.SECOND) {
             roster = roster.readRest(in);
             restoredAt = in.varint();
-            standing = new Standing(in.i64(), in.i64(), in.bool(), in.list(Decoder::string));
+            standing = new Standing(in.i64(), in.i64(), in.bool(), in.list(Decoder::string), in.string(), in.bool());
         }
         return new Hello(
                 offer,
@@ -117,7 +120,18 @@ public record Hello(
                 .i64(standing.token)
                 .i64(standing.run)
                 .bool(standing.doubted);
-        out.list(standing.objections, (objection, into) -> into.string(objection));
+        out.list(standing.objections, (objection, into) -> into.string(objection))
+                .string(standing.zone)
+                .bool(standing.witness);
+    }
+
+    /** Empty if it has none, or the link is at the first format level. */
+    public String zone() {
+        return standing.zone;
+    }
+
+    public boolean isWitness() {
+        return standing.witness;
     }
 
     public boolean isRunning() {

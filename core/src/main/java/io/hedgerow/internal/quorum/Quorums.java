@@ -5,21 +5,43 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongPredicate;
 
-/** The quorums of a fixed list of voters: every set that holds more than half of them. Immutable. */
+/**
+ * The quorums of a fixed list of voters: every set of a given size, and every set that contains the half which a witness
+ * has granted, if it has. Immutable.
+ */
 public final class Quorums {
     private final long[] voters;
+    private final int size;
+    /** The indexes of the granted half; none without a grant. */
+    private final int[] half;
 
+    /** Majorities. */
     public Quorums(List<Long> voters) {
-        this.voters = voters.stream().mapToLong(Long::longValue).toArray();
+        this(voters, majorityOf(voters.size()), List.of());
     }
 
-    /** Whether those of these voters that pass the test form a quorum of them. */
+    /** {@code half} must be empty or {@linkplain #isHalf a half}. */
+    public Quorums(List<Long> voters, int size, List<Long> half) {
+        if (!half.isEmpty() && !isHalf(voters, half))
+            throw new IllegalArgumentException(half + " is not half of the voters " + voters);
+        this.voters = voters.stream().mapToLong(Long::longValue).toArray();
+        this.size = size;
+        this.half = half.stream().mapToInt(voters::indexOf).toArray();
+    }
+
+    /** Exactly half is too few: the two halves of an even number of voters could each decide. */
+    public static int majorityOf(int voters) {
+        return voters / 2 + 1;
+    }
+
+    /** Whether these are exactly half of the voters. Only such a set meets every majority. */
+    public static boolean isHalf(List<Long> voters, List<Long> some) {
+        return 2 * some.size() == voters.size() && count(voters, some::contains) == some.size();
+    }
+
+    /** Whether those of these voters that pass the test form a majority of them. */
     public static boolean isQuorum(List<Long> voters, LongPredicate agrees) {
-        int count = 0;
-        for (long voter : voters) {
-            if (agrees.test(voter)) count++;
-        }
-        return count >= majorityOf(voters.size());
+        return count(voters, agrees) >= majorityOf(voters.size());
     }
 
     /**
@@ -38,12 +60,20 @@ public final class Quorums {
         for (long voter : voters) {
             if (agrees.test(voter)) count++;
         }
-        return count >= majorityOf(voters.length);
+        if (count >= size) return true;
+        for (int index : half) {
+            if (!agrees.test(voters[index])) return false;
+        }
+        return half.length > 0;
     }
 
     /** Whether the voters at these {@linkplain #indexOf indexes} form a quorum. */
     boolean isQuorum(BitSet indexes) {
-        return indexes.cardinality() >= majorityOf(voters.length);
+        if (indexes.cardinality() >= size) return true;
+        for (int index : half) {
+            if (!indexes.get(index)) return false;
+        }
+        return half.length > 0;
     }
 
     /**
@@ -55,7 +85,9 @@ public final class Quorums {
     public long highestReached(long[] reached) {
         long[] ascending = reached.clone();
         Arrays.sort(ascending);
-        return ascending[voters.length - majorityOf(voters.length)];
+        long byHalf = half.length == 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
+        for (int index : half) byHalf = Math.min(byHalf, reached[index]);
+        return Math.max(ascending[voters.length - size], byHalf);
     }
 
     /** A member's index in the list of voters, or -1 if it has no vote. */
@@ -66,8 +98,11 @@ public final class Quorums {
         return -1;
     }
 
-    /** Exactly half is too few: the two halves of an even number of voters could each decide. */
-    private static int majorityOf(int voters) {
-        return voters / 2 + 1;
+    private static int count(List<Long> voters, LongPredicate agrees) {
+        int count = 0;
+        for (long voter : voters) {
+            if (agrees.test(voter)) count++;
+        }
+        return count;
     }
 }

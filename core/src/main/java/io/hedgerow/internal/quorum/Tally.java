@@ -37,6 +37,11 @@ public final class Tally {
         return quorums.isQuorum(answered);
     }
 
+    /** Whether the same answers form a quorum of another kind, among the same voters. */
+    public boolean isQuorumOf(Quorums kind) {
+        return kind.isQuorum(answered);
+    }
+
     public void clear() {
         answered.clear();
     }

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** Members are upgraded one at a time, so a greeting must be understood by its neighbours in version. */
 class HelloTest {
-    private static final Standing STANDING = new Standing(5, 6, true, List.of("no"));
+    private static final Standing STANDING = new Standing(5, 6, true, List.of("no"), "east", true);
 
     @Test
     void aLaterReleaseThatStillSpeaksThisLevelIsUnderstoodWhateverItAppends() {

@@ -16,6 +16,7 @@ public final class Role {
     private @Nullable Core<?> core;
     private @Nullable Core<?> voting;
     private long reportedLeader = Host.NOBODY;
+    private Grant grant = Grant.NONE;
 
     public Role(History history, Peers peers, long group, long incarnation) {
         this.history = history;
@@ -53,6 +54,16 @@ public final class Role {
 
     public boolean canVote() {
         return votingCore() != null;
+    }
+
+    /** The half of the voters that this replica knows to be a quorum in the present epoch, or none. */
+    public List<Long> grantedHalf() {
+        return grant.halfIn(history.configuration());
+    }
+
+    /** A core's quorums are fixed, so the caller must drop one that runs. */
+    public void setGrant(Grant next) {
+        grant = next;
     }
 
     /** Who leads by this member's core, or else as some voter last said, or else who should. */
