@@ -164,7 +164,7 @@ final class Leader {
             throw new InvariantViolation("a proposal in a decided slot", nextSlot, host.prefix());
         announced = host.prefix();
         Accept accept = new Accept(ballot, nextSlot++, value, announced);
-        open.put(accept.slot(), new Proposal(value, electorate.newTally()));
+        open.put(accept.slot(), new Proposal(value, new Tally(electorate.commitQuorums())));
         openBytes += value.sizeBytes();
         electorate.sendToOthers(accept);
         acceptor.accept(accept);

@@ -54,13 +54,13 @@ final class Echoes {
             if (member != leader) host.sendWhenDurable(member, echo);
         }
         if (leader == host.self()) return;
-        heard.computeIfAbsent(slot, number -> new Heard(voters.quorums())).proposed = value;
+        heard.computeIfAbsent(slot, number -> new Heard(voters.commitQuorums())).proposed = value;
         host.sendWhenDurable(host.self(), echo);
     }
 
     void onEcho(long from, Message.Echo echo) {
         if (echo.slot() <= slots.settled() || echo.slot() > slots.windowEnd()) return;
-        Heard known = heard.computeIfAbsent(echo.slot(), number -> new Heard(voters.quorums()));
+        Heard known = heard.computeIfAbsent(echo.slot(), number -> new Heard(voters.commitQuorums()));
         known.recorders.add(from);
         if (known.proposed == null || !known.recorders.isQuorum()) return;
         Slot slot = slots.obtain(echo.slot());

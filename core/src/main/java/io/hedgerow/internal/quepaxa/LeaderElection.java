@@ -95,7 +95,7 @@ final class LeaderElection {
         if (plea.term() != schedule.term()) return;
         long now = host.now();
         if (from != schedule.leader()) complainsUntil[voters.indexOf(from)] = now + 2 * delays.patience();
-        boycottUntil = voters.quorums().highestReached(complainsUntil);
+        boycottUntil = voters.majorities().highestReached(complainsUntil);
         if (from != host.self() && voters.reachesExpectedLeader() && voters.expectedLeader() != host.self()) {
             // A link may be broken. The leader makes way if this replica is connected to more members than it is.
             if (plea.stranded()) bridgingUntil = now + 2 * delays.patience();

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * In the very first step the leader uses {@link Proposal#TOP} instead of drawing, and whoever finds that first on a
- * quorum decides at once.
+ * quorum decides at once. A commit quorum is enough for that, so leaving the first step undecided takes a quorum that
+ * meets them all.
  */
 final class Proposer {
     enum Outcome {
@@ -30,6 +31,7 @@ final class Proposer {
     }
 
     private final boolean leads;
+    private final Quorums recoveryQuorums;
     private long step = Register.FIRST_STEP;
     private Proposal proposal;
 
@@ -40,11 +42,17 @@ final class Proposer {
 
     private @Nullable Proposal greatest;
 
+    /** With one kind of quorum for all purposes. */
     Proposer(Value value, boolean leads, Quorums quorums) {
+        this(value, leads, quorums, quorums, quorums);
+    }
+
+    Proposer(Value value, boolean leads, Quorums commitQuorums, Quorums recoveryQuorums, Quorums majorities) {
         this.proposal = new Proposal(0, value);
         this.leads = leads;
-        answered = new Tally(quorums);
-        tops = new Tally(quorums);
+        this.recoveryQuorums = recoveryQuorums;
+        answered = new Tally(majorities);
+        tops = new Tally(commitQuorums);
     }
 
     long step() {
@@ -87,7 +95,12 @@ final class Proposer {
             greatest = Proposal.max(greatest, answer);
             if (answer.priority() == Proposal.TOP) tops.add(recorder);
         }
-        return answered.isQuorum() ? finishStep() : Outcome.WAITING;
+        return hasHeardEnough() ? finishStep() : Outcome.WAITING;
+    }
+
+    private boolean hasHeardEnough() {
+        if (step != Register.FIRST_STEP) return answered.isQuorum();
+        return tops.isQuorum() || answered.isQuorumOf(recoveryQuorums);
     }
 
     private Outcome finishStep() {

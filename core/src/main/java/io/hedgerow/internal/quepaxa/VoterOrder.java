@@ -24,6 +24,14 @@ final class VoterOrder {
         return electorate.quorums();
     }
 
+    Quorums commitQuorums() {
+        return electorate.commitQuorums();
+    }
+
+    Quorums majorities() {
+        return electorate.majorities();
+    }
+
     /** Negative for a member that has no vote. */
     int indexOf(long member) {
         return electorate.indexOf(member);
@@ -43,8 +51,9 @@ final class VoterOrder {
         return count;
     }
 
+    /** Whether this replica reaches enough voters to get a slot decided. The leader may need fewer than the others. */
     boolean isQuorumReachable() {
-        return electorate.isQuorumReachable();
+        return leading() ? commitQuorums().isQuorum(host::reachable) : electorate.isQuorumReachable();
     }
 
     /** The network's round trip to the nearest quorum that does without one voter, or 0 if unknown. */

@@ -38,7 +38,7 @@ abstract class Campaigner extends Role {
     /** Support from outside the latest configuration, this member's own included, counts for nothing. */
     final void supportedBy(long member) {
         supporters.add(member);
-        if (log.voters().isQuorum(supporters::contains)) won();
+        if (state.elects(supporters::contains)) won();
     }
 
     @Override

@@ -278,7 +278,7 @@ final class Leader extends Role {
         for (FollowerProgress follower : followers) {
             if (host.reachable(follower.member) && !follower.isQuietSince(idleSinceRound)) return false;
         }
-        return state.isQuorumReachable();
+        return state.commits(host::reachable);
     }
 
     private void goQuiet() {
@@ -307,7 +307,7 @@ final class Leader extends Role {
         FollowerProgress follower = follower(member);
         if (follower == null) return;
         if (host.reachable(member)) follower.reconnected();
-        if (host.reachable(member) || !state.isQuorumReachable() || follower.match() < log.lastIndex()) stayAwake();
+        if (host.reachable(member) || !state.commits(host::reachable) || follower.match() < log.lastIndex()) stayAwake();
     }
 
     @Override
@@ -334,7 +334,7 @@ final class Leader extends Role {
 
     /** The one test for commits, reads and check-quorum. A leader outside the configuration does not count itself. */
     private boolean isQuorum(boolean self, Predicate<FollowerProgress> agrees) {
-        return log.voters().isQuorum(voter -> {
+        return state.commits(voter -> {
             if (voter == host.self()) return self;
             FollowerProgress follower = follower(voter);
             return follower != null && agrees.test(follower);

@@ -74,6 +74,8 @@ final class RaftCore implements Core<Message>, Transitions {
 
     @Override
     public boolean changeVoters(List<Long> from, List<Long> to) {
+        // A grant or a commit quorum belongs to one set of voters.
+        if (!committed.voters().goByMajority()) return false;
         submitOnce(new ChangeVoters(List.copyOf(from), List.copyOf(to)));
         return true;
     }

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.raft;
 
+import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.invariant.InvariantViolation;
@@ -8,6 +9,8 @@ import io.hedgerow.internal.wire.Encoder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a member keeps when its {@link Role} changes: the term, the vote, the log and its pending requests. It also
@@ -21,6 +24,9 @@ final class RaftState {
     final RaftLog log;
     final PendingRequests requests;
     private final CommittedState committed;
+    /** Null where majorities decide, in which case the voters may change within the epoch. */
+    private final @Nullable Electorate<Message> fixed;
+
     private long term;
     private long votedFor = Host.NOBODY;
     private int claimsToLead;
@@ -28,6 +34,7 @@ final class RaftState {
     RaftState(CommittedState committed, Host<Message> host) {
         this.host = host;
         this.committed = committed;
+        fixed = committed.voters().goByMajority() ? null : new Electorate<>(host, committed.voters());
         log = new RaftLog(committed, host);
         requests = new PendingRequests(host, committed.voters());
         if (host.header().length > 0) {
@@ -69,8 +76,19 @@ final class RaftState {
         return log.voters().contains(host.self()) || committed.voters().contains(host.self());
     }
 
+    /** Whether the voters that pass the test can elect a leader. */
+    boolean elects(LongPredicate agrees) {
+        return fixed == null ? log.voters().isQuorum(agrees) : fixed.quorums().isQuorum(agrees);
+    }
+
+    /** Whether they can commit an entry. They then also share a voter with any that could elect another leader. */
+    boolean commits(LongPredicate agrees) {
+        return fixed == null ? log.voters().isQuorum(agrees) : fixed.commitQuorums().isQuorum(agrees);
+    }
+
+    /** Whether enough voters for an election can be reached. */
     boolean isQuorumReachable() {
-        return log.voters().isQuorum(host::reachable);
+        return elects(host::reachable);
     }
 
     long timeout() {

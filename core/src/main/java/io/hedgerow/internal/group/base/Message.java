@@ -36,7 +36,17 @@ public enum Message {
     /** That round, and a replica's answer. */
     SKIP_ANSWER,
     /** Whether an answer is wanted, and the versions of the sender's state machines. */
-    VERSIONS;
+    VERSIONS,
+    /** An epoch, in which the sender wants to know who can vote. */
+    ROLL_CALL,
+    /** That epoch, whether the sender can, and whether it reaches a majority. */
+    ROLL_ANSWER,
+    /** A grant that the sender knows, and whether an answer is wanted. */
+    GRANT,
+    /** To the witness: the grant that the sender would like. */
+    ASK_WITNESS,
+    /** From the witness, which has no prefix and no checksum to send: the grant that it has synced. */
+    WITNESS_GRANT;
 
     /** The order that numbers them on the wire. */
     public static final List<Message> ALL = List.of(values());

@@ -9,6 +9,7 @@ import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.wire.Decoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,10 @@ public final class Route {
         private long dueAt = Host.NEVER;
         private int stalls;
 
+        private boolean waiting;
+
         public boolean isDue(boolean outstanding, long now) {
+            waiting = outstanding;
             boolean stalled = outstanding && loop.isDue(dueAt, now);
             if (stalled) {
                 stalls++;
@@ -41,6 +45,7 @@ public final class Route {
         }
 
         public void sent(long now) {
+            waiting = true;
             if (dueAt == Host.NEVER) dueAt = now + (patience() << Math.min(stalls, 2));
             loop.wakeBy(dueAt);
         }
@@ -48,6 +53,7 @@ public final class Route {
         public void progressed() {
             dueAt = Host.NEVER;
             stalls = 0;
+            answers++;
         }
     }
 
@@ -57,12 +63,17 @@ public final class Route {
     private final Outbox outbox;
     private final Role role;
     private final GroupLog log;
+    private final List<Retry> retries = new ArrayList<>(3);
     private @Nullable Core<?> core;
     private long delegate = Host.NOBODY;
     private long epoch;
 
     /** Grows whenever requests made earlier may have been forgotten. */
     private long generation;
+
+    private long answers;
+    /** The prefix when the core was last given another member's batch. */
+    private long forwardedAt = -1;
 
     public Route(ReplicaLoop loop, History history, Peers peers, Outbox outbox, Role role, GroupLog log) {
         this.loop = loop;
@@ -74,14 +85,32 @@ public final class Route {
     }
 
     public Retry newRetry() {
-        return new Retry();
+        Retry retry = new Retry();
+        retries.add(retry);
+        return retry;
+    }
+
+    /** Whether a command or a read, of this member or of one that it acts for, waits for consensus. */
+    public boolean hasWork() {
+        for (Retry retry : retries) {
+            if (retry.waiting) return true;
+        }
+        return forwardedAt == history.prefix();
+    }
+
+    /** A number that grows whenever such work moves. */
+    public long advances() {
+        return answers + history.prefix();
     }
 
     /** Follows changes of core, epoch and reachability. */
     public void step() {
         Configuration configuration = history.configuration();
         Core<?> voting = role.updateVote();
-        if (voting != core || epoch != configuration.epoch()) generation++;
+        if (voting != core || epoch != configuration.epoch()) {
+            generation++;
+            forwardedAt = -1;
+        }
         core = voting;
         epoch = configuration.epoch();
         if (core == null && !isUsable(delegate)) {
@@ -117,7 +146,9 @@ public final class Route {
     private void onForward(Batch batch) {
         Core<?> own = role.votingCore();
         if (own == null || log.isCongested()) return;
-        if (Control.isControl(batch.id()) || !history.isPast(batch.id())) own.propose(batch);
+        if (!Control.isControl(batch.id()) && history.isPast(batch.id())) return;
+        own.propose(batch);
+        forwardedAt = history.prefix();
     }
 
     private long patience() {

@@ -15,6 +15,7 @@ import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.storage.Journal;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -100,7 +101,8 @@ public final class Readmission {
 
     private boolean mayDropDoubt(Voters voters) {
         long self = role.self();
-        if (voters.isQuorum(voter -> voter != self && !trust.doubts(voter))) return false;
+        LongPredicate sound = voter -> voter != self && !trust.doubts(voter);
+        if (voters.canRecover(role.grantedHalf(), sound)) return false;
         for (long voter : voters.all()) {
             long prefix = progress.prefixOf(voter);
             if (!trust.isVouchedForBy(voter) || prefix < 0 || prefix > history.prefix()) return false;

@@ -1,7 +1,7 @@
 package io.hedgerow.internal.group.members;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Core;
-import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.group.base.Progress;
 import io.hedgerow.internal.group.base.Replay;
 import io.hedgerow.internal.group.base.ReplicaLoop;
@@ -11,6 +11,7 @@ import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Control;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.history.Plan;
+import io.hedgerow.internal.history.ProtocolFeatures;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import java.util.ArrayList;
@@ -84,7 +85,13 @@ public final class Reconfigurer {
                 || (plan.version() == current.plan()
                         && !current.voters().isJoint()
                         && sameMembers(current.voters().members(), plan.voters())
-                        && sameMembers(current.learners(), plan.learners()));
+                        && sameMembers(current.learners(), plan.learners())
+                        && current.voters().witness() == current.witnessUnder(plan));
+    }
+
+    /** Why the group may not switch to this protocol, or null. */
+    public @Nullable String whyNotSwitchTo(Protocol protocol) {
+        return ProtocolFeatures.whyNotSwitch(history.configuration().voters(), protocol, peers.agreedLevel());
     }
 
     public void step(long now) {
@@ -119,10 +126,15 @@ public final class Reconfigurer {
         }
         List<Long> before = current.voters().members();
         List<Long> voters = nextVoters(before, wanted.voters());
-        if (sameMembers(voters, before) || !Voters.of(voters).isQuorum(this::isFit)) return;
+        long witness = current.witnessUnder(wanted);
+        boolean sameWitness = witness == current.voters().witness();
+        if (sameWitness && sameMembers(voters, before)) return;
+        Configuration sealed = current.sealed(current.protocol(), voters, witness);
+        // A grant ends with its epoch, so it cannot stand in for voters here.
+        if (!sealed.voters().canRecover(List.of(), this::isFit)) return;
         Core<?> core = Objects.requireNonNull(role.votingCore());
-        if (core.changeVoters(before, voters)) loop.wake();
-        else propose(current.sealed(current.protocol(), voters));
+        if (sameWitness && core.changeVoters(before, voters)) loop.wake();
+        else propose(sealed);
     }
 
     /** The wanted voters that have the state, and for each that is still without it, one of those that are to go. */

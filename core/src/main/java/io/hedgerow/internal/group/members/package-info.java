@@ -1,4 +1,4 @@
-/** Changes a group's voters and learners, and readmits a member that may have forgotten votes. */
+/** Changes a group's voters and learners, readmits a member that may have forgotten votes, and calls on the witness. */
 @NullMarked
 package io.hedgerow.internal.group.members;
 
