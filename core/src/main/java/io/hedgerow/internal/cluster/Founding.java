@@ -111,6 +111,8 @@ public final class Founding {
         if (isFormer(other)) return waitFor(self, "'" + other.name() + "' to be restored from the same backup");
         if (hasOtherToken(self, other))
             return waitFor(self, "a cluster with its own token; the one at " + other.address() + " has another");
+        if (settings.witness() && other.offer().pinned() < Levels.SECOND)
+            return waitFor(self, "the cluster at " + other.address() + ": " + Levels.lacksSecond("a witness"));
         if (other.listsYou()) return enter(self, other);
         return waitFor(
                 self,

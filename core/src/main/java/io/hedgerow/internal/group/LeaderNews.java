@@ -24,6 +24,7 @@ final class LeaderNews {
     private final Meters meters;
     private @Nullable Configuration configuration;
     private @Nullable List<Long> reachable;
+    private @Nullable Core<?> core;
     private boolean reachesMajority;
     private long leader = Host.NOBODY;
 
@@ -54,12 +55,13 @@ final class LeaderNews {
         return leader == Host.NOBODY ? news : news + ", in place of '" + peers.nameOf(leader) + "'";
     }
 
-    @SuppressWarnings("ReferenceEquality") // both are replaced when they change, and this runs at every step
+    @SuppressWarnings("ReferenceEquality") // all are replaced when they change, and this runs at every step
     private boolean reachesMajority() {
-        if (configuration != history.configuration() || reachable != peers.reachable()) {
+        if (configuration != history.configuration() || reachable != peers.reachable() || core != role.core()) {
+            core = role.core(); // a grant starts a new one
             configuration = history.configuration();
             reachable = peers.reachable();
-            reachesMajority = configuration.voters().isQuorum(peers::reachable);
+            reachesMajority = configuration.voters().canRecover(role.grantedHalf(), peers::reachable);
         }
         return reachesMajority;
     }

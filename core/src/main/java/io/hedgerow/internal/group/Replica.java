@@ -10,7 +10,6 @@ import io.hedgerow.internal.group.apply.ApplyPace;
 import io.hedgerow.internal.group.apply.ApplyWorker;
 import io.hedgerow.internal.group.apply.HaltNote;
 import io.hedgerow.internal.group.base.DiskTrouble;
-import io.hedgerow.internal.group.base.Message;
 import io.hedgerow.internal.group.base.Outbox;
 import io.hedgerow.internal.group.base.Progress;
 import io.hedgerow.internal.group.base.Replay;
@@ -27,6 +26,7 @@ import io.hedgerow.internal.group.intake.Intake;
 import io.hedgerow.internal.group.intake.OpenCalls;
 import io.hedgerow.internal.group.lease.MasterHandle;
 import io.hedgerow.internal.group.lease.Mastership;
+import io.hedgerow.internal.group.members.Grants;
 import io.hedgerow.internal.group.members.Readmission;
 import io.hedgerow.internal.group.members.Reconfigurer;
 import io.hedgerow.internal.group.order.CoreHost;
@@ -96,6 +96,7 @@ public final class Replica {
     final Snapshots snapshots;
     final CatchUp catchUp;
     final Reconfigurer reconfigurer;
+    final Grants grants;
     final SkipAnswers skipAnswers;
     final GroupClock clock;
     final EventReads events;
@@ -118,6 +119,7 @@ public final class Replica {
     private final VersionPoll versions;
     private final TimerFiring timers;
     private final LeaderNews leaderNews;
+    private final Dispatcher dispatcher;
     private volatile Configuration published;
     private @Nullable CompletableFuture<Void> machinesClosed;
 
@@ -205,6 +207,9 @@ public final class Replica {
         reconfigurer = new Reconfigurer(loop, history, peers, role, replay, trust, progress, controls);
         leaderNews = new LeaderNews(loop, history, peers, role, meters);
         skipAnswers = new SkipAnswers(loop, history, outbox, role, replay, applier, submitter, earlyCommit);
+        grants = new Grants(loop, history, peers, outbox, role, route, progress, controls, log.grant, cores::drop);
+        dispatcher = new Dispatcher(
+                loop, progress, cores, route, reads, uploads, catchUp, divergence, versions, skipAnswers, grants);
     }
 
     void start(List<Supplier<StateMachine>> machines, Scrutiny scrutiny) {
@@ -222,31 +227,13 @@ public final class Replica {
      *     halts the group.
      */
     public void receive(long from, Decoder in) {
-        Message kind = in.choice(Message.ALL);
-        boolean aboutSkip = kind == Message.SKIP_QUESTION || kind == Message.SKIP_ANSWER;
-        if (isStopped() && !aboutSkip) return;
-        long prefix = in.varint();
-        long checksum = in.i64();
-        Runnable action = switch (kind) {
-            case CORE -> cores.decode(from, prefix, in);
-            case PROGRESS -> progress.decode(from, in);
-            case FORWARD -> route.decode(in);
-            case READ_REQUEST, READ_ANSWER -> reads.decode(kind, from, prefix, in);
-            case FETCH, CHUNK_REQUEST, STATE_REQUEST, SNAPSHOT_DAMAGED -> uploads.decode(kind, from, in);
-            case DECISIONS, CHUNK -> catchUp.decode(kind, from, in);
-            case STATE_REPORT -> divergence.decode(from, in);
-            case VERSIONS -> versions.decode(from, in);
-            case SKIP_QUESTION, SKIP_ANSWER -> () -> skipAnswers.receive(kind, from, in);
-        };
-        if (aboutSkip) action.run();
-        else
-            loop.run(() -> {
-                if (progress.heard(from, prefix, checksum)) action.run();
-            });
+        dispatcher.receive(from, in);
     }
 
     public void reachabilityChanged(long member) {
         loop.run(() -> {
+            grants.reachabilityChanged(member);
+            if (member == history.configuration().voters().witness()) return;
             if (peers.reachable(member)) progress.greet(member, false);
             else progress.forget(member);
             divergence.reachabilityChanged(member);
@@ -278,7 +265,12 @@ public final class Replica {
 
     /** Whether this replica takes its full part, in a group that has the members that the directory wants. */
     public boolean isSettled() {
-        return role.core() != null && reconfigurer.isSettled();
+        return role.core() != null && reconfigurer.isSettled() && !grants.isDegraded();
+    }
+
+    /** Whether the group may depend on one half of its voters; for any thread. */
+    public boolean isDegraded() {
+        return grants.isDegraded();
     }
 
     Configuration configuration() {
@@ -363,6 +355,7 @@ public final class Replica {
         snapshots.step(now);
         readmission.step(now);
         reconfigurer.step(now);
+        grants.step(now);
         calls.step(now);
         if (definition.id() != Definition.DIRECTORY) leaderNews.step();
 

@@ -105,6 +105,13 @@ public record Identity(
                 name, stranger.storageId, base.phase, base.roster, addresses, base.level, token, stranger.lineage, true);
     }
 
+    /** Refuses to start a member on the directory of one with another name. */
+    public void requireName(String given, Disk disk) throws IOException {
+        if (name.equals(given)) return;
+        throw new IOException(disk.describe("identity") + " belongs to the member '" + name + "', not to '" + given
+                + "'; give each member a data directory of its own");
+    }
+
     /** Refuses to start a witness on another member's directory, or another member on a witness's. */
     public void requireRole(boolean asWitness, Disk disk) throws IOException {
         if (witness == asWitness) return;

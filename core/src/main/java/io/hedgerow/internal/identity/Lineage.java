@@ -50,7 +50,7 @@ public record Lineage(long run, Anchor anchor, Doubt doubt, Mark found, long cle
         return !anchor.equals(Anchor.NONE);
     }
 
-    boolean isDoubted() {
+    public boolean isDoubted() {
         return doubt != Doubt.NONE;
     }
 
