@@ -71,6 +71,13 @@ public record Voters(List<Long> members, List<Long> outgoing, long witness, int 
         return goByMajority() ? isQuorum(present) : recoveryQuorums(half).isQuorum(present);
     }
 
+    /** Whether the voters that pass the test might decide without the others, under any grant or leader. */
+    public boolean mightDecide(LongPredicate present) {
+        if (goByMajority()) return isQuorum(present);
+        int needed = hasActiveWitness() ? members.size() / 2 : commitSize();
+        return new Quorums(members, needed, List.of()).isQuorum(present);
+    }
+
     /** The sets that suffice for the usual path of a decision. */
     public Quorums commitQuorums(List<Long> half) {
         return new Quorums(members, commitSize(), half);

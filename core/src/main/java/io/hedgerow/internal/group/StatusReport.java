@@ -53,7 +53,8 @@ final class StatusReport {
         if (damaged) return State.REPAIRING;
         if (!journal.obstacle().isEmpty()) return State.DISK_FULL;
         if (replica.role.core() == null || !replica.catchUp.describe().isEmpty()) return State.CATCHING_UP;
-        return replica.configuration().voters().isQuorum(replica.peers::reachable) ? State.SERVING : State.NO_MAJORITY;
+        if (!replica.grants.reachesQuorum()) return State.NO_MAJORITY;
+        return replica.grants.isShortOfVoters() ? State.DEGRADED : State.SERVING;
     }
 
     private static List<String> unreachable(Replica replica) {
@@ -71,8 +72,8 @@ final class StatusReport {
     private static String detail(Replica replica, State state, Journal journal, Trust trust) {
         return switch (state) {
             case SERVING -> "";
-            case DEGRADED -> "it runs on half of its voters, by leave of the witness; it lacks " + unreachable(replica);
-            case NO_MAJORITY -> "this member reaches no majority of the voters; it lacks " + unreachable(replica);
+            case DEGRADED -> replica.grants.describe();
+            case NO_MAJORITY -> replica.grants.describeLack() + "; it lacks " + unreachable(replica);
             case DISK_FULL -> journal.obstacle();
             case HALTED -> String.valueOf(replica.whyNotServing());
             case CATCHING_UP -> replica.catchUp.describe();

@@ -4,12 +4,15 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RemovedException;
 import io.hedgerow.internal.cluster.DirectoryCalls;
 import io.hedgerow.internal.directory.Membership;
+import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +20,7 @@ import org.slf4j.LoggerFactory;
 /** Whether a node is ready or stopping, and the futures that tell its user. It belongs to the loop. */
 final class Lifecycle implements DirectoryCalls.NodeStatus {
     private static final Logger LOG = LoggerFactory.getLogger(Lifecycle.class);
+    private static final long CLOSE_SECONDS = 5;
 
     /** The two ways to stop the node's parts. Each future completes once the log and the state machines are closed. */
     interface Parts {
@@ -108,6 +112,18 @@ final class Lifecycle implements DirectoryCalls.NodeStatus {
         if (failure != null) LOG.error("{}", message);
         parts.close(message).thenRun(() -> partsClosed.complete(null));
         announceStop(message, failure);
+    }
+
+    /** Waits, on a user's thread, for the parts to close, and then lets go of the port, the files and the threads. */
+    void release(Transport transport, Environment environment) {
+        // A state machine that is stuck must not keep the port and the directory for ever.
+        partsClosed.completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS).join();
+        try {
+            transport.close();
+        } catch (IOException e) {
+            LOG.warn("Could not close the transport", e);
+        }
+        environment.close();
     }
 
     private void announceStop(String message, @Nullable Exception failure) {

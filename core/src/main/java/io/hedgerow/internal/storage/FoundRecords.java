@@ -7,6 +7,7 @@ import java.util.TreeMap;
 final class FoundRecords {
     final EntryIndex index = new EntryIndex();
     final NavigableMap<Long, Long> voteRecords = new TreeMap<>();
+    final GrantLog.Found grant = new GrantLog.Found();
     long epoch;
     long headerRecord;
     long floor;

@@ -31,6 +31,7 @@ public final class GroupLog {
     private final Bodies bodies;
     public final Votes votes;
     public final EntryIndex index;
+    public final GrantLog grant;
 
     private long floor;
     private long floorRecord = Long.MAX_VALUE;
@@ -46,6 +47,7 @@ public final class GroupLog {
         bodies = new Bodies(group, journal, undecided);
         votes = new Votes(group, journal, bodies);
         index = found.index;
+        grant = new GrantLog(group, journal, found.grant);
         floor = found.floor;
         if (found.floorRecord != 0) floorRecord = found.floorRecord;
         reach = found.reach;
@@ -135,6 +137,7 @@ public final class GroupLog {
     /** Logs again everything but entries that depends on a record below the boundary. */
     public void moveAbove(long boundary) {
         votes.moveAbove(boundary);
+        grant.moveAbove(boundary);
         if (floorRecord < boundary) appendFloor();
     }
 

@@ -101,9 +101,27 @@ public final class Grants {
                 voters.members().stream().filter(peers::reachable).toList());
     }
 
+    /** Whether the group is degraded, or will be as soon as it has work. */
+    public boolean isShortOfVoters() {
+        Voters voters = history.configuration().voters();
+        return degraded || (voters.hasActiveWitness() && !voters.isQuorum(peers::reachable));
+    }
+
+    /** Why the voters within reach cannot go on, for an operator. */
+    public String describeLack() {
+        Voters voters = history.configuration().voters();
+        if (voters.commitQuorum() != 0)
+            return "this member reaches too few voters to replace a leader, given a commit quorum of " + voters.commitQuorum();
+        String lack = "this member reaches no majority of the voters";
+        if (!role.grantedHalf().isEmpty()) return lack + ", and the witness has let only " + halfByName() + " go on";
+        if (!voters.hasActiveWitness() || peers.reachable(voters.witness())) return lack;
+        return lack + ", nor the witness '" + peers.nameOf(voters.witness()) + "'";
+    }
+
     /** What a degraded group depends on, for an operator. */
     public String describe() {
-        List<String> half = role.grantedHalf().stream().map(peers::nameOf).toList();
+        List<String> half = halfByName();
+        if (!degraded) return "only half of its voters can be reached, so its next call will need the witness";
         if (half.isEmpty()) return "it may depend on one half of its voters until both halves have decided together";
         return "the witness lets " + half + " decide alone; until the other voters are back, it stops if one of these"
                 + " is lost";
@@ -153,6 +171,7 @@ public final class Grants {
         if (!known.isEmpty()) throw new InvariantViolation("an epoch has two grants", epoch, known, half);
         log.save(grant);
         role.setGrant(grant);
+        degraded = true;
         dropCore.run();
         remindSoon();
         loop.count("witness.grant_learned");
@@ -160,6 +179,10 @@ public final class Grants {
         if (loop.isCrowded()) LOG.debug("{} is degraded: {}", loop.label(), describe());
         else LOG.warn("{} is degraded: {}", loop.label(), describe());
         return true;
+    }
+
+    private List<String> halfByName() {
+        return role.grantedHalf().stream().map(peers::nameOf).toList();
     }
 
     private void enterEpoch() {

@@ -162,6 +162,11 @@ public final class CoreHost<M> implements Host<M>, InEpoch {
     }
 
     @Override
+    public List<Long> grantedHalf() {
+        return role.grantedHalf();
+    }
+
+    @Override
     public boolean reachable(long member) {
         return peers.reachable(member);
     }

@@ -113,7 +113,7 @@ public final class SkipPoll {
             }
         }
         boolean mayGoOn =
-                history.configuration().voters().isQuorum(voter -> answers.answerOf(voter) == SkipAnswer.NOT_REACHED);
+                history.configuration().voters().mightDecide(voter -> answers.answerOf(voter) == SkipAnswer.NOT_REACHED);
         return mayGoOn ? "a majority has yet to try it; try again shortly" : null;
     }
 
