@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
  * HEADER                   no vote until readmitted, unless a later header replaces it
  * DROP, FLOOR, READMITTED  nothing: the tag says it all
  * DROPPED                  the same
+ * GRANT                    the witness is asked again: the tag holds the epoch
  * unknown ones, LOG_LOST   no vote until readmitted, in any group that is not known to be younger
  * </pre>
  */
@@ -74,6 +75,7 @@ public final class GroupRecovery implements LogStore.Visitor {
                 found.floorRecord = number;
                 found.pass(slot);
             }
+            case GRANT -> found.grant.read(slot, payload);
             case READMITTED -> {
                 found.lostVotesUpTo = 0;
                 found.headerLost = false;
@@ -95,7 +97,7 @@ public final class GroupRecovery implements LogStore.Visitor {
             case ENTRY -> found.pass(slot);
             case VOTE -> found.lostVotesUpTo = Math.max(found.lostVotesUpTo, slot);
             case HEADER -> found.headerLost = true;
-            case BODY, DROP, FLOOR, READMITTED, LOG_LOST, DROPPED -> record(number, group, tag, ByteBuffer.allocate(0));
+            case BODY, DROP, FLOOR, READMITTED, GRANT, LOG_LOST, DROPPED -> record(number, group, tag, ByteBuffer.allocate(0));
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 
 /** One epoch of one group, across all members and all their restarts. */
 final class Instance {
@@ -24,6 +25,7 @@ final class Instance {
     final Decisions decisions = new Decisions();
     final Rules rules;
     private final Protocol protocol;
+    private final Quorums quorums;
     private final Consumer<Violation> report;
 
     /** Only Raft has more than one. */
@@ -35,13 +37,14 @@ final class Instance {
     private final Map<Long, List<Received>> mailboxes = new HashMap<>();
     private long instant;
 
-    Instance(long group, long epoch, Protocol protocol, Agreed first, Consumer<Violation> report) {
+    Instance(long group, long epoch, Protocol protocol, Agreed first, Quorums quorums, Consumer<Violation> report) {
+        this.quorums = quorums;
         this.group = group;
         this.epoch = epoch;
         this.protocol = protocol;
         this.report = report;
         configurations.add(first.voters());
-        rules = RuleBooks.of(protocol, first, decisions, configurations::add);
+        rules = RuleBooks.of(protocol, first, decisions, configurations::add, quorums);
     }
 
     boolean hasHad(Voters voters) {
@@ -53,6 +56,9 @@ final class Instance {
         Long before = incarnations.put(host.self(), host.incarnation());
         if (before != null && before >= host.incarnation()) {
             broke(process, Promise.KEPT_WORD, "starts as incarnation " + host.incarnation() + ", after " + before);
+        }
+        if (!host.grantedHalf().isEmpty() && !host.grantedHalf().equals(quorums.grantedHalf())) {
+            broke(process, Promise.REAL_QUORUMS, "takes a half for a quorum that this epoch's witness has not synced");
         }
         StoredState last = storedStates.get(host.self());
         if (last != null && last.process == process) return last;
@@ -89,8 +95,10 @@ final class Instance {
     }
 
     boolean hasQuorumSpokenSince(long since, long reader) {
+        LongPredicate spoke = voter -> voter == reader || lastHeard.getOrDefault(voter, 0L) > since;
         for (Voters voters : configurations) {
-            if (Quorums.of(voters, voter -> voter == reader || lastHeard.getOrDefault(voter, 0L) > since)) return true;
+            // Raft's leader knows every decision, and need only rule out a later leader. Other readers must find them.
+            if (protocol == Protocol.RAFT ? quorums.commit(voters, spoke) : quorums.recover(voters, spoke)) return true;
         }
         return false;
     }

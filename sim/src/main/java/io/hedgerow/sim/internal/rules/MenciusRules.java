@@ -42,14 +42,14 @@ final class MenciusRules implements Rules {
     private final NavigableMap<Long, Value> suggestions = new TreeMap<>();
     private final Map<Long, Long> reserved = new HashMap<>();
 
-    MenciusRules(Agreed rota, Decisions decisions) {
+    MenciusRules(Agreed rota, Decisions decisions, Quorums quorums) {
         Encoder out = new Encoder();
         rota.write(out);
         Decoder in = new Decoder(out.toByteArray());
         voters = Voters.read(in).members();
         firstSlot = in.varint();
         this.decisions = decisions;
-        synod = new Synod(voters);
+        synod = new Synod(quorums);
     }
 
     @Override

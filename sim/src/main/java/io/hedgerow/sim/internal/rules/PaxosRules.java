@@ -5,7 +5,6 @@ import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.sim.internal.check.Violation.Promise;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Multi-Paxos's rules: those of the {@link Synod} in every slot, under one promise for them all. */
@@ -16,8 +15,8 @@ final class PaxosRules implements Rules {
 
     private final Synod synod;
 
-    PaxosRules(List<Long> voters) {
-        synod = new Synod(voters);
+    PaxosRules(Quorums quorums) {
+        synod = new Synod(quorums);
     }
 
     @Override

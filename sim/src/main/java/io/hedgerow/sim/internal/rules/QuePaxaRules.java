@@ -36,9 +36,9 @@ final class QuePaxaRules implements Rules {
     private final Map<Long, ValueId> leadersValues = new HashMap<>();
     private final Map<Request, Proposal> requests = new HashMap<>();
 
-    QuePaxaRules(List<Long> voters) {
-        this.voters = voters;
-        recorders = new Recorders(voters);
+    QuePaxaRules(Quorums quorums) {
+        voters = quorums.voters();
+        recorders = new Recorders(quorums);
     }
 
     @Override

@@ -42,6 +42,7 @@ final class RaftRules implements Rules {
     private record Reign(CoreView leader, long firstIndex) {}
 
     private final Decisions decisions;
+    private final Quorums quorums;
     private final Consumer<Voters> onConfiguration;
     private final Map<Point, Entry> entries = new HashMap<>();
     private final Map<Long, Reign> reigns = new HashMap<>();
@@ -50,7 +51,8 @@ final class RaftRules implements Rules {
     /** The best log that each candidate has claimed. */
     private final Map<Header, Point> claims = new HashMap<>();
 
-    RaftRules(Decisions decisions, Consumer<Voters> onConfiguration) {
+    RaftRules(Decisions decisions, Consumer<Voters> onConfiguration, Quorums quorums) {
+        this.quorums = quorums;
         this.decisions = decisions;
         this.onConfiguration = onConfiguration;
     }
@@ -141,7 +143,7 @@ final class RaftRules implements Rules {
     private void creates(CoreView core, Point point, Value value) {
         Voters voters = latestVoters(core);
         Reign reign = reigns.putIfAbsent(point.term, new Reign(core, point.index));
-        if (reign == null && !Quorums.of(voters, voter -> hasVoted(voter, new Header(point.term, core.self)))) {
+        if (reign == null && !quorums.recover(voters, voter -> hasVoted(voter, new Header(point.term, core.self)))) {
             core.broke(Promise.REAL_QUORUMS, "leads term " + point.term + " without a quorum's synced votes");
         }
         if ((reign != null && reign.leader != core) || Header.of(core.host.header()).term != point.term) {
@@ -149,6 +151,8 @@ final class RaftRules implements Rules {
         }
         Voters next = votersIn(value);
         if (next == null) return;
+        if (quorums.areTiedToVoters())
+            core.broke(Promise.SAFE_PROPOSALS, "changes the voters to which a grant or a commit quorum belongs");
         onConfiguration.accept(next);
         boolean overlaps = voters.outgoing().isEmpty()
                 ? next.outgoing().equals(voters.members())
@@ -200,7 +204,7 @@ final class RaftRules implements Rules {
         // Section 3.6.2: however many hold an entry of an earlier term, a later leader may yet replace it.
         Voters voters = latestVoters(core);
         Point own = new Point(Math.max(slot, reign.firstIndex), term);
-        if (!decisions.has(own.index) && !Quorums.of(voters, voter -> holds(voter, own))) {
+        if (!decisions.has(own.index) && !quorums.commit(voters, voter -> holds(voter, own))) {
             core.broke(Promise.REAL_QUORUMS, "commits entry " + slot + " before a quorum has synced " + own);
         }
     }

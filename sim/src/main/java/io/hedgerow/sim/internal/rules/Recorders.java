@@ -6,12 +6,12 @@ import io.hedgerow.internal.wire.Decoder;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -57,11 +57,11 @@ final class Recorders {
         }
     }
 
-    private final List<Long> voters;
+    private final Quorums quorums;
     private final Map<Long, NavigableMap<Long, Map<Long, Register>>> bySlotAndStep = new HashMap<>();
 
-    Recorders(List<Long> voters) {
-        this.voters = voters;
+    Recorders(Quorums quorums) {
+        this.quorums = quorums;
     }
 
     void synced(long recorder, long slot, Register register) {
@@ -91,18 +91,24 @@ final class Recorders {
         return false;
     }
 
+    /** Whether enough registers pass the test to leave a step. The first step may hide a commit quorum's decision. */
     boolean isMajority(long slot, long step, Predicate<Register> test) {
-        Map<Long, Register> registers = at(slot, step);
-        return Quorums.of(voters, voter -> {
-            Register register = registers.get(voter);
-            return register != null && test.test(register);
-        });
+        LongPredicate passes = passing(slot, step, test);
+        return step == FIRST_STEP ? quorums.recover(passes) : quorums.isQuorum(passes);
     }
 
-    /** Whether a majority holds the leader's proposal as its first, or none greater from phase 1 of some round. */
+    private LongPredicate passing(long slot, long step, Predicate<Register> test) {
+        Map<Long, Register> registers = at(slot, step);
+        return voter -> {
+            Register register = registers.get(voter);
+            return register != null && test.test(register);
+        };
+    }
+
+    /** Whether a commit quorum holds the leader's proposal as its first, or a majority none greater from phase 1 of some round. */
     boolean isDecided(long slot, ValueId value) {
         Proposal leaders = new Proposal(TOP, value);
-        if (isMajority(slot, FIRST_STEP, register -> register.first.equals(leaders))) return true;
+        if (quorums.commit(passing(slot, FIRST_STEP, register -> register.first.equals(leaders)))) return true;
         for (long step : steps(slot).keySet()) {
             if (step % 4 == 2
                     && isGreatestOfMajority(slot, step, Register::previous, best -> best.value.equals(value))) {

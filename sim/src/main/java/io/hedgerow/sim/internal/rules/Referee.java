@@ -4,6 +4,8 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Agreed;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.InEpoch;
+import io.hedgerow.internal.consensus.Voters;
+import io.hedgerow.internal.env.Disk;
 import io.hedgerow.sim.hardware.Computer;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
@@ -29,20 +31,27 @@ public final class Referee {
     private final Map<Name, List<Instance>> instances = new HashMap<>();
     private final List<BiConsumer<String, Moment>> listeners = new ArrayList<>();
     private final Consumer<Violation> report;
+    private final Witnesses witnesses;
 
     /** {@code report} is called from inside a node, so it must not throw. */
     public Referee(Consumer<Violation> report) {
         this.report = report;
+        witnesses = new Witnesses(report);
     }
 
     /** Watches every process that starts on the computer, and lets the meddler at its cores. */
     public void watch(Computer computer, Meddler meddler) {
-        ((SimulatedComputer) computer)
-                .tapWith(() -> tapFor(new WatchedProcess(computer.name(), meddler, this::announce)));
+        SimulatedComputer watched = (SimulatedComputer) computer;
+        watched.tapWith(() -> tapFor(watched, new WatchedProcess(computer.name(), meddler, this::announce)));
     }
 
-    private Tap tapFor(WatchedProcess process) {
+    private Tap tapFor(SimulatedComputer computer, WatchedProcess process) {
         return new Tap() {
+            @Override
+            public void directorySynced(Disk disk) {
+                witnesses.directorySynced(computer);
+            }
+
             @Override
             public LogStore around(LogStore log) {
                 return process.around(log);
@@ -68,7 +77,9 @@ public final class Referee {
         for (Instance known : namesakes) {
             if (known.hasHad(agreed.voters())) return known;
         }
-        Instance begun = new Instance(where.group(), where.epoch(), protocol, agreed, report);
+        Voters voters = agreed.voters();
+        Quorums quorums = new Quorums(voters, () -> witnesses.halfOf(voters.witness(), name.group, name.epoch));
+        Instance begun = new Instance(where.group(), where.epoch(), protocol, agreed, quorums, report);
         namesakes.add(begun);
         return begun;
     }

@@ -10,12 +10,12 @@ final class RuleBooks {
     private RuleBooks() {}
 
     /** The rules of one epoch. Only Raft's tell of voters other than the first. */
-    static Rules of(Protocol protocol, Agreed first, Decisions decisions, Consumer<Voters> newVoters) {
+    static Rules of(Protocol protocol, Agreed first, Decisions decisions, Consumer<Voters> newVoters, Quorums quorums) {
         return switch (protocol) {
-            case RAFT -> new RaftRules(decisions, newVoters);
-            case MULTI_PAXOS -> new PaxosRules(first.voters().members());
-            case MENCIUS -> new MenciusRules(first, decisions);
-            case QUEPAXA -> new QuePaxaRules(first.voters().members());
+            case RAFT -> new RaftRules(decisions, newVoters, quorums);
+            case MULTI_PAXOS -> new PaxosRules(quorums);
+            case MENCIUS -> new MenciusRules(first, decisions, quorums);
+            case QUEPAXA -> new QuePaxaRules(quorums);
         };
     }
 }

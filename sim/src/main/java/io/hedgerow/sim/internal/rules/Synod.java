@@ -37,11 +37,13 @@ final class Synod {
             Comparator.comparingLong(Ballot::round).thenComparingLong(Ballot::member);
 
     private final List<Long> voters;
+    private final Quorums quorums;
     private final Map<Long, Acceptor> acceptors = new HashMap<>();
     private final Map<Proposal, Value> proposals = new HashMap<>();
 
-    Synod(List<Long> voters) {
-        this.voters = voters;
+    Synod(Quorums quorums) {
+        this.quorums = quorums;
+        voters = quorums.voters();
     }
 
     static boolean isBelow(Ballot one, Ballot other) {
@@ -82,7 +84,7 @@ final class Synod {
     }
 
     /**
-     * Lamport's condition for phase 2: a majority has promised the ballot, and none of it has voted since the last
+     * Lamport's condition for phase 2: a quorum has promised the ballot, and none of it has voted since the last
      * ballot that had this value. Otherwise another value may have been chosen.
      */
     void proposes(CoreView core, long slot, Ballot ballot, Value value) {
@@ -92,17 +94,15 @@ final class Synod {
                 core.broke(Promise.SAFE_PROPOSALS, "proposes twice in one ballot of slot " + slot);
             return;
         }
-        if (!Quorums.of(voters, voter -> !isBelow(promised(voter, slot), ballot))) {
-            core.broke(Promise.REAL_QUORUMS, "proposes in slot " + slot + " without a majority's synced promises");
+        if (!quorums.recover(voter -> !isBelow(promised(voter, slot), ballot))) {
+            core.broke(Promise.REAL_QUORUMS, "proposes in slot " + slot + " without a quorum's synced promises");
             return;
         }
         Ballot adopted = lastBallotFor(slot, value, ballot);
         Predicate<Cast> inBetween =
                 cast -> isBelow(cast.ballot, ballot) && (adopted == null || isBelow(adopted, cast.ballot));
-        if (!Quorums.of(
-                voters,
-                voter -> !isBelow(promised(voter, slot), ballot)
-                        && votesOf(voter, slot).stream().noneMatch(inBetween))) {
+        if (!quorums.recover(voter -> !isBelow(promised(voter, slot), ballot)
+                && votesOf(voter, slot).stream().noneMatch(inBetween))) {
             core.broke(Promise.SAFE_PROPOSALS, "proposes " + value + " in slot " + slot + " against a later vote");
         }
     }
@@ -118,12 +118,12 @@ final class Synod {
         return last;
     }
 
-    /** Whether a majority has synced a vote for the value under one ballot. */
+    /** Whether a quorum has synced a vote for the value under one ballot. */
     boolean isChosen(long slot, Value value) {
         for (long voter : voters) {
             for (Cast cast : votesOf(voter, slot)) {
                 if (cast.value.equals(value)
-                        && Quorums.of(voters, other -> votesOf(other, slot).contains(cast))) {
+                        && quorums.commit(other -> votesOf(other, slot).contains(cast))) {
                     return true;
                 }
             }
@@ -135,7 +135,7 @@ final class Synod {
         if (isChosen(slot, value)) return;
         core.broke(
                 Promise.REAL_QUORUMS,
-                "takes " + value + " for chosen in slot " + slot + " without a majority's synced votes");
+                "takes " + value + " for chosen in slot " + slot + " without a quorum's synced votes");
     }
 
     private Ballot promised(long member, long slot) {
