@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * {@link Anchor} is a copy, another member's {@link PeerMarks} show it further on, or a group's history holds a later start
  * of it. The member then casts no vote in a group until that group has readmitted it.
  *
- * <p>The other members are its <i>witnesses</i>. It belongs to the loop.
+ * <p>It belongs to the loop.
  */
 public final class RollbackGuard implements Trust {
     private static final Logger LOG = LoggerFactory.getLogger(RollbackGuard.class);
@@ -32,7 +32,7 @@ public final class RollbackGuard implements Trust {
         /** The member goes on under a new run, in doubt. */
         void doubted();
 
-        /** No witness is awaited any more. */
+        /** No member is awaited any more. */
         void mayVote();
 
         /** Whether the member has answered a greeting on a link that is still open. */
@@ -59,6 +59,7 @@ public final class RollbackGuard implements Trust {
 
     private final AtomicLong incarnation = new AtomicLong();
     private int ticks;
+    private boolean witnessHasRecalled;
 
     public RollbackGuard(Owner owner, IdentityKeeper identity, RandomGenerator random, Meters meters) {
 
@@ -91,24 +92,29 @@ public final class RollbackGuard implements Trust {
     }
 
     /** Takes in how far another member last saw this one get. */
-    public void recalled(String witness, Mark mark, long durableRecord) {
+    public void recalled(String member, Mark mark, long durableRecord) {
         // Within one run, only a machine that was reverted with its memory goes back.
         if (mark.run() == lineage.run() && mark.durable() > durableRecord) fallBehind(mark.run());
         boolean outranked = lineage.doubt() == Doubt.BEHIND && mark.starts() < lineage.starts();
         if (!outranked && lineage.isContradictedBy(mark)) fallBehind(mark.run());
-        excuse(witness);
+        excuse(member);
+    }
+
+    /** Notes that the member which has just {@linkplain #recalled recalled} this one is the cluster's witness. */
+    public void witnessHasRecalled() {
+        witnessHasRecalled = true;
     }
 
     /** Stops waiting for a member that is down, or whose release remembers nothing. */
-    public void excuse(String witness) {
-        if (awaited.remove(witness) && awaited.isEmpty()) owner.mayVote();
+    public void excuse(String member) {
+        if (awaited.remove(member) && awaited.isEmpty()) owner.mayVote();
     }
 
     public void tick() {
         if (ticks < MAX_WAITING_TICKS) ticks++;
         if (ticks > Ticks.UNTIL_UNREACHABLE) {
-            for (String witness : List.copyOf(awaited)) {
-                if (ticks == MAX_WAITING_TICKS || !owner.isInTouchWith(witness)) excuse(witness);
+            for (String member : List.copyOf(awaited)) {
+                if (ticks == MAX_WAITING_TICKS || !owner.isInTouchWith(member)) excuse(member);
             }
         }
         save();
@@ -145,6 +151,11 @@ public final class RollbackGuard implements Trust {
     public boolean isVouchedForBy(long member) {
         if (lineage.doubt() != Doubt.COPIED || ticks < LISTENING_TICKS) return false;
         return member == identity.current().storageId() || owner.hasRecalled(member);
+    }
+
+    @Override
+    public boolean isVouchedForByWitness() {
+        return witnessHasRecalled && isVouchedForBy(identity.current().storageId());
     }
 
     @Override

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * Wins back the {@link VotingRight} of a replica that may have forgotten a vote. It belongs to the loop.
  *
  * <p>The cure is a new epoch that this very incarnation asked for, since it cannot have voted there before. The other
- * voters decide that, so they must be a majority. Where they are not, because most members have moved to new disks, a
+ * voters decide that, so they must be a quorum. Where they are not, because most members have moved to new disks, a
  * doubt is dropped once every voter is up, none has seen more of this member, and it has all that they have decided.
  */
 public final class Readmission {
@@ -103,11 +103,21 @@ public final class Readmission {
         long self = role.self();
         LongPredicate sound = voter -> voter != self && !trust.doubts(voter);
         if (voters.canRecover(role.grantedHalf(), sound)) return false;
+        if (voters.hasActiveWitness() && !mayDropDoubtBesideWitness(voters, sound)) return false;
         for (long voter : voters.all()) {
             long prefix = progress.prefixOf(voter);
             if (!trust.isVouchedForBy(voter) || prefix < 0 || prefix > history.prefix()) return false;
         }
         return true;
+    }
+
+    /**
+     * The other half can readmit this member with a grant, unless this epoch's has gone to this half or the witness is
+     * not the one that the epoch names. Only the witness can have seen this member go on without the other half.
+     */
+    private boolean mayDropDoubtBesideWitness(Voters voters, LongPredicate sound) {
+        boolean grantCanHelp = role.grantedHalf().isEmpty() && trust.isVouchedForBy(voters.witness());
+        return trust.isVouchedForByWitness() && !(grantCanHelp && voters.mightDecide(sound));
     }
 
     private void askForNewEpoch(Configuration current) {

@@ -5,8 +5,8 @@ import io.hedgerow.internal.consensus.Agreed;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.InEpoch;
 import io.hedgerow.internal.consensus.Voters;
-import io.hedgerow.internal.env.Disk;
 import io.hedgerow.sim.hardware.Computer;
+import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
 import io.hedgerow.sim.internal.world.Tap;
@@ -41,15 +41,15 @@ public final class Referee {
 
     /** Watches every process that starts on the computer, and lets the meddler at its cores. */
     public void watch(Computer computer, Meddler meddler) {
-        SimulatedComputer watched = (SimulatedComputer) computer;
-        watched.tapWith(() -> tapFor(watched, new WatchedProcess(computer.name(), meddler, this::announce)));
+        ((SimulatedComputer) computer)
+                .tapWith(() -> tapFor(new WatchedProcess(computer.name(), meddler, this::announce)));
     }
 
-    private Tap tapFor(SimulatedComputer computer, WatchedProcess process) {
+    private Tap tapFor(WatchedProcess process) {
         return new Tap() {
             @Override
             public void directorySynced(Disk disk) {
-                witnesses.directorySynced(computer);
+                witnesses.directorySynced(process.computer, disk);
             }
 
             @Override

@@ -3,8 +3,8 @@ package io.hedgerow.sim.internal.rules;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.wire.Checksums;
 import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.check.Violation;
-import io.hedgerow.sim.internal.world.SimulatedComputer;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -31,9 +31,9 @@ final class Witnesses {
     }
 
     /** Looks for a table of grants in a directory that has just been synced. */
-    void directorySynced(SimulatedComputer computer) {
-        if (!computer.disk().files().contains(TABLE)) return;
-        byte[] file = computer.disk().content(TABLE);
+    void directorySynced(String computer, Disk disk) {
+        if (!disk.files().contains(TABLE)) return;
+        byte[] file = disk.content(TABLE);
         int end = file.length - Integer.BYTES;
         if (end < 0 || ByteBuffer.wrap(file).getInt(end) != Checksums.crc32c(file, 0, end)) return;
         Decoder in = new Decoder(file);
@@ -45,7 +45,7 @@ final class Witnesses {
             List<Long> earlier = halves.putIfAbsent(subject, half);
             if (earlier != null && !earlier.equals(half)) {
                 String what = " grants epoch " + subject.epoch + " of group " + subject.group + " to a second half";
-                report.accept(new Violation(Violation.Promise.KEPT_WORD, computer.name() + what));
+                report.accept(new Violation(Violation.Promise.KEPT_WORD, computer + what));
             }
         }
     }
