@@ -4,6 +4,7 @@ import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.wire.Levels;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,7 @@ public final class WitnessBriefing {
         ticks = 0;
         briefed = witnesses;
         told = membership;
-        for (Peer witness : witnesses) mesh.sendToNode(witness.storageId(), Topic.WITNESS, membership::write);
+        for (Peer witness : witnesses)
+            mesh.sendToNode(witness.storageId(), Topic.WITNESS, out -> membership.write(out, Levels.SECOND));
     }
 }

@@ -1,9 +1,11 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Protocol;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.apply.Applier;
 import io.hedgerow.internal.group.apply.ApplyPace;
@@ -154,6 +156,7 @@ public final class Replica {
         published = definition.first();
         outbox = new Outbox(loop, history, peers, id);
         role = new Role(history, peers, id, node.incarnations().getAsLong());
+        role.joinAt(definition.joinedAt(peers.self()));
         replay = new Replay(history, log, role);
         right = new VotingRight(history, log, role, replay, trust);
         route = new Route(loop, history, peers, outbox, role, log);
@@ -204,7 +207,8 @@ public final class Replica {
         trimming = new Trimming(loop, history, log, replay, snapshots, uploads, limits);
         readmission =
                 new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
-        reconfigurer = new Reconfigurer(loop, history, peers, role, replay, trust, progress, controls);
+        reconfigurer =
+                new Reconfigurer(loop, history, peers, role, replay, trust, progress, controls, definition.isPlaced());
         leaderNews = new LeaderNews(loop, history, peers, role, meters);
         skipAnswers = new SkipAnswers(loop, history, outbox, role, replay, applier, submitter, earlyCommit);
         grants = new Grants(loop, history, peers, outbox, role, route, progress, controls, log.grant, cores::drop);
@@ -275,6 +279,21 @@ public final class Replica {
 
     Configuration configuration() {
         return history.configuration();
+    }
+
+    /** Rejects a switch of protocol that the format level or the group's quorums cannot bear. */
+    void checkSwitch(Protocol next) {
+        definition.checkSwitch(next, peers.agreedLevel(), configuration().voters().witness() != Host.NOBODY);
+    }
+
+    /** For any thread. */
+    public long group() {
+        return definition.id();
+    }
+
+    /** The size of the last snapshot, with its checkpoints. */
+    public long stateBytes() {
+        return snapshots.stateBytes();
     }
 
     /** The configuration as of the last step; for any thread. */

@@ -101,6 +101,11 @@ public record Configuration(
         return withLearners(learners, plan);
     }
 
+    /** EPaxos counts votes in finer ways than by asking whether a set is a quorum. */
+    public static boolean admitsWitness(Protocol protocol) {
+        return !protocol.name().equals("EPAXOS");
+    }
+
     private static Voters votersFor(Protocol protocol, List<Long> members, long witness, int commitQuorum) {
         long named = takesWitness(protocol, commitQuorum) ? witness : Host.NOBODY;
         return new Voters(List.copyOf(members), List.of(), named, commitQuorum);
@@ -108,7 +113,7 @@ public record Configuration(
 
     /** A granted half need not meet a commit quorum. Users are refused such a mix, but two changes can race. */
     private static boolean takesWitness(Protocol protocol, int commitQuorum) {
-        return commitQuorum == 0 && ProtocolFeatures.takesWitness(protocol);
+        return commitQuorum == 0 && admitsWitness(protocol);
     }
 
     private List<Long> othersThan(Voters next) {

@@ -22,6 +22,7 @@ import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.Transport;
 import java.util.Map;
 import java.util.TreeMap;
@@ -77,7 +78,7 @@ final class WitnessPost {
                 turn,
                 meters,
                 gauges);
-        mesh.listen(Topic.WITNESS, (from, in) -> briefed(Membership.read(in)));
+        mesh.listen(Topic.WITNESS, (from, in) -> briefed(Membership.read(in, Levels.SECOND)));
         turn.onEnd(mesh::flush);
         desk = new WitnessDesk(mesh, guard, stored.table(), environment, meters, lifecycle::storageFailed);
     }

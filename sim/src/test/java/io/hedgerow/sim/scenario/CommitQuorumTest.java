@@ -106,7 +106,7 @@ class CommitQuorumTest {
     void theQuorumOutlivesSealsAndSnapshotsAndShrinksWithTheVoters() {
         Script script = fiveVoters(Script.ledger(Protocol.RAFT));
         assertThatThrownBy(() -> script.await(script.group("a").switchProtocol(Protocol.MENCIUS)))
-                .hasMessageContaining("commit quorum, which mencius cannot use");
+                .hasMessageContaining("a commit quorum needs");
         script.await(script.admin("a").remove("e"));
         assertThat(script.cluster.events()).doesNotContainKey("raft.joint_entered");
         script.await(script.group("a").switchProtocol(Protocol.MULTI_PAXOS));

@@ -44,7 +44,7 @@ public final class Replay {
         if (!isDone()) return false;
         if (role.group() == Definition.DIRECTORY) return true;
         boolean lostEverything = history.prefix() == 0 && log.awaitsReadmission();
-        wasAdmitted |= history.configuration().includes(role.self());
+        wasAdmitted |= role.isAdmitted();
         return wasAdmitted && !lostEverything;
     }
 }

@@ -2,6 +2,8 @@ package io.hedgerow.internal.group.base;
 
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.Grant;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.shared.Peers;
 import java.util.List;
@@ -16,6 +18,7 @@ public final class Role {
     private @Nullable Core<?> core;
     private @Nullable Core<?> voting;
     private long reportedLeader = Host.NOBODY;
+    private long joinedAt;
     private Grant grant = Grant.NONE;
 
     public Role(History history, Peers peers, long group, long incarnation) {
@@ -36,6 +39,20 @@ public final class Role {
     /** Tells this replica from every earlier one of the group on this member, across restarts. It only grows. */
     public long incarnation() {
         return incarnation;
+    }
+
+    /** Notes the version of the plan that gave this member its replica. */
+    public void joinAt(long plan) {
+        joinedAt = plan;
+    }
+
+    /**
+     * Whether the history has reached this replica's admission. An earlier replica on this member may be in older
+     * configurations, and its votes are gone.
+     */
+    public boolean isAdmitted() {
+        Configuration current = history.configuration();
+        return current.plan() >= joinedAt && current.includes(self());
     }
 
     /** The running core, which a learner has too. */

@@ -32,7 +32,7 @@ public final class VotingRight {
                 && !trust.awaitsWitnesses()
                 && !mayHaveForgotten()
                 && log.votes.epoch() <= history.configuration().epoch()
-                && history.configuration().includes(role.self());
+                && role.isAdmitted();
     }
 
     public boolean mayHaveForgotten() {

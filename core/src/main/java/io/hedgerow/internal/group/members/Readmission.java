@@ -84,7 +84,7 @@ public final class Readmission {
         checkAt = now + CHECK_NANOS;
         loop.wakeBy(checkAt);
         Configuration current = history.configuration();
-        if (!current.includes(role.self())) return;
+        if (!role.isAdmitted()) return;
         if (right.isDoubted() && mayDropDoubt(current.voters())) {
             clear(trust.doubt());
             LOG.warn(

@@ -1,6 +1,5 @@
 package io.hedgerow.internal.group.members;
 
-import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.group.base.Progress;
 import io.hedgerow.internal.group.base.Replay;
@@ -11,7 +10,6 @@ import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Control;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.history.Plan;
-import io.hedgerow.internal.history.ProtocolFeatures;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import java.util.ArrayList;
@@ -40,6 +38,7 @@ public final class Reconfigurer {
     private final Trust trust;
     private final Progress progress;
     private final Controls controls;
+    private final boolean placed;
     private @Nullable Plan plan;
     private boolean settled = true;
     private long seenVersion;
@@ -57,7 +56,8 @@ public final class Reconfigurer {
             Replay replay,
             Trust trust,
             Progress progress,
-            Controls controls) {
+            Controls controls,
+            boolean placed) {
         this.loop = loop;
         this.history = history;
         this.peers = peers;
@@ -66,6 +66,7 @@ public final class Reconfigurer {
         this.trust = trust;
         this.progress = progress;
         this.controls = controls;
+        this.placed = placed;
     }
 
     public void follow(Plan next) {
@@ -89,11 +90,6 @@ public final class Reconfigurer {
                         && current.voters().witness() == current.witnessUnder(plan));
     }
 
-    /** Why the group may not switch to this protocol, or null. */
-    public @Nullable String whyNotSwitchTo(Protocol protocol) {
-        return ProtocolFeatures.whyNotSwitch(history.configuration().voters(), protocol, peers.agreedLevel());
-    }
-
     public void step(long now) {
         Configuration current = history.configuration();
         if (current.version() != seenVersion) {
@@ -107,7 +103,7 @@ public final class Reconfigurer {
         if (settled || proposing || !replay.isDone() || !loop.isDue(checkAt, now)) return;
         checkAt = now + CHECK_NANOS;
         loop.wakeBy(checkAt);
-        if (current.voters().isJoint() || !current.includes(role.self())) return;
+        if (current.voters().isJoint() || !role.isAdmitted()) return;
         if (plan != null && isMyTurn(now)) advance(current, plan);
         prefixAtLastCheck = history.prefix();
     }
@@ -133,7 +129,7 @@ public final class Reconfigurer {
         // A grant ends with its epoch, so it cannot stand in for voters here.
         if (!sealed.voters().canRecover(List.of(), this::isFit)) return;
         Core<?> core = Objects.requireNonNull(role.votingCore());
-        if (sameWitness && core.changeVoters(before, voters)) loop.wake();
+        if (!placed && sameWitness && core.changeVoters(before, voters)) loop.wake();
         else propose(sealed);
     }
 
