@@ -47,7 +47,6 @@ public final class Referee {
 
     private Tap tapFor(WatchedProcess process) {
         return new Tap() {
-            @Override
             public void directorySynced(Disk disk) {
                 witnesses.directorySynced(process.computer, disk);
             }
