@@ -1,5 +1,6 @@
 package io.hedgerow.internal.storage;
 
+import io.hedgerow.internal.history.Grant;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.nio.ByteBuffer;
