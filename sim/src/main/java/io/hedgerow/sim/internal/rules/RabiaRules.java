@@ -1,6 +1,5 @@
 package io.hedgerow.sim.internal.rules;
 
-import io.hedgerow.internal.consensus.Agreed;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.SlotState;
@@ -51,17 +50,17 @@ final class RabiaRules implements Rules {
         }
     }
 
-    private final List<Long> voters;
     private final Decisions decisions;
+    private final Quorums quorums;
 
     /** All that was ever durable, by round and then by voter. */
     private final Map<Round, Map<Long, Said>> durable = new HashMap<>();
 
     private final Map<Long, Long> lastRounds = new HashMap<>();
 
-    RabiaRules(Agreed first, Decisions decisions) {
-        voters = first.voters().members();
+    RabiaRules(Decisions decisions, Quorums quorums) {
         this.decisions = decisions;
+        this.quorums = quorums;
     }
 
     @Override
@@ -147,7 +146,7 @@ final class RabiaRules implements Rules {
 
     private boolean hasQuorum(Round round, Predicate<Said> test) {
         Map<Long, Said> said = in(round);
-        return Quorums.of(voters, voter -> said.containsKey(voter) && test.test(said.get(voter)));
+        return quorums.isQuorum(voter -> said.containsKey(voter) && test.test(said.get(voter)));
     }
 
     private boolean hasAny(Round round, Predicate<Said> test) {
