@@ -9,6 +9,7 @@ import io.hedgerow.internal.group.apply.Applier;
 import io.hedgerow.internal.group.apply.ApplyPace;
 import io.hedgerow.internal.group.apply.ApplyWorker;
 import io.hedgerow.internal.group.apply.HaltNote;
+import io.hedgerow.internal.group.base.Companions;
 import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.group.base.Message;
 import io.hedgerow.internal.group.base.Outbox;
@@ -47,6 +48,7 @@ import io.hedgerow.internal.group.stamp.TimerFiring;
 import io.hedgerow.internal.group.stamp.VersionPoll;
 import io.hedgerow.internal.group.transfer.CatchUp;
 import io.hedgerow.internal.group.transfer.Exports;
+import io.hedgerow.internal.group.transfer.Newsfeed;
 import io.hedgerow.internal.group.transfer.Scrutiny;
 import io.hedgerow.internal.group.transfer.SnapshotWriting;
 import io.hedgerow.internal.group.transfer.Snapshots;
@@ -54,11 +56,11 @@ import io.hedgerow.internal.group.transfer.Trimming;
 import io.hedgerow.internal.group.transfer.Uploads;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.Entry;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Meters;
-import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.storage.Journal;
@@ -66,9 +68,11 @@ import io.hedgerow.internal.storage.Retention;
 import io.hedgerow.internal.storage.SnapshotStore;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Levels;
+import io.hedgerow.internal.wire.MalformedException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -83,7 +87,7 @@ public final class Replica {
     final Definition definition;
     final ReplicaLoop loop;
     final History history;
-    final Peers peers;
+    final Companions peers;
     final GroupLog log;
     final Role role;
     final Replay replay;
@@ -113,11 +117,13 @@ public final class Replica {
     private final CoreRunner cores;
     private final Sequencer sequencer;
     private final Uploads uploads;
+    private final Newsfeed newsfeed;
     private final Readmission readmission;
     private final Trimming trimming;
     private final VersionPoll versions;
     private final TimerFiring timers;
     private final LeaderNews leaderNews;
+    private final LongConsumer companionChanged = this::reachabilityChanged;
     private volatile Configuration published;
     private @Nullable CompletableFuture<Void> machinesClosed;
 
@@ -133,7 +139,6 @@ public final class Replica {
             Consumer<DiskTrouble> onDiskTrouble) {
         this.definition = definition;
         this.log = log;
-        peers = node.peers();
         trust = node.trust();
         Environment environment = node.environment();
         GroupOptions options = definition.options();
@@ -150,6 +155,7 @@ public final class Replica {
         checkpoints = new Checkpoints(environment.disk(), id);
         history = new History(node.algorithms(), definition.first(), 0, 0);
         published = definition.first();
+        peers = new Companions(node.peers(), loop, history, id);
         outbox = new Outbox(loop, history, peers, id);
         role = new Role(history, peers, id, node.incarnations().getAsLong());
         replay = new Replay(history, log, role);
@@ -193,12 +199,13 @@ public final class Replica {
 
         cores = newCoreRunner(node);
         Delivery delivery = new Delivery(loop, applier, submitter, controls, earlyCommit);
-        sequencer = new Sequencer(history, fetched, cores, log::append, delivery, this::mustHoldPrefix);
+        sequencer = new Sequencer(history, fetched, cores, this::record, delivery, this::mustHoldPrefix);
 
         SnapshotStore store = SnapshotStore.of(id, environment);
         snapshots = newSnapshots(node, new SnapshotWriting(loop, store, applier, meters, troubles), snapshotFiles);
         catchUp = newCatchUp(node, store);
         uploads = newUploads(store, limits);
+        newsfeed = new Newsfeed(loop, history, peers, outbox, role, progress, limits);
         trimming = new Trimming(loop, history, log, replay, snapshots, uploads, limits);
         readmission =
                 new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
@@ -211,6 +218,7 @@ public final class Replica {
         applier.open(machines, checkpoints);
         applier.skip(definition.skips());
         snapshots.load(scrutiny);
+        peers.register();
         progress.greetAll(false);
         loop.wake();
     }
@@ -233,7 +241,7 @@ public final class Replica {
             case FORWARD -> route.decode(in);
             case READ_REQUEST, READ_ANSWER -> reads.decode(kind, from, prefix, in);
             case FETCH, CHUNK_REQUEST, STATE_REQUEST, SNAPSHOT_DAMAGED -> uploads.decode(kind, from, in);
-            case DECISIONS, CHUNK -> catchUp.decode(kind, from, in);
+            case DECISIONS, CHUNK, PUSH -> catchUp.decode(kind, from, in);
             case STATE_REPORT -> divergence.decode(from, in);
             case VERSIONS -> versions.decode(from, in);
             case SKIP_QUESTION, SKIP_ANSWER -> () -> skipAnswers.receive(kind, from, in);
@@ -241,14 +249,16 @@ public final class Replica {
         if (aboutSkip) action.run();
         else
             loop.run(() -> {
+                peers.heard(from);
+                if (kind == Message.FORWARD || kind == Message.READ_REQUEST) newsfeed.calledBy(from);
                 if (progress.heard(from, prefix, checksum)) action.run();
             });
     }
 
     public void reachabilityChanged(long member) {
         loop.run(() -> {
-            if (peers.reachable(member)) progress.greet(member, false);
-            else progress.forget(member);
+            progress.reachabilityChanged(member);
+            newsfeed.reachabilityChanged(member);
             divergence.reachabilityChanged(member);
             versions.reachabilityChanged(member);
             Core<?> core = role.core();
@@ -273,6 +283,8 @@ public final class Replica {
 
     public void follow(Plan plan) {
         reconfigurer.follow(plan);
+        peers.follow(plan);
+        if (isStopped()) peers.register(); // it takes no step, and must still reach the others about a skip
         loop.wake();
     }
 
@@ -357,6 +369,8 @@ public final class Replica {
         if (cores.flush() || sequencer.canGoOn()) loop.wake();
 
         // 4. Upkeep. Nobody's command waits for it, so it comes after the core's messages are on their way.
+        peers.step(now, companionChanged);
+        newsfeed.step(now);
         progress.step(now);
         catchUp.step(now);
         uploads.step(now);
@@ -493,6 +507,11 @@ public final class Replica {
                 definition.options().outOfOrderCommit(),
                 node.incarnations().getAsLong(),
                 history.epoch());
+    }
+
+    private void record(Entry entry) {
+        log.append(entry);
+        newsfeed.add(entry.decision());
     }
 
     private boolean mustHoldPrefix() {

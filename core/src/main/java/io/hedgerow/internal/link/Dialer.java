@@ -48,6 +48,14 @@ final class Dialer {
         });
     }
 
+    /** Dials a member that has just come to be wanted, without waiting for the tick. */
+    void begin(String name, List<String> addresses) {
+        if (addresses.isEmpty() || targets.containsKey(name)) return;
+        Target target = new Target();
+        targets.put(name, target);
+        dial(name, target, addresses, false);
+    }
+
     private void dial(String name, Target target, List<String> addresses, boolean eager) {
         String address = addresses.get(target.attempts++ % addresses.size());
         target.waitTicks = eager ? 0 : Math.min(MAX_BACKOFF_TICKS, target.attempts / 4);

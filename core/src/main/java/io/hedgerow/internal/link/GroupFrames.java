@@ -12,7 +12,7 @@ public final class GroupFrames {
     }
 
     public void add(long group, Consumer<Encoder> message) {
-        Link.writeGroupFrame(bytes, group, message);
+        Link.writeMessage(bytes, Link.Frame.GROUP, group, message);
     }
 
     public int sizeBytes() {

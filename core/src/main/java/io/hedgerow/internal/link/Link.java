@@ -1,6 +1,8 @@
 package io.hedgerow.internal.link;
 
 import io.hedgerow.internal.env.PeerCertificate;
+import io.hedgerow.internal.identity.Mark;
+import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.FrameReader;
@@ -28,7 +30,10 @@ final class Link implements Transport.Receiver {
 
     enum Frame {
         HELLO,
-        /** The sender's clock, whether it hears the receiver, how long its syncs take and, from the second level, its time of day. */
+        /**
+         * The sender's clock, whether it hears the receiver, how long its syncs take and, from the second level, its time
+         * of day, whether it wants the link, and its load.
+         */
         PING,
         /** The clock of the ping that it answers and, from the second level, how long it may have waited at that end. */
         PONG,
@@ -39,7 +44,9 @@ final class Link implements Transport.Receiver {
         /** The receiver's {@link Mark} when the sender last saw it. This and the next need the second level. */
         RECALL,
         /** The sender's {@link Mark}. */
-        MARK;
+        MARK,
+        /** A {@link Topic}, and a message about it. It needs the second level too. */
+        NODE;
 
         /** The order that numbers them on the wire. */
         static final List<Frame> ALL = List.of(values());
@@ -52,9 +59,14 @@ final class Link implements Transport.Receiver {
     }
 
     private final Transport.Connection connection;
+    private final Consumer<Link> needsFlush;
 
     /** The name that this node dialled, or null if the other end dialled. */
     final @Nullable String dialled;
+
+    /** Whom the link leads to, once it is admitted. */
+    @Nullable
+    Peer peer;
 
     /** What the other end last said of itself before the link was admitted. */
     @Nullable
@@ -76,6 +88,12 @@ final class Link implements Transport.Receiver {
     int silentTicks;
     boolean hearsMe = true;
 
+    /** Whether the other end last said that it wants the link. */
+    boolean wantedThere = true;
+
+    /** For how many ticks it has carried nothing but its own upkeep. */
+    int quietTicks;
+
     private final Encoder outgoing = new Encoder();
     private final FrameReader incoming = new FrameReader(KEPT_BYTES);
     private final QueueLimit limit = new QueueLimit();
@@ -83,26 +101,28 @@ final class Link implements Transport.Receiver {
     private LongConsumer sentBytes = bytes -> {};
     private LongConsumer receivedBytes = bytes -> {};
     private Handler handler;
-    private boolean admitted;
     private int level = Levels.FIRST;
     private boolean closed;
+    private boolean awaitsFlush;
 
-    Link(Transport.Connection connection, @Nullable String dialled, Handler handler) {
+    /** {@code needsFlush} is told when the link gets something to send, once for each {@link #flush}. */
+    Link(Transport.Connection connection, @Nullable String dialled, Handler handler, Consumer<Link> needsFlush) {
+        this.needsFlush = needsFlush;
         this.connection = connection;
         this.dialled = dialled;
         this.handler = handler;
     }
 
     /** Hands the link to a new handler, once both ends are known to run the same cluster. */
-    void admit(Handler next, MemberMeters meters) {
+    void admit(Handler next, Peer to) {
         handler = next;
-        sentBytes = meters.sentBytes;
-        receivedBytes = meters.receivedBytes;
-        admitted = true;
+        peer = to;
+        sentBytes = to.meters.sentBytes;
+        receivedBytes = to.meters.receivedBytes;
     }
 
     boolean isAdmitted() {
-        return admitted;
+        return peer != null;
     }
 
     boolean isClosed() {
@@ -117,26 +137,27 @@ final class Link implements Transport.Receiver {
 
     /** Returns whether the frame was queued. */
     boolean send(Frame kind, Consumer<Encoder> fields) {
-        if (!hasRoom()) return false;
+        if (!beginToSend()) return false;
         int start = beginFrame(outgoing, kind);
         fields.accept(outgoing);
         endFrame(outgoing, start);
         return true;
     }
 
-    boolean sendToGroup(long group, Consumer<Encoder> message) {
-        if (!hasRoom()) return false;
+    /** Sends a {@link Frame#GROUP} or {@link Frame#NODE}, whose {@code subject} is the group or the topic. */
+    boolean sendMessage(Frame kind, long subject, Consumer<Encoder> message) {
+        if (!beginToSend()) return false;
         long queued = queuedBytes();
         int start = outgoing.size();
-        writeGroupFrame(outgoing, group, message);
+        writeMessage(outgoing, kind, subject, message);
         boolean admits = limit.admits(queued, outgoing.size() - start);
         if (!admits) outgoing.truncate(start);
         return admits;
     }
 
-    /** Sends whole frames, as {@link #writeGroupFrame} made them, and returns whether all were queued. */
+    /** Sends whole frames, as {@link #writeMessage} made them, and returns whether all were queued. */
     boolean sendFrames(Encoder frames) {
-        if (!hasRoom()) return false;
+        if (!beginToSend()) return false;
         ByteBuffer lengths = ByteBuffer.wrap(frames.array());
         boolean all = true;
         int start = 0;
@@ -149,10 +170,10 @@ final class Link implements Transport.Receiver {
         return all;
     }
 
-    static void writeGroupFrame(Encoder out, long group, Consumer<Encoder> message) {
-        int start = beginFrame(out, Frame.GROUP);
+    static void writeMessage(Encoder out, Frame kind, long subject, Consumer<Encoder> message) {
+        int start = beginFrame(out, kind);
         try {
-            message.accept(out.varint(group));
+            message.accept(out.varint(subject));
         } catch (RuntimeException e) {
             out.truncate(start); // only this group halts, and half a frame would spoil the others' messages
             throw e;
@@ -161,6 +182,7 @@ final class Link implements Transport.Receiver {
     }
 
     void flush() {
+        awaitsFlush = false;
         if (outgoing.size() == 0) return;
         givenBytes += outgoing.size();
         sentBytes.accept(outgoing.size());
@@ -217,7 +239,7 @@ final class Link implements Transport.Receiver {
         receivedBytes.accept(bytes.remaining());
         try {
             while (bytes.hasRemaining() && !closed) {
-                ByteBuffer frame = incoming.next(bytes, admitted ? MAX_FRAME_BYTES : MAX_HELLO_BYTES);
+                ByteBuffer frame = incoming.next(bytes, isAdmitted() ? MAX_FRAME_BYTES : MAX_HELLO_BYTES);
                 if (frame != null) dispatch(frame);
             }
         } catch (MalformedException e) {
@@ -236,8 +258,12 @@ final class Link implements Transport.Receiver {
         handler.closed(this);
     }
 
-    private boolean hasRoom() {
-        return !closed && queuedBytes() <= QueueLimit.MOST_BYTES;
+    /** Returns whether there is room. */
+    private boolean beginToSend() {
+        if (closed || queuedBytes() > QueueLimit.MOST_BYTES) return false;
+        if (!awaitsFlush) needsFlush.accept(this);
+        awaitsFlush = true;
+        return true;
     }
 
     private static int beginFrame(Encoder out, Frame kind) {

@@ -52,6 +52,11 @@ public final class MarkExchange {
         if (link.send(Frame.MARK, new Mark(guard.run(), durable)::write)) link.reportedRecord = durable;
     }
 
+    /** Whether some member has yet to say how far it saw this one get before it started. */
+    boolean awaitsRecalls() {
+        return guard.awaitsWitnesses();
+    }
+
     /** A member that was lost may come back from an older copy, so what it last reported is saved now. */
     void lost() {
         marks.saveSoon();

@@ -1,15 +1,17 @@
 package io.hedgerow.internal.link;
 
+import io.hedgerow.api.Member;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Loop;
-import io.hedgerow.internal.identity.Identity;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.link.Link.Frame;
 import io.hedgerow.internal.shared.ClusterClock;
+import io.hedgerow.internal.shared.GroupsByMember;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -17,10 +19,13 @@ import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.Transport;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -30,7 +35,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The node's links to all others. Nothing but greetings passes over a link until the {@link Handshake} admits it.
+ * The node's links to the others that it {@linkplain WantedLinks wants}. Nothing but greetings passes over a link until the {@link Handshake} admits it.
  * Liveness and round trips are tracked here, once for all groups, which are told whenever messages to a member may have
  * been lost with a link. It belongs to the loop.
  */
@@ -38,6 +43,21 @@ public final class Mesh implements Peers {
     private static final Logger LOG = LoggerFactory.getLogger(Mesh.class);
     private static final int DEAD_TICKS = 20;
     private static final int MAX_STRANGERS = 256;
+
+    /** A host may have hundreds of links that are not standing. While those are quiet, they are pinged this seldom. */
+    private static final int RESTING_TICKS = 5;
+
+    /** A link that neither end wants is closed after this many ticks of quiet. */
+    private static final int IDLE_TICKS = 150;
+
+    /** Receives what other nodes send about one {@link Topic}. */
+    public interface Listener {
+        /** The message can be read only during the call. */
+        void receive(long from, Decoder in);
+
+        /** As {@link Owner#reachabilityChanged}. */
+        default void reachabilityChanged(long member) {}
+    }
 
     /** What the mesh needs of the node. */
     public interface Owner {
@@ -68,7 +88,8 @@ public final class Mesh implements Peers {
     private final Turn turn;
     private final Meters meters;
     private final PeerGauges gauges;
-    private final Map<String, String> givenAddresses;
+    private final WantedLinks wanted;
+    private final GroupsByMember groupsByMember;
     private final Dialer dialer;
     private final Pings pings;
     private final MarkExchange marks;
@@ -78,6 +99,8 @@ public final class Mesh implements Peers {
     private final long self;
     private final List<Link> links = new ArrayList<>();
     private final Map<Long, Peer> peers = new LinkedHashMap<>();
+    private final List<Link> unflushed = new ArrayList<>();
+    private final Map<Topic, Listener> listeners = new EnumMap<>(Topic.class);
     private List<Long> reachable = List.of();
     private boolean closed;
 
@@ -94,7 +117,6 @@ public final class Mesh implements Peers {
             Meters meters,
             PeerGauges gauges) {
         this.owner = owner;
-        this.givenAddresses = givenAddresses;
         this.identity = identity;
         this.directory = directory;
         this.handshake = handshake;
@@ -105,6 +127,8 @@ public final class Mesh implements Peers {
         this.gauges = gauges;
         pings = new Pings(loop, turn, owner::syncNanos, owner::timeOfDayMicros);
         clones = new CloneGuard(meters);
+        wanted = new WantedLinks(givenAddresses, identity, directory, marks::awaitsRecalls);
+        groupsByMember = new GroupsByMember(this::hold, this::release);
         dialer = new Dialer(transport, this::open, marks::unreachable);
         self = identity.current().storageId();
     }
@@ -123,7 +147,7 @@ public final class Mesh implements Peers {
 
     /** Takes over a new connection. {@code dialled} is the name that this node dialled, or null if it was called. */
     public Transport.Receiver open(Transport.Connection connection, @Nullable String dialled) {
-        Link link = new Link(connection, dialled, new FromStranger());
+        Link link = new Link(connection, dialled, new FromStranger(), unflushed::add);
         if (closed || links.stream().filter(each -> !each.isAdmitted()).count() >= MAX_STRANGERS) {
             loop.execute(link::close);
         } else {
@@ -134,18 +158,42 @@ public final class Mesh implements Peers {
     }
 
     public void tick() {
+        wanted.tick();
         for (Link link : List.copyOf(links)) {
-            if (++link.silentTicks > DEAD_TICKS) link.close();
-            else if (!link.isAdmitted() || link.owesGreeting) handshake.greet(link);
-            else ping(link);
+            tend(link);
             link.tick();
         }
         List.copyOf(peers.values()).forEach(this::updateReachability);
-        Map<String, String> listed = identity.current().addresses();
-        gauges.tick((listed.isEmpty() ? givenAddresses : listed).keySet(), peers.values());
+        gauges.tick(wanted.listed(), peers.values());
         compareClocks();
         clones.tick();
-        dialer.tick(unlinked(), identity.current().roster());
+        dialer.tick(wanted.missing(linkedNames()), identity.current().roster());
+    }
+
+    /** Has the listener receive what other nodes send about a topic. */
+    public void listen(Topic topic, Listener listener) {
+        listeners.put(topic, listener);
+    }
+
+    /** Dials the member if it has no link, and keeps a link to it for the next ten seconds at least. */
+    public void want(long member) {
+        wanted.demand(member);
+        dialIfUnlinked(member);
+    }
+
+    /** Keeps a link to the member for a shard's groups, until {@link #release}. */
+    public void hold(long member) {
+        wanted.hold(member);
+        dialIfUnlinked(member);
+    }
+
+    public void release(long member) {
+        wanted.release(member);
+    }
+
+    /** Sets the load that this member's pings report, in bytes. */
+    public void reportLoad(long bytes) {
+        pings.load = bytes;
     }
 
     /** Tells everybody of a change, admits those that were waiting for it, and drops those that it shuts out. */
@@ -206,7 +254,7 @@ public final class Mesh implements Peers {
     /** Asks every peer for a sign of life now. */
     public void pingAll() {
         for (Link link : links) {
-            if (link.isAdmitted()) ping(link);
+            if (link.peer != null) ping(link, link.peer);
         }
     }
 
@@ -216,7 +264,8 @@ public final class Mesh implements Peers {
     }
 
     public void flush() {
-        for (Link link : links) link.flush();
+        for (int index = 0; index < unflushed.size(); index++) unflushed.get(index).flush();
+        unflushed.clear();
     }
 
     public void close() {
@@ -236,7 +285,9 @@ public final class Mesh implements Peers {
 
     @Override
     public boolean reachable(long member) {
-        return member == self || reachable.contains(member);
+        if (member == self) return true;
+        Peer peer = peers.get(member);
+        return peer != null && peer.reachable;
     }
 
     @Override
@@ -249,7 +300,27 @@ public final class Mesh implements Peers {
     public void send(long member, long group, Consumer<Encoder> message) {
         Peer peer = peers.get(member);
         if (peer == null) return;
-        afterSending(peer, linkTo(peer).sendToGroup(group, message));
+        afterSending(peer, linkTo(peer).sendMessage(Frame.GROUP, group, message));
+    }
+
+    @Override
+    public void sendToNode(long member, Topic topic, Consumer<Encoder> message) {
+        Peer peer = peers.get(member);
+        if (peer == null) want(member);
+        else if (levelOf(member) >= Levels.SECOND)
+            afterSending(peer, linkTo(peer).sendMessage(Frame.NODE, Topic.ALL.indexOf(topic), message));
+    }
+
+    @Override
+    public GroupsByMember groupsByMember() {
+        return groupsByMember;
+    }
+
+    /** For any thread. */
+    @Override
+    public Member.@Nullable Role roleOf(long member) {
+        Membership.Seat seat = directory.membership().seatOf(member);
+        return seat == null ? null : seat.role();
     }
 
     /**
@@ -315,11 +386,11 @@ public final class Mesh implements Peers {
         }
         Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello, gauges.of(hello.name())));
         peer.hello = hello;
-        link.admit(new FromPeer(peer), peer.meters);
+        link.admit(new FromPeer(peer), peer);
         peer.links.add(link);
         handshake.greet(link);
         marks.opened(link, peer);
-        ping(link);
+        ping(link, peer);
         owner.admitted();
         updateReachability(peer);
     }
@@ -328,6 +399,7 @@ public final class Mesh implements Peers {
     private Link linkTo(Peer peer) {
         Link link = Objects.requireNonNullElse(peer.healthyLink(), peer.links.get(0));
         marks.report(link);
+        link.quietTicks = 0;
         return link;
     }
 
@@ -346,9 +418,29 @@ public final class Mesh implements Peers {
         clock.update(ClusterClock.offsetOf(owner.timeOfDayMicros(), loop.nanoTime()), others);
     }
 
-    private void ping(Link link) {
+    private void tend(Link link) {
+        Peer peer = link.peer;
+        boolean resting = ++link.quietTicks > RESTING_TICKS
+                && peer != null
+                && link.silentTicks == 0
+                && !link.owesGreeting
+                && !wanted.isStanding(peer.storageId);
+        if (resting && link.quietTicks % RESTING_TICKS != 0) return;
+        if (++link.silentTicks > DEAD_TICKS) {
+            link.close();
+        } else if (peer == null || link.owesGreeting) {
+            handshake.greet(link);
+        } else if (link.quietTicks > IDLE_TICKS && !link.wantedThere && !wanted.wants(peer.storageId)) {
+            meters.count("link.idle");
+            link.close();
+        } else {
+            ping(link, peer);
+        }
+    }
+
+    private void ping(Link link, Peer peer) {
         marks.report(link);
-        pings.send(link);
+        pings.send(link, wanted.wants(peer.storageId));
     }
 
     private void updateReachability(Peer peer) {
@@ -364,27 +456,30 @@ public final class Mesh implements Peers {
         peer.meters.reachable.set(byName ? 1 : 0);
         if (closed) return;
         if (!now) marks.lost();
-        LOG.info("'{}' {} '{}'", identity.current().name(), now ? "reaches" : "has lost", peer.name);
-        owner.reachabilityChanged(peer.storageId);
+        if (wanted.wants(peer.storageId))
+            LOG.info("'{}' {} '{}'", identity.current().name(), now ? "reaches" : "has lost", peer.name);
+        tellOfChange(peer.storageId);
     }
 
     /** A node that has no cluster yet trusts only the links that it dialled, so it wants one of those to everybody. */
-    private Map<String, List<String>> unlinked() {
-        Identity own = identity.current();
-        Map<String, List<String>> unlinked = new TreeMap<>();
-        for (Map<String, String> source :
-                List.of(givenAddresses, own.addresses(), directory.membership().addresses())) {
-            source.forEach((name, address) -> {
-                List<String> known = unlinked.computeIfAbsent(name, key -> new ArrayList<>());
-                if (!known.contains(address)) known.add(address);
-            });
-        }
-        unlinked.remove(own.name());
+    private Set<String> linkedNames() {
+        Set<String> names = new HashSet<>();
         for (Link link : links) {
-            if (link.dialled != null) unlinked.remove(link.dialled);
-            else if (link.isAdmitted() && link.hello != null) unlinked.remove(link.hello.name());
+            if (link.dialled != null) names.add(link.dialled);
+            else if (link.peer != null) names.add(link.peer.name);
         }
-        return unlinked;
+        return names;
+    }
+
+    private void dialIfUnlinked(long member) {
+        Membership.Seat seat = closed || peers.containsKey(member) ? null : directory.membership().seatOf(member);
+        if (seat != null && !linkedNames().contains(seat.name()))
+            dialer.begin(seat.name(), wanted.addressesOf(seat.name()));
+    }
+
+    private void tellOfChange(long member) {
+        owner.reachabilityChanged(member);
+        for (Listener listener : listeners.values()) listener.reachabilityChanged(member);
     }
 
     /** Handles a link until it is admitted. All but greetings is ignored. */
@@ -415,7 +510,15 @@ public final class Mesh implements Peers {
         @Override
         public void frame(Link link, Frame kind, Decoder in) {
             switch (kind) {
-                case GROUP -> owner.groupMessage(peer.storageId, in.varint(), in);
+                case GROUP -> {
+                    link.quietTicks = 0;
+                    owner.groupMessage(peer.storageId, in.varint(), in);
+                }
+                case NODE -> {
+                    link.quietTicks = 0;
+                    Listener listener = listeners.get(in.choice(Topic.ALL));
+                    if (listener != null) listener.receive(peer.storageId, in);
+                }
                 case PING -> {
                     marks.repeatRecall(link, peer);
                     boolean first = peer.clockOffset == ClusterClock.UNKNOWN;
@@ -440,10 +543,13 @@ public final class Mesh implements Peers {
             links.remove(link);
             boolean carriedTraffic = peer.healthyLink() == link;
             peer.links.remove(link);
-            if (peer.links.isEmpty()) peers.remove(peer.storageId);
+            if (peer.links.isEmpty()) {
+                peers.remove(peer.storageId);
+                gauges.disconnected();
+            }
             updateReachability(peer);
             // What was under way is lost, though another link carries on.
-            if (carriedTraffic && peer.reachable && !closed) owner.reachabilityChanged(peer.storageId);
+            if (carriedTraffic && peer.reachable && !closed) tellOfChange(peer.storageId);
         }
     }
 }

@@ -3,9 +3,9 @@ package io.hedgerow.internal.link;
 import io.hedgerow.spi.MetricsSink;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
@@ -16,25 +16,47 @@ public final class PeerGauges {
     private final MetricsSink sink;
     private final String ownName;
     private final Map<String, MemberMeters> byName = new ConcurrentSkipListMap<>();
+    private Set<String> listedNames = Set.of();
+    private MemberMeters[] listed = {};
+    private boolean mayHaveUnused;
 
     public PeerGauges(MetricsSink sink, String ownName) {
         this.sink = sink;
         this.ownName = ownName;
     }
 
+    /** The meters of a member that has connected. They are kept until it has {@linkplain #disconnected gone}. */
     MemberMeters of(String member) {
         return byName.computeIfAbsent(member, name -> new MemberMeters(sink, name));
     }
 
+    void disconnected() {
+        mayHaveUnused = true;
+    }
+
     /** Keeps meters for the members that are listed or connected, and for no others. Called once for each round of pings. */
-    void tick(Set<String> listed, Collection<Peer> connected) {
-        for (String name : listed) {
-            if (name.equals(ownName)) continue;
-            MemberMeters meters = of(name);
+    @SuppressWarnings("ReferenceEquality") // the set is replaced when it changes
+    void tick(Set<String> names, Collection<Peer> connected) {
+        if (names != listedNames) {
+            listedNames = names;
+            listed = names.stream()
+                    .filter(name -> !name.equals(ownName))
+                    .map(this::of)
+                    .toArray(MemberMeters[]::new);
+            mayHaveUnused = true;
+        }
+        for (MemberMeters meters : listed) {
             if (meters.reachable.get() == 0) meters.unsent.accept(1);
         }
-        for (String name : List.copyOf(byName.keySet())) {
-            if (listed.contains(name) || connected.stream().anyMatch(peer -> peer.name.equals(name))) continue;
+        if (mayHaveUnused) removeUnused(connected);
+    }
+
+    private void removeUnused(Collection<Peer> connected) {
+        mayHaveUnused = false;
+        Set<String> unused = new TreeSet<>(byName.keySet());
+        unused.removeAll(listedNames);
+        for (Peer peer : connected) unused.remove(peer.name);
+        for (String name : unused) {
             of(name).remove();
             byName.remove(name);
         }

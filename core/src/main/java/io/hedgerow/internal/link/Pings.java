@@ -20,6 +20,9 @@ final class Pings {
     private final LongSupplier syncNanos;
     private final LongSupplier timeOfDayMicros;
 
+    /** The load that this member reports. */
+    long load;
+
     /** {@code syncNanos} is how long this member's syncs take, which its pings report. */
     Pings(Loop loop, Turn turn, LongSupplier syncNanos, LongSupplier timeOfDayMicros) {
         this.loop = loop;
@@ -28,13 +31,14 @@ final class Pings {
         this.timeOfDayMicros = timeOfDayMicros;
     }
 
-    void send(Link link) {
+    void send(Link link, boolean wanted) {
         long now = loop.nanoTime();
         if (link.isBackedUp()) link.backedUpAt = now;
         boolean hearsYou = link.silentTicks < Ticks.UNTIL_UNREACHABLE;
         link.send(Frame.PING, out -> {
             out.varint(now).bool(hearsYou).varint(syncNanos.getAsLong());
-            if (link.level() >= Levels.SECOND) out.varint(timeOfDayMicros.getAsLong());
+            if (link.level() >= Levels.SECOND)
+                out.varint(timeOfDayMicros.getAsLong()).bool(wanted).varint(load);
         });
         turn.request();
     }
@@ -45,7 +49,11 @@ final class Pings {
         peer.meters.syncNanos.set(in.varint());
         peer.meters.roundTrip.set(peer.roundTrip);
         peer.meters.queuedBytes.set(peer.queuedBytes());
-        if (in.remaining() > 0) readClock(peer, in.varint());
+        if (in.remaining() > 0) {
+            readClock(peer, in.varint());
+            link.wantedThere = in.bool();
+            peer.load = in.varint();
+        }
         link.send(Frame.PONG, out -> {
             out.varint(sentAt);
             if (link.level() >= Levels.SECOND) out.varint(link.isBackedUp() ? BACKED_UP_NANOS : turn.lateness());

@@ -3,7 +3,6 @@ package io.hedgerow.internal.shard;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** The way from the node's loop to one shard. What is put in is acted on in the same order. Used on the node's loop. */
 interface Mailbox {
@@ -18,7 +17,7 @@ interface Mailbox {
     void deliver(long from, long group, Decoder message);
 
     /** Brings up to date what the shard knows of the other members and of this one's standing. */
-    void update(Supplier<Outlook> outlook);
+    void update(Outlook outlook);
 
     /** Passes on the messages that have gathered. */
     void flush();
@@ -41,7 +40,7 @@ interface Mailbox {
         }
 
         @Override
-        public void update(Supplier<Outlook> outlook) {}
+        public void update(Outlook outlook) {}
 
         @Override
         public void flush() {}

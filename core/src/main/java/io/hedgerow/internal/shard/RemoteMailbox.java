@@ -8,7 +8,6 @@ import io.hedgerow.internal.wire.Encoder;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,8 +75,7 @@ final class RemoteMailbox implements Mailbox {
     }
 
     @Override
-    public void update(Supplier<Outlook> outlook) {
-        Outlook next = outlook.get();
+    public void update(Outlook next) {
         run(() -> {
             peers.update(next);
             trust.update(next);
@@ -115,7 +113,7 @@ final class RemoteMailbox implements Mailbox {
 
     private void superseded(long later) {
         node.trust().superseded(later);
-        update(() -> Outlook.of(node.mesh(), node.trust()));
+        update(Outlook.of(node.mesh(), node.trust()));
         run(() -> {
             trust.reported();
             shard.trustChanged();

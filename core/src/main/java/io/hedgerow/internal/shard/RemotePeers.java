@@ -1,10 +1,13 @@
 package io.hedgerow.internal.shard;
 
+import io.hedgerow.api.Member;
 import io.hedgerow.internal.link.GroupFrames;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.shared.GroupsByMember;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The other members as a remote shard sees them. What its groups send in one turn goes to the node's loop in one task.
@@ -27,6 +31,7 @@ final class RemotePeers implements Peers {
     private Map<Peer, GroupFrames> outgoing = new LinkedHashMap<>();
     private int expectedBytes;
     private Outlook outlook;
+    private final GroupsByMember groupsByMember;
 
     RemotePeers(Mesh mesh, Outlook outlook, Executor nodeLoop, Turn turn, Meters meters) {
         this.mesh = mesh;
@@ -34,6 +39,9 @@ final class RemotePeers implements Peers {
         this.nodeLoop = nodeLoop;
         this.turn = turn;
         this.meters = meters;
+        groupsByMember = new GroupsByMember(
+                member -> nodeLoop.execute(() -> mesh.hold(member)),
+                member -> nodeLoop.execute(() -> mesh.release(member)));
     }
 
     void update(Outlook next) {
@@ -53,6 +61,23 @@ final class RemotePeers implements Peers {
         frames.add(group, message);
         queue.add(frames.sizeBytes() - before);
         turn.request();
+    }
+
+    @Override
+    public void sendToNode(long member, Topic topic, Consumer<Encoder> message) {
+        Encoder fields = new Encoder();
+        message.accept(fields);
+        nodeLoop.execute(() -> mesh.sendToNode(member, topic, out -> out.raw(fields.array(), 0, fields.size())));
+    }
+
+    @Override
+    public GroupsByMember groupsByMember() {
+        return groupsByMember;
+    }
+
+    @Override
+    public Member.@Nullable Role roleOf(long member) {
+        return mesh.roleOf(member);
     }
 
     void flush() {

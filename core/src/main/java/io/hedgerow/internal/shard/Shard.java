@@ -1,10 +1,12 @@
 package io.hedgerow.internal.shard;
 
+import io.hedgerow.api.Member;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.group.Services;
 import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.LinkedHashMap;
@@ -42,6 +44,7 @@ public final class Shard {
     public void delete(long id) {
         Objects.requireNonNull(groups.remove(id)).delete();
         made.remove(id);
+        services.peers().groupsByMember().put(id, List.of());
     }
 
     public List<Replica> replicas() {
@@ -56,6 +59,22 @@ public final class Shard {
     void receive(long from, long group, Decoder in) {
         LocalGroup local = groups.get(group);
         if (local != null) local.replica().receive(from, in);
+    }
+
+    /** The directory deals with every member, and any group may deal with the witness. */
+    void reachabilityChanged(long member) {
+        Peers peers = services.peers();
+        if (peers.roleOf(member) == Member.Role.WITNESS) {
+            for (Replica replica : replicas()) replica.reachabilityChanged(member);
+            return;
+        }
+        tellOfChange(Definition.DIRECTORY, member);
+        for (long group : peers.groupsByMember().groupsOf(member)) tellOfChange(group, member);
+    }
+
+    private void tellOfChange(long group, long member) {
+        LocalGroup local = groups.get(group);
+        if (local != null) local.replica().reachabilityChanged(member);
     }
 
     void trustChanged() {

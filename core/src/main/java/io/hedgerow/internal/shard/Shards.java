@@ -93,7 +93,15 @@ public final class Shards {
 
     /** Tells the remote shards how things stand now with the other members, and with this one. */
     public void updateOutlook() {
-        for (Mailbox mailbox : started) mailbox.update(() -> Outlook.of(node.mesh(), node.trust()));
+        if (started.size() == 1) return;
+        Outlook outlook = Outlook.of(node.mesh(), node.trust());
+        for (Mailbox mailbox : started) mailbox.update(outlook);
+    }
+
+    /** Tells the groups that deal with the member that it was reached or lost, or that messages to it may be. */
+    public void reachabilityChanged(long member) {
+        updateOutlook();
+        for (Mailbox mailbox : started) mailbox.run(() -> mailbox.shard().reachabilityChanged(member));
     }
 
     /**

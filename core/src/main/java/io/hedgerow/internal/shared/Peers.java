@@ -1,15 +1,17 @@
 package io.hedgerow.internal.shared;
 
+import io.hedgerow.api.Member;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The other members, as a group sees them. Used on the loop; members are named by storage id. */
 public interface Peers {
     long self();
 
-    /** The other members that are {@link #reachable}. */
+    /** The other members that are {@link #reachable}. A replica is shown only those of its own group. */
     List<Long> reachable();
 
     boolean reachable(long member);
@@ -19,6 +21,15 @@ public interface Peers {
 
     /** Sends to the member's replica of a group, unless there is no connection or its queue is full. */
     void send(long member, long group, Consumer<Encoder> message);
+
+    /** Sends to the member itself. If there is no connection, nothing is sent and the member is dialled. */
+    void sendToNode(long member, Topic topic, Consumer<Encoder> message);
+
+    /** Where a replica says which members it needs links to, and news of. */
+    GroupsByMember groupsByMember();
+
+    /** Null if this node knows of no seat that the member holds. */
+    Member.@Nullable Role roleOf(long member);
 
     /** The highest format level that both this node and the member speak; the first if there is no connection. */
     int levelOf(long member);

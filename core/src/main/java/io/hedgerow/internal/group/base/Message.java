@@ -36,7 +36,9 @@ public enum Message {
     /** That round, and a replica's answer. */
     SKIP_ANSWER,
     /** Whether an answer is wanted, and the versions of the sender's state machines. */
-    VERSIONS;
+    VERSIONS,
+    /** Decisions in order, which a voter sends to a learner unasked. */
+    PUSH;
 
     /** The order that numbers them on the wire. */
     public static final List<Message> ALL = List.of(values());

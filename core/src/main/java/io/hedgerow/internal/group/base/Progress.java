@@ -1,11 +1,14 @@
 package io.hedgerow.internal.group.base;
 
+import io.hedgerow.api.Member;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -87,7 +90,7 @@ public final class Progress {
         if (!loop.isDue(remindAt, now)) return;
         remindAt = Host.NEVER;
         for (long member : peers.reachable()) {
-            if (prefixOf(member) < prefix) {
+            if (needsReminder(member, prefix)) {
                 send(member, true, false);
                 remindAt = now + reminderNanos;
             }
@@ -100,15 +103,20 @@ public final class Progress {
         for (long member : peers.reachable()) greet(member, coreStarted);
     }
 
+    public void reachabilityChanged(long member) {
+        if (peers.reachable().contains(member)) greet(member, false);
+        else forget(member);
+    }
+
     /** Exchanges prefixes with a member that has just become reachable, or that this replica is new to. */
-    public void greet(long member, boolean coreStarted) {
+    private void greet(long member, boolean coreStarted) {
         send(member, true, coreStarted);
         reminderNanos = FIRST_REMINDER_NANOS;
         remindAt = Math.min(remindAt, loop.now() + reminderNanos);
     }
 
     /** Drops what is known of a member that has gone out of reach, since it may come back with less. */
-    public void forget(long member) {
+    private void forget(long member) {
         Other other = others.get(member);
         if (other != null && other.differs) other.prefix = UNKNOWN;
         else others.remove(member);
@@ -116,6 +124,18 @@ public final class Progress {
 
     public void tell(long member) {
         send(member, false, false);
+    }
+
+    /** Tells the member of the prefix, and asks for its own. */
+    public void ask(long member) {
+        send(member, true, false);
+    }
+
+    /** The members within reach that were beyond this prefix when last heard. */
+    public List<Long> aheadOf(long prefix) {
+        return others.keySet().stream()
+                .filter(member -> prefixOf(member) > prefix && peers.reachable(member))
+                .toList();
     }
 
     /** The member's prefix when last heard; negative if unknown or not to be trusted. */
@@ -140,12 +160,17 @@ public final class Progress {
         return furthest;
     }
 
-    /** Tells at once those that wait for each advance: learners, and everybody if their results wait for this master. */
+    /** Tells everybody at once if their results wait for this master. */
     private void announce() {
-        if (!role.canVote()) return;
-        if (leaseReads && history.lease().holder() == role.self())
+        if (leaseReads && role.canVote() && history.lease().holder() == role.self())
             peers.reachable().forEach(this::tell);
-        else history.configuration().learners().forEach(this::tell);
+    }
+
+    /** A host hears of the directory from one voter, so the others always seem behind to it. */
+    private boolean needsReminder(long member, long prefix) {
+        long theirs = prefixOf(member);
+        if (theirs >= prefix) return false;
+        return theirs == UNKNOWN || role.group() != Definition.DIRECTORY || peers.roleOf(role.self()) != Member.Role.HOST;
     }
 
     private void send(long member, boolean wantsAnswer, boolean coreStarted) {

@@ -38,6 +38,7 @@ public final class CatchUp {
     private static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long FEED_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final int MAX_DOUBLINGS = 3;
 
     /** Several seconds' worth. Time alone would not do, since the rate limit can space chunks further apart. */
@@ -82,6 +83,7 @@ public final class CatchUp {
     private final SnapshotStore store;
     private final Capacity capacity;
     private final Limits limits;
+    private final PushedDecisions pushed;
     private State state = State.IDLE;
     private boolean holdsRoom;
     private boolean mayHaveLeftovers = true;
@@ -94,6 +96,13 @@ public final class CatchUp {
     private long resumeAt;
     private int failures;
     private long ownLogFailedAt = -1;
+
+    /** Until when this learner counts on being sent the next decisions. */
+    private long fedUntil;
+
+    /** The voter that waits to hear how far its decisions have brought this learner. */
+    private long feeder = Host.NOBODY;
+
     private long graceTarget;
     private long graceEndsAt;
     private @Nullable Download download;
@@ -129,6 +138,7 @@ public final class CatchUp {
         this.store = store;
         this.capacity = capacity;
         this.limits = limits;
+        pushed = new PushedDecisions((long) limits.maxChunks() * limits.chunkBytes());
     }
 
     public void step(long now) {
@@ -136,6 +146,9 @@ public final class CatchUp {
         boolean adopting = adoption.isAdopting();
         if (adopting) fetched.clear();
         if (adopting && installer.isTaking()) return;
+        if (feeder != Host.NOBODY) progress.tell(feeder);
+        feeder = Host.NOBODY;
+        takePushed(now);
         if (state != State.IDLE || !fetched.isEmpty() || !replay.hasLoadedSnapshot()) return;
         if (installer.machinesOnDisk() == null) return;
         if (download != null && isPointless(download)) dropDownload();
@@ -153,17 +166,38 @@ public final class CatchUp {
         capacity.beginFetch(() -> loop.post(this::fetch, () -> capacity.endFetch(0)));
     }
 
-    /** Reads an answer to one of this part's requests, and returns what acts on it. */
+    /** Reads a {@link Message#PUSH} or an answer to one of this part's requests, and returns what acts on it. */
     public Runnable decode(Message kind, long from, Decoder in) {
-        if (kind == Message.DECISIONS) {
+        if (kind == Message.DECISIONS || kind == Message.PUSH) {
             List<Decision> decisions = in.list(Decision::read);
-            return () -> onDecisions(from, decisions);
+            return kind == Message.PUSH ? () -> onPush(from, decisions) : () -> onDecisions(from, decisions);
         }
         long slot = in.varint();
         long size = in.varint();
         long offset = in.varint();
         byte[] bytes = in.bytes();
         return () -> onChunk(from, slot, size, offset, bytes);
+    }
+
+    private void onPush(long from, List<Decision> decisions) {
+        pushed.add(decisions);
+        feeder = from;
+        takePushed(loop.now());
+    }
+
+    /** Not while the replica reads its own log: the two would be mixed up, and only one of them is logged again. */
+    private void takePushed(long now) {
+        if (pushed.isEmpty() || !fetched.isEmpty() || !replay.isDone() || canReplay()) return;
+        if (adoption.isAdopting() || applierIsBehind.getAsBoolean() || log.isCongested()) return;
+        List<Decision> next = pushed.takeAfter(history.prefix());
+        if (!next.isEmpty()) {
+            loop.count("catch_up.pushed");
+            fetched.add(next, false);
+            fedUntil = now + FEED_NANOS;
+            loop.wake();
+        } else if (!pushed.isEmpty()) {
+            fedUntil = 0;
+        }
     }
 
     private void onDecisions(long from, List<Decision> decisions) {
@@ -232,8 +266,7 @@ public final class CatchUp {
         long prefix = history.prefix();
         if (prefix > current.slot || (prefix == current.slot && !adoption.isAdopting())) return true;
         return failures >= FAILURES_BEFORE_ABANDONING
-                && peers.reachable().stream()
-                        .anyMatch(other -> other != current.source && progress.prefixOf(other) > prefix);
+                && progress.aheadOf(prefix).stream().anyMatch(other -> other != current.source);
     }
 
     /** How far a snapshot has been fetched, or nothing. */
@@ -251,6 +284,7 @@ public final class CatchUp {
     public void stop() {
         dropDownload();
         fetched.clear();
+        pushed.clear();
         releaseRoom();
     }
 
@@ -267,7 +301,7 @@ public final class CatchUp {
         long prefix = history.prefix();
         long furthest = progress.furthest();
         if (furthest <= prefix) return false;
-        if (fetched.isUrgent() || !role.canVote()) return true;
+        if (fetched.isUrgent() || (!role.canVote() && now >= fedUntil)) return true;
         if (prefix >= graceTarget) {
             graceTarget = furthest;
             graceEndsAt = now + GRACE_NANOS + role.longestRoundTrip();
@@ -339,13 +373,10 @@ public final class CatchUp {
 
     /** The last source while it serves well, since it is keeping its log for this member; else the next that is ahead. */
     private long chooseSource(long prefix) {
-        List<Long> members = peers.reachable();
-        int start = Math.max(0, members.indexOf(source)) + (failures > 0 ? 1 : 0);
-        for (int step = 0; step < members.size(); step++) {
-            long member = members.get((start + step) % members.size());
-            if (progress.prefixOf(member) > prefix) return member;
-        }
-        return Host.NOBODY;
+        List<Long> ahead = progress.aheadOf(prefix);
+        if (ahead.isEmpty()) return Host.NOBODY;
+        int last = ahead.indexOf(source);
+        return ahead.get(last < 0 ? failures % ahead.size() : (last + (failures > 0 ? 1 : 0)) % ahead.size());
     }
 
     private long timeoutAt() {

@@ -147,7 +147,7 @@ public final class Snapshots implements CatchUp.Installer {
     }
 
     /** What another member may have to fetch. */
-    long stateBytes() {
+    public long stateBytes() {
         return sizeBytes + Manifest.bytesOf(manifests());
     }
 

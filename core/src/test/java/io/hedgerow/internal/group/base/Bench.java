@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group.base;
 
+import io.hedgerow.api.Member;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
@@ -18,9 +19,11 @@ import io.hedgerow.internal.paxos.MultiPaxos;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Budget;
 import io.hedgerow.internal.shared.Crowd;
+import io.hedgerow.internal.shared.GroupsByMember;
 import io.hedgerow.internal.shared.LoopWindow;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.storage.GroupLog;
@@ -150,6 +153,8 @@ public final class Bench {
     }
 
     private final class Members implements Peers {
+        private final GroupsByMember groupsByMember = new GroupsByMember(member -> {}, member -> {});
+
         @Override
         public long self() {
             return SELF;
@@ -177,6 +182,21 @@ public final class Bench {
             in.varint();
             in.i64();
             sent.add(new Sent(member, kind, in));
+        }
+
+        @Override
+        public void sendToNode(long member, Topic topic, Consumer<Encoder> message) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public GroupsByMember groupsByMember() {
+            return groupsByMember;
+        }
+
+        @Override
+        public Member.Role roleOf(long member) {
+            return Member.Role.VOTER;
         }
 
         @Override

@@ -1,0 +1,11 @@
+package io.hedgerow.internal.shared;
+
+import java.util.List;
+
+/** What a message between two nodes is about, when it is for no replica. Its place here is its number on the wire. */
+public enum Topic {
+    /** A voter's request to the witness, or the answer. */
+    WITNESS;
+
+    public static final List<Topic> ALL = List.of(values());
+}
