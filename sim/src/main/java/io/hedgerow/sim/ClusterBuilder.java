@@ -1,6 +1,7 @@
 package io.hedgerow.sim;
 
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Member;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.settings.Bounds;
 import io.hedgerow.internal.settings.Names;
@@ -30,6 +31,9 @@ public final class ClusterBuilder {
     final NodeOptions options = new NodeOptions();
     final Map<String, BiFunction<SimulatedMember, String, StateMachine>> machines = new LinkedHashMap<>();
     List<String> founders = List.of("a", "b", "c");
+    List<String> zones = List.of();
+    String witness = "";
+    int hosts;
     Consumer<Link> eachLink = link -> {};
     Consumer<Computer> eachComputer = computer -> {};
     int segmentBytes = 256 << 10;
@@ -60,6 +64,27 @@ public final class ClusterBuilder {
         return members(IntStream.range(0, count)
                 .mapToObj(i -> Character.toString('a' + i))
                 .toArray(String[]::new));
+    }
+
+    /** Deals these zones out in turn to the founders, the hosts and later members. The witness gets none. */
+    public ClusterBuilder zones(String... names) {
+        zones = List.of(names);
+        zones.forEach(Names::checkZone);
+        return this;
+    }
+
+    /** Has one more founder, of this name, which is the cluster's {@linkplain Member.Role#WITNESS witness}. */
+    public ClusterBuilder witness(String name) {
+        Names.checkMembers(List.of(name));
+        witness = name;
+        return this;
+    }
+
+    /** Has {@link #start} add this many {@linkplain Member.Role#HOST hosts}, named h1, h2 and so on. */
+    public ClusterBuilder hosts(int count) {
+        if (count < 0) throw new IllegalArgumentException("hosts must not be negative: " + count);
+        hosts = count;
+        return this;
     }
 
     public ClusterBuilder stateMachine(String name, Supplier<? extends StateMachine> factory) {
@@ -219,6 +244,12 @@ public final class ClusterBuilder {
         return this;
     }
 
+    /** How long a member must be unheard before its replicas of placed groups are rebuilt elsewhere. */
+    public ClusterBuilder repairAfter(Duration silence) {
+        options.repairAfter(silence);
+        return this;
+    }
+
     /** The size of the log's files: 256 KiB unless set, far below a real node's, since they are held in memory. */
     public ClusterBuilder segmentBytes(int bytes) {
         segmentBytes = bytes;
@@ -231,8 +262,10 @@ public final class ClusterBuilder {
         return new SimulatedCluster(this);
     }
 
-    /** Starts every founder, and runs until all are ready. */
+    /** Starts every founder, adds the hosts, and runs until all are ready. */
     public SimulatedCluster start() {
-        return build().startAll();
+        SimulatedCluster cluster = build().startAll();
+        cluster.addHosts(hosts);
+        return cluster;
     }
 }

@@ -2,6 +2,8 @@ package io.hedgerow.sim;
 
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Member;
+import io.hedgerow.api.Node;
 import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.hardware.Link;
 import io.hedgerow.sim.internal.world.Network;
@@ -43,6 +45,8 @@ public final class SimulatedCluster {
     final Network network;
     final Replies replies;
     boolean servesClients;
+    private int zonesDealt;
+    private int hostsMade;
     private final Map<String, SimulatedComputer> computers = new LinkedHashMap<>();
     private final Map<String, SimulatedMember> members = new LinkedHashMap<>();
     private final List<BiConsumer<SimulatedMember, String>> eventListeners = new ArrayList<>();
@@ -54,6 +58,7 @@ public final class SimulatedCluster {
         network = new Network(settings.eachLink);
         replies = new Replies(timeline);
         for (String name : settings.founders) newMember(name);
+        if (!settings.witness.isEmpty()) newWitness(settings.witness);
         for (SimulatedMember founder : members.values()) founder.founders(members());
     }
 
@@ -74,6 +79,49 @@ public final class SimulatedCluster {
 
     /** Makes a computer whose node, once started, asks to join. Admit it with {@link Cluster#add}. */
     public SimulatedMember newMember(String name) {
+        List<String> zones = settings.zones;
+        return enlist(name).zone(zones.isEmpty() ? "" : zones.get(zonesDealt++ % zones.size()));
+    }
+
+    /** The same for a node that runs as a {@linkplain Member.Role#WITNESS witness}. */
+    public SimulatedMember newWitness(String name) {
+        return enlist(name).witness(true);
+    }
+
+    /** Has a running voter admit a new member, starts that, and runs until it is ready. */
+    public SimulatedMember add(SimulatedMember member, Member.Role role) {
+        admit(List.of(member), role);
+        return member;
+    }
+
+    /** Makes, admits and starts hosts, named on from h1, and runs until all are ready. */
+    public List<SimulatedMember> addHosts(int count) {
+        List<SimulatedMember> hosts = new ArrayList<>();
+        for (int left = count; left > 0; left--) hosts.add(newMember("h" + ++hostsMade));
+        admit(hosts, Member.Role.HOST);
+        return hosts;
+    }
+
+    private void admit(List<SimulatedMember> newcomers, Member.Role role) {
+        if (newcomers.isEmpty()) return;
+        List<SimulatedMember> voters =
+                members().stream().filter(SimulatedCluster::isRunningVoter).toList();
+        if (voters.isEmpty()) throw new IllegalStateException("no voter is running");
+        Cluster admin = voters.get(0).node().cluster();
+        for (SimulatedMember each : newcomers) await(admin.add(each.name(), each.address(), role));
+        for (SimulatedMember each : newcomers) each.join(voters).start();
+        for (SimulatedMember each : newcomers) await(each.node().ready());
+    }
+
+    private static boolean isRunningVoter(SimulatedMember member) {
+        if (!member.isRunning() || member.isFrozen() || member.isWitness()) return false;
+        Node node = member.node();
+        return node.ready().isDone()
+                && node.cluster().members().stream()
+                        .anyMatch(listed -> listed.name().equals(node.name()) && listed.role() == Member.Role.VOTER);
+    }
+
+    private SimulatedMember enlist(String name) {
         SimulatedMember member = new SimulatedMember(this, newComputer(name)).join(members());
         members.put(name, member);
         return member;
@@ -84,7 +132,7 @@ public final class SimulatedCluster {
      * and flags, at an address of its own.
      */
     public SimulatedMember cloneOf(SimulatedMember original, Disk.Copy copy, String name) {
-        SimulatedMember clone = newMember(name).imitate(original);
+        SimulatedMember clone = enlist(name).imitate(original);
         clone.disk().putBack(copy);
         return clone;
     }
@@ -130,10 +178,10 @@ public final class SimulatedCluster {
         return this;
     }
 
-    /** Creates a group, and runs until every running member has opened it. */
+    /** Creates a group, and runs until every running member but the witness has opened it. */
     public void createGroup(String name, GroupOptions options) {
         for (SimulatedMember member : members()) {
-            if (member.isRunning()) await(member.node().createGroup(name, options));
+            if (member.isRunning() && !member.isWitness()) await(member.node().createGroup(name, options));
         }
     }
 

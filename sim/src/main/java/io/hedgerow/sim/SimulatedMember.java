@@ -6,6 +6,7 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.client.ClientPort;
 import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.node.NodeRuntime;
+import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
 import io.hedgerow.internal.wire.Levels;
@@ -44,6 +45,8 @@ public final class SimulatedMember {
     private List<SimulatedMember> peers = List.of();
     private boolean joining;
     private String clusterToken = "";
+    private String zone = "";
+    private boolean witness;
     private int newestLevel = Levels.NEWEST;
     private int starts;
     private boolean refused;
@@ -117,6 +120,27 @@ public final class SimulatedMember {
         return this;
     }
 
+    /** From its next start, puts the node in this zone; empty for none. */
+    public SimulatedMember zone(String name) {
+        if (!name.isEmpty()) Names.checkZone(name);
+        zone = name;
+        return this;
+    }
+
+    public String zone() {
+        return zone;
+    }
+
+    /** From its next start, has the node run as a witness, or not. */
+    public SimulatedMember witness(boolean asWitness) {
+        witness = asWitness;
+        return this;
+    }
+
+    public boolean isWitness() {
+        return witness;
+    }
+
     /** From its next start, has the node stand for a release that knows no format level above this one. */
     public SimulatedMember newestLevel(int level) {
         newestLevel = level;
@@ -134,6 +158,8 @@ public final class SimulatedMember {
                 .toList();
         joining = original.joining;
         clusterToken = original.clusterToken;
+        zone = original.zone;
+        witness = original.witness;
         newestLevel = original.newestLevel;
         return this;
     }
@@ -170,6 +196,7 @@ public final class SimulatedMember {
                     started.background(),
                     started.random().nextLong());
             Tap tap = computer.newTap();
+            computer.disk().tapWith(tap);
             NodeRuntime running = NodeRuntime.start(
                     nodeSettings(started), started, tap.around(log), started.transport(), tap::algorithm);
             node = running;
@@ -217,7 +244,10 @@ public final class SimulatedMember {
                 settings.options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,
-                meters);
+                meters,
+                zone,
+                witness,
+                settings.options.repairAfterNanos());
     }
 
     private void stopped(Node stopped, @Nullable Throwable cause) {

@@ -3,6 +3,7 @@ package io.hedgerow.cli.measure;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.hedgerow.NodeBuilder;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Tls;
 import io.hedgerow.cli.common.LogLevel;
@@ -10,18 +11,21 @@ import io.hedgerow.lab.bench.Bench;
 import io.hedgerow.lab.bench.Breakdown;
 import io.hedgerow.lab.load.Measurement;
 import io.hedgerow.lab.load.Workload;
+import io.hedgerow.lab.local.LocalCluster;
 import io.hedgerow.planner.Assumptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 @Command(
@@ -36,11 +40,17 @@ public final class BenchCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--protocol", paramLabel = "P", description = "quepaxa, multi-paxos, raft or mencius.")
+    @Option(names = "--protocol", paramLabel = "P", description = "quepaxa, multi-paxos, raft, mencius, rabia or epaxos.")
     private Protocol protocol = Protocol.QUEPAXA;
 
     @Option(names = "--replicas", paramLabel = "N", description = "How many replicas, up to 13.")
     private int replicas = 3;
+
+    @Option(
+            names = "--members",
+            paramLabel = "M",
+            description = "Places each group's replicas on some of this many members, up to 26.")
+    private @Nullable Integer members;
 
     @Option(names = "--groups", paramLabel = "G", description = "How many groups share the keys.")
     private int groups = 1;
@@ -103,6 +113,7 @@ public final class BenchCommand implements Callable<Integer> {
         if (shards != null) ranges.check("--shards", shards, 1, 64);
         Bench bench = new Bench(
                 protocol,
+                members == null ? OptionalInt.empty() : OptionalInt.of(checkPlacement(ranges, members)),
                 ranges.check("--replicas", replicas, 1, 13),
                 ranges.check("--groups", groups, 1, 10_000),
                 levels,
@@ -114,8 +125,9 @@ public final class BenchCommand implements Callable<Integer> {
                 .getErr()
                 .printf(
                         Locale.ROOT,
-                        "%s, replicas: %d, groups: %d, %d-byte commands; about %.0f s%n",
+                        "%s, %sreplicas: %d, groups: %d, %d-byte commands; about %.0f s%n",
                         protocol,
+                        members == null ? "" : "members: " + members + ", ",
                         replicas,
                         groups,
                         size,
@@ -125,6 +137,15 @@ public final class BenchCommand implements Callable<Integer> {
                 (level, work) ->
                         spec.commandLine().getOut().println(json ? asJson(level, work) : asText(level) + asText(work)));
         return 0;
+    }
+
+    private int checkPlacement(Ranges ranges, int count) {
+        try {
+            GroupOptions.of(LocalCluster.MACHINE).withReplicas(replicas);
+        } catch (IllegalArgumentException refusal) {
+            throw new ParameterException(spec.commandLine(), "with --members, " + refusal.getMessage());
+        }
+        return ranges.check("--members", count, replicas, 26);
     }
 
     private void configure(NodeBuilder replica) {
@@ -149,6 +170,7 @@ public final class BenchCommand implements Callable<Integer> {
         ObjectNode line = JsonNodeFactory.instance
                 .objectNode()
                 .put("protocol", protocol.toString())
+                .put("members", members == null ? replicas : members)
                 .put("replicas", replicas)
                 .put("groups", groups)
                 .put("batch", batch)

@@ -34,8 +34,8 @@ public final class SimCommand implements Callable<Integer> {
     @Option(
             names = "--protocol",
             paramLabel = "P",
-            description =
-                    "quepaxa (the default), multi-paxos, raft, mencius, or mixed to switch between them at random.")
+            description = "quepaxa (the default), multi-paxos, raft, mencius, rabia, epaxos, or mixed to switch"
+                    + " between them at random.")
     private String protocol = Protocol.QUEPAXA.toString();
 
     @Option(names = "--seeds", paramLabel = "N", description = "How many seeds to run (default: 300).")

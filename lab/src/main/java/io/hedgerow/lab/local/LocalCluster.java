@@ -2,12 +2,15 @@ package io.hedgerow.lab.local;
 
 import io.hedgerow.Hedgerow;
 import io.hedgerow.NodeBuilder;
+import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Member;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -57,6 +60,27 @@ public final class LocalCluster {
         return new LocalCluster(List.copyOf(nodes));
     }
 
+    /** Returns the cluster with these members added as hosts. Their indexes follow those of the founders. */
+    public LocalCluster withHosts(
+            Workspace workspace, Map<String, String> addresses, BiConsumer<Integer, NodeBuilder> settings)
+            throws IOException {
+        Cluster admin = nodes.get(0).cluster();
+        Map<String, String> founders = new LinkedHashMap<>();
+        admin.members().forEach(member -> founders.put(member.name(), member.address()));
+        List<Node> all = new ArrayList<>(nodes);
+        for (Map.Entry<String, String> host : addresses.entrySet()) {
+            admin.add(host.getKey(), host.getValue(), Member.Role.HOST).join();
+            NodeBuilder builder = Hedgerow.node(host.getKey())
+                    .dataDir(workspace.directory().resolve(host.getKey()))
+                    .listen(host.getValue())
+                    .join(founders);
+            settings.accept(all.size(), builder);
+            all.add(workspace.own(builder.start()));
+        }
+        all.forEach(LocalCluster::awaitReady);
+        return new LocalCluster(List.copyOf(all));
+    }
+
     public static void awaitReady(Node node) {
         boolean ready = node.ready()
                 .thenApply(done -> true)
@@ -69,7 +93,10 @@ public final class LocalCluster {
 
     /** Creates or opens the groups g0, g1 and so on. */
     public static List<Group> groups(Node node, int count, Protocol protocol) {
-        GroupOptions options = GroupOptions.of(MACHINE).withProtocol(protocol);
+        return groups(node, count, GroupOptions.of(MACHINE).withProtocol(protocol));
+    }
+
+    public static List<Group> groups(Node node, int count, GroupOptions options) {
         return forEach(IntStream.range(0, count).boxed().toList(), index -> node.createGroup("g" + index, options));
     }
 

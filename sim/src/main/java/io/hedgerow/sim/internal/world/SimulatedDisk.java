@@ -59,6 +59,7 @@ public final class SimulatedDisk implements Disk {
     private boolean failNextSync;
     private int operationsUntilInterruption;
     private Runnable interruption = () -> {};
+    private Tap tap = Tap.NONE;
     private long syncs;
     private long bytesWritten;
     private long lossyPowerCuts;
@@ -247,6 +248,11 @@ public final class SimulatedDisk implements Disk {
     }
 
     /** The directory as one process sees it: once that is dead, whatever is left on its stack can change nothing. */
+    /** Tells this tap, in place of an earlier one, of each sync of the data directory. */
+    public void tapWith(Tap next) {
+        tap = next;
+    }
+
     Mount mount(BooleanSupplier dead) {
         return new Mount(dead, "");
     }
@@ -389,6 +395,7 @@ public final class SimulatedDisk implements Disk {
                 if (relink.folder().equals(folder)) relink.applyTo(durableFiles);
             }
             unsyncedRelinks.removeIf(relink -> relink.folder().equals(folder));
+            if (folder.isEmpty()) tap.directorySynced(SimulatedDisk.this);
         }
 
         @Override
