@@ -487,8 +487,7 @@ public final class NodeRuntime implements ServedNode {
 
         @Override
         public void reachabilityChanged(long member) {
-            shards.updateOutlook();
-            shards.tellAll(replica -> replica.reachabilityChanged(member));
+            shards.reachabilityChanged(member);
         }
 
         @Override

@@ -42,7 +42,13 @@ public final class Shard {
     }
 
     public void delete(long id) {
-        Objects.requireNonNull(groups.remove(id)).delete();
+        Objects.requireNonNull(groups.get(id)).delete();
+        release(id);
+    }
+
+    /** Takes a group off this shard, and leaves it to the caller to stop it. */
+    public void release(long id) {
+        groups.remove(id);
         made.remove(id);
         services.peers().groupsByMember().put(id, List.of());
     }

@@ -22,6 +22,7 @@ public final class Progress {
     private static final Logger LOG = LoggerFactory.getLogger(Progress.class);
     private static final long FIRST_REMINDER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long LAST_REMINDER_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long CONFIRMATION_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long UNKNOWN = -1;
 
     private static final class Other {
@@ -35,6 +36,7 @@ public final class Progress {
     private final Outbox outbox;
     private final Role role;
     private final boolean leaseReads;
+    private final OverduePrefix overdue;
     private final Map<Long, Other> others = new LinkedHashMap<>(4);
     private long lastAgreedPosition;
     private long announced;
@@ -48,6 +50,8 @@ public final class Progress {
         this.outbox = outbox;
         this.role = role;
         this.leaseReads = leaseReads;
+        overdue = new OverduePrefix(
+                () -> CONFIRMATION_NANOS + loop.unhurried(FIRST_REMINDER_NANOS) + role.longestRoundTrip());
     }
 
     /** Takes in the front of a message, and returns whether the rest can be trusted. */
@@ -83,6 +87,7 @@ public final class Progress {
         long prefix = history.prefix();
         if (prefix != announced) {
             announced = prefix;
+            overdue.advanced(prefix, now);
             announce();
             reminderNanos = loop.unhurried(FIRST_REMINDER_NANOS);
             remindAt = Math.min(remindAt, now + reminderNanos);
@@ -145,10 +150,10 @@ public final class Progress {
         return other == null || other.differs ? UNKNOWN : other.prefix;
     }
 
-    /** How many slots the member was behind this one when last heard. */
+    /** How many slots the member was behind this one when last heard, or 0 if it may only be news that is late. */
     public long lagOf(long member) {
         long theirs = prefixOf(member);
-        return theirs < 0 ? 0 : Math.max(0, history.prefix() - theirs);
+        return theirs < 0 || theirs >= overdue.at(loop.now()) ? 0 : Math.max(0, history.prefix() - theirs);
     }
 
     /** The furthest prefix of any other member. */
