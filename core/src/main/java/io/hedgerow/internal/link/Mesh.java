@@ -304,11 +304,13 @@ public final class Mesh implements Peers {
     }
 
     @Override
-    public void sendToNode(long member, Topic topic, Consumer<Encoder> message) {
+    public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
         Peer peer = peers.get(member);
         if (peer == null) want(member);
-        else if (levelOf(member) >= Levels.SECOND)
-            afterSending(peer, linkTo(peer).sendMessage(Frame.NODE, Topic.ALL.indexOf(topic), message));
+        if (peer == null || levelOf(member) < Levels.SECOND) return false;
+        boolean queued = linkTo(peer).sendMessage(Frame.NODE, Topic.ALL.indexOf(topic), message);
+        afterSending(peer, queued);
+        return queued;
     }
 
     @Override

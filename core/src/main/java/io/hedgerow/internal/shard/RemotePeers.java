@@ -64,10 +64,11 @@ final class RemotePeers implements Peers {
     }
 
     @Override
-    public void sendToNode(long member, Topic topic, Consumer<Encoder> message) {
+    public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
         Encoder fields = new Encoder();
         message.accept(fields);
         nodeLoop.execute(() -> mesh.sendToNode(member, topic, out -> out.raw(fields.array(), 0, fields.size())));
+        return outlook.contacts().containsKey(member);
     }
 
     @Override

@@ -4,6 +4,8 @@ import java.util.List;
 
 /** What a message between two nodes is about, when it is for no replica. Its place here is its number on the wire. */
 public enum Topic {
+    /** Calls that a member passes to one that has a replica, and their answers. */
+    RELAY,
     /** A voter's request to the witness, or the answer. */
     WITNESS;
 

@@ -167,8 +167,8 @@ public final class Companions implements Peers {
     }
 
     @Override
-    public void sendToNode(long member, Topic topic, Consumer<Encoder> message) {
-        node.sendToNode(member, topic, message);
+    public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
+        return node.sendToNode(member, topic, message);
     }
 
     @Override

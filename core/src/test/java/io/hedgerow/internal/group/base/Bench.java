@@ -185,7 +185,7 @@ public final class Bench {
         }
 
         @Override
-        public void sendToNode(long member, Topic topic, Consumer<Encoder> message) {
+        public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
             throw new UnsupportedOperationException();
         }
 
