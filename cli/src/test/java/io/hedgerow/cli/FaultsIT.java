@@ -60,6 +60,14 @@ class FaultsIT {
         }
     }
 
+    @Nested
+    @Tag("thorough")
+    class Rabia extends OnProtocol {
+        Rabia() {
+            super(Protocol.RABIA);
+        }
+    }
+
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
     abstract static class OnProtocol {
         private final Protocol protocol;

@@ -9,6 +9,7 @@ import io.hedgerow.api.Protocol;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -21,6 +22,10 @@ import java.util.TreeMap;
  */
 final class DiaryMember {
     static final String CAUGHT_UP = "has caught up";
+
+    /** Those of release 1.0.0. Later ones are refused at format level 1. */
+    static final List<Protocol> PROTOCOLS =
+            List.of(Protocol.QUEPAXA, Protocol.MULTI_PAXOS, Protocol.RAFT, Protocol.MENCIUS);
 
     private DiaryMember() {}
 
@@ -38,7 +43,7 @@ final class DiaryMember {
                 .retention(10, Duration.ofHours(1), 1 << 20)
                 .stateMachine("diary", Diary::new)
                 .start()) {
-            for (Protocol protocol : Protocol.values()) {
+            for (Protocol protocol : PROTOCOLS) {
                 Group group = node.createGroup(
                                 protocol.toString(), GroupOptions.of("diary").withProtocol(protocol))
                         .join();

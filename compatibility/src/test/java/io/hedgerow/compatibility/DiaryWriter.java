@@ -26,7 +26,7 @@ final class DiaryWriter {
                 .callTimeout(Duration.ofMinutes(1))
                 .start()) {
             for (int round = 0; !told.isDone(); round++) {
-                for (Protocol protocol : Protocol.values()) {
+                for (Protocol protocol : DiaryMember.PROTOCOLS) {
                     String line = Diary.write(client.group(protocol.toString()).join(), args[0] + round);
                     System.out.println(protocol + " " + line);
                 }

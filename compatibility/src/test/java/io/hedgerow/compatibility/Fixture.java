@@ -2,11 +2,13 @@ package io.hedgerow.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hedgerow.api.Protocol;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -26,8 +28,16 @@ record Fixture(Path archive) {
         }
     }
 
+    /** Those of every protocol, from every release that has it. */
     static List<Fixture> ofEachProtocol() throws IOException {
-        return named("quepaxa", "multi-paxos", "raft", "mencius");
+        List<Fixture> fixtures = new ArrayList<>();
+        for (Protocol protocol : Protocol.values()) {
+            for (Fixture fixture : named(protocol.toString())) {
+                boolean firstRelease = fixture.archive.startsWith(ROOT.resolve("1.0.0"));
+                if (!firstRelease || DiaryMember.PROTOCOLS.contains(protocol)) fixtures.add(fixture);
+            }
+        }
+        return fixtures;
     }
 
     String name() {

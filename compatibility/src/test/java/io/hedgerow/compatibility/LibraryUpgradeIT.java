@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * One program runs as three processes on release 1.0.0 of the library and on this one, with all four protocols. A remote
+ * One program runs as three processes on release 1.0.0 of the library and on this one, with its four protocols. A remote
  * client of each release writes throughout. None of their calls may fail, and each write must apply exactly once.
  */
 @Tag("thorough")
@@ -85,7 +85,7 @@ class LibraryUpgradeIT {
                 .findMembers(false)
                 .callTimeout(Duration.ofMinutes(1))
                 .start()) {
-            for (Protocol protocol : Protocol.values()) {
+            for (Protocol protocol : DiaryMember.PROTOCOLS) {
                 List<String> expected = acknowledged.stream()
                         .map(line -> line.split(" ", 2))
                         .filter(words -> words[0].equals(protocol.toString()))
