@@ -32,6 +32,7 @@ public final class MarkExchange {
     void onRecall(Link link, Peer peer, Decoder in) {
         link.recalled = true;
         guard.recalled(peer.name, Mark.read(in), durableRecord.getAsLong());
+        if (peer.hello.isWitness()) guard.witnessHasRecalled();
         report(link);
     }
 

@@ -2,6 +2,7 @@ package io.hedgerow.internal.shard;
 
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +20,8 @@ record Outlook(
         boolean awaitsWitnesses,
         long doubt,
         String reason,
-        boolean vouchesForItself) {
+        boolean vouchesForItself,
+        boolean witnessVouches) {
     /** A member with an open link. A shard must not look inside {@code peer}, and only hands it back to send. */
     record Contact(Peer peer, String name, long roundTrip, int level, boolean vouches, boolean doubted) {}
 
@@ -44,6 +46,7 @@ record Outlook(
                 trust.awaitsWitnesses(),
                 trust.doubt(),
                 trust.reason(),
-                trust.isVouchedForBy(mesh.self()));
+                trust.isVouchedForBy(mesh.self()),
+                trust.isVouchedForByWitness());
     }
 }

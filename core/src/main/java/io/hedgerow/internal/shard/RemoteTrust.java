@@ -61,6 +61,11 @@ final class RemoteTrust implements Trust {
     }
 
     @Override
+    public boolean isVouchedForByWitness() {
+        return !reporting && outlook.witnessVouches();
+    }
+
+    @Override
     public boolean doubts(long member) {
         Outlook.Contact contact = outlook.contacts().get(member);
         return contact != null && contact.doubted();

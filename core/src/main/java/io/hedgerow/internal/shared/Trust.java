@@ -19,6 +19,11 @@ public interface Trust {
     /** Whether the member is in touch, and neither it nor any other has seen this one further on than it is. */
     boolean isVouchedForBy(long member);
 
+    /** Whether a witness, under whatever storage id, has said that it has not seen this member further on than it is. */
+    default boolean isVouchedForByWitness() {
+        return false;
+    }
+
     /** Whether another member says that it is doubted itself. */
     boolean doubts(long member);
 

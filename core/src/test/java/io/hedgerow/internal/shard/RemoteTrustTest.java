@@ -29,6 +29,6 @@ class RemoteTrustTest {
     }
 
     private static Outlook outlook(long doubt) {
-        return new Outlook(List.of(), Map.of(), Levels.NEWEST, false, doubt, "", true);
+        return new Outlook(List.of(), Map.of(), Levels.NEWEST, false, doubt, "", true, false);
     }
 }
