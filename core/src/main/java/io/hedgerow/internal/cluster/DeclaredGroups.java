@@ -6,6 +6,7 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.future.Futures;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.settings.Ticks;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,19 +15,23 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Creates the groups that a node's builder declared, and goes on trying until each exists. Thread-safe. */
 public final class DeclaredGroups {
     private static final Logger LOG = LoggerFactory.getLogger(DeclaredGroups.class);
+    private static final long REFUSED_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Map<String, GroupOptions> declared;
     private final DirectoryCalls directory;
     private final Loop loop;
     private final Executor callbacks;
-    /** Those that are not open yet, and those that never will be. */
+    /** Those that are not open yet, and those that have been refused. */
     private final Map<String, CompletableFuture<Group>> unopened = new ConcurrentSkipListMap<>();
+
+    private volatile boolean stopped;
 
     public DeclaredGroups(Map<String, GroupOptions> declared, DirectoryCalls directory, Loop loop, Executor callbacks) {
         this.declared = declared;
@@ -58,6 +63,7 @@ public final class DeclaredGroups {
     }
 
     public void stop(String why) {
+        stopped = true;
         RejectedException refusal = new RejectedException(Reason.STOPPED, why);
         callbacks.execute(() -> unopened.values().forEach(group -> group.completeExceptionally(refusal)));
     }
@@ -69,11 +75,17 @@ public final class DeclaredGroups {
                 unopened.remove(name);
                 awaited.complete(group);
             } else if (failure instanceof RejectedException refusal && refusal.reason() == Reason.CONFLICT) {
-                LOG.error("The declared group '{}' cannot be opened: {}", name, failure.getMessage());
-                awaited.completeExceptionally(failure);
-            } else if (!awaited.isDone()) {
-                loop.execute(() -> loop.schedule(Ticks.NANOS, () -> create(name, options)));
+                if (awaited.completeExceptionally(failure))
+                    LOG.error("The declared group '{}' cannot be opened: {}", name, failure.getMessage());
+                // The members or the format level that it lacks may yet come.
+                if (!Definition.secondLevelFeature(options).isEmpty()) retry(name, options, REFUSED_NANOS);
+            } else {
+                retry(name, options, Ticks.NANOS);
             }
         });
+    }
+
+    private void retry(String name, GroupOptions options, long afterNanos) {
+        if (!stopped) loop.execute(() -> loop.schedule(afterNanos, () -> create(name, options)));
     }
 }

@@ -6,6 +6,7 @@ import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
+import io.hedgerow.api.Placement;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.directory.Directory;
@@ -13,11 +14,13 @@ import io.hedgerow.internal.directory.Directory.Op;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.directory.Membership.Seat;
+import io.hedgerow.internal.directory.Refusals;
 import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.PeerGauges;
 import io.hedgerow.internal.settings.Names;
@@ -25,12 +28,16 @@ import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Calls.Call;
 import io.hedgerow.internal.shared.Listeners;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.function.BiPredicate;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
@@ -56,7 +63,9 @@ public final class DirectoryCalls implements Cluster {
     private final PeerGauges gauges;
     private final LevelRaiser raiser;
     private final Mesh mesh;
+    private final Placements placements;
     private final Listeners<List<Member>> listeners;
+    private Function<Definition, Group> relayed = group -> new GroupHandle(replicaOf(group));
 
     /** {@code machines} are the names under which this node has registered state machines. */
     public DirectoryCalls(
@@ -69,7 +78,8 @@ public final class DirectoryCalls implements Cluster {
             HostedGroups groups,
             PeerGauges gauges,
             LevelRaiser raiser,
-            Mesh mesh) {
+            Mesh mesh,
+            Placements placements) {
         this.node = node;
         this.machines = machines;
         this.calls = calls;
@@ -79,8 +89,14 @@ public final class DirectoryCalls implements Cluster {
         this.gauges = gauges;
         this.raiser = raiser;
         this.mesh = mesh;
+        this.placements = placements;
         listeners = new Listeners<>(callbacks, this::members);
         directory.onSeatsChanged(listeners::changed);
+    }
+
+    /** Sets what opens a group that is placed, or of which this member has no replica. It is called on the loop. */
+    public void openWith(Function<Definition, Group> handles) {
+        relayed = handles;
     }
 
     public CompletableFuture<Group> createGroup(String name, GroupOptions options) {
@@ -93,21 +109,42 @@ public final class DirectoryCalls implements Cluster {
         }
 
         return call("creating group '" + name + "'", call -> {
-            if (groups.byName(name) != null) {
-                call.succeed(openLike(name, options));
-                return;
-            }
-            Encoder command = Op.CREATE_GROUP.begin().string(name);
-            Definition.writeOptions(options, command);
-            change(call, command, id -> call.succeed(openLike(name, options)));
+            if (directory.group(name) != null) call.succeed(openLike(name, options));
+            else unlessRefused(call, () -> checkNew(name, options), () -> create(call, name, options));
         });
     }
 
     public CompletableFuture<Group> group(String name) {
         return call("opening group '" + name + "'", call -> {
-            if (groups.byName(name) != null) call.succeed(new GroupHandle(existing(name)));
-            else afterBarrier(call, () -> call.succeed(new GroupHandle(existing(name))));
+            if (directory.group(name) != null) call.succeed(open(existing(name)));
+            else afterBarrier(call, () -> call.succeed(open(existing(name))));
         });
+    }
+
+    /** All of the users' groups, oldest first, whether this member has a replica or not. */
+    public CompletableFuture<List<Definition>> definitionsAt(Consistency consistency) {
+        Consistency wanted = consistency == Consistency.STALE ? consistency : Consistency.LINEARIZABLE;
+        return call(
+                "listing the groups",
+                call -> call.after(
+                        groups.directory().barrier(wanted), position -> call.succeed(List.copyOf(directory.groups()))));
+    }
+
+    /** Gives a group another home, or none if the zone is empty. It completes when the group's votes are there. */
+    public CompletableFuture<Void> moveHome(long id, String zone) {
+        if (!zone.isEmpty()) Names.checkZone(zone);
+        return call("moving a group's home", call -> unlessRefused(call, () -> checkLevel("a home zone"), () -> {
+            Definition group = existing(id);
+            if (zone.isEmpty() && !group.isPlaced() && directory.membership().witness() != null)
+                checkBearsWitness(group);
+            Encoder command = Op.HOME.begin().string(group.name()).varint(id).string(zone);
+            change(call, command, done -> call.when(() -> hasArrived(id), () -> call.succeed(null)));
+        }));
+    }
+
+    @Override
+    public CompletableFuture<List<Placement>> placements() {
+        return call("listing the placements", call -> call.succeed(placements.list()));
     }
 
     public CompletableFuture<List<LocalGroup>> groupsAt(Consistency consistency) {
@@ -125,7 +162,7 @@ public final class DirectoryCalls implements Cluster {
 
     public CompletableFuture<Void> skipCommand(String name, long position) {
         return call("skipping a command of group '" + name + "'", call -> {
-            LocalGroup group = existing(name);
+            LocalGroup group = replicaOf(existing(name));
             Encoder skip =
                     Op.SKIP.begin().string(name).varint(group.definition().id()).varint(position);
             call.after(group.pollBeforeSkip(position), allowed -> changeGroup(call, skip));
@@ -169,9 +206,8 @@ public final class DirectoryCalls implements Cluster {
                 "promoting '" + name + "'",
                 call -> change(call, Op.PROMOTE.begin().string(name), id -> {
                     long member = directory.membership().require(name).storageId();
-                    awaitGroups(
-                            call,
-                            configuration -> configuration.voters().members().contains(member));
+                    awaitGroups(call, (plan, current) -> !plan.voters().contains(member)
+                            || current.voters().members().contains(member), () -> true);
                 }));
     }
 
@@ -188,7 +224,9 @@ public final class DirectoryCalls implements Cluster {
                                     call,
                                     Op.REMOVE.begin().string(name),
                                     id -> awaitGroups(
-                                            call, configuration -> !configuration.includes(seat.storageId()))));
+                                            call,
+                                            (plan, current) -> !current.names(seat.storageId()),
+                                            () -> isDrained(seat.storageId()))));
                 }));
     }
 
@@ -221,49 +259,139 @@ public final class DirectoryCalls implements Cluster {
         Names.checkAddress(address);
         Encoder command = Membership.writeRole(role, Op.ADD.begin().string(name).string(address))
                 .string(replaces);
-        return call(
-                what,
-                call -> change(
-                        call,
-                        command,
-                        id -> call.succeed(members().stream()
-                                .filter(member -> member.id() == id)
-                                .findFirst()
-                                .orElse(new Member(id, name, address, role, false, false, Duration.ZERO)))));
+        return call(what, call -> unlessRefused(call, () -> checkRole(role), () -> change(call, command, id -> {
+            Member unstarted = new Member(id, name, address, role, false, false, Duration.ZERO);
+            call.succeed(members().stream()
+                    .filter(member -> member.id() == id)
+                    .findFirst()
+                    .orElse(unstarted));
+        })));
     }
 
     private Member describe(Seat seat) {
         boolean self = seat.storageId() == mesh.self();
-        boolean reachable = self || (seat.isTaken() && gauges.isReachable(seat.name()));
+        boolean reachable = seat.isTaken() && placements.isUp(seat.storageId());
         Duration roundTrip = reachable && !self ? gauges.roundTrip(seat.name()) : Duration.ZERO;
-        return new Member(seat.id(), seat.name(), seat.address(), seat.role(), seat.isTaken(), reachable, roundTrip);
+        return new Member(
+                seat.id(), seat.name(), seat.address(), seat.role(), seat.isTaken(), reachable, roundTrip, seat.zone());
+    }
+
+    private void create(Call<Group> call, String name, GroupOptions options) {
+        if (directory.group(name) != null) {
+            call.succeed(openLike(name, options));
+            return;
+        }
+        Encoder command = Op.CREATE_GROUP.begin().string(name);
+        Definition.writeOptions(options, command);
+        if (options.replicas() != 0) {
+            command.ids(directory.membership().seats().stream()
+                    .filter(seat -> seat.holdsPlaced() && !placements.isUp(seat.storageId()))
+                    .map(Seat::storageId)
+                    .toList());
+        }
+        change(call, command, id -> call.succeed(openLike(name, options)));
+    }
+
+    /** The check reads this member's view, which may lag. So it refuses a call only if it does again after a barrier. */
+    private void unlessRefused(Call<?> call, Runnable check, Runnable then) {
+        try {
+            check.run();
+        } catch (RejectedException perhapsStale) {
+            afterBarrier(call, () -> {
+                check.run();
+                then.run();
+            });
+            return;
+        }
+        then.run();
+    }
+
+    private void checkNew(String name, GroupOptions options) {
+        if (directory.group(name) != null) return;
+        checkLevel(Definition.secondLevelFeature(options));
+        Refusals.checkNewGroup(name, options, directory.membership());
+    }
+
+    private void checkRole(Member.Role role) {
+        if (role == Member.Role.HOST) checkLevel("a host");
+        if (role != Member.Role.WITNESS) return;
+        checkLevel("a witness");
+        directory.groups().stream().filter(Definition::followsAllVoters).forEach(this::checkBearsWitness);
+    }
+
+    /** The directory knows only a group's first protocol, and a replica knows the present one. */
+    private void checkBearsWitness(Definition group) {
+        LocalGroup local = groups.byId(group.id());
+        Configuration current = local == null ? group.first() : local.replica().lastConfiguration();
+        Refusals.checkBearsWitness(group.name(), group.options(), current.protocol());
+    }
+
+    /** A member of the previous release would halt at a command that it does not know. */
+    private void checkLevel(String feature) {
+        if (!feature.isEmpty() && directory.level() < Levels.SECOND)
+            throw new RejectedException(Reason.CONFLICT, Levels.lacksSecond(feature));
     }
 
     private Group openLike(String name, GroupOptions options) {
-        LocalGroup group = existing(name);
-        List<String> existing = group.definition().options().machines();
+        Definition group = existing(name);
+        List<String> existing = group.options().machines();
         if (!existing.equals(options.machines())) {
             throw new RejectedException(
                     Reason.CONFLICT, "group '" + name + "' exists with the state machines " + existing);
         }
-        return new GroupHandle(group);
+        return open(group);
     }
 
-    private LocalGroup existing(String name) {
-        LocalGroup group = groups.byName(name);
+    private Group open(Definition group) {
+        LocalGroup local = groups.byId(group.id());
+        return local == null || group.isPlaced() ? relayed.apply(group) : new GroupHandle(local);
+    }
+
+    private Definition existing(String name) {
+        Definition group = directory.group(name);
         if (group == null) throw new RejectedException(Reason.NOT_FOUND, "there is no group '" + name + "'");
         return group;
     }
 
-    private void awaitGroups(Call<Void> call, Predicate<Configuration> reached) {
-        long version = directory.membership().version();
+    private Definition existing(long id) {
+        Definition group = directory.group(id);
+        if (group == null) throw new RejectedException(Reason.STOPPED, "the group has been deleted");
+        return group;
+    }
+
+    private LocalGroup replicaOf(Definition group) {
+        LocalGroup local = groups.byId(group.id());
+        if (local != null) return local;
+        List<String> voters =
+                directory.planOf(group).voters().stream().map(mesh::nameOf).toList();
+        throw new RejectedException(
+                Reason.CONFLICT, "this member has no replica of group '" + group.name() + "'; ask one of " + voters);
+    }
+
+    private boolean hasArrived(long id) {
+        Definition group = directory.group(id);
+        return group == null || placements.isInPlace(group);
+    }
+
+    private boolean isDrained(long member) {
+        return directory.groups().stream()
+                .noneMatch(group -> group.assignment().holds(member) && !placements.isStopped(group));
+    }
+
+    /** Waits for this member's replicas of groups that are not placed, except those whose home is down. */
+    private void awaitGroups(Call<Void> call, BiPredicate<Plan, Configuration> reached, BooleanSupplier rest) {
+        Membership membership = directory.membership();
+        Predicate<Replica> hasFollowed = replica -> {
+            boolean isDirectory = replica.group() == Definition.DIRECTORY;
+            Definition group = directory.group(replica.group());
+            if (replica.isStopped() || (group == null ? !isDirectory : group.isPlaced())) return true;
+            Plan plan = group == null ? membership.directoryPlan() : membership.planOf(group);
+            Configuration current = replica.lastConfiguration();
+            return (current.plan() >= plan.version() && !current.voters().isJoint() && reached.test(plan, current))
+                    || (group != null && !group.followsAllVoters() && placements.isStopped(group));
+        };
         call.when(
-                () -> node.wasRemoved()
-                        || groups.replicas().stream()
-                                .filter(replica -> !replica.isStopped())
-                                .map(Replica::lastConfiguration)
-                                .allMatch(each ->
-                                        each.plan() >= version && !each.voters().isJoint() && reached.test(each)),
+                () -> node.wasRemoved() || (groups.replicas().stream().allMatch(hasFollowed) && rest.getAsBoolean()),
                 () -> call.succeed(null));
     }
 

@@ -3,6 +3,7 @@ package io.hedgerow.internal.cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
+import io.hedgerow.internal.directory.Absences;
 import io.hedgerow.internal.directory.Directory;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
@@ -14,27 +15,29 @@ import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.identity.Roster;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.shard.Shard;
 import io.hedgerow.internal.shard.Shards;
+import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.storage.GroupLog;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The node's groups, kept in step with the directory. Users' groups open only once the directory has replayed what
+ * The node's replicas, kept in step with the directory. Users' groups open only once the directory has replayed what
  * this member knew before it stopped; otherwise a group that was deleted could come back without its votes. It
  * belongs to the node's loop.
  */
@@ -54,6 +57,17 @@ public final class HostedGroups {
 
         /** Deletes the snapshots of these slots, and all of the group's folders. */
         void deleteSnapshots(long group, List<Long> slots);
+
+        /** Deletes whatever files of the group there are once the writes already queued are over, and calls back. */
+        void deleteFiles(long group, Runnable then);
+    }
+
+    /** Told on the node's loop of what happens to users' groups, once the directory has been replayed. */
+    public interface Watcher {
+        /** The group is new to this node, or has another plan, home or skip. */
+        default void changed(Definition group) {}
+
+        default void deleted(Definition group) {}
     }
 
     private final Stored stored;
@@ -63,9 +77,11 @@ public final class HostedGroups {
     private final Executor loop;
     private final Map<Long, GroupLog> unopenedLogs;
     private final Map<Long, List<Long>> unopenedSnapshots;
-    private final Map<Long, Definition> definitions = new LinkedHashMap<>();
-    private final Map<Long, LocalGroup> groups = new LinkedHashMap<>();
-    private final Map<String, LocalGroup> byName = new ConcurrentHashMap<>();
+    private final Map<Long, LocalGroup> groups = new ConcurrentSkipListMap<>();
+    private final Map<Long, GroupLog> placedLogs = new HashMap<>();
+    private final List<Watcher> watchers = new ArrayList<>();
+    private final long self;
+    private final Disposal disposal;
 
     private long nextGroupId;
 
@@ -73,20 +89,26 @@ public final class HostedGroups {
     private long knowsAllOlderThanDoubt;
     private long clearedDoubt;
     private boolean stopped;
+    private boolean askedIfCurrent;
+    private boolean viewIsCurrent;
 
     public HostedGroups(
             Stored stored,
             Shards shards,
             NodeSettings settings,
             DirectoryView view,
+            long self,
             Executor loop,
+            Meters meters,
             Map<Long, GroupLog> logs,
             Map<Long, List<Long>> snapshots) {
         this.stored = stored;
         this.shards = shards;
         this.settings = settings;
         this.view = view;
+        this.self = self;
         this.loop = loop;
+        disposal = new Disposal(shards, stored::deleteFiles, meters, id -> onLoop(() -> dropped(id)));
         unopenedLogs = logs;
         unopenedSnapshots = snapshots;
     }
@@ -104,8 +126,8 @@ public final class HostedGroups {
                 List.of(() -> new Directory(roster, settings.newestLevel(), new ToLoop())));
         afterBarrier(Consistency.STALE, () -> {
             view.markReplayed();
-            directoryGroup().replica().follow(view.membership().plan());
-            definitions.values().forEach(this::openGroup);
+            directoryGroup().replica().follow(view.membership().directoryPlan());
+            view.groups().forEach(this::follow);
             dropDeleted();
             onOpen.run();
             if (readmitted) noteYoungerThanLoss();
@@ -141,20 +163,30 @@ public final class HostedGroups {
         return new GroupHandle(directoryGroup());
     }
 
+    public void watch(Watcher watcher) {
+        watchers.add(watcher);
+    }
+
+    /** This member's replica of a group, if it has one; for any thread. */
     public @Nullable LocalGroup byId(long id) {
         return groups.get(id);
     }
 
-    @Nullable
-    LocalGroup byName(String name) {
-        return byName.get(name);
+    /** Those of which this member has a replica, oldest first; for any thread. */
+    public List<LocalGroup> usersGroups() {
+        return groups.values().stream()
+                .filter(group -> group.definition().id() != Definition.DIRECTORY)
+                .toList();
     }
 
-    /** Oldest first; for any thread. */
-    public List<LocalGroup> usersGroups() {
-        return byName.values().stream()
-                .sorted(Comparator.comparingLong(group -> group.definition().id()))
-                .toList();
+    /** Whether this member is done with every replica that has moved away. */
+    public boolean hasNothingToDrop() {
+        return disposal.isIdle() && placedLogs.keySet().stream().noneMatch(this::isSurplus);
+    }
+
+    /** Puts a question to every shard about its replicas. */
+    <T> void askShards(Function<Shard, T> question, Consumer<List<T>> then) {
+        shards.ask(question, then);
     }
 
     /** Most belong to other loops, so only what they offer to any thread may be used. */
@@ -195,10 +227,7 @@ public final class HostedGroups {
         List<Supplier<StateMachine>> machines = new ArrayList<>();
         for (String machine : definition.options().machines())
             machines.add(() -> makeMachine(machine, definition.name()));
-        LocalGroup group = openGroup(definition, machines);
-        Plan plan = view.membership().plan();
-        shards.tell(definition.id(), shard -> group.replica().follow(plan));
-        byName.put(definition.name(), group);
+        tellPlan(openGroup(definition, machines), definition);
     }
 
     private LocalGroup openGroup(Definition definition, List<Supplier<StateMachine>> machines) {
@@ -210,6 +239,7 @@ public final class HostedGroups {
         List<Long> snapshots = Objects.requireNonNullElse(unopenedSnapshots.remove(id), List.of());
         LocalGroup group = shards.open(definition, log, snapshots, machines);
         groups.put(id, group);
+        if (definition.isPlaced()) placedLogs.put(id, log);
         return group;
     }
 
@@ -222,35 +252,104 @@ public final class HostedGroups {
     }
 
     private void define(Definition definition) {
-        Definition before = definitions.put(definition.id(), definition);
+        view.learn(definition);
         nextGroupId = Math.max(nextGroupId, definition.id() + 1);
-        if (!view.isReplayed()) return;
-        LocalGroup group = groups.get(definition.id());
-        if (group == null) openGroup(definition);
-        else if (before == null || !before.skips().equals(definition.skips()))
-            shards.tell(definition.id(), shard -> group.redefine(definition));
+        if (view.isReplayed()) follow(definition);
     }
 
-    private void delete(long id) {
-        definitions.remove(id);
+    private void follow(Definition definition) {
+        long id = definition.id();
+        LocalGroup group = groups.get(id);
+        if (!view.holds(definition, self)) {
+            if (definition.isPlaced()) dropIfPresent(id);
+        } else if (group != null) {
+            shards.tell(id, shard -> group.redefine(definition));
+            tellPlan(group, definition);
+        } else if (!disposal.isDropping(id)) {
+            openGroup(definition);
+        }
+        for (Watcher watcher : watchers) watcher.changed(definition);
+    }
+
+    private void tellPlan(LocalGroup group, Definition definition) {
+        Plan plan = view.planOf(definition);
+        shards.tell(definition.id(), shard -> group.replica().follow(plan));
+    }
+
+    private void learn(Membership next) {
+        Membership before = view.membership();
+        view.learn(next);
+        if (!view.isReplayed()) return;
+        if (next.version() != before.version()) directoryGroup().replica().follow(next.directoryPlan());
+        // This member's own seating or promotion changes that plan too, and gives it all the groups that follow it.
+        if (next.plan().version() == before.plan().version()) return;
+        for (Definition definition : view.groups()) {
+            if (!definition.isPlaced()) follow(definition);
+        }
+    }
+
+    /**
+     * A member that has lost records, or was put back from a copy, goes through old plans again. Its replica may be one that
+     * a later plan gave it, with votes that still count. So it drops nothing until its view has once been current.
+     */
+    private void dropIfPresent(long id) {
+        if (!groups.containsKey(id) && !unopenedLogs.containsKey(id) && !unopenedSnapshots.containsKey(id)) return;
+        if (viewIsCurrent) {
+            unopenedSnapshots.remove(id);
+            LocalGroup group = groups.remove(id);
+            disposal.drop(id, group, group != null ? placedLogs.remove(id) : unopenedLogs.remove(id));
+        } else if (!askedIfCurrent) {
+            askedIfCurrent = true;
+            afterBarrier(Consistency.LINEARIZABLE, () -> {
+                viewIsCurrent = true;
+                for (Definition definition : view.groups()) {
+                    if (isSurplus(definition.id())) dropIfPresent(definition.id());
+                }
+            });
+        }
+    }
+
+    private boolean isSurplus(long id) {
+        Definition definition = view.group(id);
+        return definition != null && definition.isPlaced() && !view.holds(definition, self);
+    }
+
+    /** A later plan may have given the group back meanwhile. */
+    private void dropped(long id) {
+        disposal.finished(id);
+        Definition definition = view.group(id);
+        if (definition != null) follow(definition);
+    }
+
+    private void delete(Definition definition) {
+        long id = definition.id();
+        view.forget(definition);
+        placedLogs.remove(id);
         LocalGroup group = groups.remove(id);
-        if (group == null) return;
-        LOG.info("Deleting {}", group.replica());
-        byName.remove(group.definition().name(), group);
-        shards.tell(id, shard -> shard.delete(id));
+        if (group != null) {
+            LOG.info("Deleting {}", group.replica());
+            shards.tell(id, shard -> shard.delete(id));
+        }
+        if (!view.isReplayed()) return;
+        dropDeleted();
+        for (Watcher watcher : watchers) watcher.deleted(definition);
     }
 
     /** Lets go of what recovery found of groups that no longer exist. */
     private void dropDeleted() {
         unopenedLogs.entrySet().removeIf(entry -> {
-            if (entry.getKey() < nextGroupId) entry.getValue().discard();
-            return entry.getKey() < nextGroupId;
+            if (wasDeleted(entry.getKey())) entry.getValue().discard();
+            return wasDeleted(entry.getKey());
         });
         unopenedSnapshots.entrySet().removeIf(entry -> {
-            if (entry.getKey() >= nextGroupId) return false;
+            if (!wasDeleted(entry.getKey())) return false;
             stored.deleteSnapshots(entry.getKey(), entry.getValue());
             return true;
         });
+    }
+
+    private boolean wasDeleted(long id) {
+        return id < nextGroupId && view.group(id) == null;
     }
 
     private void onLoop(Runnable change) {
@@ -263,12 +362,12 @@ public final class HostedGroups {
     private final class ToLoop implements Directory.Listener {
         @Override
         public void membership(Membership next) {
-            onLoop(() -> {
-                boolean replanned = next.version() != view.membership().version();
-                view.learn(next);
-                Plan plan = next.plan();
-                if (view.isReplayed() && replanned) shards.tellAll(replica -> replica.follow(plan));
-            });
+            onLoop(() -> learn(next));
+        }
+
+        @Override
+        public void absences(Absences next) {
+            onLoop(() -> view.learn(next));
         }
 
         @Override
@@ -287,15 +386,19 @@ public final class HostedGroups {
 
         @Override
         public void deleted(Definition group) {
-            onLoop(() -> delete(group.id()));
+            onLoop(() -> delete(group));
         }
 
         @Override
-        public void restored(List<Definition> all, long nextId) {
+        public void restored(Membership members, List<Definition> all, long nextId) {
             onLoop(() -> {
-                Set<Long> gone = new TreeSet<>(definitions.keySet());
-                all.forEach(group -> gone.remove(group.id()));
-                gone.forEach(HostedGroups.this::delete);
+                Set<Long> kept = all.stream().map(Definition::id).collect(Collectors.toSet());
+                for (Definition known : view.groups()) {
+                    if (!kept.contains(known.id())) delete(known);
+                }
+                // The groups before the members, whose change would have replicas follow what is known of their groups.
+                all.forEach(view::learn);
+                learn(members);
                 all.forEach(HostedGroups.this::define);
                 nextGroupId = nextId;
                 if (view.isReplayed()) dropDeleted();

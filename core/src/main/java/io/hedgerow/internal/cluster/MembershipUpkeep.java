@@ -1,11 +1,14 @@
 package io.hedgerow.internal.cluster;
 
-import io.hedgerow.api.Consistency;
+import io.hedgerow.api.Member.Role;
+import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.directory.Directory.Op;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.directory.Membership.Seat;
-import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.group.LocalGroup;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
 import io.hedgerow.internal.settings.NodeSettings;
@@ -13,11 +16,12 @@ import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,13 +30,13 @@ import org.slf4j.LoggerFactory;
 /**
  * Keeps the membership up to date without an operator. It seats newcomers, replaces a member that came back empty, lets
  * go of retired ones, completes a raise of the format level, and keeps this member's address current. Every member does
- * these things, one at a time, and the directory ignores whichever command comes second. It belongs to the loop.
+ * these things, but a host only for itself. They go one at a time, and the directory ignores whichever command comes second. It belongs to the loop.
  */
 public final class MembershipUpkeep {
     private static final Logger LOG = LoggerFactory.getLogger(MembershipUpkeep.class);
 
     private final NodeSettings settings;
-    private final Executor loop;
+    private final Errand errand;
     private final Meters meters;
     private final Trust trust;
     private final DirectoryView directory;
@@ -46,7 +50,10 @@ public final class MembershipUpkeep {
      */
     private final Map<Long, Watch> watches = new HashMap<>();
 
-    private boolean busy;
+
+    /** For each member, the zone that the directory has refused it, so that this is asked and logged once. */
+    private final Map<Long, String> refusedZones = new HashMap<>();
+
     private boolean addressChecked;
 
     private record Watch(boolean holderHeard, long ticks) {}
@@ -64,7 +71,7 @@ public final class MembershipUpkeep {
         this.settings = settings;
         this.directory = directory;
         this.trust = trust;
-        this.loop = loop;
+        errand = new Errand(groups, loop);
         this.meters = meters;
         this.groups = groups;
         this.mesh = mesh;
@@ -79,28 +86,56 @@ public final class MembershipUpkeep {
         }
         watches.keySet().removeIf(id -> newcomers.stream().noneMatch(peer -> peer.storageId() == id));
         Seat own = membership.seatOf(mesh.self());
-        if (own == null || !membership.seats().contains(own)) return;
-        for (Peer newcomer : newcomers)
-            considerSeating(newcomer, membership.seatFor(newcomer.name(), newcomer.address()));
-        forgetRetired(membership);
-        Encoder raise = busy ? null : raiser.decision();
-        if (raise != null) submit(raise);
+        if (own == null || membership.isRetiring(mesh.self())) return;
+        if (own.holdsAll()) tendOthers(membership, newcomers);
+        if (trust.doubt() == Trust.NO_DOUBT) reportZone(own, settings.zone());
         // Once for each start, so that it does not undo an address that an operator sets ahead of a move.
         // A doubted member may be a clone, and one that was doubted may have been displaced by its clone for a while.
         if (trust.doubt() != Trust.NO_DOUBT) {
             addressChecked = false;
         } else if (!addressChecked) {
-            afterBarrier(() -> {
+            errand.afterBarrier(() -> {
                 Seat seat = directory.membership().seatOf(mesh.self());
                 addressChecked = seat == null || seat.address().equals(settings.advertisedAddress());
                 if (!addressChecked)
-                    submit(Op.MOVE.begin().string(settings.name()).string(settings.advertisedAddress()));
+                    errand.submit(Op.MOVE.begin().string(settings.name()).string(settings.advertisedAddress()));
             });
         }
     }
 
+    private void tendOthers(Membership membership, List<Peer> newcomers) {
+        for (Peer newcomer : newcomers)
+            considerSeating(newcomer, membership.seatFor(newcomer.name(), newcomer.address()));
+        forgetRetired(membership);
+        Encoder raise = errand.isBusy() ? null : raiser.decision();
+        if (raise != null) errand.submit(raise);
+        // The witness has no replica of the directory through which to speak for itself.
+        Peer witness = mesh.peer(membership.plan().witness());
+        Seat seat = membership.seatOf(membership.plan().witness());
+        if (witness != null && seat != null) reportZone(seat, witness.hello().zone());
+    }
+
+    private void reportZone(Seat seat, String zone) {
+        if (seat.zone().equals(zone) || directory.level() < Levels.SECOND || errand.isBusy()) return;
+        if (zone.equals(refusedZones.get(seat.storageId()))) return;
+        errand.submit(Op.ZONE.begin().i64(seat.storageId()).string(zone), refusal -> {
+            refusedZones.put(seat.storageId(), zone);
+            meters.count("member.zone_refused");
+            LOG.error(
+                    "'{}' was started in the zone '{}', but still counts as being in '{}': {}",
+                    seat.name(),
+                    zone,
+                    seat.zone(),
+                    refusal.getMessage());
+        });
+    }
+
     private void considerSeating(Peer newcomer, @Nullable Seat seat) {
         if (seat == null) return;
+        if (newcomer.hello().isWitness() != (seat.role() == Role.WITNESS)) {
+            refuseRole(newcomer, seat);
+            return;
+        }
         if (seat.isTaken()) {
             boolean heard = isHolderHeard(seat);
             Watch before = watches.get(newcomer.storageId());
@@ -113,20 +148,37 @@ public final class MembershipUpkeep {
                 return;
             }
         }
-        if (busy) return;
+        if (errand.isBusy()) return;
         meters.count(seat.isTaken() ? "member.replacing" : "member.seating");
-        submit(Op.VOUCH
+        Encoder vouch = Op.VOUCH
                 .begin()
                 .string(newcomer.name())
                 .string(newcomer.address())
                 .i64(newcomer.storageId())
                 .i64(seat.storageId())
-                .i64(mesh.self()));
+                .i64(mesh.self());
+        if (directory.level() >= Levels.SECOND) vouch.string(newcomer.hello().zone());
+        errand.submit(vouch, refusal -> {
+            if (refusal.reason() == Reason.FORBIDDEN)
+                newcomer.dismiss("it cannot join in the zone '" + newcomer.hello().zone() + "': " + refusal.getMessage());
+        });
+    }
+
+    /** The barrier rules out that the name has been given another role meanwhile. */
+    private void refuseRole(Peer newcomer, Seat seat) {
+        errand.afterBarrier(() -> {
+            if (!directory.membership().seats().contains(seat)) return;
+            newcomer.dismiss(
+                    seat.role() == Role.WITNESS
+                            ? "it was added as the witness, and must be started as one"
+                            : "it was started as a witness, but the cluster lists it as a "
+                                    + seat.role().name().toLowerCase(Locale.ROOT));
+        });
     }
 
     /** The barrier rules out that the newcomer was seated meanwhile, and the holder is the one that must go. */
     private void refuse(Peer newcomer, Seat seat) {
-        afterBarrier(() -> {
+        errand.afterBarrier(() -> {
             if (!isHolderHeard(seat) || !directory.membership().seats().contains(seat)) return;
             LOG.warn("Refused a second node called '{}', at {}", newcomer.name(), newcomer.address());
             newcomer.dismiss("another node called '" + seat.name() + "' is running at " + seat.address()
@@ -140,30 +192,24 @@ public final class MembershipUpkeep {
 
     private void forgetRetired(Membership membership) {
         for (Seat leaver : membership.retiring()) {
-            if (!busy && hasLeftEveryGroup(leaver, membership))
-                submit(Op.FORGET.begin().i64(leaver.storageId()));
+            if (!errand.isBusy() && hasLeftEveryGroup(leaver.storageId(), membership))
+                errand.submit(Op.FORGET.begin().i64(leaver.storageId()));
         }
     }
 
-    private boolean hasLeftEveryGroup(Seat leaver, Membership membership) {
-        return groups.replicas().stream()
-                .map(Replica::lastConfiguration)
-                .allMatch(each -> each.plan() >= membership.version() && !each.includes(leaver.storageId()));
+    private boolean hasLeftEveryGroup(long leaver, Membership membership) {
+        return hasLeft(leaver, Definition.DIRECTORY, membership.version())
+                && directory.groups().stream()
+                        .allMatch(group -> group.isPlaced()
+                                ? !group.assignment().holds(leaver)
+                                : membership.isHost(leaver)
+                                        || hasLeft(leaver, group.id(), membership.planOf(group).version()));
     }
 
-    private void afterBarrier(Runnable then) {
-        if (!busy) await(groups.directory().barrier(Consistency.LINEARIZABLE), then);
-    }
-
-    private void submit(Encoder command) {
-        await(groups.directory().submit(command.toByteArray()), () -> {});
-    }
-
-    private void await(CompletableFuture<?> call, Runnable onSuccess) {
-        busy = true;
-        call.whenComplete((result, failure) -> loop.execute(() -> {
-            busy = false;
-            if (failure == null) onSuccess.run();
-        }));
+    private boolean hasLeft(long leaver, long group, long planVersion) {
+        LocalGroup local = groups.byId(group);
+        if (local == null) return false;
+        Configuration current = local.replica().lastConfiguration();
+        return current.plan() >= planVersion && !current.names(leaver);
     }
 }

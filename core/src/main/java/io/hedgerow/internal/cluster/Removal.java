@@ -1,5 +1,6 @@
 package io.hedgerow.internal.cluster;
 
+import io.hedgerow.api.Member.Role;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.directory.Membership;
@@ -25,7 +26,8 @@ final class Removal {
         this.mesh = mesh;
         this.leaver = leaver;
         remaining = membership.remove(leaver).plan().voters();
-        costsAVote = !remaining.equals(membership.plan().voters());
+        costsAVote = leaver.role() == Role.WITNESS
+                || !remaining.equals(membership.plan().voters());
         askedAt = now;
         mesh.pingAll();
     }

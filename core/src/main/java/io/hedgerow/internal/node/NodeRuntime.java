@@ -15,6 +15,8 @@ import io.hedgerow.internal.cluster.HealthCheck;
 import io.hedgerow.internal.cluster.HostedGroups;
 import io.hedgerow.internal.cluster.LevelRaiser;
 import io.hedgerow.internal.cluster.MembershipUpkeep;
+import io.hedgerow.internal.cluster.PlacementUpkeep;
+import io.hedgerow.internal.cluster.Placements;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
@@ -23,6 +25,7 @@ import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.identity.PeerMarks;
@@ -40,6 +43,7 @@ import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shard.NodeParts;
+import io.hedgerow.internal.shard.Shard;
 import io.hedgerow.internal.shard.Shards;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Capacity;
@@ -54,7 +58,7 @@ import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -98,6 +102,8 @@ public final class NodeRuntime implements ServedNode {
     private final Bootstrap bootstrap;
     private final LevelRaiser raiser;
     private final MembershipUpkeep upkeep;
+    private final PlacementUpkeep placing;
+    private final Placements placements;
     private final DirectoryCalls directoryCalls;
     private final DeclaredGroups declared;
     private final HealthCheck health;
@@ -152,7 +158,9 @@ public final class NodeRuntime implements ServedNode {
                 shards,
                 settings,
                 directory,
+                mesh.self(),
                 loop,
+                meters,
                 stored.recovery().load(shards::journalOf, capacity.undecided, store),
                 stored.snapshots());
         retention = new Retention(environment, log, limits, meters, shards.tenants());
@@ -161,6 +169,8 @@ public final class NodeRuntime implements ServedNode {
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
         raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
         upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
+        placing = new PlacementUpkeep(settings, directory, groups, mesh, loop, meters);
+        placements = new Placements(directory, groups, gauges, mesh.self(), settings.repairAfterNanos());
         directoryCalls = newDirectoryCalls();
         declared = new DeclaredGroups(settings.groups(), directoryCalls, loop, environment.callbacks());
         health = new HealthCheck(new Condition(), calls, loop, groups, declared, limits.callTimeoutNanos());
@@ -241,9 +251,8 @@ public final class NodeRuntime implements ServedNode {
 
     @Override
     public List<String> groups() {
-        return groups.usersGroups().stream()
-                .map(group -> group.definition().name())
-                .toList();
+        if (!directory.isReplayed()) return List.of();
+        return directory.groups().stream().map(Definition::name).toList();
     }
 
     @Override
@@ -293,6 +302,8 @@ public final class NodeRuntime implements ServedNode {
                 && guard.mayReportProgress()
                 && directory.membership().retiring().isEmpty()
                 && log.isSynced()
+                && directory.groups().stream().allMatch(group -> group.assignment().isSettled())
+                && groups.hasNothingToDrop()
                 && groups.replicas().stream().allMatch(Replica::isSettled);
     }
 
@@ -346,7 +357,8 @@ public final class NodeRuntime implements ServedNode {
                 groups,
                 gauges,
                 raiser,
-                mesh);
+                mesh,
+                placements);
     }
 
     private void begin() {
@@ -354,6 +366,7 @@ public final class NodeRuntime implements ServedNode {
         metrics.gauge("hedgerow.log.bytes", log::sizeBytes);
         capacity.addGauges(metrics);
         raiser.addGauges(metrics);
+        placements.addGauges(metrics);
         lifecycle.ready.thenRun(declared::start);
         bootstrap.begin();
         tick();
@@ -375,6 +388,7 @@ public final class NodeRuntime implements ServedNode {
         if (membership.retired().containsKey(mesh.self())) lifecycle.leave(Membership.WHY_RETIRED);
         bootstrap.checkReady();
         upkeep.tick();
+        placing.tick();
         peerMarks.tick(membership.retired().keySet());
         if (guard.doubt() != Trust.NO_DOUBT && groups.isClearedOf(guard.doubt())) {
             guard.clear();
@@ -391,15 +405,26 @@ public final class NodeRuntime implements ServedNode {
     }
 
     private void surveyLag() {
-        for (Peer peer : mesh.peers()) {
-            long member = peer.storageId();
-            shards.ask(
-                    shard -> shard.replicas().stream()
-                            .mapToLong(replica -> replica.lagOf(member))
-                            .max()
-                            .orElse(0),
-                    lags -> peer.showLag(Collections.max(lags)));
+        shards.ask(NodeRuntime::greatestLags, byShard -> {
+            for (Peer peer : mesh.peers()) {
+                peer.showLag(byShard.stream()
+                        .mapToLong(lags -> lags.getOrDefault(peer.storageId(), 0L))
+                        .max()
+                        .orElse(0));
+            }
+        });
+    }
+
+    /** By member; each replica is asked only about those of its own group. */
+    private static Map<Long, Long> greatestLags(Shard shard) {
+        Map<Long, Long> lags = new HashMap<>();
+        for (Replica replica : shard.replicas()) {
+            Configuration current = replica.lastConfiguration();
+            for (List<Long> members : List.of(current.voters().all(), current.learners())) {
+                for (Long member : members) lags.merge(member, replica.lagOf(member), Math::max);
+            }
         }
+        return lags;
     }
 
     private void metForeignCluster(Hello other) {

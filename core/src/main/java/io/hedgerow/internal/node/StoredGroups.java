@@ -32,6 +32,17 @@ record StoredGroups(GroupRecovery recovery, Shards shards, Budget undecided, Env
     }
 
     @Override
+    public void deleteFiles(long group, Runnable then) {
+        SnapshotStore store = SnapshotStore.of(group, environment);
+        store.writer().execute(() -> {
+            Checkpoints folders = new Checkpoints(store.disk(), group);
+            folders.sweep(Long.MAX_VALUE, true);
+            folders.deleteAll();
+            then.run();
+        });
+    }
+
+    @Override
     public void noteYoungerFrom(long group) {
         recovery.noteYoungerFrom(group, shards.journalOf(Definition.DIRECTORY));
     }

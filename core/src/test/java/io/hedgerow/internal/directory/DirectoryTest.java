@@ -23,7 +23,7 @@ class DirectoryTest {
 
     @Test
     void aNodeWithTwoSeatsHaltsTheDirectory() {
-        Seat second = new Seat(9, "c", "c:1", Role.VOTER, 1, 0);
+        Seat second = new Seat(9, "c", "c:1", Role.VOTER, 1, 0, "");
         assertViolates(new Membership(2, FOUNDED.seats(), List.of(second), Map.of()), "holds a seat twice");
         assertViolates(new Membership(2, FOUNDED.seats(), List.of(), Map.of(3L, "b")), "after retiring");
     }
@@ -70,6 +70,9 @@ class DirectoryTest {
         public void deleted(Definition group) {}
 
         @Override
-        public void restored(List<Definition> groups, long nextId) {}
+        public void absences(Absences absences) {}
+
+        @Override
+        public void restored(Membership membership, List<Definition> groups, long nextId) {}
     }
 }

@@ -1,0 +1,125 @@
+package io.hedgerow.internal.cluster;
+
+import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.directory.Directory.Op;
+import io.hedgerow.internal.directory.DirectoryView;
+import io.hedgerow.internal.directory.Membership.Seat;
+import io.hedgerow.internal.directory.placement.Move;
+import io.hedgerow.internal.directory.placement.Placer;
+import io.hedgerow.internal.directory.placement.Site;
+import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.settings.Ticks;
+import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.wire.Levels;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Has the {@link Placer}'s moves logged. The first of the directory's voters that is up does so at once. Each later one
+ * waits longer for things to be quiet, and so acts only if those before it cannot. It belongs to the loop.
+ */
+public final class PlacementUpkeep {
+    private static final Logger LOG = LoggerFactory.getLogger(PlacementUpkeep.class);
+    private static final int TICKS_PER_RANK = 10;
+    private static final long TICKS_UNTIL_OVERDUE = TimeUnit.MINUTES.toNanos(5) / Ticks.NANOS;
+    private static final long TICKS_PER_SECOND_LOOK = TimeUnit.SECONDS.toNanos(10) / Ticks.NANOS;
+
+    private record Moving(long group, long version) {}
+
+    private final DirectoryView directory;
+    private final long self;
+    private final Meters meters;
+    private final Silences silences;
+    private final ReplicaReports reports;
+    private final Errand errand;
+
+    /** The tick at which each move under way was first seen. */
+    private Map<Moving, Long> seenAt = Map.of();
+
+    private List<Site> sites = List.of();
+    private long revision;
+    private long ticks;
+    private long changedAt;
+    private long lookAt = Host.NEVER;
+
+    public PlacementUpkeep(
+            NodeSettings settings,
+            DirectoryView directory,
+            HostedGroups groups,
+            Mesh mesh,
+            Executor loop,
+            Meters meters) {
+        this.directory = directory;
+        this.meters = meters;
+        self = mesh.self();
+        errand = new Errand(groups, loop);
+        silences = new Silences(directory, mesh, new Errand(groups, loop), settings.repairAfterNanos());
+        reports = new ReplicaReports(directory, groups, self, new Errand(groups, loop));
+        groups.watch(reports);
+    }
+
+    public void tick() {
+        if (directory.level() < Levels.SECOND) return;
+        ticks++;
+        reports.tick();
+        List<Long> voters = directory.membership().plan().voters();
+        if (!voters.contains(self)) return;
+        silences.tick();
+        if (!directory.hasPlacedGroups()) return;
+        List<Site> current = directory.membership().sites(silences::presenceOf);
+        if (revision != directory.revision() || !current.equals(sites)) {
+            revision = directory.revision();
+            sites = current;
+            changedAt = ticks;
+            lookAt = ticks;
+        }
+        long rank = voters.subList(0, voters.indexOf(self)).stream()
+                .filter(voter -> silences.presenceOf(voter) == Site.Presence.UP)
+                .count();
+        if (ticks >= lookAt && ticks - changedAt >= rank * TICKS_PER_RANK && !errand.isBusy()) place();
+    }
+
+    private void place() {
+        List<Definition> placed =
+                directory.groups().stream().filter(Definition::isPlaced).toList();
+        Map<Moving, Long> underWay = new HashMap<>();
+        for (Definition group : placed) {
+            if (!group.assignment().isSettled()) underWay.put(moveOf(group), seenAt.getOrDefault(moveOf(group), ticks));
+        }
+        seenAt = underWay;
+        List<Move> moves = Placer.nextMoves(
+                sites, placed, group -> ticks - underWay.getOrDefault(moveOf(group), ticks) >= TICKS_UNTIL_OVERDUE);
+        if (moves.isEmpty()) {
+            lookAt = underWay.isEmpty() ? Host.NEVER : ticks + TICKS_PER_SECOND_LOOK;
+            return;
+        }
+        moves.forEach(this::announce);
+        errand.submit(Op.PLACE.begin().list(moves, Move::write));
+    }
+
+    private void announce(Move move) {
+        String cause = move.cause().name().toLowerCase(Locale.ROOT);
+        meters.count("placement." + cause);
+        Seat from = directory.membership().seatOf(move.from());
+        Seat to = Objects.requireNonNull(directory.membership().seatOf(move.to()));
+        LOG.info(
+                "Giving '{}' a replica of group '{}'{} ({})",
+                to.name(),
+                move.group(),
+                from == null ? "" : " in place of '" + from.name() + "'",
+                cause);
+    }
+
+    private static Moving moveOf(Definition group) {
+        return new Moving(group.id(), group.assignment().version());
+    }
+}
