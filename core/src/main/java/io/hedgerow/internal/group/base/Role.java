@@ -2,6 +2,8 @@ package io.hedgerow.internal.group.base;
 
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.history.Configuration;
+import io.hedgerow.internal.history.Grant;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.shared.Peers;
 import java.util.List;
@@ -16,6 +18,8 @@ public final class Role {
     private @Nullable Core<?> core;
     private @Nullable Core<?> voting;
     private long reportedLeader = Host.NOBODY;
+    private long joinedAt;
+    private Grant grant = Grant.NONE;
 
     public Role(History history, Peers peers, long group, long incarnation) {
         this.history = history;
@@ -37,6 +41,20 @@ public final class Role {
         return incarnation;
     }
 
+    /** Notes the version of the plan that gave this member its replica. */
+    public void joinAt(long plan) {
+        joinedAt = plan;
+    }
+
+    /**
+     * Whether the history has reached this replica's admission. An earlier replica on this member may be in older
+     * configurations, and its votes are gone.
+     */
+    public boolean isAdmitted() {
+        Configuration current = history.configuration();
+        return current.plan() >= joinedAt && current.includes(self());
+    }
+
     /** The running core, which a learner has too. */
     public @Nullable Core<?> core() {
         return core;
@@ -53,6 +71,16 @@ public final class Role {
 
     public boolean canVote() {
         return votingCore() != null;
+    }
+
+    /** The half of the voters that this replica knows to be a quorum in the present epoch, or none. */
+    public List<Long> grantedHalf() {
+        return grant.halfIn(history.configuration());
+    }
+
+    /** A core's quorums are fixed, so the caller must drop one that runs. */
+    public void setGrant(Grant next) {
+        grant = next;
     }
 
     /** Who leads by this member's core, or else as some voter last said, or else who should. */
