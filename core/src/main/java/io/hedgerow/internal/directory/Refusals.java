@@ -6,6 +6,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.directory.Membership.Seat;
+import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
 import java.util.Collection;
 
@@ -29,7 +30,7 @@ public final class Refusals {
 
     /** Checks that a group could run, under this protocol, with a witness. */
     public static void checkBearsWitness(String name, GroupOptions options, Protocol protocol) {
-        if (options.commitQuorum() == 0 && Definition.admitsWitness(protocol)) return;
+        if (options.commitQuorum() == 0 && Configuration.admitsWitness(protocol)) return;
         throw conflict("group '" + name + "' cannot have both a witness and "
                 + (options.commitQuorum() != 0 ? "a commit quorum" : "the protocol " + protocol)
                 + ", since the half of the voters that a witness names might miss a decision");

@@ -115,14 +115,9 @@ public record Definition(
         } catch (IllegalArgumentException unfit) {
             refusal = String.valueOf(unfit.getMessage());
         }
-        if (hasWitness && !admitsWitness(next)) refusal = next + " is not safe with a witness";
+        if (hasWitness && !Configuration.admitsWitness(next)) refusal = next + " is not safe with a witness";
         if (!refusal.isEmpty())
             throw new RejectedException(Reason.CONFLICT, "group '" + name + "' cannot switch: " + refusal);
-    }
-
-    /** EPaxos counts votes in finer ways than by asking whether a set is a quorum. */
-    public static boolean admitsWitness(Protocol protocol) {
-        return !protocol.name().equals("EPAXOS");
     }
 
     public Definition skipping(long position) {

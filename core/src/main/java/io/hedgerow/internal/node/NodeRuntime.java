@@ -66,21 +66,16 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One member. It builds the parts, connects them, ticks them in order, and passes users' calls to them. Its state
  * belongs to the loop; the methods of {@link Node} are for any thread.
  */
-public final class NodeRuntime implements ServedNode {
-    private static final Logger LOG = LoggerFactory.getLogger(NodeRuntime.class);
+public final class NodeRuntime implements ServedNode, RunningNode {
     private static final int TICKS_PER_LAG_SURVEY = 10;
-    private static final long CLOSE_SECONDS = 5;
 
     private final NodeSettings settings;
     private final Environment environment;
@@ -270,7 +265,7 @@ public final class NodeRuntime implements ServedNode {
         return lifecycle.stopped.copy();
     }
 
-    /** Stops the node without waiting. The future completes once the log and the state machines are closed. */
+    @Override
     public CompletableFuture<Void> stop() {
         environment.loop().execute(() -> lifecycle.stop("it was closed", null));
         return lifecycle.partsClosed.copy();
@@ -280,23 +275,13 @@ public final class NodeRuntime implements ServedNode {
     public void close() {
         synchronized (closing) {
             if (!lifecycle.partsClosed.isDone()) stop();
-            // A state machine that is stuck must not keep the port and the directory for ever.
-            lifecycle
-                    .partsClosed
-                    .completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS)
-                    .join();
-            try {
-                transport.close();
-            } catch (IOException e) {
-                LOG.warn("Could not close the transport", e);
-            }
-            environment.close();
+            lifecycle.release(transport, environment);
         }
         lifecycle.stopped.complete(null);
     }
 
-    /** Whether no change of members and no repair is under way here, and all is saved. Only the simulator
-     * may ask, since this looks into every shard. */
+    /** Only the simulator may ask, since this looks into every shard. */
+    @Override
     public boolean isSettled() {
         return lifecycle.isReady()
                 && guard.mayReportProgress()
@@ -327,6 +312,7 @@ public final class NodeRuntime implements ServedNode {
     }
 
     /** The format level that this member's directory is tied to, from the first step of a raise on. For any thread. */
+    @Override
     public int pinnedLevel() {
         return identity.current().level();
     }

@@ -40,9 +40,9 @@ record StoredState(
         String name = settings.name();
         Disk disk = environment.disk();
         Identity saved = Identity.load(disk, settings.newestLevel());
-        if (saved != null && !saved.name().equals(name)) {
-            throw new IOException(disk.describe("identity") + " belongs to the member '" + saved.name() + "', not to '"
-                    + name + "'; give each member a data directory of its own");
+        if (saved != null) {
+            saved.requireName(name, disk);
+            saved.requireRole(false, disk);
         }
         SnapshotFile.requireKnownFormats(disk);
         Seed seed = saved != null && saved.isRunning() ? Seed.NONE : Backup.seedOf(disk, settings.newestLevel());

@@ -14,6 +14,7 @@ import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Reconfigurer {
     private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long FOLLOWER_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(600);
+    private static final long RESIGN_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final ReplicaLoop loop;
     private final History history;
@@ -104,12 +106,21 @@ public final class Reconfigurer {
         checkAt = now + CHECK_NANOS;
         loop.wakeBy(checkAt);
         if (current.voters().isJoint() || !role.isAdmitted()) return;
-        if (plan != null && isMyTurn(now)) advance(current, plan);
+        if (plan != null && isMyTurn(now) && !awaitsResignation(current, plan, now)) advance(current, plan);
         prefixAtLastCheck = history.prefix();
     }
 
     private boolean isMyTurn(long now) {
         return role.canVote() && (role.leader() == role.self() || now - changedAt >= FOLLOWER_DELAY_NANOS);
+    }
+
+    /** A master can resign only while it is a member. Otherwise the group would wait for its lease to run out. */
+    private boolean awaitsResignation(Configuration current, Plan wanted, long now) {
+        long master = history.lease().holder();
+        return current.learners().contains(master)
+                && !wanted.includes(master)
+                && peers.reachable(master)
+                && now - changedAt < RESIGN_NANOS;
     }
 
     private void advance(Configuration current, Plan wanted) {
@@ -121,7 +132,9 @@ public final class Reconfigurer {
             return;
         }
         List<Long> before = current.voters().members();
-        List<Long> voters = nextVoters(before, wanted.voters());
+        // The placer exchanges a newcomer that does not get there, so a placed group need never make do without it.
+        if (placed && !wanted.voters().stream().allMatch(member -> before.contains(member) || isReady(member))) return;
+        List<Long> voters = placed ? wanted.voters() : nextVoters(before, wanted.voters());
         long witness = current.witnessUnder(wanted);
         boolean sameWitness = witness == current.voters().witness();
         if (sameWitness && sameMembers(voters, before)) return;
@@ -157,12 +170,16 @@ public final class Reconfigurer {
         return peers.reachable(member) && progress.prefixOf(member) >= prefixAtChange && !trust.doubts(member);
     }
 
+    private boolean isReady(long newcomer) {
+        return isFit(newcomer) && progress.prefixOf(newcomer) >= prefixAtLastCheck;
+    }
+
     private void propose(Configuration next) {
         proposing = true;
         controls.submit(new Control.Reconfigure(next), accepted -> proposing = false);
     }
 
     private static boolean sameMembers(List<Long> some, List<Long> others) {
-        return some.size() == others.size() && some.containsAll(others);
+        return some.equals(others) || (some.size() == others.size() && new HashSet<>(some).containsAll(others));
     }
 }
