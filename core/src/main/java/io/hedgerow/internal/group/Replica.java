@@ -11,6 +11,7 @@ import io.hedgerow.internal.group.apply.Applier;
 import io.hedgerow.internal.group.apply.ApplyPace;
 import io.hedgerow.internal.group.apply.ApplyWorker;
 import io.hedgerow.internal.group.apply.HaltNote;
+import io.hedgerow.internal.group.base.Companions;
 import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.group.base.Outbox;
 import io.hedgerow.internal.group.base.Progress;
@@ -49,6 +50,7 @@ import io.hedgerow.internal.group.stamp.TimerFiring;
 import io.hedgerow.internal.group.stamp.VersionPoll;
 import io.hedgerow.internal.group.transfer.CatchUp;
 import io.hedgerow.internal.group.transfer.Exports;
+import io.hedgerow.internal.group.transfer.Newsfeed;
 import io.hedgerow.internal.group.transfer.Scrutiny;
 import io.hedgerow.internal.group.transfer.SnapshotWriting;
 import io.hedgerow.internal.group.transfer.Snapshots;
@@ -56,11 +58,11 @@ import io.hedgerow.internal.group.transfer.Trimming;
 import io.hedgerow.internal.group.transfer.Uploads;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.Entry;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Meters;
-import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.storage.GroupLog;
 import io.hedgerow.internal.storage.Journal;
@@ -68,9 +70,11 @@ import io.hedgerow.internal.storage.Retention;
 import io.hedgerow.internal.storage.SnapshotStore;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Levels;
+import io.hedgerow.internal.wire.MalformedException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -85,7 +89,7 @@ public final class Replica {
     final Definition definition;
     final ReplicaLoop loop;
     final History history;
-    final Peers peers;
+    final Companions peers;
     final GroupLog log;
     final Role role;
     final Replay replay;
@@ -116,11 +120,13 @@ public final class Replica {
     private final CoreRunner cores;
     private final Sequencer sequencer;
     private final Uploads uploads;
+    private final Newsfeed newsfeed;
     private final Readmission readmission;
     private final Trimming trimming;
     private final VersionPoll versions;
     private final TimerFiring timers;
     private final LeaderNews leaderNews;
+    private final LongConsumer companionChanged = this::reachabilityChanged;
     private final Dispatcher dispatcher;
     private volatile Configuration published;
     private @Nullable CompletableFuture<Void> machinesClosed;
@@ -137,7 +143,6 @@ public final class Replica {
             Consumer<DiskTrouble> onDiskTrouble) {
         this.definition = definition;
         this.log = log;
-        peers = node.peers();
         trust = node.trust();
         Environment environment = node.environment();
         GroupOptions options = definition.options();
@@ -154,6 +159,7 @@ public final class Replica {
         checkpoints = new Checkpoints(environment.disk(), id);
         history = new History(node.algorithms(), definition.first(), 0, 0);
         published = definition.first();
+        peers = new Companions(node.peers(), loop, history, id);
         outbox = new Outbox(loop, history, peers, id);
         role = new Role(history, peers, id, node.incarnations().getAsLong());
         role.joinAt(definition.joinedAt(peers.self()));
@@ -198,12 +204,13 @@ public final class Replica {
 
         cores = newCoreRunner(node);
         Delivery delivery = new Delivery(loop, applier, submitter, controls, earlyCommit);
-        sequencer = new Sequencer(history, fetched, cores, log::append, delivery, this::mustHoldPrefix);
+        sequencer = new Sequencer(history, fetched, cores, this::record, delivery, this::mustHoldPrefix);
 
         SnapshotStore store = SnapshotStore.of(id, environment);
         snapshots = newSnapshots(node, new SnapshotWriting(loop, store, applier, meters, troubles), snapshotFiles);
         catchUp = newCatchUp(node, store);
         uploads = newUploads(store, limits);
+        newsfeed = new Newsfeed(loop, history, peers, outbox, role, progress, limits);
         trimming = new Trimming(loop, history, log, replay, snapshots, uploads, limits);
         readmission =
                 new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
@@ -213,13 +220,26 @@ public final class Replica {
         skipAnswers = new SkipAnswers(loop, history, outbox, role, replay, applier, submitter, earlyCommit);
         grants = new Grants(loop, history, peers, outbox, role, route, progress, controls, log.grant, cores::drop);
         dispatcher = new Dispatcher(
-                loop, progress, cores, route, reads, uploads, catchUp, divergence, versions, skipAnswers, grants);
+                loop,
+                peers,
+                newsfeed,
+                progress,
+                cores,
+                route,
+                reads,
+                uploads,
+                catchUp,
+                divergence,
+                versions,
+                skipAnswers,
+                grants);
     }
 
     void start(List<Supplier<StateMachine>> machines, Scrutiny scrutiny) {
         applier.open(machines, checkpoints);
         applier.skip(definition.skips());
         snapshots.load(scrutiny);
+        peers.register();
         progress.greetAll(false);
         loop.wake();
     }
@@ -238,8 +258,8 @@ public final class Replica {
         loop.run(() -> {
             grants.reachabilityChanged(member);
             if (member == history.configuration().voters().witness()) return;
-            if (peers.reachable(member)) progress.greet(member, false);
-            else progress.forget(member);
+            progress.reachabilityChanged(member);
+            newsfeed.reachabilityChanged(member);
             divergence.reachabilityChanged(member);
             versions.reachabilityChanged(member);
             Core<?> core = role.core();
@@ -264,6 +284,8 @@ public final class Replica {
 
     public void follow(Plan plan) {
         reconfigurer.follow(plan);
+        peers.follow(plan);
+        if (isStopped()) peers.register(); // it takes no step, and must still reach the others about a skip
         loop.wake();
     }
 
@@ -368,6 +390,8 @@ public final class Replica {
         if (cores.flush() || sequencer.canGoOn()) loop.wake();
 
         // 4. Upkeep. Nobody's command waits for it, so it comes after the core's messages are on their way.
+        peers.step(now, companionChanged);
+        newsfeed.step(now);
         progress.step(now);
         catchUp.step(now);
         uploads.step(now);
@@ -505,6 +529,11 @@ public final class Replica {
                 definition.options().outOfOrderCommit(),
                 node.incarnations().getAsLong(),
                 history.epoch());
+    }
+
+    private void record(Entry entry) {
+        log.append(entry);
+        newsfeed.add(entry.decision());
     }
 
     private boolean mustHoldPrefix() {

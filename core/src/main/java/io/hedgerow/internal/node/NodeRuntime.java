@@ -498,8 +498,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
         @Override
         public void reachabilityChanged(long member) {
-            shards.updateOutlook();
-            shards.tellAll(replica -> replica.reachabilityChanged(member));
+            shards.reachabilityChanged(member);
         }
 
         @Override
