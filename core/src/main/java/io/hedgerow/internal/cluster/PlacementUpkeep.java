@@ -7,6 +7,7 @@ import io.hedgerow.internal.directory.Membership.Seat;
 import io.hedgerow.internal.directory.placement.Move;
 import io.hedgerow.internal.directory.placement.Placer;
 import io.hedgerow.internal.directory.placement.Site;
+import io.hedgerow.internal.history.Assignment;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.settings.NodeSettings;
@@ -14,10 +15,12 @@ import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.wire.Levels;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -30,7 +33,8 @@ import org.slf4j.LoggerFactory;
 public final class PlacementUpkeep {
     private static final Logger LOG = LoggerFactory.getLogger(PlacementUpkeep.class);
     private static final int TICKS_PER_RANK = 10;
-    private static final long TICKS_UNTIL_OVERDUE = TimeUnit.MINUTES.toNanos(5) / Ticks.NANOS;
+    private static final long TICKS_PER_MINUTE = TimeUnit.MINUTES.toNanos(1) / Ticks.NANOS;
+    private static final long TICKS_SHUNNED = 60 * TICKS_PER_MINUTE;
     private static final long TICKS_PER_SECOND_LOOK = TimeUnit.SECONDS.toNanos(10) / Ticks.NANOS;
 
     private record Moving(long group, long version) {}
@@ -41,6 +45,10 @@ public final class PlacementUpkeep {
     private final Silences silences;
     private final ReplicaReports reports;
     private final Errand errand;
+    private final long patienceTicks;
+
+    /** For each newcomer whose move was overdue, the tick until which it is held against it. */
+    private final Map<Long, Long> shunnedUntil = new HashMap<>();
 
     /** The tick at which each move under way was first seen. */
     private Map<Moving, Long> seenAt = Map.of();
@@ -61,6 +69,7 @@ public final class PlacementUpkeep {
         this.directory = directory;
         this.meters = meters;
         self = mesh.self();
+        patienceTicks = Math.max(TICKS_PER_MINUTE, settings.repairAfterNanos() / Ticks.NANOS);
         errand = new Errand(groups, loop);
         silences = new Silences(directory, mesh, new Errand(groups, loop), settings.repairAfterNanos());
         reports = new ReplicaReports(directory, groups, self, new Errand(groups, loop));
@@ -92,14 +101,22 @@ public final class PlacementUpkeep {
         List<Definition> placed =
                 directory.groups().stream().filter(Definition::isPlaced).toList();
         Map<Moving, Long> underWay = new HashMap<>();
+        Set<Long> overdue = new HashSet<>();
         for (Definition group : placed) {
-            if (!group.assignment().isSettled()) underWay.put(moveOf(group), seenAt.getOrDefault(moveOf(group), ticks));
+            Assignment now = group.assignment();
+            if (now.isSettled()) continue;
+            Moving move = new Moving(group.id(), now.version());
+            long since = seenAt.getOrDefault(move, ticks);
+            underWay.put(move, since);
+            if (ticks - since < allowedTicks(now)) continue;
+            overdue.add(group.id());
+            shunnedUntil.putIfAbsent(now.newcomer(), ticks + TICKS_SHUNNED);
         }
         seenAt = underWay;
-        List<Move> moves = Placer.nextMoves(
-                sites, placed, group -> ticks - underWay.getOrDefault(moveOf(group), ticks) >= TICKS_UNTIL_OVERDUE);
+        shunnedUntil.values().removeIf(until -> until <= ticks);
+        List<Move> moves = Placer.nextMoves(sites, placed, overdue, shunnedUntil.keySet());
         if (moves.isEmpty()) {
-            lookAt = underWay.isEmpty() ? Host.NEVER : ticks + TICKS_PER_SECOND_LOOK;
+            lookAt = underWay.isEmpty() && shunnedUntil.isEmpty() ? Host.NEVER : ticks + TICKS_PER_SECOND_LOOK;
             return;
         }
         moves.forEach(this::announce);
@@ -119,7 +136,9 @@ public final class PlacementUpkeep {
                 cause);
     }
 
-    private static Moving moveOf(Definition group) {
-        return new Moving(group.id(), group.assignment().version());
+    /** Enough to copy the group at about 1 MiB a second, and more with each newcomer that has been tried. */
+    private long allowedTicks(Assignment moving) {
+        return (patienceTicks + (moving.weight() - 1) * TICKS_PER_MINUTE)
+                * Math.max(1, moving.leavers().size());
     }
 }

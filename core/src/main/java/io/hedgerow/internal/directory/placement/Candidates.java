@@ -111,10 +111,6 @@ public final class Candidates {
         return leastCrowding(others, home) != NO_ROOM;
     }
 
-    public Site site(long member) {
-        return of(member).site;
-    }
-
     /** Chooses the member no more. */
     void markBusy(long member) {
         Candidate candidate = of(member);

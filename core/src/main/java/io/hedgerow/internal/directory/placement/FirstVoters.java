@@ -17,10 +17,7 @@ public final class FirstVoters {
         all = sites.stream().allMatch(Site::isUp)
                 ? present
                 : new Candidates(
-                        sites.stream()
-                                .map(site -> new Site(site.member(), site.zone(), site.leaving(), Site.Presence.UP))
-                                .toList(),
-                        loads);
+                        sites.stream().map(site -> site.with(Site.Presence.UP)).toList(), loads);
     }
 
     /**

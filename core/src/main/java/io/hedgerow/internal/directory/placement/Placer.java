@@ -5,9 +5,12 @@ import io.hedgerow.internal.history.Assignment;
 import io.hedgerow.internal.history.Definition;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -16,7 +19,7 @@ import java.util.function.Predicate;
  * Works out which replicas should move next. It takes the {@linkplain Move.Cause causes} in order of urgency, and moves one
  * replica of a group at a time.
  *
- * <p>Moves end. Each takes a replica off a member that may not keep it, or lowers the number of pairs of a group's replicas
+ * <p>While the members stay as they are, moves end. Each takes a replica off a member that may not keep it, or lowers the number of pairs of a group's replicas
  * that share a zone, or leaves that no higher and lowers the sum of the squares of the loads.
  */
 public final class Placer {
@@ -31,38 +34,55 @@ public final class Placer {
     /** Loads that differ by no more than this part of the greater count as even. */
     private static final int MARGIN_DIVISOR = 10;
 
+    /** A group that has tried this many newcomers in vain is itself at fault, and keeps the last. */
+    private static final int MAX_LEAVERS = 3;
+
+    private final Map<Long, Site> sites = new HashMap<>();
+    private final Set<Long> overdue;
     private final Candidates candidates;
     private final Map<Long, Integer> incoming = new HashMap<>();
     private final Map<Long, Integer> served = new HashMap<>();
     private final Map<Long, Move> moves = new LinkedHashMap<>();
 
-    private Placer(List<Site> sites, List<Definition> groups) {
+    private Placer(List<Site> all, List<Definition> groups, Set<Long> overdue) {
+        this.overdue = overdue;
+        all.forEach(site -> sites.put(site.member(), site));
+        Set<Long> stuck = new HashSet<>();
         Map<Long, Long> loads = new HashMap<>();
         for (Definition group : groups) {
             Assignment now = group.assignment();
             for (long voter : now.voters()) loads.merge(voter, (long) now.weight(), Long::sum);
+            if (!isStuck(group)) continue;
+            stuck.add(now.newcomer());
+            now.leavers().stream().filter(tried -> now.joinedAt(tried) > now.settled()).forEach(stuck::add);
         }
-        candidates = new Candidates(sites, loads);
+        List<Site> takers = all.stream()
+                .map(site -> stuck.contains(site.member()) ? site.with(Site.Presence.AWAY) : site)
+                .toList();
+        candidates = new Candidates(takers, loads);
     }
 
     /**
      * @param groups the placed groups, oldest first
-     * @param overdue whether a group's move has taken so long that it should no longer keep others waiting
+     * @param overdue the groups whose move has taken too long, as it does if the newcomer's disk is full
+     * @param shunned members that were such newcomers lately, and get only replicas that must move
      */
-    public static List<Move> nextMoves(List<Site> sites, List<Definition> groups, Predicate<Definition> overdue) {
+    public static List<Move> nextMoves(
+            List<Site> sites, List<Definition> groups, Set<Long> overdue, Set<Long> shunned) {
         if (mostAreSilent(sites)) return List.of();
-        Placer placer = new Placer(sites, groups);
+        Placer placer = new Placer(sites, groups, overdue);
         List<Definition> working = groups.stream()
                 .filter(group -> hasQuorum(group, placer::isUp))
                 .toList();
         for (Definition group : working) {
             Assignment now = group.assignment();
-            if (!now.isSettled() && placer.isUp(now.newcomer()) && !overdue.test(group))
+            if (!now.isSettled() && placer.isUp(now.newcomer()) && !overdue.contains(group.id()))
                 placer.occupy(now.settledVoters(), now.newcomer());
         }
         placer.consider(working, placer::repair);
         placer.consider(working, placer::drain);
         placer.consider(working, placer::bringHome);
+        shunned.stream().filter(placer.sites::containsKey).forEach(placer.candidates::markBusy);
         placer.consider(working, placer::spread);
         // The moves above go to the lightest members anyway, so balancing beside them would move replicas twice.
         if (placer.moves.isEmpty()) placer.consider(working, placer::balance);
@@ -109,6 +129,16 @@ public final class Placer {
         Predicate<Site> isGone = site -> site.presence() == Site.Presence.LOST || (site.leaving() && !site.isUp());
         long from = firstMovable(now, isGone);
         if (from != Host.NOBODY || lacksOne) relocate(group, from, Move.Cause.REPAIR);
+        else if (isStuck(group)) relocate(group, now.newcomer(), Move.Cause.REPAIR);
+    }
+
+    /** A move back to the settled voters has nothing to copy, so another newcomer would not help it. */
+    private boolean isStuck(Definition group) {
+        Assignment now = group.assignment();
+        return overdue.contains(group.id())
+                && !now.isSettled()
+                && now.leavers().size() < MAX_LEAVERS
+                && !now.settledVoters().contains(now.newcomer());
     }
 
     private void drain(Definition group) {
@@ -153,7 +183,7 @@ public final class Placer {
     /** While a move is under way only its newcomer may be exchanged, or two voters would be changing at once. */
     private long firstMovable(Assignment now, Predicate<Site> mustGo) {
         for (long voter : now.isSettled() ? now.voters() : List.of(now.newcomer())) {
-            if (mustGo.test(candidates.site(voter))) return voter;
+            if (mustGo.test(site(voter))) return voter;
         }
         return Host.NOBODY;
     }
@@ -161,11 +191,18 @@ public final class Placer {
     private boolean isAtRest(Definition group) {
         Assignment now = group.assignment();
         return now.isSettled()
-                && now.voters().stream().allMatch(voter -> candidates.site(voter).takesReplicas());
+                && now.voters().stream().allMatch(voter -> site(voter).takesReplicas());
     }
 
+    /** A move that is given up goes back to the member that it came from, if that may keep its replica. */
     private void relocate(Definition group, long from, Move.Cause cause) {
-        long to = candidates.choose(othersThan(from, group), group.options().home());
+        Assignment now = group.assignment();
+        String home = group.options().home();
+        long to = now.leavers().stream()
+                .filter(leaver -> now.joinedAt(leaver) <= now.settled() && site(leaver).takesReplicas())
+                .filter(leaver -> home.isEmpty() || home.equals(site(leaver).zone()))
+                .findFirst()
+                .orElseGet(() -> candidates.choose(othersThan(from, group), home));
         if (to != Host.NOBODY) move(group, from, to, cause);
     }
 
@@ -189,7 +226,11 @@ public final class Placer {
     }
 
     private boolean isUp(long member) {
-        return candidates.site(member).isUp();
+        return site(member).isUp();
+    }
+
+    private Site site(long member) {
+        return Objects.requireNonNull(sites.get(member));
     }
 
     private static List<Long> othersThan(long member, Definition group) {

@@ -21,6 +21,10 @@ public record Site(long member, String zone, boolean leaving, Presence presence)
         return presence == Presence.UP;
     }
 
+    Site with(Presence other) {
+        return new Site(member, zone, leaving, other);
+    }
+
     boolean takesReplicas() {
         return isUp() && !leaving;
     }

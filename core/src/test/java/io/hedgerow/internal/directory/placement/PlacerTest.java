@@ -10,9 +10,11 @@ import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.Plan;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -23,6 +25,8 @@ class PlacerTest {
 
     private final List<Site> sites = new ArrayList<>();
     private final Map<Long, Definition> groups = new TreeMap<>();
+    private final Set<Long> overdue = new HashSet<>();
+    private final Set<Long> shunned = new HashSet<>();
     private final List<Move> made = new ArrayList<>();
 
     @Test
@@ -90,17 +94,33 @@ class PlacerTest {
     }
 
     @Test
-    void movesThatNeverFinishHoldUpOthersOnlyUntilTheyAreOverdue() {
+    void aBalancingMoveThatIsOverdueGoesBackAndIsNotTriedAgain() {
         addMembers(3, 0);
         create(20, THREE);
         addMembers(1, 0);
-        set(1, false, Presence.LOST);
         next().forEach(this::apply);
-
         assertThat(made).hasSize(Placer.MAX_INCOMING);
         assertThat(next()).isEmpty();
-        assertThat(Placer.nextMoves(sites, List.copyOf(groups.values()), group -> true))
-                .hasSize(Placer.MAX_INCOMING);
+
+        overdue.addAll(groups.keySet());
+        shunned.add(4L);
+        next().forEach(this::apply);
+        assertThat(next()).isEmpty();
+        settle(null);
+
+        assertThat(made).hasSize(2 * Placer.MAX_INCOMING);
+        assertThat(loads()).isEqualTo(Map.of(1L, 20L, 2L, 20L, 3L, 20L));
+    }
+
+    @Test
+    void aRepairThatIsOverdueTriesThreeNewcomersAndNoMore() {
+        addMembers(9, 0);
+        create(1, THREE);
+        set(1, false, Presence.LOST);
+        overdue.add(1L);
+        for (int round = 0; round < 10; round++) next().forEach(this::apply);
+
+        assertThat(made).extracting(Move::to).containsExactly(4L, 5L, 6L);
     }
 
     @Test
@@ -220,7 +240,7 @@ class PlacerTest {
     }
 
     private List<Move> next() {
-        return Placer.nextMoves(sites, List.copyOf(groups.values()), group -> false);
+        return Placer.nextMoves(sites, List.copyOf(groups.values()), overdue, shunned);
     }
 
     private void addMembers(int count, int zones) {
