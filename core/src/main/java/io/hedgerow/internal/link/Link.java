@@ -64,10 +64,6 @@ final class Link implements Transport.Receiver {
     /** The name that this node dialled, or null if the other end dialled. */
     final @Nullable String dialled;
 
-    /** Whom the link leads to, once it is admitted. */
-    @Nullable
-    Peer peer;
-
     /** What the other end last said of itself before the link was admitted. */
     @Nullable
     Hello hello;
@@ -101,6 +97,7 @@ final class Link implements Transport.Receiver {
     private LongConsumer sentBytes = bytes -> {};
     private LongConsumer receivedBytes = bytes -> {};
     private Handler handler;
+    private boolean admitted;
     private int level = Levels.FIRST;
     private boolean closed;
     private boolean awaitsFlush;
@@ -114,15 +111,15 @@ final class Link implements Transport.Receiver {
     }
 
     /** Hands the link to a new handler, once both ends are known to run the same cluster. */
-    void admit(Handler next, Peer to) {
+    void admit(Handler next, MemberMeters meters) {
         handler = next;
-        peer = to;
-        sentBytes = to.meters.sentBytes;
-        receivedBytes = to.meters.receivedBytes;
+        sentBytes = meters.sentBytes;
+        receivedBytes = meters.receivedBytes;
+        admitted = true;
     }
 
     boolean isAdmitted() {
-        return peer != null;
+        return admitted;
     }
 
     boolean isClosed() {
@@ -239,7 +236,7 @@ final class Link implements Transport.Receiver {
         receivedBytes.accept(bytes.remaining());
         try {
             while (bytes.hasRemaining() && !closed) {
-                ByteBuffer frame = incoming.next(bytes, isAdmitted() ? MAX_FRAME_BYTES : MAX_HELLO_BYTES);
+                ByteBuffer frame = incoming.next(bytes, admitted ? MAX_FRAME_BYTES : MAX_HELLO_BYTES);
                 if (frame != null) dispatch(frame);
             }
         } catch (MalformedException e) {

@@ -253,8 +253,8 @@ public final class Mesh implements Peers {
 
     /** Asks every peer for a sign of life now. */
     public void pingAll() {
-        for (Link link : links) {
-            if (link.peer != null) ping(link, link.peer);
+        for (Peer peer : peers.values()) {
+            for (Link link : peer.links) ping(link, peer);
         }
     }
 
@@ -388,7 +388,7 @@ public final class Mesh implements Peers {
         }
         Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello, gauges.of(hello.name())));
         peer.hello = hello;
-        link.admit(new FromPeer(peer), peer);
+        link.admit(new FromPeer(peer), peer.meters);
         peer.links.add(link);
         handshake.greet(link);
         marks.opened(link, peer);
@@ -421,7 +421,7 @@ public final class Mesh implements Peers {
     }
 
     private void tend(Link link) {
-        Peer peer = link.peer;
+        Peer peer = link.isAdmitted() && link.hello != null ? peers.get(link.hello.storageId()) : null;
         boolean resting = ++link.quietTicks > RESTING_TICKS
                 && peer != null
                 && link.silentTicks == 0
@@ -468,7 +468,7 @@ public final class Mesh implements Peers {
         Set<String> names = new HashSet<>();
         for (Link link : links) {
             if (link.dialled != null) names.add(link.dialled);
-            else if (link.peer != null) names.add(link.peer.name);
+            else if (link.isAdmitted() && link.hello != null) names.add(link.hello.name());
         }
         return names;
     }
