@@ -13,6 +13,7 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
+import io.hedgerow.testing.Sample;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -21,11 +22,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class BackupTest {
     @TempDir
@@ -110,8 +112,12 @@ class BackupTest {
         assertThat(restore(backup, target)).isEqualTo(Map.of("book", 1L));
     }
 
+    static List<Protocol> protocols() {
+        return Sample.ofProtocols(Protocol.values(), List.of(Protocol.RAFT, Protocol.RABIA));
+    }
+
     @ParameterizedTest
-    @EnumSource(Protocol.class)
+    @MethodSource("protocols")
     void aRestoredGroupKeepsItsProtocolItsSkipsAndItsMaster(Protocol protocol) throws Exception {
         ByteArrayOutputStream backup = new ByteArrayOutputStream();
         long token;

@@ -53,7 +53,7 @@ class LayersTest {
             Map.entry(
                     "cluster",
                     "api spi shard link directory identity group storage shared history settings env future " + SEAM),
-            Map.entry("link", "spi directory identity shared history settings env " + SEAM),
+            Map.entry("link", "api spi directory identity shared history settings env " + SEAM),
             Map.entry("directory", "api identity history settings " + SEAM),
             Map.entry("identity", "spi storage shared settings env " + SEAM),
             Map.entry("checkpoint", "api spi storage env"),

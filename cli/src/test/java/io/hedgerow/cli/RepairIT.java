@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.cli.process.ServeCluster;
+import io.hedgerow.testing.Sample;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real processes whose disks are damaged or lost. */
 class RepairIT {
@@ -41,15 +42,14 @@ class RepairIT {
         cluster.close();
     }
 
-    @Test
-    void aMemberWithAFlippedByteServesTheRightData() throws IOException {
-        mendsAFlippedByte(Protocol.QUEPAXA);
+    /** Repair is the runtime's work, and the simulator tries it on every protocol. */
+    static List<Protocol> protocols() {
+        return Sample.ofProtocols(Protocol.values(), List.of(Protocol.QUEPAXA));
     }
 
     @ParameterizedTest
-    @EnumSource(names = "QUEPAXA", mode = EnumSource.Mode.EXCLUDE)
-    @Tag("thorough")
-    void mendsAFlippedByte(Protocol protocol) throws IOException {
+    @MethodSource("protocols")
+    void aMemberWithAFlippedByteServesTheRightData(Protocol protocol) throws IOException {
         start(protocol);
         cluster.client("b").put("key", VALUE);
         for (int index = 0; index < 20; index++) cluster.client("b").put("later" + index, "x");
@@ -70,7 +70,7 @@ class RepairIT {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("protocols")
     @Tag("thorough")
     void aWipedMemberCannotHelpAnotherToForgetAWrite(Protocol protocol) throws IOException {
         start(protocol);
