@@ -4,6 +4,7 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.Codecs;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
 import java.io.IOException;

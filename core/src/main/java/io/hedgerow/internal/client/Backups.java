@@ -4,6 +4,7 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.FramedStream;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -4,8 +4,11 @@ import io.hedgerow.api.HedgerowException;
 import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.Op;
+import io.hedgerow.internal.client.protocol.Replicas;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import org.jspecify.annotations.Nullable;
 
 /** One call of a client, through all its attempts. Once it has been admitted it belongs to the loop. */
 abstract class Call {
@@ -22,7 +25,55 @@ abstract class Call {
         boolean release(Call call);
     }
 
+    /** Chooses where a call's attempts go. */
+    interface Route {
+        /**
+         * The connection for the next attempt.
+         *
+         * @throws RejectedException if there can be none
+         */
+        Carrier carrierFor(Op op);
+
+        /** Notes that the member at the end of this connection could not serve a call. */
+        void avoid(Carrier carrier, String why);
+
+        /** Notes that a call has run out of time, and says why it may have. */
+        String timedOut(Call call);
+
+        /** How many members there are to try. */
+        int choices();
+
+        /** Notes that a subscription got no events, as it would from a member that is cut off. */
+        default void heardNothingNew() {}
+
+        /** Takes in where a member says that the group lives. */
+        default void learn(Replicas replicas) {}
+
+        /** The id of the group whose replicas it chooses among, or 0. */
+        default long group() {
+            return 0;
+        }
+    }
+
+    /** A connection to a member, with the attempts that wait for it or for an answer over it. */
+    interface Carrier {
+        void queue(Call call);
+
+        /** Forgets the call's attempt, and returns whether that had been sent. */
+        boolean withdraw(Call call);
+    }
+
     final Op op;
+    final Route route;
+
+    /** That of its latest attempt. */
+    @Nullable
+    Carrier carrier;
+
+    long sentAt;
+
+    /** The format level that a member must know to be sent this call. */
+    int level;
     /** The size of its command or query. */
     final int payloadBytes;
 
@@ -39,14 +90,11 @@ abstract class Call {
     /** Why the last attempt failed. */
     String setback = "";
 
-    Call(Op op, int payloadBytes) {
+    Call(Op op, Route route, int payloadBytes) {
         this.op = op;
+        this.route = route;
+        level = op.level();
         this.payloadBytes = payloadBytes;
-    }
-
-    /** The format level that a member must know to be sent this call. */
-    int level() {
-        return op.level();
     }
 
     long cost() {
@@ -56,6 +104,10 @@ abstract class Call {
     /** A rejection, unless an earlier attempt makes that a lie. */
     HedgerowException failure(Reason reason, String why) {
         return mayHaveHappened ? new OutcomeUnknownException(why) : new RejectedException(reason, why);
+    }
+
+    HedgerowException tooLarge(int limit) {
+        return failure(Reason.TOO_LARGE, payloadBytes + " bytes are over the limit of " + limit);
     }
 
     /** Has the first attempt made, now or when its turn comes. */

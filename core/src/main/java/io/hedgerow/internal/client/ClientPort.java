@@ -2,6 +2,8 @@ package io.hedgerow.internal.client;
 
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.FramedStream;
+import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.env.PeerCertificate;
 import io.hedgerow.internal.link.CertificateGuard;
@@ -39,6 +41,7 @@ public final class ClientPort implements ServedClient.Port {
 
     private volatile Supplier<Optional<String>> shutBecause = Optional::empty;
     private boolean warned;
+    private boolean ticking;
 
     /** Binds the port. Clients are turned away until {@link #serve}, and after the transport is closed. */
     public ClientPort(Transport transport, String address, Loop loop, int maxCommandBytes) throws IOException {
@@ -52,7 +55,6 @@ public final class ClientPort implements ServedClient.Port {
         RequestHandler served = new RequestHandler(node, loop, maxCommandBytes, administers);
         requests = served;
         node.stopped().whenComplete((closed, failure) -> served.backups.cancelAll());
-        loop.execute(this::tick);
     }
 
     /** Serves every call, but over TLS only to those whose certificates the node's {@link CertificateGuard} accepts. */
@@ -107,11 +109,20 @@ public final class ClientPort implements ServedClient.Port {
         ServedClient client = new ServedClient(this, connection, loop, requests);
         if (clients.size() < MAX_CLIENTS) clients.add(client);
         else loop.execute(() -> drop(client, "this member has " + MAX_CLIENTS + " clients already"));
+        tickSoon();
         return client;
     }
 
-    private void tick() {
+    /** A port without clients has no timer. */
+    private void tickSoon() {
+        if (ticking) return;
+        ticking = true;
         loop.schedule(TICK_NANOS, this::tick);
+    }
+
+    private void tick() {
+        ticking = false;
+        if (!clients.isEmpty()) tickSoon();
         warned = false;
         for (ServedClient client : List.copyOf(clients)) {
             if (++client.stream.silentTicks > SILENT_TICKS) client.stream.close("it has fallen silent");

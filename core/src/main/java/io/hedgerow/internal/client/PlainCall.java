@@ -1,6 +1,8 @@
 package io.hedgerow.internal.client;
 
 import io.hedgerow.api.HedgerowException;
+import io.hedgerow.internal.client.protocol.Op;
+import io.hedgerow.internal.group.base.Route;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.concurrent.CompletableFuture;
@@ -19,12 +21,13 @@ final class PlainCall<T extends @Nullable Object> extends Call {
 
     PlainCall(
             Op op,
+            Route route,
             int payloadBytes,
             Consumer<Encoder> fields,
             Function<Decoder, T> reader,
             CompletableFuture<T> future,
             Executor completer) {
-        super(op, payloadBytes);
+        super(op, route, payloadBytes);
         this.fields = fields;
         this.reader = reader;
         this.future = future;

@@ -7,12 +7,19 @@ import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
+import io.hedgerow.internal.client.protocol.Codecs;
+import io.hedgerow.internal.client.protocol.Greeting;
+import io.hedgerow.internal.client.protocol.GroupInfo;
+import io.hedgerow.internal.client.protocol.MemberCodec;
+import io.hedgerow.internal.client.protocol.Op;
+import io.hedgerow.internal.client.protocol.StatusCodec;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.future.Futures;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -32,11 +39,18 @@ import org.slf4j.LoggerFactory;
 public final class RemoteClient implements Client {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteClient.class);
 
+    private static final int MAX_PAYLOAD_BYTES = 16 << 20;
+
+    private record Opened(RemoteGroup handle, RemoteMaster master) {}
+
     private final Loop loop;
     private final CallTracker tracker;
+    private final MainRoute main;
+    private final Caller caller;
+    private final DirectLines lines;
     private final Runnable release;
     /** By group id, so that all handles on a group share one session and one order. Used on the loop. */
-    private final Map<Long, RemoteGroup> opened = new HashMap<>();
+    private final Map<Long, Opened> opened = new HashMap<>();
 
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
@@ -44,53 +58,63 @@ public final class RemoteClient implements Client {
     public RemoteClient(ClientSettings settings, Loop loop, Executor callbacks, Transport transport, Runnable release) {
         this.loop = loop;
         this.release = release;
-        tracker = new CallTracker(settings, loop, callbacks, transport);
+        CallTracker.Allowance allowance = new CallTracker.Allowance(
+                "the client's memory budget", settings.callTimeoutNanos(), settings.memoryBytes(), MAX_PAYLOAD_BYTES);
+        tracker = new CallTracker(allowance, loop, callbacks);
+        main = new MainRoute(settings, tracker, transport);
+        caller = new Caller(tracker, main);
+        lines = new DirectLines(
+                tracker,
+                transport,
+                () -> main.greeting().clusterId(),
+                member -> Objects.requireNonNullElse(main.addressOf(member), ""));
         loop.fuse().onBlown(cause -> {
             LOG.error("A remote client has closed itself, since a step was cut short", cause);
             tracker.abandon("the client has closed itself, since a step was cut short by " + cause);
             ended.complete(null);
         });
-        loop.execute(tracker::start);
+        loop.execute(main::start);
     }
 
     @Override
     public CompletableFuture<String> member() {
-        return tracker.call(
+        return caller.call(
                 Op.GREET, 0, Greeting::writeRequest, in -> Greeting.read(in).name());
     }
 
     @Override
     public Map<String, String> addresses() {
-        return tracker.greeting().addresses();
+        return main.greeting().addresses();
     }
 
     @Override
     public CompletableFuture<Group> group(String name) {
-        return tracker.call(Op.OPEN_GROUP, 0, strings(Names.checkGroup(name)), this::readGroup);
+        return caller.call(Op.OPEN_GROUP, 0, strings(Names.checkGroup(name)), this::readGroup);
     }
 
     @Override
     public CompletableFuture<Group> createGroup(String name, GroupOptions options) {
         Names.checkGroup(name);
         options.machines().forEach(Names::checkMachine);
-        return tracker.call(
-                Op.CREATE_GROUP, 0, out -> Definition.writeOptions(options, out.string(name)), this::readGroup);
+        int level = options.needsSecondLevel() ? Levels.SECOND : Codecs.levelOf(options.protocol());
+        return caller.callAtLevel(
+                level, Op.CREATE_GROUP, out -> Definition.writeOptions(options, out.string(name)), this::readGroup);
     }
 
     @Override
     public CompletableFuture<Void> deleteGroup(String name) {
-        return tracker.call(Op.DELETE_GROUP, strings(Names.checkGroup(name)));
+        return caller.call(Op.DELETE_GROUP, strings(Names.checkGroup(name)));
     }
 
     @Override
     public CompletableFuture<Void> skipCommand(String group, long position) {
         Names.checkGroup(group);
-        return tracker.call(Op.SKIP_COMMAND, out -> out.string(group).varint(position));
+        return caller.call(Op.SKIP_COMMAND, out -> out.string(group).varint(position));
     }
 
     @Override
     public CompletableFuture<List<String>> groups() {
-        return tracker.call(Op.LIST_GROUPS, 0, out -> {}, in -> in.list(Decoder::string));
+        return caller.call(Op.LIST_GROUPS, 0, out -> {}, in -> in.list(Decoder::string));
     }
 
     @Override
@@ -120,7 +144,9 @@ public final class RemoteClient implements Client {
 
     private void end() {
         try {
-            tracker.close();
+            main.close();
+            lines.close();
+            tracker.close("the client was closed");
         } finally {
             ended.complete(null);
         }
@@ -129,7 +155,7 @@ public final class RemoteClient implements Client {
     private Decoder backupPiece(long index, Consistency consistency) throws IOException {
         Consumer<Encoder> fields = out -> Codecs.writeConsistency(consistency, out.varint(index));
         try {
-            return new Decoder(tracker.call(Op.BACKUP, 0, fields, in -> in.raw(in.remaining()))
+            return new Decoder(caller.call(Op.BACKUP, 0, fields, in -> in.raw(in.remaining()))
                     .join());
         } catch (CompletionException e) {
             throw new IOException("the backup failed: " + Futures.unwrap(e).getMessage(), e);
@@ -138,9 +164,16 @@ public final class RemoteClient implements Client {
 
     private Group readGroup(Decoder in) {
         GroupInfo info = GroupInfo.read(in);
-        RemoteGroup group = opened.computeIfAbsent(info.id(), id -> new RemoteGroup(info, tracker, loop));
-        group.heardOf(info.master());
-        return group;
+        Opened group = opened.computeIfAbsent(info.id(), id -> open(info));
+        group.master.update(info.master());
+        return group.handle;
+    }
+
+    private Opened open(GroupInfo info) {
+        boolean placed = !info.replicas().members().isEmpty();
+        Caller toGroup = placed ? new Caller(tracker, new ClientRoute(info, main, lines, tracker)) : caller;
+        RemoteMaster master = new RemoteMaster(info, toGroup);
+        return new Opened(new RemoteGroup(info, toGroup, master::followed), master);
     }
 
     private static Consumer<Encoder> strings(String... fields) {
@@ -150,40 +183,41 @@ public final class RemoteClient implements Client {
     private final class RemoteCluster implements Cluster {
         @Override
         public long id() {
-            return tracker.greeting().clusterId();
+            return main.greeting().clusterId();
         }
 
         @Override
         public List<Member> members() {
-            return tracker.greeting().members();
+            return main.greeting().members();
         }
 
         @Override
         public Runnable onChange(Consumer<List<Member>> listener) {
-            return tracker.memberListeners.add(listener);
+            return main.memberListeners.add(listener);
         }
 
         @Override
         public CompletableFuture<List<Member>> freshMembers() {
-            return tracker.call(Op.LIST_MEMBERS, 0, out -> {}, in -> in.list(Codecs::readMember));
+            return caller.call(Op.LIST_MEMBERS, 0, out -> {}, MemberCodec::readAll);
         }
 
         @Override
         public CompletableFuture<Member> add(String name, String address, Member.Role role) {
             Consumer<Encoder> names =
                     strings(name.isEmpty() ? name : Names.checkMember(name), Names.checkAddress(address));
-            int index = Codecs.ROLES.indexOf(role);
-            return tracker.call(Op.ADD_MEMBER, 0, names.andThen(out -> out.u8(index)), Codecs::readMember);
+            int index = MemberCodec.ROLES.indexOf(role);
+            return caller.callAtLevel(
+                    MemberCodec.levelOf(role), Op.ADD_MEMBER, names.andThen(out -> out.u8(index)), MemberCodec::read);
         }
 
         @Override
         public CompletableFuture<Void> promote(String name) {
-            return tracker.call(Op.PROMOTE_MEMBER, strings(Names.checkMember(name)));
+            return caller.call(Op.PROMOTE_MEMBER, strings(Names.checkMember(name)));
         }
 
         @Override
         public CompletableFuture<Void> remove(String name) {
-            return tracker.call(Op.REMOVE_MEMBER, strings(Names.checkMember(name)));
+            return caller.call(Op.REMOVE_MEMBER, strings(Names.checkMember(name)));
         }
 
         @Override
@@ -192,22 +226,27 @@ public final class RemoteClient implements Client {
                     Names.checkMember(oldName),
                     newName.isEmpty() ? newName : Names.checkMember(newName),
                     Names.checkAddress(newAddress));
-            return tracker.call(Op.REPLACE_MEMBER, 0, fields, Codecs::readMember);
+            return caller.call(Op.REPLACE_MEMBER, 0, fields, MemberCodec::read);
         }
 
         @Override
         public CompletableFuture<Void> updateAddress(String name, String address) {
-            return tracker.call(Op.MOVE_MEMBER, strings(Names.checkMember(name), Names.checkAddress(address)));
+            return caller.call(Op.MOVE_MEMBER, strings(Names.checkMember(name), Names.checkAddress(address)));
+        }
+
+        @Override
+        public CompletableFuture<List<Placement>> placements() {
+            return caller.call(Op.PLACEMENTS, 0, out -> {}, in -> in.list(StatusCodec::readPlacement));
         }
 
         @Override
         public CompletableFuture<FormatLevel> formatLevel() {
-            return tracker.call(Op.FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
+            return caller.call(Op.FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
         }
 
         @Override
         public CompletableFuture<FormatLevel> raiseFormatLevel() {
-            return tracker.call(Op.RAISE_FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
+            return caller.call(Op.RAISE_FORMAT_LEVEL, 0, out -> {}, Codecs::readLevel);
         }
     }
 }

@@ -3,6 +3,9 @@ package io.hedgerow.internal.client;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.Codecs;
+import io.hedgerow.internal.client.protocol.GroupInfo;
+import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.shared.Listeners;
@@ -17,22 +20,23 @@ final class RemoteMaster implements Master {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final GroupInfo group;
-    private final CallTracker tracker;
+    private final Caller caller;
     private final Loop loop;
     private final Listeners<Optional<Tenure>> listeners;
     private final AtomicBoolean following = new AtomicBoolean();
     private volatile Optional<Tenure> current = Optional.empty();
     private long newestToken;
 
-    RemoteMaster(GroupInfo group, CallTracker tracker, Loop loop) {
+    RemoteMaster(GroupInfo group, Caller caller) {
         this.group = group;
-        this.tracker = tracker;
-        this.loop = loop;
-        listeners = new Listeners<>(tracker.callbacks(), () -> current);
+        this.caller = caller;
+        loop = caller.tracker().loop();
+        listeners = new Listeners<>(caller.tracker().callbacks(), () -> current);
     }
 
-    void follow() {
+    Master followed() {
         if (following.compareAndSet(false, true)) loop.execute(this::poll);
+        return this;
     }
 
     /** A member that is behind may tell of an earlier tenure, which is ignored so that tokens only grow. */
@@ -62,14 +66,14 @@ final class RemoteMaster implements Master {
     @Override
     public CompletableFuture<Void> handOver(String member) {
         Names.checkMember(member);
-        return tracker.call(Op.HAND_OVER, out -> group.address(out).string(member));
+        return caller.call(Op.HAND_OVER, out -> group.address(out).string(member));
     }
 
     private void poll() {
-        tracker.ownCall(Op.MASTER, group::address, Codecs::readTenure).whenComplete((heard, failure) -> {
+        caller.ownCall(Op.MASTER, group::address, Codecs::readTenure).whenComplete((heard, failure) -> {
             if (failure == null) update(heard);
             boolean deleted = failure instanceof RejectedException refusal && refusal.reason() == Reason.NOT_FOUND;
-            if (!deleted) loop.schedule(POLL_NANOS, this::poll);
+            if (!deleted && caller.route().choices() > 0) loop.schedule(POLL_NANOS, this::poll);
         });
     }
 }

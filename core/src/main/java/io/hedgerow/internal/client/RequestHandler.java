@@ -6,9 +6,19 @@ import io.hedgerow.api.Group;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.Codecs;
+import io.hedgerow.internal.client.protocol.FramedStream;
+import io.hedgerow.internal.client.protocol.Greeting;
+import io.hedgerow.internal.client.protocol.GroupInfo;
+import io.hedgerow.internal.client.protocol.MemberCodec;
+import io.hedgerow.internal.client.protocol.Op;
+import io.hedgerow.internal.client.protocol.Replicas;
+import io.hedgerow.internal.client.protocol.StatusCodec;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.GroupHandle;
+import io.hedgerow.internal.group.ReplicaExport;
+import io.hedgerow.internal.group.ServedGroup;
 import io.hedgerow.internal.group.events.EventCursor;
 import io.hedgerow.internal.group.events.EventPage;
 import io.hedgerow.internal.history.SessionEntry;
@@ -17,7 +27,10 @@ import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,7 +41,19 @@ import java.util.function.Function;
 /** Turns clients' requests into calls on a node, on its loop, and the calls' results into the fields of replies. */
 final class RequestHandler {
     /** A request to a group, with its fields read already: they do not outlast the frame, and the lookup may. */
-    private interface GroupCall extends Function<GroupHandle, CompletableFuture<Encoder>> {}
+    private interface GroupCall extends Function<ServedGroup, CompletableFuture<Encoder>> {}
+
+    /** Ends a direct caller's request for a group that this member does not serve. */
+    static final class Elsewhere extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        final transient Replicas replicas;
+
+        Elsewhere(Replicas replicas) {
+            super("the group lives elsewhere", null, false, false);
+            this.replicas = replicas;
+        }
+    }
 
     private static final int MAX_EVENT_READS = 65_536;
     private static final long MAX_EVENT_WAIT_NANOS = TimeUnit.SECONDS.toNanos(5);
@@ -49,7 +74,7 @@ final class RequestHandler {
         this.administers = administers;
     }
 
-    CompletableFuture<Encoder> start(FramedStream client, Op op, Decoder in) {
+    CompletableFuture<Encoder> start(Visitor caller, Op op, Decoder in) {
         if (op.isAdministrative() && !administers) {
             throw new RejectedException(
                     Reason.FORBIDDEN,
@@ -58,27 +83,30 @@ final class RequestHandler {
         }
         Cluster cluster = node.cluster();
         return switch (op) {
-            case GREET -> give(CompletableFuture.completedFuture(greet(in)), Greeting::write);
-            case OPEN_GROUP -> give(node.group(in.string()), RequestHandler::writeInfo);
-            case CREATE_GROUP -> give(node.createGroup(in.string(), Codecs.readOptions(in)), RequestHandler::writeInfo);
+            case GREET -> give(CompletableFuture.completedFuture(greet(caller, in)), Greeting::write);
+            case OPEN_GROUP -> describe(node.group(in.string()));
+            case CREATE_GROUP -> describe(node.createGroup(in.string(), Codecs.readOptions(in)));
             case DELETE_GROUP -> done(node.deleteGroup(in.string()));
             case SKIP_COMMAND -> done(node.skipCommand(in.string(), in.varint()));
             case LIST_GROUPS -> giveAll(CompletableFuture.completedFuture(node.groups()), Codecs::writeString);
-            case LIST_MEMBERS -> giveAll(cluster.freshMembers(), Codecs::writeMember);
+            case LIST_MEMBERS -> give(cluster.freshMembers(), MemberCodec::writeAll);
             case ADD_MEMBER ->
-                give(cluster.add(in.string(), in.string(), in.choice(Codecs.ROLES)), Codecs::writeMember);
-            case REPLACE_MEMBER -> give(cluster.replace(in.string(), in.string(), in.string()), Codecs::writeMember);
+                give(cluster.add(in.string(), in.string(), in.choice(MemberCodec.ROLES)), MemberCodec::write);
+            case REPLACE_MEMBER -> give(cluster.replace(in.string(), in.string(), in.string()), MemberCodec::write);
             case PROMOTE_MEMBER -> done(cluster.promote(in.string()));
             case REMOVE_MEMBER -> done(cluster.remove(in.string()));
             case MOVE_MEMBER -> done(cluster.updateAddress(in.string(), in.string()));
             case FORMAT_LEVEL -> give(cluster.formatLevel(), Codecs::writeLevel);
             case RAISE_FORMAT_LEVEL -> give(cluster.raiseFormatLevel(), Codecs::writeLevel);
-            case BACKUP -> backupPiece(client, in.varint(), Codecs.readConsistency(in));
-            default -> inGroup(in.varint(), in.string(), readGroupCall(op, in));
+            case BACKUP -> backupPiece(caller.stream, in.varint(), Codecs.readConsistency(in));
+            case PLACEMENTS -> giveAll(cluster.placements(), StatusCodec::writePlacement);
+            case PING -> ping(in.ids());
+            case EXPORT -> export(caller, in.varint(), in.string(), in.varint(), in.varint(), in.varint());
+            default -> inGroup(caller, op, in.varint(), in.string(), readGroupCall(caller, op, in));
         };
     }
 
-    private GroupCall readGroupCall(Op op, Decoder in) {
+    private GroupCall readGroupCall(Visitor caller, Op op, Decoder in) {
         return switch (op) {
             case OPEN_SESSION -> group -> submit(group, SessionEntry.opening());
             case SUBMIT -> with(readEntry(in), RequestHandler::submit);
@@ -97,13 +125,15 @@ final class RequestHandler {
                 with(
                         in.string(),
                         (group, machine) -> give(group.machine(machine).version(), (version, out) -> out.i32(version)));
-            case STATUS -> group -> give(group.status(), Codecs::writeStatus);
-            case MASTER -> group -> give(CompletableFuture.completedFuture(tenureOf(group)), Codecs::writeTenure);
+            case STATUS -> group -> status(group, caller.level);
+            case MASTER -> group -> give(group.tenure(), Codecs::writeTenure);
+            case MOVE_HOME ->
+                with(in.string(), (group, zone) -> done(zone.isEmpty() ? group.clearHome() : group.moveHome(zone)));
             default -> throw new MalformedException(op + " is not a request to a group");
         };
     }
 
-    private Greeting greet(Decoder in) {
+    private Greeting greet(Visitor caller, Decoder in) {
         if (in.i32() != Greeting.MAGIC) throw new MalformedException("it does not speak Hedgerow's client protocol");
         long version = in.varint();
         if (version != Greeting.VERSION) {
@@ -112,13 +142,17 @@ final class RequestHandler {
                     "it speaks version " + Greeting.VERSION + " of the client protocol, not " + version);
         }
 
+        if (in.remaining() > 0) {
+            caller.level = in.i32();
+            caller.direct = in.bool();
+        }
         Cluster cluster = node.cluster();
         return new Greeting(
                 cluster.id(),
                 node.name(),
                 maxCommandBytes,
-                cluster.members(),
-                node.clientAddresses(),
+                caller.direct ? List.of() : cluster.members(),
+                caller.direct ? Map.of() : node.clientAddresses(),
                 node.newestLevel());
     }
 
@@ -130,8 +164,9 @@ final class RequestHandler {
                 .thenComposeAsync(members -> backups.piece(client, index, consistency), loop);
     }
 
-    private CompletableFuture<Encoder> inGroup(long id, String name, GroupCall call) {
-        GroupHandle known = node.userGroup(id);
+    private CompletableFuture<Encoder> inGroup(Visitor caller, Op op, long id, String name, GroupCall call) {
+        if (caller.direct) return inOwnReplica(op, id, call);
+        ServedGroup known = node.userGroup(id);
         if (known != null) return call.apply(known);
         // This member may only be behind, and must not say that the group is gone until it is sure.
         return node.cluster()
@@ -140,8 +175,15 @@ final class RequestHandler {
                 .thenCompose(call);
     }
 
-    private GroupHandle requireGroup(long id, String name) {
-        GroupHandle group = node.userGroup(id);
+    /** Nothing is passed on from here, so no call can go round in circles. */
+    private CompletableFuture<Encoder> inOwnReplica(Op op, long id, GroupCall call) {
+        Whereabouts whereabouts = node.whereabouts();
+        GroupHandle own = op.concernsOwnReplica() || whereabouts.serves(id) ? whereabouts.ownReplica(id) : null;
+        return own != null ? call.apply(own) : CompletableFuture.failedFuture(new Elsewhere(replicasOf(id)));
+    }
+
+    private ServedGroup requireGroup(long id, String name) {
+        ServedGroup group = node.userGroup(id);
         if (group == null) throw new RejectedException(Reason.NOT_FOUND, "group '" + name + "' has been deleted");
         return group;
     }
@@ -150,7 +192,7 @@ final class RequestHandler {
         return new SessionEntry(in.varint(), in.varint(), in.varint(), in.u8(), ByteBuffer.wrap(in.bytes()));
     }
 
-    private static CompletableFuture<Encoder> submit(GroupHandle group, SessionEntry entry) {
+    private static CompletableFuture<Encoder> submit(ServedGroup group, SessionEntry entry) {
         return give(group.submit(entry), (result, out) -> out.raw(result.reply(), 0, result.reply().length));
     }
 
@@ -176,19 +218,71 @@ final class RequestHandler {
         return group -> giveAll(group.readLog(position, limit), Codecs::writeCommand);
     }
 
-    private static <A> GroupCall with(A argument, BiFunction<GroupHandle, A, CompletableFuture<Encoder>> call) {
+    private static <A> GroupCall with(A argument, BiFunction<ServedGroup, A, CompletableFuture<Encoder>> call) {
         return group -> call.apply(group, argument);
     }
 
-    private static void writeInfo(Group opened, Encoder out) {
-        GroupHandle group = (GroupHandle) opened;
-        new GroupInfo(group.definition().id(), group.name(), group.definition().options(), tenureOf(group)).write(out);
+    private CompletableFuture<Encoder> describe(CompletableFuture<Group> opening) {
+        return give(opening.thenApplyAsync(group -> infoOf((ServedGroup) group), loop), GroupInfo::write);
     }
 
-    private static Optional<Master.Tenure> tenureOf(GroupHandle group) {
-        return group.definition().options().masterLease().isZero()
-                ? Optional.empty()
-                : group.master().current();
+    /** Only a replica knows the master without asking, and a client that cares will ask. */
+    private GroupInfo infoOf(ServedGroup group) {
+        GroupHandle own = node.whereabouts().ownReplica(group.id());
+        Optional<Master.Tenure> tenure = own == null ? Optional.empty() : own.tenure().getNow(Optional.empty());
+        return new GroupInfo(group.id(), group.name(), group.options(), tenure, replicasOf(group.id()));
+    }
+
+    private Replicas replicasOf(long group) {
+        return Objects.requireNonNullElse(node.whereabouts().replicasOf(group), Replicas.NONE);
+    }
+
+    private static CompletableFuture<Encoder> status(ServedGroup group, int callersLevel) {
+        return give(group.status(), (status, out) -> {
+            if (Codecs.levelOf(status.protocol()) > callersLevel) {
+                throw new RejectedException(
+                        Reason.CONFLICT,
+                        "group '" + status.name() + "' runs " + status.protocol() + ", which this client's release"
+                                + " does not know; upgrade the client");
+            }
+            StatusCodec.write(status, out);
+        });
+    }
+
+    /** An export that has begun goes on from its open file, even if the replica is dropped. */
+    private CompletableFuture<Encoder> export(
+            Visitor caller, long group, String name, long id, long leastPosition, long offset) {
+        if (!caller.direct) throw new RejectedException(Reason.CONFLICT, "group '" + name + "' is exported only to members");
+        if (offset == Visitor.END_OF_EXPORT) {
+            caller.endExport(id);
+            return CompletableFuture.completedFuture(new Encoder(0));
+        }
+        if (offset == 0) {
+            GroupHandle own = node.whereabouts().serves(group) ? node.whereabouts().ownReplica(group) : null;
+            if (own == null) return CompletableFuture.failedFuture(new Elsewhere(replicasOf(group)));
+            caller.beginExport(id, () -> own.export(leastPosition));
+        }
+        return give(caller.readExport(id, offset), ReplicaExport.Piece::write);
+    }
+
+    /** Gives those of the groups that this member cannot serve now. */
+    private CompletableFuture<Encoder> ping(List<Long> groups) {
+        if (groups.size() > Op.MAX_PINGED_GROUPS) throw new MalformedException("a ping names too many groups");
+        Map<Long, CompletableFuture<Boolean>> fit = new TreeMap<>();
+        for (long id : groups) {
+            GroupHandle own = node.whereabouts().serves(id) ? node.whereabouts().ownReplica(id) : null;
+            fit.put(
+                    id,
+                    own == null
+                            ? CompletableFuture.completedFuture(false)
+                            : own.status().handle((status, failure) -> failure == null && status.state().serves()));
+        }
+        return CompletableFuture.allOf(fit.values().toArray(CompletableFuture[]::new))
+                .thenApply(all -> new Encoder()
+                        .ids(fit.entrySet().stream()
+                                .filter(group -> !group.getValue().join())
+                                .map(Map.Entry::getKey)
+                                .toList()));
     }
 
     private static CompletableFuture<Encoder> done(CompletableFuture<Void> call) {

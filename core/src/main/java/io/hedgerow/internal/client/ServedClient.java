@@ -3,6 +3,9 @@ package io.hedgerow.internal.client;
 import io.hedgerow.api.HedgerowException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.Codecs;
+import io.hedgerow.internal.client.protocol.FramedStream;
+import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.env.PeerCertificate;
 import io.hedgerow.internal.future.Futures;
@@ -46,6 +49,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
     final FramedStream stream;
     final @Nullable PeerCertificate certificate;
 
+    private final Visitor visitor;
     private final Port port;
     private final @Nullable RequestHandler requests;
     private final AtomicInteger unbudgetedCalls = new AtomicInteger();
@@ -56,6 +60,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
         this.port = port;
         this.requests = requests;
         stream = new FramedStream(connection, loop, this);
+        visitor = new Visitor(stream);
         certificate = PeerCertificate.of(connection);
     }
 
@@ -89,7 +94,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
             if (requests == null) throw new RejectedException(Reason.STOPPED, "it is still reading its log");
             if (crowded && op != Op.GREET) throw new RejectedException(Reason.OVERLOADED, "too many calls are open");
             port.authorize(certificate, op);
-            outcome = requests.start(stream, op, in);
+            outcome = requests.start(visitor, op, in);
             greeted = true;
         } catch (HedgerowException | IllegalArgumentException | IllegalStateException e) {
             outcome = CompletableFuture.failedFuture(e);
@@ -109,6 +114,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
     @Override
     public void ended(FramedStream.Ending ending, String reason) {
         port.left(this);
+        visitor.left();
         if (requests != null) requests.backups.cancel(stream);
         String hint = greeted ? "" : "; only Hedgerow's client, with the same use of TLS, belongs on this port";
         if (ending == FramedStream.Ending.MALFORMED_INPUT) port.warn(stream.remote(), reason + hint);
@@ -131,7 +137,9 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
 
     private void fail(long id, Throwable failure) {
         String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-        if (failure instanceof RejectedException rejected) {
+        if (failure instanceof RequestHandler.Elsewhere elsewhere) {
+            answer(id, Answer.ELSEWHERE, elsewhere.replicas::write);
+        } else if (failure instanceof RejectedException rejected) {
             reject(id, rejected.reason(), message);
         } else if (failure instanceof IllegalArgumentException || failure instanceof IllegalStateException) {
             reject(id, Reason.CONFLICT, message);

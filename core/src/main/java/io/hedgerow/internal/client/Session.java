@@ -5,6 +5,9 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
+import io.hedgerow.internal.client.protocol.Codecs;
+import io.hedgerow.internal.client.protocol.GroupInfo;
+import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.history.SessionEntry.Verdict;
@@ -23,7 +26,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A client's commands to one group, numbered so that the group applies each once and in order. It belongs to the loop.
+ * A caller's commands to one group, numbered so that the group applies each once and in order. It belongs to the loop.
  *
  * <p>When one command is turned away, those behind it come too early. So after any setback the session sends nothing
  * until all attempts are answered, and then starts again from the lowest number, with fewer at a time.
@@ -32,6 +35,7 @@ final class Session {
     private static final int MAX_WINDOW = 4096;
 
     private final GroupInfo group;
+    private final Caller caller;
     private final CallTracker tracker;
     /** Commands that have no number yet, in the order of their submission. */
     private final Set<Command> fresh = new LinkedHashSet<>();
@@ -51,14 +55,15 @@ final class Session {
     private boolean expired;
     private boolean draining;
 
-    Session(GroupInfo group, CallTracker tracker) {
+    Session(GroupInfo group, Caller caller) {
         this.group = group;
-        this.tracker = tracker;
+        this.caller = caller;
+        tracker = caller.tracker();
     }
 
     /** Takes over the bytes. For any thread. */
-    CompletableFuture<Result> submit(int route, byte[] bytes) {
-        Command command = new Command(route, bytes);
+    CompletableFuture<Result> submit(int machine, byte[] bytes) {
+        Command command = new Command(machine, bytes);
         tracker.admit(command);
         return command.future;
     }
@@ -90,7 +95,7 @@ final class Session {
 
     private void open() {
         opening = true;
-        tracker.ownCall(Op.OPEN_SESSION, group::address, Session::readId).whenComplete((opened, failure) -> {
+        caller.ownCall(Op.OPEN_SESSION, group::address, Session::readId).whenComplete((opened, failure) -> {
             if (failure == null) {
                 id = opened;
                 nextSequence = 1;
@@ -149,20 +154,16 @@ final class Session {
 
     private final class Command extends Call {
         final CompletableFuture<Result> future = tracker.loop().newFuture();
-        private final int route;
+        private final int machine;
         private final byte[] bytes;
         private long sequence;
         private boolean attempting;
 
-        Command(int route, byte[] bytes) {
-            super(Op.SUBMIT, bytes.length - CommandList.headerBytes(route, bytes));
-            this.route = route;
+        Command(int machine, byte[] bytes) {
+            super(Op.SUBMIT, caller.route(), bytes.length - CommandList.headerBytes(machine, bytes));
+            this.machine = machine;
             this.bytes = bytes;
-        }
-
-        @Override
-        int level() {
-            return route == Envelope.ROUTE ? Levels.SECOND : op.level();
+            if (machine == Envelope.ROUTE) level = Levels.SECOND;
         }
 
         @Override
@@ -187,7 +188,7 @@ final class Session {
                     .varint(id)
                     .varint(sequence)
                     .varint(floor)
-                    .u8(route)
+                    .u8(machine)
                     .bytes(bytes);
         }
 

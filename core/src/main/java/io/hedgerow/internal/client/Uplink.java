@@ -1,5 +1,9 @@
 package io.hedgerow.internal.client;
 
+import io.hedgerow.internal.client.protocol.Codecs;
+import io.hedgerow.internal.client.protocol.FramedStream;
+import io.hedgerow.internal.client.protocol.Greeting;
+import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
@@ -15,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a client connected to one working member of its cluster, and of no other. It belongs to the loop. */
-final class Uplink implements FramedStream.Handler {
+final class Uplink implements FramedStream.Handler, Attempts.Line {
     private static final Logger LOG = LoggerFactory.getLogger(Uplink.class);
     private static final int TICKS_PER_GREETING = 5;
     private static final int SILENT_TICKS = 30;
@@ -24,7 +28,7 @@ final class Uplink implements FramedStream.Handler {
 
     private static final int CUT_OFF_TICKS = 10;
     private static final int MAX_GREETING_BYTES = 1 << 20;
-    private static final int MAX_FOUND = 256;
+    private static final int MAX_FOUND = 2048;
 
     /** What the calls need to know. */
     interface Listener {
@@ -67,12 +71,19 @@ final class Uplink implements FramedStream.Handler {
         clusterId = settings.clusterId();
     }
 
-    Greeting greeting() {
+    @Override
+    public Greeting greeting() {
         return greeting;
     }
 
-    boolean isConnected() {
+    @Override
+    public boolean isConnected() {
         return connected;
+    }
+
+    @Nullable
+    String addressOf(String member) {
+        return found.get(member);
     }
 
     int choices() {
@@ -86,7 +97,8 @@ final class Uplink implements FramedStream.Handler {
         return "'" + greeting.name() + "' at " + address + (greeting.isCutOff() ? " reaches no majority" : " is slow");
     }
 
-    void send(long number, Op op, Consumer<Encoder> fields) {
+    @Override
+    public void send(long number, Op op, Consumer<Encoder> fields) {
         if (stream != null) stream.send(out -> fields.accept(out.varint(number).u8(Op.ALL.indexOf(op))));
     }
 

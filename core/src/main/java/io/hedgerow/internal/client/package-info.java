@@ -1,4 +1,4 @@
-/** Both ends of the client port: the remote client, and the part of a node that serves it. */
+/** Both ends of a call that travels: the remote client or a member that calls a placed group, and who serves them. */
 @NullMarked
 package io.hedgerow.internal.client;
 

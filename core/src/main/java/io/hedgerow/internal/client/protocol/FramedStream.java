@@ -1,4 +1,4 @@
-package io.hedgerow.internal.client;
+package io.hedgerow.internal.client.protocol;
 
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
@@ -10,22 +10,22 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /** One end of a client's connection. Any thread may send, and what is sent meanwhile leaves in one write. */
-final class FramedStream implements Transport.Receiver {
-    static final int MAX_REPLY_BYTES = 32 << 20;
+public final class FramedStream implements Transport.Receiver {
+    public static final int MAX_REPLY_BYTES = 32 << 20;
     /** What a request may hold besides a command. */
-    static final int REQUEST_OVERHEAD_BYTES = 128 << 10;
+    public static final int REQUEST_OVERHEAD_BYTES = 128 << 10;
 
     private static final int KEPT_BYTES = 64 << 10;
 
     /** What ended a stream. */
-    enum Ending {
+    public enum Ending {
         THIS_END,
         OTHER_END,
         MALFORMED_INPUT
     }
 
     /** Called on the loop. */
-    interface Handler {
+    public interface Handler {
         /** The largest frame that may come next. */
         int maxFrameBytes();
 
@@ -43,15 +43,15 @@ final class FramedStream implements Transport.Receiver {
     private volatile long queuedBytes;
     private volatile boolean closed;
     /** Counted by the owner, and reset by any input. */
-    int silentTicks;
+    public int silentTicks;
 
-    FramedStream(Transport.Connection connection, Executor loop, Handler handler) {
+    public FramedStream(Transport.Connection connection, Executor loop, Handler handler) {
         this.connection = connection;
         this.loop = loop;
         this.handler = handler;
     }
 
-    synchronized void send(Consumer<Encoder> fields) {
+    public synchronized void send(Consumer<Encoder> fields) {
         if (closed) return;
         int start = outgoing.size();
         fields.accept(outgoing.i32(0));
@@ -60,21 +60,21 @@ final class FramedStream implements Transport.Receiver {
     }
 
     /** What the other end had not taken when the loop last looked. For any thread. */
-    synchronized long backlogBytes() {
+    public synchronized long backlogBytes() {
         return queuedBytes + outgoing.size();
     }
 
     /** All that is held for this stream, in either direction. */
-    long heldBytes() {
+    public long heldBytes() {
         queuedBytes = connection.queuedBytes();
         return backlogBytes() + reader.heldBytes();
     }
 
-    String remote() {
+    public String remote() {
         return connection.remote();
     }
 
-    void close(String reason) {
+    public void close(String reason) {
         end(Ending.THIS_END, reason);
     }
 

@@ -1,4 +1,4 @@
-package io.hedgerow.internal.client;
+package io.hedgerow.internal.client.protocol;
 
 import io.hedgerow.internal.wire.Levels;
 import java.util.List;
@@ -7,8 +7,8 @@ import java.util.List;
  * What a client can ask. A request is a number of the client's choice, one of these, and its fields. Where the fields
  * begin with "group", that is the group's id and name.
  */
-enum Op {
-    /** Magic and version; gives a {@link Greeting}. It opens a connection, and is repeated to keep it alive. */
+public enum Op {
+    /** Magic, version, level and whether the caller is direct; gives a {@link Greeting}. It opens a connection, and is repeated to keep it alive. */
     GREET(Effect.NONE),
     /** Name; gives a {@link GroupInfo}. */
     OPEN_GROUP(Effect.NONE),
@@ -65,16 +65,26 @@ enum Op {
     /** Group, the machine's name, a cursor, and how long to wait for an event; gives a page of events. */
     READ_EVENTS(Effect.NONE),
     /** Group and the machine's name; gives its agreed version. */
-    VERSION(Effect.NONE);
+    VERSION(Effect.NONE),
+    /** Group and zone, which is empty to clear the home. */
+    MOVE_HOME(Effect.ONCE),
+    /** Gives where the groups live. */
+    PLACEMENTS(Effect.NONE),
+    /** The ids of groups for which calls are overdue; gives those that this member cannot serve now. */
+    PING(Effect.NONE),
+    /** Group, a number of the caller's choice, a least position and an offset; gives a piece of the group's state. */
+    EXPORT(Effect.NONE);
 
     /** The order that numbers them on the wire. */
-    static final List<Op> ALL = List.of(values());
+    public static final List<Op> ALL = List.of(values());
 
     /** How many calls that are not {@linkplain #isBudgeted budgeted} one connection may have open. */
-    static final int MAX_UNBUDGETED_CALLS = 256;
+    public static final int MAX_UNBUDGETED_CALLS = 256;
+
+    public static final int MAX_PINGED_GROUPS = 256;
 
     /** What it means that an attempt's outcome is not known. */
-    enum Effect {
+    public enum Effect {
         /** Nothing: the call changes nothing that others see. */
         NONE,
         /** It may have happened, and another attempt finds out. */
@@ -83,32 +93,46 @@ enum Op {
         ONCE
     }
 
-    final Effect effect;
+    public final Effect effect;
 
     Op(Effect effect) {
         this.effect = effect;
     }
 
+    /** Whether a caller that knows where a placed group lives takes it straight there. */
+    public boolean suitsAnyReplica() {
+        return isBudgeted() || this == VERSION;
+    }
+
+    /** Whether it is about the caller's own replica, if the caller has one. */
+    public boolean concernsOwnReplica() {
+        return this == BARRIER || this == STATUS || this == SNAPSHOT || this == READ_LOG || this == ADOPT_STATE;
+    }
+
     /** Whether it is beyond using, creating and inspecting groups. */
-    boolean isAdministrative() {
-        return effect == Effect.ONCE || this == BACKUP || this == SNAPSHOT || this == RAISE_FORMAT_LEVEL;
+    public boolean isAdministrative() {
+        return switch (this) {
+            case BACKUP, EXPORT, SNAPSHOT, RAISE_FORMAT_LEVEL -> true;
+            default -> effect == Effect.ONCE;
+        };
     }
 
     /** Whether it changes nothing, and shows nothing that a state machine holds. */
-    boolean showsOnlyStatus() {
+    public boolean showsOnlyStatus() {
         return switch (this) {
             case GREET, OPEN_GROUP, LIST_GROUPS, LIST_MEMBERS, BARRIER, STATUS, MASTER, FORMAT_LEVEL, VERSION -> true;
+            case PLACEMENTS, PING -> true;
             default -> false;
         };
     }
 
     /** The format level that a member must know, or it takes the request for garbage and hangs up. */
-    int level() {
+    public int level() {
         return compareTo(FORMAT_LEVEL) < 0 ? Levels.FIRST : Levels.SECOND;
     }
 
     /** Whether the node charges it to its memory budget. The others are limited by count. */
-    boolean isBudgeted() {
+    public boolean isBudgeted() {
         return this == SUBMIT || this == QUERY || this == BARRIER || this == OPEN_SESSION || this == READ_EVENTS;
     }
 }
