@@ -13,6 +13,8 @@ import java.util.concurrent.CompletableFuture;
  * call timeout. A command that is retried applies once and returns its first result, and one client's commands to a
  * group apply in the order of their submission. Futures end as those of a {@link Group} do.
  *
+ * <p>Commands and reads on a placed group go straight to one of its replicas, if the client can reach that.
+ *
  * <p>Wherever {@link Group} and {@link Cluster} speak of "this member", it is the one that the client is talking to. A
  * client is never {@linkplain Master#isMine the master}, and learns of masters and members twice a second.
  */

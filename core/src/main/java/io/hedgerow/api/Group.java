@@ -12,6 +12,9 @@ import java.util.function.Consumer;
  * OutcomeUnknownException}. Futures complete on a callback thread; blocking there delays other callbacks briefly, and
  * never the state machines. While 255 callbacks are blocked, a further one that waits for a future gets a {@link
  * java.util.concurrent.RejectedExecutionException} instead.
+ *
+ * <p>A handle on a {@linkplain GroupOptions#withReplicas placed group} stays valid wherever the group moves. While this
+ * member has no working replica, another member's answers, and "this member" below means that one.
  */
 public interface Group {
     String name();
@@ -50,7 +53,7 @@ public interface Group {
 
     /**
      * Waits as a query would, and gives the position reached. It is for applications that read their state machine
-     * directly, with their own synchronization.
+     * directly, with their own synchronization. If this member has a replica, it is always that one which waits.
      */
     CompletableFuture<Long> barrier(Consistency consistency);
 
@@ -97,12 +100,22 @@ public interface Group {
     CompletableFuture<Void> transferLeadership(String member);
 
     /**
+     * Makes this zone the group's {@linkplain GroupOptions#withHome home}, while the group serves. Completes once it has
+     * its voters there. From then on, losing that zone stops the group, and losing the zone's disks loses the commands
+     * that no member elsewhere had received.
+     */
+    CompletableFuture<Void> moveHome(String zone);
+
+    /** Spreads the group's voters over all zones again. It does nothing to a group without a home. */
+    CompletableFuture<Void> clearHome();
+
+    /**
      * The way on for replicas that differ: each one that differs from this member's discards its state and copies that
      * one. Completes once the choice is saved; the copying follows. Rejected unless the call is made on the member that
-     * it names, some replica differs from it, and no majority agrees on another state.
+     * it names, that has a replica, some replica differs from it, and no majority agrees on another state.
      */
     CompletableFuture<Void> adoptStateOf(String member);
 
-    /** This member's view of the group. It needs no other member. */
+    /** This member's view of the group. It needs no other member, if this one has a replica. */
     CompletableFuture<GroupStatus> status();
 }

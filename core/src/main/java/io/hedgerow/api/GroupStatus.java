@@ -7,6 +7,7 @@ import java.util.Map;
  * One member's view of a group.
  *
  * @param leader the member that leads now or, while none does, the one that would propose first
+ * @param voters with the {@code learners}, where the group lives
  * @param configuration starts at 1, and grows whenever the group's members or protocol change
  * @param decidedPosition the last position known here to be decided, with none missing before it
  * @param firstKeptPosition the lowest position that {@link Group#readLog} can return
@@ -14,6 +15,11 @@ import java.util.Map;
  *     before the first command, and until the next after a restore or after loading a snapshot of release 1.0.0.
  * @param lag for each other member, how many slots it was behind this one when last heard
  * @param detail why the replica is not {@code SERVING}, and how far it has got; else empty
+ * @param member whose replica this describes: for a group with no replica on the member that was asked, another's
+ * @param replicas how many the group should have if it is {@linkplain GroupOptions#withReplicas placed}; else 0
+ * @param home the zone that has all its voters, and whose loss would stop it; or empty
+ * @param witness the name of the witness that it can turn to, or empty
+ * @param witnessIdle whether that is of no use now, because the number of voters is odd
  */
 public record GroupStatus(
         String name,
@@ -29,7 +35,12 @@ public record GroupStatus(
         long firstKeptPosition,
         long snapshotPosition,
         long checksum,
-        Map<String, Long> lag) {
+        Map<String, Long> lag,
+        String member,
+        int replicas,
+        String home,
+        String witness,
+        boolean witnessIdle) {
     /** What a replica is doing. */
     public enum State {
         SERVING,

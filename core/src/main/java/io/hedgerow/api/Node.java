@@ -19,7 +19,7 @@ public interface Node extends AutoCloseable {
     }
 
     /**
-     * Creates a group on every member. If one of this name exists with the same state machines, it is opened as it is,
+     * Creates a group, on every voter and learner unless the options place it. If one of this name exists with the same state machines, it is opened as it is,
      * and without needing a majority.
      */
     CompletableFuture<Group> createGroup(String name, GroupOptions options);
@@ -46,14 +46,15 @@ public interface Node extends AutoCloseable {
     Cluster cluster();
 
     /**
-     * Finds out whether calls can succeed here, by trying a linearizable read in every group. The answer comes within about
-     * a second, and the future never fails: a node that has stopped says so.
+     * Finds out whether calls can succeed here, by trying a linearizable read in every group of which this member has a
+     * replica. The answer comes within about a second, and the future never fails: a node that has stopped says so.
      */
     CompletableFuture<Health> health();
 
     /**
      * Writes the state of all groups, while they serve, for {@code Hedgerow.restore}. Each group is consistent in
-     * itself; different groups are taken at different moments.
+     * itself; different groups are taken at different moments. One that has no replica here is copied from a member
+     * that has one, and the backup fails if none answers.
      *
      * @param consistency {@link Consistency#LINEARIZABLE} to include all that was acknowledged before this call, or
      *     {@link Consistency#STALE} to save what this member has when no majority is left

@@ -34,6 +34,13 @@ record HealthChecks(Supplier<CompletableFuture<Backend>> backend, Memory memory)
         return notIn(State.DISK_FULL);
     }
 
+    /** Only a member that serves can tell that it does so with all its voters. */
+    CompletableFuture<String> degradation() {
+        return ask(member -> member.group()
+                .status()
+                .thenApply(status -> status.state() == State.SERVING ? "" : status.state() + ": " + status.detail()));
+    }
+
     CompletableFuture<String> heap() {
         return CompletableFuture.completedFuture(memory.isShort() ? "this member's heap is nearly full" : "");
     }

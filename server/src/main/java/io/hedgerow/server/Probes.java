@@ -18,10 +18,24 @@ record Probes(HealthChecks checks, Page metrics) {
 
     private record Check(String name, Supplier<CompletableFuture<String>> trouble) {}
 
-    Map<String, Page> pages() {
+    /** The same for a witness, which is alive for as long as it answers. {@code trouble} gives what is wrong, or nothing. */
+    static Map<String, Page> ofWitness(Supplier<CompletableFuture<String>> trouble, Page metrics) {
+        Map<String, Page> pages = commonPages(metrics);
+        pages.put("GET /health", request -> trouble.get().thenApply(Probes::healthResponse));
+        addChecks(pages, "GET /livez", List.of());
+        addChecks(pages, "GET /readyz", List.of(new Check("witness", trouble)));
+        return pages;
+    }
+
+    private static Map<String, Page> commonPages(Page metrics) {
         Map<String, Page> pages = new HashMap<>();
         pages.put("GET /version", request -> CompletableFuture.completedFuture(Response.json(200, VERSION)));
         pages.put("GET /metrics", metrics);
+        return pages;
+    }
+
+    Map<String, Page> pages() {
+        Map<String, Page> pages = commonPages(metrics);
         pages.put("GET /health", this::health);
         addChecks(pages, "GET /livez", List.of(new Check("serializable_read", checks::life)));
         addChecks(
@@ -35,6 +49,10 @@ record Probes(HealthChecks checks, Page metrics) {
                         new Check("heap", checks::heap)));
         // Not a part of being ready, as it is in etcd: here a learner takes every call.
         pages.put("GET /readyz/non_learner", request -> run(List.of(new Check("non_learner", checks::voter)), request));
+        // Nor is this, since a degraded member serves. It is what to wait for before another member is stopped.
+        pages.put(
+                "GET /readyz/not_degraded",
+                request -> run(List.of(new Check("not_degraded", checks::degradation)), request));
         return pages;
     }
 
@@ -73,10 +91,13 @@ record Probes(HealthChecks checks, Page metrics) {
         if (mindSpace && !alone) asked.add(checks.diskSpace());
         if (mindSpace) asked.add(checks.alarm());
         asked.add(checks.read(alone ? Consistency.STALE : Consistency.LINEARIZABLE));
-        return firstTrouble(asked)
-                .thenApply(trouble -> Response.json(
-                        trouble.isEmpty() ? 200 : 503,
-                        "{\"health\":\"" + trouble.isEmpty() + "\",\"reason\":" + Json.quote(trouble) + "}"));
+        return firstTrouble(asked).thenApply(Probes::healthResponse);
+    }
+
+    private static Response healthResponse(String trouble) {
+        return Response.json(
+                trouble.isEmpty() ? 200 : 503,
+                "{\"health\":\"" + trouble.isEmpty() + "\",\"reason\":" + Json.quote(trouble) + "}");
     }
 
     private static CompletableFuture<String> firstTrouble(List<CompletableFuture<String>> answers) {

@@ -1,6 +1,5 @@
 package io.hedgerow.server;
 
-import io.hedgerow.Hedgerow;
 import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
@@ -13,7 +12,6 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
 import io.hedgerow.server.config.ConfigException;
-import io.hedgerow.server.config.PeerConfig;
 import io.hedgerow.server.config.ServerConfig;
 import io.hedgerow.server.etcd.Admission;
 import io.hedgerow.server.etcd.Backend;
@@ -74,6 +72,7 @@ final class RunningNode implements AutoCloseable {
     }
 
     private CompletableFuture<Backend> openStore(ServerConfig config) {
+        refuseToBeHost();
         GroupOptions options =
                 GroupOptions.of(STORE_MACHINE, ClientUrls.MACHINE).withProtocol(config.protocol());
         return persist(() -> node.createGroup(GROUP, options))
@@ -87,38 +86,32 @@ final class RunningNode implements AutoCloseable {
     }
 
     private NodeBuilder describe(ServerConfig config, Replica replica) {
-        PeerConfig peers = config.peers();
         try {
-            NodeBuilder builder = Hedgerow.node(config.name())
-                    .dataDir(config.dataDir())
-                    .clusterToken(peers.token())
-                    .listen(peers.listen().address())
-                    .advertise(peers.advertise().address())
+            NodeBuilder builder = PeerSetup.builderFor(config)
                     .stateMachine(STORE_MACHINE, replica::newMachine)
                     .stateMachine(ClientUrls.MACHINE, ClientUrls::new)
                     .callTimeout(CALL_TIMEOUT);
-            peers.alsoListen().forEach(url -> builder.alsoListen(url.address()));
             config.heap().limit(builder, config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
             config.hedgingDelay().ifPresent(builder::hedgingDelay);
             config.electionTimeout().ifPresent(builder::electionTimeout);
-            guard(builder, peers, replica);
-            return peers.joining() ? builder.join(peers.members()) : builder.founders(peers.members());
+            config.peers().admin().ifPresent(admin -> {
+                builder.adminPort(admin.address())
+                        .refuseAdminCalls(() -> admin.refusal(replayed, replica.isAuthEnabled()));
+                if (admin.tls() != null) builder.adminTls(admin.tls());
+            });
+            return builder;
         } catch (IllegalArgumentException wrong) {
             throw new ConfigException(String.valueOf(wrong.getMessage()));
         }
     }
 
-    private void guard(NodeBuilder builder, PeerConfig peers, Replica replica) {
-        // An http URL asks for plaintext, and AdminConfig has made sure that the admin port's was asked for too.
-        if (peers.tls() == null) builder.allowPlaintext();
-        else builder.tls(peers.tls());
-        peers.admin().ifPresent(admin -> {
-            builder.adminPort(admin.address()).refuseAdminCalls(() -> admin.refusal(replayed, replica.isAuthEnabled()));
-            if (admin.tls() != null) builder.adminTls(admin.tls());
-        });
-        peers.allowedCommonNames().forEach(builder::allowCertificateName);
-        peers.allowedHosts().forEach(builder::allowCertificateHost);
-        if (peers.restrictsNames()) builder.requireAllowedCertificates();
+    /** The store is read from this member's own replica, and a host would have none. */
+    private void refuseToBeHost() {
+        for (Member member : node.cluster().members()) {
+            if (!member.name().equals(node.name()) || member.role() != Member.Role.HOST) continue;
+            throw new IllegalStateException("'" + node.name() + "' was added as a host, which holds no copy of the"
+                    + " store. Remove it, and add it as a voter or a learner");
+        }
     }
 
     /**

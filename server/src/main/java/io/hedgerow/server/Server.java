@@ -5,6 +5,7 @@ import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
 import io.hedgerow.rocksdb.RocksEngine;
 import io.hedgerow.server.config.ClientConfig;
+import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.ServerConfig;
 import io.hedgerow.server.config.Url;
 import io.hedgerow.server.etcd.Backend;
@@ -25,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One member that serves etcd's API. */
-public final class Server implements AutoCloseable {
+public final class Server implements ServedMember {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final int RESERVE_BYTES = 768 << 10;
     private static final int DEEPEST_CAUSE = 8;
@@ -55,6 +56,7 @@ public final class Server implements AutoCloseable {
      * @param extraPages served in addition to the usual ones, or in their place
      */
     public static Server start(ServerConfig config, Map<String, Page> extraPages) throws IOException {
+        if (config.peers().witness()) throw new ConfigException("a witness serves no keys; only 'serve' can run one");
         config.notices().forEach(LOG::warn);
         Server server = new Server(config);
         try {
@@ -105,7 +107,7 @@ public final class Server implements AutoCloseable {
         });
     }
 
-    /** Ends the member for a cause that it cannot go on from. Clients and probes find it dead. Any thread may call. */
+    @Override
     public void fail(Throwable cause) {
         reserve = null;
         try {
@@ -155,7 +157,7 @@ public final class Server implements AutoCloseable {
         return current().thenCompose(RunningNode::announced);
     }
 
-    /** Completes after {@link #close}, or with the cause if the member cannot go on. */
+    @Override
     public CompletableFuture<Void> stopped() {
         return stopped;
     }

@@ -126,6 +126,16 @@ final class DeferredGroup implements Group {
     }
 
     @Override
+    public CompletableFuture<Void> moveHome(String zone) {
+        return opening.call(0, group -> group.moveHome(zone));
+    }
+
+    @Override
+    public CompletableFuture<Void> clearHome() {
+        return opening.call(0, Group::clearHome);
+    }
+
+    @Override
     public CompletableFuture<Void> adoptStateOf(String member) {
         return opening.call(0, group -> group.adoptStateOf(member));
     }

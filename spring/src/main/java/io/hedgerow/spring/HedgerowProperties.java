@@ -19,6 +19,8 @@ import org.springframework.util.unit.DataSize;
  * @param founders The cluster's first members, as name and host:port.
  * @param join Some members of a running cluster to which this one is added, as name and host:port. It overrides founders.
  * @param clusterToken Text that tells this cluster from others whose members have the same names.
+ * @param zone Label that this member shares with those that may fail together with it.
+ * @param repairAfter How long a member is silent before its placed replicas are rebuilt elsewhere. By default, 5m.
  * @param listen The host:port to bind. By default, the one advertised.
  * @param advertise Where other members reach this one. By default, its address among the founders, or the one it binds.
  * @param allowPlaintext Whether ports without TLS may be used beyond loopback. Whoever reaches one can change all data.
@@ -37,6 +39,8 @@ public record HedgerowProperties(
         @DefaultValue Map<String, String> founders,
         @DefaultValue Map<String, String> join,
         @Nullable String clusterToken,
+        @Nullable String zone,
+        @Nullable Duration repairAfter,
         @Nullable String listen,
         @Nullable String advertise,
         @Nullable TlsFiles tls,
@@ -119,10 +123,16 @@ public record HedgerowProperties(
      * @param masterLease Length of the master's lease. By default the group has no master.
      * @param leaseReads Whether the master answers lease queries alone.
      * @param outOfOrderCommit Whether commands that commute may be applied out of order.
+     * @param replicas Number of members that hold the group, 3 or 5. By default, every voter and learner.
+     * @param home Zone that has all of the group's voters. Losing that zone stops the group.
+     * @param commitQuorum Number of voters that decide a write. By default, a majority.
      */
     public record GroupSettings(
             @DefaultValue("quepaxa") Protocol protocol,
             @Nullable Duration masterLease,
             boolean leaseReads,
-            boolean outOfOrderCommit) {}
+            boolean outOfOrderCommit,
+            @Nullable Integer replicas,
+            @Nullable String home,
+            @Nullable Integer commitQuorum) {}
 }

@@ -54,6 +54,8 @@ final class NodeStarter {
                     + properties.founders().keySet() + ". A member that is added later needs hedgerow.join");
         }
         set("cluster-token", properties.clusterToken(), builder::clusterToken);
+        set("zone", properties.zone(), builder::zone);
+        set("repair-after", properties.repairAfter(), builder::repairAfter);
     }
 
     private static void setPorts(NodeBuilder builder, HedgerowProperties properties) {
@@ -118,7 +120,10 @@ final class NodeStarter {
         if (lease != null) options = settings.leaseReads() ? options.withLeaseReads(lease) : options.withMaster(lease);
         else if (settings.leaseReads()) throw new IllegalArgumentException("lease-reads needs a master-lease");
         if (settings.outOfOrderCommit()) options = options.withOutOfOrderCommit();
-        return options.withProtocol(settings.protocol());
+        options = options.withProtocol(settings.protocol());
+        if (settings.replicas() != null) options = options.withReplicas(settings.replicas());
+        if (settings.home() != null) options = options.withHome(settings.home());
+        return settings.commitQuorum() == null ? options : options.withCommitQuorum(settings.commitQuorum());
     }
 
     private static Path readable(String property, @Nullable String file) {

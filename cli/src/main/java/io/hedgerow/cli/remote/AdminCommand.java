@@ -36,7 +36,12 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "admin",
         description = "Changes a running cluster's members and groups, and backs it up.",
-        subcommands = {RoundTripsCommand.class, LoadCommands.Restore.class, LoadCommands.Import.class})
+        subcommands = {
+            PlacementCommand.class,
+            RoundTripsCommand.class,
+            LoadCommands.Restore.class,
+            LoadCommands.Import.class
+        })
 public final class AdminCommand {
     private static final String GROUP = "GROUP";
     private static final String NAME = "NAME";
@@ -57,9 +62,18 @@ public final class AdminCommand {
             @Parameters(paramLabel = NAME) String name,
             @Parameters(paramLabel = PEER_ADDRESS) String address,
             @Option(names = "--learner", description = "It never votes until it is promoted.") boolean learner,
+            @Option(names = "--host", description = "It holds only placed groups, and takes its share of them.")
+                    boolean host,
+            @Option(names = "--witness", description = "It holds no state, and must be started as a witness.")
+                    boolean witness,
             @Mixin Remote remote)
             throws IOException {
-        admit(remote, cluster -> cluster.add(name, address, learner ? Member.Role.LEARNER : Member.Role.VOTER));
+        if (Collections.frequency(List.of(learner, host, witness), true) > 1)
+            throw remote.wrong("a member has one role: give only one of --learner, --host and --witness");
+        Member.Role role = learner
+                ? Member.Role.LEARNER
+                : host ? Member.Role.HOST : witness ? Member.Role.WITNESS : Member.Role.VOTER;
+        admit(remote, cluster -> cluster.add(name, address, role));
     }
 
     @Command(name = "replace", description = "Lets a new member join, and removes an old one as soon as it has.")
@@ -103,9 +117,18 @@ public final class AdminCommand {
                     Optional<Long> leaseMillis,
             @Option(names = "--lease-reads", description = "Lets the master answer reads alone (default lease: 2000).")
                     boolean leaseReads,
+            @Option(names = "--replicas", paramLabel = "N", description = "Places it on 3 or 5 members, not on all.")
+                    Optional<Integer> replicas,
+            @Option(names = "--home", paramLabel = "ZONE", description = "Keeps its voters in this zone.")
+                    Optional<String> home,
+            @Option(names = "--commit-quorum", paramLabel = "Q", description = "Lets so many voters decide a write.")
+                    Optional<Integer> commitQuorum,
             @Mixin Remote remote)
             throws IOException {
         GroupOptions plain = GroupOptions.of(machines).withProtocol(protocol);
+        plain = replicas.map(plain::withReplicas).orElse(plain);
+        plain = home.map(plain::withHome).orElse(plain);
+        plain = commitQuorum.map(plain::withCommitQuorum).orElse(plain);
         Duration lease = Duration.ofMillis(leaseMillis.orElse(2000L));
         GroupOptions options =
                 leaseReads ? plain.withLeaseReads(lease) : leaseMillis.isPresent() ? plain.withMaster(lease) : plain;
@@ -126,6 +149,20 @@ public final class AdminCommand {
             @Mixin Remote remote)
             throws IOException {
         remote.change(in(group, opened -> opened.switchProtocol(protocol)), group + " runs " + protocol + ".");
+    }
+
+    @Command(name = "move-home", description = "Moves a group's voters into one zone, whose loss then stops it.")
+    void moveHome(
+            @Parameters(paramLabel = GROUP) String group,
+            @Parameters(paramLabel = "ZONE") String zone,
+            @Mixin Remote remote)
+            throws IOException {
+        remote.change(in(group, opened -> opened.moveHome(zone)), group + " has its voters in " + zone + ".");
+    }
+
+    @Command(name = "clear-home", description = "Spreads a group's voters over all zones again.")
+    void clearHome(@Parameters(paramLabel = GROUP) String group, @Mixin Remote remote) throws IOException {
+        remote.change(in(group, Group::clearHome), group + " has no home.");
     }
 
     @Command(name = "transfer-leader", description = "Makes a voter a group's leader of choice.")

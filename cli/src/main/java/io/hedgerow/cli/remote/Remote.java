@@ -126,7 +126,7 @@ final class Remote {
         return endpoint.startsWith(Endpoints.PLAINTEXT) ? endpoint.substring(Endpoints.PLAINTEXT.length()) : endpoint;
     }
 
-    private ParameterException wrong(String why) {
+    ParameterException wrong(String why) {
         return new ParameterException(spec.commandLine(), why);
     }
 }

@@ -24,7 +24,10 @@ record ReplicaRow(
         long firstKeptPosition,
         long snapshotPosition,
         String checksum,
-        Map<String, Long> lag) {
+        Map<String, Long> lag,
+        String home,
+        String witness,
+        boolean witnessIdle) {
     static ReplicaRow of(String member, GroupStatus status) {
         return new ReplicaRow(
                 status.name(),
@@ -41,7 +44,10 @@ record ReplicaRow(
                 status.firstKeptPosition(),
                 status.snapshotPosition(),
                 HexFormat.of().toHexDigits(status.checksum()),
-                status.lag());
+                status.lag(),
+                status.home(),
+                status.witness(),
+                status.witnessIdle());
     }
 
     /** The table, and then a line for each replica that has something to explain. */
@@ -52,6 +58,11 @@ record ReplicaRow(
         for (ReplicaRow row : replicas) {
             if (!row.detail.isEmpty()) lines.add(row.group + " on " + row.member + ": " + row.detail);
         }
+        replicas.stream()
+                .filter(ReplicaRow::witnessIdle)
+                .map(row -> "The witness " + row.witness + " is idle, since the number of voters is odd.")
+                .distinct()
+                .forEach(lines::add);
         return lines;
     }
 

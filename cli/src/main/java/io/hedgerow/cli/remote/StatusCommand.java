@@ -4,15 +4,18 @@ import io.hedgerow.api.Client;
 import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.Member;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,6 +28,7 @@ public final class StatusCommand implements Callable<Integer> {
     /**
      * All that is printed.
      *
+     * @param placements of the groups that are placed or have a home
      * @param unanswered by member, why it could not be asked
      * @param formatLevel null if no member that answered could tell
      * @param certificateMismatches by the member that found them
@@ -34,6 +38,7 @@ public final class StatusCommand implements Callable<Integer> {
             String asked,
             List<MemberRow> members,
             List<ReplicaRow> replicas,
+            List<PlacementRow> placements,
             Map<String, String> unanswered,
             @Nullable LevelRow formatLevel,
             Map<String, List<String>> certificateMismatches) {}
@@ -66,8 +71,15 @@ public final class StatusCommand implements Callable<Integer> {
                 new ArrayList<>(List.of("Cluster " + report.cluster + ", as " + report.asked + " sees it:"));
         lines.addAll(MemberRow.table(report.members));
         lines.add("");
-        lines.addAll(report.replicas.isEmpty() ? List.of("There are no groups.") : ReplicaRow.table(report.replicas));
+        lines.addAll(
+                report.replicas.isEmpty() && report.placements.isEmpty()
+                        ? List.of("There are no groups.")
+                        : ReplicaRow.table(report.replicas));
         report.unanswered.forEach((member, why) -> lines.add(member + " could not be asked: " + why));
+        if (!report.placements.isEmpty()) {
+            lines.add("");
+            lines.addAll(PlacementRow.table(report.placements));
+        }
         lines.add("");
         lines.add(
                 report.formatLevel != null
@@ -81,7 +93,13 @@ public final class StatusCommand implements Callable<Integer> {
 
     private Report survey() throws IOException {
         try (Client first = remote.connectBriefly(remote.endpoints())) {
-            Survey<Answer> survey = Survey.of(remote, first, this::ask);
+            // Release 1.0.0 cannot be asked, and has every group on every member.
+            List<PlacementRow> placements =
+                    first.cluster().placements().exceptionally(unknown -> List.of()).join().stream()
+                            .filter(each -> group == null || each.group().equals(group))
+                            .map(PlacementRow::of)
+                            .toList();
+            Survey<Answer> survey = Survey.of(remote, first, (client, member) -> ask(client, member, placements));
             List<ReplicaRow> replicas = survey.answers().values().stream()
                     .flatMap(answer -> answer.replicas.stream())
                     .sorted(Comparator.comparing(ReplicaRow::group).thenComparing(ReplicaRow::member))
@@ -93,6 +111,7 @@ public final class StatusCommand implements Callable<Integer> {
                     survey.asked(),
                     members,
                     replicas,
+                    placements.stream().filter(PlacementRow::isSpecial).toList(),
                     survey.unanswered(),
                     levelIn(survey),
                     mismatchesIn(survey));
@@ -118,19 +137,28 @@ public final class StatusCommand implements Callable<Integer> {
         return byMember;
     }
 
-    private Answer ask(Client client, String member) {
+    private Answer ask(Client client, String member, List<PlacementRow> placements) {
         CompletableFuture<Optional<FormatLevel>> level =
                 client.cluster().formatLevel().handle((known, failure) -> Optional.ofNullable(known));
-        return new Answer(replicasOn(client, member), level.join());
+        return new Answer(replicasOn(client, member, placements), level.join());
     }
 
-    private List<ReplicaRow> replicasOn(Client client, String member) {
+    private List<ReplicaRow> replicasOn(Client client, String member, List<PlacementRow> placements) {
         List<String> names = group != null ? List.of(group) : client.groups().join();
+        boolean host = client.cluster().members().stream()
+                .anyMatch(each -> each.name().equals(member) && each.role() == Member.Role.HOST);
+        Set<String> elsewhere = placements.stream()
+                .filter(each -> (host || each.replicas() > 0) && !each.hasReplicaOn(member))
+                .map(PlacementRow::group)
+                .collect(Collectors.toSet());
         List<CompletableFuture<GroupStatus>> asked = names.stream()
+                .filter(name -> !elsewhere.contains(name))
                 .map(name -> client.group(name).thenCompose(Group::status))
                 .toList();
         return asked.stream()
-                .map(status -> ReplicaRow.of(member, status.join()))
+                .map(CompletableFuture::join)
+                .filter(status -> status.member().isEmpty() || status.member().equals(member))
+                .map(status -> ReplicaRow.of(member, status))
                 .toList();
     }
 }

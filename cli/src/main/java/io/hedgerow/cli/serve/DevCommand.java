@@ -47,7 +47,7 @@ public final class DevCommand implements Callable<Integer> {
     @Option(
             names = "--protocol",
             paramLabel = "PROTOCOL",
-            description = "What a new cluster starts with: quepaxa (default), multi-paxos, raft or mencius.")
+            description = "What a new cluster starts with: quepaxa (default), multi-paxos, raft, mencius, rabia or epaxos.")
     private Protocol protocol = Protocol.QUEPAXA;
 
     @Option(

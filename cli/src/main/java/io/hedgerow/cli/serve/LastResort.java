@@ -1,6 +1,6 @@
 package io.hedgerow.cli.serve;
 
-import io.hedgerow.server.Server;
+import io.hedgerow.server.ServedMember;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -16,7 +16,7 @@ final class LastResort {
 
     private LastResort() {}
 
-    static void watch(Server server) {
+    static void watch(ServedMember server) {
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             if (failure instanceof Error) server.fail(failure);
             LoggerFactory.getLogger(LastResort.class).error("The thread {} has failed", thread.getName(), failure);

@@ -2,7 +2,9 @@ package io.hedgerow.cli.serve;
 
 import io.hedgerow.api.RemovedException;
 import io.hedgerow.cli.log.Logs;
+import io.hedgerow.server.ServedMember;
 import io.hedgerow.server.Server;
+import io.hedgerow.server.WitnessServer;
 import io.hedgerow.server.config.ConfigException;
 import io.hedgerow.server.config.Flag;
 import io.hedgerow.server.config.ForeignFlags;
@@ -55,7 +57,8 @@ public final class ServeCommand implements Callable<Integer> {
 
     private int serve(ServerConfig config) throws IOException {
         Logs.configure(config.log());
-        try (Server server = Server.start(config, Map.of())) {
+        try (ServedMember server =
+                config.peers().witness() ? WitnessServer.start(config) : Server.start(config, Map.of())) {
             LastResort.watch(server);
             Runtime.getRuntime().addShutdownHook(new Thread(server::close, "hedgerow-stop"));
             server.stopped().join();

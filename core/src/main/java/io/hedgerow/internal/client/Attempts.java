@@ -1,6 +1,7 @@
 package io.hedgerow.internal.client;
 
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.Answer;
 import io.hedgerow.internal.client.protocol.Greeting;
 import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.wire.Decoder;

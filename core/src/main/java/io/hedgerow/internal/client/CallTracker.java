@@ -4,6 +4,7 @@ import io.hedgerow.api.HedgerowException;
 import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.Answer;
 import io.hedgerow.internal.client.protocol.Codecs;
 import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.client.protocol.Replicas;

@@ -60,9 +60,14 @@ public final class Relay {
         metrics.gauge("hedgerow.memory.bytes", tracker::openBytes, "use", "relayed");
     }
 
-    /** The handle on a placed group. For any thread. */
+    /** The handle on a group that is placed, or of which this member holds no replica. For any thread. */
     public ServedGroup open(Definition group) {
         return openedFor(group).handle;
+    }
+
+    /** Whether a handle on the group has been given out. For any thread. */
+    public boolean hasOpened(long group) {
+        return opened.containsKey(group);
     }
 
     /** As {@link SnapshotExport#write}, from another member's replica. It blocks, on the thread of the user who asked. */

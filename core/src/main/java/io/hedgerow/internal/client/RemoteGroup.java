@@ -134,6 +134,7 @@ final class RemoteGroup implements ServedGroup {
 
     @Override
     public CompletableFuture<Optional<Master.Tenure>> tenure() {
+        if (info.options().masterLease().isZero()) return CompletableFuture.completedFuture(Optional.empty());
         return caller.call(Op.MASTER, 0, info::address, Codecs::readTenure);
     }
 

@@ -3,7 +3,6 @@ package io.hedgerow.internal.client;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
-import io.hedgerow.api.Master;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.client.protocol.Codecs;
@@ -223,14 +222,15 @@ final class RequestHandler {
     }
 
     private CompletableFuture<Encoder> describe(CompletableFuture<Group> opening) {
-        return give(opening.thenApplyAsync(group -> infoOf((ServedGroup) group), loop), GroupInfo::write);
+        return give(opening.thenComposeAsync(group -> infoOf((ServedGroup) group), loop), GroupInfo::write);
     }
 
-    /** Only a replica knows the master without asking, and a client that cares will ask. */
-    private GroupInfo infoOf(ServedGroup group) {
-        GroupHandle own = node.whereabouts().ownReplica(group.id());
-        Optional<Master.Tenure> tenure = own == null ? Optional.empty() : own.tenure().getNow(Optional.empty());
-        return new GroupInfo(group.id(), group.name(), group.options(), tenure, replicasOf(group.id()));
+    /** A client is told of replicas only where this member would have to pass its calls on. */
+    private CompletableFuture<GroupInfo> infoOf(ServedGroup group) {
+        Replicas replicas = group instanceof GroupHandle ? Replicas.NONE : replicasOf(group.id());
+        return group.tenure()
+                .exceptionally(unknown -> Optional.empty())
+                .thenApply(tenure -> new GroupInfo(group.id(), group.name(), group.options(), tenure, replicas));
     }
 
     private Replicas replicasOf(long group) {

@@ -3,6 +3,7 @@ package io.hedgerow.internal.client;
 import io.hedgerow.api.HedgerowException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
+import io.hedgerow.internal.client.protocol.Answer;
 import io.hedgerow.internal.client.protocol.Codecs;
 import io.hedgerow.internal.client.protocol.FramedStream;
 import io.hedgerow.internal.client.protocol.Op;

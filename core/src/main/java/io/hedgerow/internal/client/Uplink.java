@@ -1,5 +1,6 @@
 package io.hedgerow.internal.client;
 
+import io.hedgerow.internal.client.protocol.Answer;
 import io.hedgerow.internal.client.protocol.Codecs;
 import io.hedgerow.internal.client.protocol.FramedStream;
 import io.hedgerow.internal.client.protocol.Greeting;

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.Consistency;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Protocol;
@@ -114,9 +115,10 @@ final class GroupCalls {
         return call("choosing the state of " + member, call -> chooseState(call, replica(), member));
     }
 
-    CompletableFuture<GroupStatus> status() {
+    CompletableFuture<GroupStatus> status(GroupOptions options) {
         return call(
-                "reading the status", call -> call.succeed(StatusReport.of(replica(), trouble.get(), journal, trust)));
+                "reading the status",
+                call -> call.succeed(StatusReport.of(replica(), options, trouble.get(), journal, trust)));
     }
 
     CompletableFuture<Void> handOver(String member) {

@@ -1,7 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.Consistency;
-import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
@@ -18,28 +18,45 @@ import io.hedgerow.internal.group.events.EventPage;
 import io.hedgerow.internal.group.events.EventReads;
 import io.hedgerow.internal.group.events.Subscriber;
 import io.hedgerow.internal.group.intake.Queries;
-import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.history.SessionEntry;
+import io.hedgerow.internal.invariant.InvariantViolation;
+import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Levels;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** A user's handle on one state machine of a group. */
-public final class GroupHandle implements Group {
+public final class GroupHandle implements ServedGroup {
+    /** Changes groups' homes, which the directory keeps. */
+    public interface Homes {
+        /** An empty zone clears the home. */
+        CompletableFuture<Void> move(long group, String zone);
+    }
+
     private final LocalGroup group;
+    private final Homes homes;
     private final int machine;
 
     /** A handle on the first. */
-    public GroupHandle(LocalGroup group) {
-        this(group, 0);
+    public GroupHandle(LocalGroup group, Homes homes) {
+        this(group, homes, 0);
     }
 
-    private GroupHandle(LocalGroup group, int machine) {
+    /** A handle for the node's own needs, which never include moving a home. */
+    public GroupHandle(LocalGroup group) {
+        this(group, (id, zone) -> {
+            throw new InvariantViolation("a home is moved through an internal handle", id);
+        });
+    }
+
+    private GroupHandle(LocalGroup group, Homes homes, int machine) {
         this.group = group;
+        this.homes = homes;
         this.machine = machine;
     }
 
@@ -61,12 +78,12 @@ public final class GroupHandle implements Group {
         return Envelope.unwrap(group.replica().intake.submit(Envelope.ROUTE, envelope));
     }
 
-    /** Logs a remote client's entry. The reply begins with a {@link SessionEntry.Verdict}. */
+    @Override
     public CompletableFuture<Result> submit(SessionEntry entry) {
         // Every replica would halt on an envelope that it cannot read, or an index that it does not have.
         boolean enveloped = entry.machine() == Envelope.ROUTE;
         int target = enveloped ? Envelope.read(entry.command()).machine() : entry.machine();
-        if (target >= definition().options().machines().size()) {
+        if (target >= options().machines().size()) {
             throw new IllegalArgumentException(group.replica() + " has no machine number " + target);
         }
         if (enveloped && !group.replica().clock.isInUse()) return refuseOptions();
@@ -90,7 +107,7 @@ public final class GroupHandle implements Group {
                 .start(fromPosition);
     }
 
-    /** As {@link EventReads#read}. */
+    @Override
     public CompletableFuture<EventPage> readEvents(EventCursor from, long patienceNanos) {
         return group.replica().events.read(machine, from, patienceNanos);
     }
@@ -102,8 +119,24 @@ public final class GroupHandle implements Group {
                 result -> new Decoder(result.reply()).i32());
     }
 
-    public Definition definition() {
-        return group.definition();
+    @Override
+    public long id() {
+        return group.definition().id();
+    }
+
+    @Override
+    public GroupOptions options() {
+        return group.definition().options();
+    }
+
+    @Override
+    public CompletableFuture<Optional<Master.Tenure>> tenure() {
+        return CompletableFuture.completedFuture(group.master.current());
+    }
+
+    /** Begins to prepare this replica's state, from this position on, for another member's backup. */
+    public ReplicaExport export(long leastPosition) {
+        return new ReplicaExport(group, leastPosition);
     }
 
     @Override
@@ -122,7 +155,7 @@ public final class GroupHandle implements Group {
         if (!machines.contains(name)) {
             throw new IllegalArgumentException(group.replica() + " has no machine '" + name + "', only " + machines);
         }
-        return new GroupHandle(group, machines.indexOf(name));
+        return new GroupHandle(group, homes, machines.indexOf(name));
     }
 
     @Override
@@ -154,12 +187,22 @@ public final class GroupHandle implements Group {
     }
 
     @Override
+    public CompletableFuture<Void> moveHome(String zone) {
+        return homes.move(id(), Names.checkZone(zone));
+    }
+
+    @Override
+    public CompletableFuture<Void> clearHome() {
+        return homes.move(id(), "");
+    }
+
+    @Override
     public CompletableFuture<Void> adoptStateOf(String member) {
         return group.calls.adoptStateOf(Objects.requireNonNull(member));
     }
 
     @Override
     public CompletableFuture<GroupStatus> status() {
-        return group.calls.status();
+        return group.calls.status(options());
     }
 }

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.GroupStatus.State;
 import io.hedgerow.internal.group.base.DiskTrouble;
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class StatusReport {
     private StatusReport() {}
 
-    static GroupStatus of(Replica replica, @Nullable DiskTrouble trouble, Journal journal, Trust trust) {
+    static GroupStatus of(
+            Replica replica, GroupOptions options, @Nullable DiskTrouble trouble, Journal journal, Trust trust) {
         Peers peers = replica.peers;
         History history = replica.history;
         Configuration configuration = history.configuration();
@@ -39,7 +41,12 @@ final class StatusReport {
                 replica.log.index.firstPosition(history.position()),
                 replica.snapshots.position(),
                 history.checksumAtPosition(),
-                Collections.unmodifiableMap(lag));
+                Collections.unmodifiableMap(lag),
+                peers.nameOf(peers.self()),
+                options.replicas(),
+                options.home(),
+                "",
+                false);
     }
 
     private static State stateIn(DiskTrouble trouble) {

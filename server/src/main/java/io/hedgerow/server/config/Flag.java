@@ -12,6 +12,8 @@ public enum Flag {
     INITIAL_CLUSTER_TOKEN(
             "TEXT",
             "Tells this cluster from others: an empty member founds or joins only with those that have the same."),
+    ZONE("NAME", "A label shared by members that may fail together, such as a site or a rack. Default: none."),
+    WITNESS("", "Runs the witness, which keeps no keys and lets either half of the voters go on without the other."),
     LISTEN_PEER_URLS("URL,...", "Where to listen for other members. Default: the advertised peer URL."),
     INITIAL_ADVERTISE_PEER_URLS(
             "URL",
@@ -28,7 +30,7 @@ public enum Flag {
             "Where to serve 'hedgerow status' and 'admin'; or none. It uses the peers' TLS, or else the clients' if they"
                     + " need certificates; http://HOST:PORT asks for no TLS. Default: 127.0.0.1:2385, or none if the peer"
                     + " port is not 2380, another member is on this host, or only clients need certificates."),
-    PROTOCOL("PROTOCOL", "What a new cluster starts with: quepaxa (default), multi-paxos, raft or mencius."),
+    PROTOCOL("PROTOCOL", "What a new cluster starts with: quepaxa (default), multi-paxos, raft, mencius, rabia or epaxos."),
     HEDGING_DELAY("TIME", "Fixes QuePaxa's hedging delay, as in 5ms. Default: measured."),
     ELECTION_TIMEOUT(
             "TIME", "How long the other protocols wait for a silent leader, in ms or with a unit. Default: 1000."),

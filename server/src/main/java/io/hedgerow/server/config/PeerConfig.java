@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param members the founders or, when {@code joining}, some members of the running cluster; by name, as host and port
  * @param token empty if there is none
+ * @param zone empty if there is none
  * @param alsoListen the URLs to bind besides {@code listen}
  * @param tls null if the peer URLs begin with {@code http}
  * @param allowedCommonNames of the only certificates that open the peer and admin ports
@@ -25,6 +26,8 @@ public record PeerConfig(
         Map<String, String> members,
         boolean joining,
         String token,
+        String zone,
+        boolean witness,
         Url listen,
         List<Url> alsoListen,
         Url advertise,
@@ -63,13 +66,20 @@ public record PeerConfig(
                 .noneMatch(member -> member.getValue().isLoopback()
                         || member.getValue().host().equals(advertise.host()));
         Tls tls = tls(settings, secure);
+        boolean witness = settings.isOn(Flag.WITNESS);
         Optional<AdminConfig> admin =
-                AdminConfig.read(settings, bound, tls, alone && bound.port() == DEFAULT_URL.port());
+                AdminConfig.read(settings, bound, tls, !witness && alone && bound.port() == DEFAULT_URL.port());
+        if (witness && admin.isPresent()) {
+            settings.notice("a witness has no admin port, so " + Flag.LISTEN_ADMIN_ADDR + " has no effect");
+            admin = Optional.empty();
+        }
         boolean checked = secure || admin.filter(port -> port.tls() != null).isPresent();
         return new PeerConfig(
                 members,
                 joining,
                 token(settings),
+                settings.text(Flag.ZONE).orElse(""),
+                witness,
                 bound,
                 bindings.subList(1, bindings.size()),
                 advertise,

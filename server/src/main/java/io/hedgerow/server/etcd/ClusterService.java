@@ -136,7 +136,8 @@ record ClusterService(Backend backend) {
                 .addPeerURLs(backend.settings().peerScheme() + "://" + member.address())
                 .addAllClientURLs(
                         self ? backend.settings().clientUrls() : clientUrls.getOrDefault(member.id(), List.of()))
-                .setIsLearner(member.role() == Member.Role.LEARNER)
+                // etcd's clients count the rest toward a quorum, and send them calls. A witness is good for neither.
+                .setIsLearner(member.role() != Member.Role.VOTER)
                 .build();
     }
 

@@ -5,6 +5,7 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.api.Member;
 import io.hedgerow.server.rpc.Call;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -163,6 +164,9 @@ public final class LeaderGuard {
         long reached = cluster.members().stream()
                 .filter(member -> member.reachable() && status.voters().contains(member.name()))
                 .count();
-        return reached > status.voters().size() / 2;
+        boolean witnessed = !status.witnessIdle()
+                && cluster.members().stream()
+                        .anyMatch(member -> member.role() == Member.Role.WITNESS && member.reachable());
+        return 2 * reached + (witnessed ? 1 : 0) > status.voters().size();
     }
 }

@@ -56,6 +56,17 @@ public final class Metrics implements AutoCloseable {
         Families families = new Families();
         new MemberMetrics(meters, families).report(member);
         calls.report(member == null ? List.of() : member.api().methods(), families);
+        return page(families);
+    }
+
+    /** The page of a witness. It has none of etcd's metrics, whose alerts would take it for a member without a leader. */
+    public CompletableFuture<Response> scrapeWitness() {
+        Families families = new Families();
+        families.gauge("hedgerow_server_is_witness", "1 on a witness.").add(1);
+        return CompletableFuture.supplyAsync(() -> page(families), SCRAPING);
+    }
+
+    private Response page(Families families) {
         return new Response(
                 200,
                 PROMETHEUS_TEXT,
