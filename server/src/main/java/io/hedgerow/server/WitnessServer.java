@@ -8,6 +8,7 @@ import io.hedgerow.server.config.ServerConfig;
 import io.hedgerow.server.config.Url;
 import io.hedgerow.server.etcd.EtcdApi;
 import io.hedgerow.server.http.Exchange;
+import io.hedgerow.server.http.Ports;
 import io.hedgerow.server.http.Receiver;
 import io.hedgerow.server.http.Response;
 import io.hedgerow.server.http.ServerTls;

@@ -45,9 +45,14 @@ public final class ClientPort implements ServedClient.Port {
 
     /** Binds the port. Clients are turned away until {@link #serve}, and after the transport is closed. */
     public ClientPort(Transport transport, String address, Loop loop, int maxCommandBytes) throws IOException {
+        this(loop, maxCommandBytes);
+        transport.listen(address, this::accept);
+    }
+
+    /** A port whose owner hands it the connections. */
+    public ClientPort(Loop loop, int maxCommandBytes) {
         this.loop = loop;
         this.maxCommandBytes = maxCommandBytes;
-        transport.listen(address, this::accept);
     }
 
     /** Serves whomever the transport lets in. */
@@ -105,7 +110,7 @@ public final class ClientPort implements ServedClient.Port {
         warned = true;
     }
 
-    private Transport.Receiver accept(Transport.Connection connection) {
+    public Transport.Receiver accept(Transport.Connection connection) {
         ServedClient client = new ServedClient(this, connection, loop, requests);
         if (clients.size() < MAX_CLIENTS) clients.add(client);
         else loop.execute(() -> drop(client, "this member has " + MAX_CLIENTS + " clients already"));

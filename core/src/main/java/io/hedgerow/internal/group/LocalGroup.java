@@ -5,6 +5,7 @@ import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.group.apply.HaltNote;
 import io.hedgerow.internal.group.lease.MasterHandle;
 import io.hedgerow.internal.group.transfer.Scrutiny;
+import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.storage.GroupLog;
@@ -70,6 +71,15 @@ public final class LocalGroup {
 
     public Definition definition() {
         return definition;
+    }
+
+    /** Whether the group counts this replica among its own, and the directory is not moving it away. */
+    public boolean isAdmitted() {
+        long self = services.peers().self();
+        Definition wanted = definition;
+        Configuration current = replica.lastConfiguration();
+        if (wanted.isPlaced() && !wanted.assignment().voters().contains(self)) return false;
+        return current.includes(self) && current.plan() >= wanted.joinedAt(self);
     }
 
     /** Whether this group no longer stands in the way of clearing the member's doubt. One that will start over still does. */

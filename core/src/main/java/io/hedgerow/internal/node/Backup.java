@@ -4,9 +4,7 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.directory.Directory;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Disk;
-import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.SeedSnapshots;
-import io.hedgerow.internal.group.SnapshotExport;
 import io.hedgerow.internal.group.apply.Leap;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
@@ -54,22 +52,29 @@ public final class Backup {
     private static final int MAX_DEFINITION_BYTES = 1 << 20;
     private static final String SEED = "snapshot-seed";
 
+    /** Writes a group's snapshot after its size, and returns its position. */
+    interface Export {
+        long writeTo(DataOutputStream out) throws IOException;
+    }
+
+    record Source(Definition group, Export state) {}
+
     private Backup() {}
 
     /** Returns the position of each group in the backup, by name. */
-    static Map<String, Long> write(List<LocalGroup> groups, int level, OutputStream stream) throws IOException {
+    static Map<String, Long> write(List<Source> groups, int level, OutputStream stream) throws IOException {
         CheckedOutputStream checked = new CheckedOutputStream(new BufferedOutputStream(stream), new CRC32());
         DataOutputStream out = new DataOutputStream(checked);
         out.writeInt(MAGIC);
         out.writeInt(level);
         out.writeInt(groups.size());
         Map<String, Long> positions = new LinkedHashMap<>();
-        for (LocalGroup group : groups) {
+        for (Source source : groups) {
             Encoder definition = new Encoder();
-            group.definition().write(definition);
+            source.group.write(definition);
             out.writeInt(definition.size());
             out.write(definition.array(), 0, definition.size());
-            positions.put(group.definition().name(), SnapshotExport.write(group, out));
+            positions.put(source.group.name(), source.state.writeTo(out));
         }
         out.writeInt((int) checked.getChecksum().getValue());
         out.flush();
