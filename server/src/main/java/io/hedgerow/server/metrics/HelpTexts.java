@@ -20,6 +20,7 @@ final class HelpTexts implements MeterFilter {
             entry("hedgerow.format.level", "The format level of the cluster."),
             entry("hedgerow.format.level.attainable", "The format level that every member offers."),
             entry("hedgerow.group.halted", "1 while this member's replica of the group rejects all calls."),
+            entry("hedgerow.groups.degraded", "Replicas on this member that run on half of their voters."),
             entry("hedgerow.leader.changes", "Leaders that this member has seen take office."),
             entry("hedgerow.log.bytes", "The size of the log on disk."),
             entry("hedgerow.memory.bytes", "The heap that the node holds for commands on their way, by use."),
@@ -34,6 +35,9 @@ final class HelpTexts implements MeterFilter {
             entry(
                     "hedgerow.peer.unsent",
                     "Sends to another member that were dropped at a full queue, and pings that had no working link."),
+            entry("hedgerow.placement.moving", "Groups of which a replica or a vote is on its way to another member."),
+            entry("hedgerow.placement.no_majority", "Groups of which too few voters are up to decide anything."),
+            entry("hedgerow.placement.short", "Groups of which fewer voters are up than there should be."),
             entry("hedgerow.server.calls", "How long calls with one response took."),
             entry("hedgerow.server.memory.bytes", "The heap that the server holds for clients and leases, by use."),
             entry("hedgerow.step", "How long each step of a command's way took."),
