@@ -28,6 +28,7 @@ public final class HedgerowActuatorAutoConfiguration {
         details.put("member", node.name());
         details.put("groups", node.groups());
         if (!health.isHealthy()) details.put("problems", health.problems());
+        if (!health.warnings().isEmpty()) details.put("warnings", health.warnings());
         return details;
     }
 
