@@ -193,6 +193,7 @@ final class GroupCalls {
                 call.succeed(null);
                 return;
             }
+            replica().checkSwitch(protocol);
             Control seal =
                     new Control.Reconfigure(now.sealed(protocol, now.voters().members()));
             submit(call, seal, accepted -> {

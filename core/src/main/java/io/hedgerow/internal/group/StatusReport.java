@@ -3,6 +3,7 @@ package io.hedgerow.internal.group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.History;
@@ -27,6 +28,7 @@ final class StatusReport {
         Map<String, Long> lag = new TreeMap<>();
         for (long member : peers.reachable()) lag.put(peers.nameOf(member), replica.lagOf(member));
         State state = trouble == null ? state(replica, journal) : stateIn(trouble);
+        long witness = configuration.voters().witness();
         return new GroupStatus(
                 replica.definition.name(),
                 configuration.protocol(),
@@ -45,8 +47,8 @@ final class StatusReport {
                 peers.nameOf(peers.self()),
                 options.replicas(),
                 options.home(),
-                "",
-                false);
+                witness == Host.NOBODY ? "" : peers.nameOf(witness),
+                witness != Host.NOBODY && !configuration.voters().hasActiveWitness());
     }
 
     private static State stateIn(DiskTrouble trouble) {
