@@ -58,9 +58,7 @@ public interface Cluster {
     CompletableFuture<Void> updateAddress(String name, String address);
 
     /** Where each group lives, oldest first, as one member last learned it. It needs no majority. */
-    default CompletableFuture<List<Placement>> placements() {
-        return CompletableFuture.failedFuture(new UnsupportedOperationException("placements"));
-    }
+    CompletableFuture<List<Placement>> placements();
 
     /** The cluster's format level as one member last learned it, and whether it can be raised. It needs no majority. */
     CompletableFuture<FormatLevel> formatLevel();

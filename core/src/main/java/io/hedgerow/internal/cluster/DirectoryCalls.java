@@ -65,7 +65,7 @@ public final class DirectoryCalls implements Cluster {
     private final Mesh mesh;
     private final Placements placements;
     private final Listeners<List<Member>> listeners;
-    private Function<Definition, Group> relayed = group -> new GroupHandle(replicaOf(group));
+    private Function<Definition, Group> handles = group -> new GroupHandle(replicaOf(group));
 
     /** {@code machines} are the names under which this node has registered state machines. */
     public DirectoryCalls(
@@ -94,9 +94,9 @@ public final class DirectoryCalls implements Cluster {
         directory.onSeatsChanged(listeners::changed);
     }
 
-    /** Sets what opens a group that is placed, or of which this member has no replica. It is called on the loop. */
+    /** Sets what gives a user the handle on a group. It is called on the loop. */
     public void openWith(Function<Definition, Group> handles) {
-        relayed = handles;
+        this.handles = handles;
     }
 
     public CompletableFuture<Group> createGroup(String name, GroupOptions options) {
@@ -116,8 +116,8 @@ public final class DirectoryCalls implements Cluster {
 
     public CompletableFuture<Group> group(String name) {
         return call("opening group '" + name + "'", call -> {
-            if (directory.group(name) != null) call.succeed(open(existing(name)));
-            else afterBarrier(call, () -> call.succeed(open(existing(name))));
+            if (directory.group(name) != null) call.succeed(handles.apply(existing(name)));
+            else afterBarrier(call, () -> call.succeed(handles.apply(existing(name))));
         });
     }
 
@@ -145,13 +145,6 @@ public final class DirectoryCalls implements Cluster {
     @Override
     public CompletableFuture<List<Placement>> placements() {
         return call("listing the placements", call -> call.succeed(placements.list()));
-    }
-
-    public CompletableFuture<List<LocalGroup>> groupsAt(Consistency consistency) {
-        Consistency wanted = consistency == Consistency.STALE ? consistency : Consistency.LINEARIZABLE;
-        return call(
-                "listing the groups",
-                call -> call.after(groups.directory().barrier(wanted), position -> call.succeed(groups.usersGroups())));
     }
 
     public CompletableFuture<Void> deleteGroup(String name) {
@@ -339,12 +332,7 @@ public final class DirectoryCalls implements Cluster {
             throw new RejectedException(
                     Reason.CONFLICT, "group '" + name + "' exists with the state machines " + existing);
         }
-        return open(group);
-    }
-
-    private Group open(Definition group) {
-        LocalGroup local = groups.byId(group.id());
-        return local == null || group.isPlaced() ? relayed.apply(group) : new GroupHandle(local);
+        return handles.apply(group);
     }
 
     private Definition existing(String name) {

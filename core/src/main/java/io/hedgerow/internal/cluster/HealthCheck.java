@@ -4,12 +4,16 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Health;
+import io.hedgerow.api.Placement;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.LocalGroup;
+import io.hedgerow.internal.group.Replica;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Calls.Call;
+import io.hedgerow.spi.MetricsSink;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,6 +51,7 @@ public final class HealthCheck {
     private final Loop loop;
     private final HostedGroups groups;
     private final DeclaredGroups declared;
+    private final Placements placements;
     private final long callTimeoutNanos;
 
     /** The last check. Callers who come while it runs share it. */
@@ -58,13 +63,19 @@ public final class HealthCheck {
             Loop loop,
             HostedGroups groups,
             DeclaredGroups declared,
+            Placements placements,
             long callTimeoutNanos) {
         this.node = node;
         this.calls = calls;
         this.loop = loop;
         this.groups = groups;
         this.declared = declared;
+        this.placements = placements;
         this.callTimeoutNanos = callTimeoutNanos;
+    }
+
+    public void addGauges(MetricsSink metrics) {
+        metrics.gauge("hedgerow.groups.degraded", this::degradedReplicas);
     }
 
     public CompletableFuture<Health> check() {
@@ -85,7 +96,10 @@ public final class HealthCheck {
     /** Completes when all the reads have ended, or have had long enough. */
     private CompletableFuture<List<Trial>> tryReads() {
         List<Group> tried = new ArrayList<>();
-        for (LocalGroup group : groups.usersGroups()) tried.add(new GroupHandle(group));
+        for (LocalGroup group : groups.usersGroups()) {
+            // Calls do not wait for a replica that is moving in or out.
+            if (!group.definition().isPlaced() || group.isAdmitted()) tried.add(new GroupHandle(group));
+        }
         if (tried.isEmpty()) tried.add(groups.directory());
         List<Trial> trials = tried.stream()
                 .map(group -> new Trial(group, group.barrier(Consistency.LINEARIZABLE)))
@@ -101,6 +115,7 @@ public final class HealthCheck {
     private CompletableFuture<Health> explain(List<Trial> trials) {
         Set<String> problems = new LinkedHashSet<>();
         if (!node.obstacle().isEmpty()) problems.add(node.obstacle());
+        List<String> warnings = warnings();
         List<Trial> failed = trials.stream().filter(Trial::hasFailed).toList();
         List<CompletableFuture<String>> reasons = failed.stream()
                 .limit(MOST_GROUPS_NAMED)
@@ -111,8 +126,27 @@ public final class HealthCheck {
                     for (CompletableFuture<String> reason : reasons) problems.add(reason.join());
                     if (failed.size() > reasons.size()) problems.add(failed.size() + " groups in all answer no read");
                     declared.problems().stream().limit(MOST_GROUPS_NAMED).forEach(problems::add);
-                    return new Health(List.copyOf(problems));
+                    return new Health(List.copyOf(problems), warnings);
                 });
+    }
+
+    /** A placed group that is lost elsewhere is no problem of this member, or it would take every member out of service. */
+    private List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        if (degradedReplicas() > 0) {
+            warnings.add("groups run on half of their voters, by leave of the witness, and stop if that half is lost too");
+        }
+        placements.list().stream()
+                .filter(group -> group.replicas() > 0 || !group.home().isEmpty())
+                .filter(group -> group.state().compareTo(Placement.State.SHORT) >= 0)
+                .sorted(Comparator.comparing(Placement::state).reversed())
+                .limit(MOST_GROUPS_NAMED)
+                .forEach(group -> warnings.add("group '" + group.group() + "': " + group.detail()));
+        return warnings;
+    }
+
+    private long degradedReplicas() {
+        return groups.replicas().stream().filter(Replica::isDegraded).count();
     }
 
     private static String describe(GroupStatus status, CompletableFuture<Long> read) {

@@ -6,7 +6,6 @@ import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Disk;
 import io.hedgerow.internal.group.SeedSnapshots;
 import io.hedgerow.internal.group.apply.Leap;
-import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.Roster;
 import io.hedgerow.internal.identity.Seed;
@@ -117,7 +116,7 @@ public final class Backup {
     }
 
     /** Turns the seed into the snapshots of a cluster with this roster. It may be repeated after a crash. */
-    static void plant(Disk disk, Roster roster) throws IOException {
+    static void plant(Disk disk, Roster roster, long self) throws IOException {
         Decoder seed = readSeed(disk, roster.level());
         seed.i64();
         Membership membership = Membership.of(roster);
@@ -129,14 +128,13 @@ public final class Backup {
         boolean leaps = roster.level() > Levels.FIRST;
         Leap slots = leaps ? Leap.toTime(roster.restoredAt()) : Leap.by(0);
         Leap counters = leaps && seed.remaining() > 0 ? Leap.by(seed.varint()) : slots;
-        List<Definition> groups = new ArrayList<>();
-        for (Definition old : saved) {
-            Configuration first = Configuration.first(old.options().protocol(), membership.plan());
-            Definition group = new Definition(groups.size() + 1L, old.name(), old.options(), first, old.skips());
-            if (hasState.get(groups.size()))
-                SeedSnapshots.plant(disk, SEED + "-" + groups.size(), group, slots, counters, Algorithms::of);
+        List<Definition> groups = Directory.restored(membership, saved);
+        for (int index = 0; index < groups.size(); index++) {
+            Definition group = groups.get(index);
+            if (group.isPlaced() && !group.assignment().holds(self)) continue;
+            if (hasState.get(index))
+                SeedSnapshots.plant(disk, SEED + "-" + index, group, slots, counters, Algorithms::of);
             else if (leaps) SeedSnapshots.plantUnused(disk, group, slots, counters, Algorithms::of);
-            groups.add(group);
         }
         Snapshot directory = Directory.seed(roster.level(), membership, groups, groups.size() + 1L);
         SeedSnapshots.plant(disk, directory, Directory.definition(roster), Algorithms::of);

@@ -108,7 +108,7 @@ final class Bootstrap {
     private static Map<Long, List<Long>> save(Identity next, Disk disk) throws IOException {
         Roster roster = next.roster();
         boolean restored = next.isRunning() && roster.seed() != 0 && roster.includes(next.storageId());
-        if (restored) Backup.plant(disk, roster);
+        if (restored) Backup.plant(disk, roster, next.storageId());
         next.save(disk);
         if (next.isRunning()) Backup.discardSeed(disk);
         return restored ? SnapshotFile.survey(disk) : Map.of();

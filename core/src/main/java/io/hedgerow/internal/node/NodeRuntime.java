@@ -8,6 +8,7 @@ import io.hedgerow.api.Health;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.client.ServedNode;
+import io.hedgerow.internal.client.Whereabouts;
 import io.hedgerow.internal.cluster.DeclaredGroups;
 import io.hedgerow.internal.cluster.DirectoryCalls;
 import io.hedgerow.internal.cluster.Founding;
@@ -22,9 +23,8 @@ import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Loop;
-import io.hedgerow.internal.group.GroupHandle;
-import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.group.ServedGroup;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.IdentityKeeper;
@@ -100,6 +100,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
     private final PlacementUpkeep placing;
     private final Placements placements;
     private final DirectoryCalls directoryCalls;
+    private final GroupAccess access;
     private final DeclaredGroups declared;
     private final HealthCheck health;
     private final Object closing = new Object();
@@ -167,8 +168,10 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         placing = new PlacementUpkeep(settings, directory, groups, mesh, loop, meters);
         placements = new Placements(directory, groups, gauges, mesh.self(), settings.repairAfterNanos());
         directoryCalls = newDirectoryCalls();
+        access = new GroupAccess(settings, environment, directory, groups, mesh, directoryCalls::moveHome);
+        directoryCalls.openWith(access::open);
         declared = new DeclaredGroups(settings.groups(), directoryCalls, loop, environment.callbacks());
-        health = new HealthCheck(new Condition(), calls, loop, groups, declared, limits.callTimeoutNanos());
+        health = new HealthCheck(new Condition(), calls, loop, groups, declared, placements, limits.callTimeoutNanos());
     }
 
     /** Recovers on the calling thread, binds the port, and starts the node. If it throws, the caller closes the parts. */
@@ -233,15 +236,12 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
     @Override
     public Map<String, Long> backup(OutputStream out, Consistency consistency) throws IOException {
-        List<LocalGroup> saved;
         try {
-            saved = environment.await(directoryCalls.groupsAt(consistency));
-            if (consistency != Consistency.STALE)
-                saved.forEach(group -> environment.await(new GroupHandle(group).barrier(consistency)));
+            List<Definition> saved = environment.await(directoryCalls.definitionsAt(consistency));
+            return Backup.write(access.backupSources(saved, consistency), pinnedLevel(), out);
         } catch (CompletionException e) {
             throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
         }
-        return Backup.write(saved, pinnedLevel(), out);
     }
 
     @Override
@@ -293,9 +293,13 @@ public final class NodeRuntime implements ServedNode, RunningNode {
     }
 
     @Override
-    public @Nullable GroupHandle userGroup(long id) {
-        LocalGroup group = id == Definition.DIRECTORY ? null : groups.byId(id);
-        return group == null ? null : new GroupHandle(group);
+    public @Nullable ServedGroup userGroup(long id) {
+        return access.open(id);
+    }
+
+    @Override
+    public Whereabouts whereabouts() {
+        return access;
     }
 
     @Override
@@ -352,6 +356,9 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         metrics.gauge("hedgerow.log.bytes", log::sizeBytes);
         capacity.addGauges(metrics);
         raiser.addGauges(metrics);
+        health.addGauges(metrics);
+        access.relay.addGauges(metrics);
+        access.serve(this);
         placements.addGauges(metrics);
         lifecycle.ready.thenRun(declared::start);
         bootstrap.begin();
@@ -422,6 +429,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         public CompletableFuture<Void> close(String message) {
             calls.stop(message);
             declared.stop(message);
+            access.relay.stop(message);
             groups.stop();
             CompletableFuture<Void> groupsClosed = shards.stop(message);
             mesh.close();
@@ -432,6 +440,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         public CompletableFuture<Void> abandon(String message) {
             calls.stop(message);
             declared.stop(message);
+            access.relay.abandon(message);
             groups.stop();
             return CompletableFuture.allOf(shards.abandon(message), log.abandon());
         }
