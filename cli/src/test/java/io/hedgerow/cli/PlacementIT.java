@@ -11,6 +11,7 @@ import io.hedgerow.api.Client;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
+import io.hedgerow.api.Placement;
 import io.hedgerow.cli.process.Jar;
 import io.hedgerow.cli.process.LedgerMember;
 import io.hedgerow.cli.process.Workers;

@@ -1,6 +1,7 @@
 package io.hedgerow.cli.remote;
 
 import io.hedgerow.api.Client;
+import io.hedgerow.api.Placement;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.hedgerow.cli.remote;
 
+import io.hedgerow.api.Placement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -7,6 +7,7 @@ import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
+import io.hedgerow.api.Placement;
 import io.hedgerow.internal.client.protocol.Codecs;
 import io.hedgerow.internal.client.protocol.Greeting;
 import io.hedgerow.internal.client.protocol.GroupInfo;
@@ -96,7 +97,7 @@ public final class RemoteClient implements Client {
     public CompletableFuture<Group> createGroup(String name, GroupOptions options) {
         Names.checkGroup(name);
         options.machines().forEach(Names::checkMachine);
-        int level = options.needsSecondLevel() ? Levels.SECOND : Codecs.levelOf(options.protocol());
+        int level = Definition.secondLevelFeature(options).isEmpty() ? Levels.FIRST : Levels.SECOND;
         return caller.callAtLevel(
                 level, Op.CREATE_GROUP, out -> Definition.writeOptions(options, out.string(name)), this::readGroup);
     }

@@ -18,6 +18,7 @@ import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.settings.NodeSettings;
+import io.hedgerow.internal.shared.Topic;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.client.protocol;
 
 import io.hedgerow.api.GroupStatus;
+import io.hedgerow.api.Placement;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.wire.Decoder;

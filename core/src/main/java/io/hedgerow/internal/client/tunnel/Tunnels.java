@@ -3,6 +3,7 @@ package io.hedgerow.internal.client.tunnel;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.env.Loop;
 import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.spi.Transport;
