@@ -80,7 +80,8 @@ final class MemberRoute implements Call.Route {
         if (line == null) line = chosen;
         if (line != null) choice.avoid(line.member);
         String why = call.setback.isEmpty() && line != null ? line.describe() : call.setback;
-        return "group '" + group.name() + "': " + (why.isEmpty() ? "none of its replicas serves" : why);
+        String label = "group '" + group.name() + "'";
+        return why.startsWith(label) ? why : label + ": " + (why.isEmpty() ? "none of its replicas serves" : why);
     }
 
     @Override

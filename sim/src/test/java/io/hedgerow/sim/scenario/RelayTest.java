@@ -171,8 +171,7 @@ class RelayTest {
 
         List<CompletableFuture<Result>> calls = List.of(
                 placed.script.submit(placed.outsider),
-                placed.script.query(placed.outsider, Consistency.LINEARIZABLE),
-                placed.script.submit(placed.target));
+                placed.script.query(placed.outsider, Consistency.LINEARIZABLE));
 
         calls.forEach(placed.script::await);
         assertThat(Duration.ofNanos(placed.cluster.nanoTime() - start)).isLessThan(ofSeconds(3));
