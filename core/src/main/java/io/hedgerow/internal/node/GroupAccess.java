@@ -2,7 +2,7 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.internal.client.ClientPort;
-import io.hedgerow.internal.client.Relay;
+import io.hedgerow.internal.client.RelayedGroups;
 import io.hedgerow.internal.client.ServedNode;
 import io.hedgerow.internal.client.Whereabouts;
 import io.hedgerow.internal.client.protocol.Replicas;
@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Gives users and clients their way to each group: this member's replica for a group that is everywhere, and the
- * {@link Relay} for one that is placed or that this member does not hold. Any thread may use it, except to stop it.
+ * {@link RelayedGroups} for one that is placed or that this member does not hold. Any thread may use it, except to stop it.
  */
 final class GroupAccess implements Whereabouts, HostedGroups.Watcher {
-    final Relay relay;
+    final RelayedGroups relay;
     private final DirectoryView directory;
     private final HostedGroups groups;
     private final Mesh mesh;
@@ -56,7 +56,7 @@ final class GroupAccess implements Whereabouts, HostedGroups.Watcher {
         mesh.listen(Topic.RELAY, tunnels);
         port = new ClientPort(environment.loop(), settings.limits().maxCommandBytes());
         tunnels.listen(settings.name(), port::accept);
-        relay = new Relay(settings.name(), this, tunnels, directory::clusterId, environment, settings.limits());
+        relay = new RelayedGroups(settings.name(), this, tunnels, directory::clusterId, environment, settings.limits());
         groups.watch(this);
     }
 

@@ -21,7 +21,7 @@ import java.util.function.LongSupplier;
  * replica itself. So they apply once and in order wherever the group moves meanwhile, and a replica can be dropped under
  * calls that are open. It belongs to the node's loop, except where a method says otherwise.
  */
-public final class Relay {
+public final class RelayedGroups {
     /** A group's handle, and what it stands on. */
     private record Opened(RemoteGroup handle, GroupInfo info, MemberRoute route) {}
 
@@ -36,7 +36,7 @@ public final class Relay {
     private final Map<Long, Opened> opened = new ConcurrentHashMap<>();
 
     /** {@code transport} leads to the other members, and to this one, by name. */
-    public Relay(
+    public RelayedGroups(
             String self,
             Whereabouts whereabouts,
             Transport transport,
