@@ -48,6 +48,7 @@ final class ZonedScript {
         settings.accept(builder);
         checked = new CheckedCluster(builder);
         cluster = checked.cluster();
+        checked.history(GROUP).expectGaps();
         cluster.members().forEach(member -> member.zone(member.name().substring(0, 1)));
         cluster.startAll();
         operator = founders.split(" ")[0];
@@ -73,6 +74,7 @@ final class ZonedScript {
     List<String> createMany(int count, GroupOptions options) {
         List<String> names = IntStream.range(0, count).mapToObj(index -> "m" + index).toList();
         for (String name : names) {
+            checked.history(name).expectGaps();
             await(checked.submit(member(operator), await(member(operator).node().createGroup(name, options)), 16));
         }
         return names;
