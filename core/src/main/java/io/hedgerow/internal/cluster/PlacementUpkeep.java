@@ -47,7 +47,7 @@ public final class PlacementUpkeep {
     private final Errand errand;
     private final long patienceTicks;
 
-    /** For each newcomer whose move was overdue, the tick until which it is held against it. */
+    /** For each newcomer that was given up on while it was up, the tick until which that is held against it. */
     private final Map<Long, Long> shunnedUntil = new HashMap<>();
 
     /** The tick at which each move under way was first seen. */
@@ -74,6 +74,12 @@ public final class PlacementUpkeep {
         silences = new Silences(directory, mesh, new Errand(groups, loop), settings.repairAfterNanos());
         reports = new ReplicaReports(directory, groups, self, new Errand(groups, loop));
         groups.watch(reports);
+        groups.watch(new HostedGroups.Watcher() {
+            @Override
+            public void changed(Definition group) {
+                shunAbandoned(group.assignment());
+            }
+        });
     }
 
     public void tick() {
@@ -108,9 +114,7 @@ public final class PlacementUpkeep {
             Moving move = new Moving(group.id(), now.version());
             long since = seenAt.getOrDefault(move, ticks);
             underWay.put(move, since);
-            if (ticks - since < allowedTicks(now)) continue;
-            overdue.add(group.id());
-            shunnedUntil.putIfAbsent(now.newcomer(), ticks + TICKS_SHUNNED);
+            if (ticks - since >= allowedTicks(now)) overdue.add(group.id());
         }
         seenAt = underWay;
         shunnedUntil.values().removeIf(until -> until <= ticks);
@@ -121,6 +125,14 @@ public final class PlacementUpkeep {
         }
         moves.forEach(this::announce);
         errand.submit(Op.PLACE.begin().list(moves, Move::write));
+    }
+
+    /** Every voter learns this from the plans, or the next placer would try the same member at once. */
+    private void shunAbandoned(Assignment now) {
+        for (long leaver : now.leavers()) {
+            if (now.joinedAt(leaver) > now.settled() && !directory.isAbsent(leaver))
+                shunnedUntil.put(leaver, ticks + TICKS_SHUNNED);
+        }
     }
 
     private void announce(Move move) {

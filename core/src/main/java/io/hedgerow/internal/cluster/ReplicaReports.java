@@ -1,22 +1,28 @@
 package io.hedgerow.internal.cluster;
 
+import io.hedgerow.api.Consistency;
 import io.hedgerow.internal.directory.Directory.Op;
 import io.hedgerow.internal.directory.DirectoryView;
+import io.hedgerow.internal.group.GroupHandle;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.history.Assignment;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shard.Shard;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Tells the directory what only the replicas of placed groups know: that a group has settled on its plan, and that its size
- * has halved or doubled. It belongs to the loop.
+ * has halved or doubled. Only the newcomer reports the first, once its state machines have taken in the state. If they halt
+ * instead, the leaver still has its replica, and the move can go back. It belongs to the loop.
  */
 final class ReplicaReports implements HostedGroups.Watcher {
     /** A group weighs 1, and one more for each of these that its snapshot holds. */
@@ -26,9 +32,6 @@ final class ReplicaReports implements HostedGroups.Watcher {
     private static final long TICKS_PER_WEIGHING = TimeUnit.MINUTES.toNanos(1) / Ticks.NANOS;
     private static final int MAX_PER_COMMAND = 1000;
 
-    /** The newcomer reports at once, and the other voters only if it has not within this time. */
-    private static final int TICKS_FOR_NEWCOMER = 5;
-
     private record Size(long group, long bytes) {}
 
     private final DirectoryView directory;
@@ -36,8 +39,11 @@ final class ReplicaReports implements HostedGroups.Watcher {
     private final long self;
     private final Errand errand;
 
-    /** The moving groups in whose plan this member is, and for how many ticks it has seen each of them settled. */
-    private final Map<Long, Integer> moving = new TreeMap<>();
+    /** The groups whose newcomer this member is. */
+    private final Set<Long> joining = new TreeSet<>();
+
+    /** For those that have settled, a barrier that completes once this member has applied all up to there. */
+    private final Map<Long, CompletableFuture<Long>> applied = new HashMap<>();
 
     private long ticks;
 
@@ -50,32 +56,29 @@ final class ReplicaReports implements HostedGroups.Watcher {
 
     @Override
     public void changed(Definition group) {
-        Assignment now = group.assignment();
-        if (!now.isSettled() && now.voters().contains(self)) moving.put(group.id(), 0);
-        else moving.remove(group.id());
+        deleted(group);
+        if (group.assignment().newcomer() == self) joining.add(group.id());
     }
 
     @Override
     public void deleted(Definition group) {
-        moving.remove(group.id());
+        joining.remove(group.id());
+        applied.remove(group.id());
     }
 
     void tick() {
         ticks++;
         if (errand.isBusy()) return;
-        if (!moving.isEmpty()) reportSettled();
+        if (!joining.isEmpty()) reportSettled();
         if (ticks % TICKS_PER_WEIGHING == 0 && directory.hasPlacedGroups())
             groups.askShards(ReplicaReports::sizes, this::reportWeights);
     }
 
     private void reportSettled() {
         List<Definition> settled = new ArrayList<>();
-        for (Map.Entry<Long, Integer> entry : moving.entrySet()) {
-            Definition group = Objects.requireNonNull(directory.group(entry.getKey()));
-            if (!hasSettled(group)) continue;
-            entry.setValue(entry.getValue() + 1);
-            boolean due = group.assignment().newcomer() == self || entry.getValue() > TICKS_FOR_NEWCOMER;
-            if (due && settled.size() < MAX_PER_COMMAND) settled.add(group);
+        for (long id : joining) {
+            Definition group = Objects.requireNonNull(directory.group(id));
+            if (settled.size() < MAX_PER_COMMAND && hasSettled(group)) settled.add(group);
         }
         if (settled.isEmpty()) return;
         errand.submit(Op.SETTLED.begin().list(settled, (group, out) -> out.string(group.name())
@@ -86,7 +89,12 @@ final class ReplicaReports implements HostedGroups.Watcher {
     /** The leavers are no longer even learners, and only a decision of the new voters, who hold the history, does that. */
     private boolean hasSettled(Definition group) {
         LocalGroup local = groups.byId(group.id());
-        return local != null && Placements.meets(local.replica().lastConfiguration(), directory.planOf(group));
+        if (local == null || local.replica().isStopped()) return false;
+        if (!Placements.meets(local.replica().lastConfiguration(), directory.planOf(group))) return false;
+        CompletableFuture<Long> barrier =
+                applied.computeIfAbsent(group.id(), id -> new GroupHandle(local).barrier(Consistency.STALE));
+        if (barrier.isCompletedExceptionally()) applied.remove(group.id());
+        return barrier.isDone() && !barrier.isCompletedExceptionally();
     }
 
     private static List<Size> sizes(Shard shard) {

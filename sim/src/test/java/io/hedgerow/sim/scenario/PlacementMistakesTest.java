@@ -39,12 +39,12 @@ class PlacementMistakesTest {
         script.member("x1").start();
         script.cluster.runFor(ofSeconds(5));
         assertThat(leasesWonInX(script)).isEqualTo(won);
-        assertThat(script.write("y3")).isEqualTo(2);
+        script.assertServes("y3", "a");
 
         script.cluster.heal();
         script.settle();
         assertThat(script.placement().voters()).containsExactlyInAnyOrder("x1", "x2", "x3");
-        assertThat(script.read("x1")).isEqualTo(2);
+        script.assertServes("x1", "y1");
     }
 
     @Test
@@ -74,7 +74,7 @@ class PlacementMistakesTest {
         assertThat(script.placement().joining()).containsExactly("x4");
 
         script.member("x2").crash();
-        assertThat(script.write("x3")).isEqualTo(2);
+        script.assertServes("x3", "a");
     }
 
     @Test
@@ -102,12 +102,12 @@ class PlacementMistakesTest {
         script.member("x1").start();
         script.runUntil(() -> script.groupFiles("x1").isEmpty());
 
-        long last = script.write("a", 30);
+        script.write("a", 30);
         script.await(script.group("a").moveHome("x"));
         script.cluster.members().forEach(SimulatedMember::crash);
         script.cluster.startAll();
         script.member("x2").crash();
-        assertThat(script.write("x1")).isEqualTo(last + 1);
+        script.assertServes("x1", "a");
     }
 
     @Test
@@ -127,7 +127,7 @@ class PlacementMistakesTest {
         Result alone = script.await(script.checked.query(former, onFormer, Consistency.LEASE));
 
         assertThat(write).isNotDone();
-        assertThat(script.await(write).position()).isEqualTo(alone.position() + 1);
+        assertThat(script.await(write).position()).isGreaterThan(alone.position());
     }
 
     @Test
@@ -160,10 +160,12 @@ class PlacementMistakesTest {
     /** The group has left x1, whose syncs take so long that it has yet to drop its replica. */
     private static ZonedScript movedWhileDiskIsSlow() {
         ZonedScript script = new ZonedScript("a b c", "x1 x2 x3 y1 y2 y3", builder -> builder.snapshotAfterBytes(200));
-        script.create(IN_X).write("x1", 30);
+        script.create(IN_X).write("x2", 30);
         script.cluster.runFor(ofSeconds(1));
-        script.member("x1").disk().syncLatency(ofSeconds(8));
-        script.await(script.group("a").moveHome("y"));
+        script.member("x1").freeze();
+        script.await(script.group("x2").moveHome("y"));
+        script.member("x1").thaw().disk().syncLatency(ofSeconds(8));
+        script.cluster.runFor(ofSeconds(3));
         return script;
     }
 

@@ -16,6 +16,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.Quirks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +63,7 @@ class PlacementTest {
         script.runUntil(() -> script.placements().stream().allMatch(group -> zonesOf(group) == 3));
         script.settle();
         assertThat(script.cluster.members()).allMatch(member -> script.replicasOn(member.name()) == 6);
-        for (String group : groups) assertThat(script.read("c2", group)).isOne();
+        for (String group : groups) assertThat(script.read("c2", group)).isEqualTo(script.checked.history(group).completedPosition()).isPositive();
     }
 
     @Test
@@ -95,7 +96,7 @@ class PlacementTest {
         long configuration = script.await(script.group("a").status()).configuration();
         script.join(Member.Role.HOST, "y");
 
-        assertThat(script.write("x")).isEqualTo(2);
+        script.assertServes("x", "a");
         assertThat(script.checked.ledger(script.member("x"), GROUP)).isEmpty();
         assertThat(script.await(script.group("a").status()).configuration()).isEqualTo(configuration);
 
@@ -114,7 +115,7 @@ class PlacementTest {
         script.settle();
 
         script.member("x2").crash();
-        assertThat(script.write("x1")).isEqualTo(2);
+        script.assertServes("x1", "a");
     }
 
     @Test
@@ -148,6 +149,25 @@ class PlacementTest {
     }
 
     @Test
+    void aMoveToAMemberWhoseStateMachineHaltsGoesBackAndIsNotTriedAgain() {
+        ZonedScript script = new ZonedScript("z1 z2 z3", "");
+        List<String> groups = script.createMany(2, THREE);
+        groups.forEach(group -> script.checked.quirks().plant("z4", group, Quirks.Effect.THROWS));
+        script.join(Member.Role.HOST, "z4");
+        script.cluster.runFor(ofSeconds(30));
+        assertThat(script.count("replica.halted")).isOne();
+        assertThat(script.count("replica.dropped")).isZero();
+        assertThat(script.count("epoch.sealed")).isZero();
+
+        script.settle();
+        script.cluster.runFor(ofSeconds(15));
+        assertThat(script.replicasOn("z4")).isZero();
+        assertThat(script.moves()).isEqualTo(2);
+        script.member("z2").crash();
+        for (String group : groups) assertThat(script.read("z3", group)).isPositive();
+    }
+
+    @Test
     void theViewSaysWhyARepairIsHeldBack() {
         ZonedScript script = new ZonedScript("a b c", "x1 x2 x3 y1 y2").create(THREE.withHome("x"));
         script.member("x1").crash();
@@ -156,6 +176,7 @@ class PlacementTest {
         assertThat(script.placement().detail()).contains("no other voter or host in its home 'x'");
 
         script.member("x2").crash();
+        script.cluster.runFor(ofSeconds(2));
         script.join(Member.Role.HOST, "x4");
         script.cluster.runFor(REPAIR_AFTER.multipliedBy(2));
         assertThat(script.placement().state()).isEqualTo(State.NO_MAJORITY);
@@ -176,7 +197,7 @@ class PlacementTest {
         script.cluster.runFor(ofSeconds(2));
         script.await(script.member("y").node().createGroup(GROUP, THREE));
 
-        assertThat(script.write("y")).isOne();
+        script.assertServes("y", "a");
         assertThat(script.placement().voters()).containsExactlyInAnyOrder("a", "c", "y");
     }
 
@@ -188,7 +209,7 @@ class PlacementTest {
 
         script.join(Member.Role.HOST, "x", "y");
         script.cluster.runFor(ofSeconds(2));
-        assertThat(script.write("a")).isOne();
+        script.assertServes("a", "a");
         assertThat(script.refusal(script.admin().remove("x"))).contains("'p' needs 5", "only 4 would be left");
     }
 

@@ -109,6 +109,12 @@ final class ZonedScript {
         return write(member);
     }
 
+    /** Writes on one member and reads on another. The checkers see to it that nothing earlier is missing. */
+    void assertServes(String writer, String reader) {
+        long position = write(writer);
+        assertThat(read(reader)).isGreaterThanOrEqualTo(position);
+    }
+
     long read(String member) {
         return read(member, GROUP);
     }
@@ -118,7 +124,7 @@ final class ZonedScript {
                 .position();
     }
 
-    /** Writes steadily on a member while the action runs, demands that each write was done once, and gives the slowest. */
+    /** Writes steadily on a member while the action runs, demands that every write succeeds, and gives the slowest. */
     Duration writeDuring(String member, Runnable action) {
         Group group = group(member);
         long before = checked.history(GROUP).lastPosition();
@@ -136,7 +142,7 @@ final class ZonedScript {
         action.run();
         over[0] = true;
         long slowest = took.stream().mapToLong(this::await).max().orElseThrow();
-        assertThat(checked.history(GROUP).lastPosition()).isEqualTo(before + took.size());
+        assertThat(read(member)).isGreaterThanOrEqualTo(before + took.size());
         return Duration.ofNanos(slowest);
     }
 

@@ -44,6 +44,16 @@ public final class Candidates {
 
         int takers;
         long takersLoad;
+        long sumOfSquares;
+
+        void count(long load, int sign) {
+            takersLoad += sign * load;
+            sumOfSquares += sign * load * load;
+        }
+
+        boolean isEven() {
+            return takers * sumOfSquares == takersLoad * takersLoad;
+        }
     }
 
     private final Map<Long, Candidate> byMember = new HashMap<>();
@@ -62,7 +72,7 @@ public final class Candidates {
             byMember.put(site.member(), candidate);
             if (!site.takesReplicas()) continue;
             if (zone.takers++ == 0) zonesWithTakers++;
-            zone.takersLoad += candidate.load;
+            zone.count(candidate.load, 1);
             change(zone, () -> zone.open.add(candidate));
         }
     }
@@ -98,7 +108,10 @@ public final class Candidates {
     public void charge(long member, long weight) {
         Candidate candidate = of(member);
         Zone zone = candidate.zone;
-        if (candidate.site.takesReplicas()) zone.takersLoad += weight;
+        if (candidate.site.takesReplicas()) {
+            zone.count(candidate.load, -1);
+            zone.count(candidate.load + weight, 1);
+        }
         change(zone, () -> {
             boolean wasOpen = zone.open.remove(candidate);
             candidate.load += weight;
@@ -126,9 +139,16 @@ public final class Candidates {
         return lightest.isEmpty() ? Long.MAX_VALUE : lightest.first().load;
     }
 
-    boolean isBelowItsZonesMean(long member) {
+    /** Whether its load is above its zone's mean, or all there have the same. */
+    boolean isHeavyForItsZone(long member) {
         Candidate candidate = of(member);
-        return candidate.load * candidate.zone.takers < candidate.zone.takersLoad;
+        return candidate.zone.isEven() || candidate.load * candidate.zone.takers > candidate.zone.takersLoad;
+    }
+
+    /** Whether its load is below its zone's mean, or all there have the same. */
+    boolean isLightForItsZone(long member) {
+        Candidate candidate = of(member);
+        return candidate.zone.isEven() || candidate.load * candidate.zone.takers < candidate.zone.takersLoad;
     }
 
     /** How many of the others share the member's zone. */

@@ -98,12 +98,9 @@ public final class Placer {
         return lead > 0;
     }
 
-    /** Whether enough voters are up to decide, in the settled plan or in the one that may have taken over from it. */
+    /** Whether enough voters of a placed group's last settled plan are up to decide. */
     public static boolean hasQuorum(Definition group, LongPredicate isUp) {
-        Assignment now = group.assignment();
-        int commitQuorum = group.options().commitQuorum();
-        return hasQuorum(now.settledVoters(), commitQuorum, isUp)
-                || (!now.isSettled() && hasQuorum(now.voters(), commitQuorum, isUp));
+        return hasQuorum(group.assignment().settledVoters(), group.options().commitQuorum(), isUp);
     }
 
     /** With a small commit quorum, it takes more than a majority to find out what was decided. */
@@ -171,10 +168,10 @@ public final class Placer {
         for (long from : group.assignment().voters()) {
             long load = candidates.load(from);
             long lightEnough = load - Math.max(weight, load / MARGIN_DIVISOR) - 1;
-            // One that gave a replica away from below the mean would soon be given another.
-            if (candidates.leastLoad() > lightEnough || candidates.isBelowItsZonesMean(from)) continue;
+            // A move that takes either member away from its zone's mean would soon need another to make up for it.
+            if (candidates.leastLoad() > lightEnough || !candidates.isHeavyForItsZone(from)) continue;
             long to = candidates.choose(othersThan(from, group), group.options().home());
-            if (to == Host.NOBODY || candidates.load(to) > lightEnough) continue;
+            if (to == Host.NOBODY || candidates.load(to) > lightEnough || !candidates.isLightForItsZone(to)) continue;
             move(group, from, to, Move.Cause.BALANCE);
             return;
         }

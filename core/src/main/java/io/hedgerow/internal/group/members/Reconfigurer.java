@@ -49,6 +49,7 @@ public final class Reconfigurer {
     private long prefixAtChange;
     private long prefixAtLastCheck;
     private boolean proposing;
+    private boolean askedAgain;
 
     public Reconfigurer(
             ReplicaLoop loop,
@@ -97,6 +98,7 @@ public final class Reconfigurer {
         if (current.version() != seenVersion) {
             seenVersion = current.version();
             settled = isSettled();
+            askedAgain = false;
             changedAt = now;
             checkAt = now;
             prefixAtChange = history.prefix();
@@ -170,8 +172,14 @@ public final class Reconfigurer {
         return peers.reachable(member) && progress.prefixOf(member) >= prefixAtChange && !trust.doubts(member);
     }
 
+    /** It must say twice that it has caught up, since its state machines may halt on what it has just copied. */
     private boolean isReady(long newcomer) {
-        return isFit(newcomer) && progress.prefixOf(newcomer) >= prefixAtLastCheck;
+        if (!isFit(newcomer) || progress.prefixOf(newcomer) < prefixAtLastCheck) return false;
+        if (askedAgain) return true;
+        askedAgain = true;
+        progress.forget(newcomer);
+        progress.greet(newcomer, false);
+        return false;
     }
 
     private void propose(Configuration next) {

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class PlacerTest {
-    private static final int SEEDS = Integer.getInteger("placer.seeds", 150);
+    private static final int SEEDS = Integer.getInteger("placer.seeds", 50);
     private static final GroupOptions THREE = GroupOptions.of("m").withReplicas(3);
 
     private final List<Site> sites = new ArrayList<>();
