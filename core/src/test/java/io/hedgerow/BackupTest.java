@@ -13,7 +13,6 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
-import io.hedgerow.testing.Sample;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -113,7 +112,9 @@ class BackupTest {
     }
 
     static List<Protocol> protocols() {
-        return Sample.ofProtocols(Protocol.values(), List.of(Protocol.RAFT, Protocol.RABIA));
+        return "all".equals(System.getProperty("protocols"))
+                ? List.of(Protocol.values())
+                : List.of(Protocol.RAFT, Protocol.RABIA);
     }
 
     @ParameterizedTest

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.cli.process.ServeCluster;
-import io.hedgerow.testing.Sample;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -44,7 +43,7 @@ class RepairIT {
 
     /** Repair is the runtime's work, and the simulator tries it on every protocol. */
     static List<Protocol> protocols() {
-        return Sample.ofProtocols(Protocol.values(), List.of(Protocol.QUEPAXA));
+        return "all".equals(System.getProperty("protocols")) ? List.of(Protocol.values()) : List.of(Protocol.QUEPAXA);
     }
 
     @ParameterizedTest
