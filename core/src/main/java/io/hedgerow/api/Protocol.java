@@ -8,7 +8,8 @@ public enum Protocol {
     QUEPAXA("quepaxa"),
     MULTI_PAXOS("multi-paxos"),
     RAFT("raft"),
-    MENCIUS("mencius");
+    MENCIUS("mencius"),
+    EPAXOS("epaxos");
 
     private final String label;
 

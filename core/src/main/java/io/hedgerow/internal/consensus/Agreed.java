@@ -17,4 +17,12 @@ public interface Agreed {
     Voters voters();
 
     void write(Encoder out);
+
+    /**
+     * Whether, in a group that commits out of order, the protocol orders only the batches that conflict. It then wants
+     * each batch's footprint, and its log may put two that commute against the order in which they were answered.
+     */
+    default boolean ordersOnlyConflicts() {
+        return false;
+    }
 }

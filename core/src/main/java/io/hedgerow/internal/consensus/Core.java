@@ -14,6 +14,11 @@ public interface Core<M> {
      */
     void propose(Batch batch);
 
+    /** The same for a batch of this member's, with what it conflicts with. See {@link Agreed#ordersOnlyConflicts}. */
+    default void propose(Batch batch, Buckets footprint) {
+        propose(batch);
+    }
+
     /**
      * Asks for {@link Host#readable} with this id, however long that takes. Ids grow within one core; an answer serves
      * all lower ids too. Called on voters only.

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.consensus;
 
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.random.RandomGenerator;
 
@@ -88,6 +89,18 @@ public interface Host<M> {
     void storeHeader(byte[] header);
 
     /**
+     * What a core has stored about <i>instances</i>: proposals that are agreed on before they have a slot. The keys are
+     * the core's own, and take at most 56 bits. It is a read-only, live view, durable or not.
+     */
+    Map<Long, SlotState> instances();
+
+    /** Replaces the state of an instance. It becomes durable in order with all other writes. */
+    void storeInstance(long key, SlotState state);
+
+    /** Forgets an instance that is in the prefix. Nothing waits for the disk, so a later core may find it again. */
+    void dropInstance(long key);
+
+    /**
      * Reports a decision, in any order and as often as convenient. The runtime saves it lazily, so a quorum's stored
      * state must already fix it.
      */
@@ -104,6 +117,13 @@ public interface Host<M> {
      * decision that commutes with the value, without waiting for the slot. A core need never call this.
      */
     void candidate(long slot, Value value);
+
+    /**
+     * Reports a batch that is certain to be decided in this epoch, though its slot is not known. Whatever will precede
+     * it and conflicts with it, or has the same origin, is in the prefix or was reported here before. The runtime may
+     * then apply it at once. Call it from {@link Core#flush}, and only if {@link #commitsOutOfOrder}.
+     */
+    void ready(Batch batch);
 
     /**
      * Reads up to this id may run once the prefix reaches {@code slot}, which must cover all that was decided anywhere

@@ -6,6 +6,7 @@ import io.hedgerow.internal.mencius.Mencius;
 import io.hedgerow.internal.paxos.MultiPaxos;
 import io.hedgerow.internal.quepaxa.QuePaxa;
 import io.hedgerow.internal.raft.Raft;
+import io.hedgerow.internal.epaxos.EPaxos;
 
 /** The one place that names the protocols' cores. */
 public final class Algorithms {
@@ -17,6 +18,7 @@ public final class Algorithms {
             case MULTI_PAXOS -> new MultiPaxos();
             case MENCIUS -> new Mencius();
             case RAFT -> new Raft();
+            case EPAXOS -> new EPaxos();
         };
     }
 }

@@ -21,6 +21,8 @@ import org.slf4j.LoggerFactory;
  * ENTRY                    fetched again; no vote until the prefix is back where it was
  * VOTE                     no vote until the prefix passes that slot, or until readmitted
  * HEADER                   no vote until readmitted, unless a later header replaces it
+ * INSTANCE                 the same, unless a later record replaces or ends it
+ * INSTANCE_END             nothing: the tag says it all
  * DROP, FLOOR, READMITTED  nothing: the tag says it all
  * DROPPED                  the same
  * unknown ones, LOG_LOST   no vote until readmitted, in any group that is not known to be younger
@@ -61,6 +63,12 @@ public final class GroupRecovery implements LogStore.Visitor {
                 found.headerRecord = number;
                 found.headerLost = false;
             }
+            case INSTANCE -> {
+                found.enter(new Decoder(payload).varint());
+                found.forgetInstance(slot);
+                found.instanceRecords.put(slot, number);
+            }
+            case INSTANCE_END -> found.forgetInstance(slot);
             case DROP -> found.voteRecords.tailMap(slot, true).clear();
             case ENTRY -> {
                 Decoder in = new Decoder(payload);
@@ -79,6 +87,8 @@ public final class GroupRecovery implements LogStore.Visitor {
                 found.headerLost = false;
                 found.headerRecord = 0;
                 found.voteRecords.clear();
+                found.instanceRecords.clear();
+                found.lostInstances.clear();
                 found.pass(slot);
             }
         }
@@ -95,6 +105,8 @@ public final class GroupRecovery implements LogStore.Visitor {
             case ENTRY -> found.pass(slot);
             case VOTE -> found.lostVotesUpTo = Math.max(found.lostVotesUpTo, slot);
             case HEADER -> found.headerLost = true;
+            case INSTANCE -> found.lostInstances.add(slot);
+            case INSTANCE_END -> found.forgetInstance(slot);
             case BODY, DROP, FLOOR, READMITTED, LOG_LOST, DROPPED -> record(number, group, tag, ByteBuffer.allocate(0));
         }
     }
@@ -160,6 +172,14 @@ public final class GroupRecovery implements LogStore.Visitor {
                 log.votes.recoverSlot(slot, record, store);
             } catch (IOException | MalformedException e) {
                 log.noteLostVote(slot, String.valueOf(e.getMessage()));
+            }
+        });
+        if (!found.lostInstances.isEmpty()) log.noteLostVote(Long.MAX_VALUE, found.damage);
+        found.instanceRecords.forEach((key, record) -> {
+            try {
+                log.votes.recoverInstance(key, record, store);
+            } catch (IOException | MalformedException e) {
+                log.noteLostVote(Long.MAX_VALUE, String.valueOf(e.getMessage()));
             }
         });
         return log;

@@ -24,6 +24,10 @@ enum RecordKind {
     READMITTED(7),
     /** The log was found empty though it had been used, so records of any group may have come before this one. */
     LOG_LOST(8),
+    /** A core's state for an instance, whose key the tag holds in place of a slot. Format level 2. */
+    INSTANCE(9),
+    /** The instance's earlier records are needless: it is in the prefix, or its epoch has ended. Format level 2. */
+    INSTANCE_END(10),
     /** This member gave up its replica, so the group's earlier records are void. Format level 2. */
     DROPPED(13),
     /** This member asked the witness, or learned of a grant, in the epoch that the tag holds in place of a slot. */

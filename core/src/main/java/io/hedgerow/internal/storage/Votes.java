@@ -17,17 +17,23 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * What the cores of one epoch have stored: a header, and a state for each slot beyond the prefix. Whatever is here is in
- * the log too, durably once {@link #areDurable} says so, and pins the {@link Bodies} that it names. A vote is forgotten only
- * after the record that makes it needless has been added to the log, so recovery finds one or the other.
+ * What the cores of one epoch have stored: a header, and a state for each slot beyond the prefix or each instance that has
+ * no slot yet. Whatever is here is in the log too, durably once {@link #areDurable} says so, and pins the {@link Bodies}
+ * that it names. A vote is forgotten only after the record that makes it needless has been added to the log, so recovery
+ * finds one or the other.
  */
 public final class Votes {
+    /** A state, and the oldest record that it or its bodies take. */
+    private record Saved(SlotState state, long oldestRecord) {}
+
     private final long group;
     private final Journal journal;
     private final Bodies bodies;
     private final NavigableMap<Long, SlotState> slots = new TreeMap<>();
     private final NavigableMap<Long, SlotState> view = Collections.unmodifiableNavigableMap(slots);
     private final Map<Long, Long> oldestRecords = new HashMap<>();
+    private final Map<Long, SlotState> instances = new TreeMap<>();
+    private final Map<Long, Long> oldestInstanceRecords = new TreeMap<>();
     private byte[] header = RecordKind.NO_PAYLOAD;
     private long headerRecord = Long.MAX_VALUE;
     private long epoch;
@@ -50,6 +56,7 @@ public final class Votes {
     public void enter(long next) {
         if (next < epoch) throw new InvariantViolation("voting again in an epoch that has ended", epoch, next);
         if (next == epoch) return;
+        List.copyOf(instances.keySet()).forEach(this::dropInstance);
         dropFrom(0);
         epoch = next;
         clear();
@@ -57,6 +64,7 @@ public final class Votes {
 
     void clear() {
         forget(slots);
+        List.copyOf(instances.keySet()).forEach(this::releaseInstance);
         header = RecordKind.NO_PAYLOAD;
         headerRecord = Long.MAX_VALUE;
     }
@@ -80,14 +88,20 @@ public final class Votes {
     }
 
     public void store(long slot, SlotState state) {
-        Encoder out = new Encoder()
-                .varint(epoch)
-                .bytes(state.state())
-                .varint(state.values().size());
-        long oldest = Long.MAX_VALUE;
-        for (Value value : state.values()) oldest = Math.min(oldest, bodies.write(value, out));
-        append(RecordKind.VOTE.tag(slot), out.toByteArray());
-        put(slot, state, Math.min(oldest, lastRecord));
+        put(slot, state, write(RecordKind.VOTE.tag(slot), state));
+    }
+
+    public Map<Long, SlotState> instances() {
+        return Collections.unmodifiableMap(instances);
+    }
+
+    public void storeInstance(long key, SlotState state) {
+        putInstance(key, state, write(RecordKind.INSTANCE.tag(key), state));
+    }
+
+    /** Nobody waits for the record: if a crash loses it, the instance is only dropped again. */
+    public void dropInstance(long key) {
+        if (releaseInstance(key)) journal.append(group, RecordKind.INSTANCE_END.tag(key), RecordKind.NO_PAYLOAD);
     }
 
     public void storeHeader(byte[] next) {
@@ -117,6 +131,9 @@ public final class Votes {
         new TreeMap<>(slots).forEach((slot, state) -> {
             if (oldestRecords.getOrDefault(slot, 0L) < boundary) store(slot, state);
         });
+        new TreeMap<>(instances).forEach((key, state) -> {
+            if (oldestInstanceRecords.getOrDefault(key, 0L) < boundary) storeInstance(key, state);
+        });
     }
 
     void recoverHeader(long record, LogStore store) throws IOException {
@@ -127,6 +144,28 @@ public final class Votes {
     }
 
     void recoverSlot(long slot, long record, LogStore store) throws IOException {
+        Saved saved = read(record, store);
+        put(slot, saved.state, saved.oldestRecord);
+    }
+
+    void recoverInstance(long key, long record, LogStore store) throws IOException {
+        Saved saved = read(record, store);
+        putInstance(key, saved.state, saved.oldestRecord);
+    }
+
+    /** Logs a state and pins its bodies. Returns the oldest record that they take. */
+    private long write(long tag, SlotState state) {
+        Encoder out = new Encoder()
+                .varint(epoch)
+                .bytes(state.state())
+                .varint(state.values().size());
+        long oldest = Long.MAX_VALUE;
+        for (Value value : state.values()) oldest = Math.min(oldest, bodies.write(value, out));
+        append(tag, out.toByteArray());
+        return Math.min(oldest, lastRecord);
+    }
+
+    private Saved read(long record, LogStore store) throws IOException {
         Decoder in = new Decoder(store.read(record));
         epoch = in.varint();
         byte[] state = in.bytes();
@@ -140,7 +179,7 @@ public final class Votes {
             bodies.adopt(place.getKey(), place.getValue());
             oldest = Math.min(oldest, place.getValue());
         }
-        put(slot, new SlotState(state, values), oldest);
+        return new Saved(new SlotState(state, values), oldest);
     }
 
     private void append(long tag, byte[] payload) {
@@ -152,6 +191,21 @@ public final class Votes {
         SlotState replaced = slots.put(slot, state);
         if (replaced != null) release(slot, replaced);
         oldestRecords.put(slot, oldestRecord);
+    }
+
+    private void putInstance(long key, SlotState state, long oldestRecord) {
+        releaseInstance(key);
+        instances.put(key, state);
+        oldestInstanceRecords.put(key, oldestRecord);
+    }
+
+    /** Returns whether there was such an instance. */
+    private boolean releaseInstance(long key) {
+        SlotState state = instances.remove(key);
+        if (state == null) return false;
+        oldestInstanceRecords.remove(key);
+        for (Value value : state.values()) bodies.unpin(value);
+        return true;
     }
 
     private void forget(NavigableMap<Long, SlotState> part) {

@@ -145,6 +145,12 @@ public final class CoreCluster<M, A extends Agreed> {
         return propose(member, batch(member, text));
     }
 
+    public CoreCluster<M, A> propose(long member, String text, Buckets footprint) {
+        Batch batch = batch(member, text);
+        referee.proposed(batch);
+        return act(member + " proposes " + batch + " on " + footprint, () -> host(member).propose(batch, footprint));
+    }
+
     public CoreCluster<M, A> propose(long member, Batch batch) {
         referee.proposed(batch);
         return act(member + " proposes " + batch, () -> host(member).propose(batch));

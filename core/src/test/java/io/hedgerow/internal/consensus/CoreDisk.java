@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 final class CoreDisk {
     static final class Image {
         final TreeMap<Long, SlotState> slots = new TreeMap<>();
+        final TreeMap<Long, SlotState> instances = new TreeMap<>();
         byte[] header = new byte[0];
         long prefix;
 
@@ -68,6 +69,8 @@ final class CoreDisk {
         durable.advance(durable.prefix);
         live.slots.clear();
         live.slots.putAll(durable.slots);
+        live.instances.clear();
+        live.instances.putAll(durable.instances);
         live.header = durable.header;
         live.prefix = durable.prefix;
     }

@@ -4,6 +4,7 @@ import static io.hedgerow.internal.consensus.Referee.require;
 
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,6 +37,7 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
     private final Set<Batch> backlog = new LinkedHashSet<>();
     private final Deque<Read> unanswered = new ArrayDeque<>();
     private final Map<Long, Long> readSlots = new TreeMap<>();
+    private final List<Batch> ready = new ArrayList<>();
     private Decisions decisions = new Decisions();
     private Core<M> core;
     private A agreed;
@@ -99,6 +101,13 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
         return backlog.isEmpty()
                 && unanswered.isEmpty()
                 && readSlots.values().stream().allMatch(slot -> slot <= prefix());
+    }
+
+    /** The texts of the batches that its cores have reported as ready, in that order. */
+    public List<String> readyTexts() {
+        return ready.stream()
+                .map(batch -> new String(batch.body(), StandardCharsets.UTF_8))
+                .toList();
     }
 
     public Map<String, Long> events() {
@@ -169,6 +178,12 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
         require(isUp() && isVoter(), "only a running voter takes batches", self);
         backlog.add(batch);
         call(running -> running.propose(batch));
+    }
+
+    void propose(Batch batch, Buckets footprint) {
+        require(isUp() && isVoter(), "only a running voter takes batches", self);
+        backlog.add(batch);
+        call(running -> running.propose(batch, footprint));
     }
 
     long requestRead() {
@@ -374,6 +389,26 @@ public final class CoreHost<M, A extends Agreed> implements Host<M> {
     @Override
     public void storeHeader(byte[] header) {
         disk.store(image -> image.header = header);
+    }
+
+    @Override
+    public Map<Long, SlotState> instances() {
+        return Collections.unmodifiableMap(disk.live.instances);
+    }
+
+    @Override
+    public void storeInstance(long key, SlotState state) {
+        disk.store(image -> image.instances.put(key, state));
+    }
+
+    @Override
+    public void dropInstance(long key) {
+        disk.storeLazily(image -> image.instances.remove(key));
+    }
+
+    @Override
+    public void ready(Batch batch) {
+        ready.add(batch);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group.order;
 
 import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
@@ -24,6 +25,7 @@ import io.hedgerow.internal.storage.Votes;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
@@ -240,6 +242,22 @@ public final class CoreHost<M> implements Host<M>, InEpoch {
     }
 
     @Override
+    public Map<Long, SlotState> instances() {
+        return votes.instances();
+    }
+
+    @Override
+    public void storeInstance(long key, SlotState state) {
+        requireOwnEpoch();
+        votes.storeInstance(key, state);
+    }
+
+    @Override
+    public void dropInstance(long key) {
+        votes.dropInstance(key);
+    }
+
+    @Override
     public void decided(long slot, Value value) {
         if (slot > prefix()) decided.add(new Decision(slot - 1, slot, value));
     }
@@ -258,6 +276,11 @@ public final class CoreHost<M> implements Host<M>, InEpoch {
     @Override
     public void candidate(long slot, Value value) {
         if (slot > prefix()) decided.addCandidate(slot, value);
+    }
+
+    @Override
+    public void ready(Batch batch) {
+        decided.addReady(batch);
     }
 
     @Override

@@ -1,8 +1,11 @@
 package io.hedgerow.internal.group.order;
 
+import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.history.Decision;
 import io.hedgerow.internal.invariant.InvariantViolation;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -17,6 +20,7 @@ final class DecidedSlots {
     private final NavigableMap<Long, Decision> decided = new TreeMap<>();
 
     private final NavigableMap<Long, Value> candidates = new TreeMap<>();
+    private List<Batch> ready = List.of();
     private long sizeBytes;
 
     /** A new decision swallows the empty runs that it overlaps. */
@@ -39,6 +43,18 @@ final class DecidedSlots {
 
     void addCandidate(long slot, Value value) {
         candidates.put(slot, value);
+    }
+
+    void addReady(Batch batch) {
+        if (ready.isEmpty()) ready = new ArrayList<>();
+        ready.add(batch);
+    }
+
+    /** The batches that the core has reported as ready since the last call, in its order. */
+    List<Batch> takeReady() {
+        List<Batch> taken = ready;
+        ready = List.of();
+        return taken;
     }
 
     /** Whether the slot after the prefix is decided. */

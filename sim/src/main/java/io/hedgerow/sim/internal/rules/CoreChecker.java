@@ -1,6 +1,7 @@
 package io.hedgerow.sim.internal.rules;
 
 import io.hedgerow.internal.consensus.Agreed;
+import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Value;
@@ -57,6 +58,27 @@ final class CoreChecker {
         if (host.slots().ceilingKey(slot) == null) return;
         instance.rules.dropsFrom(view, slot);
         write(Write.Kind.DROP, slot, new SlotState(new byte[0], List.of()));
+    }
+
+    void storesInstance(long key, SlotState state) {
+        boolean promises = instanceRules().storesInstance(view, key, state);
+        write(Write.Kind.INSTANCE, key, state);
+        announce(promises ? Moment.HEADER_STORED : Moment.VOTE_STORED);
+    }
+
+    void dropsInstance(long key) {
+        if (!instanceRules().isInPrefix(key, host.prefix())) {
+            broke(Promise.KEPT_WORD, "drops an instance that is not in its prefix");
+        }
+    }
+
+    void reportsReady(Batch batch) {
+        instanceRules().reportsReady(view, batch);
+    }
+
+    /** Only a protocol that has instances may call what leads here. */
+    private InstanceRules instanceRules() {
+        return (InstanceRules) instance.rules;
     }
 
     private void write(Write.Kind kind, long slot, SlotState state) {

@@ -16,6 +16,7 @@ final class RuleBooks {
             case MULTI_PAXOS -> new PaxosRules(first.voters().members());
             case MENCIUS -> new MenciusRules(first, decisions);
             case QUEPAXA -> new QuePaxaRules(first.voters().members());
+            case EPAXOS -> new EPaxosRules(first, decisions);
         };
     }
 }

@@ -5,8 +5,11 @@ import io.hedgerow.internal.consensus.SlotState;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one process has stored for one member in one epoch, and so what the member's next process must find. */
@@ -16,6 +19,7 @@ final class StoredState {
     final WatchedProcess process;
     private final Deque<Write> unsynced = new ArrayDeque<>();
     private final NavigableMap<Long, SlotState> slots = new TreeMap<>();
+    private final Map<Long, SlotState> instances = new TreeMap<>();
     private byte[] header;
 
     /** The slots up to here were in the prefix at a start, when what they held could not be seen. */
@@ -29,6 +33,7 @@ final class StoredState {
         header = recovered.header();
         slots.putAll(recovered.slots());
         unseenThrough = recovered.prefix();
+        recovered.instances().forEach(this::instanceSynced);
     }
 
     void add(Write write) {
@@ -54,6 +59,7 @@ final class StoredState {
                 header = write.state.state();
                 rules.headerSynced(member, header);
             }
+            case INSTANCE -> instanceSynced(write.slot, write.state);
             case DROP -> slots.tailMap(write.slot, true).clear();
         }
     }
@@ -74,7 +80,23 @@ final class StoredState {
         return true;
     }
 
+    private void instanceSynced(long key, SlotState state) {
+        instances.put(key, state);
+        ((InstanceRules) rules).instanceSynced(member, key, state);
+    }
+
+    /** The instances beyond its prefix that a later process lacks, or holds otherwise than they were synced. */
+    private List<Long> differingInstances(Host<?> recovered) {
+        Map<Long, SlotState> found = recovered.instances();
+        return Stream.concat(instances.keySet().stream(), found.keySet().stream())
+                .filter(key -> !((InstanceRules) rules).isInPrefix(key, recovered.prefix()))
+                .filter(key -> !instances.containsKey(key) || !same(instances.get(key), found.get(key)))
+                .distinct()
+                .toList();
+    }
+
     private boolean matches(Host<?> recovered) {
+        if (!differingInstances(recovered).isEmpty()) return false;
         long after = Math.max(unseenThrough, recovered.prefix());
         NavigableMap<Long, SlotState> expected = slots.tailMap(after, false);
         NavigableMap<Long, SlotState> found = recovered.slots().tailMap(after, false);
@@ -90,6 +112,8 @@ final class StoredState {
 
     /** How a later process differs, for a report. */
     String differenceFrom(Host<?> recovered) {
+        List<Long> differing = differingInstances(recovered);
+        if (!differing.isEmpty()) return "it does not find what it had synced of the instances with keys " + differing;
         return "it had synced votes in slots "
                 + slots.tailMap(recovered.prefix(), false).keySet() + ", and finds "
                 + recovered.slots().keySet() + " beyond its prefix " + recovered.prefix()

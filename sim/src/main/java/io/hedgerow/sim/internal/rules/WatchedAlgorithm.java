@@ -3,6 +3,7 @@ package io.hedgerow.sim.internal.rules;
 import io.hedgerow.internal.consensus.Agreed;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Buckets;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.InEpoch;
@@ -106,6 +107,11 @@ record WatchedAlgorithm<M, A extends Agreed>(
         @Override
         public void propose(Batch batch) {
             core.propose(batch);
+        }
+
+        @Override
+        public void propose(Batch batch, Buckets footprint) {
+            core.propose(batch, footprint);
         }
 
         @Override

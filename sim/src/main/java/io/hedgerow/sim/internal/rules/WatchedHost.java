@@ -1,11 +1,13 @@
 package io.hedgerow.sim.internal.rules;
 
+import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.consensus.SlotState;
 import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.consensus.Value;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.random.RandomGenerator;
 
@@ -50,6 +52,18 @@ final class WatchedHost<M> implements Host<M> {
     }
 
     @Override
+    public void storeInstance(long key, SlotState state) {
+        checker.storesInstance(key, state);
+        host.storeInstance(key, state);
+    }
+
+    @Override
+    public void dropInstance(long key) {
+        checker.dropsInstance(key);
+        host.dropInstance(key);
+    }
+
+    @Override
     public void decided(long slot, Value value) {
         checker.decides(slot, value);
         host.decided(slot, value);
@@ -65,6 +79,12 @@ final class WatchedHost<M> implements Host<M> {
     public void candidate(long slot, Value value) {
         checker.namesCandidate(slot, value);
         host.candidate(slot, value);
+    }
+
+    @Override
+    public void ready(Batch batch) {
+        checker.reportsReady(batch);
+        host.ready(batch);
     }
 
     @Override
@@ -136,6 +156,11 @@ final class WatchedHost<M> implements Host<M> {
     @Override
     public NavigableMap<Long, SlotState> slots() {
         return host.slots();
+    }
+
+    @Override
+    public Map<Long, SlotState> instances() {
+        return host.instances();
     }
 
     @Override

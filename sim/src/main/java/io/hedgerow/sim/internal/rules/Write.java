@@ -10,7 +10,8 @@ final class Write {
     enum Kind {
         VOTE(2),
         HEADER(3),
-        DROP(4);
+        DROP(4),
+        INSTANCE(9);
 
         private final long code;
 
