@@ -1,6 +1,7 @@
 package io.hedgerow.internal.epaxos;
 
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.epaxos.Message.Ask;
 import io.hedgerow.internal.epaxos.Message.Behind;
 import io.hedgerow.internal.epaxos.Message.Commit;
@@ -71,7 +72,7 @@ final class Learner {
     void onAsk(long from, Ask ask) {
         boolean behind = false;
         long waitingRows = 0;
-        long room = host.tuning().pageBytes();
+        long room = Value.FULL_BYTES;
         List<InstanceId> ids = new ArrayList<>(ask.held());
         ids.addAll(ask.lacking());
         for (int index = 0; index < ids.size(); index++) {
@@ -82,11 +83,11 @@ final class Learner {
             } else if (!instance.isSettled()) {
                 instance.askers |= rows.bitOf(from);
                 waitingRows |= 1L << id.row();
-            } else {
-                // Without room the outcome goes alone. The asker then comes back for the proposal, at its own pace.
-                boolean withProposal = index >= ask.held().size() && room > 0;
-                if (withProposal && instance.proposal != null) room -= instance.proposal.sizeBytes();
-                tell(from, instance, withProposal);
+            } else if (index < ask.held().size()) {
+                tell(from, instance, false);
+            } else if (room > 0) { // the asker comes back for the rest
+                if (instance.proposal != null) room -= instance.proposal.sizeBytes();
+                tell(from, instance, true);
             }
         }
         if (behind) tellBehind(from);

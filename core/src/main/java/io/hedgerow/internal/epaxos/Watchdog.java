@@ -37,7 +37,7 @@ final class Watchdog {
     private long tickAt = Host.NEVER;
     private boolean diskIsBehind;
 
-    /** Whether the voters that can be reached may have changed since the last flush. */
+    /** Whether messages may have been lost since the last flush: the core is new, or a link has come or gone. */
     private boolean surroundingsChanged = true;
 
     Watchdog(Rows rows, Instances instances, Attempts attempts) {
@@ -70,11 +70,7 @@ final class Watchdog {
     void reachabilityChanged(long voter) {
         surroundingsChanged = true;
         outOfReach[rows.electorate.indexOf(voter)] = 0;
-        if (!host.reachable(voter)) return;
-        attempts.repeatTo(voter);
-        List<Instance> open = new ArrayList<>();
-        for (int row = 0; row < rows.count(); row++) open.addAll(instances.open(row));
-        if (!open.isEmpty()) host.send(voter, askAbout(open));
+        if (host.reachable(voter)) attempts.repeatTo(voter);
     }
 
     /** Returns when to be called again. */
@@ -146,7 +142,7 @@ final class Watchdog {
             if (instance.isSettled() || attempts.of(instance.id) != null) continue;
             if (mayRecover && isAbandoned(instance, ownerIsGone)) {
                 attempts.recover(instance);
-            } else if (!reachable && (surroundingsChanged || !instance.askedAbout)) {
+            } else if (surroundingsChanged || !instance.askedAbout) {
                 instance.askedAbout = true;
                 unasked.add(instance);
             }

@@ -23,6 +23,9 @@ public sealed interface Control {
     /** Names the member that should lead and be master. */
     record Favour(long version, long member) implements Control {}
 
+    /** Changes nothing. It takes a turn in which queries may run. Format level 2. */
+    record Barrier() implements Control {}
+
     static boolean isControl(BatchId id) {
         return id.sequence() < 0;
     }
@@ -39,6 +42,7 @@ public sealed interface Control {
             case 2 -> new Bid(in.varint(), in.varint());
             case 3 -> new Resign(in.varint());
             case 4 -> new Favour(in.varint(), in.i64());
+            case 9 -> new Barrier();
             default -> throw new MalformedException("unknown control command " + kind);
         };
     }
@@ -47,6 +51,7 @@ public sealed interface Control {
         Encoder out = new Encoder();
         if (this instanceof Reconfigure change) change.next().write(out.u8(1));
         else if (this instanceof Bid bid) out.u8(2).varint(bid.version()).varint(bid.prefix());
+        else if (this instanceof Barrier) out.u8(9);
         else if (this instanceof Resign resign) out.u8(3).varint(resign.version());
         else if (this instanceof Favour favour)
             out.u8(4).varint(favour.version()).i64(favour.member());

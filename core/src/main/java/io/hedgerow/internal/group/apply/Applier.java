@@ -4,6 +4,7 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.checkpoint.Checkpoints;
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Buckets;
 import io.hedgerow.internal.env.Fuse;
 import io.hedgerow.internal.future.CallFuture;
 import io.hedgerow.internal.group.base.ReplicaLoop;
@@ -114,6 +115,21 @@ public final class Applier {
         add(
                 "applying a command ahead of its turn; a restart will show its position",
                 () -> worker.applyEarly(batch, passed, callers));
+    }
+
+    /** Applies a batch now that the core has found ready, and answers its callers if they are on this member. */
+    public void applyReady(Batch batch, @Nullable Commands callers) {
+        add(
+                "applying a command ahead of its turn; a restart will show its position",
+                () -> worker.applyReady(batch, callers));
+    }
+
+    /** Asks the state machines what a batch conflicts with, and brings the answer back to the loop. */
+    public void findFootprint(Batch batch, Consumer<Buckets> then) {
+        add("finding what a command conflicts with", () -> {
+            Buckets buckets = Footprint.of(batch, worker.machines).buckets();
+            loop.post(() -> then.accept(buckets));
+        });
     }
 
     public void answer(Queries queries) {

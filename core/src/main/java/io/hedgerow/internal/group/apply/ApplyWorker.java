@@ -167,17 +167,28 @@ public final class ApplyWorker {
 
     void applyEarly(Batch batch, List<Batch> passed, Commands callers) {
         long[] hashes = early.take(batch, passed, machines);
-        if (hashes == null) return;
-        byte[][] replies = new byte[callers.count()][];
+        if (hashes != null) applyAhead(batch, hashes, callers);
+    }
+
+    void applyReady(Batch batch, @Nullable Commands callers) {
+        applyAhead(batch, early.takeReady(batch), callers);
+    }
+
+    private void applyAhead(Batch batch, long[] hashes, @Nullable Commands callers) {
+        byte[][] replies = new byte[hashes.length][];
+        pace.begin();
         try {
             CommandList.forEach(batch.body(), (index, machine, command) -> {
                 replies[index] = machines.applyEarly(machine, command);
                 hashes[index] = machines.trail.hash(replies[index]);
+                pace.applied();
             });
         } catch (Throwable e) {
             if (!Fuse.isFatal(e)) haltNote.record(batch.id(), Long.MAX_VALUE, incarnation);
             throw e;
         }
+        pace.end();
+        if (callers == null) return;
         callers.complete(replies, Commands.NO_POSITION);
         loop.post(() -> loop.count("batch.applied_early"));
     }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The apply thread's half of out-of-order commit: which of the batches that the loop offered commute with
- * all that they would pass, and so were applied before their turn.
+ * all that they would pass, or were found ready by the core, and so were applied before their turn.
  */
 final class EarlyBatches {
     /** {@code replyHashes} is null if the offer was declined. */
@@ -28,6 +28,9 @@ final class EarlyBatches {
     /** Those of the batches that the last offer passed, since the next is likely to pass them too. */
     private Map<Batch, Footprint> footprints = Map.of();
 
+    /** The hashes of the replies of the ready batches whose turn has not come. Turns may come in another order. */
+    private final Map<BatchId, long[]> ready = new HashMap<>(0);
+
     /**
      * Decides on an offer. Once one is declined, later ones wait behind it, to keep their origin's order.
      *
@@ -40,13 +43,21 @@ final class EarlyBatches {
         return replyHashes;
     }
 
+    /** Notes a batch that needs no such decision, and returns where to put the hash of each reply. */
+    long[] takeReady(Batch batch) {
+        long[] replyHashes = new long[CommandList.count(batch.body())];
+        ready.put(batch.id(), replyHashes);
+        return replyHashes;
+    }
+
     /** Whether the state holds commands whose turn has not come. */
     boolean isAhead() {
-        return !offers.isEmpty() && offers.element().taken();
+        return !ready.isEmpty() || (!offers.isEmpty() && offers.element().taken());
     }
 
     /** Notes that a batch's turn has come, and returns the hashes of its replies if it has been applied already. */
     long @Nullable [] onTurn(BatchId id) {
+        if (!ready.isEmpty()) return ready.remove(id);
         if (offers.isEmpty() || !offers.element().id().equals(id)) return null;
         long[] replyHashes = offers.remove().replyHashes();
         if (offers.isEmpty()) footprints = Map.of();
@@ -56,6 +67,7 @@ final class EarlyBatches {
     /** A snapshot has replaced the state, and with it whatever was applied early. */
     void clear() {
         offers.clear();
+        ready.clear();
         footprints = Map.of();
     }
 

@@ -2,6 +2,7 @@ package io.hedgerow.internal.group.apply;
 
 import io.hedgerow.api.Conflicts;
 import io.hedgerow.internal.consensus.Batch;
+import io.hedgerow.internal.consensus.Buckets;
 import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.history.Stamp;
 import java.nio.ByteBuffer;
@@ -38,6 +39,11 @@ final class Footprint {
 
     boolean conflictsWithAll() {
         return conflictsWithAll;
+    }
+
+    /** The coarser form, in which a core can send and store it. */
+    Buckets buckets() {
+        return conflictsWithAll ? Buckets.ALL : Buckets.ofKeys(keys);
     }
 
     boolean commutesWith(Footprint other) {

@@ -26,6 +26,7 @@ public record Delivery(
                 controls.decided(id, accepted);
             } else if (accepted) {
                 applier.apply(batch, entry.slot(), position, submitter.isOwn(id) ? submitter.accepted(id) : null);
+                earlyCommit.tookEffect(id);
                 position += CommandList.count(batch.body());
             } else {
                 submitter.dropped(id);

@@ -8,6 +8,7 @@ import io.hedgerow.internal.group.base.Role;
 import io.hedgerow.internal.group.intake.Commands;
 import io.hedgerow.internal.group.intake.PendingCalls;
 import io.hedgerow.internal.group.intake.Queries;
+import io.hedgerow.internal.group.propose.Controls;
 import io.hedgerow.internal.group.propose.Submitter;
 import io.hedgerow.internal.history.Control;
 import io.hedgerow.internal.history.Decision;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * holds a control command or a note, which might end the epoch; and this member's earlier batches are decided there in
  * their order.
  *
+ * <p>That is the way of a protocol that names candidates for its slots. One that orders only conflicts reports batches
+ * before they have a slot, and goes through the {@link ReadyQueue}.
+ *
  * <p>Until the prefix has reached the last offer, the state machines may be in a state that no position names. Queries
  * and snapshots wait for that, and while they do, nothing more is offered.
  */
@@ -36,52 +40,85 @@ public final class EarlyCommit {
     private final Applier applier;
     private final boolean enabled;
     private final List<Queries> waitingQueries = new ArrayList<>(0);
+    private final List<Runnable> waitingActions = new ArrayList<>(0);
+    private final ReadyQueue ready;
+    private final QueryTurns turns;
     private boolean draining;
     private long offeredIncarnation;
     private long offeredSequence;
     private long offeredSlot;
 
-    public EarlyCommit(History history, Role role, Submitter submitter, Applier applier, boolean enabled) {
+    public EarlyCommit(
+            History history, Role role, Submitter submitter, Controls controls, Applier applier, boolean enabled) {
         this.history = history;
         this.role = role;
         this.submitter = submitter;
         this.applier = applier;
         this.enabled = enabled;
+        ready = new ReadyQueue(history, submitter, applier);
+        turns = new QueryTurns(controls, applier);
     }
 
     /** Whether the state machines hold exactly the prefix. If not, they will soon: ask again at each step. */
     public boolean requestPrefixState() {
-        boolean ahead = offeredSlot > history.prefix();
+        boolean ahead = isAhead();
         draining |= ahead;
         return !ahead;
     }
 
     /** Has the queries answered as soon as the state machines hold exactly the prefix. */
     public void answer(Queries queries) {
-        if (requestPrefixState()) applier.answer(queries);
+        if (queries.behindBarrier && runsQueriesInTurn()) turns.add(queries);
+        else if (requestPrefixState()) applier.answer(queries);
         else waitingQueries.add(queries);
     }
 
-    /** Whether this member's batch may have been applied, and answered, ahead of its turn. */
-    public boolean hasOffered(long sequence) {
-        return sequence <= offeredSequence;
+    /** Whether a linearizable query gets a {@linkplain QueryTurns turn of its own}, and so needs no other barrier. */
+    public boolean runsQueriesInTurn() {
+        return enabled && history.epoch().agreed().ordersOnlyConflicts();
+    }
+
+    /** Runs the action as soon as the state machines hold exactly the prefix. */
+    public void whenAtPrefix(Runnable action) {
+        if (requestPrefixState()) action.run();
+        else waitingActions.add(action);
+    }
+
+    /** Whether a batch may have been applied here ahead of its turn. */
+    public boolean hasOffered(BatchId id) {
+        return ready.hasApplied(id) || (submitter.isOwn(id) && id.sequence() <= offeredSequence);
+    }
+
+    void tookEffect(BatchId id) {
+        if (enabled) ready.tookEffect(id);
     }
 
     void snapshotInstalled() {
         offeredSequence = 0;
         offeredSlot = 0;
+        ready.stateReplaced();
     }
 
     /** Comes after all that may want the state of the prefix, so that they have it before the next offer. */
     public void step(@Nullable DecidedSlots decided) {
         if (!enabled) return;
         waitingQueries.removeIf(PendingCalls::isFinished);
-        if (offeredSlot <= history.prefix()) {
-            waitingQueries.forEach(applier::answer);
+        if (!isAhead()) {
+            waitingQueries.forEach(this::answer);
             waitingQueries.clear();
+            waitingActions.forEach(Runnable::run);
+            waitingActions.clear();
             draining = false;
         }
-        if (decided != null && !draining && !decided.hasNext(history.prefix())) offerCertain(decided);
+        turns.step();
+        ready.take(decided);
+        if (decided == null || draining) return;
+        ready.offer();
+        if (!decided.hasNext(history.prefix())) offerCertain(decided);
+    }
+
+    private boolean isAhead() {
+        return offeredSlot > history.prefix() || ready.isAhead();
     }
 
     private void offerCertain(DecidedSlots decided) {

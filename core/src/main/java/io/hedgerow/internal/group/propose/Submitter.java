@@ -3,6 +3,8 @@ package io.hedgerow.internal.group.propose;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.consensus.Buckets;
+import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.group.base.Replay;
 import io.hedgerow.internal.group.base.ReplicaLoop;
 import io.hedgerow.internal.group.base.Role;
@@ -26,11 +28,19 @@ import org.jspecify.annotations.Nullable;
 public final class Submitter {
     private static final long EXPIRY_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** Beyond this many in flight, batches that were answered early keep their places, so that no more can follow. */
+    private static final int MAX_FLIGHTS = 1024;
+
     private static final class Flight {
         final Batch batch;
         final Commands commands;
         final long leftAt;
         boolean outOfTurn;
+        boolean holdsPlace = true;
+        boolean footprintRequested;
+
+        @Nullable
+        Buckets footprint;
 
         Flight(Batch batch, Commands commands, long leftAt) {
             this.batch = batch;
@@ -48,6 +58,7 @@ public final class Submitter {
     private final OpenCalls calls;
     private final Window window;
     private final Stamper stamper;
+    private final @Nullable Footprints footprints;
     private final LongSupplier incarnations;
     private final Meters meters;
     private final Deque<Flight> flights = new ArrayDeque<>(1);
@@ -57,6 +68,7 @@ public final class Submitter {
     private long nextExpiryAt;
     private long currentAtPrefix;
 
+    /** {@code footprints} is null unless the group commits out of order. */
     public Submitter(
             ReplicaLoop loop,
             History history,
@@ -67,6 +79,7 @@ public final class Submitter {
             OpenCalls calls,
             Window window,
             Stamper stamper,
+            @Nullable Footprints footprints,
             LongSupplier incarnations,
             Meters meters) {
         this.loop = loop;
@@ -78,6 +91,7 @@ public final class Submitter {
         this.calls = calls;
         this.window = window;
         this.stamper = stamper;
+        this.footprints = footprints;
         this.incarnations = incarnations;
         this.meters = meters;
         incarnation = role.incarnation();
@@ -156,6 +170,17 @@ public final class Submitter {
         return null;
     }
 
+    /** Notes that a batch is being applied before it has a slot, and returns who waits for it. */
+    public @Nullable Commands answerEarly(BatchId id) {
+        for (Flight flight : flights) {
+            if (!flight.batch.id().equals(id)) continue;
+            if (flights.size() < MAX_FLIGHTS) freePlace(flight);
+            loop.wake();
+            return flight.commands;
+        }
+        return null;
+    }
+
     /** Gives up on the replies of batches that took effect inside a snapshot. */
     public void snapshotInstalled() {
         while (!flights.isEmpty() && history.isPast(flights.element().batch.id())) {
@@ -167,11 +192,18 @@ public final class Submitter {
     /** Takes the oldest batch, which has taken effect, out of flight. */
     private Commands land() {
         Flight first = flights.remove();
-        long now = loop.now();
         retry.progressed();
-        window.arrived(first.batch, now - first.leftAt, now);
-        meters.orderTime.accept(now - first.leftAt);
+        freePlace(first);
+        window.logged(first.batch);
         return first.commands;
+    }
+
+    private void freePlace(Flight flight) {
+        if (!flight.holdsPlace) return;
+        flight.holdsPlace = false;
+        long now = loop.now();
+        window.answered(now - flight.leftAt, now);
+        meters.orderTime.accept(now - flight.leftAt);
     }
 
     private boolean isOutdated() {
@@ -200,7 +232,7 @@ public final class Submitter {
         // A batch that came out of turn waits for the one before it, or it could overtake that again and again.
         if (!all && (flights.isEmpty() || !flights.element().outOfTurn)) return;
         for (Flight flight : flights) {
-            if (all || flight.outOfTurn) route.propose(flight.batch);
+            if (all || flight.outOfTurn) propose(flight);
             if (flight.outOfTurn) loop.count("batch.resubmitted");
             flight.outOfTurn = false;
         }
@@ -222,10 +254,27 @@ public final class Submitter {
     private void send(Commands commands, long now) {
         byte[] body = commands.takeBody(stamper.next(now));
         Batch batch = new Batch(new BatchId(role.self(), incarnation, ++sequence), body);
-        flights.add(new Flight(batch, commands, now));
+        Flight flight = new Flight(batch, commands, now);
+        flights.add(flight);
         window.sent(batch, commands.count(), now);
         meters.batches.accept(1);
-        route.propose(batch);
+        propose(flight);
         retry.sent(now);
+    }
+
+    /** A core that orders only conflicts must be told of them, and only the apply thread may ask the machines. */
+    private void propose(Flight flight) {
+        Core<?> core = role.votingCore();
+        if (footprints == null || core == null || !history.epoch().agreed().ordersOnlyConflicts()) {
+            route.propose(flight.batch);
+        } else if (flight.footprint != null) {
+            core.propose(flight.batch, flight.footprint);
+        } else if (!flight.footprintRequested) {
+            flight.footprintRequested = true;
+            footprints.find(flight.batch, found -> {
+                flight.footprint = found;
+                if (!history.isPast(flight.batch.id())) propose(flight);
+            });
+        }
     }
 }

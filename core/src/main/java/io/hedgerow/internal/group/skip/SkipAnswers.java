@@ -99,8 +99,9 @@ public final class SkipAnswers {
         long reached = history.position();
         if (!replay.isDone() || applier.isRestoring() || reached >= position) return SkipAnswer.WORKING;
         if (!applier.canFreezeAt(position - 1)) return SkipAnswer.APPLIED; // a machine's own disk has it
+        if (earlyCommit.hasOffered(batch)) return SkipAnswer.UNSURE;
         if (batch.origin() != role.self()) return SkipAnswer.NOT_REACHED;
-        if (!submitter.isOwn(batch) || earlyCommit.hasOffered(batch.sequence())) return SkipAnswer.UNSURE;
+        if (!submitter.isOwn(batch)) return SkipAnswer.UNSURE;
         // It might yet learn of the decision, and succeed, before it learns of the skip.
         Commands callers = submitter.callersOf(batch.sequence());
         if (callers != null) callers.fail(Reason.STOPPED, loop.label() + " has halted on other members");

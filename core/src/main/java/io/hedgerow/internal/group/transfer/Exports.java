@@ -5,6 +5,7 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.group.apply.Applier;
 import io.hedgerow.internal.group.base.ReplicaLoop;
+import io.hedgerow.internal.group.order.EarlyCommit;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.storage.SnapshotFile;
 import java.io.IOException;
@@ -35,12 +36,14 @@ public final class Exports {
     private final ReplicaLoop loop;
     private final History history;
     private final Applier applier;
+    private final EarlyCommit earlyCommit;
     private final Queue<CompletableFuture<Frozen>> awaited = new ConcurrentLinkedQueue<>();
 
-    public Exports(ReplicaLoop loop, History history, Applier applier) {
+    public Exports(ReplicaLoop loop, History history, Applier applier, EarlyCommit earlyCommit) {
         this.loop = loop;
         this.history = history;
         this.applier = applier;
+        this.earlyCommit = earlyCommit;
     }
 
     /** Completes on one of the node's own threads, or is rejected if the replica stops first. */
@@ -48,7 +51,7 @@ public final class Exports {
         CompletableFuture<Frozen> frozen = new CompletableFuture<>();
         awaited.add(frozen);
         frozen.whenComplete((done, failure) -> awaited.removeIf(CompletableFuture::isDone));
-        loop.post(() -> begin(frozen));
+        loop.post(() -> earlyCommit.whenAtPrefix(() -> begin(frozen)));
         if (loop.isStopped()) stop();
         return frozen;
     }

@@ -27,6 +27,7 @@ class SubmitterTest {
             bench.calls,
             new Window(bench.loop, bench.history, bench.role, Limits.DEFAULT, bench.window, () -> 0),
             Stamper.NONE,
+            null,
             () -> Bench.INCARNATION + 1,
             bench.meters);
 

@@ -25,6 +25,7 @@ class ReadsTest {
             bench.route,
             bench.calls,
             now -> leased,
+            () -> false,
             queries -> queries.list().forEach(query -> answered.add((int) query.bytes()[0])));
 
     ReadsTest() {
