@@ -15,6 +15,7 @@ final class FoundRecords {
     /** The instances whose last record is damaged. Their epoch is unknown, so a later epoch does not void them. */
     final Set<Long> lostInstances = new TreeSet<>();
 
+    final GrantLog.Found grant = new GrantLog.Found();
     long epoch;
     long headerRecord;
     long floor;

@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
  * INSTANCE_END             nothing: the tag says it all
  * DROP, FLOOR, READMITTED  nothing: the tag says it all
  * DROPPED                  the same
+ * GRANT                    the witness is asked again: the tag holds the epoch
  * unknown ones, LOG_LOST   no vote until readmitted, in any group that is not known to be younger
  * </pre>
  */
@@ -82,6 +83,7 @@ public final class GroupRecovery implements LogStore.Visitor {
                 found.floorRecord = number;
                 found.pass(slot);
             }
+            case GRANT -> found.grant.read(slot, payload);
             case READMITTED -> {
                 found.lostVotesUpTo = 0;
                 found.headerLost = false;
@@ -108,6 +110,7 @@ public final class GroupRecovery implements LogStore.Visitor {
             case INSTANCE -> found.lostInstances.add(slot);
             case INSTANCE_END -> found.forgetInstance(slot);
             case BODY, DROP, FLOOR, READMITTED, LOG_LOST, DROPPED -> record(number, group, tag, ByteBuffer.allocate(0));
+            case BODY, DROP, FLOOR, READMITTED, GRANT, LOG_LOST, DROPPED -> record(number, group, tag, ByteBuffer.allocate(0));
         }
     }
 

@@ -1,7 +1,6 @@
 package io.hedgerow.internal.group.members;
 
 import io.hedgerow.internal.consensus.Core;
-import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.group.base.Progress;
 import io.hedgerow.internal.group.base.Replay;
 import io.hedgerow.internal.group.base.ReplicaLoop;
@@ -39,6 +38,7 @@ public final class Reconfigurer {
     private final Trust trust;
     private final Progress progress;
     private final Controls controls;
+    private final boolean placed;
     private @Nullable Plan plan;
     private boolean settled = true;
     private long seenVersion;
@@ -56,7 +56,8 @@ public final class Reconfigurer {
             Replay replay,
             Trust trust,
             Progress progress,
-            Controls controls) {
+            Controls controls,
+            boolean placed) {
         this.loop = loop;
         this.history = history;
         this.peers = peers;
@@ -65,6 +66,7 @@ public final class Reconfigurer {
         this.trust = trust;
         this.progress = progress;
         this.controls = controls;
+        this.placed = placed;
     }
 
     public void follow(Plan next) {
@@ -84,7 +86,8 @@ public final class Reconfigurer {
                 || (plan.version() == current.plan()
                         && !current.voters().isJoint()
                         && sameMembers(current.voters().members(), plan.voters())
-                        && sameMembers(current.learners(), plan.learners()));
+                        && sameMembers(current.learners(), plan.learners())
+                        && current.voters().witness() == current.witnessUnder(plan));
     }
 
     public void step(long now) {
@@ -100,7 +103,7 @@ public final class Reconfigurer {
         if (settled || proposing || !replay.isDone() || !loop.isDue(checkAt, now)) return;
         checkAt = now + CHECK_NANOS;
         loop.wakeBy(checkAt);
-        if (current.voters().isJoint() || !current.includes(role.self())) return;
+        if (current.voters().isJoint() || !role.isAdmitted()) return;
         if (plan != null && isMyTurn(now)) advance(current, plan);
         prefixAtLastCheck = history.prefix();
     }
@@ -119,10 +122,15 @@ public final class Reconfigurer {
         }
         List<Long> before = current.voters().members();
         List<Long> voters = nextVoters(before, wanted.voters());
-        if (sameMembers(voters, before) || !Voters.of(voters).isQuorum(this::isFit)) return;
+        long witness = current.witnessUnder(wanted);
+        boolean sameWitness = witness == current.voters().witness();
+        if (sameWitness && sameMembers(voters, before)) return;
+        Configuration sealed = current.sealed(current.protocol(), voters, witness);
+        // A grant ends with its epoch, so it cannot stand in for voters here.
+        if (!sealed.voters().canRecover(List.of(), this::isFit)) return;
         Core<?> core = Objects.requireNonNull(role.votingCore());
-        if (core.changeVoters(before, voters)) loop.wake();
-        else propose(current.sealed(current.protocol(), voters));
+        if (!placed && sameWitness && core.changeVoters(before, voters)) loop.wake();
+        else propose(sealed);
     }
 
     /** The wanted voters that have the state, and for each that is still without it, one of those that are to go. */
