@@ -109,8 +109,8 @@ public final class GroupRecovery implements LogStore.Visitor {
             case HEADER -> found.headerLost = true;
             case INSTANCE -> found.lostInstances.add(slot);
             case INSTANCE_END -> found.forgetInstance(slot);
-            case BODY, DROP, FLOOR, READMITTED, LOG_LOST, DROPPED -> record(number, group, tag, ByteBuffer.allocate(0));
-            case BODY, DROP, FLOOR, READMITTED, GRANT, LOG_LOST, DROPPED -> record(number, group, tag, ByteBuffer.allocate(0));
+            case BODY, DROP, FLOOR, READMITTED, GRANT, LOG_LOST, DROPPED ->
+                record(number, group, tag, ByteBuffer.allocate(0));
         }
     }
 
