@@ -9,6 +9,7 @@ public enum Protocol {
     MULTI_PAXOS("multi-paxos"),
     RAFT("raft"),
     MENCIUS("mencius"),
+    RABIA("rabia"),
     EPAXOS("epaxos");
 
     private final String label;

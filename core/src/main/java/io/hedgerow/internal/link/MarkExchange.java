@@ -32,6 +32,7 @@ public final class MarkExchange {
     void onRecall(Link link, Peer peer, Decoder in) {
         link.recalled = true;
         guard.recalled(peer.name, Mark.read(in), durableRecord.getAsLong());
+        if (peer.hello.isWitness()) guard.witnessHasRecalled();
         report(link);
     }
 
@@ -50,6 +51,11 @@ public final class MarkExchange {
         long durable = durableRecord.getAsLong();
         if (!link.recalled || durable == link.reportedRecord || !guard.mayReportProgress()) return;
         if (link.send(Frame.MARK, new Mark(guard.run(), durable)::write)) link.reportedRecord = durable;
+    }
+
+    /** Whether some member has yet to say how far it saw this one get before it started. */
+    boolean awaitsRecalls() {
+        return guard.awaitsWitnesses();
     }
 
     /** A member that was lost may come back from an older copy, so what it last reported is saved now. */

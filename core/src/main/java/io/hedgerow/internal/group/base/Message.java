@@ -46,7 +46,9 @@ public enum Message {
     /** To the witness: the grant that the sender would like. */
     ASK_WITNESS,
     /** From the witness, which has no prefix and no checksum to send: the grant that it has synced. */
-    WITNESS_GRANT;
+    WITNESS_GRANT,
+    /** Decisions in order, which a voter sends to a learner unasked. */
+    PUSH;
 
     /** The order that numbers them on the wire. */
     public static final List<Message> ALL = List.of(values());

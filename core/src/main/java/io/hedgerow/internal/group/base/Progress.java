@@ -1,11 +1,14 @@
 package io.hedgerow.internal.group.base;
 
+import io.hedgerow.api.Member;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -19,6 +22,7 @@ public final class Progress {
     private static final Logger LOG = LoggerFactory.getLogger(Progress.class);
     private static final long FIRST_REMINDER_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long LAST_REMINDER_NANOS = TimeUnit.SECONDS.toNanos(3);
+    private static final long CONFIRMATION_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long UNKNOWN = -1;
 
     private static final class Other {
@@ -32,6 +36,7 @@ public final class Progress {
     private final Outbox outbox;
     private final Role role;
     private final boolean leaseReads;
+    private final OverduePrefix overdue;
     private final Map<Long, Other> others = new LinkedHashMap<>(4);
     private long lastAgreedPosition;
     private long announced;
@@ -45,6 +50,8 @@ public final class Progress {
         this.outbox = outbox;
         this.role = role;
         this.leaseReads = leaseReads;
+        overdue = new OverduePrefix(
+                () -> CONFIRMATION_NANOS + loop.unhurried(FIRST_REMINDER_NANOS) + role.longestRoundTrip());
     }
 
     /** Takes in the front of a message, and returns whether the rest can be trusted. */
@@ -80,6 +87,7 @@ public final class Progress {
         long prefix = history.prefix();
         if (prefix != announced) {
             announced = prefix;
+            overdue.advanced(prefix, now);
             announce();
             reminderNanos = loop.unhurried(FIRST_REMINDER_NANOS);
             remindAt = Math.min(remindAt, now + reminderNanos);
@@ -87,7 +95,7 @@ public final class Progress {
         if (!loop.isDue(remindAt, now)) return;
         remindAt = Host.NEVER;
         for (long member : peers.reachable()) {
-            if (prefixOf(member) < prefix) {
+            if (needsReminder(member, prefix)) {
                 send(member, true, false);
                 remindAt = now + reminderNanos;
             }
@@ -100,15 +108,20 @@ public final class Progress {
         for (long member : peers.reachable()) greet(member, coreStarted);
     }
 
+    public void reachabilityChanged(long member) {
+        if (peers.reachable().contains(member)) greet(member, false);
+        else forget(member);
+    }
+
     /** Exchanges prefixes with a member that has just become reachable, or that this replica is new to. */
-    public void greet(long member, boolean coreStarted) {
+    private void greet(long member, boolean coreStarted) {
         send(member, true, coreStarted);
         reminderNanos = FIRST_REMINDER_NANOS;
         remindAt = Math.min(remindAt, loop.now() + reminderNanos);
     }
 
     /** Drops what is known of a member that has gone out of reach, since it may come back with less. */
-    public void forget(long member) {
+    private void forget(long member) {
         Other other = others.get(member);
         if (other != null && other.differs) other.prefix = UNKNOWN;
         else others.remove(member);
@@ -118,6 +131,18 @@ public final class Progress {
         send(member, false, false);
     }
 
+    /** Tells the member of the prefix, and asks for its own. */
+    public void ask(long member) {
+        send(member, true, false);
+    }
+
+    /** The members within reach that were beyond this prefix when last heard. */
+    public List<Long> aheadOf(long prefix) {
+        return others.keySet().stream()
+                .filter(member -> prefixOf(member) > prefix && peers.reachable(member))
+                .toList();
+    }
+
     /** The member's prefix when last heard; negative if unknown or not to be trusted. */
     public long prefixOf(long member) {
         if (member == role.self()) return history.prefix();
@@ -125,10 +150,10 @@ public final class Progress {
         return other == null || other.differs ? UNKNOWN : other.prefix;
     }
 
-    /** How many slots the member was behind this one when last heard. */
+    /** How many slots the member was behind this one when last heard, or 0 if it may only be news that is late. */
     public long lagOf(long member) {
         long theirs = prefixOf(member);
-        return theirs < 0 ? 0 : Math.max(0, history.prefix() - theirs);
+        return theirs < 0 || theirs >= overdue.at(loop.now()) ? 0 : Math.max(0, history.prefix() - theirs);
     }
 
     /** The furthest prefix of any other member. */
@@ -140,12 +165,17 @@ public final class Progress {
         return furthest;
     }
 
-    /** Tells at once those that wait for each advance: learners, and everybody if their results wait for this master. */
+    /** Tells everybody at once if their results wait for this master. */
     private void announce() {
-        if (!role.canVote()) return;
-        if (leaseReads && history.lease().holder() == role.self())
+        if (leaseReads && role.canVote() && history.lease().holder() == role.self())
             peers.reachable().forEach(this::tell);
-        else history.configuration().learners().forEach(this::tell);
+    }
+
+    /** A host hears of the directory from one voter, so the others always seem behind to it. */
+    private boolean needsReminder(long member, long prefix) {
+        long theirs = prefixOf(member);
+        if (theirs >= prefix) return false;
+        return theirs == UNKNOWN || role.group() != Definition.DIRECTORY || peers.roleOf(role.self()) != Member.Role.HOST;
     }
 
     private void send(long member, boolean wantsAnswer, boolean coreStarted) {
