@@ -34,8 +34,6 @@ class EPaxosTest extends QuietProtocolContract<Message, LoggedInstances> {
                         "awaited_suspects",
                         "no_op.owner_answered",
                         "no_op.too_few_matches",
-                        "no_op.objection",
-                        "no_op.suspect",
                         "proposed_again",
                         "proposal_missing",
                         "segment_finished",

@@ -207,7 +207,7 @@ class MistakesTest {
         assertThat(cluster.host(B).readyTexts()).containsExactly("y");
         assertThat(cluster.members()).allMatch(member -> cluster.log(member).isEmpty());
 
-        cluster.heal().advance(ofSeconds(5));
+        cluster.heal().automaticCatchUp(true).advance(ofSeconds(5));
         assertThat(cluster.applied(A)).containsExactlyInAnyOrder("x", "y").isEqualTo(cluster.applied(B));
     }
 
