@@ -103,7 +103,9 @@ class SnapshotsTest {
     void aMachineWhoseDiskIsAheadOfTheLogAnswersUnderItsOwnPositionAndIsNotSnapshottedYet(Protocol protocol) {
         Script script = new Script(protocol);
         script.checked.ledgersKeepDisks();
-        long saved = script.write("a", 6);
+        // An EPaxos member syncs its own decisions, and would find them again.
+        long saved = script.write(protocol == Protocol.EPAXOS ? "b" : "a", 6);
+        script.cluster.runUntil(() -> script.applied("a") == saved);
         // The ledger has just saved itself, and the log, which saves decisions lazily, has not.
         script.cluster.isolate("a").member("a").restart();
         assertThat(script.await(script.query("a", Consistency.STALE)).position())
