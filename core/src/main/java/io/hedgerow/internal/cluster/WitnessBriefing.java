@@ -1,0 +1,43 @@
+package io.hedgerow.internal.cluster;
+
+import io.hedgerow.internal.directory.DirectoryView;
+import io.hedgerow.internal.directory.Membership;
+import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.wire.Levels;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the witness who the members are, since it has no replica of the directory. That is how it learns of its own seat,
+ * and whom to dial and let in. It belongs to the loop.
+ */
+public final class WitnessBriefing {
+    /** A briefing is not acknowledged, so it is repeated this often. */
+    private static final int TICKS_PER_REPEAT = 25;
+
+    private final Mesh mesh;
+    private final DirectoryView directory;
+    private List<Peer> briefed = List.of();
+    private @Nullable Membership told;
+    private int ticks;
+
+    public WitnessBriefing(Mesh mesh, DirectoryView directory) {
+        this.mesh = mesh;
+        this.directory = directory;
+    }
+
+    public void tick() {
+        Membership membership = directory.membership();
+        List<Peer> witnesses = mesh.peers().stream()
+                .filter(peer -> peer.hello().isWitness() && peer.isReachable())
+                .toList();
+        if (witnesses.isEmpty()) return;
+        if (++ticks < TICKS_PER_REPEAT && witnesses.equals(briefed) && membership.equals(told)) return;
+        ticks = 0;
+        briefed = witnesses;
+        told = membership;
+        for (Peer witness : witnesses)
+            mesh.sendToNode(witness.storageId(), Topic.WITNESS, out -> membership.write(out, Levels.SECOND));
+    }
+}
