@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.internal.group.base.Companions;
 import io.hedgerow.internal.group.base.Message;
 import io.hedgerow.internal.group.base.Progress;
 import io.hedgerow.internal.group.base.ReplicaLoop;
@@ -11,12 +12,15 @@ import io.hedgerow.internal.group.read.Reads;
 import io.hedgerow.internal.group.skip.SkipAnswers;
 import io.hedgerow.internal.group.stamp.VersionPoll;
 import io.hedgerow.internal.group.transfer.CatchUp;
+import io.hedgerow.internal.group.transfer.Newsfeed;
 import io.hedgerow.internal.group.transfer.Uploads;
 import io.hedgerow.internal.wire.Decoder;
 
 /** Hands each message for a replica to the part that it is meant for. Used on the loop. */
 record Dispatcher(
         ReplicaLoop loop,
+        Companions companions,
+        Newsfeed newsfeed,
         Progress progress,
         CoreRunner cores,
         Route route,
@@ -41,6 +45,8 @@ record Dispatcher(
         if (aboutSkip) action.run();
         else
             loop.run(() -> {
+                companions.heard(from);
+                if (kind == Message.FORWARD || kind == Message.READ_REQUEST) newsfeed.calledBy(from);
                 if (progress.heard(from, prefix, checksum)) action.run();
             });
     }
@@ -52,7 +58,7 @@ record Dispatcher(
             case FORWARD -> route.decode(in);
             case READ_REQUEST, READ_ANSWER -> reads.decode(kind, from, prefix, in);
             case FETCH, CHUNK_REQUEST, STATE_REQUEST, SNAPSHOT_DAMAGED -> uploads.decode(kind, from, in);
-            case DECISIONS, CHUNK -> catchUp.decode(kind, from, in);
+            case DECISIONS, CHUNK, PUSH -> catchUp.decode(kind, from, in);
             case STATE_REPORT -> divergence.decode(from, in);
             case VERSIONS -> versions.decode(from, in);
             case SKIP_QUESTION, SKIP_ANSWER -> () -> skipAnswers.receive(kind, from, in);
