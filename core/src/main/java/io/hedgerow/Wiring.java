@@ -13,6 +13,7 @@ import io.hedgerow.internal.net.Plaintext;
 import io.hedgerow.internal.net.Security;
 import io.hedgerow.internal.net.SeveralAddresses;
 import io.hedgerow.internal.node.NodeRuntime;
+import io.hedgerow.internal.node.WitnessNode;
 import io.hedgerow.internal.platform.CallbackThreads;
 import io.hedgerow.internal.platform.OpenedParts;
 import io.hedgerow.internal.platform.ThreadedEnvironment;
@@ -47,21 +48,28 @@ final class Wiring {
             NettyLoop loop = opened.add(new NettyLoop(settings.name()));
             ThreadedEnvironment environment = opened.add(ThreadedEnvironment.open(
                     settings.name(), dataDir, loop, settings.sharding().count()));
-            LogStore store = opened.add(givenStore != null ? givenStore : openLog(settings, environment));
+            LogStore store = settings.witness()
+                    ? null
+                    : opened.add(givenStore != null ? givenStore : openLog(settings, environment));
             Transport transport = opened.add(
                     givenTransport != null ? givenTransport.open(loop) : new NettyTransport(ports.forPeers(), loop));
+            Transport toPeers = new SeveralAddresses(transport, List.copyOf(ports.furtherPeerAddresses));
+            if (store == null) return keep(opened.add(WitnessNode.start(settings, environment, toPeers)), opened);
             Consumer<NodeRuntime> serveClients = node -> {};
             for (Endpoint endpoint : ports.forClients())
                 serveClients = serveClients.andThen(bind(endpoint, ports, settings, loop, opened));
-            Transport toPeers = new SeveralAddresses(transport, List.copyOf(ports.furtherPeerAddresses));
             NodeRuntime node = opened.add(NodeRuntime.start(settings, environment, store, toPeers));
             serveClients.accept(node);
-            // A node that stops itself lets go of its port and directory at once.
-            node.stopped().whenComplete((closed, failure) -> {
-                if (failure != null) node.close();
-            });
-            return opened.keep(node);
+            return keep(node, opened);
         }
+    }
+
+    private static Node keep(Node node, OpenedParts opened) {
+        // A node that stops itself lets go of its port and directory at once.
+        node.stopped().whenComplete((closed, failure) -> {
+            if (failure != null) node.close();
+        });
+        return opened.keep(node);
     }
 
     static Client startClient(ClientSettings settings, Security security) throws IOException {

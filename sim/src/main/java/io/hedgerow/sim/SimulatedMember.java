@@ -6,6 +6,8 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.client.ClientPort;
 import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.node.NodeRuntime;
+import io.hedgerow.internal.node.RunningNode;
+import io.hedgerow.internal.node.WitnessNode;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
@@ -51,7 +53,7 @@ public final class SimulatedMember {
     private int starts;
     private boolean refused;
     private @Nullable SimulatedProcess process;
-    private @Nullable NodeRuntime node;
+    private @Nullable RunningNode node;
     private @Nullable Throwable stopCause;
 
     SimulatedMember(SimulatedCluster cluster, SimulatedComputer computer) {
@@ -190,17 +192,12 @@ public final class SimulatedMember {
         SimulatedProcess started = new SimulatedProcess(computer, cluster.network, ++starts);
         process = started;
         try {
-            LogStore log = new SegmentedLog(
-                    started.disk(),
-                    cluster.settings.segmentBytes,
-                    started.background(),
-                    started.random().nextLong());
             Tap tap = computer.newTap();
             computer.disk().tapWith(tap);
-            NodeRuntime running = NodeRuntime.start(
-                    nodeSettings(started), started, tap.around(log), started.transport(), tap::algorithm);
+            RunningNode running = witness
+                    ? WitnessNode.start(nodeSettings(started), started, started.transport())
+                    : startWithLog(started, tap);
             node = running;
-            if (cluster.servesClients) serveClients(running, started);
             running.stopped().whenComplete((nothing, cause) -> stopped(running, cause));
         } catch (ProcessDeath interrupted) {
             cluster.note(name(), "died while starting");
@@ -212,6 +209,14 @@ public final class SimulatedMember {
             throw new UncheckedIOException(refusal.getMessage(), refusal);
         }
         return this;
+    }
+
+    private NodeRuntime startWithLog(SimulatedProcess on, Tap tap) throws IOException {
+        LogStore log = new SegmentedLog(
+                on.disk(), cluster.settings.segmentBytes, on.background(), on.random().nextLong());
+        NodeRuntime running = NodeRuntime.start(nodeSettings(on), on, tap.around(log), on.transport(), tap::algorithm);
+        if (cluster.servesClients) serveClients(running, on);
+        return running;
     }
 
     private void serveClients(NodeRuntime running, SimulatedProcess on) throws IOException {
@@ -276,7 +281,7 @@ public final class SimulatedMember {
     /** Closes the node in good order, letting time pass until it has stopped. */
     public SimulatedMember stop() {
         cluster.note(name(), "is closed");
-        NodeRuntime closing = Objects.requireNonNull(node, "no node is running");
+        RunningNode closing = Objects.requireNonNull(node, "no node is running");
         cluster.await(closing.stop());
         closing.close();
         return this;

@@ -4,8 +4,8 @@ import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.wire.Levels;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ public final class WitnessBriefing {
 
     private final Mesh mesh;
     private final DirectoryView directory;
-    private List<Peer> briefed = List.of();
+    private @Nullable Peer briefed;
     private @Nullable Membership told;
     private int ticks;
 
@@ -29,15 +29,13 @@ public final class WitnessBriefing {
 
     public void tick() {
         Membership membership = directory.membership();
-        List<Peer> witnesses = mesh.peers().stream()
-                .filter(peer -> peer.hello().isWitness() && peer.isReachable())
-                .toList();
-        if (witnesses.isEmpty()) return;
-        if (++ticks < TICKS_PER_REPEAT && witnesses.equals(briefed) && membership.equals(told)) return;
+        Membership.Seat seat = membership.witness();
+        Peer witness = seat == null ? null : mesh.peer(seat.storageId());
+        if (witness == null || !witness.isReachable()) return;
+        if (++ticks < TICKS_PER_REPEAT && witness.equals(briefed) && membership.equals(told)) return;
         ticks = 0;
-        briefed = witnesses;
+        briefed = witness;
         told = membership;
-        for (Peer witness : witnesses)
-            mesh.sendToNode(witness.storageId(), Topic.WITNESS, out -> membership.write(out, Levels.SECOND));
+        mesh.sendToNode(witness.storageId(), Topic.WITNESS, out -> membership.write(out, Levels.SECOND));
     }
 }

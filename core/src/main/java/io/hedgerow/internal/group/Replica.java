@@ -70,7 +70,6 @@ import io.hedgerow.internal.storage.Retention;
 import io.hedgerow.internal.storage.SnapshotStore;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Levels;
-import io.hedgerow.internal.wire.MalformedException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -174,7 +173,7 @@ public final class Replica {
         Journal journal = node.journal();
         calls = new OpenCalls(loop, intake, environment.callbacks(), () -> loop.label() + ": " + journal.whyLate());
         GroupState state = new GroupState(new EventLog(node.capacity().events.newShare()));
-        clock = new GroupClock(history, peers, node.clock(), state);
+        clock = new GroupClock(history, peers, role, node.clock(), state);
         versions = new VersionPoll(loop, history, peers, outbox, role, clock, state);
         timers = new TimerFiring(loop, role, replay, clock, state.timers, intake);
         events = new EventReads(loop, intake, state.events::latest);

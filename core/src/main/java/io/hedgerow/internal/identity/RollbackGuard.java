@@ -153,6 +153,7 @@ public final class RollbackGuard implements Trust {
         return member == identity.current().storageId() || owner.hasRecalled(member);
     }
 
+    @Override
     public boolean isVouchedForByWitness() {
         return witnessHasRecalled && isVouchedForBy(identity.current().storageId());
     }

@@ -241,19 +241,30 @@ final class MenciusCore implements Core<Message> {
      */
     private @Nullable Range slotsToRevoke(long voter) {
         if (!learner.isWaiting()) return null;
-        boolean blocks = stall.hasTimedOut() && answered && owners.ownerOf(learner.frontier()) == voter;
+        boolean blocks = stall.hasTimedOut() && owners.ownerOf(learner.frontier()) == voter && (answered || needsNobody());
         if (voter == host.self()) {
             long end = blocks ? owner.next() : owner.abandonedBelow();
             if (end <= learner.frontier()) return null;
             long from = learner.firstUnsettled(voter);
             return from < end ? new Range(from, end) : null;
         }
-        boolean suspected = !host.reachable(voter) || slowOwners.isSlow(voter);
+        boolean suspected = !host.reachable(voter) || slowOwners.isSlow(voter) || isOutsideGrant(voter);
         // A voter on probation is as likely to be the one at fault.
         if (!blocks && (!suspected || router.isOnProbation())) return null;
         long from = learner.firstUnsettled(voter);
         if (from >= learner.horizon() + Revoker.LEAD_SLOTS) return null;
         return new Range(from, owners.slotFrom(voter, learner.horizon() + 2 * Revoker.LEAD_SLOTS));
+    }
+
+    /** Whether this voter is a quorum by itself, so that the silence of all others does not put the fault here. */
+    private boolean needsNobody() {
+        return electorate.quorums().isQuorum(voter -> voter == host.self());
+    }
+
+    /** Such a voter could not vote when the grant was asked for, and the epoch ends once it can. */
+    private boolean isOutsideGrant(long voter) {
+        List<Long> half = host.grantedHalf();
+        return half.contains(host.self()) && !half.contains(voter);
     }
 
     @Override

@@ -17,6 +17,7 @@ import io.hedgerow.internal.cluster.LevelRaiser;
 import io.hedgerow.internal.cluster.MembershipUpkeep;
 import io.hedgerow.internal.cluster.PlacementUpkeep;
 import io.hedgerow.internal.cluster.Placements;
+import io.hedgerow.internal.cluster.WitnessBriefing;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
@@ -97,6 +98,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
     private final Bootstrap bootstrap;
     private final LevelRaiser raiser;
     private final MembershipUpkeep upkeep;
+    private final WitnessBriefing briefing;
     private final PlacementUpkeep placing;
     private final Placements placements;
     private final DirectoryCalls directoryCalls;
@@ -164,6 +166,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
         raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
         upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
+        briefing = new WitnessBriefing(mesh, directory);
         placing = new PlacementUpkeep(settings, directory, groups, mesh, loop, meters);
         placements = new Placements(directory, groups, gauges, mesh.self(), settings.repairAfterNanos());
         directoryCalls = newDirectoryCalls();
@@ -374,6 +377,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         if (membership.retired().containsKey(mesh.self())) lifecycle.leave(Membership.WHY_RETIRED);
         bootstrap.checkReady();
         upkeep.tick();
+        briefing.tick();
         placing.tick();
         peerMarks.tick(membership.retired().keySet());
         if (guard.doubt() != Trust.NO_DOUBT && groups.isClearedOf(guard.doubt())) {

@@ -3,6 +3,7 @@ package io.hedgerow.internal.node;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Member;
+import io.hedgerow.api.Placement;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;

@@ -19,6 +19,7 @@ import io.hedgerow.internal.link.Peer;
 import io.hedgerow.internal.link.PeerGauges;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.shared.Meters;
+import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.wire.Decoder;

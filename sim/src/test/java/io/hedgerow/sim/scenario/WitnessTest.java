@@ -82,7 +82,7 @@ class WitnessTest {
         script.write("a", 400);
         script.member("w").crash();
         script.runFor(ofSeconds(5));
-        assertThat(script.status("a").firstLogPosition()).isGreaterThan(200);
+        assertThat(script.status("a").firstKeptPosition()).isGreaterThan(200);
         script.member("a").crash().start();
         assertServesInTime(script, "a");
         script.member("b").start();

@@ -77,8 +77,11 @@ final class Petition {
             halvedSince = Host.NEVER;
         }
         Voters voters = history.configuration().voters();
-        if (!peers.reachable(voters.witness())) return false;
         if (voters.isQuorum(peers::reachable) && !loop.isDue(stalledSince + STALL_NANOS, now)) return false;
+        if (!peers.reachable(voters.witness())) {
+            loop.wakeBy(now + loop.unhurried(REPEAT_NANOS));
+            return false;
+        }
         rollCall.keepOpen(now, REPEAT_NANOS);
         List<Long> present = voters.members().stream()
                 .filter(voter -> rollCall.isPresent(voter, now))

@@ -117,7 +117,7 @@ public final class Readmission {
      */
     private boolean mayDropDoubtBesideWitness(Voters voters, LongPredicate sound) {
         boolean grantCanHelp = role.grantedHalf().isEmpty() && trust.isVouchedForBy(voters.witness());
-        return trust.isVouchedForBy(voters.witness()) && !(grantCanHelp && voters.mightDecide(sound));
+        return trust.isVouchedForByWitness() && !(grantCanHelp && voters.mightDecide(sound));
     }
 
     private void askForNewEpoch(Configuration current) {

@@ -47,6 +47,7 @@ public final class Referee {
 
     private Tap tapFor(WatchedProcess process) {
         return new Tap() {
+            @Override
             public void directorySynced(Disk disk) {
                 witnesses.directorySynced(process.computer, disk);
             }
