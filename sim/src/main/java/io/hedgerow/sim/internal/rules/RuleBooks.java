@@ -16,6 +16,7 @@ final class RuleBooks {
             case MULTI_PAXOS -> new PaxosRules(quorums);
             case MENCIUS -> new MenciusRules(first, decisions, quorums);
             case QUEPAXA -> new QuePaxaRules(quorums);
+            case RABIA -> new RabiaRules(decisions, quorums);
         };
     }
 }
