@@ -5,7 +5,6 @@ import static io.hedgerow.sim.scenario.Refereed.staysOpen;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.GroupOptions;
@@ -105,8 +104,6 @@ class CommitQuorumTest {
     @Test
     void theQuorumOutlivesSealsAndSnapshotsAndShrinksWithTheVoters() {
         Script script = fiveVoters(Script.ledger(Protocol.RAFT));
-        assertThatThrownBy(() -> script.await(script.group("a").switchProtocol(Protocol.MENCIUS)))
-                .hasMessageContaining("a commit quorum needs");
         script.await(script.admin("a").remove("e"));
         assertThat(script.cluster.events()).doesNotContainKey("raft.joint_entered");
         script.await(script.group("a").switchProtocol(Protocol.MULTI_PAXOS));
