@@ -1,7 +1,9 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.History;
@@ -18,13 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class StatusReport {
     private StatusReport() {}
 
-    static GroupStatus of(Replica replica, @Nullable DiskTrouble trouble, Journal journal, Trust trust) {
+    static GroupStatus of(
+            Replica replica, GroupOptions options, @Nullable DiskTrouble trouble, Journal journal, Trust trust) {
         Peers peers = replica.peers;
         History history = replica.history;
         Configuration configuration = history.configuration();
         Map<String, Long> lag = new TreeMap<>();
         for (long member : peers.reachable()) lag.put(peers.nameOf(member), replica.lagOf(member));
         State state = trouble == null ? state(replica, journal) : stateIn(trouble);
+        long witness = configuration.voters().witness();
         return new GroupStatus(
                 replica.definition.name(),
                 configuration.protocol(),
@@ -39,7 +43,12 @@ final class StatusReport {
                 replica.log.index.firstPosition(history.position()),
                 replica.snapshots.position(),
                 history.checksumAtPosition(),
-                Collections.unmodifiableMap(lag));
+                Collections.unmodifiableMap(lag),
+                peers.nameOf(peers.self()),
+                options.replicas(),
+                options.home(),
+                witness == Host.NOBODY ? "" : peers.nameOf(witness),
+                witness != Host.NOBODY && !configuration.voters().hasActiveWitness());
     }
 
     private static State stateIn(DiskTrouble trouble) {
