@@ -45,6 +45,8 @@ final class RoundTripsCommand implements Callable<Integer> {
 
     private RoundTrips matrix(Survey<List<Member>> survey) {
         List<String> all = survey.answers().getOrDefault(survey.asked(), List.of()).stream()
+                // Hosts keep links to each other only while they need them, so most of their round trips are not known.
+                .filter(member -> member.role() != Member.Role.HOST)
                 .map(Member::name)
                 .sorted()
                 .toList();

@@ -25,6 +25,7 @@ final class MemberRoute implements Call.Route {
     private final DirectLines lines;
     private final Loop loop;
     private final ReplicaChoice choice;
+    private final boolean waitsForOwnReplica;
 
     /** From a member whose directory was ahead of this one's. */
     private Replicas heard = Replicas.NONE;
@@ -32,7 +33,15 @@ final class MemberRoute implements Call.Route {
     private @Nullable DirectLine chosen;
     private long reviewAt;
 
-    MemberRoute(GroupInfo group, String self, Whereabouts whereabouts, DirectLines lines, Loop loop) {
+    /** {@code waitsForOwnReplica} keeps the calls that concern this member's replica there, however far behind it is. */
+    MemberRoute(
+            GroupInfo group,
+            String self,
+            Whereabouts whereabouts,
+            DirectLines lines,
+            Loop loop,
+            boolean waitsForOwnReplica) {
+        this.waitsForOwnReplica = waitsForOwnReplica;
         this.group = group;
         this.self = self;
         this.whereabouts = whereabouts;
@@ -43,7 +52,8 @@ final class MemberRoute implements Call.Route {
 
     @Override
     public Call.Carrier carrierFor(Op op) {
-        if (op.concernsOwnReplica() && whereabouts.ownReplica(group.id()) != null) return lines.to(self).attempts;
+        if (waitsForOwnReplica && op.concernsOwnReplica() && whereabouts.ownReplica(group.id()) != null)
+            return lines.to(self).attempts;
         if (op == Op.ADOPT_STATE) {
             throw new RejectedException(
                     Reason.CONFLICT,

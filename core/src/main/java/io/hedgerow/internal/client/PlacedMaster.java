@@ -7,7 +7,6 @@ import io.hedgerow.internal.shared.Listeners;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * remote client does. Thread-safe.
  */
 final class PlacedMaster implements Master {
-    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
     /** What listeners were last told. */
     private record View(Optional<Tenure> tenure, boolean mine) {}
 
@@ -79,15 +76,14 @@ final class PlacedMaster implements Master {
         return replica == null ? null : replica.master();
     }
 
-    private void watchOwnReplica() {
-        Master own = own();
-        if (!Objects.equals(own, watched)) {
-            stopWatching.run();
-            watched = own;
-            stopWatching = own == null ? () -> {} : own.onChange(tenure -> tellIfChanged());
-            tellIfChanged();
-        }
-        if (whereabouts.replicasOf(group) != null) loop.schedule(LOOK_NANOS, this::watchOwnReplica);
+    /** Called on the loop, whenever this member may have gained or lost its replica. */
+    void watchOwnReplica() {
+        Master own = following.get() ? own() : null;
+        if (Objects.equals(own, watched)) return;
+        stopWatching.run();
+        watched = own;
+        stopWatching = own == null ? () -> {} : own.onChange(tenure -> tellIfChanged());
+        tellIfChanged();
     }
 
     private synchronized void tellIfChanged() {

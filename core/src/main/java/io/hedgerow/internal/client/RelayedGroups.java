@@ -1,17 +1,22 @@
 package io.hedgerow.internal.client;
 
+import io.hedgerow.api.Consistency;
+import io.hedgerow.internal.client.protocol.Codecs;
 import io.hedgerow.internal.client.protocol.GroupInfo;
+import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.client.protocol.Replicas;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.ServedGroup;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.settings.Limits;
+import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
@@ -22,8 +27,7 @@ import java.util.function.LongSupplier;
  * calls that are open. It belongs to the node's loop, except where a method says otherwise.
  */
 public final class RelayedGroups {
-    /** A group's handle, and what it stands on. */
-    private record Opened(RemoteGroup handle, GroupInfo info, MemberRoute route) {}
+    private record Opened(RemoteGroup handle, PlacedMaster master) {}
 
     private final String self;
     private final Whereabouts whereabouts;
@@ -62,7 +66,7 @@ public final class RelayedGroups {
 
     /** The handle on a group that is placed, or of which this member holds no replica. For any thread. */
     public ServedGroup open(Definition group) {
-        return openedFor(group).handle;
+        return opened.computeIfAbsent(group.id(), id -> open(infoOf(group))).handle;
     }
 
     /** Whether a handle on the group has been given out. For any thread. */
@@ -70,11 +74,24 @@ public final class RelayedGroups {
         return opened.containsKey(group);
     }
 
+    /** A barrier that any replica may answer, even if this member has one. For any thread. */
+    public CompletableFuture<Long> barrier(Definition group, Consistency consistency) {
+        GroupInfo info = infoOf(group);
+        return new Caller(tracker, route(info, false))
+                .call(Op.BARRIER, 0, out -> Codecs.writeConsistency(consistency, info.address(out)), Decoder::varint);
+    }
+
     /** As {@link SnapshotExport#write}, from another member's replica. It blocks, on the thread of the user who asked. */
     public long export(Definition group, long leastPosition, DataOutputStream out) throws IOException {
-        Opened source = openedFor(group);
-        return new RemoteExport(source.info, source.route, tracker, lastExport.incrementAndGet(), leastPosition)
+        GroupInfo info = infoOf(group);
+        return new RemoteExport(info, route(info, false), tracker, lastExport.incrementAndGet(), leastPosition)
                 .writeTo(out, environment);
+    }
+
+    /** Takes in that this member may have gained or lost its replica of a group. */
+    public void moved(long group) {
+        Opened known = opened.get(group);
+        if (known != null) known.master.watchOwnReplica();
     }
 
     /** Lets go of a group that was deleted. */
@@ -93,13 +110,18 @@ public final class RelayedGroups {
         tracker.abandon(why);
     }
 
-    private Opened openedFor(Definition group) {
-        return opened.computeIfAbsent(group.id(), id -> {
-            GroupInfo info = new GroupInfo(id, group.name(), group.options(), Optional.empty(), Replicas.NONE);
-            MemberRoute route = new MemberRoute(info, self, whereabouts, lines, tracker.loop());
-            Caller caller = new Caller(tracker, route);
-            PlacedMaster master = new PlacedMaster(id, whereabouts, new RemoteMaster(info, caller), tracker);
-            return new Opened(new RemoteGroup(info, caller, master::followed), info, route);
-        });
+    private Opened open(GroupInfo info) {
+        Caller caller = new Caller(tracker, route(info, true));
+        RemoteMaster asked = new RemoteMaster(info, caller, () -> !whereabouts.serves(info.id()));
+        PlacedMaster master = new PlacedMaster(info.id(), whereabouts, asked, tracker);
+        return new Opened(new RemoteGroup(info, caller, master::followed), master);
+    }
+
+    private MemberRoute route(GroupInfo info, boolean waitsForOwnReplica) {
+        return new MemberRoute(info, self, whereabouts, lines, tracker.loop(), waitsForOwnReplica);
+    }
+
+    private static GroupInfo infoOf(Definition group) {
+        return new GroupInfo(group.id(), group.name(), group.options(), Optional.empty(), Replicas.NONE);
     }
 }

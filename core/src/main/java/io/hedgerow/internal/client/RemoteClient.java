@@ -173,7 +173,7 @@ public final class RemoteClient implements Client {
     private Opened open(GroupInfo info) {
         boolean placed = !info.replicas().members().isEmpty();
         Caller toGroup = placed ? new Caller(tracker, new ClientRoute(info, main, lines, tracker)) : caller;
-        RemoteMaster master = new RemoteMaster(info, toGroup);
+        RemoteMaster master = new RemoteMaster(info, toGroup, () -> true);
         return new Opened(new RemoteGroup(info, toGroup, master::followed), master);
     }
 

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** A group's master as a client sees it: by asking twice a second, from when a user first shows interest. */
@@ -21,13 +22,16 @@ final class RemoteMaster implements Master {
 
     private final GroupInfo group;
     private final Caller caller;
+    private final BooleanSupplier needed;
     private final Loop loop;
     private final Listeners<Optional<Tenure>> listeners;
     private final AtomicBoolean following = new AtomicBoolean();
     private volatile Optional<Tenure> current = Optional.empty();
     private long newestToken;
 
-    RemoteMaster(GroupInfo group, Caller caller) {
+    /** It asks only while {@code needed}. */
+    RemoteMaster(GroupInfo group, Caller caller, BooleanSupplier needed) {
+        this.needed = needed;
         this.group = group;
         this.caller = caller;
         loop = caller.tracker().loop();
@@ -70,6 +74,10 @@ final class RemoteMaster implements Master {
     }
 
     private void poll() {
+        if (!needed.getAsBoolean()) {
+            loop.schedule(POLL_NANOS, this::poll);
+            return;
+        }
         caller.ownCall(Op.MASTER, group::address, Codecs::readTenure).whenComplete((heard, failure) -> {
             if (failure == null) update(heard);
             boolean deleted = failure instanceof RejectedException refusal && refusal.reason() == Reason.NOT_FOUND;

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,9 +83,7 @@ final class GroupAccess implements Whereabouts, HostedGroups.Watcher {
     List<Backup.Source> backupSources(List<Definition> saved, Consistency consistency) {
         List<Backup.Source> sources = new ArrayList<>();
         for (Definition group : saved) {
-            long position = consistency == Consistency.STALE
-                    ? 0
-                    : environment.await(open(group).barrier(consistency));
+            long position = consistency == Consistency.STALE ? 0 : environment.await(barrier(group, consistency));
             sources.add(new Backup.Source(group, out -> export(group, position, out)));
         }
         return sources;
@@ -118,8 +117,20 @@ final class GroupAccess implements Whereabouts, HostedGroups.Watcher {
     }
 
     @Override
+    public void changed(Definition group) {
+        relay.moved(group.id());
+    }
+
+    @Override
     public void deleted(Definition group) {
         relay.forget(group.id());
+    }
+
+    private CompletableFuture<Long> barrier(Definition group, Consistency consistency) {
+        LocalGroup local = groups.byId(group.id());
+        return local == null || group.isPlaced()
+                ? relay.barrier(group, consistency)
+                : new GroupHandle(local).barrier(consistency);
     }
 
     private long export(Definition group, long leastPosition, DataOutputStream out) throws IOException {

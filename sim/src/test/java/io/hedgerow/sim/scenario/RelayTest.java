@@ -5,9 +5,11 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hedgerow.api.Client;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Health;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
 import io.hedgerow.api.Member;
@@ -161,6 +163,56 @@ class RelayTest {
 
         for (Writer writer : writers) assertThat(writer.finish()).isSorted();
         assertThat(script.status(placed.outsider).member()).isEqualTo(placed.outsider);
+    }
+
+    @Test
+    void aMemberThatGainsAReplicaIsToldWhenItBecomesMaster() {
+        PlacedScript placed = new PlacedScript(LEDGER.withMaster(ofSeconds(1)));
+        Script script = placed.script;
+        Master master = script.group(placed.outsider).master();
+        List<Boolean> told = new ArrayList<>();
+        master.onChange(tenure -> told.add(master.isMine()));
+
+        script.await(script.admin(placed.outsider).remove(placed.target));
+        script.await(master.handOver(placed.outsider));
+        script.runFor(ofSeconds(1));
+
+        assertThat(told).startsWith(false).endsWith(true);
+    }
+
+    @Test
+    void aMemberAndAClientMoveAndClearAHome() {
+        CheckedCluster checked = new CheckedCluster(Script.builder().members(6).zones("east", "west"));
+        SimulatedCluster cluster = checked.cluster().serveClients().startAll();
+        cluster.createGroup("everywhere", LEDGER);
+        cluster.createGroup("placed", LEDGER.withReplicas(3));
+        Client client = cluster.newClient("u", cluster.members(), ofSeconds(30)).client();
+
+        for (String name : List.of("everywhere", "placed")) {
+            Group local = cluster.member("a").group(name);
+            Group remote = cluster.await(client.group(name));
+            cluster.await(local.moveHome("west"));
+            assertThat(cluster.await(remote.status()).voters()).containsExactlyInAnyOrder("b", "d", "f");
+            cluster.await(remote.moveHome("east"));
+            assertThat(cluster.await(local.status()).voters()).containsExactlyInAnyOrder("a", "c", "e");
+            assertThat(cluster.await(remote.status()).home()).isEqualTo("east");
+            assertThatThrownBy(() -> cluster.await(remote.moveHome("north"))).isInstanceOf(RejectedException.class);
+            cluster.await(remote.clearHome());
+            assertThat(cluster.await(local.status()).home()).isEmpty();
+        }
+        assertThat(client.cluster().members()).extracting(Member::zone).containsOnly("east", "west");
+    }
+
+    @Test
+    void aGroupThatIsShortOfReplicasIsAWarningAndNoProblem() {
+        PlacedScript placed = new PlacedScript(LEDGER);
+        placed.script.member(placed.target).crash();
+        placed.script.runFor(ofSeconds(3));
+
+        Health health = placed.script.await(placed.script.member(placed.outsider).node().health());
+
+        assertThat(health.problems()).isEmpty();
+        assertThat(health.warnings()).singleElement().asString().startsWith("group 'g'");
     }
 
     @Test
