@@ -17,6 +17,7 @@ import io.hedgerow.cli.process.LedgerMember;
 import io.hedgerow.cli.process.Workers;
 import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -63,6 +64,7 @@ class PlacementIT {
         }
         for (String name : List.of("a", "b", "c")) founders.put(name, addresses.get(name));
         for (String name : founders.keySet()) start(name);
+        processes.values().forEach(process -> process.awaitText("ready"));
         try (Client direct = Hedgerow.client(clientAddresses.get("a")).start();
                 Client relayed =
                         Hedgerow.client(clientAddresses.get("d")).findMembers(false).start()) {
@@ -101,8 +103,21 @@ class PlacementIT {
         }
     }
 
-    private void start(String name) throws Exception {
-        processes.put(name, LedgerMember.start(dir, name, addresses.get(name), clientAddresses.get(name), founders));
+    private void start(String name) {
+        Path jar = Path.of(System.getProperty("hedgerow.jar", "target/hedgerow.jar"));
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-Xmx256m",
+                "-cp",
+                jar.toAbsolutePath() + File.pathSeparator + Path.of("target", "test-classes").toAbsolutePath(),
+                LedgerMember.class.getName(),
+                name,
+                addresses.get(name),
+                clientAddresses.get(name)));
+        founders.forEach((founder, address) -> command.addAll(List.of(founder, address)));
+        processes.put(name, Program.start(dir, command));
     }
 
     private static List<Group> open(Client client) {

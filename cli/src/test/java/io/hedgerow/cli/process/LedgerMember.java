@@ -6,14 +6,12 @@ import io.hedgerow.api.ApplyContext;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.api.StateMachine;
-import io.hedgerow.testing.Program;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,37 +23,13 @@ public final class LedgerMember {
 
     private LedgerMember() {}
 
-    /** Starts one. It founds a cluster if it is among the {@code founders}, and otherwise joins theirs. */
-    public static Program start(
-            Path dir, String name, String address, String clientAddress, Map<String, String> founders)
-            throws Exception {
-        Path classes = Path.of(LedgerMember.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .toURI());
-        Path jar = Path.of(System.getProperty("hedgerow.jar", "target/hedgerow.jar"));
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-Xmx256m",
-                "-cp",
-                jar.toAbsolutePath() + java.io.File.pathSeparator + classes,
-                LedgerMember.class.getName(),
-                name,
-                address,
-                clientAddress));
-        founders.forEach((founder, itsAddress) -> command.addAll(List.of(founder, itsAddress)));
-        return Program.start(dir, command);
-    }
-
     /** The numbers in the answer to a query, in the order in which they were applied. */
     public static List<Long> numbersIn(byte[] answer) {
         ByteBuffer bytes = ByteBuffer.wrap(answer);
         return Stream.generate(bytes::getLong).limit(answer.length / Long.BYTES).toList();
     }
 
+    /** Takes its name, its two addresses, and each founder's name and address. Unless it is one of them, it joins. */
     public static void main(String[] arguments) throws IOException {
         String name = arguments[0];
         Map<String, String> founders = new TreeMap<>();
