@@ -9,9 +9,11 @@ import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 
@@ -73,13 +75,51 @@ final class Browser implements AutoCloseable {
     /** Waits until an element's visible text contains a match of a regular expression. */
     void awaitText(String selector, String pattern) {
         await().atMost(Duration.ofSeconds(60))
-                .untilAsserted(() -> assertThat(evaluate("document.querySelector('" + selector + "').innerText"))
-                        .containsPattern(pattern));
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(100))
+                .untilAsserted(() -> assertThat(text(selector)).containsPattern(pattern));
+    }
+
+    /** The visible text of the first element that matches, or nothing if there is none. */
+    String text(String selector) throws Exception {
+        return evaluate("document.querySelector('" + selector + "')?.innerText ?? ''");
+    }
+
+    int count(String selector) throws Exception {
+        return Integer.parseInt(evaluate("document.querySelectorAll('" + selector + "').length"));
+    }
+
+    /** What a screen reader calls an element. */
+    String accessibleName(String selector) throws Exception {
+        return send(HttpRequest.newBuilder(URI.create(element(selector) + "/computedlabel")))
+                .asText();
+    }
+
+    /** Sets the size of the page, which can be narrower than Chromium lets a window be. */
+    void resize(int width, int height) throws Exception {
+        Map<String, Object> size = Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false);
+        devTools("Emulation.setDeviceMetricsOverride", size);
+    }
+
+    /** Saves a picture of the page, if the system property {@code screenshots} names a folder for it. */
+    void photograph(String name) throws Exception {
+        String folder = System.getProperty("screenshots");
+        if (folder == null) return;
+        String picture = devTools("Page.captureScreenshot", Map.of("captureBeyondViewport", true))
+                .path("data")
+                .asText();
+        Files.write(
+                Files.createDirectories(Path.of(folder)).resolve(name + ".png"),
+                Base64.getDecoder().decode(picture));
     }
 
     @Override
     public void close() {
         driver.close();
+    }
+
+    private JsonNode devTools(String command, Map<String, ?> parameters) throws Exception {
+        return post(session + "/goog/cdp/execute", Map.of("cmd", command, "params", parameters));
     }
 
     private String element(String selector) throws Exception {
@@ -91,8 +131,12 @@ final class Browser implements AutoCloseable {
     }
 
     private static JsonNode post(String url, Object body) throws Exception {
-        String answer = Solo.send(HttpRequest.newBuilder(URI.create(url))
+        return send(HttpRequest.newBuilder(URI.create(url))
                 .POST(HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body))));
+    }
+
+    private static JsonNode send(HttpRequest.Builder request) throws Exception {
+        String answer = Solo.send(request);
         assertThat(answer).startsWith("200 ");
         return JSON.readTree(answer.substring("200 ".length())).path("value");
     }

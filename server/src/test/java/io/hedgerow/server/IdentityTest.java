@@ -112,9 +112,11 @@ class IdentityTest {
             browser.type("#user", "ann");
             browser.click("#sign-in button");
             browser.awaitText("#sign-in-trouble", "authentication failed");
+            Screens.check(browser, "sign-in");
             browser.type("#password", "pw");
             browser.click("#sign-in button");
             browser.awaitText("#members", "leader");
+            Screens.check(browser, "serve");
             assertThat(browser.evaluate("document.getElementById('sign-in').hidden"))
                     .isEqualTo("true");
         }

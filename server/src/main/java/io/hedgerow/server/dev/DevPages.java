@@ -1,80 +1,70 @@
 package io.hedgerow.server.dev;
 
-import io.hedgerow.api.Consistency;
-import io.hedgerow.kv.model.Bytes;
-import io.hedgerow.kv.model.Get;
-import io.hedgerow.kv.model.KeyValue;
+import io.hedgerow.api.RejectedException;
+import io.hedgerow.kv.KeyValueStore;
+import io.hedgerow.kv.model.StoreException;
+import io.hedgerow.server.GroupTable;
 import io.hedgerow.server.Page;
-import io.hedgerow.server.Server;
 import io.hedgerow.server.StatusPage;
-import io.hedgerow.server.StatusReport;
 import io.hedgerow.server.http.Exchange;
 import io.hedgerow.server.http.Response;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the status page gains in a {@link DevCluster}. Every member's port answers for the whole cluster, so the page
- * outlives the member that served it. All but the report are POSTs, which other sites' pages cannot send.
+ * outlives the member that served it. All but the reports are POSTs, which other sites' pages cannot send.
  */
-record DevPages(DevCluster cluster) {
-    private static final int LISTED_KEYS = 100;
-    private static final int SHOWN_BYTES = 200;
+final class DevPages {
+    /** Shorter than a page may take, so that the writer always hears how its write ended. */
+    private static final long WRITE_PATIENCE_SECONDS = 3;
+
+    private final DevCluster cluster;
+    private final DevSurvey survey;
 
     private interface Fault {
         void apply(String member) throws IOException;
     }
 
-    record Row(String key, String value, long version, long revision) {}
+    enum Outcome {
+        WRITTEN,
+        /** It took no effect, and never will. */
+        REFUSED,
+        /** It may have been applied, or may be yet. */
+        UNKNOWN
+    }
+
+    record Write(Outcome outcome, double millis) {}
+
+    DevPages(DevCluster cluster) {
+        this.cluster = cluster;
+        survey = new DevSurvey(cluster);
+    }
 
     Map<String, Page> pages() {
         return Map.of(
-                "GET /status.json", request -> status(),
-                "POST /dev/kill", request -> press(request, cluster::kill),
+                "GET /status.json", request -> survey.take(GroupTable.Search.in(request)).thenApply(StatusPage::json),
+                "POST /dev/kill", request -> press(request, this::kill),
                 "POST /dev/slow", request -> press(request, cluster::slow),
                 "POST /dev/revive", request -> press(request, cluster::revive),
                 "POST /dev/keys", this::keys,
+                "POST /dev/entry", this::entry,
                 "POST /dev/write", request -> write());
     }
 
-    private CompletableFuture<Response> write() {
-        long start = System.nanoTime();
-        return healthiest()
-                .thenCompose(Server::store)
-                .thenCompose(store -> store.put("demo/clock", Instant.now().toString()))
-                .thenApply(put -> Response.json(200, "{\"millis\":" + (System.nanoTime() - start) / 1e6 + "}"));
-    }
-
-    private CompletableFuture<Response> status() {
-        Map<String, DevCluster.Condition> conditions = new TreeMap<>();
-        DevCluster.MEMBERS.forEach(member -> conditions.put(member, cluster.condition(member)));
-        List<CompletableFuture<StatusReport>> reports =
-                living().stream().map(Server::status).toList();
-        return CompletableFuture.allOf(reports.toArray(CompletableFuture<?>[]::new))
-                .handleAsync((done, failure) -> {
-                    List<StatusReport> answered = reports.stream()
-                            .filter(report -> !report.isCompletedExceptionally())
-                            .map(CompletableFuture::join)
-                            .toList();
-                    Map<String, Object> page = new HashMap<>(Map.of("conditions", conditions));
-                    answered.stream().findFirst().ifPresent(first -> page.put("status", first));
-                    page.put(
-                            "totals",
-                            answered.stream().collect(Collectors.toMap(StatusReport::name, StatusReport::totals)));
-                    return StatusPage.json(page);
-                });
+    private void kill(String member) {
+        survey.noteRevision(member);
+        cluster.kill(member);
     }
 
     private CompletableFuture<Response> press(Exchange request, Fault fault) {
-        String member = String.join(",", request.parameters("member"));
+        String member = parameter(request, "member");
         if (!DevCluster.MEMBERS.contains(member))
             throw new IllegalArgumentException("the member must be one of " + DevCluster.MEMBERS);
         return CompletableFuture.supplyAsync(() -> {
@@ -87,42 +77,45 @@ record DevPages(DevCluster cluster) {
         });
     }
 
+    private CompletableFuture<Response> write() {
+        long start = System.nanoTime();
+        return store().thenCompose(store -> store.put("demo/clock", Instant.now().toString()))
+                .orTimeout(WRITE_PATIENCE_SECONDS, TimeUnit.SECONDS)
+                .handle((put, failure) ->
+                        StatusPage.json(new Write(outcome(failure), (System.nanoTime() - start) / 1e6)));
+    }
+
+    private static Outcome outcome(@Nullable Throwable failure) {
+        if (failure == null) return Outcome.WRITTEN;
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        if (cause instanceof Error fatal) throw fatal;
+        return cause instanceof RejectedException || cause instanceof StoreException
+                ? Outcome.REFUSED
+                : Outcome.UNKNOWN;
+    }
+
     private CompletableFuture<Response> keys(Exchange request) {
-        Get get = Get.prefix(String.join("", request.parameters("prefix"))).limitedTo(LISTED_KEYS);
-        return healthiest()
-                .thenCompose(Server::store)
-                .thenCompose(store -> store.execute(get, Consistency.STALE))
-                .thenApplyAsync(outcome -> {
-                    Get.Result found = (Get.Result) outcome;
-                    return StatusPage.json(Map.of(
-                            "count",
-                            found.count(),
-                            "rows",
-                            found.entries().stream().map(DevPages::row).toList()));
-                });
+        String prefix = parameter(request, "prefix");
+        Bookmark from = Bookmark.parse(parameter(request, "from"));
+        return store().thenCompose(store -> new KeyBrowser(store).list(prefix, from))
+                .thenApplyAsync(StatusPage::json);
     }
 
-    private CompletableFuture<Server> healthiest() {
-        List<Server> living = living();
-        return living.isEmpty()
-                ? CompletableFuture.failedFuture(new IOException("every member is dead"))
-                : CompletableFuture.completedFuture(living.get(0));
+    private CompletableFuture<Response> entry(Exchange request) {
+        Bookmark bookmark = Bookmark.parse(parameter(request, "at"));
+        long revision = Long.parseLong(parameter(request, "revision"));
+        return store().thenCompose(store -> new KeyBrowser(store).open(bookmark, revision))
+                .thenApplyAsync(StatusPage::json);
     }
 
-    /** Slow members last. */
-    private List<Server> living() {
-        return DevCluster.MEMBERS.stream()
-                .filter(member -> cluster.condition(member) != DevCluster.Condition.KILLED)
-                .sorted(Comparator.comparing(member -> cluster.condition(member) == DevCluster.Condition.SLOW))
-                .map(cluster::server)
-                .toList();
+    private CompletableFuture<KeyValueStore> store() {
+        return survey.healthiest()
+                .map(member -> cluster.server(member).store())
+                .orElseGet(() -> CompletableFuture.failedFuture(
+                        new RejectedException(RejectedException.Reason.STOPPED, "every member is killed")));
     }
 
-    private static Row row(KeyValue entry) {
-        return new Row(shortened(entry.key()), shortened(entry.value()), entry.version(), entry.modRevision());
-    }
-
-    private static String shortened(Bytes text) {
-        return text.length() <= SHOWN_BYTES ? text.toString() : Bytes.read(text.asBuffer(), SHOWN_BYTES) + "…";
+    private static String parameter(Exchange request, String name) {
+        return String.join(",", request.parameters(name));
     }
 }
