@@ -105,7 +105,7 @@ final class Browser implements AutoCloseable {
     void photograph(String name) throws Exception {
         String folder = System.getProperty("screenshots");
         if (folder == null) return;
-        String picture = devTools("Page.captureScreenshot", Map.of("captureBeyondViewport", true))
+        String picture = devTools("Page.captureScreenshot", Map.of())
                 .path("data")
                 .asText();
         Files.write(
