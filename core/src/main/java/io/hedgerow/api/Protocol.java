@@ -9,7 +9,8 @@ public enum Protocol {
     MULTI_PAXOS("multi-paxos"),
     RAFT("raft"),
     MENCIUS("mencius"),
-    RABIA("rabia");
+    RABIA("rabia"),
+    EPAXOS("epaxos");
 
     private final String label;
 
