@@ -27,8 +27,15 @@ public final class Commands extends PendingCalls {
     private final AtomicBoolean answered = new AtomicBoolean();
     private @Nullable Encoder body;
     private volatile List<CompletableFuture<Result>> futures;
+
+    /** Later batches whose commands follow these in the body. Each keeps its own deadline, charge and futures. */
+    private List<Commands> merged = List.of();
+
     private int count;
+
+    /** How many commands it had when it was sealed, and so how many futures. */
     private int pending;
+
     private boolean proposed;
 
     Commands(long deadline, Budget budget, Callbacks callbacks, Meters meters, int expectedCount, int expectedBytes) {
@@ -50,6 +57,21 @@ public final class Commands extends PendingCalls {
         meters.pending.add(count);
     }
 
+    /** Takes the commands of the next sealed batch into this one's body. */
+    void merge(Commands next) {
+        Encoder theirs = Objects.requireNonNull(next.body);
+        if (merged.isEmpty()) merged = new ArrayList<>();
+        merged.add(next);
+        Objects.requireNonNull(body).raw(theirs.array(), Integer.BYTES, theirs.size() - Integer.BYTES);
+        next.body = null;
+        count += next.count;
+    }
+
+    List<Commands> merged() {
+        return merged;
+    }
+
+    /** How many commands the body has, merged ones included. */
     public int count() {
         return count;
     }
@@ -63,18 +85,28 @@ public final class Commands extends PendingCalls {
         Encoder taken = Objects.requireNonNull(body);
         body = null;
         proposed = true;
+        for (Commands next : merged) next.proposed = true;
         return CommandList.finish(taken, count, stamp);
     }
 
     /** Completes the futures, from any thread. A missing reply is that of a command which was not applied here. */
     public void complete(byte[] @Nullable [] replies, long positionBefore) {
+        completeOwn(replies, 0, positionBefore);
+        int first = pending;
+        for (Commands next : merged) {
+            next.completeOwn(replies, first, positionBefore);
+            first += next.count;
+        }
+    }
+
+    private void completeOwn(byte[] @Nullable [] replies, int first, long positionBefore) {
         List<CompletableFuture<Result>> waiting = futures;
         refund();
         markAnswered();
         callbacks.forEach(waiting.size(), index -> {
-            byte[] reply = replies[index];
+            byte[] reply = replies[first + index];
             if (reply != null) {
-                long position = positionBefore == NO_POSITION ? 0 : positionBefore + index + 1;
+                long position = positionBefore == NO_POSITION ? 0 : positionBefore + first + index + 1;
                 waiting.get(index).complete(new Result(reply, position));
             } else {
                 waiting.get(index).completeExceptionally(new OutcomeUnknownException("the command was skipped here"));
@@ -86,8 +118,18 @@ public final class Commands extends PendingCalls {
 
     @Override
     public void fail(Reason reason, String why) {
+        failOwn(reason, why);
+        for (Commands next : merged) next.failOwn(reason, why);
+    }
+
+    @Override
+    void timeOut(String why) {
+        failOwn(Reason.TIMED_OUT, why);
+    }
+
+    private void failOwn(Reason reason, String why) {
         List<CompletableFuture<Result>> waiting = futures;
-        if (markAnswered()) meters.failed.accept(count);
+        if (markAnswered()) meters.failed.accept(pending);
         HedgerowException failure = proposed ? new OutcomeUnknownException(why) : new RejectedException(reason, why);
         callbacks.forEach(waiting.size(), index -> waiting.get(index).completeExceptionally(failure));
         futures = List.of();

@@ -172,10 +172,35 @@ public final class Intake {
         if (loop.fuse().isBlown()) return null;
         if (full.isEmpty() && open != null && open.count() >= atLeast) closeOpen();
         Commands taken = full.poll();
+        if (taken != null) mergeInto(taken);
 
         hasCommands = open != null || !full.isEmpty();
         wakeAtCount = taken == null ? atLeast : ONLY_FULL;
         return taken;
+    }
+
+    /**
+     * Fills a batch that was closed for its age alone. A group that decides fewer batches than {@link #expire} closes
+     * would otherwise fall behind for good, however few commands they held.
+     */
+    private void mergeInto(Commands taken) {
+        try {
+            while (!full.isEmpty() && fit(taken, full.element())) taken.merge(full.remove());
+            if (full.isEmpty() && open != null && fit(taken, open)) {
+                closeOpen();
+                taken.merge(full.remove());
+            }
+        } catch (Error failure) {
+            // Its callers must stay in sight, to be failed when the node stops.
+            full.addFirst(taken);
+            loop.fuse().blow(failure);
+            throw failure;
+        }
+    }
+
+    private boolean fit(Commands first, Commands second) {
+        return first.count() + second.count() <= limits.maxBatchCommands()
+                && first.sizeBytes() + second.sizeBytes() <= limits.maxBatchBytes();
     }
 
     /** Rejects the batches that have waited out their deadline, and keeps later commands from sharing an early one. */
@@ -199,6 +224,7 @@ public final class Intake {
     void abandon(Commands commands, Reason reason, String why) {
         commands.fail(reason, why);
         commands.finish();
+        commands.merged().forEach(Commands::finish);
         departed.addAndGet(commands.count());
     }
 

@@ -45,7 +45,9 @@ public final class OpenCalls {
     /** See {@link Intake#takeCommands}. */
     public @Nullable Commands takeCommands(int atLeast) {
         takenCommands = intake.takeCommands(atLeast);
-        if (takenCommands != null) open.add(takenCommands);
+        if (takenCommands == null) return null;
+        open.add(takenCommands);
+        for (Commands merged : takenCommands.merged()) open.add(merged);
         return takenCommands;
     }
 
@@ -92,7 +94,7 @@ public final class OpenCalls {
         for (PendingCalls first = open.peek(); first != null; first = open.peek()) {
             if (!first.isFinished()) {
                 if (!loop.isDue(first.deadline, now)) return;
-                first.fail(Reason.TIMED_OUT, whyLate.get());
+                first.timeOut(whyLate.get());
                 overdue.add(first);
             }
             open.remove();

@@ -33,6 +33,11 @@ public abstract class PendingCalls {
     /** Fails the futures that are still open. Called on the loop. */
     public abstract void fail(Reason reason, String why);
 
+    /** Fails those that have this deadline. */
+    void timeOut(String why) {
+        fail(Reason.TIMED_OUT, why);
+    }
+
     /** Notes bytes that were taken from the budget for these calls. */
     final void charge(long bytes) {
         charged += bytes;
