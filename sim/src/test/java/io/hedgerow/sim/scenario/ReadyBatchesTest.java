@@ -63,7 +63,7 @@ class ReadyBatchesTest {
         silenceSteward();
         for (int command = 0; command < 18; command++) {
             CompletableFuture<Result> call = submit(a, 1);
-            cluster.runUntil(call::isDone, ONE_ROUND_TRIP_AND_SYNCS);
+            assertThat(cluster.tryRunUntil(call::isDone, ONE_ROUND_TRIP_AND_SYNCS)).isTrue();
         }
         assertThat(cluster.await(a.group("g").status()).decidedPosition()).isEqualTo(3);
         assertAllHold(18);
