@@ -177,8 +177,7 @@ public final class Reconfigurer {
         if (!isFit(newcomer) || progress.prefixOf(newcomer) < prefixAtLastCheck) return false;
         if (askedAgain) return true;
         askedAgain = true;
-        progress.forget(newcomer);
-        progress.greet(newcomer, false);
+        progress.askAfresh(newcomer);
         return false;
     }
 
