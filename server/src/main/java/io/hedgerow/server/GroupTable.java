@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * One page of the groups that are placed or have a home, the worst off first. There may be far too many to send them all
- * each second.
+ * One page of the groups that are placed or have a home, the worst off first. There may be far too many to send them
+ * all each second.
  *
  * @param states how many of all such groups are in each state
  * @param found how many match the search

@@ -29,6 +29,7 @@ import java.util.concurrent.TimeUnit;
  * @param current whether a linearizable read has just got through. If not, the store's figures may be of any age.
  * @param takenAtMillis on a clock that is good only for the time between two reports of one process
  * @param leader empty unless the report is current
+ * @param witnessIdle whether the witness is of no use now, because the number of voters is odd
  * @param placements sent only as a {@link GroupTable}
  */
 public record StatusReport(
@@ -46,6 +47,7 @@ public record StatusReport(
         long quota,
         boolean alarm,
         List<Peer> members,
+        boolean witnessIdle,
         Totals totals,
         FormatLevel formatLevel,
         @JsonIgnore List<Placement> placements) {
@@ -151,6 +153,7 @@ public record StatusReport(
                 backend.store().quota(),
                 view.alarm() != 0,
                 members,
+                group.witnessIdle(),
                 totals,
                 level,
                 placements);

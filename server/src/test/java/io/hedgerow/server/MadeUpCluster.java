@@ -16,9 +16,9 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * Serves the real page with a made-up report: 200 members in three zones and 10,000 placed groups, which are too many to
- * run. Member 150 is down, and one of its groups is being repaired. Member 2 has turned slow, and the round trip that
- * protocols use has yet to rise.
+ * Serves the real page with a made-up report: 200 members in three zones and 10,000 placed groups, which are too many
+ * to run. Member 150 is down, and one of its groups is being repaired. Member 2 has turned slow, and the round trip
+ * that protocols use has yet to rise.
  */
 final class MadeUpCluster implements AutoCloseable {
     static final String MARKUP = "<b>west</b>";
@@ -83,6 +83,7 @@ final class MadeUpCluster implements AutoCloseable {
                 2L << 30,
                 false,
                 IntStream.range(0, MEMBERS).mapToObj(this::member).toList(),
+                true,
                 new StatusReport.Totals(0, 0, 0, 0),
                 new FormatLevel(2, 2, 2, List.of(), List.of()),
                 groups);
@@ -90,11 +91,11 @@ final class MadeUpCluster implements AutoCloseable {
 
     private Peer member(int index) {
         String name = name(index);
-        String role = index < 4 ? "voter" : index == 4 ? "witness" : "host";
+        String role = index < 3 ? "voter" : index == 4 ? "witness" : "host";
         String zone = index == 4 ? "" : ZONES.get(index % ZONES.size());
         String address = name + ".hedgerow.storage.svc.cluster.local:2380";
         var pings = new StatusReport.Pings(5L * reports, 5.0 * reports * (index == 2 ? 300 : 1.5));
-        return new Peer(name, address, zone, role, false, index < 4, true, !name.equals(DOWN), 1.5, pings, 0);
+        return new Peer(name, address, zone, role, false, index < 3, true, !name.equals(DOWN), 1.5, pings, 0);
     }
 
     private static Placement group(int index) {

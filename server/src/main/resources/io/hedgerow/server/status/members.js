@@ -6,6 +6,7 @@ import {NOTHING, count, millis, number, span} from './words.js';
 
 const PAGE_ROWS = 10;
 const NEWS_MILLIS = 10_000;
+const IDLE_WITNESS = 'up, but idle while the number of voters is odd';
 const OWN_STATES = {HALTED: 'halted', DISK_FULL: 'out of disk space', REPAIRING: 'being repaired', CATCHING_UP: 'catching up'};
 
 /** When each member was last down or behind. */
@@ -24,7 +25,7 @@ export function membersIn(report) {
     return {
       ...peer,
       ...standing,
-      state: withNews(peer.name, standing),
+      state: standing.up && peer.role === 'witness' && status.witnessIdle ? IDLE_WITNESS : withNews(peer.name, standing),
       decides: peer.role === 'voter' || peer.role === 'witness',
       leads: standing.up && peer.name === status?.leader && hasLeaders(status),
       roundTrip: measured ? roundTripTo(peer, status) : NOTHING,
