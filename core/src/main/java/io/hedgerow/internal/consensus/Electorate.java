@@ -24,8 +24,9 @@ public final class Electorate<M> {
     public Electorate(Host<M> host, Voters voters) {
         this.host = host;
         this.quorums = voters.recoveryQuorums(host.grantedHalf());
-        this.commitQuorums = voters.commitQuorums(host.grantedHalf());
-        this.majorities = voters.majorities(host.grantedHalf());
+        boolean allAlike = voters.commitQuorum() == 0;
+        this.commitQuorums = allAlike ? quorums : voters.commitQuorums(host.grantedHalf());
+        this.majorities = allAlike ? quorums : voters.majorities(host.grantedHalf());
         this.voters = voters.members().stream().mapToLong(Long::longValue).toArray();
         this.others = Arrays.stream(this.voters).filter(id -> id != host.self()).toArray();
     }

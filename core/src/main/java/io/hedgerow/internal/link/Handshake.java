@@ -67,7 +67,7 @@ public final class Handshake {
                 self.name(),
                 self.storageId(),
                 settings.advertisedAddress(),
-                settings.clientAddress(),
+                settings.witness() ? "" : settings.clientAddress(),
                 self.phase(),
                 self.roster(),
                 settings.founders(),
