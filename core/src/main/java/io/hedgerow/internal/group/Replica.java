@@ -39,6 +39,7 @@ import io.hedgerow.internal.group.order.EarlyCommit;
 import io.hedgerow.internal.group.order.FetchedDecisions;
 import io.hedgerow.internal.group.order.Sequencer;
 import io.hedgerow.internal.group.propose.Controls;
+import io.hedgerow.internal.group.propose.Footprints;
 import io.hedgerow.internal.group.propose.Stamper;
 import io.hedgerow.internal.group.propose.Submitter;
 import io.hedgerow.internal.group.propose.Window;
@@ -190,16 +191,15 @@ public final class Replica {
                 this::preserve,
                 troubles);
         applier = newApplier(node, worker);
-        exports = new Exports(loop, history, applier);
         divergence = new DivergenceCheck(
                 loop, history, peers, outbox, replay, applier, calls, definition, this::takeSnapshot);
 
         controls = new Controls(loop, role, route);
         submitter = newSubmitter(node);
-        earlyCommit = new EarlyCommit(history, role, submitter, applier, options.outOfOrderCommit());
+        earlyCommit = new EarlyCommit(history, role, submitter, controls, applier, options.outOfOrderCommit());
+        exports = new Exports(loop, history, applier, earlyCommit);
         mastership = newMastership(results, master);
-        reads = new Reads(
-                loop, history, outbox, role, replay, route, calls, mastership::mayReadAlone, earlyCommit::answer);
+        reads = newReads();
 
         cores = newCoreRunner(node);
         Delivery delivery = new Delivery(loop, applier, submitter, controls, earlyCommit);
@@ -450,8 +450,34 @@ public final class Replica {
     private Submitter newSubmitter(Services node) {
         Window window = new Window(loop, history, role, node.limits(), node.window(), node.journal()::quickSyncNanos);
         Stamper stamper = definition.id() == Definition.DIRECTORY ? Stamper.NONE : new Stamps(clock, versions);
+        Footprints footprints = definition.options().outOfOrderCommit() ? applier::findFootprint : null;
         return new Submitter(
-                loop, history, role, replay, trust, route, calls, window, stamper, node.incarnations(), node.meters());
+                loop,
+                history,
+                role,
+                replay,
+                trust,
+                route,
+                calls,
+                window,
+                stamper,
+                footprints,
+                node.incarnations(),
+                node.meters());
+    }
+
+    private Reads newReads() {
+        return new Reads(
+                loop,
+                history,
+                outbox,
+                role,
+                replay,
+                route,
+                calls,
+                mastership::mayReadAlone,
+                earlyCommit::runsQueriesInTurn,
+                earlyCommit::answer);
     }
 
     private Mastership newMastership(HeldResults results, MasterHandle master) {

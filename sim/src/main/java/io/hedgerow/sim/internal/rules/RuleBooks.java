@@ -17,6 +17,7 @@ final class RuleBooks {
             case MENCIUS -> new MenciusRules(first, decisions, quorums);
             case QUEPAXA -> new QuePaxaRules(quorums);
             case RABIA -> new RabiaRules(decisions, quorums);
+            case EPAXOS -> new EPaxosRules(first, decisions);
         };
     }
 }
