@@ -25,7 +25,7 @@ export function showGroups({status, groups: table}, members, refresh) {
   element('placement').hidden = !states.length;
   if (!states.length) return;
   element('placement').classList.toggle('stale', !status.current);
-  show('placement-title', status.current ? 'Placed groups' : 'Placed groups, last seen');
+  show('placement-title', status.current ? 'Where groups live' : 'Where groups live, last seen');
 
   showList(element('group-states'), states, {
     idOf: state => state,

@@ -27,7 +27,7 @@ export function healthOf({status, conditions, groups}, members) {
   const {NO_MAJORITY: stopped, SHORT: short} = groups.states;
   if (stopped) {
     return bad(`Partly down: ${tally}, ${lead}`,
-      `Calls on the keys succeed, but not those on ${count(stopped, 'group')} without a majority. Bring back their voters, listed under "Placed groups".`);
+      `Calls on the keys succeed, but not those on ${count(stopped, 'group')} without a majority. Bring back their voters, listed under "Where groups live".`);
   }
   const warnings = warningsOf(status, members, down);
   if (short) warnings.push(`${count(short, 'group')} ${short === 1 ? 'is' : 'are'} short of replicas`);
