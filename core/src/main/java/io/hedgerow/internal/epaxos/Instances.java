@@ -88,11 +88,11 @@ final class Instances {
         return !Arrays.equals(committed, horizon);
     }
 
-    /** The first open instances of a row. */
-    List<Instance> open(int row) {
+    /** The first open instances of a row above a number. */
+    List<Instance> open(int row, long above) {
         List<Instance> open = new ArrayList<>();
-        long last = Math.min(horizon[row], committed[row] + MAX_ATTENDED);
-        for (long number = committed[row] + 1; number <= last; number++) {
+        long before = Math.max(committed[row], above);
+        for (long number = before + 1; number <= Math.min(horizon[row], before + MAX_ATTENDED); number++) {
             Instance instance = obtain(new InstanceId(row, number));
             if (instance.outcome == null) open.add(instance);
         }

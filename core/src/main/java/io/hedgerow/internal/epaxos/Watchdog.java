@@ -22,6 +22,7 @@ final class Watchdog {
     private static final int TICKS_BEFORE_ASKING = 2;
 
     private static final int TICKS_BEFORE_RECOVERY = Electorate.RETRIES_PER_TIMEOUT + 1;
+    private static final int TICKS_BEFORE_FORGETTING = 2;
     private static final int MAX_TICKS_FOR_ROUNDS = 8;
     private static final int MAX_TICKS_BETWEEN_RESENDS = 16;
     private static final int CHEAP_BYTES = 4 << 10;
@@ -34,6 +35,10 @@ final class Watchdog {
     /** For each row, the voters that have said since the last tick that they cannot reach its owner, as bits. */
     private final long[] outOfReach;
 
+    /** What other voters have logged. It is left to catching up, for as long as one of them goes on saying so. */
+    private final long[] loggedElsewhere;
+
+    private int ticksSinceBehind;
     private long tickAt = Host.NEVER;
     private boolean diskIsBehind;
 
@@ -46,21 +51,18 @@ final class Watchdog {
         this.instances = instances;
         this.attempts = attempts;
         outOfReach = new long[rows.count()];
+        loggedElsewhere = new long[rows.count()];
     }
 
     void onOutOfReach(long from, int row) {
         outOfReach[row] |= rows.bitOf(from);
     }
 
-    /** What another voter has logged needs no recovery, as long as that voter goes on saying so. */
     void onBehind(RowVector logged) {
         if (rows.logged.containsAll(logged)) return;
         host.catchUp();
-        for (int row = 0; row < rows.count(); row++) {
-            for (Instance instance : instances.above(row, instances.committedThrough(row))) {
-                if (logged.covers(instance.id)) instance.ticksOfBallot = 0;
-            }
-        }
+        logged.raise(loggedElsewhere);
+        ticksSinceBehind = 0;
     }
 
     void onDiskProbe() {
@@ -91,9 +93,10 @@ final class Watchdog {
 
     private void tick() {
         Arrays.fill(outOfReach, 0);
+        confirmBehind();
         List<Instance> late = new ArrayList<>();
         for (int row = 0; row < rows.count(); row++) {
-            for (Instance instance : instances.open(row)) {
+            for (Instance instance : instances.open(row, loggedElsewhere[row])) {
                 if (instance.isSettled()) continue;
                 instance.ticksOpen++;
                 // While this disk is slow, others are likely to be. A recovery would then undo work that is under way.
@@ -105,6 +108,17 @@ final class Watchdog {
         if (diskIsBehind) return;
         diskIsBehind = true;
         host.sendWhenDurable(host.self(), new DiskProbe());
+    }
+
+    /** Those who are ahead may die before this voter has caught up. It must then finish the instances after all. */
+    private void confirmBehind() {
+        if (++ticksSinceBehind > TICKS_BEFORE_FORGETTING) Arrays.fill(loggedElsewhere, 0);
+        List<InstanceId> first = new ArrayList<>();
+        for (int row = 0; row < rows.count(); row++) {
+            long committed = instances.committedThrough(row);
+            if (committed < loggedElsewhere[row]) first.add(new InstanceId(row, committed + 1));
+        }
+        if (!first.isEmpty()) rows.electorate.sendToOthers(new Ask(first, List.of()));
     }
 
     private void attendTo(Instance instance, List<Instance> late) {
@@ -138,7 +152,7 @@ final class Watchdog {
         boolean ownerIsGone = !reachable && rows.electorate.quorums().isQuorum(voter -> cannotReach(voter, row));
         boolean mayRecover = rows.electorate.isQuorumReachable();
         List<Instance> unasked = new ArrayList<>();
-        for (Instance instance : instances.open(row)) {
+        for (Instance instance : instances.open(row, loggedElsewhere[row])) {
             if (instance.isSettled() || attempts.of(instance.id) != null) continue;
             if (mayRecover && isAbandoned(instance, ownerIsGone)) {
                 attempts.recover(instance);

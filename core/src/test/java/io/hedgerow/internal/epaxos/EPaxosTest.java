@@ -8,6 +8,8 @@ import io.hedgerow.internal.consensus.Buckets;
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.CoreFuzzer;
 import io.hedgerow.internal.consensus.QuietProtocolContract;
+import io.hedgerow.internal.epaxos.Message.Behind;
+import io.hedgerow.internal.epaxos.Message.Commit;
 import io.hedgerow.internal.epaxos.Message.PreAccept;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -108,6 +110,23 @@ class EPaxosTest extends QuietProtocolContract<Message, LoggedInstances> {
         cluster.propose(2, "x", key(1)).settle();
         assertThat(cluster.log(2)).isEmpty();
         cluster.runUntil(() -> cluster.host(2).isServed(), ofSeconds(1));
+    }
+
+    @Test
+    void aVoterThatIsFarBehindLeavesWhatOthersHaveLoggedToCatchingUp() {
+        var cluster = keyedCluster(3).automaticCatchUp(false).lose(envelope -> envelope.to() == 3);
+        for (int batch = 0; batch < 200; batch++) cluster.propose(1, "x").settle();
+        cluster.release().resetCounts().propose(1, "x").advance(ofSeconds(10));
+        assertThat(cluster.events("epaxos.recovery")).isZero();
+        assertThat(cluster.messages(envelope -> envelope.from() == 3)).isLessThan(100);
+    }
+
+    @Test
+    void aVoterFinishesInstancesItselfIfTheOneThatHadLoggedThemDies() {
+        var cluster = keyedCluster(3).automaticCatchUp(false).lose(envelope -> envelope.is(Commit.class));
+        cluster.propose(1, "x").runUntil(() -> cluster.sentBy(1, Behind.class).size() == 1, ofSeconds(1));
+        cluster.settle().release().crash(1).advance(ofSeconds(2));
+        assertThat(cluster.applied(2)).containsExactly("x");
     }
 
     @Test
