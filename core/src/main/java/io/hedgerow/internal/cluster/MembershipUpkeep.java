@@ -118,6 +118,8 @@ public final class MembershipUpkeep {
     private void reportZone(Seat seat, String zone) {
         if (seat.zone().equals(zone) || directory.level() < Levels.SECOND || errand.isBusy()) return;
         if (zone.equals(refusedZones.get(seat.storageId()))) return;
+        if (!seat.zone().isEmpty())
+            LOG.warn("'{}' was in the zone '{}' and now gives '{}', so replicas may move", seat.name(), seat.zone(), zone);
         errand.submit(Op.ZONE.begin().i64(seat.storageId()).string(zone), refusal -> {
             refusedZones.put(seat.storageId(), zone);
             meters.count("member.zone_refused");
