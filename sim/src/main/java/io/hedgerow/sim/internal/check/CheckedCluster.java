@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -51,6 +52,9 @@ public final class CheckedCluster {
     private final Map<Replica, Long> staleFloors = new HashMap<>();
     private final Map<Replica, History.Origin> sessions = new HashMap<>();
     private final NavigableMap<String, Long> counts = new TreeMap<>();
+    private final Map<Replica, BooleanSupplier> ledgerDeaths = new HashMap<>();
+    private final Set<String> movingGroups = new HashSet<>();
+    private final Set<String> hosts = new HashSet<>();
     private int snapshotBytes = 100;
     private boolean ledgersKeepDisks;
     private Predicate<SimulatedMember> checkpoints = member -> false;
@@ -104,6 +108,18 @@ public final class CheckedCluster {
                 (group, history) -> staleFloors.put(new Replica(member.name(), group), history.completedPosition()));
     }
 
+    /** Says that a group is placed. Its calls travel in sessions, and any of its replicas may answer a stale read. */
+    public void expectMoves(String group) {
+        movingGroups.add(group);
+        history(group).expectGaps();
+    }
+
+    /** Says that a member is a host, whose calls on every group are as those on a placed one. */
+    public void expectHost(SimulatedMember member) {
+        hosts.add(member.name());
+        histories.values().forEach(History::expectGaps);
+    }
+
     /** A cluster to be founded from a backup of this one. */
     public CheckedCluster successor(ClusterBuilder builder) {
         return new CheckedCluster(builder).snapshotBytes(snapshotBytes).ledgersOnDisk(checkpoints);
@@ -135,8 +151,18 @@ public final class CheckedCluster {
         return Optional.ofNullable(ledgers.get(new Replica(member.name(), group)));
     }
 
+    /** The ledger of the replica that the member holds now, if it holds one. */
+    public Optional<Ledger> heldLedger(SimulatedMember member, String group) {
+        BooleanSupplier died = ledgerDeaths.get(new Replica(member.name(), group));
+        return ledger(member, group).filter(ledger -> !ledger.isClosed() && died != null && !died.getAsBoolean());
+    }
+
     public History history(String group) {
-        return histories.computeIfAbsent(group, name -> new History(name, this::report));
+        return histories.computeIfAbsent(group, name -> {
+            History history = new History(name, this::report);
+            if (!hosts.isEmpty()) history.expectGaps();
+            return history;
+        });
     }
 
     /** How calls have ended, by kind, and how many tenures of masters there have been. */
@@ -237,6 +263,7 @@ public final class CheckedCluster {
 
     private long mustSee(String caller, String group, Consistency consistency) {
         if (isLinearizable(consistency)) return history(group).completedPosition();
+        if (movingGroups.contains(group) || hosts.contains(caller)) return consistency.minimumPosition();
         return Math.max(consistency.minimumPosition(), staleFloors.getOrDefault(new Replica(caller, group), 0L));
     }
 
@@ -278,6 +305,7 @@ public final class CheckedCluster {
                 ? new DiskLedger(member.name(), history(group), surroundings)
                 : new Ledger(member.name(), history(group), saved, surroundings);
         ledgers.put(replica, ledger);
+        ledgerDeaths.put(replica, member.deathWatch());
         return ledger;
     }
 

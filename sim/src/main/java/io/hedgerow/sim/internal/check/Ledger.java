@@ -35,6 +35,7 @@ public class Ledger implements StateMachine {
     private final Surroundings surroundings;
     private final long savedPosition;
     private State state;
+    private boolean closed;
 
     /** Starts from what an earlier instance gave to its own disk, if that kept it. */
     Ledger(String member, History history, State saved, Surroundings surroundings) {
@@ -53,6 +54,11 @@ public class Ledger implements StateMachine {
     /** The position of the last command that it holds. */
     public long position() {
         return state.position;
+    }
+
+    /** Whether its replica has stopped, or has been dropped. */
+    public boolean isClosed() {
+        return closed;
     }
 
     static long digestIn(byte[] reply) {
@@ -122,6 +128,11 @@ public class Ledger implements StateMachine {
         // What its disk held may be stained, and must not come back at the next start.
         if (restored.stain != state.stain) surroundings.ownDisk.accept(restored);
         state = restored;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
     }
 
     @Override

@@ -28,6 +28,8 @@ public final class Violation extends AssertionError {
         WHOLE_BACKUPS,
         /** A group's voters are never fewer than the list of members shows, and a refused change has no effect. */
         TRUE_MEMBERS,
+        /** A placed group keeps its full number of voters, and ends with just so many replicas, where they belong. */
+        PLACEMENT,
         /** A replica that goes astray stops, and no healthy one is accused. */
         ASTRAY_STOPS,
         /** The format level rises only when asked and when every member can follow, and never falls. */

@@ -4,6 +4,7 @@ import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.run.operator.Operator;
 import io.hedgerow.sim.internal.run.setup.Dice;
 import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Layout;
 import io.hedgerow.sim.internal.run.setup.Roster;
 import io.hedgerow.sim.internal.run.setup.Settings;
 import java.util.ArrayList;
@@ -21,7 +22,10 @@ final class Activities {
         Dice dice = new Dice(checked.cluster().random("activities"));
         if (dice.percent(50)) checked.quirks().offerDigests();
         if (dice.percent(25)) chosen.add(new RemoteUsers(checked, roster, groups, settings, count));
-        if (dice.percent(15)) chosen.add(new Upgrades(checked, roster, settings, count));
+        if (settings.layout().upgrades()) chosen.add(new Upgrades(checked, roster, settings, count));
+        Layout.Kind kind = settings.layout().kind();
+        if (kind == Layout.Kind.PLACED || kind == Layout.Kind.HOMES)
+            chosen.add(new Placements(checked, roster, groups, count));
         if (dice.percent(15)) chosen.add(new Errors(checked, roster, groups, count));
         if (dice.percent(15)) chosen.add(new Backups(checked, roster, groups, count));
     }

@@ -164,7 +164,7 @@ final class Ambush {
     }
 
     private void spring(Aim aim, SimulatedMember victim) {
-        if (strikesLeft == 0 || !roster.members().contains(victim)) return;
+        if (strikesLeft == 0 || !roster.processes().contains(victim)) return;
         armed.remove(aim);
         count.accept("aim." + aim.name().toLowerCase(Locale.ROOT));
         Duration delay = dice.percent(50) ? Duration.ZERO : dice.micros(1, 200 + 4 * latencyMicros);
@@ -175,7 +175,7 @@ final class Ambush {
     }
 
     private void strike(SimulatedMember victim) {
-        if (over || strikesLeft == 0 || !roster.members().contains(victim)) return;
+        if (over || strikesLeft == 0 || !roster.processes().contains(victim)) return;
         strikesLeft--;
         blows.strike(victim);
     }

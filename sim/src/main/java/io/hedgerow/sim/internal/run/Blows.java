@@ -73,7 +73,7 @@ final class Blows {
         count.accept("fault." + kind.name().toLowerCase(Locale.ROOT));
         switch (kind) {
             case BOUNCE -> bounce(victim);
-            case BOUNCE_ALL -> roster.members().forEach(this::bounce);
+            case BOUNCE_ALL -> roster.processes().forEach(this::bounce);
             case TORN_WRITE -> victim.disk().interruptAfter(dice.between(1, 6), () -> bounce(victim));
             case SECOND_DEATH -> dieTwice(victim);
             case HALF_HEARD -> dieHalfHeard(victim);
@@ -104,7 +104,7 @@ final class Blows {
     }
 
     private void dieHalfHeard(SimulatedMember victim) {
-        List<SimulatedMember> others = new ArrayList<>(roster.members());
+        List<SimulatedMember> others = new ArrayList<>(roster.processes());
         others.remove(victim);
         List<Cuts.Route> routes = new ArrayList<>();
         int hearers = dice.between(0, others.size() / 2);

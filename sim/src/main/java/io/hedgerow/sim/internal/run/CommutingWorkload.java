@@ -33,7 +33,12 @@ final class CommutingWorkload {
     private final Roster roster;
     private final Settings settings;
     private final List<Protocol> protocols;
+
+    /** Those that give the runtime the chance to commit out of order. */
+    private final List<Protocol> able;
+
     private final Dice dice;
+    private Protocol first = Protocol.MENCIUS;
     private boolean stopped;
 
     CommutingWorkload(
@@ -48,13 +53,18 @@ final class CommutingWorkload {
         this.roster = roster;
         this.settings = settings;
         this.protocols = protocols;
+        able = settings.layout().usable(protocols).stream()
+                .filter(protocol -> protocol == Protocol.MENCIUS || protocol == Protocol.EPAXOS)
+                .toList();
         dice = new Dice(cluster.random("commuting"));
     }
 
-    /** Only Mencius gives the runtime the chance to commit out of order, and only some runs take it. */
+    /** Only some runs have this group. More of EPaxos's do, since no other group reaches its fast path. */
     void start() {
-        stopped = !protocols.contains(Protocol.MENCIUS) || !dice.percent(30);
-        if (!stopped) burst();
+        stopped = able.isEmpty() || !dice.percent(able.equals(List.of(Protocol.EPAXOS)) ? 60 : 30);
+        if (stopped) return;
+        first = dice.pick(able);
+        burst();
     }
 
     /** Ends the load, and returns whether there was any. */
@@ -66,12 +76,17 @@ final class CommutingWorkload {
 
     /** Every member must show all that was acknowledged. */
     void readEverywhere() {
-        for (SimulatedMember member : roster.members()) {
+        for (SimulatedMember member : callers()) {
             if (IntStream.range(0, LAST_READ_TRIES).noneMatch(attempt -> canRead(member))) {
                 throw new Violation(Violation.Promise.PROGRESS, "no service in " + GROUP + " on " + member);
             }
         }
         cluster.runFor(Duration.ZERO);
+    }
+
+    /** A host's calls would travel in a session, whose own entries the history of this group does not allow for. */
+    private List<SimulatedMember> callers() {
+        return roster.members().stream().filter(member -> !roster.isHost(member)).toList();
     }
 
     private boolean canRead(SimulatedMember member) {
@@ -84,14 +99,14 @@ final class CommutingWorkload {
         if (stopped) return;
         long spanMicros = 10 + 4 * settings.latency().toNanos() / 1000;
         for (int calls = dice.between(2, 10); calls > 0; calls--) {
-            cluster.schedule(dice.micros(1, spanMicros), () -> call(dice.pick(roster.members())));
+            cluster.schedule(dice.micros(1, spanMicros), () -> call(dice.pick(callers())));
         }
         cluster.schedule(dice.millis(10, 400), this::burst);
     }
 
     private CompletableFuture<Group> open(SimulatedMember member) {
         GroupOptions options =
-                GroupOptions.of(Registers.NAME).withProtocol(Protocol.MENCIUS).withOutOfOrderCommit();
+                GroupOptions.of(Registers.NAME).withProtocol(first).withOutOfOrderCommit();
         return member.node().createGroup(GROUP, options);
     }
 
@@ -109,7 +124,7 @@ final class CommutingWorkload {
         if (kind < 10) return history.query(member, group, Consistency.LINEARIZABLE);
         if (kind < 20) return history.query(member, group, Consistency.STALE);
         if (kind < 25) return group.snapshot();
-        if (kind < 27) return group.switchProtocol(dice.percent(60) ? Protocol.MENCIUS : dice.pick(protocols));
+        if (kind < 27) return group.switchProtocol(dice.pick(dice.percent(60) ? able : protocols));
         return history.submit(member, group, dice.between(Registers.ALL_REGISTERS, Registers.COUNT - 1));
     }
 }

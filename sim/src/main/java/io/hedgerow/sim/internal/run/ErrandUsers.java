@@ -124,7 +124,7 @@ final class ErrandUsers implements Activity {
         Place place = subscriber.place;
         if (subscriber.subscription.ended().isDone()) return false;
         // The client may be left with a member that was lost, or know of none that remains.
-        if (place.member == null) return roster.members().equals(cluster.members());
+        if (place.member == null) return roster.processes().equals(cluster.members());
         return roster.members().contains(place.member) && place.member.isRunning() && place.member.node() == place.node;
     }
 

@@ -42,7 +42,7 @@ final class Errors implements Activity {
     public void start() {
         cluster.schedule(dice.millis(100, 1_500), () -> {
             if (stopped) return;
-            arm(dice.pick(roster.members()));
+            arm(dice.pick(roster.processes()));
             start();
         });
     }

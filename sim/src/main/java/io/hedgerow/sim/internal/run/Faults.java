@@ -83,13 +83,13 @@ final class Faults {
     private void strike() {
         if (over) return;
         Kind kind = dice.pick(kinds);
-        SimulatedMember victim = dice.pick(roster.members());
+        SimulatedMember victim = dice.pick(roster.processes());
         count.accept("fault." + kind.name().toLowerCase(Locale.ROOT));
         switch (kind) {
             case POWER_CUT -> roster.reviveAfter(spell(), victim.crash());
             case KILL -> roster.reviveAfter(spell(), victim.kill());
             case BLACKOUT ->
-                roster.members().forEach(member -> roster.reviveAfter(dice.millis(1, 500), member.crash()));
+                roster.processes().forEach(member -> roster.reviveAfter(dice.millis(1, 500), member.crash()));
             case INTERRUPTED_WRITE -> victim.disk().interruptAfter((int) dice.scale(1, 40), () -> fell(victim));
             case PARTITION -> partition();
             case ONE_WAY_PARTITION -> blockOneWay(victim);
@@ -114,7 +114,7 @@ final class Faults {
     }
 
     private void partition() {
-        List<SimulatedMember> members = roster.members();
+        List<SimulatedMember> members = roster.processes();
         block(Cuts.between(dice.some(dice.between(1, (members.size() + 1) / 2), members), cluster.members(), true));
     }
 
@@ -127,7 +127,7 @@ final class Faults {
     private void blockSome() {
         List<Cuts.Route> routes = new ArrayList<>();
         for (SimulatedMember member : dice.some(dice.between(1, roster.members().size()), roster.members())) {
-            routes.addAll(Cuts.between(List.of(member), List.of(dice.pick(roster.members())), dice.percent(70)));
+            routes.addAll(Cuts.between(List.of(member), List.of(dice.pick(roster.processes())), dice.percent(70)));
         }
         block(routes);
     }

@@ -3,6 +3,7 @@ package io.hedgerow.sim.internal.run;
 import static java.time.Duration.ofMillis;
 
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Member;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.ClusterBuilder;
@@ -16,11 +17,14 @@ import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.rules.Referee;
 import io.hedgerow.sim.internal.run.setup.Dice;
 import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Layout;
 import io.hedgerow.sim.internal.run.setup.Roster;
 import io.hedgerow.sim.internal.run.setup.Settings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -46,6 +50,7 @@ public final class RandomRun {
     private final CheckedCluster checked;
     private final SimulatedCluster cluster;
     private final boolean runsErrands;
+    private final boolean placesErrands;
     private final boolean keepsAllEvents;
     private @Nullable ErrandUsers errands;
 
@@ -53,7 +58,7 @@ public final class RandomRun {
         this.seed = seed;
         this.protocols = protocols;
         dice = new Dice(new SplittableRandom(seed).split());
-        settings = Settings.draw(dice);
+        settings = Settings.draw(dice, protocols);
         ClusterBuilder builder = SimulatedCluster.withSeed(seed).maxSteps(MAX_STEPS);
         settings.applyTo(builder, dice);
         mischief = new Mischief(new Dice(new SplittableRandom(~seed).split()));
@@ -62,6 +67,7 @@ public final class RandomRun {
         Dice errandDice = new Dice(new SplittableRandom(seed + Long.MIN_VALUE).split());
         runsErrands = errandDice.percent(30);
         keepsAllEvents = errandDice.percent(60);
+        placesErrands = settings.layout().replicas() > 0 && errandDice.percent(70);
         if (runsErrands) declareErrands(builder, errandDice);
         adjust.accept(builder);
         checked = new CheckedCluster(builder).snapshotBytes((int) dice.scale(1, 4000));
@@ -95,10 +101,12 @@ public final class RandomRun {
     }
 
     private void declareErrands(ClusterBuilder builder, Dice draws) {
+        Layout layout = settings.layout();
+        GroupOptions options = GroupOptions.of(Errands.NAME).withProtocol(draws.pick(layout.usable(protocols)));
         builder.stateMachine(
                         Errands.NAME,
                         (member, group) -> Objects.requireNonNull(errands).newMachine(member))
-                .group(Errands.NAME, GroupOptions.of(Errands.NAME).withProtocol(draws.pick(protocols)));
+                .group(Errands.NAME, placesErrands ? options.withReplicas(layout.replicas()) : options);
         if (!keepsAllEvents) builder.eventRetention(draws.scale(100, 10_000));
     }
 
@@ -123,8 +131,8 @@ public final class RandomRun {
 
     private void play() {
         cluster.note("run", "seed " + seed + ", " + settings);
-        Roster roster = new Roster(checked);
-        Groups groups = new Groups(checked, protocols);
+        Roster roster = new Roster(checked, settings.layout());
+        Groups groups = new Groups(checked, settings.layout(), protocols);
         Workload workload = new Workload(checked, roster, groups, settings);
         Steering steering = new Steering(checked, roster, groups, settings, protocols, this::count);
         CommutingWorkload commuting = new CommutingWorkload(checked, commutingHistory, roster, settings, protocols);
@@ -137,7 +145,9 @@ public final class RandomRun {
             errands = new ErrandUsers(checked, roster, keepsAllEvents, this::count);
             activities.add(errands);
         }
-        for (SimulatedMember member : roster.members()) roster.reviveAfter(dice.micros(1, 200_000), member);
+        count("layout." + settings.layout().kind().name().toLowerCase(Locale.ROOT));
+        if (settings.layout().hosts() > 0) foundWithHosts(roster);
+        for (SimulatedMember member : roster.processes()) roster.reviveAfter(dice.micros(1, 200_000), member);
         workload.start();
         commuting.start();
         steering.start();
@@ -154,9 +164,16 @@ public final class RandomRun {
         ambush.end();
         mischief.end();
         faults.end();
-        if (activities.areIdle() && isFounded(groups) && dice.percent(40)) loseMinority(roster);
-        activities.conclude(new Finale(checked, roster, groups));
+        Finale finale = new Finale(checked, roster, groups);
+        if (activities.areIdle() && isFounded(groups) && dice.percent(40)) loseSome(roster, finale);
+        activities.conclude(finale);
         if (commuted) commuting.readEverywhere();
+    }
+
+    /** In calm, since groups that were made before the hosts had joined would all lie on the founders. */
+    private void foundWithHosts(Roster roster) {
+        cluster.startAll();
+        for (SimulatedMember host : cluster.addHosts(settings.layout().hosts())) roster.add(host, Member.Role.HOST);
     }
 
     /** Founding needs every founder, so none may go for good before it has served. */
@@ -164,9 +181,16 @@ public final class RandomRun {
         return groups.names().stream().anyMatch(group -> checked.history(group).lastPosition() > 0);
     }
 
-    private void loseMinority(Roster roster) {
-        List<SimulatedMember> voters = roster.voters();
-        for (SimulatedMember lost : dice.some((voters.size() - 1) / 2, voters)) {
+    /** As many as the layout promises to survive. A witness promises nothing while a group is degraded. */
+    private void loseSome(Roster roster, Finale finale) {
+        List<SimulatedMember> candidates = new ArrayList<>(roster.holders());
+        int losses = roster.tolerated();
+        if (roster.witness().isPresent() && candidates.size() % 2 == 0) {
+            finale.demand("not settled:", roster::unsettled);
+            candidates.add(roster.witness().get());
+            losses++;
+        }
+        for (SimulatedMember lost : dice.some(losses, candidates)) {
             count("finale.member_lost");
             roster.forget(lost);
             if (dice.percent(50)) lost.crash();

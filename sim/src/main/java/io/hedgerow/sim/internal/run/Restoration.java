@@ -2,6 +2,7 @@ package io.hedgerow.sim.internal.run;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
@@ -81,10 +82,12 @@ final class Restoration {
         victim.disk().heal();
     }
 
-    /** As a program does that creates its groups at every start. */
+    /** As a program does that creates its groups at every start. The new cluster may have no room to place it. */
     private void createAgain(String group) {
         restored.inherit(old, group, 0);
-        cluster.createGroup(group, groups.options(group));
+        GroupOptions options = groups.options(group);
+        GroupOptions plain = GroupOptions.of(CheckedCluster.LEDGER).withProtocol(options.protocol());
+        cluster.createGroup(group, groups.hasMaster(group) ? plain.withMaster(options.masterLease()) : plain);
     }
 
     private void use(String name) {

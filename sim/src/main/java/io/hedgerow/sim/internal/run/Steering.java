@@ -1,12 +1,16 @@
 package io.hedgerow.sim.internal.run;
 
+import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
+import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.run.setup.Dice;
 import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Layout;
 import io.hedgerow.sim.internal.run.setup.Roster;
 import io.hedgerow.sim.internal.run.setup.Settings;
 import java.util.List;
@@ -43,7 +47,8 @@ final class Steering {
         this.count = count;
         dice = new Dice(checked.cluster().random("steering"));
         changesGroups = dice.percent(30);
-        for (int left = changesGroups || dice.percent(15) ? dice.between(1, 3) : 1; left > 0; left--)
+        boolean placed = settings.layout().kind() == Layout.Kind.PLACED;
+        for (int left = changesGroups || placed || dice.percent(15) ? dice.between(1, 3) : 1; left > 0; left--)
             groups.add(settings.latency());
     }
 
@@ -66,7 +71,7 @@ final class Steering {
 
     /** Asks for a change of leader. */
     void transferNow() {
-        String target = dice.pick(roster.voters()).name();
+        String target = dice.pick(roster.holders()).name();
         withAnyHandle((member, group) ->
                 call(member, "transfer", group.name() + " to " + target, group.transferLeadership(target)));
     }
@@ -75,8 +80,7 @@ final class Steering {
     void switchNow() {
         if (protocols.size() == 1) return;
         Protocol next = dice.pick(protocols);
-        withAnyHandle(
-                (member, group) -> call(member, "switch", group.name() + " to " + next, group.switchProtocol(next)));
+        withAnyHandle((member, group) -> switchTo(next, member, group));
     }
 
     /** Has the member submit a command to each group, and read it. */
@@ -96,10 +100,9 @@ final class Steering {
     }
 
     private void steer(SimulatedMember member, Group group) {
-        String target = dice.pick(roster.voters()).name();
+        String target = dice.pick(roster.holders()).name();
         if (protocols.size() > 1 && dice.percent(60)) {
-            Protocol next = dice.pick(protocols);
-            call(member, "switch", group.name() + " to " + next, group.switchProtocol(next));
+            switchTo(dice.pick(protocols), member, group);
         } else if (changesGroups && dice.percent(50)) {
             createOrDelete(member, group.name());
         } else if (groups.hasMaster(group.name()) && dice.percent(50)) {
@@ -113,6 +116,27 @@ final class Steering {
         } else {
             call(member, "snapshot", group.name(), group.snapshot());
         }
+    }
+
+    /** It is asked for even where the group's quorum or the format level rules it out, and must then be refused. */
+    private void switchTo(Protocol next, SimulatedMember member, Group group) {
+        String what = group.name() + " to " + next;
+        boolean breaksQuorum =
+                groups.options(group.name()).commitQuorum() > 0 && !Layout.WITH_COMMIT_QUORUM.contains(next);
+        Cluster admin = member.node().cluster();
+        CompletableFuture<?> switched = group.switchProtocol(next);
+        call(member, "switch", what, switched);
+        switched.thenRun(() -> {
+            if (breaksQuorum) broken(Violation.Promise.REAL_QUORUMS, "in spite of its commit quorum", what);
+            if (!settings.layout().upgrades() || Layout.OF_FIRST_LEVEL.contains(next)) return;
+            admin.freshMembers().thenCompose(fresh -> admin.formatLevel()).thenAccept(level -> {
+                if (level.current() == Levels.FIRST) broken(Violation.Promise.LEVELS, "at the first level", what);
+            });
+        });
+    }
+
+    private void broken(Violation.Promise promise, String though, String what) {
+        checked.report(new Violation(promise, though + ", there is a switch of " + what));
     }
 
     private void createOrDelete(SimulatedMember member, String name) {

@@ -32,9 +32,9 @@ final class Amnesia {
     /** Runs {@code forget} while the member is down. */
     void strike(SimulatedMember member, Runnable forget) {
         List<SimulatedMember> others = roster.othersThan(member);
-        others.retainAll(roster.voters());
+        others.retainAll(roster.holders());
         boolean aimed = dice.percent(65);
-        List<SimulatedMember> absent = dice.some(aimed ? (roster.voters().size() - 1) / 2 : 0, others);
+        List<SimulatedMember> absent = dice.some(aimed ? roster.tolerated() : 0, others);
         List<SimulatedMember> knowing = new ArrayList<>(aimed ? roster.othersThan(member) : List.of());
         knowing.removeAll(absent);
 

@@ -17,6 +17,7 @@ final class Copies {
     private static final String FELL_BEHIND = "repair.behind";
     private static final Duration UNTIL_PEERS_HAVE_SEEN = Duration.ofMillis(500);
 
+    private final CheckedCluster checked;
     private final SimulatedCluster cluster;
     private final Roster roster;
     private final Groups groups;
@@ -26,6 +27,7 @@ final class Copies {
     private Disk.@Nullable Copy copy;
 
     Copies(CheckedCluster checked, Roster roster, Groups groups, Worklist work, Amnesia amnesia, Dice dice) {
+        this.checked = checked;
         this.cluster = checked.cluster();
         this.roster = roster;
         this.groups = groups;
@@ -61,6 +63,9 @@ final class Copies {
         work.awaitCalm();
         takeCopy(member);
         work.awaitWrites(member + " has been copied");
+        // It may hold none of those groups, but every member logs what the directory does.
+        if (roster.layout().hosts() > 0)
+            work.change("restate an address", all -> false, admin -> admin.updateAddress(member.name(), member.address()));
         work.awaitSettled();
         work.pause(UNTIL_PEERS_HAVE_SEEN);
         long[] before = new long[1];
@@ -84,6 +89,7 @@ final class Copies {
         work.then(() -> copy = original.disk().copy());
         work.pause(dice.millis(1, 1_000));
         SimulatedMember clone = cluster.cloneOf(original, original.disk().copy(), roster.nextName());
+        if (roster.isHost(original)) checked.expectHost(clone);
         if (!calm) roster.excuse((member, cause) -> member == original && isDismissalFor(clone, cause));
         work.then(() -> {
             clone.disk().putBack(copy());

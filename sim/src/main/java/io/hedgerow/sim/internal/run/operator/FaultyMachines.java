@@ -46,13 +46,22 @@ final class FaultyMachines {
 
     List<Job> jobs() {
         return List.of(
-                new Job("fault.astray", anyone -> roster.canSpareOne() && roster.runsNewestRelease(), this::goAstray),
-                new Job("unwise.skip", anyone -> roster.canSpareOne(), this::failAlone),
+                new Job("fault.astray", member -> canFail(member) && roster.runsNewestRelease(), this::goAstray),
+                new Job("unwise.skip", this::canFail, this::failAlone),
                 new Job("admin.skip", anyone -> roster.runsNewestRelease(), anyone -> failEverywhere()));
     }
 
+    /** A bug is aimed at one replica, which must stay where it is meanwhile. */
+    private boolean canFail(SimulatedMember member) {
+        return roster.canSpareOne() && !roster.isHost(member) && !unplaced().isEmpty();
+    }
+
+    private List<String> unplaced() {
+        return groups.names().stream().filter(name -> !groups.isPlaced(name)).toList();
+    }
+
     private void goAstray(SimulatedMember astray) {
-        String name = dice.pick(groups.names());
+        String name = dice.pick(unplaced());
         boolean silently = checked.quirks().offersDigests() && dice.percent(50);
         Effect effect = silently ? Effect.STAINS_SILENTLY : Effect.STAINS_REPLIES;
         if (dice.percent(40)) {
@@ -95,7 +104,7 @@ final class FaultyMachines {
 
     /** The others have applied the command, or will, so skipping it would undo what was acknowledged. */
     private void failAlone(SimulatedMember failing) {
-        String name = dice.pick(groups.names());
+        String name = dice.pick(unplaced());
         Quirks.Bug[] bug = provoke(failing.name(), name, Effect.THROWS);
         for (int tries = dice.between(1, 3); tries > 0; tries--) {
             work.then(() -> {

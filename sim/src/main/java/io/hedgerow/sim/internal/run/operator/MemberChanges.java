@@ -28,9 +28,25 @@ final class MemberChanges {
                         "admin.promote",
                         anyone -> hasRoom() || !roster.learners().isEmpty(),
                         anyone -> promote()),
-                new Job("admin.remove", member -> !roster.voters().equals(List.of(member)), this::remove),
+                new Job("admin.remove", roster::canDoWithout, this::remove),
                 new Job("admin.replace", anyone -> hasRoom(), this::replace),
                 new Job("admin.move", anyone -> true, this::move));
+    }
+
+    /** What moves the replicas of placed groups. */
+    List<Job> placementJobs() {
+        return List.of(
+                new Job("admin.add_host", anyone -> hasRoom(), anyone -> add(Member.Role.HOST)),
+                new Job("admin.drain", roster::canDoWithout, this::remove),
+                new Job("fault.long_absence", roster::canSpare, this::stayAway));
+    }
+
+    /** Usually for long enough to be replaced, so that it comes back with replicas that have moved on. */
+    private void stayAway(SimulatedMember absent) {
+        roster.holdDown(dice.percent(50) ? absent.crash() : absent.kill());
+        work.pause(dice.millis(1_000, 5_000));
+        work.awaitWrites(absent + " is away");
+        work.then(() -> roster.release(absent));
     }
 
     boolean hasRoom() {
@@ -85,8 +101,8 @@ final class MemberChanges {
 
     /** Ends as the newcomer starts, and returns it. */
     SimulatedMember beginToReplace(SimulatedMember old) {
-        SimulatedMember added = roster.newcomer();
-        Member.Role role = roster.learners().contains(old) ? Member.Role.LEARNER : Member.Role.VOTER;
+        SimulatedMember added = roster.newcomer().zone(old.zone());
+        Member.Role role = roster.roleOf(old);
         work.change(
                 "replace " + old + " by " + added,
                 all -> Roster.find(all, added).isPresent(),
@@ -99,7 +115,7 @@ final class MemberChanges {
         return added;
     }
 
-    private void move(SimulatedMember moved) {
+    void move(SimulatedMember moved) {
         String address = moved.name() + ":" + dice.between(7001, 60_000);
         if (dice.percent(40)) {
             work.change(

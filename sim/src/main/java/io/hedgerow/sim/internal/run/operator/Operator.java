@@ -7,6 +7,7 @@ import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.internal.check.CheckedCluster;
 import io.hedgerow.sim.internal.run.setup.Dice;
 import io.hedgerow.sim.internal.run.setup.Groups;
+import io.hedgerow.sim.internal.run.setup.Layout;
 import io.hedgerow.sim.internal.run.setup.Roster;
 import io.hedgerow.sim.internal.run.setup.Settings;
 import java.time.Duration;
@@ -51,7 +52,12 @@ public final class Operator {
         Strangers strangers = new Strangers(checked, roster, work, changes, dice);
         all.add(strangers.otherToken());
         jobs = dice.some(dice.percent(30) ? 0 : dice.between(1, MAX_KINDS_OF_JOB), all);
-        if (settings.founders() == 1 && dice.percent(60)) jobs.add(strangers.wipedSoleFounder());
+        Layout.Kind kind = settings.layout().kind();
+        if (kind == Layout.Kind.PLAIN && settings.founders() == 1 && dice.percent(60))
+            jobs.add(strangers.wipedSoleFounder());
+        if (kind == Layout.Kind.PLACED && dice.percent(75)) jobs.addAll(dice.someFew(changes.placementJobs()));
+        if (kind == Layout.Kind.WITNESSED && dice.percent(60))
+            jobs.addAll(dice.someFew(new Sites(checked, roster, work, changes, dice).jobs()));
     }
 
     public void start() {

@@ -45,15 +45,19 @@ final class UnwiseChanges {
 
     List<Job> jobs() {
         return List.of(
-                new Job("unwise.remove_beside_dead", roster::canSpare, this::removeBesideDead),
-                new Job("unwise.remove_beside_frozen", roster::canSpare, this::removeBesideFrozen),
-                new Job("unwise.remove_dead", roster::canSpare, this::removeDead),
+                new Job("unwise.remove_beside_dead", this::isDispensable, this::removeBesideDead),
+                new Job("unwise.remove_beside_frozen", this::isDispensable, this::removeBesideFrozen),
+                new Job("unwise.remove_dead", this::isDispensable, this::removeDead),
                 new Job(
                         "unwise.replace_by_unreachable",
-                        old -> changes.hasRoom() && roster.canSpare(old),
+                        old -> changes.hasRoom() && isDispensable(old),
                         this::replaceByUnreachable),
                 new Job("unwise.never_started", anyone -> true, this::addAbsentee),
                 new Job("unwise.nonsense", anyone -> true, this::askNonsense));
+    }
+
+    private boolean isDispensable(SimulatedMember member) {
+        return roster.canSpare(member) && roster.canDoWithout(member);
     }
 
     /** After a power cut the others go on trusting the dead one for a while, as they do one that has just frozen. */
@@ -114,7 +118,7 @@ final class UnwiseChanges {
         String name = dice.percent(50) ? host : "";
         String[] key = {name};
         boolean replacing = dice.percent(30);
-        Member.Role role = dice.pick(List.of(Member.Role.values()));
+        Member.Role role = dice.pick(List.of(Member.Role.VOTER, Member.Role.LEARNER));
         work.through("the listing of " + host, member -> {
             Cluster admin = member.node().cluster();
             return checked.watch(member, "list of members", admin.freshMembers())
@@ -175,7 +179,7 @@ final class UnwiseChanges {
     }
 
     private SimulatedMember anotherVoter(SimulatedMember than) {
-        List<SimulatedMember> others = new ArrayList<>(roster.voters());
+        List<SimulatedMember> others = new ArrayList<>(roster.holders());
         others.remove(than);
         return dice.pick(others);
     }

@@ -46,7 +46,10 @@ final class VoterCount {
         if (votersBefore == 0 || !dice.percent(30)) return;
         int during = job;
         SimulatedMember member = dice.pick(roster.staying());
-        groups.handle(member, dice.pick(groups.names())).ifPresent(group -> {
+        String name = dice.pick(groups.names());
+        // The list of members says nothing of these, and they are counted elsewhere.
+        if (groups.isPlaced(name) || !roster.layout().homes().isEmpty()) return;
+        groups.handle(member, name).ifPresent(group -> {
             Cluster admin = member.node().cluster();
             group.barrier(Consistency.LINEARIZABLE)
                     .thenCompose(position -> group.status())

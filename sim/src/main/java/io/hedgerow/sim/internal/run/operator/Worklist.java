@@ -111,10 +111,16 @@ final class Worklist {
     private boolean isCurrent(SimulatedMember member) {
         if (!member.isRunning()) return false;
         for (String name : groups.names()) {
+            boolean mayLack = groups.isPlaced(name) || roster.isHost(member);
+            if (mayLack && checked.heldLedger(member, name).isEmpty()) continue;
             long applied = checked.ledger(member, name).map(Ledger::position).orElse(0L);
             if (applied < checked.history(name).lastPosition()) return false;
         }
-        return member.node().cluster().members().stream().allMatch(other -> other.reachable() || !other.started());
+        // A host keeps standing links only to the voters.
+        return member.node().cluster().members().stream()
+                .filter(other -> !roster.isHost(member) || other.role() == Member.Role.VOTER)
+                .filter(other -> other.role() != Member.Role.HOST || roster.roleOf(member) == Member.Role.VOTER)
+                .allMatch(other -> other.reachable() || !other.started());
     }
 
     /** Reads and writes through these members for a while, whether or not the workload still runs. */

@@ -23,15 +23,17 @@ public final class Groups {
     private record Handles(Node node, Map<String, Group> open, Set<String> opening) {}
 
     private final CheckedCluster checked;
+    private final Layout layout;
     private final List<Protocol> protocols;
     private final Dice dice;
     private final Map<String, GroupOptions> live = new LinkedHashMap<>();
     private final Map<String, Handles> handles = new HashMap<>();
     private int made;
 
-    public Groups(CheckedCluster checked, List<Protocol> protocols) {
+    public Groups(CheckedCluster checked, Layout layout, List<Protocol> protocols) {
         this.checked = checked;
-        this.protocols = protocols;
+        this.layout = layout;
+        this.protocols = layout.usable(protocols);
         dice = new Dice(checked.cluster().random("groups"));
     }
 
@@ -42,6 +44,10 @@ public final class Groups {
 
     public GroupOptions options(String name) {
         return Objects.requireNonNull(live.get(name));
+    }
+
+    public boolean isPlaced(String name) {
+        return options(name).replicas() > 0;
     }
 
     public boolean hasMaster(String name) {
@@ -62,16 +68,24 @@ public final class Groups {
     }
 
     public void add(Duration latency) {
-        GroupOptions options = GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols));
+        GroupOptions options = withFeature(GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols)));
         Duration lease = dice.millis(400, 2_000).plus(latency.multipliedBy(40));
         if (dice.percent(25)) options = dice.percent(50) ? options.withMaster(lease) : options.withLeaseReads(lease);
         String name = "g" + ++made;
         live.put(name, options);
-        checked.cluster()
-                .note(
-                        name,
-                        "is " + options.protocol() + ", lease " + options.masterLease() + ", lease reads "
-                                + options.leaseReads());
+        if (options.replicas() > 0) checked.expectMoves(name);
+        checked.cluster().note(name, "is " + options);
+    }
+
+    /** The first group has the run's feature, and most others do. */
+    private GroupOptions withFeature(GroupOptions plain) {
+        if (layout.kind() == Layout.Kind.PLAIN || (made > 0 && dice.percent(25))) return plain;
+        GroupOptions options = layout.replicas() > 0 ? plain.withReplicas(layout.replicas()) : plain;
+        if (!layout.homes().isEmpty() && dice.percent(70)) options = options.withHome(dice.pick(layout.homes()));
+        if (layout.commitQuorum() == 0) return options;
+        List<Protocol> able =
+                protocols.stream().filter(Layout.WITH_COMMIT_QUORUM::contains).toList();
+        return options.withProtocol(dice.pick(able)).withCommitQuorum(layout.commitQuorum());
     }
 
     /** Stops using a group. */

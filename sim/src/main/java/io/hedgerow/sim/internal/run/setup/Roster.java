@@ -13,7 +13,9 @@ import io.hedgerow.spi.DiskFullException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -30,7 +32,8 @@ public final class Roster {
     private final CheckedCluster checked;
     private final SimulatedCluster cluster;
     private final List<SimulatedMember> members;
-    private final List<SimulatedMember> learners = new ArrayList<>();
+    private final Layout layout;
+    private final Map<SimulatedMember, Member.Role> roles = new HashMap<>();
     private final List<SimulatedMember> leaving = new ArrayList<>();
     private final List<Runnable> onDeparture = new ArrayList<>();
     private final List<SimulatedMember> heldDown = new ArrayList<>();
@@ -38,27 +41,55 @@ public final class Roster {
     private @Nullable Consumer<SimulatedMember> chooseRelease;
     private boolean foundedAtNewestLevel = true;
 
-    public Roster(CheckedCluster checked) {
+    public Roster(CheckedCluster checked, Layout layout) {
+        this.layout = layout;
         this.checked = checked;
         cluster = checked.cluster();
         members = new ArrayList<>(cluster.members());
+        for (SimulatedMember founder : members)
+            roles.put(founder, founder.isWitness() ? Member.Role.WITNESS : Member.Role.VOTER);
         supervise();
     }
 
-    /** Those that should be running, learners and leavers included. */
+    public Layout layout() {
+        return layout;
+    }
+
+    /** Those that should be running and take calls, learners and leavers included. */
     public List<SimulatedMember> members() {
+        List<SimulatedMember> serving = new ArrayList<>(members);
+        serving.removeIf(SimulatedMember::isWitness);
+        return serving;
+    }
+
+    /** The same with the witness: all that a fault can strike. */
+    public List<SimulatedMember> processes() {
         return List.copyOf(members);
     }
 
+    public Optional<SimulatedMember> witness() {
+        return members.stream()
+                .filter(member -> member.isWitness() && !leaving.contains(member))
+                .findAny();
+    }
+
+    public Member.Role roleOf(SimulatedMember member) {
+        return roles.getOrDefault(member, Member.Role.VOTER);
+    }
+
+    public boolean isHost(SimulatedMember member) {
+        return roleOf(member) == Member.Role.HOST;
+    }
+
     public List<SimulatedMember> running() {
-        List<SimulatedMember> running = new ArrayList<>(members);
+        List<SimulatedMember> running = members();
         running.removeIf(member -> !member.isRunning());
         return running;
     }
 
     /** Those that are not being removed. */
     public List<SimulatedMember> staying() {
-        return members.stream().filter(member -> !leaving.contains(member)).toList();
+        return members().stream().filter(member -> !leaving.contains(member)).toList();
     }
 
     /** The rest of those that are staying, in a list of the caller's own. */
@@ -69,11 +100,41 @@ public final class Roster {
     }
 
     public List<SimulatedMember> voters() {
-        return staying().stream().filter(member -> !learners.contains(member)).toList();
+        return having(Member.Role.VOTER);
     }
 
     public List<SimulatedMember> learners() {
-        return staying().stream().filter(learners::contains).toList();
+        return having(Member.Role.LEARNER);
+    }
+
+    private List<SimulatedMember> having(Member.Role role) {
+        return staying().stream().filter(member -> roleOf(member) == role).toList();
+    }
+
+    /** Those that may vote in some group: the voters and the hosts. */
+    public List<SimulatedMember> holders() {
+        return staying().stream()
+                .filter(member -> roleOf(member) != Member.Role.LEARNER)
+                .toList();
+    }
+
+    /** The holders in a zone, or all of them if it is empty. */
+    public List<SimulatedMember> holdersIn(String zone) {
+        return holders().stream()
+                .filter(member -> zone.isEmpty() || member.zone().equals(zone))
+                .toList();
+    }
+
+    /** How many members may be down, whichever they are, with every group sure to go on. */
+    public int tolerated() {
+        return layout.tolerated(voters().size());
+    }
+
+    /** Whether every group has room for all its voters without this member, so that its removal must be allowed. */
+    public boolean canDoWithout(SimulatedMember member) {
+        if (!holders().contains(member)) return true;
+        if (voters().equals(List.of(member)) || holders().size() <= layout.replicas()) return false;
+        return !layout.homes().contains(member.zone()) || holdersIn(member.zone()).size() > Layout.HOME_VOTERS;
     }
 
     /** Whether a majority is left without any one voter. */
@@ -83,7 +144,7 @@ public final class Roster {
 
     /** Whether the member votes, and a majority is left without it. */
     public boolean canSpare(SimulatedMember member) {
-        return canSpareOne() && voters().contains(member);
+        return canSpareOne() && holders().contains(member);
     }
 
     public static Optional<Member> find(List<Member> members, SimulatedMember wanted) {
@@ -97,13 +158,23 @@ public final class Roster {
         if (!member.isRunning() || !member.isSettled()) return false;
         List<Member> known = new ArrayList<>(member.node().cluster().members());
         known.removeIf(listed -> listed.address().startsWith(ABSENT_HOST)); // a try to add it may arrive late
-        return known.size() == staying().size()
-                && staying().stream()
+        List<SimulatedMember> wanted = new ArrayList<>(staying());
+        witness().ifPresent(wanted::add);
+        return known.size() == wanted.size()
+                && wanted.stream()
                         .allMatch(expected -> find(known, expected)
                                 .filter(found ->
                                         found.started() && found.address().equals(expected.address()))
-                                .filter(found -> (found.role() == Member.Role.LEARNER) == learners.contains(expected))
+                                .filter(found -> found.role() == roleOf(expected))
                                 .isPresent());
+    }
+
+    /** Those that keep the cluster from being whole at this instant. */
+    public List<SimulatedMember> unsettled() {
+        List<SimulatedMember> unsettled = new ArrayList<>(staying());
+        unsettled.removeIf(this::isSettled);
+        witness().filter(witness -> !witness.isSettled()).ifPresent(unsettled::add);
+        return unsettled;
     }
 
     /** A computer for a member that has yet to be added. */
@@ -144,11 +215,12 @@ public final class Roster {
 
     public void add(SimulatedMember member, Member.Role role) {
         members.add(member);
-        if (role == Member.Role.LEARNER) learners.add(member);
+        roles.put(member, role);
+        if (role == Member.Role.HOST) checked.expectHost(member);
     }
 
     public void promote(SimulatedMember member) {
-        learners.remove(member);
+        roles.put(member, Member.Role.VOTER);
     }
 
     /** From now on the member may stop itself. */
@@ -197,7 +269,7 @@ public final class Roster {
     }
 
     private void supervise() {
-        for (SimulatedMember member : members()) {
+        for (SimulatedMember member : processes()) {
             Throwable cause = member.stopCause().orElse(null);
             if (cause == null || isHeldDown(member)) continue;
             judge(member, cause, member.refusedToStart());

@@ -1,5 +1,6 @@
 package io.hedgerow.sim.internal.run.setup;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.ClusterBuilder;
 import java.time.Duration;
 import java.util.List;
@@ -11,26 +12,29 @@ import java.util.List;
  * @param latency the typical one-way delay, to which faults scale their timing
  * @param duels whether the run sets one leader after another against the rest, with quick elections
  */
-public record Settings(int founders, Duration latency, Duration electionTimeout, Duration stormLength, boolean duels) {
-    private static final List<Integer> SIZES = List.of(1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 7);
-
-    public static Settings draw(Dice dice) {
+public record Settings(Layout layout, Duration latency, Duration electionTimeout, Duration stormLength, boolean duels) {
+    public static Settings draw(Dice dice, List<Protocol> protocols) {
         Duration latency = dice.micros(50, 20_000);
         boolean duels = dice.percent(30);
         Duration electionTimeout =
                 (duels ? dice.millis(30, 150) : dice.millis(100, 700)).plus(latency.multipliedBy(10));
-        return new Settings(dice.pick(SIZES), latency, electionTimeout, dice.millis(2_000, 7_000), duels);
+        return new Settings(Layout.draw(dice, protocols), latency, electionTimeout, dice.millis(2_000, 7_000), duels);
+    }
+
+    public int founders() {
+        return layout.founders();
     }
 
     public void applyTo(ClusterBuilder builder, Dice dice) {
-        builder.members(founders)
-                .allowTinyLimits()
+        layout.applyTo(builder);
+        builder.allowTinyLimits()
                 .randomShards(4)
                 .loopBatches((int) dice.scale(1, 64))
                 .electionTimeout(electionTimeout)
                 .agreeOnIds(dice.percent(70))
                 .callTimeout(dice.millis(700, 10_000))
                 .replaceAfter(dice.millis(300, 2_000))
+                .repairAfter(dice.millis(200, 3_000))
                 .memoryBudget(dice.scale(32 << 10, 16 << 20))
                 .batchLimits((int) dice.scale(1, 100), (int) dice.scale(100, 64 << 10))
                 .segmentBytes(4096 * (int) dice.scale(1, 32))
