@@ -34,7 +34,9 @@ class DistanceTest {
 
     @OnEveryProtocol
     void membersThatFillTheirWindowsDoNotMakeEachOtherShedVotes(Protocol protocol) {
+        // Rabia decides one batch in three one-way delays, and there are 144.
         SimulatedCluster cluster = Script.builder()
+                .callTimeout(ofSeconds(protocol == Protocol.RABIA ? 60 : 10))
                 .segmentBytes(4 << 20)
                 .memoryBudget(16 << 20)
                 .batchLimits(16_384, 256 << 10)

@@ -83,7 +83,8 @@ class SnapshotsTest {
         script.write("a", 1500);
         script.runFor(ofSeconds(15));
 
-        Load load = script.load(ofMillis(40), "a", "b");
+        // Rabia's three rounds for each command would outweigh the snapshot in the bytes counted below.
+        Load load = script.load(ofMillis(protocol == Protocol.RABIA ? 160 : 40), "a", "b");
         long receivedBefore = script.member("c").start().computer().bytesReceived();
         script.runFor(ofSeconds(3));
         assertThat(script.status("c").detail()).containsPattern("has \\d{6} of the 20\\d{4} bytes of a snapshot");
