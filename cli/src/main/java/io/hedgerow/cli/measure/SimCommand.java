@@ -20,7 +20,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-@Command(name = "sim", description = "Runs whole clusters under simulated faults, and checks every promise.")
+@Command(
+        name = "sim",
+        description = "Runs whole clusters under simulated faults, and checks every promise.",
+        subcommands = {CapacityCommand.class, ZoneLossCommand.class})
 public final class SimCommand implements Callable<Integer> {
     private static final String MIXED = "mixed";
     private static final int MAX_THREADS = 1024;

@@ -10,7 +10,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 
 /** Only counts its commands. Applying takes no simulated time, so more work would only slow the simulation. */
-final class CountingMachine implements StateMachine {
+public final class CountingMachine implements StateMachine {
     private static final byte[] DONE = {};
 
     private long applied;
