@@ -3,7 +3,6 @@ package io.hedgerow.sim.internal.run;
 import static java.time.Duration.ofSeconds;
 
 import io.hedgerow.api.Group;
-import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Placement;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
@@ -94,7 +93,7 @@ final class Placements implements Activity {
         int least = groups.isPlaced(group.name()) ? groups.options(group.name()).replicas() : 0;
         int wanted = roster.layout().kind() == Layout.Kind.HOMES ? Layout.HOME_VOTERS : least;
         group.status().thenAccept(status -> {
-            if (status.state() == GroupStatus.State.SERVING && status.voters().size() < wanted) {
+            if (status.state().serves() && status.voters().size() < wanted) {
                 String what = status.name() + " has only the voters " + status.voters();
                 checked.report(new Violation(Violation.Promise.PLACEMENT, what));
             }
@@ -117,6 +116,7 @@ final class Placements implements Activity {
 
     private boolean isInPlace(Placement placement) {
         List<String> room = roster.holdersIn(placement.home()).stream()
+                .filter(member -> placement.replicas() > 0 || !roster.isHost(member))
                 .map(SimulatedMember::name)
                 .toList();
         if (placement.replicas() == 0) {
