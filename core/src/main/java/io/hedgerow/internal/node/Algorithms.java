@@ -2,6 +2,7 @@ package io.hedgerow.internal.node;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Algorithm;
+import io.hedgerow.internal.epaxos.EPaxos;
 import io.hedgerow.internal.mencius.Mencius;
 import io.hedgerow.internal.paxos.MultiPaxos;
 import io.hedgerow.internal.quepaxa.QuePaxa;
@@ -19,6 +20,7 @@ public final class Algorithms {
             case MENCIUS -> new Mencius();
             case RAFT -> new Raft();
             case RABIA -> new Rabia();
+            case EPAXOS -> new EPaxos();
         };
     }
 }

@@ -17,6 +17,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 
@@ -54,6 +55,7 @@ public final class Reads {
     private final Route route;
     private final OpenCalls calls;
     private final LongPredicate mayReadAlone;
+    private final BooleanSupplier needsNoBarrier;
     private final Consumer<Queries> answer;
     private final Deque<Waiter> waiters = new ArrayDeque<>(1);
     private final List<Minimum> minimums = new ArrayList<>();
@@ -62,6 +64,7 @@ public final class Reads {
     private long answered;
     /**
      * @param mayReadAlone whether, at a given time, this member is a master that may answer without asking the others
+     * @param needsNoBarrier whether {@code answer} finds a linearizable query its moment by itself
      * @param answer has queries answered from the state as of the present prefix
      */
     public Reads(
@@ -73,6 +76,7 @@ public final class Reads {
             Route route,
             OpenCalls calls,
             LongPredicate mayReadAlone,
+            BooleanSupplier needsNoBarrier,
             Consumer<Queries> answer) {
         this.loop = loop;
         this.history = history;
@@ -82,6 +86,7 @@ public final class Reads {
         this.route = route;
         this.calls = calls;
         this.mayReadAlone = mayReadAlone;
+        this.needsNoBarrier = needsNoBarrier;
         this.answer = answer;
         retry = route.newRetry();
     }
@@ -167,7 +172,9 @@ public final class Reads {
         }
         byMinimum.forEach((position, queries) -> minimums.add(new Minimum(position, queries)));
         Queries behindBarrier = linearizable;
-        if (behindBarrier != null) await(behindBarrier.deadline, () -> answer.accept(behindBarrier));
+        if (behindBarrier == null) return;
+        if (needsNoBarrier.getAsBoolean()) answer.accept(behindBarrier);
+        else await(behindBarrier.deadline, () -> answer.accept(behindBarrier));
     }
 
     private void await(long deadline, Runnable proceed) {
