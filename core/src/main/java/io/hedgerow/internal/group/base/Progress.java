@@ -136,6 +136,12 @@ public final class Progress {
         send(member, true, false);
     }
 
+    /** Forgets how far the member was, so that only a new answer can show that it is caught up. */
+    public void askAfresh(long member) {
+        forget(member);
+        greet(member, false);
+    }
+
     /** The members within reach that were beyond this prefix when last heard. */
     public List<Long> aheadOf(long prefix) {
         return others.keySet().stream()

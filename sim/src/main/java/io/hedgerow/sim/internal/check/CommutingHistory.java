@@ -28,6 +28,9 @@ public final class CommutingHistory {
     /** For each command, the numbers of all that the same run of the same node submitted. */
     private final List<BitSet> origins = new ArrayList<>();
 
+    /** For each command, those that had completed when it was submitted. A fresh read that sees it must see them. */
+    private final List<BitSet> completedBefore = new ArrayList<>();
+
     private final Map<Node, BitSet> submittedBy = new HashMap<>();
     private final Map<Integer, Long> seenBy = new HashMap<>();
     private final Map<Long, byte[]> stateAt = new HashMap<>();
@@ -47,6 +50,7 @@ public final class CommutingHistory {
         BitSet origin = submittedBy.computeIfAbsent(member.node(), node -> new BitSet());
         origin.set(number);
         origins.add(origin);
+        completedBefore.add((BitSet) completed.clone());
         return group.submit(Registers.command(number, target)).thenApply(result -> {
             completed.set(number);
             if (!Objects.equals(
@@ -66,6 +70,7 @@ public final class CommutingHistory {
             if (applied.cardinality() != result.position() || !Arrays.equals(first, result.reply())) {
                 broken(Promise.FRESH_READS, member + " reads a state that is not the one at " + result.position());
             }
+            if (linearizable && !applied.isEmpty()) missed.or(completedBefore.get(applied.length() - 1));
             missed.andNot(applied);
             if (!missed.isEmpty()) broken(Promise.FRESH_READS, member + " misses the completed " + missed);
             if (linearizable) completed.or(applied);

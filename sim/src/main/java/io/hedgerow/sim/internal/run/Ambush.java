@@ -44,6 +44,8 @@ final class Ambush {
             Map.entry("quepaxa.hedge", Aim.NEW_LEADER),
             Map.entry("mencius.revoked", Aim.NEW_LEADER),
             Map.entry("mencius.revoked_own", Aim.NEW_LEADER),
+            Map.entry("epaxos.recovery", Aim.NEW_LEADER),
+            Map.entry("epaxos.validated", Aim.NEW_LEADER),
             Map.entry("epoch.sealed", Aim.NEW_EPOCH),
             Map.entry("raft.joint_entered", Aim.NEW_EPOCH),
             Map.entry("catch_up.snapshot", Aim.SNAPSHOT),

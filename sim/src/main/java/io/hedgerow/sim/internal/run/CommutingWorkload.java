@@ -54,14 +54,14 @@ final class CommutingWorkload {
         this.settings = settings;
         this.protocols = protocols;
         able = settings.layout().usable(protocols).stream()
-                .filter(protocol -> protocol == Protocol.MENCIUS || protocol.name().equals("EPAXOS"))
+                .filter(protocol -> protocol == Protocol.MENCIUS || protocol == Protocol.EPAXOS)
                 .toList();
         dice = new Dice(cluster.random("commuting"));
     }
 
     /** Only some runs have this group. More of EPaxos's do, since no other group reaches its fast path. */
     void start() {
-        stopped = able.isEmpty() || !dice.percent(able.toString().equals("[epaxos]") ? 60 : 30);
+        stopped = able.isEmpty() || !dice.percent(able.equals(List.of(Protocol.EPAXOS)) ? 60 : 30);
         if (stopped) return;
         first = dice.pick(able);
         burst();

@@ -47,7 +47,7 @@ public record Layout(
         int lot = dice.between(0, 99);
         if (lot < 20) return placed(dice);
         if (lot < 28) return homes(dice);
-        if (lot < 40 && !protocols.toString().equals("[epaxos]"))
+        if (lot < 40 && !protocols.equals(List.of(Protocol.EPAXOS)))
             return new Layout(Kind.WITNESSED, dice.pick(List.of(2, 2, 2, 2, 4, 4)), 0, List.of(), 0, 0, false);
         if (lot >= 40 && lot < 48 && !Collections.disjoint(protocols, WITH_COMMIT_QUORUM)) {
             int founders = dice.pick(List.of(4, 4, 5, 5, 5, 6));
@@ -92,7 +92,7 @@ public record Layout(
     public List<Protocol> usable(List<Protocol> protocols) {
         return protocols.stream()
                 .filter(protocol -> !upgrades || OF_FIRST_LEVEL.contains(protocol))
-                .filter(protocol -> kind != Kind.WITNESSED || !protocol.name().equals("EPAXOS"))
+                .filter(protocol -> kind != Kind.WITNESSED || protocol != Protocol.EPAXOS)
                 .toList();
     }
 
