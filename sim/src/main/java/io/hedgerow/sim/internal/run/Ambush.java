@@ -44,6 +44,8 @@ final class Ambush {
             Map.entry("quepaxa.hedge", Aim.NEW_LEADER),
             Map.entry("mencius.revoked", Aim.NEW_LEADER),
             Map.entry("mencius.revoked_own", Aim.NEW_LEADER),
+            Map.entry("epaxos.recovery", Aim.NEW_LEADER),
+            Map.entry("epaxos.validated", Aim.NEW_LEADER),
             Map.entry("epoch.sealed", Aim.NEW_EPOCH),
             Map.entry("raft.joint_entered", Aim.NEW_EPOCH),
             Map.entry("catch_up.snapshot", Aim.SNAPSHOT),
@@ -164,7 +166,7 @@ final class Ambush {
     }
 
     private void spring(Aim aim, SimulatedMember victim) {
-        if (strikesLeft == 0 || !roster.members().contains(victim)) return;
+        if (strikesLeft == 0 || !roster.processes().contains(victim)) return;
         armed.remove(aim);
         count.accept("aim." + aim.name().toLowerCase(Locale.ROOT));
         Duration delay = dice.percent(50) ? Duration.ZERO : dice.micros(1, 200 + 4 * latencyMicros);
@@ -175,7 +177,7 @@ final class Ambush {
     }
 
     private void strike(SimulatedMember victim) {
-        if (over || strikesLeft == 0 || !roster.members().contains(victim)) return;
+        if (over || strikesLeft == 0 || !roster.processes().contains(victim)) return;
         strikesLeft--;
         blows.strike(victim);
     }
