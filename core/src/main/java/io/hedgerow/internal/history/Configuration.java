@@ -103,7 +103,7 @@ public record Configuration(
 
     /** EPaxos counts votes in finer ways than by asking whether a set is a quorum. */
     public static boolean admitsWitness(Protocol protocol) {
-        return !protocol.name().equals("EPAXOS");
+        return protocol != Protocol.EPAXOS;
     }
 
     private static Voters votersFor(Protocol protocol, List<Long> members, long witness, int commitQuorum) {

@@ -5,6 +5,7 @@ import static io.hedgerow.sim.scenario.Refereed.staysOpen;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.GroupOptions;
@@ -104,6 +105,8 @@ class CommitQuorumTest {
     @Test
     void theQuorumOutlivesSealsAndSnapshotsAndShrinksWithTheVoters() {
         Script script = fiveVoters(Script.ledger(Protocol.RAFT));
+        assertThatThrownBy(() -> script.await(script.group("a").switchProtocol(Protocol.MENCIUS)))
+                .hasMessageContaining("a commit quorum needs");
         script.await(script.admin("a").remove("e"));
         assertThat(script.cluster.events()).doesNotContainKey("raft.joint_entered");
         script.await(script.group("a").switchProtocol(Protocol.MULTI_PAXOS));

@@ -12,5 +12,5 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest
-@EnumSource(value = Protocol.class, names = "EPAXOS", mode = EnumSource.Mode.MATCH_NONE)
+@EnumSource(value = Protocol.class, names = "EPAXOS", mode = EnumSource.Mode.EXCLUDE)
 @interface OnProtocolsWithWitness {}

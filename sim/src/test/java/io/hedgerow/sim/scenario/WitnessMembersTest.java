@@ -182,6 +182,14 @@ class WitnessMembersTest {
     }
 
     @Test
+    void aGroupWithAWitnessCannotSwitchToEPaxos() {
+        Script script = twoSites(Protocol.QUEPAXA);
+        assertThatThrownBy(() -> script.await(script.group("a").switchProtocol(Protocol.EPAXOS)))
+                .hasMessageContainingAll("epaxos", "witness");
+        assertThat(script.status("a").protocol()).isEqualTo(Protocol.QUEPAXA);
+    }
+
+    @Test
     void aDirectoryCannotChangeItsRole() {
         Script script = twoSites(Protocol.QUEPAXA);
         assertThatThrownBy(() -> script.member("w").stop().witness(false).start())
