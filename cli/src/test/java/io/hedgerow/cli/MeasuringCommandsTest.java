@@ -54,7 +54,7 @@ class MeasuringCommandsTest {
                 .isZero();
         JsonNode files = new ObjectMapper().readTree(out.toString()).get("files");
         assertThat(files).hasSize(2);
-        assertThat(Path.of(files.get(1).asText())).content().contains(">10.5<").doesNotContain(">D<");
+        assertThat(Path.of(files.get(1).asText())).content().contains(">10.5\u00a0ms<").doesNotContain(">D<");
         assertThat(err.toString()).contains("3 of 3 trials");
     }
 
@@ -73,6 +73,7 @@ class MeasuringCommandsTest {
             lab failover melt                   | 2 | slow-disk
             lab failover --etcd no-such-etcd    | 1 | no-such-etcd
             lab model --replicas 3,7            | 2 | --replicas must be from 3 to 5
+            lab model --protocols rabia         | 2 | does not model Rabia
             lab model --costs no-such.json      | 1 | no-such.json
             bench --batch 0                     | 2 | --batch must be from 1
             bench --tls no-such.crt no-such.key | 1 | no-such.crt

@@ -56,7 +56,7 @@ class PlanCommandTest {
         assertThat(plan(THREE_SITES).out())
                 .contains(
                         "Best to run: quepaxa led from virginia",
-                        "epaxos (modelled only)",
+                        "Rabia is not modelled",
                         "Losing a site",
                         "These are predictions")
                 .containsPattern("raft +virginia +110.333 ");
@@ -71,7 +71,7 @@ class PlanCommandTest {
         assertThat(best.get("network_ms").doubleValue()).isEqualTo(110.333);
         assertThat(best.get("recommended").booleanValue()).isTrue();
         assertThat(best.get("site_losses")).hasSize(3);
-        assertThat(option(plan, "epaxos").get("modelled_only").booleanValue()).isTrue();
+        assertThat(option(plan, "epaxos").get("modelled_only").booleanValue()).isFalse();
         assertThat(option(plan, "mencius").get("leader").isNull()).isTrue();
         assertThat(Path.of(plan.at("/files/0").asText())).content().contains("<svg");
     }
@@ -84,6 +84,46 @@ class PlanCommandTest {
                 .contains("This load saturates")
                 .containsPattern("raft +node-1 or any other .* saturated")
                 .containsOnlyOnce("raft");
+    }
+
+    @Test
+    void aSaturatedProtocolStillGetsItsBestLeader() throws IOException {
+        JsonNode raft = option(json("MATRIX --sites dublin,virginia,oregon,tokyo,singapore --rate 400000"), "raft");
+        assertThat(raft.get("latency_ms").asText()).isEqualTo("saturated");
+        assertThat(raft.get("leader").asText()).isEqualTo("virginia");
+    }
+
+    @Test
+    void plansFromAPartlyMeasuredTableAndSaysWhatItLeftOut(@TempDir Path folder) throws IOException {
+        Path table = Files.writeString(
+                folder.resolve("rtt.csv"), "S,A,B,C,D\nA,,10,20,0\nB,10,,30,0\nC,20,30,,0\nD,0,0,0,");
+        for (String flags : List.of("--sites A,B,C", "--choose 3", "--rate 5", "--choose 3 --clients A")) {
+            assertThat(json(flags + " --rtt", table).get("sites")).map(JsonNode::asText).containsExactly("A", "B", "C");
+        }
+        assertThat(plan("--choose 3 --rtt", table).out()).contains("D is left out: it has no measured round trip");
+        assertThat(plan("--sites A,B,D --rtt", table).err()).contains("between 'A' and 'D' is missing");
+    }
+
+    @Test
+    void aHomeIsSetBesideAPlainGroup() throws IOException {
+        String flags = THREE_SITES + " --home OREGON";
+        JsonNode plan = json(flags);
+        assertThat(plan.at("/home/site").asText()).isEqualTo("oregon");
+        JsonNode bySite = option(plan, "raft").get("latency_by_site_ms");
+        assertThat(bySite.get("oregon").doubleValue()).isBetween(2.0, 8.0);
+        assertThat(bySite.get("dublin").doubleValue()).isBetween(131.0, 150.0);
+        assertThat(plan(flags).out().replace('\n', ' ')).contains("Losing the home stops the group", "In a plain group");
+    }
+
+    @Test
+    void aCommitQuorumStatesItsPrice() throws IOException {
+        String flags = "MATRIX --choose 5 --commit-quorum 2";
+        JsonNode plan = json(flags);
+        assertThat(Stream.of("voters", "commit_quorum", "recovery_quorum", "failures_survived"))
+                .map(field -> plan.get(field).intValue())
+                .containsExactly(5, 2, 4, 1);
+        assertThat(plan.findValuesAsText("protocol")).containsOnly("quepaxa", "multi-paxos", "raft");
+        assertThat(plan(flags).out().replace('\n', ' ')).contains("the failure of 1 of them, against 2 with majorities");
     }
 
     @Test
@@ -134,6 +174,14 @@ class PlanCommandTest {
                 "MATRIX --choose 8 | 2 | from 1 to 7, not 8",
                 "MATRIX --clients dublin=many | 2 | --clients takes SITE=SHARE",
                 "MATRIX --clients dublin=0 | 2 | above zero",
+                "--lan --commit-quorum 1 | 2 | must be at least 2",
+                "--lan --replicas 5 --commit-quorum 4 | 2 | at most a majority, which is 3 of 5",
+                "MATRIX --home tokyo --commit-quorum 3 | 2 | at most a majority, which is 2 of 3",
+                "MATRIX --home tokyo --home-voters 2 | 2 | at least 3 voters",
+                "MATRIX --sites dublin,oregon --home tokyo | 2 | not among the sites",
+                "MATRIX --home tokyo --choose 3 | 2 | nothing to --choose",
+                "MATRIX --home-voters 5 | 2 | goes with --home",
+                "--lan --home node-1 | 2 | go with --rtt",
                 "--lan --rate -1 | 2 | the rate must be from 0",
                 "--lan --conflict-rate 2 | 2 | from 0 to 1, not 2",
                 "--lan --queue fifo | 2 | --queue takes",

@@ -1,6 +1,6 @@
 package io.hedgerow.planner;
 
-/** The protocols that the planner compares. */
+/** The protocols that the planner compares. It has no model of Rabia. */
 public enum Design {
     QUEPAXA("quepaxa"),
     MULTI_PAXOS("multi-paxos"),
@@ -19,9 +19,9 @@ public enum Design {
         return this != MENCIUS && this != EPAXOS;
     }
 
-    /** True of a protocol that Hedgerow cannot run. */
-    public boolean modelledOnly() {
-        return this == EPAXOS;
+    /** Whether the library lets it decide on fewer voters than a majority. */
+    public boolean takesCommitQuorum() {
+        return hasOneLeader();
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.hedgerow.planner.ReplicaResources.Copies;
 import io.hedgerow.planner.ReplicaResources.Limit;
 import io.hedgerow.planner.internal.model.DiskOrder;
 import io.hedgerow.planner.internal.model.EPaxos;
+import io.hedgerow.planner.internal.model.EPaxosOrder;
 import io.hedgerow.planner.internal.model.LibraryDefaults;
 import io.hedgerow.planner.internal.model.MenciusOrder;
 import io.hedgerow.planner.internal.model.Pipeline;
@@ -15,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,6 +27,9 @@ public final class Forecast {
 
     /** Stands in for no load at all, at which there would be nothing to simulate. */
     private static final double IDLE_RATE = 1e-7;
+
+    /** Enough that every batch leaves as soon as it may. */
+    private static final double BUSY_RATE = 1e3;
 
     private final Design design;
     private final int leader;
@@ -58,15 +63,12 @@ public final class Forecast {
 
     /** The mean round trip from a client to its leader, plus that leader's trips to its quorum, with no queueing. */
     public double networkMs() {
-        return clientTrip() + meanOverLeaders(this::quorumTrips);
+        return meanOverClients(this::clientTrip) + meanOverLeaders(this::quorumTrips);
     }
 
     /** What QuePaxa's followers save of {@link #networkMs}, on average, by learning decisions from each other. */
     public double echoSavingMs() {
-        // Clients with no replica beside them are taken to call the leader, and so gain nothing.
-        return topology.live()
-                .mapToDouble(at -> topology.localShare(at) * echoSaving(at))
-                .sum();
+        return meanOverClients(this::echoSaving);
     }
 
     public double capacityPerS() {
@@ -80,34 +82,73 @@ public final class Forecast {
 
     /** The mean time from a client's call to its answer; empty if the load saturates the cluster. */
     public OptionalDouble latencyMs(double ratePerS) {
+        return latency(ratePerS, this::meanOverClients);
+    }
+
+    /**
+     * The same for the clients of one site, while all sites together send this rate. The wait for other owners'
+     * commands, under Mencius and EPaxos, is taken to be the same everywhere.
+     */
+    public OptionalDouble latencyFromMs(String site, double ratePerS) {
+        return latency(ratePerS, value -> meanAt(topology.siteNamed(site), value));
+    }
+
+    /** Something that depends on a client's site, and on the replica that takes its call. */
+    private interface ByClient {
+        double at(int site, int origin);
+    }
+
+    private OptionalDouble latency(double ratePerS, ToDoubleFunction<ByClient> mean) {
         if (ratePerS >= capacityPerS()) {
             return OptionalDouble.empty();
         }
         double rate = ratePerS / 1e3;
         double batch = meanBatch(rate);
-        double working =
-                meanOverLeaders(at -> replicas.get(at).leadingTime(rate, batch) + durableQuorum(at, rate, batch));
-        double waitingToLeave = meanOverOrigins(at -> pipeline(at).meanWait(rate * topology.originShare(at)));
+        double own = mean.applyAsDouble((site, origin) -> clientTrip(site, origin)
+                - echoSaving(site, origin)
+                + pipeline(origin).meanWait(rate * topology.originShare(origin))
+                + replicas.get(leaderFor(origin)).leadingTime(rate, batch)
+                + durableQuorum(leaderFor(origin), rate, batch));
         double waitingForCores = assumed.oneMachine() ? sharedCores().meanWait(rate, batch, assumed.queue()) : 0;
-        double latency =
-                clientTrip() - echoSavingMs() + waitingToLeave + waitingForCores + working + slotWaitMs(ratePerS);
+        double latency = own + waitingForCores + slotWaitMs(ratePerS);
         return Double.isFinite(latency) ? OptionalDouble.of(latency) : OptionalDouble.empty();
     }
 
-    /** What Mencius adds, below its capacity, by waiting for earlier slots. */
+    /** What Mencius adds, below its capacity, by waiting for earlier slots, and EPaxos by its conflicts. */
     double slotWaitMs(double ratePerS) {
-        if (design != Design.MENCIUS) {
-            return 0;
-        }
+        return switch (design) {
+            case MENCIUS -> menciusWait(ratePerS);
+            case EPAXOS -> conflictWait(ratePerS / 1e3, load.conflictShare());
+            case QUEPAXA, MULTI_PAXOS, RAFT -> 0;
+        };
+    }
+
+    private double conflictWait(double rate, double conflictShare) {
+        double sync = assumed.costs().syncMs();
+        List<EPaxosOrder.Owner> owners = topology.voters()
+                .mapToObj(at -> new EPaxosOrder.Owner(
+                        rate * ledShare(at),
+                        pipeline(at).spacing(),
+                        topology.fastQuorumDelay(at) + EPaxos.SYNCS * sync,
+                        topology.majorityDelay(at) + sync,
+                        tripsToVoters(at)))
+                .toList();
+        int fastQuorum = EPaxos.fastQuorum(topology.quorums().voters());
+        return EPaxosOrder.meanAddedDelay(owners, fastQuorum, conflictShare);
+    }
+
+    private double[] tripsToVoters(int from) {
+        return topology.voters().mapToDouble(to -> topology.roundTrip(from, to)).toArray();
+    }
+
+    private double menciusWait(double ratePerS) {
         double rate = Math.max(IDLE_RATE, ratePerS / 1e3);
         double disk = replicas.get(0).diskTime(ratePerS / 1e3, meanBatch(rate));
-        List<MenciusOrder.Owner> owners = topology.live()
+        List<MenciusOrder.Owner> owners = topology.voters()
                 .mapToObj(at -> new MenciusOrder.Owner(
-                        pipeline(at).batchRate(rate * topology.originShare(at)),
+                        pipeline(at).batchRate(rate * ledShare(at)),
                         topology.majorityDelay(at) + disk,
-                        topology.live()
-                                .mapToDouble(peer -> topology.roundTrip(at, peer))
-                                .toArray()))
+                        tripsToVoters(at)))
                 .toList();
         return Math.max(
                 0, new MenciusOrder(owners).meanCommitDelay() - meanOverLeaders(topology::majorityDelay) - disk);
@@ -118,7 +159,27 @@ public final class Forecast {
     }
 
     private double ledShare(int replica) {
-        return leader == EVERY_REPLICA ? topology.originShare(replica) : replica == leader ? 1 : 0;
+        if (leader != EVERY_REPLICA) return replica == leader ? 1 : 0;
+        return topology.votes(replica) ? topology.ownedShare(replica) : 0;
+    }
+
+    /** Where there is no leader, a learner hands its commands to a voter. Those of a home are all alike. */
+    private int leaderFor(int origin) {
+        if (leader != EVERY_REPLICA) return leader;
+        return topology.votes(origin) ? origin : 0;
+    }
+
+    private double meanOverClients(ByClient value) {
+        return topology.clientSites()
+                .mapToDouble(site -> topology.clientShare(site) * meanAt(site, value))
+                .sum();
+    }
+
+    private double meanAt(int site, ByClient value) {
+        return topology.originsFor(site).stream()
+                .mapToDouble(origin -> value.at(site, origin))
+                .average()
+                .orElseThrow();
     }
 
     private double meanOverLeaders(IntToDoubleFunction value) {
@@ -142,8 +203,16 @@ public final class Forecast {
         return design == Design.QUEPAXA ? assumed.quePaxa().fastShare() * Echoes.saving(topology, leader, origin) : 0;
     }
 
-    private double clientTrip() {
-        return leader == EVERY_REPLICA ? topology.nearestTrip() : topology.clientTrip(leader);
+    /** Clients with no replica beside them are taken to call the leader, and so gain nothing. */
+    private double echoSaving(int site, int origin) {
+        return topology.isAt(origin, site) ? echoSaving(origin) : 0;
+    }
+
+    private double clientTrip(int site, int origin) {
+        int at = leaderFor(origin);
+        // In a home, two voters of three must pass their clients' commands on to the leader.
+        boolean passedOn = topology.isAt(origin, site) && topology.isAt(at, site);
+        return topology.fromSite(site, at) + (passedOn ? topology.roundTrip(origin, at) : 0);
     }
 
     private double rounds() {
@@ -155,33 +224,44 @@ public final class Forecast {
     }
 
     private double quorumTrips(int at) {
-        return design == Design.EPAXOS
-                ? EPaxos.commitDelay(topology.fastQuorumDelay(at), topology.majorityDelay(at), load.conflictShare())
-                : rounds() * topology.majorityDelay(at);
+        return switch (design) {
+            case QUEPAXA ->
+                assumed.quePaxa()
+                        .meanDelay(topology.commitDelay(at), topology.recoveryDelay(at), topology.majorityDelay(at));
+            case EPAXOS ->
+                EPaxos.commitDelay(topology.fastQuorumDelay(at), topology.majorityDelay(at), load.conflictShare());
+            case MULTI_PAXOS, RAFT, MENCIUS -> topology.commitDelay(at);
+        };
     }
 
     private double durableQuorum(int at, double rate, double batch) {
+        double disk = replicas.get(at).diskTime(rate, batch);
+        // How many of EPaxos's batches take a second round depends on the load, so that is left to conflictWait.
+        if (design == Design.EPAXOS) return topology.fastQuorumDelay(at) + EPaxos.SYNCS * disk;
         // A Mencius owner, too, may send before it has synced, because it reserves its slots ahead.
         return DiskOrder.PARALLEL.durableQuorum(
-                quorumTrips(at), rounds() * replicas.get(at).diskTime(rate, batch), topology.quorum());
+                quorumTrips(at), rounds() * disk, topology.quorums().commit());
     }
 
     private ReplicaResources replica(int at) {
-        NodeWork work = NodeWork.of(assumed.costs().perMessage(), topology.liveCount(), rounds(), ledShare(at));
+        NodeWork work = NodeWork.of(assumed.costs().perMessage(), topology.voterCount(), rounds(), ledShare(at));
         int onItsDisk = assumed.oneMachine() ? topology.liveCount() : 1;
         return new ReplicaResources(work, copies(at), load.commandBytes(), onItsDisk, assumed);
     }
 
     private Copies copies(int at) {
         double own = topology.originShare(at);
-        int peers = topology.liveCount() - 1;
+        if (!topology.votes(at)) return new Copies(own, 1);
+        int peers = topology.voterCount() - 1;
+        // The voters share the work of sending each decision to the learners.
+        double toLearners = (double) (topology.liveCount() - topology.voterCount()) / topology.voterCount();
         // QuePaxa agrees on the ids of large batches, which their origins spread; a busy group's batches are large.
         boolean large = (long) assumed.commandsPerBatch(load.commandBytes()) * load.commandBytes()
                 >= LibraryDefaults.SPREAD_FROM_BYTES;
         if (leader == EVERY_REPLICA || (design == Design.QUEPAXA && large)) {
-            return new Copies(own * peers, Math.max(0, 1 - own));
+            return new Copies(topology.ownedShare(at) * peers + toLearners, Math.max(0, 1 - own));
         }
-        return at == leader ? new Copies(peers, Math.max(0, 1 - own)) : new Copies(own, 1);
+        return at == leader ? new Copies(peers + toLearners, Math.max(0, 1 - own)) : new Copies(own + toLearners, 1);
     }
 
     private SharedCores sharedCores() {
@@ -194,20 +274,23 @@ public final class Forecast {
     }
 
     private Pipeline pipelineFrom(int origin) {
-        int at = leader == EVERY_REPLICA ? origin : leader;
+        int at = leaderFor(origin);
         double round = topology.roundTrip(origin, at) + durableQuorum(at, 0, 1) - echoSaving(origin);
         if (design == Design.MENCIUS) {
-            round = Math.max(round, topology.farthestPeer(origin));
+            round = Math.max(round, topology.farthestVoter(origin));
         }
         return assumed.pipeline(load.commandBytes(), round, way(origin, round));
     }
 
     private double way(int origin, double round) {
-        return Math.min(round, topology.farthestPeer(origin));
+        return Math.min(round, topology.farthestVoter(origin));
     }
 
     private Limit tightestLimit() {
-        List<Limit> tightest = topology.live().mapToObj(this::tightestLimitAt).toList();
+        // Near its limit all of EPaxos's batches conflict, and each keeps its place in the window for longer.
+        double longer = design == Design.EPAXOS ? conflictWait(BUSY_RATE, 1) : 0;
+        List<Limit> tightest =
+                topology.live().mapToObj(at -> tightestLimitAt(at, longer)).toList();
         Limit first = Collections.min(tightest, Comparator.comparingDouble(Limit::rate));
         if (assumed.oneMachine() && sharedCores().capacity() <= first.rate()) {
             return new Limit("shared cores", sharedCores().capacity());
@@ -218,17 +301,17 @@ public final class Forecast {
                 first.resource() + (everywhere ? " everywhere" : " at " + topology.nameOf(place)), first.rate());
     }
 
-    private Limit tightestLimitAt(int at) {
+    private Limit tightestLimitAt(int at, double longer) {
         Pipeline pipeline = pipeline(at);
-        double round = pipeline.round();
+        double round = pipeline.round() + longer;
         double share = topology.originShare(at);
         double inMemory =
                 Math.max(1, LibraryDefaults.MEMORY_BYTES / ((double) load.commandBytes() + LibraryDefaults.CALL_BYTES));
         Stream<Limit> inFlight = Stream.of(
-                new Limit("pipeline window", pipeline.capacity() / share),
+                new Limit("pipeline window", pipeline.lengthenedBy(longer).capacity() / share),
                 new Limit(
                         "pipeline window",
-                        commandsIn(Assumptions.windowBytes(way(at, round), topology.replicas())) / round / share),
+                        commandsIn(Assumptions.windowBytes(way(at, round), topology.quorums().voters())) / round / share),
                 new Limit("memory budget", inMemory / round / share),
                 new Limit("replication window", replicationRate(at)));
         return Stream.concat(replicas.get(at).limits(), inFlight)

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Reads the numbers of one sheet. Whether "1,234" is about one or over a thousand depends on the other cells. */
 final class MillisCells {
-    private static final Pattern BLANK = Pattern.compile("|[-\u2013\u2014x]|n/?a");
+    private static final Pattern BLANK = Pattern.compile("|[-\u2013\u2014]+|[x?]|#?n/?a|null");
     private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d+([.,]\\d*)?|[.,]\\d+)(e[+-]?\\d+)?");
     private static final Pattern GROUPED = Pattern.compile("[1-9](,\\d{3}\\.\\d+|\\.\\d{3},\\d+| \\d{3}([.,]\\d+)?)");
     private static final Pattern AMBIGUOUS = Pattern.compile("[1-9][.,]\\d{3}");
@@ -16,7 +16,7 @@ final class MillisCells {
 
     MillisCells(Sheet sheet) {
         sheet.rows().stream()
-                .flatMap(row -> row.cells().stream().skip(row.start() + 1L))
+                .flatMap(row -> row.cells().stream())
                 .map(MillisCells::bare)
                 .filter(text -> NUMBER.matcher(text).matches()
                         && !AMBIGUOUS.matcher(text).matches())

@@ -25,6 +25,14 @@ public record QuePaxaPaths(double fastShare, double roundSuccess) {
         return fastShare + (1 - fastShare) * slowSteps();
     }
 
+    /**
+     * The mean time in quorum rounds. With a commit quorum the fast path needs only that, but leaving the first step
+     * undecided needs the recovery quorum. Later steps take majorities.
+     */
+    double meanDelay(double commitDelay, double recoveryDelay, double majorityDelay) {
+        return fastShare * commitDelay + (1 - fastShare) * (recoveryDelay + (slowSteps() - 1) * majorityDelay);
+    }
+
     /** With the leader down, how long the backup of this rank, counted from 1, takes to decide. */
     public double takeover(int rank, double hedgingDelay, double backupQuorumDelay) {
         return rank * hedgingDelay + slowSteps() * backupQuorumDelay;

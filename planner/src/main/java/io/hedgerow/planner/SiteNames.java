@@ -14,6 +14,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 /** Finds sites by name, whatever their letter case and spaces. */
 final class SiteNames {
     static final int MAX_LENGTH = 100;
+    private static final int SLIP_EDITS = 2;
     private static final Pattern INVISIBLE = Pattern.compile("[\\s\\p{Z}\\p{Cf}]+");
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}+");
 
@@ -39,7 +40,7 @@ final class SiteNames {
         if (indexes.putIfAbsent(key(name), names.size()) != null) {
             throw new IllegalArgumentException("site " + quoted(name) + " is repeated");
         }
-        names.add(CONTROL.matcher(name).replaceAll(" ").strip());
+        names.add(CONTROL.matcher(name).replaceAll(" ").replaceAll("\\p{Z}", " ").strip());
     }
 
     List<String> list() {
@@ -53,10 +54,20 @@ final class SiteNames {
     int indexOf(String name) {
         Integer index = indexes.get(key(name));
         if (index == null) {
-            throw new IllegalArgumentException(
-                    "unknown site " + quoted(name) + "; did you mean " + quoted(nearestTo(name)) + "?");
+            throw unknown(name, nearestTo(name));
         }
         return index;
+    }
+
+    static IllegalArgumentException unknown(String name, String likely) {
+        return new IllegalArgumentException("unknown site " + quoted(name) + "; did you mean " + quoted(likely) + "?");
+    }
+
+    /** Whether one could be a slip for the other. Short names, and codes such as us-east-1, are close by design. */
+    static boolean nearlyAlike(String one, String other) {
+        return one.length() > SLIP_EDITS + 1
+                && new LevenshteinDistance(SLIP_EDITS).apply(key(one), key(other)) >= 0
+                && !one.matches(".*\\d.*");
     }
 
     private String nearestTo(String name) {

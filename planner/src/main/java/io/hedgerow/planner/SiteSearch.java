@@ -1,6 +1,5 @@
 package io.hedgerow.planner;
 
-import io.hedgerow.planner.internal.model.QuorumDelay;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Locale;
@@ -14,6 +13,7 @@ final class SiteSearch {
     private static final int NONE = -1;
 
     private final RoundTrips trips;
+    private final Quorums quorums;
     private final double[] clientTrips;
     private final int[] chosen;
     private final double[] votes;
@@ -21,16 +21,20 @@ final class SiteSearch {
     private double bestDelay = Double.POSITIVE_INFINITY;
     private double bestAfterLoss = Double.POSITIVE_INFINITY;
 
-    SiteSearch(RoundTrips trips, double[] clientShares, int size) {
+    SiteSearch(RoundTrips trips, double[] clientShares, Quorums quorums) {
         this.trips = trips;
+        this.quorums = quorums;
         clientTrips = new double[trips.size()];
         Arrays.setAll(
                 clientTrips,
                 leader -> IntStream.range(0, trips.size())
-                        .mapToDouble(site -> clientShares[site] * trips.millis(site, leader))
+                        .filter(site -> clientShares[site] > 0)
+                        .mapToDouble(site -> trips.measured(site, leader)
+                                ? clientShares[site] * trips.millis(site, leader)
+                                : Double.POSITIVE_INFINITY)
                         .sum());
-        chosen = new int[size];
-        votes = new double[size];
+        chosen = new int[quorums.voters()];
+        votes = new double[quorums.voters()];
     }
 
     int[] bestOf(int[] candidates) {
@@ -50,6 +54,10 @@ final class SiteSearch {
                     limit));
         }
         extend(candidates, 0, 0);
+        if (best.length == 0) {
+            throw new IllegalArgumentException("no " + chosen.length + " of the candidates have measured round trips"
+                    + " to each other and to every site with clients");
+        }
         return best;
     }
 
@@ -60,8 +68,15 @@ final class SiteSearch {
         }
         for (int next = from; next <= candidates.length - (chosen.length - filled); next++) {
             chosen[filled] = candidates[next];
-            extend(candidates, next + 1, filled + 1);
+            if (isMeasured(filled)) extend(candidates, next + 1, filled + 1);
         }
+    }
+
+    private boolean isMeasured(int newest) {
+        for (int earlier = 0; earlier < newest; earlier++) {
+            if (!trips.measured(chosen[earlier], chosen[newest])) return false;
+        }
+        return Double.isFinite(clientTrips[chosen[newest]]);
     }
 
     /** Ties are the rule, since the replicas outside the leader's quorum add no delay wherever they are. */
@@ -91,7 +106,7 @@ final class SiteSearch {
                     votes[i] = chosen[i] == lost ? Double.POSITIVE_INFINITY : trip;
                 }
                 Arrays.sort(votes);
-                shortest = Math.min(shortest, clientTrips[leader] + votes[QuorumDelay.majority(chosen.length) - 1]);
+                shortest = Math.min(shortest, clientTrips[leader] + votes[quorums.commit() - 1]);
             }
         }
         return shortest;

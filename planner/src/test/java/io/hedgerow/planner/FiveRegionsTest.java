@@ -102,7 +102,28 @@ class FiveRegionsTest {
         double conflicts = EPaxos.conflictShare(keyShares, 0.8, 100);
         assertThat(conflicts).isCloseTo(0.076884, within(0.0000005));
         Plan plan = Plan.of(clientsBesideSingaporesReplica(), new Workload(1000, 100, conflicts), NETWORK_ONLY);
-        assertThat(latency(best(plan, Design.EPAXOS))).isCloseTo(82.963, DIGITS);
+        assertThat(best(plan, Design.EPAXOS).forecast().networkMs()).isCloseTo(82.963, DIGITS);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 157", "1, 313"})
+    void epaxosFastAndSlowPaths(double conflicts, double expected) {
+        Plan plan = Plan.of(evenClients(0), new Workload(1, 100, conflicts), NETWORK_ONLY);
+        assertThat(best(plan, Design.EPAXOS).forecast().networkMs()).isCloseTo(expected, within(0.7));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, 71", "2, 50"})
+    void quePaxasCommitQuorumOverAmericaAndEurope(int commitQuorum, double expected) throws IOException {
+        List<String> sites = List.of("us-east-1", "us-east-2", "us-west-2", "eu-west-1", "eu-central-1");
+        Deployment deployment =
+                Deployment.of(Network.of(RoundTrips.read(DATA), 0), sites).withCommitQuorum(commitQuorum);
+        double quickest = Plan.of(deployment, Workload.DEFAULT, NETWORK_ONLY).options().stream()
+                .filter(option -> option.forecast().design() == Design.QUEPAXA)
+                .mapToDouble(Plans::latency)
+                .min()
+                .orElseThrow();
+        assertThat(quickest).isCloseTo(expected, within(0.7));
     }
 
     @Test

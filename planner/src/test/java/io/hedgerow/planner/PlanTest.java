@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,8 +41,9 @@ class PlanTest {
                 new Workload(12_000, 0, 0),
                 Plans.unbatched(PROTOTYPE, QuePaxaPaths.CALM));
         assertThat(best(plan, Design.MENCIUS).forecast().capacityPerS()).isCloseTo(20_350.5, within(0.05));
-        assertThat(1e3 * latency(best(plan, Design.EPAXOS))).isCloseTo(62.359 + 135.163 + 2 * 427, within(0.001));
-        assertThat(plan.recommended().forecast().design()).isEqualTo(Design.MENCIUS);
+        Option epaxos = best(plan, Design.EPAXOS);
+        assertThat(1e3 * (latency(epaxos) - epaxos.slotWaitMs())).isCloseTo(62.359 + 135.163 + 2 * 427, within(0.001));
+        assertThat(plan.recommended()).isEqualTo(epaxos);
         assertThat(best(plan, Design.RAFT).outcome().latencyMs()).isEmpty();
     }
 
@@ -54,6 +56,28 @@ class PlanTest {
                 .isSortedAccordingTo(Comparator.comparing(ms -> Math.rint(ms * 1e3)));
         assertThat(plan.recommended().forecast().leader()).contains("b");
         assertThat(plan.recommended().forecast().networkMs()).isCloseTo((10 + 0 + 90) / 3.0 + 10, within(1e-9));
+    }
+
+    @Test
+    void ofSaturatedLeadersWithOneCapacityTheBestPlacedComesFirst() {
+        Plan plan = Plan.of(everywhere(line(0, 10, 20)), new Workload(1e9, 1000, 1), Assumptions.DEFAULT);
+        assertThat(best(plan, Design.RAFT).outcome().latencyMs()).isEmpty();
+        assertThat(best(plan, Design.RAFT).forecast().leader()).contains("b");
+    }
+
+    @Test
+    void conflictsCostEPaxosOnlyWhenSeveralSitesWrite() {
+        Network network = line(0, 50, 100);
+        List<Double> latencies = Stream.of(0.0, 0.02, 0.25, 1.0)
+                .map(share -> Plan.of(everywhere(network), new Workload(100, 100, share), NETWORK_ONLY))
+                .map(plan -> latency(best(plan, Design.EPAXOS)))
+                .toList();
+        assertThat(latencies).isSorted().doesNotHaveDuplicates();
+        assertThat(latencies.get(0)).isCloseTo(50, within(0.1));
+        assertThat(latencies.get(3)).isGreaterThan(2 * 50);
+        Deployment oneWriter = Deployment.of(network, network.means().sites(), Map.of("a", 1.0));
+        assertThat(latency(best(Plan.of(oneWriter, new Workload(100, 100, 1), NETWORK_ONLY), Design.EPAXOS)))
+                .isCloseTo(50, within(0.1));
     }
 
     @Test
@@ -141,7 +165,11 @@ class PlanTest {
                         load,
                         Assumptions.DEFAULT);
                 double idle = forecast.latencyMs(0).orElseThrow();
-                assertThat(idle).as("run %d", run).isGreaterThan(forecast.networkMs() - forecast.echoSavingMs());
+                // In an idle group no command meets another, so none of EPaxos's takes a second round.
+                double secondRounds = design == Design.EPAXOS ? 1 + load.conflictShare() : 1;
+                assertThat(idle)
+                        .as("run %d", run)
+                        .isGreaterThan(forecast.networkMs() / secondRounds - forecast.echoSavingMs());
                 assertThat(forecast.latencyMs(0.99 * forecast.capacityPerS()).orElseThrow())
                         .as("run %d", run)
                         .isGreaterThan(idle);

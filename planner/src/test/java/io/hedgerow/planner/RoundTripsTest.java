@@ -20,6 +20,14 @@ class RoundTripsTest {
     private static final String CLEAN =
             "site,Oslo,New York,Lima\nOslo,0,90.5,210\nNew York,90.5,0,1.125\nLima,210,1.125,0\n";
 
+    private static final String MARKDOWN = """
+            | site | Oslo | New York | Lima |
+            |:-----|-----:|:--------:|------|
+            | Oslo | 0 | 90.5 | 210 |
+            | New York | 90.5 | 0 | 1.125 |
+            | Lima | 210 | 1.125 | 0 |
+            """;
+
     @TempDir
     Path folder;
 
@@ -30,6 +38,17 @@ class RoundTripsTest {
     static Stream<String> savedForms() {
         return Stream.of(
                 CLEAN,
+                MARKDOWN,
+                MARKDOWN.replaceFirst("Lima \\|", "Lima"),
+                MARKDOWN.replace(' ', '\u00a0'),
+                "# Round trips, in ms\r\n\r\n" + MARKDOWN.replace("\n", "\r\n") + "\r\nMeasured in June",
+                MARKDOWN.replace("site", "").replace("Oslo", "**Oslo**").replace("Lima", "`Lima`"),
+                MARKDOWN.replaceAll("(?m)^\\||\\|$", ""),
+                "Oslo,New York,Lima,site\n0,90.5,210,Oslo\n90.5,0,1.125,New York\n210,1.125,0,Lima",
+                "Oslo,from,New York,Lima\n0,Oslo,90.5,210\n90.5,New York,0,1.125\n210,Lima,1.125,0",
+                ",site,Oslo,New York,Lima\n0,Oslo,0,90.5,210\n1,New York,90.5,0,1.125\n2,Lima,210,1.125,0",
+                CLEAN.replace("Lima,210", "Lima,0"),
+                ",Oslo,New York\nNew York,90.5\nLima,210,1.125\n",
                 CLEAN.replace(',', ';').replace('.', ','),
                 CLEAN.replace(',', ';'),
                 CLEAN.replace(',', '\t'),
@@ -61,7 +80,7 @@ class RoundTripsTest {
 
     static Stream<Arguments> mistakes() {
         return Stream.of(
-                Arguments.of(CLEAN.replace("210", ""), "line 2: the round trip between 'Oslo' and 'Lima' is missing"),
+                Arguments.of(CLEAN.replace("210", ""), "the round trip between 'Oslo' and 'Lima' is missing"),
                 Arguments.of(
                         CLEAN.replace("Lima,210", "Lima,-210"), "line 4, column 2 (Lima to Oslo): '-210' is negative"),
                 Arguments.of(
@@ -75,7 +94,9 @@ class RoundTripsTest {
                 Arguments.of(CLEAN.replace("Lima\n", "oslo\n"), "line 1, column 4: site 'oslo' is repeated"),
                 Arguments.of(CLEAN.replace("York,90.5,", "York,"), "line 3: the row of 'New York' has 3 cells, not 4"),
                 Arguments.of(CLEAN.replace("90.5", "90,5"), "line 2, column 5: '210' has no site above it"),
-                Arguments.of(CLEAN.replace("Lima,210,1.125,0", ""), "site 'Lima' is in the header but has no row"),
+                Arguments.of(CLEAN.replace("Lima,210,1.125,0", ""), "site 'Lima' has a column but no row"),
+                Arguments.of(CLEAN.replace("210", "0"), "'Oslo' and 'Lima' is missing: its cells are empty or zero"),
+                Arguments.of(MARKDOWN.replace("| 90.5 | 0 |", "| 0 |"), "the row of 'New York' has 3 cells, not 4"),
                 Arguments.of("", "no matrix found"),
                 Arguments.of(",a,b\na,0,far", "'far' is not a number"),
                 Arguments.of("Oslo,Lima\n0,210\n210,0\n", "no matrix found"),

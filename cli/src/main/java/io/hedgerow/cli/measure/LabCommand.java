@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "lab",
-        description = "Runs an experiment on all four protocols, and writes its data and an HTML report.",
+        description = "Runs an experiment on every protocol, and writes its data and an HTML report.",
         synopsisSubcommandLabel = "EXPERIMENT",
         commandListHeading = "Experiments:%n",
         subcommands = {
@@ -18,6 +18,8 @@ import picocli.CommandLine.Mixin;
             LabCommand.Hedging.class,
             LabCommand.Recovery.class,
             LabCommand.Tuning.class,
+            LabCommand.Conflicts.class,
+            LabCommand.Locality.class,
             ModelCommand.class,
             FailoverCommand.class,
             LimitsCommand.class
@@ -80,6 +82,20 @@ public final class LabCommand {
     static final class Tuning extends Experiment {
         Tuning() {
             super(Lab.TUNING);
+        }
+    }
+
+    @Command(name = "conflicts", description = "EPaxos's latency across regions as more commands conflict.")
+    static final class Conflicts extends Experiment {
+        Conflicts() {
+            super(Lab.CONFLICTS);
+        }
+    }
+
+    @Command(name = "locality", description = "What a home zone or a commit quorum saves a write across regions.")
+    static final class Locality extends Experiment {
+        Locality() {
+            super(Lab.LOCALITY);
         }
     }
 }

@@ -4,6 +4,7 @@ import io.hedgerow.cli.common.LogLevel;
 import io.hedgerow.lab.experiments.Lab;
 import io.hedgerow.lab.experiments.LabOptions;
 import io.hedgerow.lab.load.Workload;
+import io.hedgerow.planner.LatencyTable;
 import io.hedgerow.planner.RoundTrips;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +41,7 @@ final class LabFlags {
             names = "--rtt",
             paramLabel = "FILE",
             showDefaultValue = Visibility.NEVER,
-            description = "A CSV matrix of round trips in ms, in place of the five built-in regions.")
+            description = "A CSV or Markdown table of round trips in ms, in place of the five built-in regions.")
     private @Nullable Path matrix;
 
     @Option(
@@ -48,7 +49,7 @@ final class LabFlags {
             paramLabel = "SITE",
             split = ",",
             showDefaultValue = Visibility.NEVER,
-            description = "The 3 to 13 sites to use, one replica each; all of the matrix's by default.")
+            description = "The 3 to 13 sites to use, one replica each; by default, all that the table measures.")
     private List<String> sites = new ArrayList<>();
 
     @Option(
@@ -116,12 +117,15 @@ final class LabFlags {
             if (!sites.isEmpty()) throw new IllegalArgumentException("--sites needs a matrix from --rtt");
             return Optional.empty();
         }
-        RoundTrips all = RoundTrips.read(matrix);
-        if (sites.isEmpty() && all.size() > LabOptions.MAX_SITES) {
-            throw new IllegalArgumentException(
-                    matrix + " has " + all.size() + " sites: choose at most " + LabOptions.MAX_SITES + " with --sites");
+        LatencyTable table = LatencyTable.read(matrix);
+        if (!sites.isEmpty()) return Optional.of(table.trips().select(sites).complete());
+        LatencyTable.Selection measured = table.withoutGaps(table.listed());
+        if (measured.sites().size() > LabOptions.MAX_SITES) {
+            throw new IllegalArgumentException(matrix + " has " + measured.sites().size() + " sites: choose at most "
+                    + LabOptions.MAX_SITES + " with --sites");
         }
-        return Optional.of(sites.isEmpty() ? all : all.select(sites));
+        measured.leftOut().forEach(spec.commandLine().getErr()::println);
+        return Optional.of(table.trips().select(measured.sites()));
     }
 
     private void show(Lab experiment, int done, int total, long start) {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -15,11 +16,12 @@ import picocli.CommandLine.Help.Visibility;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 @Command(
         name = "model",
-        description = "The planner's predictions beside real members. Takes about ten minutes, on an idle machine.",
+        description = "The planner's predictions beside real members. Takes about 15 minutes, on an idle machine.",
         showDefaultValues = true,
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields
@@ -53,6 +55,14 @@ final class ModelCommand implements Callable<Integer> {
             description = "Sizes of command.")
     private List<Integer> sizes;
 
+    @Option(
+            names = "--parts",
+            paramLabel = "PART",
+            split = ",",
+            defaultValue = "capacity,conflicts,queues,jitter",
+            description = "The comparisons to make.")
+    private List<ModelCheck.Part> parts;
+
     @Option(names = "--seconds", paramLabel = "S", description = "How long to measure each point.")
     private double seconds = 4;
 
@@ -62,13 +72,19 @@ final class ModelCommand implements Callable<Integer> {
         Ranges ranges = new Ranges(spec);
         replicas.forEach(count -> ranges.check("--replicas", count, 3, 5));
         sizes.forEach(size -> ranges.check("--sizes", size, Workload.HEADER_BYTES, ReportFlags.MAX_COMMAND_BYTES));
-        ModelCheck check = new ModelCheck(
-                costs == null ? Optional.empty() : Optional.of(MachineCosts.read(costs)),
-                output.protocols,
-                replicas,
-                sizes,
-                ranges.seconds("--seconds", seconds, 0.2, 3_600),
-                output.parent);
+        ModelCheck check;
+        try {
+            check = new ModelCheck(
+                    costs == null ? Optional.empty() : Optional.of(MachineCosts.read(costs)),
+                    output.protocols,
+                    replicas,
+                    sizes,
+                    Set.copyOf(parts),
+                    ranges.seconds("--seconds", seconds, 0.2, 3_600),
+                    output.parent);
+        } catch (IllegalArgumentException wrong) {
+            throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);
+        }
         output.list(check.run(output.out, spec.commandLine().getErr()::println));
         return 0;
     }

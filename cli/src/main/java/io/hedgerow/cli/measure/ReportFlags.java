@@ -26,7 +26,7 @@ final class ReportFlags {
             names = {"--protocols", "--protocol"},
             paramLabel = "P",
             split = ",",
-            defaultValue = "quepaxa,multi-paxos,raft,mencius",
+            defaultValue = "quepaxa,multi-paxos,raft,mencius,rabia,epaxos",
             description = "The protocols to compare.")
     List<Protocol> protocols;
 

@@ -22,6 +22,7 @@ import picocli.CommandLine.Spec;
             "%nExamples:",
             "  hedgerow plan --rtt examples/round-trips.csv --sites dublin,virginia,oregon",
             "  hedgerow plan --rtt examples/round-trips.csv --choose 3 --out plan",
+            "  hedgerow plan --rtt examples/round-trips.csv --home tokyo --clients tokyo=9,oregon",
             "  hedgerow plan --lan --replicas 5 --rate 50000 --size 1024"
         },
         abbreviateSynopsis = true,
@@ -43,7 +44,8 @@ public final class PlanCommand implements Callable<Integer> {
     @Option(
             names = "--conflict-rate",
             paramLabel = "SHARE",
-            description = "The share of commands that conflict in EPaxos, 0 to 1. Default: ${DEFAULT-VALUE}.")
+            description = "For EPaxos, the share of commands that write one and the same key, 0 to 1."
+                    + " Default: 1, as for a state machine that declares no conflicts.")
     private double conflicts = Workload.DEFAULT.conflictShare();
 
     @Mixin
@@ -57,22 +59,23 @@ public final class PlanCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Plan plan = plan();
+        PlanSummary plan = plan();
         List<Path> files = out == null ? List.of() : List.of(writeReport(plan, out));
         spec.commandLine().getOut().println(json ? PlanJson.of(plan, files) : PlanText.of(plan, files));
         return 0;
     }
 
-    private Plan plan() throws IOException {
+    private PlanSummary plan() throws IOException {
         try {
             Workload load = new Workload(rate, size, conflicts);
-            return Plan.of(sites.deployment(), load, assumptions.read());
+            PlanSites.Choice choice = sites.read();
+            return new PlanSummary(Plan.of(choice.deployment(), load, assumptions.read()), choice.leftOut());
         } catch (IllegalArgumentException wrong) {
             throw new ParameterException(spec.commandLine(), wrong.getMessage(), wrong);
         }
     }
 
-    private static Path writeReport(Plan plan, Path folder) throws IOException {
+    private static Path writeReport(PlanSummary plan, Path folder) throws IOException {
         if (Files.isRegularFile(folder)) {
             throw new IOException("--out needs a folder, but " + folder + " is a file");
         }

@@ -3,16 +3,19 @@ package io.hedgerow.cli.plan;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.hedgerow.planner.Deployment;
 import io.hedgerow.planner.Design;
 import io.hedgerow.planner.Forecast;
 import io.hedgerow.planner.Plan;
 import io.hedgerow.planner.Plan.Loss;
 import io.hedgerow.planner.Plan.Option;
 import io.hedgerow.planner.Plan.Outcome;
+import io.hedgerow.planner.Quorums;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalDouble;
 
 /** A plan as JSON. */
 final class PlanJson {
@@ -23,10 +26,14 @@ final class PlanJson {
      *
      * @param files the reports that were written
      */
-    static String of(Plan plan, List<Path> files) {
+    static String of(PlanSummary summary, List<Path> files) {
+        Plan plan = summary.plan();
         ObjectNode json = JsonNodeFactory.instance.objectNode();
         plan.deployment().sites().forEach(json.putArray("sites")::add);
         plan.deployment().clients().forEach(json.putObject("clients")::put);
+        summary.leftOut().forEach(json.putArray("left_out")::add);
+        describe(plan.deployment(), json);
+        json.putArray("not_modelled").add("rabia");
         json.put("rate_per_s", rounded(plan.load().ratePerS()))
                 .put("command_bytes", plan.load().commandBytes())
                 .put("conflict_rate", plan.load().conflictShare())
@@ -41,16 +48,41 @@ final class PlanJson {
             describe(option.outcome(), entry)
                     .put("slot_wait_ms", rounded(option.slotWaitMs()))
                     .put("echo_saving_ms", rounded(option.forecast().echoSavingMs()))
-                    .put("modelled_only", design.modelledOnly())
+                    .put("modelled_only", false)
                     .put(
                             "recommended",
                             option.equals(recommended)
                                     && option.outcome().latencyMs().isPresent());
+            if (plan.deployment().home().isPresent()) latencyBySite(plan, option.forecast(), entry);
             ArrayNode losses = entry.putArray("site_losses");
             option.losses().forEach(loss -> describe(loss, losses.addObject()));
         }
         files.stream().map(Path::toString).forEach(json.putArray("files")::add);
         return json.toPrettyString();
+    }
+
+    private static void describe(Deployment deployment, ObjectNode json) {
+        json.putNull("home");
+        deployment.home().ifPresent(home -> json.putObject("home")
+                .put("site", home.site())
+                .put("round_trip_ms", rounded(home.roundTripMs())));
+        Quorums quorums = deployment.quorums();
+        json.put("voters", quorums.voters())
+                .put("commit_quorum", quorums.commit())
+                .put("recovery_quorum", quorums.recovery())
+                .put("failures_survived", quorums.failuresSurvived());
+    }
+
+    private static void latencyBySite(Plan plan, Forecast forecast, ObjectNode json) {
+        ObjectNode bySite = json.putObject("latency_by_site_ms");
+        for (String site : PlanLocality.sites(plan)) {
+            putLatency(bySite, site, forecast.latencyFromMs(site, plan.load().ratePerS()));
+        }
+    }
+
+    private static void putLatency(ObjectNode json, String field, OptionalDouble latencyMs) {
+        latencyMs.ifPresentOrElse(
+                millis -> json.put(field, rounded(millis)), () -> json.put(field, PlanSummary.SATURATED));
     }
 
     private static void describe(Loss loss, ObjectNode json) {
@@ -62,10 +94,7 @@ final class PlanJson {
     private static ObjectNode describe(Outcome outcome, ObjectNode json) {
         Forecast forecast = outcome.forecast();
         json.put("leader", forecast.leader().orElse(null)).put("network_ms", rounded(forecast.networkMs()));
-        outcome.latencyMs()
-                .ifPresentOrElse(
-                        millis -> json.put("latency_ms", rounded(millis)),
-                        () -> json.put("latency_ms", PlanSummary.SATURATED));
+        putLatency(json, "latency_ms", outcome.latencyMs());
         return json.put("capacity_per_s", rounded(forecast.capacityPerS())).put("bottleneck", forecast.bottleneck());
     }
 

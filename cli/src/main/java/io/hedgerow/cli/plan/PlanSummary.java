@@ -14,14 +14,21 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A plan in words and tables, for the terminal and the HTML report alike. */
-record PlanSummary(Plan plan) {
+/**
+ * A plan in words and tables, for the terminal and the HTML report alike.
+ *
+ * @param leftOut a sentence for each site of the table of round trips that was passed over
+ */
+record PlanSummary(Plan plan, List<String> leftOut) {
     static final String SATURATED = "saturated";
     static final String UNAVAILABLE = "no quorum";
+    static final String NO_LEADER = "every voter";
+    static final String MS = " ms";
 
     record Table(List<String> header, List<List<String>> rows) {}
 
@@ -45,11 +52,20 @@ record PlanSummary(Plan plan) {
         Outcome best = plan.recommended().outcome();
         String capacity = perSecond(best.forecast().capacityPerS()) + " commands a second ("
                 + best.forecast().bottleneck() + ")";
-        return best.latencyMs().isPresent()
-                ? "Best to run: " + name(best.forecast()) + ", with a mean latency of " + latency(best)
-                        + " ms and room for " + capacity + "."
-                : "This load saturates all that Hedgerow runs. The most is " + name(best.forecast()) + ", with "
-                        + capacity + ".";
+        if (best.latencyMs().isEmpty()) {
+            return "This load saturates every option, by prediction. The most is " + name(best.forecast()) + ", with "
+                    + capacity + ".";
+        }
+        return "Best to run: " + name(best.forecast()) + ", with a predicted mean latency of " + latency(best) + ", "
+                + margin(best.latencyMs().getAsDouble()) + ", and room for " + capacity + ".";
+    }
+
+    private String margin(double bestMs) {
+        Outcome next = plan.bestOfEachDesign().get(1).outcome();
+        Design rival = next.forecast().design();
+        if (next.latencyMs().isEmpty()) return "where every other protocol saturates";
+        long percent = Math.round(100 * (1 - bestMs / next.latencyMs().getAsDouble()));
+        return percent < 1 ? "level with " + rival : percent + "% below " + rival + "'s " + latency(next);
     }
 
     /** False where every replica leads, and where every leader does equally well, as on a LAN. */
@@ -66,7 +82,7 @@ record PlanSummary(Plan plan) {
         return List.of(
                 millis(option.forecast().networkMs()),
                 latency(option.outcome()),
-                perSecond(option.forecast().capacityPerS()));
+                capacity(option.forecast()));
     }
 
     Table ranking() {
@@ -80,8 +96,9 @@ record PlanSummary(Plan plan) {
             if (listed.add(forecast.design()) || byLeader) {
                 boolean standsForAll = !byLeader
                         && forecast.design().hasOneLeader()
+                        && plan.deployment().home().isEmpty()
                         && option.losses().size() > 1;
-                List<String> row = new ArrayList<>(List.of(String.valueOf(rows.size() + 1), protocol(forecast)));
+                List<String> row = new ArrayList<>(List.of(String.valueOf(rows.size() + 1), forecast.design().toString()));
                 row.add(leader(forecast) + (standsForAll ? " or any other" : ""));
                 row.addAll(figures(option));
                 row.add(forecast.bottleneck());
@@ -89,12 +106,12 @@ record PlanSummary(Plan plan) {
             }
         }
         return new Table(
-                List.of("#", "Protocol", "Leader", "Network ms", "Latency ms", "Capacity/s", "Bottleneck"), rows);
+                List.of("#", "Protocol", "Leader", "Network", "Latency", "Capacity", "Bottleneck"), rows);
     }
 
     Table losses(Option option) {
         return new Table(
-                List.of("Site lost", "Leader then", "Pause ms", "Latency ms", "Change ms", "Capacity/s"),
+                List.of("Site lost", "Leader then", "Pause", "Latency", "Change", "Capacity"),
                 option.losses().stream()
                         .map(loss -> row(option.outcome(), loss))
                         .toList());
@@ -105,11 +122,11 @@ record PlanSummary(Plan plan) {
                 .map(recovery -> List.of(
                         loss.site(),
                         leader(recovery.outcome().forecast()),
-                        String.format(Locale.ROOT, "%,.0f", recovery.pauseMs()),
+                        String.format(Locale.ROOT, "%,.0f" + MS, recovery.pauseMs()),
                         latency(recovery.outcome()),
                         change(before, recovery.outcome()),
-                        perSecond(recovery.outcome().forecast().capacityPerS())))
-                .orElse(List.of(loss.site(), UNAVAILABLE, "-", "-", "-", "0"));
+                        capacity(recovery.outcome().forecast())))
+                .orElse(List.of(loss.site(), UNAVAILABLE, "-", "-", "-", "0/s"));
     }
 
     List<String> notes() {
@@ -118,8 +135,9 @@ record PlanSummary(Plan plan) {
                 "Network is the mean round trip from a client to its leader and from there to a quorum. Latency adds queues, processors and disks.");
         plan.options().stream()
                 .filter(option -> option.slotWaitMs() > 0)
+                .filter(option -> option.forecast().design() == Design.MENCIUS)
                 .forEach(option -> notes.add("Mencius's latency includes " + millis(option.slotWaitMs())
-                        + " ms of waiting for earlier slots."));
+                        + " of waiting for earlier slots."));
         if (plan.options().stream().anyMatch(option -> option.forecast().echoSavingMs() > 0)) {
             notes.add(
                     "QuePaxa's followers learn decisions from each other, so its latency can be below Network."
@@ -129,8 +147,10 @@ record PlanSummary(Plan plan) {
             notes.add("All replicas share one machine's disk and its "
                     + plan.assumptions().sharedCores() + " cores.");
         }
-        notes.add("Hedgerow does not run EPaxos; it is modelled with "
-                + figure(100 * plan.load().conflictShare(), 3) + "% of commands in conflict.");
+        plan.options().stream()
+                .filter(option -> option.forecast().design() == Design.EPAXOS)
+                .forEach(option -> notes.add(conflicts(option)));
+        notes.add("Rabia is not modelled, and so not ranked. 'hedgerow lab throughput --rtt' simulates it.");
         boolean assumed = plan.assumptions().costs().equals(MachineCosts.ASSUMED);
         notes.add("Queue model: " + plan.assumptions().queue().name() + ". Machine costs: "
                 + (assumed ? "assumed; 'hedgerow calibrate' measures yours." : "as given."));
@@ -139,34 +159,50 @@ record PlanSummary(Plan plan) {
         return notes;
     }
 
+    private String conflicts(Option epaxos) {
+        double share = plan.load().conflictShare();
+        String premise = share == 1
+                ? "EPaxos is modelled with all commands in conflict, as they are unless the state machine declares"
+                        + " otherwise; --conflict-rate changes that."
+                : "EPaxos is modelled with " + figure(100 * share, 3) + "% of commands on one key and the rest on keys of"
+                        + " their own. That needs a state machine that declares its conflicts, and out-of-order commit.";
+        return epaxos.outcome().latencyMs().isEmpty()
+                ? premise
+                : premise + " Second rounds and dependencies add " + millis(epaxos.slotWaitMs()) + " to its fast path.";
+    }
+
     static String name(Forecast forecast) {
-        return protocol(forecast)
+        return forecast.design()
                 + forecast.leader().map(site -> " led from " + site).orElse("");
     }
 
-    static String protocol(Forecast forecast) {
-        return forecast.design() + (forecast.design().modelledOnly() ? " (modelled only)" : "");
+    private static String leader(Forecast forecast) {
+        return forecast.leader().orElse(NO_LEADER);
     }
 
-    private static String leader(Forecast forecast) {
-        return forecast.leader().orElse("every site");
+    private static String capacity(Forecast forecast) {
+        return perSecond(forecast.capacityPerS()) + "/s";
     }
 
     private static String latency(Outcome outcome) {
-        return outcome.latencyMs().isPresent() ? millis(outcome.latencyMs().getAsDouble()) : SATURATED;
+        return latency(outcome.latencyMs());
+    }
+
+    static String latency(OptionalDouble millis) {
+        return millis.isPresent() ? millis(millis.getAsDouble()) : SATURATED;
     }
 
     private static String change(Outcome before, Outcome after) {
         return before.latencyMs().isPresent() && after.latencyMs().isPresent()
                 ? String.format(
                         Locale.ROOT,
-                        "%+,.3f",
-                        after.latencyMs().getAsDouble() - before.latencyMs().getAsDouble())
+                        "%+,.3f" + MS,
+                        Math.round(1e3 * (after.latencyMs().getAsDouble() - before.latencyMs().getAsDouble())) / 1e3)
                 : "-";
     }
 
     private static String millis(double millis) {
-        return String.format(Locale.ROOT, "%,.3f", millis);
+        return String.format(Locale.ROOT, "%,.3f" + MS, millis);
     }
 
     private static String perSecond(double rate) {

@@ -22,14 +22,18 @@ final class PlanText {
      *
      * @param files the reports that were written
      */
-    static String of(Plan plan, List<Path> files) {
-        PlanSummary summary = new PlanSummary(plan);
-        Plan.Option best = plan.recommended();
-        List<String> parts = new ArrayList<>(List.of(
-                wrapped(List.of(summary.setting(), summary.verdict())),
-                aligned(summary.ranking()),
-                "Losing a site, with " + PlanSummary.name(best.forecast()) + ":\n" + aligned(summary.losses(best)),
-                wrapped(summary.notes())));
+    static String of(PlanSummary summary, List<Path> files) {
+        Plan.Option best = summary.plan().recommended();
+        List<String> parts = new ArrayList<>();
+        parts.add(wrapped(Stream.concat(Stream.of(summary.verdict(), summary.setting()), summary.leftOut().stream())
+                .toList()));
+        parts.add(aligned(summary.ranking()));
+        PlanLocality.of(summary.plan()).ifPresent(locality -> {
+            parts.add(wrapped(locality.paragraphs()));
+            parts.add(aligned(locality.bySite()));
+        });
+        parts.add("Losing a site, with " + PlanSummary.name(best.forecast()) + ":\n" + aligned(summary.losses(best)));
+        parts.add(wrapped(summary.notes()));
         files.forEach(file -> parts.add("Wrote " + file));
         return String.join("\n\n", parts);
     }

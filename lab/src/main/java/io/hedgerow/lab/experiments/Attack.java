@@ -1,5 +1,6 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.planner.RoundTrips;
@@ -69,7 +70,7 @@ final class Attack implements Experiment {
     }
 
     private void play(Run run, LoadSweep loads, IntConsumer strike) {
-        Pace pace = Pace.of(options.regions());
+        Pace pace = Pace.of(run.setup());
         run.settle(pace.settling());
         loads.climb(run, load -> {
             // The pipeline fills under attack too, or the first seconds would count as lost throughput.
@@ -98,11 +99,25 @@ final class Attack implements Experiment {
     }
 
     @Override
+    public String finding(Results results) {
+        double lightest = results.xs().get(0);
+        return "in median latency at " + Unit.PER_S.format(lightest) + " "
+                + Tables.byScenario(results.at(lightest), "when ", at -> Standings.lowest(at, Figure.MEDIAN_MS));
+    }
+
+    @Override
+    public Optional<String> caveat(Protocol protocol) {
+        Setup setup = Setup.of(options.regions(), protocol);
+        return setup.hasLeader()
+                ? Optional.empty()
+                : Optional.of(setup.label() + " has no leader, so “whoever leads” is the member that does its chores.");
+    }
+
+    @Override
     public void present(Results results, Report report) {
         for (String scenario : results.scenarios()) {
             report.heading(scenario);
             sweep.present(results.in(scenario), report);
-            Tables.bySystem(report, results.in(scenario), "commands/s", Figure.MEDIAN_MS);
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.report.Report;
 import io.hedgerow.planner.RoundTrips;
 import java.util.List;
@@ -16,6 +17,12 @@ interface Experiment {
     Optional<RoundTrips> wan();
 
     List<Trial> trials();
+
+    /** Who wins and by how much, as the rest of a sentence that begins with "Simulated:" or "Measured:". */
+    String finding(Results results);
+
+    /** What the experiment means for a protocol that it was not made for; empty if there is nothing to add. */
+    Optional<String> caveat(Protocol protocol);
 
     void present(Results results, Report report);
 }

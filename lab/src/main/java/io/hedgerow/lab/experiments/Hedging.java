@@ -1,5 +1,6 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.report.Axis;
 import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Setup;
@@ -8,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.DoubleStream;
 
 /** What it costs to wait too little. */
 final class Hedging implements Experiment {
@@ -34,7 +36,7 @@ final class Hedging implements Experiment {
     @Override
     public String procedure() {
         return "There is one replica in each region, and nothing fails. QuePaxa's hedging delay, which it normally"
-                + " measures for itself, is fixed at each value in turn, and so is the other protocols' timeout. Each"
+                + " measures for itself, is set to each value in turn, and so is the other protocols' timeout. Each"
                 + " value is measured for " + MethodSection.seconds(window) + " at " + Numbers.rounded(load)
                 + " commands a second.";
     }
@@ -56,18 +58,32 @@ final class Hedging implements Experiment {
     }
 
     private void play(Run run, Duration delay) {
-        Pace pace = Pace.of(options.regions());
+        Pace pace = Pace.of(run.setup());
         run.settle(pace.settling());
         run.clients.offer(load, pace.rampUp().multipliedBy(2));
-        run.observe(DELAYS, (double) delay.toMillis(), run.measure(() -> run.clients.offer(load, window)));
+        Duration measured = Pace.window(run.setup(), window);
+        run.observe(DELAYS, (double) delay.toMillis(), run.measure(() -> run.clients.offer(load, measured)));
+    }
+
+    @Override
+    public String finding(Results results) {
+        return "in median latency at each protocol's worst delay or timeout, "
+                + Standings.lowest(results, system -> overDelays(system, Figure.MEDIAN_MS).max().orElseThrow(), Unit.MS)
+                        .verdict();
+    }
+
+    @Override
+    public Optional<String> caveat(Protocol protocol) {
+        return patience.caveat(protocol);
     }
 
     @Override
     public void present(Results results, Report report) {
         report.heading("Service");
-        report.callout(Tables.sentence("Fewest commands completed a second, at any value", results, Hedging::worst));
-        report.chart(patience.chart(results, "Throughput", Figure.COMPLETED_PER_S, Axis::linear));
-        report.chart(patience.chart(results, "Median latency", Figure.MEDIAN_MS, Axis::linear));
+        report.callout(Tables.sentence("The least share of the load completed, at any value", results, Hedging::worst));
+        report.chart(patience.chart(results, "Throughput", Figure.COMPLETED_PERCENT, Axis::linear));
+        report.chart(patience.chart(results, "Median latency", Figure.MEDIAN_MS, Axis::log));
+        Tables.bySystem(report, results, PatienceSweep.VARIABLE, Unit.MS, Figure.MEDIAN_MS);
         report.heading("Cost");
         report.chart(patience.chart(results, "Traffic between members", Figure.BYTES_PER_COMMAND, Axis::log));
 
@@ -79,7 +95,8 @@ final class Hedging implements Experiment {
             Tables.byFigure(
                     report,
                     quepaxa,
-                    "hedging delay, ms",
+                    "hedging delay",
+                    Unit.MS,
                     Figure.STEPS_PER_DECISION,
                     Figure.FAST_PATH_PERCENT,
                     Figure.ROUNDS_DECIDING_PERCENT,
@@ -88,9 +105,11 @@ final class Hedging implements Experiment {
     }
 
     private static String worst(Results system) {
-        return Numbers.rounded(system.xs().stream()
-                .mapToDouble(delay -> system.at(delay).median(Figure.COMPLETED_PER_S))
-                .min()
-                .orElseThrow());
+        return Unit.PERCENT.format(
+                overDelays(system, Figure.COMPLETED_PERCENT).min().orElseThrow());
+    }
+
+    private static DoubleStream overDelays(Results system, Figure figure) {
+        return system.xs().stream().mapToDouble(delay -> system.at(delay).median(figure));
     }
 }

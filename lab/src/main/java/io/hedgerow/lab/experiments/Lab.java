@@ -28,7 +28,9 @@ public enum Lab {
     ATTACK(Attack::new),
     HEDGING(Hedging::new),
     RECOVERY(Recovery::new),
-    TUNING(LeaderTuning::new);
+    TUNING(LeaderTuning::new),
+    CONFLICTS(ConflictSweep::new),
+    LOCALITY(Locality::new);
 
     /** Told as trials end, one call at a time. */
     @FunctionalInterface
@@ -64,10 +66,15 @@ public enum Lab {
         List<Path> files = new ArrayList<>();
         for (Sweep sweep : results.sweeps()) files.add(results.writeCsv(sweep, out));
         MethodSection method = new MethodSection(options);
-        Report report =
-                new Report(experiment.title()).paragraph(method.summary()).paragraph(experiment.procedure());
+        Report report = new Report(experiment.title(), method.source() + ": " + experiment.finding(results) + ".")
+                .paragraph(method.summary())
+                .paragraph(experiment.procedure());
+        options.protocols().stream()
+                .distinct()
+                .flatMap(protocol -> experiment.caveat(protocol).stream())
+                .forEach(report::paragraph);
         experiment.present(results, report);
-        method.describe(experiment.wan(), report);
+        method.describe(experiment.wan(), trials, report);
         report.paragraph("Every run's figures are in "
                 + results.sweeps().stream().map(Sweep::file).collect(Collectors.joining(" and ")) + ".");
         files.add(report.write(out.resolve(this + ".html")));

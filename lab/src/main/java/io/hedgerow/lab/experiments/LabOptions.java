@@ -41,6 +41,9 @@ public record LabOptions(
     public static final int MIN_SITES = 3;
     public static final int MAX_SITES = 13;
 
+    /** The share at which the QuePaxa paper measured EPaxos. */
+    static final double EPAXOS_CONFLICTS = 0.02;
+
     public LabOptions {
         int sites = wan.map(RoundTrips::size).orElse(MIN_SITES);
         if (sites < MIN_SITES || sites > MAX_SITES) {
@@ -78,6 +81,7 @@ public record LabOptions(
         return protocols.stream()
                 .distinct()
                 .map(protocol -> Setup.of(sites, protocol))
+                .map(setup -> setup.protocol() == Protocol.EPAXOS ? setup.withConflicts(EPAXOS_CONFLICTS) : setup)
                 .toList();
     }
 

@@ -85,7 +85,7 @@ final class LeaderTuning implements Experiment {
             phases.add(phase);
         }
         run.clients.drain();
-        phases.forEach(phase -> observe(run, phase, start, setup.protocol() != Protocol.MENCIUS));
+        phases.forEach(phase -> observe(run, phase, start, setup.hasLeader()));
     }
 
     private record Phase(int weakest, int fastest, int from, int to) {
@@ -117,6 +117,26 @@ final class LeaderTuning implements Experiment {
     }
 
     @Override
+    public String finding(Results results) {
+        String scenario = results.scenarios().get(0);
+        Results first = results.in(PHASES).in(scenario).at(0);
+        String finding = first.has(Figure.FOUND_AFTER_S)
+                ? "in the time to find the fastest machine, "
+                        + Standings.lowest(first, Figure.FOUND_AFTER_S).verdict() + "; "
+                : "";
+        return "among " + scenario + ", " + finding + "in median latency at the end of the first phase, "
+                + Standings.lowest(first, Figure.MEDIAN_MS).verdict();
+    }
+
+    @Override
+    public Optional<String> caveat(Protocol protocol) {
+        Setup setup = Setup.of(Sites.lan(SIZES.get(0)), protocol);
+        return setup.hasLeader()
+                ? Optional.empty()
+                : Optional.of(setup.label() + " has no leader to move, so only its latency is compared.");
+    }
+
+    @Override
     public void present(Results results, Report report) {
         Axis time = Axis.linear("seconds");
         double change = LoadHistory.seconds(LoadHistory.ticksIn(firstPhase));
@@ -126,7 +146,7 @@ final class LeaderTuning implements Experiment {
             report.heading(scenario);
             if (!led.observations().isEmpty()) {
                 report.callout(Tables.sentence(
-                        "Seconds until the fastest machine leads, at first and after the change",
+                        "The time until the fastest machine leads, at first and after the change",
                         led,
                         system -> found(system, 0) + " and " + found(system, change)));
             }
@@ -134,12 +154,12 @@ final class LeaderTuning implements Experiment {
                     .in(scenario)
                     .chart("Median latency over time", time, Figure.MEDIAN_MS, Axis::log)
                     .marker("speeds change", change));
-            report.paragraph("The median latency in ms at the end of each phase:");
-            Tables.bySystem(report, phases, "phase starts, s", Figure.MEDIAN_MS);
+            report.paragraph("The median latency at the end of each phase:");
+            Tables.bySystem(report, phases, "phase from", Unit.SECONDS, Figure.MEDIAN_MS);
         }
     }
 
     private static String found(Results system, double phaseStart) {
-        return Numbers.withRange(system.at(phaseStart).spread(Figure.FOUND_AFTER_S, phaseStart));
+        return Tables.cell(system.at(phaseStart), Figure.FOUND_AFTER_S);
     }
 }

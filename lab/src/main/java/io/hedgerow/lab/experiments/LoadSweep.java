@@ -8,7 +8,7 @@ import java.util.function.IntFunction;
 
 /** Raises the load on one cluster step by step until it falls behind, and shows the outcome. */
 record LoadSweep(Sweep sweep, List<Integer> loads) {
-    private static final Axis LOAD = Axis.log("offered, commands/s");
+    private static final Axis LOAD = Axis.log("load offered, commands/s");
 
     LoadSweep(String file, List<Integer> loads) {
         this(new Sweep(file, "load_per_s"), loads);
@@ -28,17 +28,16 @@ record LoadSweep(Sweep sweep, List<Integer> loads) {
 
     void present(Results scenario, Report report) {
         if (loads.size() > 1) {
-            report.callout(Tables.sentence("Most commands completed a second", scenario, LoadSweep::peak));
+            report.callout(Tables.sentence(
+                    "Most commands completed",
+                    scenario,
+                    system -> Unit.PER_S.format(peak(system)) + (bears(system) ? " (never saturated)" : "")));
             report.chart(scenario.chart("Median latency against load", LOAD, Figure.MEDIAN_MS, Axis::log));
-            report.chart(scenario.chart("Throughput against load", LOAD, Figure.COMPLETED_PER_S, Axis::log));
+            report.chart(scenario.chart("Throughput against load", LOAD, Figure.COMPLETED_PERCENT, Axis::linear));
+            report.paragraph("The median latency at each load. A protocol is not run past the load at which it collapsed.");
+            Tables.bySystem(report, scenario, "load", Unit.PER_S, Figure.MEDIAN_MS);
         }
-
-        // Systems compare best at a load that all of them bear.
-        double common = scenario.xs().stream()
-                .filter(load -> scenario.systems().stream()
-                        .allMatch(system -> bears(scenario.of(system).at(load))))
-                .reduce((lower, higher) -> higher)
-                .orElse(scenario.xs().get(0));
+        double common = commonLoad(scenario);
         report.paragraph("At " + Numbers.rounded(common) + " commands a second:");
         Tables.atPoint(
                 report,
@@ -51,16 +50,25 @@ record LoadSweep(Sweep sweep, List<Integer> loads) {
                 Figure.FAST_PATH_PERCENT);
     }
 
+    /** Systems compare best at a load that all of them bear. Failing that, all have met the lightest. */
+    private static double commonLoad(Results scenario) {
+        return scenario.xs().stream()
+                .filter(load -> scenario.systems().stream()
+                        .allMatch(system -> bears(scenario.of(system).at(load))))
+                .reduce((lower, higher) -> higher)
+                .orElse(scenario.xs().get(0));
+    }
+
     private static boolean bears(Results point) {
         return !point.observations().isEmpty()
                 && point.observations().stream().map(Observation::figures).allMatch(Run::keptUp);
     }
 
-    private static String peak(Results system) {
-        double most = system.xs().stream()
-                .mapToDouble(load -> system.at(load).median(Figure.COMPLETED_PER_S))
+    /** The most completed, as a share of the nominal load, so that the luck of the arrivals cannot lift it above that. */
+    static double peak(Results system) {
+        return system.xs().stream()
+                .mapToDouble(load -> load * system.at(load).median(Figure.COMPLETED_PERCENT) / 100)
                 .max()
                 .orElseThrow();
-        return Numbers.rounded(most) + (bears(system) ? " (never saturated)" : "");
     }
 }

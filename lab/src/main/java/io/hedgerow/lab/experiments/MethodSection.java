@@ -5,6 +5,7 @@ import io.hedgerow.lab.testbed.Hardware;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.planner.RoundTrips;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -14,25 +15,39 @@ record MethodSection(LabOptions options) {
         return Numbers.rounded(time.toMillis() / 1e3) + " s";
     }
 
+    String source() {
+        return options.real() ? "Measured" : "Simulated";
+    }
+
     String summary() {
         String runs = options.runs() == 1
                 ? "Each figure comes from one run."
                 : "Each figure is the median of " + options.runs() + " runs; whiskers and brackets give their range.";
         return (options.real()
-                        ? "Measured in real time on one machine, with emulated link delays. "
-                        : "Simulated: Hedgerow's shipped code on modelled machines and links. ")
+                        ? "The members ran in real time on one machine, with emulated link delays. "
+                        : "Hedgerow's shipped code ran on modelled machines and links. ")
                 + runs;
     }
 
-    void describe(Optional<RoundTrips> wan, Report report) {
+    void describe(Optional<RoundTrips> wan, List<Trial> trials, Report report) {
         report.heading("What was simulated and what was measured");
         report.paragraph(options.real() ? real() : simulated());
         report.paragraph("Commands are " + options.commandBytes() + "-byte key-value writes. They fall due as a"
                 + " Poisson process, evenly over the members, and clients never wait for one before sending the next."
                 + " Latency runs from when a command was due until its own member answers. A command that fails or is"
-                + " never answered counts as infinitely slow: tables then say “never”, and charts leave a gap. Settings"
+                + " never answered counts as infinitely slow: tables then say “never”, and charts draw a cross on top. Settings"
                 + " are the defaults unless stated. The first seed is " + options.seed() + ". A LAN's round trip is "
                 + Numbers.rounded(Sites.LAN_MILLIS) + " ms.");
+        report.paragraph("A group has collapsed if it completes less than 90% of the commands due, or leaves half of them"
+                + " unanswered. Tables say so, and charts mark the point with a cross. Since arrivals are random, the load"
+                + " really offered differs a little from the nominal one. Answers beyond the number of commands due belong"
+                + " to an earlier backlog: they do not count as completed, and the CSV lists them apart.");
+        if (trials.stream().anyMatch(trial -> trial.setup().conflictShare().isPresent())) {
+            report.paragraph("Under EPaxos the state machine declares each write's key, and the group commits out of"
+                    + " order. Unless stated, " + Unit.PERCENT.format(100 * LabOptions.EPAXOS_CONFLICTS) + " of commands"
+                    + " write one and the same key, as in the QuePaxa paper. Whole batches conflict, so at thousands of"
+                    + " commands a second nearly all of them do.");
+        }
         if (options.bundles()) {
             report.paragraph("To save time, loads above " + Numbers.rounded(Pace.FAR_SUBMISSIONS) + " a second ("
                     + Numbers.rounded(Pace.NEAR_SUBMISSIONS) + " where round trips are under " + Pace.NEAR_MILLIS
@@ -42,16 +57,16 @@ record MethodSection(LabOptions options) {
         wan.ifPresent(sites -> {
             report.paragraph(
                     options.wan().isPresent()
-                            ? "The round trips between regions, in ms, as given:"
-                            : "The round trips between regions, in ms, are round and illustrative, not measured:");
+                            ? "The round trips between regions, as given:"
+                            : "The round trips between regions are round and illustrative, not measured:");
             report.table(
-                    Tables.row("", sites.sites().stream()),
+                    Tables.row("From", sites.sites().stream()),
                     IntStream.range(0, sites.size())
                             .mapToObj(from -> Tables.row(
                                     sites.sites().get(from),
                                     IntStream.range(0, sites.size())
                                             .mapToObj(
-                                                    to -> from == to ? "-" : Numbers.rounded(sites.millis(from, to)))))
+                                                    to -> from == to ? "-" : Unit.MS.format(sites.millis(from, to)))))
                             .toList());
         });
     }

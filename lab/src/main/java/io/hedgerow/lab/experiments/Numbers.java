@@ -1,6 +1,5 @@
 package io.hedgerow.lab.experiments;
 
-import io.hedgerow.lab.report.Point;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.text.NumberFormat;
@@ -8,8 +7,6 @@ import java.util.Locale;
 
 /** Figures as text. */
 public final class Numbers {
-    private static final String NO_BREAK = "\u00a0";
-
     private Numbers() {}
 
     /** For a CSV file: six digits, {@code inf} for what never came, and nothing for what does not apply. */
@@ -24,12 +21,5 @@ public final class Numbers {
         if (Double.isNaN(value)) return "-";
         if (Double.isInfinite(value)) return "never";
         return NumberFormat.getInstance(Locale.US).format(new BigDecimal(value, new MathContext(3)));
-    }
-
-    /** The median, and the range of the runs if that shows in three digits. */
-    static String withRange(Point spread) {
-        String low = rounded(spread.low());
-        String high = rounded(spread.high());
-        return rounded(spread.y()) + (low.equals(high) ? "" : " (" + low + NO_BREAK + "to" + NO_BREAK + high + ")");
     }
 }

@@ -1,6 +1,8 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.testbed.LoadHistory;
+import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.planner.RoundTrips;
 import java.time.Duration;
@@ -26,10 +28,23 @@ record Pace(Duration settling, Duration rampUp) {
         return Sites.meanMillis(sites) < NEAR_MILLIS ? NEAR_SUBMISSIONS : FAR_SUBMISSIONS;
     }
 
-    static Pace of(RoundTrips sites) {
-        Duration roundTrip = Duration.ofNanos(Math.round(Sites.meanMillis(sites) * 1e6));
+    static Pace of(Setup setup) {
+        Duration roundTrip = Duration.ofNanos(Math.round(Sites.meanMillis(setup.sites()) * 1e6));
+        int members = setup.sites().size();
+        // Only QuePaxa tries each member as leader.
+        int trying = setup.protocol() == Protocol.QUEPAXA ? ROUND_TRIPS_FOR_EACH_LEADER * members : 0;
+        int filling = ROUND_TRIPS_TO_FILL * turns(setup);
         return new Pace(
-                LAN.settling.plus(roundTrip.multipliedBy((long) ROUND_TRIPS_FOR_EACH_LEADER * sites.size())),
-                LAN.rampUp.plus(roundTrip.multipliedBy(ROUND_TRIPS_TO_FILL)));
+                LAN.settling.plus(roundTrip.multipliedBy(trying)), LAN.rampUp.plus(roundTrip.multipliedBy(filling)));
+    }
+
+    /** Lengthens a measurement until a batch more or less no longer decides whether the group kept up. */
+    static Duration window(Setup setup, Duration standard) {
+        return standard.multipliedBy(turns(setup));
+    }
+
+    /** Rabia decides one batch at a time, so the members take turns. */
+    private static int turns(Setup setup) {
+        return setup.protocol() == Protocol.RABIA ? setup.sites().size() : 1;
     }
 }

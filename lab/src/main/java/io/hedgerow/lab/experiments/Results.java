@@ -60,13 +60,23 @@ record Results(List<Observation> observations) {
 
     /** The median, least and greatest value. Of two middle values it takes the greater, since either may be infinite. */
     Point spread(Figure figure, double x) {
-        double[] values = observations.stream()
+        double[] values = sorted(figure);
+        if (values.length == 0) return new Point(x, Double.NaN);
+        return new Point(x, values[values.length / 2], values[0], values[values.length - 1], collapsed());
+    }
+
+    /** Whether at least half of the runs did. */
+    boolean collapsed() {
+        double[] values = sorted(Figure.COLLAPSED);
+        return values.length > 0 && values[values.length / 2] > 0;
+    }
+
+    private double[] sorted(Figure figure) {
+        return observations.stream()
                 .mapToDouble(observation -> observation.figures().getOrDefault(figure, Double.NaN))
                 .filter(value -> !Double.isNaN(value))
                 .sorted()
                 .toArray();
-        if (values.length == 0) return new Point(x, Double.NaN);
-        return new Point(x, values[values.length / 2], values[0], values[values.length - 1]);
     }
 
     double median(Figure figure) {
@@ -75,15 +85,20 @@ record Results(List<Observation> observations) {
 
     /** A line for each system that has the figure. */
     Chart chart(String title, Axis across, Figure figure, Function<String, Axis> scale) {
-        Chart chart = new Chart(title, across, scale.apply(figure.label));
+        Chart chart = new Chart(title, across, scale.apply(figure.caption()));
         for (String system : systems()) {
             Results own = of(system);
             if (!own.has(figure)) continue;
             chart.line(
                     system,
-                    own.xs().stream().map(x -> own.at(x).spread(figure, x)).toList());
+                    own.xs().stream().map(x -> own.at(x).point(figure, x)).toList());
         }
         return chart;
+    }
+
+    /** A figure for each command answered has no value where none was, and the collapse must still show. */
+    private Point point(Figure figure, double x) {
+        return !has(figure) && collapsed() ? new Point(x, Double.POSITIVE_INFINITY) : spread(figure, x);
     }
 
     /** Writes one sweep's observations, a row for each run at each point. */

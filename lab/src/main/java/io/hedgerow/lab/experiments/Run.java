@@ -1,9 +1,9 @@
 package io.hedgerow.lab.experiments;
 
-import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.load.Workload;
 import io.hedgerow.lab.testbed.LoadHistory;
 import io.hedgerow.lab.testbed.OpenLoop;
+import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Testbed;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,12 +38,18 @@ final class Run {
         this.bed = bed;
         random = new SplittableRandom(seed);
         clients = new OpenLoop(bed, workload, random.nextLong());
+        trial.setup().conflictShare().ifPresent(clients::conflictOn);
     }
 
     /** Whether the group completed nearly all that it was offered. */
     static boolean keptUp(Map<Figure, Double> figures) {
         return figures.getOrDefault(Figure.COMPLETED_PER_S, 0.0)
-                >= KEEPING_UP * figures.getOrDefault(Figure.OFFERED_PER_S, 0.0);
+                        >= KEEPING_UP * figures.getOrDefault(Figure.OFFERED_PER_S, 0.0)
+                && !figures.getOrDefault(Figure.MEDIAN_MS, 0.0).isInfinite();
+    }
+
+    Setup setup() {
+        return trial.setup();
     }
 
     /** Keeps the group lightly busy, so that it can measure its links and choose its leader. */
@@ -59,6 +65,7 @@ final class Run {
         clients.drain();
 
         Map<Figure, Double> figures = service(before.tick(), after.tick());
+        figures.put(Figure.COLLAPSED, keptUp(figures) ? 0.0 : 1.0);
         LongSummaryStatistics bytes = IntStream.range(0, bed.members().size())
                 .mapToLong(member -> after.bytesSent()[member] - before.bytesSent()[member])
                 .summaryStatistics();
@@ -74,8 +81,7 @@ final class Run {
                 Figure.ROUNDS_DECIDING_PERCENT,
                 100 * (after.won() - before.won()),
                 after.rounds() - before.rounds());
-        // Mencius has no leader to change.
-        if (trial.setup().protocol() != Protocol.MENCIUS) {
+        if (setup().hasLeader()) {
             figures.put(Figure.LEADER_CHANGES, (double) clients.leaderChanges(before.tick(), after.tick()));
         }
         return figures;
@@ -85,11 +91,17 @@ final class Run {
     Map<Figure, Double> service(int from, int to) {
         LoadHistory history = clients.history();
         Map<Figure, Double> figures = new EnumMap<>(Figure.class);
-        figures.put(Figure.OFFERED_PER_S, history.due(from, to) / LoadHistory.seconds(to - from));
-        figures.put(Figure.COMPLETED_PER_S, history.completedPerSecond(from, to));
+        long due = history.due(from, to);
+        long answers = history.acknowledgements(from, to);
+        double seconds = LoadHistory.seconds(to - from);
+        figures.put(Figure.OFFERED_PER_S, due / seconds);
+        figures.put(Figure.COMPLETED_PER_S, Math.min(answers, due) / seconds);
+        figures.put(Figure.BACKLOG_CLEARED_PER_S, Math.max(0, answers - due) / seconds);
+        putRatio(figures, Figure.COMPLETED_PERCENT, 100 * Math.min(answers, due), due);
+        if (due > 0) figures.put(Figure.MEAN_MS, history.meanMillis(from, to));
         figures.put(Figure.MEDIAN_MS, history.latencyMillis(from, to, 50));
         figures.put(Figure.P99_MS, history.latencyMillis(from, to, 99));
-        putRatio(figures, Figure.UNANSWERED_PERCENT, 100 * history.unanswered(from, to), history.due(from, to));
+        putRatio(figures, Figure.UNANSWERED_PERCENT, 100 * history.unanswered(from, to), due);
         return figures;
     }
 

@@ -1,10 +1,12 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.report.Axis;
 import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Sites;
 import io.hedgerow.planner.RoundTrips;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -62,11 +64,9 @@ final class Scale implements Experiment {
         run.settle(Pace.LAN.settling());
         Map<Figure, Double> best = measure(run, lightLoad);
         run.observe(LIGHT, size, best);
-        if (!acceptable(best)) return;
-
-        double borne = lightLoad;
+        double borne = acceptable(best) ? lightLoad : 0;
         double step = 2;
-        for (int refinements = 0; refinements <= REFINEMENTS && borne < MAX_LOAD; ) {
+        for (int refinements = 0; refinements <= REFINEMENTS && borne > 0 && borne < MAX_LOAD; ) {
             Map<Figure, Double> figures = measure(run, borne * step);
             boolean bore = acceptable(figures);
             if (bore) {
@@ -78,7 +78,10 @@ final class Scale implements Experiment {
                 refinements++;
             }
         }
-        run.observe(PEAKS, size, best);
+        Map<Figure, Double> peak = new EnumMap<>(best);
+        peak.put(Figure.BORNE_PER_S, borne);
+        peak.put(Figure.COLLAPSED, borne == 0 ? 1.0 : 0.0);
+        run.observe(PEAKS, size, peak);
     }
 
     private Map<Figure, Double> measure(Run run, double load) {
@@ -91,29 +94,46 @@ final class Scale implements Experiment {
     }
 
     @Override
+    public String finding(Results results) {
+        Results peaks = results.in(PEAKS);
+        return "in the load borne within " + MEDIAN_LIMIT_MS + " ms "
+                + ends(peaks)
+                        .map(size -> "by " + Unit.REPLICAS.format(size) + ", "
+                                + Standings.highest(peaks.at(size), one -> one.median(Figure.BORNE_PER_S), Unit.PER_S)
+                                        .verdict())
+                        .collect(Collectors.joining("; "));
+    }
+
+    @Override
+    public Optional<String> caveat(Protocol protocol) {
+        return protocol == Protocol.RABIA
+                ? Optional.of("Rabia decides one batch at a time, so its latency grows with the group at any load. Where"
+                        + " it misses the limit even at the first load, it counts as bearing none.")
+                : Optional.empty();
+    }
+
+    @Override
     public void present(Results results, Report report) {
         Axis replicas = Axis.linear("replicas");
         Results peaks = results.in(PEAKS);
         report.heading("Capacity");
-        if (peaks.observations().isEmpty()) {
-            report.callout("No group bore even the first load within " + MEDIAN_LIMIT_MS + " ms.");
-        } else {
-            report.callout(Tables.sentence("Commands a second, smallest group to largest", peaks, Scale::ends));
-            report.chart(peaks.chart(
-                    "Highest load borne with a median within " + MEDIAN_LIMIT_MS + " ms",
-                    replicas,
-                    Figure.OFFERED_PER_S,
-                    Axis::linear));
-            Tables.bySystem(report, peaks, "replicas", Figure.OFFERED_PER_S);
-        }
+        report.callout(Tables.sentence("Load borne, smallest group to largest", peaks, system -> ends(system)
+                .map(size -> Unit.PER_S.format(system.at(size).median(Figure.BORNE_PER_S)))
+                .collect(Collectors.joining(" to "))));
+        report.chart(peaks.chart(
+                        "Highest load borne with a median within " + MEDIAN_LIMIT_MS + " ms",
+                        replicas,
+                        Figure.BORNE_PER_S,
+                        Axis::linear)
+                .crosses("never", "collapsed: too slow even at the first load"));
+        Tables.bySystem(report, peaks, "group", Unit.REPLICAS, Figure.BORNE_PER_S);
         report.heading("At " + Numbers.rounded(lightLoad) + " commands a second");
-        report.chart(results.in(LIGHT).chart("Median latency", replicas, Figure.MEDIAN_MS, Axis::linear));
+        report.chart(results.in(LIGHT).chart("Median latency", replicas, Figure.MEDIAN_MS, Axis::log));
+        Tables.bySystem(report, results.in(LIGHT), "group", Unit.REPLICAS, Figure.MEDIAN_MS);
     }
 
-    private static String ends(Results system) {
-        List<Double> sizes = system.xs();
-        return Stream.of(sizes.get(0), sizes.get(sizes.size() - 1))
-                .map(size -> Numbers.rounded(system.at(size).median(Figure.OFFERED_PER_S)))
-                .collect(Collectors.joining(" to "));
+    private static Stream<Double> ends(Results results) {
+        List<Double> sizes = results.xs();
+        return Stream.of(sizes.get(0), sizes.get(sizes.size() - 1));
     }
 }

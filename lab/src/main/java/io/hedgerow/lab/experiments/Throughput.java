@@ -1,5 +1,6 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Sites;
@@ -54,7 +55,7 @@ final class Throughput implements Experiment {
             trials.add(new Trial(LAN, setup, run -> play(run, Pace.LAN, lanWindow)));
         }
         for (Setup setup : options.setupsWithAndWithoutIds(options.regions())) {
-            trials.add(new Trial(WAN, setup, run -> play(run, Pace.of(setup.sites()), wanWindow)));
+            trials.add(new Trial(WAN, setup, run -> play(run, Pace.of(setup), Pace.window(setup, wanWindow))));
         }
         return trials;
     }
@@ -65,6 +66,20 @@ final class Throughput implements Experiment {
             run.clients.offer(load, pace.rampUp());
             return run.measure(() -> run.clients.offer(load, window));
         });
+    }
+
+    @Override
+    public String finding(Results results) {
+        return "in the most commands completed "
+                + Tables.byScenario(results, "", scenario -> Standings.highest(scenario, LoadSweep::peak, Unit.PER_S));
+    }
+
+    @Override
+    public Optional<String> caveat(Protocol protocol) {
+        return protocol == Protocol.RABIA
+                ? Optional.of("Across regions Rabia answers in a few large batches a second, so each of its steps is"
+                        + " measured for longer: once as long for each member.")
+                : Optional.empty();
     }
 
     @Override

@@ -18,14 +18,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /**
- * The pause in each of the twelve switches between two protocols, under open-loop load on all of three members.
+ * The pause in each switch from one protocol to another, under open-loop load on all of three members.
  *
  * @param appliedOnceEverywhere whether each member's count of applied commands equals the count submitted
  */
 public record Switches(int offeredPerS, long failedCommands, boolean appliedOnceEverywhere, List<Switch> switches) {
-    /** Indexes into the protocols, visiting every ordered pair once. */
-    private static final List<Integer> TOUR = List.of(0, 1, 0, 2, 0, 3, 1, 2, 1, 3, 2, 3, 0);
-
     private static final Duration SPELL = Duration.ofSeconds(1);
 
     /**
@@ -37,8 +34,7 @@ public record Switches(int offeredPerS, long failedCommands, boolean appliedOnce
     public record Switch(String from, String to, double pauseMs, double slowestCommandMs, double calmPauseMs) {}
 
     public static Switches measure(Path tempParent, Consumer<String> progress, int rate) throws IOException {
-        List<Protocol> protocols =
-                TOUR.stream().map(List.of(Protocol.values())::get).toList();
+        List<Protocol> protocols = everyPair();
         try (Testbed bed = RealTestbed.start(Setup.of(Sites.evenlyApart(3, 0), protocols.get(0)), tempParent)) {
             OpenLoop clients = new OpenLoop(bed, new Workload(Workload.DEFAULT_BYTES), 1);
             progress.accept("switching once through all pairs to warm up");
@@ -51,6 +47,18 @@ public record Switches(int offeredPerS, long failedCommands, boolean appliedOnce
                     .allMatch(count -> ByteBuffer.wrap(count).getLong() == clients.sent());
             return new Switches(rate, clients.history().unanswered(0, clients.tick()), appliedOnce, switches);
         }
+    }
+
+    /** A sequence in which each protocol follows each other one exactly once. */
+    static List<Protocol> everyPair() {
+        Protocol[] all = Protocol.values();
+        List<Protocol> tour = new ArrayList<>(List.of(all[0]));
+        for (int newest = 1; newest < all.length; newest++) {
+            // From the first to the newest, from there to each one between and back, and then to the first again.
+            for (int between = 1; between < newest; between++) tour.addAll(List.of(all[newest], all[between]));
+            tour.addAll(List.of(all[newest], all[0]));
+        }
+        return tour;
     }
 
     private static List<Switch> tour(Testbed bed, OpenLoop clients, List<Protocol> protocols, int rate) {

@@ -2,6 +2,7 @@ package io.hedgerow.lab.model;
 
 import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.experiments.Numbers;
+import io.hedgerow.lab.experiments.Unit;
 import io.hedgerow.lab.report.Axis;
 import io.hedgerow.lab.report.Chart;
 import io.hedgerow.lab.report.Point;
@@ -92,14 +93,14 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
                 Sites.fiveRegions().select(Sites.fiveRegions().sites().subList(0, cluster.replicas()));
         Plan plan = Plan.of(
                 Deployment.of(Network.of(sites, 0), sites.sites()),
-                new Workload(0, cluster.commandBytes(), 0),
+                new Workload(0, cluster.commandBytes(), 1),
                 assumed);
         Duration window = check.window();
         List<Comparison> comparisons = new ArrayList<>();
-        try (Testbed bed = RealTestbed.start(Setup.of(sites, check.protocols().get(0)), check.tempParent())) {
+        try (Testbed bed = RealTestbed.start(Setup.of(sites, check.modelled().get(0)), check.tempParent())) {
             LoadDriver driver = new LoadDriver(bed, sites, cluster.commandBytes());
             driver.warmUp(window.multipliedBy(WARM_UP_WINDOWS), window.multipliedBy(2 * WARM_UP_WINDOWS));
-            for (Protocol protocol : check.protocols()) {
+            for (Protocol protocol : check.modelled()) {
                 String system = Setup.of(sites, protocol).label();
                 progress.accept(cluster + ": " + system);
                 driver.switchTo(protocol);
@@ -120,7 +121,7 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
         return comparisons;
     }
 
-    private static double percentOff(double predicted, double measured) {
+    static double percentOff(double predicted, double measured) {
         return Double.isFinite(measured) ? 100 * (predicted / measured - 1) : -100;
     }
 
@@ -170,14 +171,19 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
     }
 
     @Override
+    public String finding() {
+        return "the planner is off by at most " + largest(Comparison::worstLatencyError) + " in mean latency and "
+                + largest(Comparison::capacityError) + " in capacity";
+    }
+
+    @Override
     public void present(Report report) {
-        report.heading("Prediction beside measurement")
-                .callout("The largest errors: in mean latency, " + largest(Comparison::worstLatencyError)
-                        + "; in capacity, " + largest(Comparison::capacityError) + ".")
+        report.heading("Capacity, and latency below it")
                 .paragraph("The replicas take these regions in turn: "
                         + String.join(", ", Sites.fiveRegions().sites())
                         + ". Capacity is what a group completes with a backlog that never empties. Latency is then"
-                        + " measured at 10%, 40% and 70% of that, and predicted for whichever member led. The model"
+                        + " measured at 10%, 40% and 70% of that, and predicted for whichever member led. No conflicts are"
+                        + " declared, so under EPaxos all commands conflict. The model"
                         + " knows only the round trips, the number of cores and these calibrated costs: "
                         + costs.byName().entrySet().stream()
                                 .map(cost -> cost.getKey() + " " + Numbers.rounded(cost.getValue()))
@@ -187,7 +193,7 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
                 .collect(Collectors.groupingBy(Comparison::cluster, LinkedHashMap::new, Collectors.toList()))
                 .forEach((cluster, ofCluster) -> report.chart(chart(cluster, ofCluster))
                         .table(
-                                List.of("", "capacity, commands/s", "predicted", "error", "worst error in latency"),
+                                List.of("protocol", "capacity", "predicted", "error", "worst error in latency"),
                                 ofCluster.stream().map(Accuracy::summary).toList()));
     }
 
@@ -197,15 +203,15 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
     }
 
     /** The model may call a load saturated that the group bore. */
-    private static String asError(double percent) {
-        return Double.isInfinite(percent) ? "saturated" : Math.round(percent) + "%";
+    static String asError(double percent) {
+        return Double.isInfinite(percent) ? "∞" : Math.round(percent) + "%";
     }
 
     private static List<String> summary(Comparison each) {
         return List.of(
                 each.system(),
-                Numbers.rounded(each.full().level().completedPerS()),
-                Numbers.rounded(each.full().forecast().capacityPerS()),
+                Unit.PER_S.format(each.full().level().completedPerS()),
+                Unit.PER_S.format(each.full().forecast().capacityPerS()),
                 asError(each.capacityError()),
                 asError(each.worstLatencyError()));
     }

@@ -43,6 +43,10 @@ final class LoadDriver {
         backlogSeconds = BACKLOG_SECONDS + BACKLOG_ROUND_TRIPS * longestMs / 1e3;
     }
 
+    void conflictOn(double share) {
+        clients.conflictOn(share);
+    }
+
     void switchTo(Protocol protocol) {
         drain();
         bed.members().get(0).switchProtocol(protocol).join();

@@ -19,6 +19,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -81,6 +83,20 @@ record QueueCurves(double capacityPerS, List<Level> levels) implements Study {
                     .toList());
         }
         return rows;
+    }
+
+    @Override
+    public String finding() {
+        QueueModel closest = Collections.min(MODELS, Comparator.comparingDouble(this::worstError));
+        return "on a LAN the closest queue model is " + closest.name() + ", off by at most "
+                + Accuracy.asError(worstError(closest));
+    }
+
+    private double worstError(QueueModel model) {
+        return levels.stream()
+                .mapToDouble(level -> Math.abs(Accuracy.percentOff(predictedMs(model, level.offeredPerS()), level.meanMs())))
+                .max()
+                .orElseThrow();
     }
 
     @Override

@@ -114,6 +114,14 @@ record RoundTripSpread(double[] micros) implements Study {
     }
 
     @Override
+    public String finding() {
+        double overlap = bins().stream()
+                .mapToDouble(bin -> Math.min(bin.measured(), bin.fitted()))
+                .sum();
+        return "a normal distribution accounts for " + Math.round(overlap) + "% of the round trips";
+    }
+
+    @Override
     public void present(Report report) {
         List<Bin> bins = bins();
         report.heading("Round trips and their normal fit")

@@ -10,5 +10,8 @@ interface Study {
     /** The header, and then the figures. */
     List<List<?>> rows();
 
+    /** How far the model was from the measurements, as a clause. */
+    String finding();
+
     void present(Report report);
 }

@@ -1,6 +1,6 @@
 package io.hedgerow.lab.report;
 
-/** A chart's axis. A linear one always includes zero; a logarithmic one leaves out values that are not above zero. */
+/** A chart's axis. A linear one always includes zero; on a logarithmic one, zero is drawn at the lower end. */
 public record Axis(String label, boolean logarithmic) {
     public static Axis linear(String label) {
         return new Axis(label, false);

@@ -3,7 +3,7 @@ package io.hedgerow.lab.report;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Series of points over two axes. Within a report, series of the same name have the same colour. */
+/** Series of points over two axes. A series' name chooses its {@linkplain Palette colour}. */
 public final class Chart {
     enum Style {
         LINE,
@@ -11,7 +11,7 @@ public final class Chart {
         DOTS
     }
 
-    record Series(String name, Style style, List<Point> points) {}
+    record Series(String name, String label, Style style, List<Point> points) {}
 
     record Marker(String label, double x) {}
 
@@ -20,6 +20,8 @@ public final class Chart {
     final Axis y;
     final List<Series> series = new ArrayList<>();
     final List<Marker> markers = new ArrayList<>();
+    String endless = "never";
+    String crossMeaning = "collapsed: it fell behind its load, or never answered";
 
     public Chart(String title, Axis x, Axis y) {
         this.title = title;
@@ -29,16 +31,21 @@ public final class Chart {
 
     /** Joins the points in the order given. */
     public Chart line(String name, List<Point> points) {
-        return add(name, Style.LINE, points);
+        return line(name, name, points);
     }
 
-    /** A dashed line, for what is only modelled. */
+    /** The same, with a longer label in the legend. */
+    public Chart line(String name, String label, List<Point> points) {
+        return add(name, label, Style.LINE, points);
+    }
+
+    /** A dashed line, for a prediction beside measurements. */
     public Chart dashed(String name, List<Point> points) {
-        return add(name, Style.DASHED, points);
+        return add(name, name, Style.DASHED, points);
     }
 
     public Chart dots(String name, List<Point> points) {
-        return add(name, Style.DOTS, points);
+        return add(name, name, Style.DOTS, points);
     }
 
     /** A labelled vertical rule, such as the moment of a failure. */
@@ -47,8 +54,15 @@ public final class Chart {
         return this;
     }
 
-    private Chart add(String name, Style style, List<Point> points) {
-        series.add(new Series(name, style, List.copyOf(points)));
+    /** What the axis calls an infinite value, and what the legend says of a cross. */
+    public Chart crosses(String infinite, String meaning) {
+        endless = infinite;
+        crossMeaning = meaning;
+        return this;
+    }
+
+    private Chart add(String name, String label, Style style, List<Point> points) {
+        series.add(new Series(name, label, style, List.copyOf(points)));
         return this;
     }
 }

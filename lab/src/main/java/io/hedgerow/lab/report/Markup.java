@@ -8,15 +8,15 @@ import org.apache.commons.text.StringEscapeUtils;
 final class Markup {
     private final StringBuilder html = new StringBuilder();
 
-    /** Fills each {@code %s} of a constant template. Fractions are pixels, and get one decimal. */
+    /** Fills each {@code %s} of a constant template. Fractions are places or sizes, and get two decimals. */
     void add(String template, Object... arguments) {
         Object[] escaped = Arrays.stream(arguments).map(Markup::text).toArray();
         html.append(template.formatted(escaped));
     }
 
     private static String text(Object argument) {
-        return argument instanceof Double pixels
-                ? String.format(Locale.ROOT, "%.1f", pixels)
+        return argument instanceof Double fraction
+                ? String.format(Locale.ROOT, "%.2f", fraction)
                 : StringEscapeUtils.escapeXml10(argument.toString());
     }
 

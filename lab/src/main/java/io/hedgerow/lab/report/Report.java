@@ -6,24 +6,22 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** One HTML page that runs no script and loads nothing from elsewhere. Parts appear in the order they are added. */
 public final class Report {
-    private static final int COLOURS = 8;
-    private static final Pattern FIGURE = Pattern.compile("[-+]?\\d[\\d.,]*(\\W.*|[kMx])?|saturated|-|");
+    private static final Pattern FIGURE = Pattern.compile("[-+]?\\d[\\d.,]*(\\W.*|[kMx])?|saturated|never|not run|-|");
 
     private final String title;
     private final Markup body = new Markup();
-    private final Map<String, Integer> colours = new HashMap<>();
 
-    public Report(String title) {
+    /** A report opens with its finding: who wins, by how much, and whether that is simulated, measured or predicted. */
+    public Report(String title, String finding) {
         this.title = title;
+        callout(finding);
     }
 
     public Report heading(String text) {
@@ -43,19 +41,19 @@ public final class Report {
     }
 
     public Report chart(Chart chart) {
-        new ChartDrawing(chart, body).draw(name -> colours.computeIfAbsent(name, unused -> colours.size() % COLOURS));
+        new ChartDrawing(chart, body).draw();
         return this;
     }
 
-    /** Each row is as long as the header. Columns of figures are aligned to the right. */
+    /** Each row is as long as the header. Its first cell names it, and stays in view while the others scroll. */
     public Report table(List<String> header, List<List<String>> rows) {
         List<String> alignments = IntStream.range(0, header.size())
-                .mapToObj(column -> holdsFigures(rows, column) ? "figure" : "text")
+                .mapToObj(column -> column > 0 && holdsFigures(rows, column) ? "figure" : "text")
                 .toList();
-        body.add("<div class=\"scroll\"><table><thead>");
-        row("th", header, alignments);
+        body.add("<div class=\"scroll\" tabindex=\"0\"><table><thead>");
+        row(header, header.size(), alignments);
         body.add("</thead><tbody>");
-        rows.forEach(cells -> row("td", cells, alignments));
+        rows.forEach(cells -> row(cells, 1, alignments));
         body.add("</tbody></table></div>\n");
         return this;
     }
@@ -65,9 +63,10 @@ public final class Report {
         return rows.stream().allMatch(row -> FIGURE.matcher(row.get(column)).matches());
     }
 
-    private void row(String tag, List<String> cells, List<String> alignments) {
+    private void row(List<String> cells, int headings, List<String> alignments) {
         body.add("<tr>");
         for (int column = 0; column < cells.size(); column++) {
+            String tag = column < headings ? "th" : "td";
             body.add("<%s class=\"%s\">%s</%s>", tag, alignments.get(column), cells.get(column), tag);
         }
         body.add("</tr>\n");

@@ -8,16 +8,16 @@ import java.util.TreeSet;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** Maps an axis's values to pixels, between round numbers that enclose the data. */
-record Scale(boolean logarithmic, List<Double> ticks, double firstPixel, double lastPixel) {
+/** Maps an axis's values to places on the plot, between round numbers that enclose the data. */
+record Scale(boolean logarithmic, List<Double> ticks, double firstPlace, double lastPlace) {
     private static final int WANTED_TICKS = 6;
 
-    static Scale fit(Axis axis, DoubleStream values, double firstPixel, double lastPixel) {
+    static Scale fit(Axis axis, DoubleStream values, double firstPlace, double lastPlace) {
         DoubleSummaryStatistics range = values.filter(axis::shows).summaryStatistics();
         double min = range.getCount() == 0 ? 1 : range.getMin();
         double max = range.getCount() == 0 ? 1 : range.getMax();
         List<Double> ticks = axis.logarithmic() ? logTicks(min, max) : linearTicks(Math.min(0, min), Math.max(0, max));
-        return new Scale(axis.logarithmic(), ticks, firstPixel, lastPixel);
+        return new Scale(axis.logarithmic(), ticks, firstPlace, lastPlace);
     }
 
     private static List<Double> linearTicks(double min, double max) {
@@ -47,12 +47,12 @@ record Scale(boolean logarithmic, List<Double> ticks, double firstPixel, double 
     }
 
     /** A value beyond the axis, such as a spread that reaches zero on a logarithmic one, stops at its end. */
-    double pixel(double value) {
+    double place(double value) {
         double min = ticks.get(0);
         double max = ticks.get(ticks.size() - 1);
         double within = Math.max(min, Math.min(max, value));
         double share = logarithmic ? Math.log(within / min) / Math.log(max / min) : (within - min) / (max - min);
-        return firstPixel + share * (lastPixel - firstPixel);
+        return firstPlace + share * (lastPlace - firstPlace);
     }
 
     /** Four significant digits at most: 0.25, 1500, 20k, 1.5M. */

@@ -21,10 +21,14 @@ import java.util.stream.Stream;
 public final class OpenLoop {
     private static final int MAX_DRAIN_TICKS = 50;
     private static final int MAX_BUNDLE_BYTES = 16 << 10;
+    private static final long HOT_KEY = -1;
 
     private final Testbed bed;
     private final Workload workload;
     private final SplittableRandom random;
+    /** Apart from the arrivals, so that those are the same at every share of conflicts. */
+    private final SplittableRandom keys;
+
     private final long origin;
     private final LoadHistory history = new LoadHistory();
     private final List<String> names;
@@ -34,6 +38,7 @@ public final class OpenLoop {
     private final AtomicLong[] open;
     private double maxSubmissionRate = Double.POSITIVE_INFINITY;
     private List<Integer> clientSites = List.of();
+    private double conflictShare;
     private long sent;
 
     public OpenLoop(Testbed bed, Workload workload, long seed) {
@@ -41,6 +46,7 @@ public final class OpenLoop {
         this.workload = workload;
         int members = bed.members().size();
         random = new SplittableRandom(seed);
+        keys = new SplittableRandom(~seed);
         origin = bed.now();
         names = LocalCluster.names(members);
         avoid(List.of());
@@ -55,6 +61,11 @@ public final class OpenLoop {
      */
     public void bundleAbove(int submissionsPerSecond) {
         maxSubmissionRate = submissionsPerSecond;
+    }
+
+    /** From now on, has this share of the commands write one and the same key. */
+    public void conflictOn(double share) {
+        conflictShare = share;
     }
 
     public LoadHistory history() {
@@ -92,6 +103,11 @@ public final class OpenLoop {
                 .toList();
     }
 
+    /** Spreads the clients evenly over this list, in which a member may come more than once. */
+    public void use(List<Integer> members) {
+        clientSites = List.copyOf(members);
+    }
+
     /** The member that most members named as leader in the last tick. */
     public int leader() {
         return leaderAt(tick() - 1);
@@ -108,7 +124,7 @@ public final class OpenLoop {
     }
 
     private void runTick(double rate) {
-        for (int member : clientSites) {
+        for (int member : clientSites.stream().distinct().toList()) {
             bed.members().get(member).status().thenAccept(status -> leaderViews.set(member, status.leader()));
         }
         long end = (tick() + 1) * LoadHistory.TICK_NANOS;
@@ -137,8 +153,7 @@ public final class OpenLoop {
         int member = clientSites.get(random.nextInt(clientSites.size()));
         AtomicLong openHere = open[member];
         openHere.incrementAndGet();
-        // In a batch, each command comes after a byte or so that gives its length.
-        byte[] command = bundle == 1 ? workload.command(sent) : new byte[bundle * (workload.commandBytes() + 1) - 1];
+        byte[] command = command(bundle);
         sent += bundle;
         bed.members().get(member).submit(command).handle((result, failure) -> {
             if (failure == null) history.acknowledged(bundle, due, elapsed());
@@ -146,12 +161,22 @@ public final class OpenLoop {
         });
     }
 
+    private byte[] command(int bundle) {
+        // In a batch, each command comes after a byte or so that gives its length.
+        byte[] command = bundle == 1 ? workload.command(sent) : new byte[bundle * (workload.commandBytes() + 1) - 1];
+        if (bundle > 1) KeyedMachine.setKey(command, sent);
+        if (conflictShare > 0 && keys.nextDouble() >= Math.pow(1 - conflictShare, bundle)) {
+            KeyedMachine.setKey(command, HOT_KEY);
+        }
+        return command;
+    }
+
     private long elapsed() {
         return bed.now() - origin;
     }
 
     private int mostNamedLeader() {
-        List<String> views = clientSites.stream().map(leaderViews::get).toList();
+        List<String> views = clientSites.stream().distinct().map(leaderViews::get).toList();
         return names.indexOf(Collections.max(names, Comparator.comparing(name -> Collections.frequency(views, name))));
     }
 }

@@ -33,16 +33,17 @@ public final class RealTestbed implements Testbed {
                 Loopback.addresses(LocalCluster.names(setup.sites().size()));
         links = workspace.own(new Links(setup, List.copyOf(addresses.values())));
         LocalCluster cluster = LocalCluster.start(workspace, addresses, (member, builder) -> {
-            builder.stateMachine(LocalCluster.MACHINE, machine)
+            builder.stateMachine(LocalCluster.MACHINE, setup.machine(machine))
                     .agreeOnIds(setup.agreeOnIds())
                     .metrics(events)
                     .transport(loop ->
                             new DelayingTransport(Hedgerow.loopbackTransport().open(loop), loop, links, member));
             setup.applyPatience(builder::hedgingDelay, builder::electionTimeout);
+            setup.layout().zoneOf(member).ifPresent(builder::zone);
             extra.accept(builder);
         });
         groups = cluster.nodes().stream()
-                .map(node -> LocalCluster.groups(node, 1, setup.protocol()).get(0))
+                .map(node -> node.createGroup(GROUP, setup.groupOptions()).join())
                 .toList();
         for (int member = 0; member < groups.size(); member++) links.delaySends(member, Duration.ZERO);
     }

@@ -1,7 +1,6 @@
 package io.hedgerow.lab.testbed;
 
 import io.hedgerow.api.Group;
-import io.hedgerow.api.GroupOptions;
 import io.hedgerow.lab.local.LocalCluster;
 import io.hedgerow.sim.ClusterBuilder;
 import io.hedgerow.sim.SimulatedCluster;
@@ -12,7 +11,6 @@ import java.util.List;
 
 /** Whole nodes in simulated time. The same setup and seed give the same run. */
 public final class SimulatedTestbed implements Testbed {
-    private static final String GROUP = "g0";
     private static final int JITTER_DIVISOR = 100;
     // Simulated files live in the heap.
     private static final int KEPT_LOG_BYTES = 16 << 20;
@@ -26,16 +24,20 @@ public final class SimulatedTestbed implements Testbed {
         this.setup = setup;
         ClusterBuilder builder = SimulatedCluster.withSeed(seed)
                 .members(setup.sites().size())
-                .stateMachine(LocalCluster.MACHINE, CountingMachine::new)
+                .stateMachine(LocalCluster.MACHINE, setup.machine(CountingMachine::new))
                 .agreeOnIds(setup.agreeOnIds())
                 .snapshotAfterBytes(KEPT_LOG_BYTES)
                 .retention(Long.MAX_VALUE, Duration.ofDays(1), KEPT_LOG_BYTES)
                 .eachComputer(computer -> equip(computer, Hardware.STANDARD));
         setup.applyPatience(builder::hedgingDelay, builder::electionTimeout);
         // The links are slowed only once the group exists: a timeout far below the round trip might never found it.
-        cluster = builder.start();
+        cluster = builder.build();
         members = cluster.members();
-        cluster.createGroup(GROUP, GroupOptions.of(LocalCluster.MACHINE).withProtocol(setup.protocol()));
+        for (int member = 0; member < members.size(); member++) {
+            setup.layout().zoneOf(member).ifPresent(members.get(member)::zone);
+        }
+        cluster.startAll();
+        cluster.createGroup(GROUP, setup.groupOptions());
         groups = members.stream().map(member -> member.group(GROUP)).toList();
         for (int member = 0; member < members.size(); member++) delaySends(member, Duration.ZERO);
     }

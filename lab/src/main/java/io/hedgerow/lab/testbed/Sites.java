@@ -32,6 +32,16 @@ public final class Sites {
         return RoundTrips.of(LocalCluster.names(members), (from, to) -> from == to ? 0 : millis);
     }
 
+    /** Replaces the first site by this many members on a LAN there. */
+    static RoundTrips withLanAtFirst(RoundTrips sites, int members) {
+        return RoundTrips.of(LocalCluster.names(sites.size() + members - 1), (from, to) -> {
+            if (from == to) return 0;
+            int fromSite = Math.max(0, from - members + 1);
+            int toSite = Math.max(0, to - members + 1);
+            return fromSite == toSite ? LAN_MILLIS : sites.millis(fromSite, toSite);
+        });
+    }
+
     /** The mean round trip between different sites. */
     public static double meanMillis(RoundTrips sites) {
         double sum = 0;

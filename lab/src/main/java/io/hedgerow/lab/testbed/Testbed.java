@@ -6,6 +6,9 @@ import java.util.List;
 
 /** One running group whose members, numbered from 0, can be delayed, slowed and killed. One thread drives it. */
 public interface Testbed extends AutoCloseable {
+    /** The name of the group. */
+    String GROUP = "g0";
+
     /** Each member's handle on the group. */
     List<Group> members();
 

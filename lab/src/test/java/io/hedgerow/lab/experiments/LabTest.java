@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -54,6 +55,31 @@ class LabTest {
     }
 
     @Test
+    void aLineEndsInAMarkWhereItsGroupFellBehind() throws Exception {
+        // Within half a second of a new attack, few commands are answered.
+        List<Path> files = run(Lab.ATTACK, Optional.of(SITES), Protocol.RAFT, 100, 200);
+        assertThat(column(files.get(0), "collapsed")).contains(1.0);
+        assertThat(files.get(1)).content().contains("class=\"cross\"", "ms, collapsed</td>");
+    }
+
+    @Test
+    void epaxosPaysASecondRoundOnlyForConflicts() throws Exception {
+        List<Double> means = column(run(Lab.CONFLICTS, Optional.of(SITES), Protocol.EPAXOS, 400).get(0), "mean_ms");
+        assertThat(means.get(0)).isBetween(20.0, 30.0);
+        assertThat(means.get(3)).isGreaterThan(40);
+    }
+
+    @Test
+    void overFiveRegionsAWriteAtHomeTakesUnderATenthOfTheTime() throws Exception {
+        List<Double> means = column(run(Lab.LOCALITY, Optional.empty(), Protocol.RAFT, 100).get(0), "mean_ms");
+        // Three shares of writes from elsewhere, in a spanning group, with a home, and with a commit quorum.
+        assertThat(means.get(0)).as("Tokyo's majority is 130 ms away").isBetween(130.0, 150.0);
+        assertThat(means.get(3)).isLessThan(means.get(0) / 10);
+        assertThat(means.get(5)).as("one round trip to Tokyo, 165 ms on average").isBetween(130.0, 220.0);
+        assertThat(means.get(6)).as("Tokyo's nearest voter is 70 ms away").isBetween(70.0, 85.0);
+    }
+
+    @Test
     void theSameSeedGivesTheSameData() throws Exception {
         Path data = run(Lab.ATTACK, Optional.of(SITES), Protocol.RAFT, 100).get(0);
         String first = Files.readString(data);
@@ -66,6 +92,11 @@ class LabTest {
         run(Lab.TUNING, Optional.empty(), Protocol.RAFT, LOAD);
         assertThat(column(out.resolve("tuning.csv"), "leader_slowdown")).containsOnly(3.0);
         assertThat(out.resolve("tuning.html")).content().contains("Raft never and never");
+        // At some points of the timeline a backlog shrinks, so that more is answered than is due.
+        List<Double> offered = column(out.resolve("tuning.csv"), "offered_per_s");
+        List<Double> completed = column(out.resolve("tuning.csv"), "completed_per_s");
+        assertThat(column(out.resolve("tuning.csv"), "backlog_cleared_per_s")).anyMatch(cleared -> cleared > 0);
+        assertThat(IntStream.range(0, offered.size())).allMatch(row -> completed.get(row) <= offered.get(row));
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.csv.CSVFormat;
@@ -33,6 +34,7 @@ class ModelCheckTest {
                 List.of(Protocol.RAFT),
                 List.of(3),
                 List.of(200),
+                EnumSet.allOf(ModelCheck.Part.class),
                 Duration.ofMillis(400),
                 data);
 

@@ -2,8 +2,11 @@ package io.hedgerow.lab.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hedgerow.api.Protocol;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ReportTest {
@@ -13,7 +16,7 @@ class ReportTest {
         Chart chart = new Chart(name, Axis.linear(name), Axis.log(name))
                 .line(name, List.of(new Point(1, 2)))
                 .marker(name, 1);
-        String html = new Report(name)
+        String html = new Report(name, name)
                 .heading(name)
                 .paragraph(name)
                 .callout(name)
@@ -23,21 +26,37 @@ class ReportTest {
         assertThat(html).contains("&lt;b&gt;&quot;R&amp;D&quot; 100%s").doesNotContain("<b>", "\"R", "R&D");
     }
 
+    private static String html(Chart chart) {
+        String html = new Report("t", "f").chart(chart).html();
+        return html.substring(html.indexOf("<body>"));
+    }
+
     @Test
-    void breaksALineWhereAValueCannotBeShown() {
+    void marksACollapseAndBreaksALineOnlyWhereThereIsNoValue() {
         List<Point> points = List.of(
                 new Point(0, 1),
-                new Point(1, 2, 0, 3),
+                new Point(1, 2, 0, 3, true),
                 new Point(2, Double.POSITIVE_INFINITY),
-                new Point(3, 0),
-                new Point(4, 5),
+                new Point(3, Double.NaN),
+                new Point(4, 0),
                 new Point(5, 5));
-        Chart chart = new Chart("t", Axis.linear("x"), Axis.log("y"))
+        String html = html(new Chart("t", Axis.linear("x"), Axis.log("y"))
                 .line("a", points)
-                .dots("empty", List.of());
-        assertThat(new Report("t").chart(chart).html())
-                .containsPattern("class=\"curve\" d=\"M[\\d. ]+L[\\d. ]+M[\\d. ]+L[\\d. ]+\"")
+                .dots("empty", List.of()));
+        assertThat(html)
+                .containsPattern("d=\"M[\\d. ]+L[\\d. ]+L40.00 0.00M80.00 100.00L[\\d. ]+\"")
+                .contains("a: 2 at 1, collapsed", "a: never at 2", "collapsed: it fell behind")
                 .doesNotContain("NaN", "Infinity");
+        assertThat(Pattern.compile("class=\"cross\"").matcher(html).results()).hasSize(2);
+    }
+
+    @Test
+    void aProtocolKeepsItsColourAndNoTwoLinesShareOne() {
+        List<String> names = List.of("led from a", "raft", "QuePaxa without ids", "QuePaxa", "led from b");
+        Palette palette = new Palette();
+        assertThat(names.stream().map(palette::classOf)).containsExactly("c0", "raft", "c1", "quepaxa", "c2");
+        assertThat(Stream.of(Protocol.values()).map(ProtocolNames::of).map(new Palette()::classOf))
+                .containsExactlyElementsOf(Stream.of(Protocol.values()).map(Protocol::toString).toList());
     }
 
     @Test

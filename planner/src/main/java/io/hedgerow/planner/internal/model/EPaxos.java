@@ -2,14 +2,18 @@ package io.hedgerow.planner.internal.model;
 
 import java.util.Arrays;
 
-/** EPaxos, for comparison. Waiting for a command's dependencies before executing it is left out. */
+/** The arithmetic of EPaxos's commit. {@link EPaxosOrder} has the wait for dependencies that follows it. */
 public final class EPaxos {
+    /** The owner syncs before it sends, the others before they answer, and the owner again before it uses the commit. */
+    public static final int SYNCS = 3;
+
+    private static final int MOST_ABSENT_FROM_FAST_QUORUM = 2;
+
     private EPaxos() {}
 
-    /** The leader is counted. A cluster of even size needs a majority at least. */
+    /** The owner is counted: 2 of 3, 3 of 5, 5 of 7. */
     public static int fastQuorum(int nodes) {
-        int failures = nodes / 2;
-        return Math.max(failures + (failures + 1) / 2, QuorumDelay.majority(nodes));
+        return nodes - Math.min((nodes - 1) / 2, MOST_ABSENT_FROM_FAST_QUORUM);
     }
 
     /** A command that conflicts takes a second round, to a majority. */

@@ -11,6 +11,10 @@ public record Pipeline(int window, double maxBatch, double round, double spacing
         return places().capacity();
     }
 
+    public Pipeline lengthenedBy(double time) {
+        return new Pipeline(window, maxBatch, round + time, spacing);
+    }
+
     /** The mean wait to leave. With a window of one, the whole round is a batching stage. */
     public double meanWait(double rate) {
         if (rate == 0) {

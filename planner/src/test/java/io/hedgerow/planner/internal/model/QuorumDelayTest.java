@@ -42,6 +42,6 @@ class QuorumDelayTest {
     @Test
     void epaxosFastQuorums() {
         assertThat(IntStream.rangeClosed(1, 7).map(EPaxos::fastQuorum).toArray())
-                .containsExactly(1, 2, 2, 3, 3, 5, 5);
+                .containsExactly(1, 2, 2, 3, 3, 4, 5);
     }
 }
