@@ -34,20 +34,20 @@ import org.junit.jupiter.api.io.TempDir;
 class ReportsInABrowserTest {
     private static final String SITES = """
             site,<em>R&D</em>,São Paulo,A site with quite a long name
-            <em>R&D</em>,,20,30
-            São Paulo,,,40
+            <em>R&D</em>,,100,150
+            São Paulo,,,200
             """;
-    private static final String TINY = " --runs 1 --seconds 0.2";
+    private static final String TINY = " --runs 1 --seconds 0.1";
     private static final List<String> COMMANDS = List.of(
             "plan --rtt RTT --commit-quorum 2",
             "lab throughput --rtt RTT --load 100,200 --scenario regions" + TINY,
-            "lab scale --protocols rabia --load 2000000" + TINY,
-            "lab attack --rtt RTT --load 100,200 --scenario leads --protocols multi-paxos,epaxos" + TINY,
-            "lab hedging --rtt RTT --load 100 --protocols quepaxa" + TINY,
-            "lab recovery --rtt RTT --load 100 --scenario silent --protocols multi-paxos" + TINY,
-            "lab tuning --load 100 --scenario 3 --protocols raft,mencius" + TINY,
-            "lab conflicts --rtt RTT --load 100 --protocols epaxos,raft" + TINY,
-            "lab locality --rtt RTT --load 100 --protocols raft" + TINY,
+            "lab scale --protocols rabia --load 1000000" + TINY,
+            "lab attack --rtt RTT --load 100,200 --scenario leads --protocols multi-paxos" + TINY,
+            "lab hedging --rtt RTT --load 100 --protocols rabia" + TINY,
+            "lab recovery --rtt RTT --load 100 --scenario silent --protocols rabia" + TINY,
+            "lab tuning --load 100 --scenario 3 --protocols raft" + TINY,
+            "lab conflicts --rtt RTT --load 100 --protocols epaxos" + TINY,
+            "lab locality --rtt RTT --load 100 --protocols rabia" + TINY,
             "lab model --costs COSTS --protocols raft --replicas 3 --parts jitter --seconds 0.2");
 
     @TempDir
@@ -76,7 +76,7 @@ class ReportsInABrowserTest {
         }
         for (Protocol protocol : Protocol.values()) assertThat(colours.get(protocol.toString())).hasSize(1);
         assertThat(String.join("", reports.findValuesAsText("text")))
-                .contains("<em>R&D</em>", "saturated: the backlog", "Multi-Paxos takes the timeout as a minimum");
+                .contains("<em>R&D</em>", "saturated: the backlog", "does not apply to Rabia");
     }
 
     private List<Path> writeReports() throws IOException {

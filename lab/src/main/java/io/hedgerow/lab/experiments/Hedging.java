@@ -38,7 +38,7 @@ final class Hedging implements Experiment {
         return "There is one replica in each region, and nothing fails. QuePaxa's hedging delay, which it normally"
                 + " measures for itself, is set to each value in turn, and so is the other protocols' timeout. Each"
                 + " value is measured for " + MethodSection.seconds(window) + " at " + Numbers.rounded(load)
-                + " commands a second.";
+                + " commands a second. Rabia and EPaxos answer in waves, and are measured for several times as long.";
     }
 
     @Override

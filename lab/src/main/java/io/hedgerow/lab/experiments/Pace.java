@@ -22,6 +22,7 @@ record Pace(Duration settling, Duration rampUp) {
 
     private static final int ROUND_TRIPS_FOR_EACH_LEADER = 25;
     private static final int ROUND_TRIPS_TO_FILL = 4;
+    private static final int EPAXOS_SLOWNESS = 5;
 
     /** The most submissions a second that a simulation needs, for there to be several in each batch. */
     static int submissionRate(RoundTrips sites) {
@@ -33,18 +34,22 @@ record Pace(Duration settling, Duration rampUp) {
         int members = setup.sites().size();
         // Only QuePaxa tries each member as leader.
         int trying = setup.protocol() == Protocol.QUEPAXA ? ROUND_TRIPS_FOR_EACH_LEADER * members : 0;
-        int filling = ROUND_TRIPS_TO_FILL * turns(setup);
+        int filling = ROUND_TRIPS_TO_FILL * slowness(setup);
         return new Pace(
                 LAN.settling.plus(roundTrip.multipliedBy(trying)), LAN.rampUp.plus(roundTrip.multipliedBy(filling)));
     }
 
     /** Lengthens a measurement until a batch more or less no longer decides whether the group kept up. */
     static Duration window(Setup setup, Duration standard) {
-        return standard.multipliedBy(turns(setup));
+        return standard.multipliedBy(slowness(setup));
     }
 
-    /** Rabia decides one batch at a time, so the members take turns. */
-    private static int turns(Setup setup) {
-        return setup.protocol() == Protocol.RABIA ? setup.sites().size() : 1;
+    /** Rabia decides one batch at a time, so the members take turns. EPaxos applies conflicting batches in waves. */
+    private static int slowness(Setup setup) {
+        return switch (setup.protocol()) {
+            case RABIA -> setup.sites().size();
+            case EPAXOS -> EPAXOS_SLOWNESS;
+            case QUEPAXA, MULTI_PAXOS, RAFT, MENCIUS -> 1;
+        };
     }
 }

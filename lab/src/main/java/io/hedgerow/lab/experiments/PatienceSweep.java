@@ -40,7 +40,8 @@ record PatienceSweep(LabOptions options) {
             case QUEPAXA, RAFT -> Optional.empty();
             case MULTI_PAXOS, MENCIUS, EPAXOS ->
                 Optional.of(name + " takes the timeout as a minimum. Each member raises it to " + LEAST_ROUND_TRIPS
-                        + " times its longest round trip, here " + raisedTimeouts() + ", so lower values change little.");
+                        + " times its longest round trip, here " + raisedTimeouts() + ", so a lower value is not the"
+                        + " timeout in force.");
             case RABIA ->
                 Optional.of("The sweep does not apply to Rabia, which never times anybody out. The value can only pace"
                         + " how often it repeats a message, so its line is there for comparison.");

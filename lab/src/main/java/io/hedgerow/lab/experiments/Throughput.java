@@ -76,10 +76,12 @@ final class Throughput implements Experiment {
 
     @Override
     public Optional<String> caveat(Protocol protocol) {
-        return protocol == Protocol.RABIA
-                ? Optional.of("Across regions Rabia answers in a few large batches a second, so each of its steps is"
-                        + " measured for longer: once as long for each member.")
-                : Optional.empty();
+        Setup setup = Setup.of(options.regions(), protocol);
+        Duration longer = Pace.window(setup, wanWindow);
+        return longer.equals(wanWindow)
+                ? Optional.empty()
+                : Optional.of("Across regions " + setup.label() + " answers in a few large waves, so each of its steps"
+                        + " is measured for " + MethodSection.seconds(longer) + ".");
     }
 
     @Override

@@ -99,6 +99,7 @@ record Accuracy(MachineCosts costs, List<Comparison> comparisons) implements Stu
         List<Comparison> comparisons = new ArrayList<>();
         try (Testbed bed = RealTestbed.start(Setup.of(sites, check.modelled().get(0)), check.tempParent())) {
             LoadDriver driver = new LoadDriver(bed, sites, cluster.commandBytes());
+            driver.switchTo(check.modelled().get(0));
             driver.warmUp(window.multipliedBy(WARM_UP_WINDOWS), window.multipliedBy(2 * WARM_UP_WINDOWS));
             for (Protocol protocol : check.modelled()) {
                 String system = Setup.of(sites, protocol).label();

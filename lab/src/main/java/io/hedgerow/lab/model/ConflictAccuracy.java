@@ -46,6 +46,7 @@ record ConflictAccuracy(List<Comparison> comparisons) implements Study {
         List<Comparison> comparisons = new ArrayList<>();
         try (Testbed bed = RealTestbed.start(Setup.of(sites, Protocol.EPAXOS).withConflicts(0), check.tempParent())) {
             LoadDriver driver = new LoadDriver(bed, sites, bytes);
+            driver.switchTo(Protocol.EPAXOS);
             // The members learn how far apart they are.
             driver.hold(RATE, check.window());
             for (int percent : PERCENTS) {

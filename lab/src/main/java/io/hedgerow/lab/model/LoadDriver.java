@@ -8,6 +8,7 @@ import io.hedgerow.lab.testbed.OpenLoop;
 import io.hedgerow.lab.testbed.Testbed;
 import io.hedgerow.planner.RoundTrips;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -15,8 +16,12 @@ import java.util.stream.IntStream;
 final class LoadDriver {
     private static final double LEAST_RATE = 1_000;
     private static final double BACKLOG_ROUND_TRIPS = 2;
+    /** A conflicting batch takes two rounds, and then waits for others that do. */
+    private static final double EPAXOS_BACKLOG_ROUND_TRIPS = 6;
+
     private static final double BACKLOG_SECONDS = 0.15;
     private static final double MAX_SURGE = 2;
+    private static final double STILL_CLIMBING = 1.2;
     private static final int RECENT_TICKS = 5;
 
     /** Slow enough that a pause does not pass for the limit. */
@@ -28,7 +33,8 @@ final class LoadDriver {
     private final Testbed bed;
     private final OpenLoop clients;
     private final long origin;
-    private final double backlogSeconds;
+    private final double longestMs;
+    private double backlogRoundTrips = BACKLOG_ROUND_TRIPS;
     private double recentRate = LEAST_RATE;
     private long failed;
 
@@ -36,11 +42,14 @@ final class LoadDriver {
         this.bed = bed;
         clients = new OpenLoop(bed, new Workload(commandBytes), 1);
         origin = bed.now();
-        double longestMs = IntStream.range(0, sites.size() * sites.size())
+        longestMs = IntStream.range(0, sites.size() * sites.size())
                 .mapToDouble(pair -> sites.millis(pair / sites.size(), pair % sites.size()))
                 .max()
                 .orElseThrow();
-        backlogSeconds = BACKLOG_SECONDS + BACKLOG_ROUND_TRIPS * longestMs / 1e3;
+    }
+
+    private double backlogSeconds() {
+        return BACKLOG_SECONDS + backlogRoundTrips * longestMs / 1e3;
     }
 
     void conflictOn(double share) {
@@ -50,6 +59,7 @@ final class LoadDriver {
     void switchTo(Protocol protocol) {
         drain();
         bed.members().get(0).switchProtocol(protocol).join();
+        backlogRoundTrips = protocol == Protocol.EPAXOS ? EPAXOS_BACKLOG_ROUND_TRIPS : BACKLOG_ROUND_TRIPS;
     }
 
     /**
@@ -62,16 +72,21 @@ final class LoadDriver {
         while (clients.tick() < end && bed.count("log.trimmed") < bed.members().size()) saturate(LoadHistory.TICK);
     }
 
-    /** Keeps the group at its limit for half the window, and then measures it there for two, to even out its stalls. */
+    /** Climbs to the group's limit, and then measures it there for two windows, to even out its stalls. */
     Level capacity(Duration window) {
-        saturate(window.dividedBy(2));
+        Duration step = Collections.max(List.of(window.dividedBy(2), Duration.ofMillis(Math.round(backlogSeconds() * 1e3))));
+        double before;
+        do {
+            before = recentRate;
+            saturate(step);
+        } while (recentRate > STILL_CLIMBING * before);
         return level(measure(() -> saturate(window.multipliedBy(2))));
     }
 
     /** Offers a steady load until the pipelines are full, and then measures it. */
     Level hold(double rate, Duration window) {
         drain();
-        clients.offer(rate, Duration.ofMillis(Math.round(backlogSeconds * 1e3)));
+        clients.offer(rate, Duration.ofMillis(Math.round(backlogSeconds() * 1e3)));
         return level(measure(() -> clients.offer(rate, window)));
     }
 
@@ -84,7 +99,7 @@ final class LoadDriver {
             int tick = clients.tick();
             double lately = tick < RECENT_TICKS ? 0 : history().completedPerSecond(tick - RECENT_TICKS, tick);
             recentRate = Math.max(LEAST_RATE, Math.max(lately, FORGETTING * recentRate));
-            double room = (recentRate * backlogSeconds - open()) / LoadHistory.seconds(1);
+            double room = (recentRate * backlogSeconds() - open()) / LoadHistory.seconds(1);
             boolean late = presentTick() > tick;
             clients.offer(late ? 0 : Math.max(0, Math.min(room, MAX_SURGE * recentRate)), LoadHistory.TICK);
         }

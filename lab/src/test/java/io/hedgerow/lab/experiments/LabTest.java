@@ -80,6 +80,13 @@ class LabTest {
     }
 
     @Test
+    void aReportSaysWhichProtocolsRaiseTheTimeoutThatItSets() {
+        Recovery recovery = new Recovery(options(Optional.of(SITES), Protocol.MULTI_PAXOS));
+        assertThat(recovery.caveat(Protocol.MULTI_PAXOS).orElseThrow()).contains("as a minimum", "here 160\u00a0ms");
+        assertThat(recovery.caveat(Protocol.RAFT)).isEmpty();
+    }
+
+    @Test
     void theSameSeedGivesTheSameData() throws Exception {
         Path data = run(Lab.ATTACK, Optional.of(SITES), Protocol.RAFT, 100).get(0);
         String first = Files.readString(data);
@@ -112,10 +119,12 @@ class LabTest {
 
     private List<Path> run(Lab experiment, Optional<RoundTrips> wan, Protocol protocol, Integer... loads)
             throws IOException, InterruptedException {
+        return experiment.run(options(wan, protocol, loads), out, (done, total) -> {});
+    }
+
+    private LabOptions options(Optional<RoundTrips> wan, Protocol protocol, Integer... loads) {
         Optional<Duration> window = Optional.of(Duration.ofMillis(500));
-        LabOptions options =
-                new LabOptions(false, false, wan, List.of(protocol), List.of(loads), "", window, 17, 1, 1, out);
-        return experiment.run(options, out, (done, total) -> {});
+        return new LabOptions(false, false, wan, List.of(protocol), List.of(loads), "", window, 17, 1, 1, out);
     }
 
     private static List<Double> column(Path file, String name) throws IOException {
