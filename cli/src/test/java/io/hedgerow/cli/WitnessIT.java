@@ -11,6 +11,7 @@ import io.hedgerow.cli.process.Client;
 import io.hedgerow.cli.process.ServeCluster;
 import io.hedgerow.cli.process.Workers;
 import io.hedgerow.cli.process.WrittenKeys;
+import io.hedgerow.testing.Program;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -70,11 +71,12 @@ class WitnessIT {
     private void awaitWhole() {
         SERVERS.forEach(cluster::awaitServing);
         for (String name : ServeCluster.MEMBERS) {
+            Program process = cluster.process(name);
             String page = name.equals(WITNESS) ? "/readyz" : "/readyz/not_degraded";
             await().atMost(PATIENCE)
                     .ignoreExceptions()
-                    .failFast(cluster.toString(), () -> !cluster.process(name).isAlive())
-                    .until(() -> cluster.client(name).page(page).startsWith("ok"));
+                    .until(() -> !process.isAlive() || cluster.client(name).page(page).startsWith("ok"));
+            assertThat(process.isAlive()).as(process::toString).isTrue();
         }
     }
 

@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 
 /** A data directory, held against other processes and other nodes of this one until it is closed. */
 public final class LocalDisk extends LocalDirectory implements Closeable {
-    private static final Pattern TOLERATED = Pattern.compile("lock|identity.*|log-.*|snapshot-.*|lost\\+found|\\..*");
+    private static final Pattern TOLERATED =
+            Pattern.compile("lock|identity.*|grants(\\.part)?|log-.*|snapshot-.*|lost\\+found|\\..*");
 
     /** k3s and RKE2 keep a member's settings and its name in its data directory. */
     private static final Set<String> GUESTS = Set.of("config", "name");

@@ -9,6 +9,7 @@ import io.hedgerow.api.Client;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Health;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
@@ -361,6 +362,32 @@ class RelayTest {
         }
         assertThat(cluster.members().stream().filter(member -> restored.ledger(member, Script.GROUP).isPresent()))
                 .hasSize(3);
+    }
+
+    @Test
+    void aBackupRestoresIntoTwoVotersAndAWitnessThatIsGivenNone() throws IOException {
+        Script script = new Script(Protocol.QUEPAXA);
+        ByteArrayOutputStream backup = new ByteArrayOutputStream();
+        long position = script.member("a").node().backup(backup, Consistency.LINEARIZABLE).get(Script.GROUP);
+        CheckedCluster restored = script.checked.successor(Script.builder().members(2).witness("w"));
+        restored.inherit(script.checked, Script.GROUP, position);
+        SimulatedCluster cluster = restored.cluster();
+        for (String voter : List.of("a", "b"))
+            cluster.member(voter).restore(new ByteArrayInputStream(backup.toByteArray()));
+        cluster.startAll();
+        SimulatedMember survivor = cluster.member("a");
+        Group group = survivor.group(Script.GROUP);
+        cluster.await(restored.submit(survivor, group, 16));
+
+        cluster.member("b").crash();
+
+        assertThat(cluster.await(restored.submit(survivor, group, 16)).position()).isEqualTo(position + 2);
+        GroupStatus status = cluster.await(group.status());
+        assertThat(status.state()).isEqualTo(GroupStatus.State.DEGRADED);
+        assertThat(status.witness()).isEqualTo("w");
+        Health health = cluster.await(survivor.node().health());
+        assertThat(health.problems()).isEmpty();
+        assertThat(health.warnings()).singleElement().asString().contains("witness");
     }
 
     @Test
