@@ -93,6 +93,7 @@ class AdminCommandTest {
                             .dataDir(directory.resolve(name))
                             .founders(founders)
                             .adminPort(endpoint)
+                            .zone(name.compareTo("d") < 0 ? "east" : "west")
                             .callTimeout(Duration.ofSeconds(30))
                             .stateMachine("note", Note::new)
                             .start());
@@ -158,6 +159,32 @@ class AdminCommandTest {
         json("admin skip g 2");
         json("admin delete-group g");
         assertFails(ask("admin delete-group g"), 1, "there is no group 'g'");
+    }
+
+    @Test
+    void placementAndHomesAreShownAndChanged() throws IOException {
+        found("a", "b", "c", "d");
+        json("admin create-group placed note --replicas 3");
+        json("admin create-group homed note");
+        json("admin move-home homed east");
+
+        assertThat(ask("admin members").out).containsPattern("d +voter .* west");
+        assertThat(ask("admin placement").out)
+                .containsPattern("homed +settled +all +east +a,b,c ")
+                .containsPattern("placed +settled +3 +- +\\w,\\w,d ")
+                .contains("stops if that zone is lost");
+        JsonNode status = json("status --group placed");
+        assertThat(status.get("replicas")).hasSize(3);
+        assertThat(status.at("/placements/0/voters")).hasSize(3);
+        assertThat(json("admin placement --unsettled").get("groups")).isEmpty();
+        json("admin clear-home homed");
+        assertThat(json("admin placement --member d").at("/groups/1/voters")).hasSize(4);
+
+        assertFails(ask("admin move-home homed west"), 1, "west");
+        assertFails(ask("admin placement --member z"), 1, "there is no member 'z'");
+        assertFails(ask("admin add e 127.0.0.1:1 --host --witness"), 2, "only one of");
+        assertThat(json("admin add e " + freeAddress() + " --host").get("role").asText())
+                .isEqualTo("host");
     }
 
     @Test

@@ -12,13 +12,14 @@ import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
 import io.hedgerow.api.Placement;
-import io.hedgerow.cli.process.Jar;
 import io.hedgerow.cli.process.LedgerMember;
 import io.hedgerow.cli.process.Workers;
 import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import java.io.File;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -167,8 +168,10 @@ class PlacementIT {
     private String hedgerow(String... arguments) {
         String[] all = Stream.concat(Stream.of(arguments), Stream.of("--endpoints", clientAddresses.get("a")))
                 .toArray(String[]::new);
-        try (Program command = Jar.start(dir, all)) {
-            return command.awaitSuccess();
-        }
+        StringWriter printed = new StringWriter();
+        PrintWriter out = new PrintWriter(printed, true);
+        int exit = Main.commandLine().setOut(out).setErr(out).execute(all);
+        assertThat(exit).as(printed::toString).isZero();
+        return printed.toString();
     }
 }

@@ -42,7 +42,7 @@ class WitnessIT {
             awaitWhole();
             assertWitnessServesOnlyProbes();
 
-            for (String victim : List.of("a", "b", WITNESS, "a")) {
+            for (String victim : List.of(WITNESS, "a", "b")) {
                 List<String> survivors =
                         SERVERS.stream().filter(name -> !name.equals(victim)).toList();
                 System.out.printf(

@@ -3,6 +3,7 @@ package io.hedgerow.internal.client;
 import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
+import io.hedgerow.api.Member;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.client.protocol.Codecs;
@@ -81,17 +82,18 @@ final class RequestHandler {
                             + " adminPort, or allowClientsToAdminister");
         }
         Cluster cluster = node.cluster();
+        int level = caller.level;
         return switch (op) {
             case GREET -> give(CompletableFuture.completedFuture(greet(caller, in)), Greeting::write);
-            case OPEN_GROUP -> describe(node.group(in.string()));
-            case CREATE_GROUP -> describe(node.createGroup(in.string(), Codecs.readOptions(in)));
+            case OPEN_GROUP -> describe(node.group(in.string()), level);
+            case CREATE_GROUP -> describe(node.createGroup(in.string(), Codecs.readOptions(in)), level);
             case DELETE_GROUP -> done(node.deleteGroup(in.string()));
             case SKIP_COMMAND -> done(node.skipCommand(in.string(), in.varint()));
             case LIST_GROUPS -> giveAll(CompletableFuture.completedFuture(node.groups()), Codecs::writeString);
-            case LIST_MEMBERS -> give(cluster.freshMembers(), MemberCodec::writeAll);
+            case LIST_MEMBERS -> give(cluster.freshMembers(), (all, out) -> MemberCodec.writeAll(all, level, out));
             case ADD_MEMBER ->
-                give(cluster.add(in.string(), in.string(), in.choice(MemberCodec.ROLES)), MemberCodec::write);
-            case REPLACE_MEMBER -> give(cluster.replace(in.string(), in.string(), in.string()), MemberCodec::write);
+                added(cluster.add(in.string(), in.string(), in.choice(MemberCodec.ROLES)), level);
+            case REPLACE_MEMBER -> added(cluster.replace(in.string(), in.string(), in.string()), level);
             case PROMOTE_MEMBER -> done(cluster.promote(in.string()));
             case REMOVE_MEMBER -> done(cluster.remove(in.string()));
             case MOVE_MEMBER -> done(cluster.updateAddress(in.string(), in.string()));
@@ -221,8 +223,14 @@ final class RequestHandler {
         return group -> call.apply(group, argument);
     }
 
-    private CompletableFuture<Encoder> describe(CompletableFuture<Group> opening) {
-        return give(opening.thenComposeAsync(group -> infoOf((ServedGroup) group), loop), GroupInfo::write);
+    private static CompletableFuture<Encoder> added(CompletableFuture<Member> call, int callersLevel) {
+        return give(call, (member, out) -> MemberCodec.write(member, callersLevel, out));
+    }
+
+    private CompletableFuture<Encoder> describe(CompletableFuture<Group> opening, int callersLevel) {
+        return give(
+                opening.thenComposeAsync(group -> infoOf((ServedGroup) group), loop),
+                (info, out) -> info.write(callersLevel, out));
     }
 
     /** A client is told of replicas only where this member would have to pass its calls on. */
@@ -245,7 +253,7 @@ final class RequestHandler {
                         "group '" + status.name() + "' runs " + status.protocol() + ", which this client's release"
                                 + " does not know; upgrade the client");
             }
-            StatusCodec.write(status, out);
+            StatusCodec.write(status, callersLevel, out);
         });
     }
 

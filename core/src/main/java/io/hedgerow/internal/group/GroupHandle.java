@@ -18,6 +18,7 @@ import io.hedgerow.internal.group.events.EventPage;
 import io.hedgerow.internal.group.events.EventReads;
 import io.hedgerow.internal.group.events.Subscriber;
 import io.hedgerow.internal.group.intake.Queries;
+import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.Envelope;
 import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.invariant.InvariantViolation;
@@ -117,6 +118,10 @@ public final class GroupHandle implements ServedGroup {
         return Futures.map(
                 group.replica().intake.query(Queries.VERSION, new byte[] {(byte) machine}, Consistency.LINEARIZABLE),
                 result -> new Decoder(result.reply()).i32());
+    }
+
+    public Definition definition() {
+        return group.definition();
     }
 
     @Override

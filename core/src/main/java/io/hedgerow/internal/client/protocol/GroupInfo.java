@@ -5,6 +5,7 @@ import io.hedgerow.api.Master;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import java.util.Optional;
 
 /**
@@ -23,12 +24,12 @@ public record GroupInfo(long id, String name, GroupOptions options, Optional<Mas
     }
 
     /** A client has no use for the other options, and one of release 1.0.0 could not read them all. */
-    public void write(Encoder out) {
+    public void write(int callersLevel, Encoder out) {
         GroupOptions plain = GroupOptions.of(options.machines().toArray(String[]::new));
         if (!options.masterLease().isZero()) plain = plain.withMaster(options.masterLease());
         Definition.writeOptions(plain, address(out));
         Codecs.writeTenure(master, out);
-        replicas.write(out);
+        if (callersLevel > Levels.FIRST) replicas.write(out);
     }
 
     /** Writes the fields that name this group in a request. */

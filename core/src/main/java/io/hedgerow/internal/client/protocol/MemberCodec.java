@@ -10,24 +10,25 @@ import java.util.List;
 
 /**
  * How members travel. Release 1.0.0 knows neither zones nor the later roles, so the basics show those roles as learners,
- * and the rest follows at the end of the reply, where that release does not look.
+ * and the rest follows at the end: in a greeting, where that release does not look, and in replies to later ones.
  */
 public final class MemberCodec {
     public static final List<Member.Role> ROLES = List.of(Member.Role.values());
 
     private MemberCodec() {}
 
-    public static void write(Member member, Encoder out) {
+    public static void write(Member member, int callersLevel, Encoder out) {
         writeBasics(member, out);
-        writeRest(List.of(member), out);
+        if (callersLevel > Levels.FIRST) writeRest(List.of(member), out);
     }
 
     public static Member read(Decoder in) {
         return readRest(List.of(readBasics(in)), in).get(0);
     }
 
-    public static void writeAll(List<Member> members, Encoder out) {
-        writeRest(members, out.list(members, MemberCodec::writeBasics));
+    public static void writeAll(List<Member> members, int callersLevel, Encoder out) {
+        out.list(members, MemberCodec::writeBasics);
+        if (callersLevel > Levels.FIRST) writeRest(members, out);
     }
 
     public static List<Member> readAll(Decoder in) {

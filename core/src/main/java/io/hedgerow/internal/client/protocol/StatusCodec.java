@@ -6,6 +6,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
+import io.hedgerow.internal.wire.Levels;
 import java.util.List;
 import java.util.Map;
 
@@ -17,10 +18,10 @@ public final class StatusCodec {
     private StatusCodec() {}
 
     /**
-     * Release 1.0.0 reads up to the lag. It lacks the last two states, which it is shown as {@code SERVING} with a
+     * Release 1.0.0 gets the fields up to the lag. It lacks the last two states, which it is shown as {@code SERVING} with a
      * detail.
      */
-    public static void write(GroupStatus status, Encoder out) {
+    public static void write(GroupStatus status, int callersLevel, Encoder out) {
         boolean known = status.state().compareTo(GroupStatus.State.NO_MAJORITY) < 0;
         out.string(status.name()).u8(ProtocolNumbers.of(status.protocol()));
         out.u8(STATES.indexOf(known ? status.state() : GroupStatus.State.SERVING));
@@ -29,6 +30,7 @@ public final class StatusCodec {
         out.varint(status.decidedPosition()).varint(status.appliedPosition()).varint(status.firstKeptPosition());
         out.varint(status.snapshotPosition()).i64(status.checksum());
         Codecs.writeMap(status.lag(), Codecs::writeNumber, out);
+        if (callersLevel <= Levels.FIRST) return;
         out.u8(STATES.indexOf(status.state())).string(status.member()).i32(status.replicas());
         out.string(status.home()).string(status.witness()).bool(status.witnessIdle());
     }
