@@ -116,7 +116,10 @@ final class Member {
                 Duration.ofMinutes(1).toNanos(),
                 "",
                 level,
-                MetricsSink.NONE);
+                MetricsSink.NONE,
+                "",
+                false,
+                Duration.ofMinutes(5).toNanos());
         SegmentedLog log = new SegmentedLog(process.disk(), segmentBytes, process.background(), 1);
         node = NodeRuntime.start(settings, process, log, tap);
         return this;

@@ -42,28 +42,6 @@ public record NodeSettings(
         String zone,
         boolean witness,
         long repairAfterNanos) {
-    /** A member without a zone. */
-    public NodeSettings(
-            String name,
-            String listenAddress,
-            String advertisedAddress,
-            String clientAddress,
-            Map<String, String> peers,
-            boolean joining,
-            Map<String, Function<String, StateMachine>> machines,
-            Map<String, GroupOptions> groups,
-            Limits limits,
-            Tuning tuning,
-            Sharding sharding,
-            long replaceAfterNanos,
-            String clusterToken,
-            int newestLevel,
-            MetricsSink metrics) {
-        this(name, listenAddress, advertisedAddress, clientAddress, peers, joining, machines, groups, limits, tuning,
-                sharding, replaceAfterNanos, clusterToken, newestLevel, metrics, "", false,
-                NodeOptions.DEFAULT_REPAIR_AFTER.toNanos());
-    }
-
     /** The names with which an empty node would found a cluster, sorted; none if it only joins. */
     public List<String> founders() {
         return joining ? List.of() : peers.keySet().stream().sorted().toList();
