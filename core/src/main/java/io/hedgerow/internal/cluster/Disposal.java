@@ -42,6 +42,7 @@ final class Disposal {
      */
     void drop(long id, @Nullable LocalGroup group, @Nullable GroupLog log) {
         dropping.add(id);
+        meters.count("replica.dropping");
         Runnable sweep = () -> deleteFiles.accept(id, () -> onGone.accept(id));
         if (log == null) sweep.run();
         else if (group == null) shards.tell(id, shard -> log.drop(sweep));

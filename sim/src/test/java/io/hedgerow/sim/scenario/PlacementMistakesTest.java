@@ -157,7 +157,7 @@ class PlacementMistakesTest {
         assertThat(script.moves()).isPositive().isEqualTo(moves);
     }
 
-    /** The group has left x1, whose syncs take so long that it has yet to drop its replica. */
+    /** The group has left x1, whose syncs take so long that it is still dropping its replica. */
     private static ZonedScript movedWhileDiskIsSlow() {
         ZonedScript script = new ZonedScript("a b c", "x1 x2 x3 y1 y2 y3", builder -> builder.snapshotAfterBytes(32 << 10));
         script.create(IN_X);
@@ -165,8 +165,9 @@ class PlacementMistakesTest {
         script.cluster.runFor(ofSeconds(1));
         script.member("x1").freeze();
         script.await(script.group("x2").moveHome("y"));
-        script.member("x1").thaw().disk().syncLatency(ofSeconds(8));
-        script.cluster.runFor(ofSeconds(3));
+        script.member("x1").thaw().disk().syncLatency(ofSeconds(1));
+        script.runUntil(() -> script.member("x1").meters().count("replica.dropping") > 0);
+        script.cluster.runFor(ofMillis(500));
         return script;
     }
 
