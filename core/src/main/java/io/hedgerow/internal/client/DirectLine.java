@@ -129,7 +129,7 @@ final class DirectLine implements FramedStream.Handler, Attempts.Line {
 
     @Override
     public void send(long number, Op op, Consumer<Encoder> fields) {
-        if (stream != null) stream.send(out -> fields.accept(out.varint(number).u8(Op.ALL.indexOf(op))));
+        if (stream != null) stream.request(number, op, fields);
     }
 
     @Override

@@ -88,15 +88,8 @@ final class RemoteGroup implements ServedGroup {
     public CompletableFuture<Result> submit(SessionEntry entry) {
         // Bytes that the replica took for garbage would cost this member its connection, and not the client.
         if (entry.machine() == Envelope.ROUTE) Envelope.read(entry.command());
-        byte[] command = new byte[entry.command().remaining()];
-        entry.command().duplicate().get(command);
-        Consumer<Encoder> fields = out -> info.address(out)
-                .varint(entry.session())
-                .varint(entry.sequence())
-                .varint(entry.floor())
-                .u8(entry.machine())
-                .bytes(command);
-        int usersBytes = command.length - (entry.machine() == Envelope.ROUTE ? Envelope.HEADER_BYTES : 0);
+        Consumer<Encoder> fields = out -> Codecs.writeEntry(entry, info.address(out));
+        int usersBytes = entry.command().remaining() - (entry.machine() == Envelope.ROUTE ? Envelope.HEADER_BYTES : 0);
         PlainCall<byte[]> call = caller.prepare(Op.SUBMIT, usersBytes, fields, in -> in.raw(in.remaining()));
         return Futures.map(caller.admit(call), reply -> {
             // The client takes any other verdict to mean that its attempt did not apply, and may number it anew.

@@ -25,7 +25,6 @@ import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.MalformedException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -110,7 +109,7 @@ final class RequestHandler {
     private GroupCall readGroupCall(Visitor caller, Op op, Decoder in) {
         return switch (op) {
             case OPEN_SESSION -> group -> submit(group, SessionEntry.opening());
-            case SUBMIT -> with(readEntry(in), RequestHandler::submit);
+            case SUBMIT -> with(Codecs.readEntry(in), RequestHandler::submit);
             case QUERY -> readQuery(in.string(), Codecs.readConsistency(in), in.bytes());
             case BARRIER ->
                 with(Codecs.readConsistency(in), (group, how) -> give(group.barrier(how), Codecs::writeNumber));
@@ -187,10 +186,6 @@ final class RequestHandler {
         ServedGroup group = node.userGroup(id);
         if (group == null) throw new RejectedException(Reason.NOT_FOUND, "group '" + name + "' has been deleted");
         return group;
-    }
-
-    private static SessionEntry readEntry(Decoder in) {
-        return new SessionEntry(in.varint(), in.varint(), in.varint(), in.u8(), ByteBuffer.wrap(in.bytes()));
     }
 
     private static CompletableFuture<Encoder> submit(ServedGroup group, SessionEntry entry) {

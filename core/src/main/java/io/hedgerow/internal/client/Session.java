@@ -10,12 +10,14 @@ import io.hedgerow.internal.client.protocol.GroupInfo;
 import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.history.Envelope;
+import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.history.SessionEntry.Verdict;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.internal.wire.MalformedException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,6 +26,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A caller's commands to one group, numbered so that the group applies each once and in order. It belongs to the loop.
@@ -33,6 +36,9 @@ import java.util.concurrent.CompletableFuture;
  */
 final class Session {
     private static final int MAX_WINDOW = 4096;
+    private static final int RESULT_OVERHEAD_BYTES = 128;
+    private static final long WORTH_RELEASING_BYTES = 16 << 10;
+    private static final long RELEASE_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final GroupInfo group;
     private final Caller caller;
@@ -54,6 +60,11 @@ final class Session {
     private boolean opening;
     private boolean expired;
     private boolean draining;
+
+    /** At most what the group keeps of this session's results. */
+    private long keptBytes;
+
+    private boolean releaseDue;
 
     Session(GroupInfo group, Caller caller) {
         this.group = group;
@@ -87,6 +98,7 @@ final class Session {
         // The group recognises a repeat only by its number, so under a second number it could apply twice.
         if (command.sequence != 0 || command.mayHaveHappened)
             throw new InvariantViolation("a command would get a second number", group.name(), id, command.sequence);
+        if (numbered.isEmpty()) keptBytes = 0;
         fresh.remove(command);
         command.sequence = nextSequence++;
         numbered.put(command.sequence, command);
@@ -111,6 +123,23 @@ final class Session {
     private static long readId(Decoder in) {
         if (in.choice(Verdict.ALL) != Verdict.DONE) throw new MalformedException("a session was not opened");
         return in.varint();
+    }
+
+    /**
+     * A group keeps results until a later command says that they have arrived. Every member has a session with each placed
+     * group that it calls, so the last burst of each would otherwise stay in thousands of groups, and in their snapshots.
+     */
+    private void releaseResultsSoon() {
+        if (releaseDue || keptBytes < WORTH_RELEASING_BYTES || caller.route().group() == 0) return;
+        releaseDue = true;
+        tracker.loop().schedule(RELEASE_AFTER_NANOS, () -> {
+            releaseDue = false;
+            if (id == 0 || !numbered.isEmpty() || keptBytes < WORTH_RELEASING_BYTES) return;
+            keptBytes = 0;
+            // No command has the number 0, so this entry does nothing but raise the floor.
+            SessionEntry entry = new SessionEntry(id, 0, nextSequence, 0, ByteBuffer.allocate(0));
+            caller.ownCall(Op.SUBMIT, out -> Codecs.writeEntry(entry, group.address(out)), in -> true);
+        });
     }
 
     private void attemptEnded(Command command) {
@@ -199,6 +228,7 @@ final class Session {
                 Result result = Codecs.readResult(in);
                 tracker.release(this);
                 tracker.callbacks().execute(() -> future.complete(result));
+                keptBytes += result.reply().length + RESULT_OVERHEAD_BYTES;
                 window = Math.min(MAX_WINDOW, window + 1);
                 leave();
             } else if (verdict == Verdict.FORGOTTEN) {
@@ -225,6 +255,7 @@ final class Session {
             numbered.remove(sequence);
             attemptEnded(this);
             advance();
+            if (numbered.isEmpty()) releaseResultsSoon();
         }
     }
 }

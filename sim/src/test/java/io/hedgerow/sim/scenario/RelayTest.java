@@ -314,6 +314,30 @@ class RelayTest {
     }
 
     @Test
+    void theResultsOfABurstAreNotKeptOnceItIsOver() throws IOException {
+        PlacedScript placed = new PlacedScript(LEDGER);
+        Script script = placed.script;
+        int before = backupBytes(script);
+        Group group = script.group(placed.outsider);
+        List<CompletableFuture<Result>> burst = new ArrayList<>();
+        for (int count = 0; count < 1000; count++)
+            burst.add(script.checked.submit(script.member(placed.outsider), group, 16));
+        burst.forEach(script::await);
+        assertThat(backupBytes(script)).isGreaterThan(before + 20_000);
+
+        script.runFor(ofSeconds(2));
+
+        assertThat(backupBytes(script)).isLessThan(before + 1000);
+        assertThat(script.write(placed.outsider)).isEqualTo(placed.lastPosition());
+    }
+
+    private static int backupBytes(Script script) throws IOException {
+        ByteArrayOutputStream backup = new ByteArrayOutputStream();
+        script.member("a").node().backup(backup, Consistency.LINEARIZABLE);
+        return backup.size();
+    }
+
+    @Test
     void callsOnADeletedGroupAndOnAStoppedMemberAreRejected() {
         PlacedScript placed = new PlacedScript(LEDGER);
         Script script = placed.script;

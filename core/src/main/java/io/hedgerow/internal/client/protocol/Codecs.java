@@ -10,10 +10,12 @@ import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Result;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.history.Definition;
+import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.internal.wire.MalformedException;
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +69,16 @@ public final class Codecs {
         long position = in.varint();
         if (position < 0) throw new MalformedException("a position cannot be " + position);
         return Consistency.atLeast(position);
+    }
+
+    public static void writeEntry(SessionEntry entry, Encoder out) {
+        ByteBuffer command = entry.command().duplicate();
+        out.varint(entry.session()).varint(entry.sequence()).varint(entry.floor()).u8(entry.machine());
+        out.varint(command.remaining()).raw(command, command.remaining());
+    }
+
+    public static SessionEntry readEntry(Decoder in) {
+        return new SessionEntry(in.varint(), in.varint(), in.varint(), in.u8(), ByteBuffer.wrap(in.bytes()));
     }
 
     public static void writeResult(Result result, Encoder out) {

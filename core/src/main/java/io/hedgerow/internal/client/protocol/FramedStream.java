@@ -59,6 +59,10 @@ public final class FramedStream implements Transport.Receiver {
         if (start == 0) loop.execute(this::flush);
     }
 
+    public void request(long number, Op op, Consumer<Encoder> fields) {
+        send(out -> fields.accept(out.varint(number).u8(Op.ALL.indexOf(op))));
+    }
+
     /** What the other end had not taken when the loop last looked. For any thread. */
     public synchronized long backlogBytes() {
         return queuedBytes + outgoing.size();
