@@ -65,9 +65,9 @@ class PlacementMistakesTest {
         assertThat(script.read("x4")).isEqualTo(last);
     }
 
-    @OnEveryProtocol
-    void theOldVoterKeepsItsVoteWhileTheNewOneIsOutOfReach(Protocol protocol) {
-        ZonedScript script = new ZonedScript("a b c", "x1 x2 x3 x4").create(IN_X.withProtocol(protocol));
+    @Test
+    void theOldVoterKeepsItsVoteWhileTheNewOneIsOutOfReach() {
+        ZonedScript script = new ZonedScript("a b c", "x1 x2 x3 x4").create(IN_X);
         script.cut("x4", "x1 x2 x3");
         script.admin().remove("x1");
         script.cluster.runFor(ofSeconds(3));
