@@ -167,7 +167,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
         raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
         upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
-        briefing = new WitnessBriefing(mesh, directory);
+        briefing = new WitnessBriefing(mesh, directory, groups);
         placing = new PlacementUpkeep(settings, directory, groups, mesh, loop, meters);
         placements = new Placements(directory, groups, gauges, mesh.self(), settings.repairAfterNanos());
         directoryCalls = newDirectoryCalls();

@@ -43,6 +43,8 @@ final class WitnessPost {
     private final RollbackGuard guard;
     private final CertificateGuard certificates;
     private final WitnessDesk desk;
+    private final String address;
+    private boolean addressChecked;
 
     WitnessPost(
             NodeSettings settings,
@@ -56,6 +58,7 @@ final class WitnessPost {
         this.environment = environment;
         this.directory = directory;
         this.lifecycle = lifecycle;
+        address = settings.advertisedAddress();
         Loop loop = environment.loop();
         Executor files = environment.fileWorker();
         Turn turn = new Turn(loop);
@@ -79,7 +82,7 @@ final class WitnessPost {
                 turn,
                 meters,
                 gauges);
-        mesh.listen(Topic.WITNESS, (from, in) -> briefed(Membership.read(in, Levels.SECOND)));
+        mesh.listen(Topic.WITNESS, (from, in) -> briefed(from, Membership.read(in, Levels.SECOND)));
         turn.onEnd(mesh::flush);
         desk = new WitnessDesk(mesh, guard, stored.table(), environment, meters, lifecycle::storageFailed);
     }
@@ -137,11 +140,16 @@ final class WitnessPost {
         return desk.table.syncs();
     }
 
-    private void briefed(Membership membership) {
+    private void briefed(long by, Membership membership) {
         if (directory.clusterId() == 0) directory.begin(identity.current().roster());
         if (membership.version() < directory.membership().version()) return;
         directory.learn(membership);
         directory.markReplayed();
+        // Once for each start, so that it does not undo an address that an operator sets ahead of a move.
+        Membership.Seat seat = membership.seatOf(mesh.self());
+        if (addressChecked || seat == null) return;
+        addressChecked = seat.address().equals(address);
+        if (!addressChecked) mesh.sendToNode(by, Topic.WITNESS, out -> {});
     }
 
     /** Takes the next step of founding or joining. The others hear of a step only once it is on the disk. */

@@ -190,6 +190,14 @@ class WitnessMembersTest {
     }
 
     @Test
+    void aWitnessThatRestartsAtANewAddressIsListedThere() {
+        Script script = twoSites(Protocol.QUEPAXA);
+        script.member("w").stop().moveTo("w:7100").start();
+        awaitWhole(script);
+        assertThat(script.admin("a").members()).extracting(Member::address).contains("w:7100");
+    }
+
+    @Test
     void aDirectoryCannotChangeItsRole() {
         Script script = twoSites(Protocol.QUEPAXA);
         assertThatThrownBy(() -> script.member("w").stop().witness(false).start())

@@ -117,7 +117,7 @@ final class MemberChanges {
 
     void move(SimulatedMember moved) {
         String address = moved.name() + ":" + dice.between(7001, 60_000);
-        if (dice.percent(40) || moved.isWitness()) {
+        if (dice.percent(40)) {
             work.change(
                     "announce " + address,
                     all -> Roster.find(all, moved)
