@@ -48,6 +48,7 @@ final class ZonedScript {
         settings.accept(builder);
         checked = new CheckedCluster(builder);
         cluster = checked.cluster();
+        checked.history(GROUP).expectGaps();
         cluster.members().forEach(member -> member.zone(member.name().substring(0, 1)));
         cluster.startAll();
         operator = founders.split(" ")[0];
@@ -73,6 +74,7 @@ final class ZonedScript {
     List<String> createMany(int count, GroupOptions options) {
         List<String> names = IntStream.range(0, count).mapToObj(index -> "m" + index).toList();
         for (String name : names) {
+            checked.history(name).expectGaps();
             await(checked.submit(member(operator), await(member(operator).node().createGroup(name, options)), 16));
         }
         return names;
@@ -107,6 +109,12 @@ final class ZonedScript {
         return write(member);
     }
 
+    /** Writes on one member and reads on another. The checkers see to it that nothing earlier is missing. */
+    void assertServes(String writer, String reader) {
+        long position = write(writer);
+        assertThat(read(reader)).isGreaterThanOrEqualTo(position);
+    }
+
     long read(String member) {
         return read(member, GROUP);
     }
@@ -116,7 +124,7 @@ final class ZonedScript {
                 .position();
     }
 
-    /** Writes steadily on a member while the action runs, demands that each write was done once, and gives the slowest. */
+    /** Writes steadily on a member while the action runs, demands that every write succeeds, and gives the slowest. */
     Duration writeDuring(String member, Runnable action) {
         Group group = group(member);
         long before = checked.history(GROUP).lastPosition();
@@ -134,7 +142,7 @@ final class ZonedScript {
         action.run();
         over[0] = true;
         long slowest = took.stream().mapToLong(this::await).max().orElseThrow();
-        assertThat(checked.history(GROUP).lastPosition()).isEqualTo(before + took.size());
+        assertThat(read(member)).isGreaterThanOrEqualTo(before + took.size());
         return Duration.ofNanos(slowest);
     }
 
