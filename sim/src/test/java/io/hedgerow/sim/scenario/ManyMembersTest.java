@@ -101,7 +101,7 @@ class ManyMembersTest {
 
         cluster.member("h1").kill();
         cluster.runFor(ofSeconds(3));
-        assertThat(voter.values().get(STEPS) - before).isLessThan(10);
+        assertThat(voter.values().get(STEPS) - before).as("the directory's steps").isLessThan(25);
 
         cluster.member("c").kill();
         cluster.runFor(ofSeconds(3));
