@@ -129,7 +129,7 @@ public final class RollbackGuard implements Trust {
     }
 
     @Override
-    public boolean awaitsWitnesses() {
+    public boolean awaitsRecalls() {
         return !awaited.isEmpty();
     }
 

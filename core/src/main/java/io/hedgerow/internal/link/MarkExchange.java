@@ -55,7 +55,7 @@ public final class MarkExchange {
 
     /** Whether some member has yet to say how far it saw this one get before it started. */
     boolean awaitsRecalls() {
-        return guard.awaitsWitnesses();
+        return guard.awaitsRecalls();
     }
 
     /** A member that was lost may come back from an older copy, so what it last reported is saved now. */

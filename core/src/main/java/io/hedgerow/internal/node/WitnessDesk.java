@@ -38,7 +38,7 @@ final class WitnessDesk {
         Grant wanted = Grant.read(in);
         if (!wanted.half().contains(from)) throw new MalformedException("it asks for a half that it is not in");
         // Until the voters have said how far they saw the table get, it may be an old copy.
-        if (trust.awaitsWitnesses() || trust.doubt() != Trust.NO_DOUBT) return;
+        if (trust.awaitsRecalls() || trust.doubt() != Trust.NO_DOUBT) return;
         Grant held = table.ask(group, wanted);
         if (held != null) tell(from, group, held);
     }

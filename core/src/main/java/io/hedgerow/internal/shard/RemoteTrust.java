@@ -38,8 +38,8 @@ final class RemoteTrust implements Trust {
     }
 
     @Override
-    public boolean awaitsWitnesses() {
-        return outlook.awaitsWitnesses();
+    public boolean awaitsRecalls() {
+        return outlook.awaitsRecalls();
     }
 
     @Override

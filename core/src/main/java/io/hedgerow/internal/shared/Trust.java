@@ -8,7 +8,7 @@ public interface Trust {
     long NO_DOUBT = 0;
 
     /** Whether the members within reach have yet to say how far they saw this one get before it started. */
-    boolean awaitsWitnesses();
+    boolean awaitsRecalls();
 
     /** A number that names the present doubt, or {@link #NO_DOUBT}. Incarnations from then on are greater. */
     long doubt();

@@ -29,7 +29,7 @@ public final class VotingRight {
     /** Whether a core may run. Votes up to the log's reach are gone, so the prefix must first be back there. */
     public boolean mayVote() {
         return replay.isDone()
-                && !trust.awaitsWitnesses()
+                && !trust.awaitsRecalls()
                 && !mayHaveForgotten()
                 && log.votes.epoch() <= history.configuration().epoch()
                 && role.isAdmitted();

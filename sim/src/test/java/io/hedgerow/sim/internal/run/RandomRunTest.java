@@ -35,6 +35,9 @@ class RandomRunTest {
             errand.event errand.events_dropped errand.keyed errand.later_version errand.timer_fired errand.too_new
             errand.upgrade fault.wrong_clock version.proposed
             catch_up.checkpoint checkpoint.taken repair.state snapshot.exported state.disk_full
+            admin.add_host admin.drain admin.move_home catch_up.pushed fault.long_absence fault.lose_site
+            layout.commit_quorums layout.homes placement.balance placement.drain placement.home placement.repair
+            placement.spread replica.dropped witness.grant_ended witness.granted
             """;
     private static final String QUEPAXA_PATHS = """
             quepaxa.body_needed quepaxa.fast_path quepaxa.gap_filled quepaxa.handover quepaxa.hedge quepaxa.later_round
@@ -56,7 +59,7 @@ class RandomRunTest {
                 .isEmpty();
         assertThat(campaign.acknowledged()).isGreaterThanOrEqualTo(200L * SEEDS);
         assertThat(campaign.faults()).isGreaterThanOrEqualTo(3L * SEEDS);
-        assertThat(campaign.seedsBySize()).containsOnlyKeys(1, 3, 4, 5, 7);
+        assertThat(campaign.seedsBySize()).containsOnlyKeys(1, 2, 3, 4, 5, 6, 7);
 
         List<String> wanted = new ArrayList<>(List.of(paths.split("\\s+")));
         for (Faults.Kind kind : Faults.Kind.values())
