@@ -129,13 +129,9 @@ public final class Placer {
         else if (isStuck(group)) relocate(group, now.newcomer(), Move.Cause.REPAIR);
     }
 
-    /** A move back to the settled voters has nothing to copy, so another newcomer would not help it. */
     private boolean isStuck(Definition group) {
         Assignment now = group.assignment();
-        return overdue.contains(group.id())
-                && !now.isSettled()
-                && now.leavers().size() < MAX_LEAVERS
-                && !now.settledVoters().contains(now.newcomer());
+        return overdue.contains(group.id()) && !now.isSettled() && now.leavers().size() < MAX_LEAVERS;
     }
 
     private void drain(Definition group) {

@@ -93,6 +93,13 @@ public final class Reconfigurer {
                         && current.voters().witness() == current.witnessUnder(plan));
     }
 
+    /** Whether a placed group has let this member go, so that its replica only waits to be dropped. */
+    public boolean hasLeft() {
+        Configuration current = history.configuration();
+        if (!placed || plan == null || current.includes(role.self())) return false;
+        return !plan.includes(role.self()) || current.plan() >= plan.version();
+    }
+
     public void step(long now) {
         Configuration current = history.configuration();
         if (current.version() != seenVersion) {

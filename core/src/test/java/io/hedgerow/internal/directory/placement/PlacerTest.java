@@ -124,6 +124,19 @@ class PlacerTest {
     }
 
     @Test
+    void movesOfAGroupThatCanFinishNoneEndThoughItsLeaverWouldTakeItBack() {
+        addMembers(3, 0);
+        create(2, THREE);
+        addMembers(1, 0);
+        next().forEach(this::apply);
+        addMembers(5, 0);
+        overdue.add(made.get(0).id());
+        for (int round = 0; round < 20; round++) next().forEach(this::apply);
+
+        assertThat(made).filteredOn(move -> overdue.contains(move.id())).hasSizeBetween(3, 6);
+    }
+
+    @Test
     void largeGroupsCountForMore() {
         addMembers(3, 0);
         create(2, THREE);
