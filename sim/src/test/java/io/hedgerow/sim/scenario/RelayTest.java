@@ -9,6 +9,7 @@ import io.hedgerow.api.Client;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.Health;
 import io.hedgerow.api.LoggedCommand;
 import io.hedgerow.api.Master;
@@ -313,6 +314,30 @@ class RelayTest {
     }
 
     @Test
+    void theResultsOfABurstAreNotKeptOnceItIsOver() throws IOException {
+        PlacedScript placed = new PlacedScript(LEDGER);
+        Script script = placed.script;
+        int before = backupBytes(script);
+        Group group = script.group(placed.outsider);
+        List<CompletableFuture<Result>> burst = new ArrayList<>();
+        for (int count = 0; count < 1000; count++)
+            burst.add(script.checked.submit(script.member(placed.outsider), group, 16));
+        burst.forEach(script::await);
+        assertThat(backupBytes(script)).isGreaterThan(before + 20_000);
+
+        script.runFor(ofSeconds(2));
+
+        assertThat(backupBytes(script)).isLessThan(before + 1000);
+        assertThat(script.write(placed.outsider)).isEqualTo(placed.lastPosition());
+    }
+
+    private static int backupBytes(Script script) throws IOException {
+        ByteArrayOutputStream backup = new ByteArrayOutputStream();
+        script.member("a").node().backup(backup, Consistency.LINEARIZABLE);
+        return backup.size();
+    }
+
+    @Test
     void callsOnADeletedGroupAndOnAStoppedMemberAreRejected() {
         PlacedScript placed = new PlacedScript(LEDGER);
         Script script = placed.script;
@@ -361,6 +386,32 @@ class RelayTest {
         }
         assertThat(cluster.members().stream().filter(member -> restored.ledger(member, Script.GROUP).isPresent()))
                 .hasSize(3);
+    }
+
+    @Test
+    void aBackupRestoresIntoTwoVotersAndAWitnessThatIsGivenNone() throws IOException {
+        Script script = new Script(Protocol.QUEPAXA);
+        ByteArrayOutputStream backup = new ByteArrayOutputStream();
+        long position = script.member("a").node().backup(backup, Consistency.LINEARIZABLE).get(Script.GROUP);
+        CheckedCluster restored = script.checked.successor(Script.builder().members(2).witness("w"));
+        restored.inherit(script.checked, Script.GROUP, position);
+        SimulatedCluster cluster = restored.cluster();
+        for (String voter : List.of("a", "b"))
+            cluster.member(voter).restore(new ByteArrayInputStream(backup.toByteArray()));
+        cluster.startAll();
+        SimulatedMember survivor = cluster.member("a");
+        Group group = survivor.group(Script.GROUP);
+        cluster.await(restored.submit(survivor, group, 16));
+
+        cluster.member("b").crash();
+
+        assertThat(cluster.await(restored.submit(survivor, group, 16)).position()).isEqualTo(position + 2);
+        GroupStatus status = cluster.await(group.status());
+        assertThat(status.state()).isEqualTo(GroupStatus.State.DEGRADED);
+        assertThat(status.witness()).isEqualTo("w");
+        Health health = cluster.await(survivor.node().health());
+        assertThat(health.problems()).isEmpty();
+        assertThat(health.warnings()).singleElement().asString().contains("witness");
     }
 
     @Test
