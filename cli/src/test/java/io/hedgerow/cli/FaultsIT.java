@@ -68,6 +68,14 @@ class FaultsIT {
         }
     }
 
+    @Nested
+    @Tag("thorough")
+    class EPaxos extends OnProtocol {
+        EPaxos() {
+            super(Protocol.EPAXOS);
+        }
+    }
+
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
     abstract static class OnProtocol {
         private final Protocol protocol;
