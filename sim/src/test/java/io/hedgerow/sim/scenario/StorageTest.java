@@ -21,6 +21,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Disks that fill, tear, fail, rot and vanish. */
 class StorageTest {
@@ -195,7 +197,8 @@ class StorageTest {
         assertThat(script.read("b")).isEqualTo(written);
     }
 
-    @OnEveryProtocol
+    @ParameterizedTest
+    @EnumSource(to = "MENCIUS") // the later ones need the second level
     void aReplicaWhoseHistoryDiffersHaltsAndSaysWhere(Protocol protocol) {
         SimulatedCluster cluster =
                 Script.builder().stateMachine("tally", Tally::new).build();
