@@ -29,6 +29,7 @@ final class Attempts {
         Instance instance = instances.obtain(id);
         instance.proposal = new Proposal(footprint, initial, nominee, batches);
         instance.answer = initial;
+        instance.awaitsFirstWord = true;
         instances.store(instance);
         running.put(id, new OwnerAttempt(rows, acceptor.learner(), instance));
         return id;

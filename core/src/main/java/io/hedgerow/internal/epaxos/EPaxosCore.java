@@ -79,6 +79,7 @@ final class EPaxosCore implements Core<Message> {
 
     private void receiveAbout(long from, About message) {
         if (message.id().row() >= rows.count()) return;
+        instances.heard(message.id());
         if (message instanceof PreAccept request) acceptor.onPreAccept(from, request);
         else if (message instanceof Commit commit) learner.onCommit(from, commit);
         else if (message instanceof Accept request) acceptor.onAccept(from, request);

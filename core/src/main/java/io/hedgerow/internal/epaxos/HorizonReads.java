@@ -11,6 +11,9 @@ import java.util.Deque;
  * Linearizable reads with no write. A majority has heard of every committed instance, so the horizons of any majority
  * together cover them all. A read asks for those, and may run once everything that they cover is logged. It is
  * {@link QuorumReads} for instances, which have no slot to report.
+ *
+ * <p>An owner leaves out the instances of which it has heard nothing back, or its slow disk would hold up everybody's
+ * reads. If one of those is committed, a majority has done that without the owner, and one of them answers too.
  */
 final class HorizonReads {
     /** {@code id} names a read of this voter, or the round of a voter that has no majority and asked for help. */
@@ -28,6 +31,9 @@ final class HorizonReads {
     /** By row, the last round that its owner has answered. An answer serves earlier rounds too. */
     private final long[] answered;
 
+    /** All that the answers have covered. */
+    private RowVector highest;
+
     private long round;
     private long finished;
 
@@ -37,6 +43,7 @@ final class HorizonReads {
         this.instances = instances;
         stall = new StallDetector(host, rows.electorate);
         answered = new long[rows.count()];
+        highest = instances.heardOf();
     }
 
     void request(long id) {
@@ -54,6 +61,7 @@ final class HorizonReads {
             case ANSWER, ANSWER_OF_QUORUM -> {
                 if (poll.incarnation() != host.incarnation() || poll.round() <= finished) return;
                 instances.need(poll.known());
+                highest = highest.max(poll.known());
                 if (poll.kind() == QuorumReads.Kind.ANSWER) count(rows.electorate.indexOf(from), poll.round());
                 else finish(poll.round());
             }
@@ -82,6 +90,7 @@ final class HorizonReads {
             send(other, QuorumReads.Kind.ASK, host.incarnation(), round);
             if (needsHelp) send(other, QuorumReads.Kind.ASK_QUORUM, host.incarnation(), round);
         }
+        highest = highest.max(instances.heardOf());
         count(rows.own(), round);
     }
 
@@ -90,17 +99,16 @@ final class HorizonReads {
         finish(rows.electorate.quorums().highestReached(answered));
     }
 
-    /** This voter's own horizon has taken in every answer by now. */
     private void finish(long through) {
         finished = Math.max(finished, through);
         while (!requests.isEmpty() && requests.element().round <= finished) {
             Request request = requests.remove();
-            if (request.voter == host.self()) barriers.add(new Barrier(request.id, instances.horizon()));
+            if (request.voter == host.self()) barriers.add(new Barrier(request.id, highest));
             else send(request.voter, QuorumReads.Kind.ANSWER_OF_QUORUM, request.incarnation, request.id);
         }
     }
 
     private void send(long to, QuorumReads.Kind kind, long incarnation, long pollRound) {
-        host.send(to, new Poll(kind, incarnation, pollRound, instances.horizon()));
+        host.send(to, new Poll(kind, incarnation, pollRound, highest.max(instances.heardOf())));
     }
 }

@@ -31,6 +31,9 @@ final class Instance {
 
     @Nullable Outcome outcome;
 
+    /** Whether this voter has begun it, and has had no message about it since. It may not even have left the disk. */
+    boolean awaitsFirstWord;
+
     /** Known once the instance is ready. */
     @Nullable RowVector closure;
 

@@ -22,12 +22,14 @@ final class Instances {
     private final Host<Message> host;
     private final LoggedInstances logged;
     private final List<NavigableMap<Long, Instance>> byRow = new ArrayList<>();
+    private final int own;
     private final long[] horizon;
     private final long[] committed;
 
     Instances(Rows rows) {
         host = rows.host;
         logged = rows.logged;
+        own = rows.own();
         for (int row = 0; row < rows.count(); row++) byRow.add(new TreeMap<>());
         horizon = logged.segmentEnd().toArray();
         committed = logged.vector().toArray();
@@ -71,8 +73,21 @@ final class Instances {
         return horizon[row];
     }
 
-    RowVector horizon() {
-        return RowVector.of(horizon);
+    /** The horizons, without this voter's latest instances of which it has heard nothing back. */
+    RowVector heardOf() {
+        long[] heard = horizon.clone();
+        for (Instance last = byRow.get(own).get(heard[own]);
+                last != null && last.awaitsFirstWord;
+                last = byRow.get(own).get(heard[own])) {
+            heard[own]--;
+        }
+        return RowVector.of(heard);
+    }
+
+    /** Notes that a message about the instance has arrived. */
+    void heard(InstanceId id) {
+        Instance instance = id.row() == own ? find(id) : null;
+        if (instance != null) instance.awaitsFirstWord = false;
     }
 
     /** The number up to which a row has no open instance. */

@@ -44,6 +44,7 @@ final class LogBuilder {
         for (Instance barrier = firstBarrier(); barrier != null; barrier = firstBarrier()) {
             decide(graph.placeClosureOf(barrier));
         }
+        unreported.removeIf(instance -> graph.isPlaced(instance.id));
         // A ready batch may follow a barrier, which the runtime must then have taken in.
         if (decidedThrough == host.prefix() && !unreported.isEmpty()) reportReady();
     }
@@ -82,7 +83,6 @@ final class LogBuilder {
     }
 
     private void reportReady() {
-        unreported.removeIf(instance -> graph.isPlaced(instance.id));
         unreported.sort(graph.order());
         for (Instance instance : unreported) instance.heldProposal().batches().forEach(host::ready);
         unreported.clear();

@@ -29,6 +29,11 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
         cluster.on(asked, core -> core.transferLeadership(target));
     }
 
+    /** Whether a voter tells a reader of its own proposals that no other voter has answered yet. */
+    protected boolean readsWaitForUnansweredProposals() {
+        return true;
+    }
+
     /** A cluster in which every voter has had a batch decided, the first of them before the rest. */
     protected CoreCluster<M, A> warmCluster(int voters) {
         CoreCluster<M, A> cluster = new CoreCluster<>(algorithm(), voters).start();
@@ -107,7 +112,7 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
         for (int i = 0; i < 3; i++) cluster.propose(1, "lost").drop(envelope -> true);
         long read = cluster.read(3);
         cluster.deliver(3, 1).deliver(1, 3).crash(1);
-        assertThat(cluster.host(3).canRead(read)).isFalse();
+        assertThat(cluster.host(3).canRead(read)).isNotEqualTo(readsWaitForUnansweredProposals());
         cluster.runUntil(() -> cluster.host(3).canRead(read), ofSeconds(5));
         assertThat(applied(cluster, 3)).isEmpty();
     }

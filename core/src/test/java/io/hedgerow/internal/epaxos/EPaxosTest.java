@@ -45,6 +45,11 @@ class EPaxosTest extends QuietProtocolContract<Message, LoggedInstances> {
                 .toList();
     }
 
+    @Override
+    protected boolean readsWaitForUnansweredProposals() {
+        return false;
+    }
+
     @Test
     void keyedBatchesKeepTheInvariantUnderRandomFaults() {
         long ready = 0;
@@ -127,6 +132,25 @@ class EPaxosTest extends QuietProtocolContract<Message, LoggedInstances> {
         cluster.propose(1, "x").runUntil(() -> cluster.sentBy(1, Behind.class).size() == 1, ofSeconds(1));
         cluster.settle().release().crash(1).advance(ofSeconds(2));
         assertThat(cluster.applied(2)).containsExactly("x");
+    }
+
+    @Test
+    void aReadDoesNotWaitForAnInstanceThatItsOwnerHasYetToSync() {
+        var cluster = keyedCluster(3).syncDelay(1, ofSeconds(2)).lose(envelope -> envelope.between(3, 2));
+        long read = cluster.propose(1, "x").read(2);
+        cluster.runUntil(() -> cluster.host(2).canRead(read), ofMillis(1));
+        cluster.release().runUntil(() -> cluster.host(1).isServed(), ofSeconds(10));
+        assertThat(cluster.events("epaxos.proposed_again")).isZero();
+    }
+
+    @Test
+    void aReadOnAnOwnerSeesItsWriteThatTheOthersCommittedWithoutIt() {
+        var cluster = keyedCluster(3).automaticCatchUp(false).lose(envelope -> envelope.to() == 1);
+        cluster.propose(1, "x").runUntil(() -> cluster.applied(2).contains("x"), ofSeconds(3));
+        long read = cluster.release().read(1);
+        assertThat(cluster.settle().host(1).canRead(read)).isFalse();
+        cluster.automaticCatchUp(true).runUntil(() -> cluster.host(1).canRead(read), ofSeconds(1));
+        assertThat(cluster.applied(1)).containsExactly("x");
     }
 
     @Test

@@ -27,6 +27,9 @@ final class Quirky implements StateMachine {
     /** Commutes with its like, and replies with nothing. */
     static final byte[] COMMUTING = {5};
 
+    /** Commutes too, and throws where the member is allergic to it. */
+    static final byte[] RISKY_COMMUTING = {6};
+
     /** What is peculiar to one member. It outlasts restarts, as the member's program and its own disk do. */
     static final class Quirks {
         long skew;
@@ -50,13 +53,14 @@ final class Quirky implements StateMachine {
     @Override
     public byte[] apply(ByteBuffer command, ApplyContext context) {
         byte kind = command.get();
-        if (kind == RISKY[0] && quirks.allergic) throw new IllegalStateException("allergic");
+        boolean risky = kind == RISKY[0] || kind == RISKY_COMMUTING[0];
+        if (risky && quirks.allergic) throw new IllegalStateException("allergic");
         total += kind == SKEWED[0] || kind == QUIETLY_SKEWED[0] ? 1 + quirks.skew : 1;
         if (quirks.durable) {
             quirks.savedTotal = total;
             quirks.savedPosition = context.position();
         }
-        return kind == QUIETLY_SKEWED[0] || kind == COMMUTING[0] ? new byte[0] : query(command);
+        return kind == QUIETLY_SKEWED[0] || commutes(kind) ? new byte[0] : query(command);
     }
 
     @Override
@@ -83,7 +87,11 @@ final class Quirky implements StateMachine {
 
     @Override
     public Conflicts conflicts(ByteBuffer command) {
-        return command.get(command.position()) == COMMUTING[0] ? Conflicts.NONE : Conflicts.ALL;
+        return commutes(command.get(command.position())) ? Conflicts.NONE : Conflicts.ALL;
+    }
+
+    private static boolean commutes(byte kind) {
+        return kind == COMMUTING[0] || kind == RISKY_COMMUTING[0];
     }
 
     @Override

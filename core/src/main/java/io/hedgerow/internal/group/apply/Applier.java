@@ -44,6 +44,7 @@ public final class Applier {
     private volatile long earliestSnapshot = Long.MAX_VALUE;
     private volatile boolean wakeOnProgress;
     private int restores;
+    private long lastSkip;
     private Executor thread;
     /** Null until the machines have been made. Until then it is not known on which thread they must run. */
     private @Nullable List<Integer> onDisk;
@@ -91,7 +92,13 @@ public final class Applier {
     }
 
     public void skip(List<Long> positions) {
+        for (long position : positions) lastSkip = Math.max(lastSkip, position);
         add("skipping a command", () -> worker.skip(positions));
+    }
+
+    /** Whether a command that is ruled out is still to come. Only its position tells which one that is. */
+    public boolean awaitsSkip() {
+        return lastSkip > history.position();
     }
 
     /** Applies a batch that follows this position, and answers its callers if they are on this member. */

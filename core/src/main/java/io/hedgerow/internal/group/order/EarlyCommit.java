@@ -112,7 +112,7 @@ public final class EarlyCommit {
         }
         turns.step();
         ready.take(decided);
-        if (decided == null || draining) return;
+        if (decided == null || draining || applier.awaitsSkip()) return;
         ready.offer();
         if (!decided.hasNext(history.prefix())) offerCertain(decided);
     }
