@@ -195,6 +195,7 @@ abstract class ReplicaParts {
                 new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
         reconfigurer =
                 new Reconfigurer(loop, history, peers, role, replay, trust, progress, controls, definition.isPlaced());
+        loop.stopQuietlyIf(reconfigurer::hasLeft);
         leaderNews = new LeaderNews(loop, history, peers, role, meters);
         skipAnswers = new SkipAnswers(loop, history, outbox, role, replay, applier, submitter, earlyCommit);
         grants = new Grants(loop, history, peers, outbox, role, route, progress, controls, log.grant, cores::drop);

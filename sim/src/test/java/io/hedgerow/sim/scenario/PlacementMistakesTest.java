@@ -13,6 +13,7 @@ import io.hedgerow.api.Placement.State;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Result;
 import io.hedgerow.sim.SimulatedMember;
+import io.hedgerow.sim.internal.check.Quirks;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -140,6 +141,20 @@ class PlacementMistakesTest {
         });
 
         assertThat(slowest).isLessThan(ofSeconds(3));
+    }
+
+    @Test
+    void aReplicaThatHasBeenLetGoRaisesNoAlarmOverACommandThatItCannotApply() {
+        ZonedScript script = new ZonedScript("a b c", "x1 x2 x3 x4").create(IN_X);
+        script.write("x2");
+        script.cut("x1", "a b c");
+        script.await(script.admin().remove("x1"));
+        Quirks.Bug tooOld = script.checked.quirks().plant("x1", ZonedScript.GROUP, Quirks.Effect.THROWS);
+        script.write("x2");
+        script.cluster.runFor(ofSeconds(1));
+
+        assertThat(tooOld.position()).isPositive();
+        assertThat(script.count("replica.halted")).isZero();
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.hedgerow.internal.shared.Crowd;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Turn;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public final class ReplicaLoop {
     private boolean awake;
     private long countedIn;
     private long nextStepAt = Host.NEVER;
+    private BooleanSupplier unneeded = () -> false;
     private volatile @Nullable String stopped;
 
     /**
@@ -118,9 +120,18 @@ public final class ReplicaLoop {
         return crowd.isLarge();
     }
 
+    /** A replica that its group has let go may meet commands that it is too old for, which is nobody's fault. */
+    public void stopQuietlyIf(BooleanSupplier isUnneeded) {
+        unneeded = isUnneeded;
+    }
+
     /** Stops this replica because of a fault. The node's other groups go on. */
     public void halt(String why) {
         if (isStopped()) return;
+        if (unneeded.getAsBoolean()) {
+            onHalt.accept(label + " has moved to other members");
+            return;
+        }
         LOG.error("{} has halted on this member: {}", label, why);
         count("replica.halted");
         showHalted(true);
