@@ -71,11 +71,10 @@ public record Voters(List<Long> members, List<Long> outgoing, long witness, int 
         return goByMajority() ? isQuorum(present) : recoveryQuorums(half).isQuorum(present);
     }
 
-    /** Whether the voters that pass the test might decide without the others, under any grant or leader. */
-    public boolean mightDecide(LongPredicate present) {
-        if (goByMajority()) return isQuorum(present);
-        int needed = hasActiveWitness() ? members.size() / 2 : commitSize();
-        return new Quorums(members, needed, List.of()).isQuorum(present);
+    /** The same, counting on a grant that they might yet be given if none is known. */
+    public boolean mightRecover(List<Long> half, LongPredicate present) {
+        if (!hasActiveWitness() || !half.isEmpty()) return canRecover(half, present);
+        return new Quorums(members, members.size() / 2, List.of()).isQuorum(present);
     }
 
     /** The sets that suffice for the usual path of a decision. */

@@ -196,7 +196,8 @@ abstract class ReplicaParts {
         reconfigurer =
                 new Reconfigurer(loop, history, peers, role, replay, trust, progress, controls, definition.isPlaced());
         leaderNews = new LeaderNews(loop, history, peers, role, meters);
-        skipAnswers = new SkipAnswers(loop, history, outbox, role, replay, applier, submitter, earlyCommit);
+        skipAnswers = new SkipAnswers(
+                loop, history, outbox, role, replay, applier, submitter, earlyCommit, route, cores::drop);
         grants = new Grants(loop, history, peers, outbox, role, route, progress, controls, log.grant, cores::drop);
         dispatcher = new Dispatcher(
                 loop,

@@ -72,8 +72,8 @@ public final class Route {
     private long generation;
 
     private long answers;
-    /** The prefix when the core was last given another member's batch. */
-    private long forwardedAt = -1;
+    /** The prefix when another member last needed it to move. */
+    private long awaitedAfter = -1;
 
     public Route(ReplicaLoop loop, History history, Peers peers, Outbox outbox, Role role, GroupLog log) {
         this.loop = loop;
@@ -95,7 +95,12 @@ public final class Route {
         for (Retry retry : retries) {
             if (retry.waiting) return true;
         }
-        return forwardedAt == history.prefix();
+        return awaitedAfter == history.prefix();
+    }
+
+    /** Counts as work until the prefix moves, or another core takes over. */
+    public void awaitDecision() {
+        awaitedAfter = history.prefix();
     }
 
     /** A number that grows whenever such work moves. */
@@ -109,7 +114,7 @@ public final class Route {
         Core<?> voting = role.updateVote();
         if (voting != core || epoch != configuration.epoch()) {
             generation++;
-            forwardedAt = -1;
+            awaitedAfter = -1;
         }
         core = voting;
         epoch = configuration.epoch();
@@ -148,7 +153,7 @@ public final class Route {
         if (own == null || log.isCongested()) return;
         if (!Control.isControl(batch.id()) && history.isPast(batch.id())) return;
         own.propose(batch);
-        forwardedAt = history.prefix();
+        awaitDecision();
     }
 
     private long patience() {

@@ -116,8 +116,8 @@ public final class Readmission {
      * not the one that the epoch names. Only the witness can have seen this member go on without the other half.
      */
     private boolean mayDropDoubtBesideWitness(Voters voters, LongPredicate sound) {
-        boolean grantCanHelp = role.grantedHalf().isEmpty() && trust.isVouchedForBy(voters.witness());
-        return trust.isVouchedForByWitness() && !(grantCanHelp && voters.mightDecide(sound));
+        boolean grantCanHelp = trust.isVouchedForBy(voters.witness()) && voters.mightRecover(role.grantedHalf(), sound);
+        return trust.isVouchedForByWitness() && !grantCanHelp;
     }
 
     private void askForNewEpoch(Configuration current) {

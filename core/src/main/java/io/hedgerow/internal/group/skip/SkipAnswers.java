@@ -9,6 +9,7 @@ import io.hedgerow.internal.group.base.Outbox;
 import io.hedgerow.internal.group.base.Replay;
 import io.hedgerow.internal.group.base.ReplicaLoop;
 import io.hedgerow.internal.group.base.Role;
+import io.hedgerow.internal.group.base.Route;
 import io.hedgerow.internal.group.intake.Commands;
 import io.hedgerow.internal.group.order.EarlyCommit;
 import io.hedgerow.internal.group.propose.Submitter;
@@ -30,6 +31,8 @@ public final class SkipAnswers {
     private final Applier applier;
     private final Submitter submitter;
     private final EarlyCommit earlyCommit;
+    private final Route route;
+    private final Runnable dropCore;
     private final Map<Long, SkipAnswer> heard = new LinkedHashMap<>(0);
 
     /** Answers count from this round on. Rounds are numbered by the clock. */
@@ -43,7 +46,9 @@ public final class SkipAnswers {
             Replay replay,
             Applier applier,
             Submitter submitter,
-            EarlyCommit earlyCommit) {
+            EarlyCommit earlyCommit,
+            Route route,
+            Runnable dropCore) {
         this.loop = loop;
         this.history = history;
         this.outbox = outbox;
@@ -52,6 +57,8 @@ public final class SkipAnswers {
         this.applier = applier;
         this.submitter = submitter;
         this.earlyCommit = earlyCommit;
+        this.route = route;
+        this.dropCore = dropCore;
     }
 
     /** Takes in a question or an answer. It is read whole before anything acts on it. */
@@ -61,9 +68,10 @@ public final class SkipAnswers {
             SkipAnswer answer = in.choice(SkipAnswer.ALL);
             if (round >= oldestRound) heard.put(from, answer);
         } else {
-            int answer = SkipAnswer.ALL.indexOf(testify(in.varint(), BatchId.read(in)));
+            SkipAnswer answer = testify(in.varint(), BatchId.read(in));
+            if (answer == SkipAnswer.NOT_REACHED) loop.run(this::tryToGoOnAfresh);
             outbox.sendEvenIfStopped(
-                    from, Message.SKIP_ANSWER, out -> out.varint(round).u8(answer));
+                    from, Message.SKIP_ANSWER, out -> out.varint(round).u8(SkipAnswer.ALL.indexOf(answer)));
         }
     }
 
@@ -87,6 +95,23 @@ public final class SkipAnswers {
 
     SkipAnswer answerOf(long member) {
         return heard.getOrDefault(member, SkipAnswer.WORKING);
+    }
+
+    /** Whether the voters that have not reached the command could carry the group on, and so have yet to try it. */
+    boolean mayOthersGoOn() {
+        return history.configuration()
+                .voters()
+                .mightRecover(role.grantedHalf(), voter -> answerOf(voter) == SkipAnswer.NOT_REACHED);
+    }
+
+    /**
+     * Makes {@link #mayOthersGoOn} true to the facts. A leader could go on with a mere commit quorum, so it gives up the
+     * lead; and an idle half would never ask its witness, so it acts as if work were waiting.
+     */
+    private void tryToGoOnAfresh() {
+        if (!role.canVote()) return;
+        if (history.configuration().voters().commitQuorum() != 0 && role.leader() == role.self()) dropCore.run();
+        route.awaitDecision();
     }
 
     private SkipAnswer testify(long position, BatchId batch) {

@@ -112,9 +112,7 @@ public final class SkipPoll {
                         + " has halted for another reason, and may have applied it; restart that member first";
             }
         }
-        boolean mayGoOn =
-                history.configuration().voters().mightDecide(voter -> answers.answerOf(voter) == SkipAnswer.NOT_REACHED);
-        return mayGoOn ? "a majority has yet to try it; try again shortly" : null;
+        return answers.mayOthersGoOn() ? "a quorum has yet to try it; try again shortly" : null;
     }
 
     private @Nullable String whyMute(long member) {
