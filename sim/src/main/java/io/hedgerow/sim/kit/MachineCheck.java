@@ -116,7 +116,7 @@ public final class MachineCheck<M extends StateMachine, Q> {
         return with(copy -> copy.view = stateView);
     }
 
-    /** Runs seeds 1 to this; 8 unless set. Any four in a row cover the four protocols. */
+    /** Runs seeds 1 to this; 8 unless set. Any six in a row cover the six protocols. */
     public MachineCheck<M, Q> seeds(int count) {
         requirePositive("seeds", count);
         return with(copy -> {

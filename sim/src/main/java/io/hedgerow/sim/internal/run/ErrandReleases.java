@@ -6,6 +6,7 @@ import io.hedgerow.sim.internal.check.ErrandHistory;
 import io.hedgerow.sim.internal.check.Errands;
 import io.hedgerow.sim.internal.run.setup.Roster;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -14,16 +15,20 @@ final class ErrandReleases {
     private final CheckedCluster checked;
     private final Roster roster;
     private final ErrandHistory history;
+
+    /** How many replicas the group has if it is placed, or 0. */
+    private final int replicas;
     /** By the name of the node, so that a clone runs what its original does. Members that join later have the newest. */
     private final Map<String, Integer> versions = new TreeMap<>();
 
     /** By the name of the computer: the version of the machine that it made last. */
     private final Map<String, Integer> running = new TreeMap<>();
 
-    ErrandReleases(CheckedCluster checked, Roster roster, ErrandHistory history, int first) {
+    ErrandReleases(CheckedCluster checked, Roster roster, ErrandHistory history, int first, int replicas) {
         this.checked = checked;
         this.roster = roster;
         this.history = history;
+        this.replicas = replicas;
         for (SimulatedMember founder : roster.members()) versions.put(founder.name(), first);
         history.allHave(first);
         roster.onDeparture(() -> history.allHave(ofAll()));
@@ -32,6 +37,7 @@ final class ErrandReleases {
 
     Errands newMachine(SimulatedMember member) {
         int version = versions.getOrDefault(member.node().name(), Errands.NEWEST_VERSION);
+        if (replicas > 0) history.allHave(ofAll()); // hosts join with the newest
         running.put(member.name(), version);
         return new Errands(
                 version, roster.isFoundedAtNewestLevel(), (steps, step) -> history.applied(member.name(), steps, step));
@@ -39,10 +45,30 @@ final class ErrandReleases {
 
     /** The highest version that the group may agree on. */
     private int ofAll() {
+        if (replicas > 0) return ofSomeFullSet();
         return roster.staying().stream()
                 .mapToInt(member -> versions.getOrDefault(member.name(), Errands.NEWEST_VERSION))
                 .min()
                 .orElse(Errands.NEWEST_VERSION);
+    }
+
+    /** A placed group goes by its own members, which may be any that there have been. */
+    private int ofSomeFullSet() {
+        return checked.cluster().members().stream()
+                .map(member -> versions.getOrDefault(member.name(), Errands.NEWEST_VERSION))
+                .sorted(Comparator.reverseOrder())
+                .skip(replicas - 1L)
+                .findFirst()
+                .orElse(Errands.NEWEST_VERSION);
+    }
+
+    /** A placed group cannot move to a member that is too old for it, so an upgrade that has begun is completed. */
+    void complete() {
+        if (replicas == 0) return;
+        for (SimulatedMember member : roster.members()) {
+            while (versions.getOrDefault(member.name(), Errands.NEWEST_VERSION) < ofAll())
+                upgrade(member, Duration.ZERO);
+        }
     }
 
     /** Restarts a member on the next version, and returns whether there is one. */
@@ -56,7 +82,7 @@ final class ErrandReleases {
         return true;
     }
 
-    /** A member that is leaving, or a clone, may be older than all who stay. It then halts, as it should. */
+    /** A leaver, a clone or a placed group's newcomer may be older than the group. It then halts, as it should. */
     private boolean isLeftBehind(String member) {
         return running.getOrDefault(member, Errands.NEWEST_VERSION) < ofAll();
     }

@@ -61,7 +61,7 @@ final class ErrandUsers implements Activity {
     private int made;
     private boolean stopped;
 
-    ErrandUsers(CheckedCluster checked, Roster roster, boolean keepsAllEvents, Consumer<String> count) {
+    ErrandUsers(CheckedCluster checked, Roster roster, boolean keepsAllEvents, int replicas, Consumer<String> count) {
         this.checked = checked;
         this.roster = roster;
         founders = roster.members();
@@ -70,7 +70,7 @@ final class ErrandUsers implements Activity {
         cluster = checked.cluster().serveClients();
         dice = new Dice(cluster.random("errands"));
         history = new ErrandHistory(cluster::timeOfDay, checked::report);
-        releases = new ErrandReleases(checked, roster, history, dice.between(1, Errands.NEWEST_VERSION));
+        releases = new ErrandReleases(checked, roster, history, dice.between(1, Errands.NEWEST_VERSION), replicas);
         wrongClock = dice.pick(roster.members());
         roster.onDeparture(() -> {
             if (!hasClocksToCompare()) wrongClock.computer().timeOfDayError(Duration.ZERO);
@@ -90,6 +90,7 @@ final class ErrandUsers implements Activity {
     @Override
     public void stop() {
         stopped = true;
+        releases.complete();
         wrongClock.computer().timeOfDayError(Duration.ZERO);
     }
 

@@ -120,9 +120,12 @@ final class Placements implements Activity {
                 .map(SimulatedMember::name)
                 .toList();
         if (placement.replicas() == 0) {
-            List<String> present = new ArrayList<>(placement.voters());
-            present.retainAll(roster.members().stream().map(SimulatedMember::name).toList());
-            return placement.state() != Placement.State.MOVING && Set.copyOf(present).equals(Set.copyOf(room));
+            List<String> left =
+                    roster.members().stream().map(SimulatedMember::name).toList();
+            // Nothing replaces a lost member here, so the group waits for ever if that one was to get a vote.
+            boolean waits = !left.containsAll(placement.joining());
+            Set<String> voters = placement.voters().stream().filter(left::contains).collect(Collectors.toSet());
+            return (waits || placement.state() != Placement.State.MOVING) && voters.equals(Set.copyOf(room));
         }
         // With a member lost for good there may be nowhere to go, and then the group must say that it is short.
         if (room.size() < placement.replicas()) return placement.state() != Placement.State.SETTLED;

@@ -142,7 +142,8 @@ public final class RandomRun {
         Activities activities = new Activities(checked, roster, groups, settings, this::count);
 
         if (runsErrands) {
-            errands = new ErrandUsers(checked, roster, keepsAllEvents, this::count);
+            int replicas = placesErrands ? settings.layout().replicas() : 0;
+            errands = new ErrandUsers(checked, roster, keepsAllEvents, replicas, this::count);
             activities.add(errands);
         }
         count("layout." + settings.layout().kind().name().toLowerCase(Locale.ROOT));
