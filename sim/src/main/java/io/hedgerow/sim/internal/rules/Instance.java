@@ -70,6 +70,14 @@ final class Instance {
         return next;
     }
 
+    /** A replica that was dropped may come back empty within this epoch, but only if it has no vote in it. */
+    void droppedBy(String computer) {
+        storedStates
+                .values()
+                .removeIf(stored -> stored.process.computer.equals(computer)
+                        && configurations.stream().noneMatch(voters -> voters.contains(stored.member)));
+    }
+
     /** Whether no other process has started a core for the same member since. */
     boolean isCurrent(StoredState stored) {
         return storedStates.get(stored.member) == stored;

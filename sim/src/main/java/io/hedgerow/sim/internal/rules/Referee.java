@@ -45,6 +45,12 @@ public final class Referee {
                 .tapWith(() -> tapFor(new WatchedProcess(computer.name(), meddler, this::announce)));
     }
 
+    private void dropped(String computer, long group) {
+        instances.forEach((name, namesakes) -> {
+            if (name.group == group) namesakes.forEach(instance -> instance.droppedBy(computer));
+        });
+    }
+
     private Tap tapFor(WatchedProcess process) {
         return new Tap() {
             @Override
@@ -54,7 +60,7 @@ public final class Referee {
 
             @Override
             public LogStore around(LogStore log) {
-                return process.around(log);
+                return process.around(log, group -> dropped(process.computer, group));
             }
 
             @Override

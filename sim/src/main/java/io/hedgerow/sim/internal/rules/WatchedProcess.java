@@ -9,9 +9,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
 
 /** One process as the referee sees it. It matches the writes of its cores to the syncs of its log. */
 final class WatchedProcess {
+    private static final int SLOT_BITS = 56;
+    private static final long DROPPED = 13;
+
     private record Appended(long group, long tag, byte[] payload) {}
 
     private record Expected(Write write, Runnable whenSynced) {}
@@ -31,8 +35,9 @@ final class WatchedProcess {
         listener.accept(computer, moment);
     }
 
-    LogStore around(LogStore log) {
-        return new WatchedLog(log);
+    /** {@code onDropped} is told the group whenever the process logs that it gives up a replica. */
+    LogStore around(LogStore log, LongConsumer onDropped) {
+        return new WatchedLog(log, onDropped);
     }
 
     void expect(long group, Write write, Runnable whenSynced) {
@@ -49,9 +54,11 @@ final class WatchedProcess {
 
     private final class WatchedLog implements LogStore {
         private final LogStore log;
+        private final LongConsumer onDropped;
         private final List<Appended> appended = new ArrayList<>();
 
-        WatchedLog(LogStore log) {
+        WatchedLog(LogStore log, LongConsumer onDropped) {
+            this.onDropped = onDropped;
             this.log = log;
         }
 
@@ -59,6 +66,7 @@ final class WatchedProcess {
         public void append(long group, long tag, byte[] payload) throws IOException {
             log.append(group, tag, payload);
             appended.add(new Appended(group, tag, payload));
+            if (tag >>> SLOT_BITS == DROPPED) onDropped.accept(group);
         }
 
         @Override
