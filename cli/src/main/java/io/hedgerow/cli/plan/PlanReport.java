@@ -50,7 +50,7 @@ final class PlanReport {
     private Report build() {
         List<Option> best = plan.bestOfEachDesign();
         Report report = new Report("Deployment plan", summary.verdict()).paragraph(summary.setting());
-        summary.leftOut().forEach(report::paragraph);
+        summary.leftOutBriefly().forEach(report::paragraph);
         PlanLocality.of(plan).ifPresent(locality -> {
             report.heading("What this layout gains, and what it risks");
             locality.paragraphs().forEach(report::paragraph);

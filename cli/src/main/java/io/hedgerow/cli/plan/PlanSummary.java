@@ -30,6 +30,8 @@ record PlanSummary(Plan plan, List<String> leftOut) {
     static final String NO_LEADER = "every voter";
     static final String MS = " ms";
 
+    private static final int MOST_LEFT_OUT_SHOWN = 10;
+
     record Table(List<String> header, List<List<String>> rows) {}
 
     String setting() {
@@ -46,6 +48,14 @@ record PlanSummary(Plan plan, List<String> leftOut) {
         return "Replicas: " + String.join(", ", sites) + ". Load: "
                 + perSecond(plan.load().ratePerS()) + " commands a second of "
                 + plan.load().commandBytes() + " bytes, " + spread + ".";
+    }
+
+    /** The first few, so that a sparse table does not bury the plan. */
+    List<String> leftOutBriefly() {
+        if (leftOut.size() <= MOST_LEFT_OUT_SHOWN) return leftOut;
+        String rest = "So are " + (leftOut.size() - MOST_LEFT_OUT_SHOWN) + " more, which --json lists.";
+        return Stream.concat(leftOut.stream().limit(MOST_LEFT_OUT_SHOWN), Stream.of(rest))
+                .toList();
     }
 
     String verdict() {

@@ -21,7 +21,6 @@ public final class EPaxosOrder {
 
     private static final int WINDOW = LibraryDefaults.WINDOW_BATCHES;
     private static final int BATCHES_TIMES_OWNERS = 100_000;
-    private static final int FEWEST_BATCHES = 3_000;
     private static final long SEED = 1;
 
     /**
@@ -96,7 +95,8 @@ public final class EPaxosOrder {
             surveyQuorum(owner);
             if (owners.get(owner).rate() > 0) scheduleNext(owner);
         }
-        int wanted = Math.max(FEWEST_BATCHES, BATCHES_TIMES_OWNERS / (rows.size() + WINDOW));
+        // A batch costs more to replay in a large group, which so gets fewer.
+        int wanted = BATCHES_TIMES_OWNERS / (rows.size() + WINDOW);
         while (applied < wanted && !events.isEmpty()) events.remove().action().run();
         return commands == 0 ? 0 : added / commands;
     }
