@@ -98,11 +98,6 @@ public final class Window {
         recentLargest = Math.max(commands, recentLargest - recentLargest / 8 - 1);
     }
 
-    void arrived(Batch batch, long tookNanos, long now) {
-        answered(tookNanos, now);
-        logged(batch);
-    }
-
     /** Frees the place of the oldest batch that holds one. Its bytes count until it is {@link #logged}. */
     void answered(long tookNanos, long now) {
         places.remove().release();
