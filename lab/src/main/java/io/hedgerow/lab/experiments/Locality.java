@@ -137,7 +137,7 @@ final class Locality implements Experiment {
         byLayout(results.at(0), report);
         report.heading("Mean latency of writes from elsewhere");
         byLayout(results.at(100), report);
-        report.heading("Where a home zone stops paying");
+        report.heading("As more writes come from elsewhere");
         Axis elsewhere = Axis.linear(Unit.PERCENT.caption("writes from elsewhere"));
         for (String system : results.systems()) {
             Results own = results.of(system);
