@@ -60,6 +60,22 @@ class FaultsIT {
         }
     }
 
+    @Nested
+    @Tag("thorough")
+    class Rabia extends OnProtocol {
+        Rabia() {
+            super(Protocol.RABIA);
+        }
+    }
+
+    @Nested
+    @Tag("thorough")
+    class EPaxos extends OnProtocol {
+        EPaxos() {
+            super(Protocol.EPAXOS);
+        }
+    }
+
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
     abstract static class OnProtocol {
         private final Protocol protocol;

@@ -29,7 +29,7 @@ class LayersTest {
 
     private static final String PUBLIC = "builder api spi typed";
     private static final String SEAM = "consensus quorum invariant wire";
-    private static final String CORES = "quepaxa paxos raft mencius";
+    private static final String CORES = "quepaxa paxos raft mencius rabia epaxos";
     private static final String RUNTIME =
             "node cluster shard link directory identity group checkpoint storage shared history settings env future "
                     + SEAM;
@@ -53,7 +53,7 @@ class LayersTest {
             Map.entry(
                     "cluster",
                     "api spi shard link directory identity group storage shared history settings env future " + SEAM),
-            Map.entry("link", "spi directory identity shared history settings env " + SEAM),
+            Map.entry("link", "api spi directory identity shared history settings env " + SEAM),
             Map.entry("directory", "api identity history settings " + SEAM),
             Map.entry("identity", "spi storage shared settings env " + SEAM),
             Map.entry("checkpoint", "api spi storage env"),
@@ -65,6 +65,8 @@ class LayersTest {
             Map.entry("paxos", SEAM),
             Map.entry("raft", SEAM),
             Map.entry("mencius", SEAM),
+            Map.entry("rabia", SEAM),
+            Map.entry("epaxos", SEAM),
             Map.entry("settings", "api spi " + SEAM),
             Map.entry("consensus", "quorum api invariant wire"),
             Map.entry("quorum", ""),

@@ -8,7 +8,9 @@ public enum Protocol {
     QUEPAXA("quepaxa"),
     MULTI_PAXOS("multi-paxos"),
     RAFT("raft"),
-    MENCIUS("mencius");
+    MENCIUS("mencius"),
+    RABIA("rabia"),
+    EPAXOS("epaxos");
 
     private final String label;
 

@@ -6,6 +6,9 @@ import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.client.ClientPort;
 import io.hedgerow.internal.node.Backup;
 import io.hedgerow.internal.node.NodeRuntime;
+import io.hedgerow.internal.node.RunningNode;
+import io.hedgerow.internal.node.WitnessNode;
+import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.wal.SegmentedLog;
 import io.hedgerow.internal.wire.Levels;
@@ -44,11 +47,13 @@ public final class SimulatedMember {
     private List<SimulatedMember> peers = List.of();
     private boolean joining;
     private String clusterToken = "";
+    private String zone = "";
+    private boolean witness;
     private int newestLevel = Levels.NEWEST;
     private int starts;
     private boolean refused;
     private @Nullable SimulatedProcess process;
-    private @Nullable NodeRuntime node;
+    private @Nullable RunningNode node;
     private @Nullable Throwable stopCause;
 
     SimulatedMember(SimulatedCluster cluster, SimulatedComputer computer) {
@@ -117,6 +122,27 @@ public final class SimulatedMember {
         return this;
     }
 
+    /** From its next start, puts the node in this zone; empty for none. */
+    public SimulatedMember zone(String name) {
+        if (!name.isEmpty()) Names.checkZone(name);
+        zone = name;
+        return this;
+    }
+
+    public String zone() {
+        return zone;
+    }
+
+    /** From its next start, has the node run as a witness, or not. */
+    public SimulatedMember witness(boolean asWitness) {
+        witness = asWitness;
+        return this;
+    }
+
+    public boolean isWitness() {
+        return witness;
+    }
+
     /** From its next start, has the node stand for a release that knows no format level above this one. */
     public SimulatedMember newestLevel(int level) {
         newestLevel = level;
@@ -134,6 +160,8 @@ public final class SimulatedMember {
                 .toList();
         joining = original.joining;
         clusterToken = original.clusterToken;
+        zone = original.zone;
+        witness = original.witness;
         newestLevel = original.newestLevel;
         return this;
     }
@@ -164,16 +192,12 @@ public final class SimulatedMember {
         SimulatedProcess started = new SimulatedProcess(computer, cluster.network, ++starts);
         process = started;
         try {
-            LogStore log = new SegmentedLog(
-                    started.disk(),
-                    cluster.settings.segmentBytes,
-                    started.background(),
-                    started.random().nextLong());
             Tap tap = computer.newTap();
-            NodeRuntime running = NodeRuntime.start(
-                    nodeSettings(started), started, tap.around(log), started.transport(), tap::algorithm);
+            computer.disk().tapWith(tap);
+            RunningNode running = witness
+                    ? WitnessNode.start(nodeSettings(started), started, started.transport())
+                    : startWithLog(started, tap);
             node = running;
-            if (cluster.servesClients) serveClients(running, started);
             running.stopped().whenComplete((nothing, cause) -> stopped(running, cause));
         } catch (ProcessDeath interrupted) {
             cluster.note(name(), "died while starting");
@@ -185,6 +209,14 @@ public final class SimulatedMember {
             throw new UncheckedIOException(refusal.getMessage(), refusal);
         }
         return this;
+    }
+
+    private NodeRuntime startWithLog(SimulatedProcess on, Tap tap) throws IOException {
+        LogStore log = new SegmentedLog(
+                on.disk(), cluster.settings.segmentBytes, on.background(), on.random().nextLong());
+        NodeRuntime running = NodeRuntime.start(nodeSettings(on), on, tap.around(log), on.transport(), tap::algorithm);
+        if (cluster.servesClients) serveClients(running, on);
+        return running;
     }
 
     private void serveClients(NodeRuntime running, SimulatedProcess on) throws IOException {
@@ -217,7 +249,10 @@ public final class SimulatedMember {
                 settings.options.replaceAfterNanos(),
                 clusterToken,
                 newestLevel,
-                meters);
+                meters,
+                zone,
+                witness,
+                settings.options.repairAfterNanos());
     }
 
     private void stopped(Node stopped, @Nullable Throwable cause) {
@@ -246,7 +281,7 @@ public final class SimulatedMember {
     /** Closes the node in good order, letting time pass until it has stopped. */
     public SimulatedMember stop() {
         cluster.note(name(), "is closed");
-        NodeRuntime closing = Objects.requireNonNull(node, "no node is running");
+        RunningNode closing = Objects.requireNonNull(node, "no node is running");
         cluster.await(closing.stop());
         closing.close();
         return this;

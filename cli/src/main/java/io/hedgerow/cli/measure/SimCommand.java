@@ -20,7 +20,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-@Command(name = "sim", description = "Runs whole clusters under simulated faults, and checks every promise.")
+@Command(
+        name = "sim",
+        description = "Runs whole clusters under simulated faults, and checks every promise.",
+        subcommands = {CapacityCommand.class, ZoneLossCommand.class})
 public final class SimCommand implements Callable<Integer> {
     private static final String MIXED = "mixed";
     private static final int MAX_THREADS = 1024;
@@ -34,8 +37,8 @@ public final class SimCommand implements Callable<Integer> {
     @Option(
             names = "--protocol",
             paramLabel = "P",
-            description =
-                    "quepaxa (the default), multi-paxos, raft, mencius, or mixed to switch between them at random.")
+            description = "quepaxa (the default), multi-paxos, raft, mencius, rabia, epaxos, or mixed to switch"
+                    + " between them at random.")
     private String protocol = Protocol.QUEPAXA.toString();
 
     @Option(names = "--seeds", paramLabel = "N", description = "How many seeds to run (default: 300).")

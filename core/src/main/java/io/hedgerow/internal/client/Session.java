@@ -5,14 +5,19 @@ import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Result;
+import io.hedgerow.internal.client.protocol.Codecs;
+import io.hedgerow.internal.client.protocol.GroupInfo;
+import io.hedgerow.internal.client.protocol.Op;
 import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.history.Envelope;
+import io.hedgerow.internal.history.SessionEntry;
 import io.hedgerow.internal.history.SessionEntry.Verdict;
 import io.hedgerow.internal.invariant.InvariantViolation;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.internal.wire.MalformedException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,17 +26,22 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /**
- * A client's commands to one group, numbered so that the group applies each once and in order. It belongs to the loop.
+ * A caller's commands to one group, numbered so that the group applies each once and in order. It belongs to the loop.
  *
  * <p>When one command is turned away, those behind it come too early. So after any setback the session sends nothing
  * until all attempts are answered, and then starts again from the lowest number, with fewer at a time.
  */
 final class Session {
     private static final int MAX_WINDOW = 4096;
+    private static final int RESULT_OVERHEAD_BYTES = 128;
+    private static final long WORTH_RELEASING_BYTES = 16 << 10;
+    private static final long RELEASE_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final GroupInfo group;
+    private final Caller caller;
     private final CallTracker tracker;
     /** Commands that have no number yet, in the order of their submission. */
     private final Set<Command> fresh = new LinkedHashSet<>();
@@ -51,14 +61,20 @@ final class Session {
     private boolean expired;
     private boolean draining;
 
-    Session(GroupInfo group, CallTracker tracker) {
+    /** At most what the group keeps of this session's results. */
+    private long keptBytes;
+
+    private boolean releaseDue;
+
+    Session(GroupInfo group, Caller caller) {
         this.group = group;
-        this.tracker = tracker;
+        this.caller = caller;
+        tracker = caller.tracker();
     }
 
     /** Takes over the bytes. For any thread. */
-    CompletableFuture<Result> submit(int route, byte[] bytes) {
-        Command command = new Command(route, bytes);
+    CompletableFuture<Result> submit(int machine, byte[] bytes) {
+        Command command = new Command(machine, bytes);
         tracker.admit(command);
         return command.future;
     }
@@ -82,6 +98,7 @@ final class Session {
         // The group recognises a repeat only by its number, so under a second number it could apply twice.
         if (command.sequence != 0 || command.mayHaveHappened)
             throw new InvariantViolation("a command would get a second number", group.name(), id, command.sequence);
+        if (numbered.isEmpty()) keptBytes = 0;
         fresh.remove(command);
         command.sequence = nextSequence++;
         numbered.put(command.sequence, command);
@@ -90,7 +107,7 @@ final class Session {
 
     private void open() {
         opening = true;
-        tracker.ownCall(Op.OPEN_SESSION, group::address, Session::readId).whenComplete((opened, failure) -> {
+        caller.ownCall(Op.OPEN_SESSION, group::address, Session::readId).whenComplete((opened, failure) -> {
             if (failure == null) {
                 id = opened;
                 nextSequence = 1;
@@ -106,6 +123,23 @@ final class Session {
     private static long readId(Decoder in) {
         if (in.choice(Verdict.ALL) != Verdict.DONE) throw new MalformedException("a session was not opened");
         return in.varint();
+    }
+
+    /**
+     * A group keeps results until a later command says that they have arrived. Every member has a session with each placed
+     * group that it calls, so the last burst of each would otherwise stay in thousands of groups, and in their snapshots.
+     */
+    private void releaseResultsSoon() {
+        if (releaseDue || keptBytes < WORTH_RELEASING_BYTES || caller.route().group() == 0) return;
+        releaseDue = true;
+        tracker.loop().schedule(RELEASE_AFTER_NANOS, () -> {
+            releaseDue = false;
+            if (id == 0 || !numbered.isEmpty() || keptBytes < WORTH_RELEASING_BYTES) return;
+            keptBytes = 0;
+            // No command has the number 0, so this entry does nothing but raise the floor.
+            SessionEntry entry = new SessionEntry(id, 0, nextSequence, 0, ByteBuffer.allocate(0));
+            caller.ownCall(Op.SUBMIT, out -> Codecs.writeEntry(entry, group.address(out)), in -> true);
+        });
     }
 
     private void attemptEnded(Command command) {
@@ -149,20 +183,16 @@ final class Session {
 
     private final class Command extends Call {
         final CompletableFuture<Result> future = tracker.loop().newFuture();
-        private final int route;
+        private final int machine;
         private final byte[] bytes;
         private long sequence;
         private boolean attempting;
 
-        Command(int route, byte[] bytes) {
-            super(Op.SUBMIT, bytes.length - CommandList.headerBytes(route, bytes));
-            this.route = route;
+        Command(int machine, byte[] bytes) {
+            super(Op.SUBMIT, caller.route(), bytes.length - CommandList.headerBytes(machine, bytes));
+            this.machine = machine;
             this.bytes = bytes;
-        }
-
-        @Override
-        int level() {
-            return route == Envelope.ROUTE ? Levels.SECOND : op.level();
+            if (machine == Envelope.ROUTE) level = Levels.SECOND;
         }
 
         @Override
@@ -187,7 +217,7 @@ final class Session {
                     .varint(id)
                     .varint(sequence)
                     .varint(floor)
-                    .u8(route)
+                    .u8(machine)
                     .bytes(bytes);
         }
 
@@ -198,6 +228,7 @@ final class Session {
                 Result result = Codecs.readResult(in);
                 tracker.release(this);
                 tracker.callbacks().execute(() -> future.complete(result));
+                keptBytes += result.reply().length + RESULT_OVERHEAD_BYTES;
                 window = Math.min(MAX_WINDOW, window + 1);
                 leave();
             } else if (verdict == Verdict.FORGOTTEN) {
@@ -224,6 +255,7 @@ final class Session {
             numbered.remove(sequence);
             attemptEnded(this);
             advance();
+            if (numbered.isEmpty()) releaseResultsSoon();
         }
     }
 }

@@ -1,7 +1,9 @@
 package io.hedgerow.internal.group;
 
+import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.group.base.DiskTrouble;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.History;
@@ -18,13 +20,15 @@ import org.jspecify.annotations.Nullable;
 final class StatusReport {
     private StatusReport() {}
 
-    static GroupStatus of(Replica replica, @Nullable DiskTrouble trouble, Journal journal, Trust trust) {
+    static GroupStatus of(
+            Replica replica, GroupOptions options, @Nullable DiskTrouble trouble, Journal journal, Trust trust) {
         Peers peers = replica.peers;
         History history = replica.history;
         Configuration configuration = history.configuration();
         Map<String, Long> lag = new TreeMap<>();
         for (long member : peers.reachable()) lag.put(peers.nameOf(member), replica.lagOf(member));
         State state = trouble == null ? state(replica, journal) : stateIn(trouble);
+        long witness = configuration.voters().witness();
         return new GroupStatus(
                 replica.definition.name(),
                 configuration.protocol(),
@@ -39,7 +43,12 @@ final class StatusReport {
                 replica.log.index.firstPosition(history.position()),
                 replica.snapshots.position(),
                 history.checksumAtPosition(),
-                Collections.unmodifiableMap(lag));
+                Collections.unmodifiableMap(lag),
+                peers.nameOf(peers.self()),
+                options.replicas(),
+                options.home(),
+                witness == Host.NOBODY ? "" : peers.nameOf(witness),
+                witness != Host.NOBODY && !configuration.voters().hasActiveWitness());
     }
 
     private static State stateIn(DiskTrouble trouble) {
@@ -53,7 +62,8 @@ final class StatusReport {
         if (damaged) return State.REPAIRING;
         if (!journal.obstacle().isEmpty()) return State.DISK_FULL;
         if (replica.role.core() == null || !replica.catchUp.describe().isEmpty()) return State.CATCHING_UP;
-        return replica.configuration().voters().isQuorum(replica.peers::reachable) ? State.SERVING : State.NO_MAJORITY;
+        if (!replica.grants.reachesQuorum()) return State.NO_MAJORITY;
+        return replica.grants.isShortOfVoters() ? State.DEGRADED : State.SERVING;
     }
 
     private static List<String> unreachable(Replica replica) {
@@ -71,7 +81,8 @@ final class StatusReport {
     private static String detail(Replica replica, State state, Journal journal, Trust trust) {
         return switch (state) {
             case SERVING -> "";
-            case NO_MAJORITY -> "this member reaches no majority of the voters; it lacks " + unreachable(replica);
+            case DEGRADED -> replica.grants.describe();
+            case NO_MAJORITY -> replica.grants.describeLack() + "; it lacks " + unreachable(replica);
             case DISK_FULL -> journal.obstacle();
             case HALTED -> String.valueOf(replica.whyNotServing());
             case CATCHING_UP -> replica.catchUp.describe();

@@ -67,14 +67,20 @@ public final class Handshake {
                 self.name(),
                 self.storageId(),
                 settings.advertisedAddress(),
-                settings.clientAddress(),
+                settings.witness() ? "" : settings.clientAddress(),
                 self.phase(),
                 self.roster(),
                 settings.founders(),
                 seed,
                 other != null && lists(other),
                 other != null && other.isRunning() && self.isRunning(),
-                new Hello.Standing(self.token(), guard.run(), doubted, link.isAdmitted() ? objections : List.of()));
+                new Hello.Standing(
+                        self.token(),
+                        guard.run(),
+                        doubted,
+                        link.isAdmitted() ? objections : List.of(),
+                        settings.zone(),
+                        settings.witness()));
         link.owesGreeting = !link.send(Frame.HELLO, hello::write);
         turn.request();
     }

@@ -4,11 +4,8 @@ import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.directory.Directory;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Disk;
-import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.SeedSnapshots;
-import io.hedgerow.internal.group.SnapshotExport;
 import io.hedgerow.internal.group.apply.Leap;
-import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.Roster;
 import io.hedgerow.internal.identity.Seed;
@@ -54,22 +51,29 @@ public final class Backup {
     private static final int MAX_DEFINITION_BYTES = 1 << 20;
     private static final String SEED = "snapshot-seed";
 
+    /** Writes a group's snapshot after its size, and returns its position. */
+    interface Export {
+        long writeTo(DataOutputStream out) throws IOException;
+    }
+
+    record Source(Definition group, Export state) {}
+
     private Backup() {}
 
     /** Returns the position of each group in the backup, by name. */
-    static Map<String, Long> write(List<LocalGroup> groups, int level, OutputStream stream) throws IOException {
+    static Map<String, Long> write(List<Source> groups, int level, OutputStream stream) throws IOException {
         CheckedOutputStream checked = new CheckedOutputStream(new BufferedOutputStream(stream), new CRC32());
         DataOutputStream out = new DataOutputStream(checked);
         out.writeInt(MAGIC);
         out.writeInt(level);
         out.writeInt(groups.size());
         Map<String, Long> positions = new LinkedHashMap<>();
-        for (LocalGroup group : groups) {
+        for (Source source : groups) {
             Encoder definition = new Encoder();
-            group.definition().write(definition);
+            source.group.write(definition);
             out.writeInt(definition.size());
             out.write(definition.array(), 0, definition.size());
-            positions.put(group.definition().name(), SnapshotExport.write(group, out));
+            positions.put(source.group.name(), source.state.writeTo(out));
         }
         out.writeInt((int) checked.getChecksum().getValue());
         out.flush();
@@ -112,7 +116,7 @@ public final class Backup {
     }
 
     /** Turns the seed into the snapshots of a cluster with this roster. It may be repeated after a crash. */
-    static void plant(Disk disk, Roster roster) throws IOException {
+    static void plant(Disk disk, Roster roster, long self) throws IOException {
         Decoder seed = readSeed(disk, roster.level());
         seed.i64();
         Membership membership = Membership.of(roster);
@@ -124,14 +128,13 @@ public final class Backup {
         boolean leaps = roster.level() > Levels.FIRST;
         Leap slots = leaps ? Leap.toTime(roster.restoredAt()) : Leap.by(0);
         Leap counters = leaps && seed.remaining() > 0 ? Leap.by(seed.varint()) : slots;
-        List<Definition> groups = new ArrayList<>();
-        for (Definition old : saved) {
-            Configuration first = Configuration.first(old.options().protocol(), membership.plan());
-            Definition group = new Definition(groups.size() + 1L, old.name(), old.options(), first, old.skips());
-            if (hasState.get(groups.size()))
-                SeedSnapshots.plant(disk, SEED + "-" + groups.size(), group, slots, counters, Algorithms::of);
+        List<Definition> groups = Directory.restored(membership, saved);
+        for (int index = 0; index < groups.size(); index++) {
+            Definition group = groups.get(index);
+            if (group.isPlaced() && !group.assignment().holds(self)) continue;
+            if (hasState.get(index))
+                SeedSnapshots.plant(disk, SEED + "-" + index, group, slots, counters, Algorithms::of);
             else if (leaps) SeedSnapshots.plantUnused(disk, group, slots, counters, Algorithms::of);
-            groups.add(group);
         }
         Snapshot directory = Directory.seed(roster.level(), membership, groups, groups.size() + 1L);
         SeedSnapshots.plant(disk, directory, Directory.definition(roster), Algorithms::of);

@@ -8,6 +8,7 @@ import io.hedgerow.api.Health;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.client.ServedNode;
+import io.hedgerow.internal.client.Whereabouts;
 import io.hedgerow.internal.cluster.DeclaredGroups;
 import io.hedgerow.internal.cluster.DirectoryCalls;
 import io.hedgerow.internal.cluster.Founding;
@@ -15,14 +16,17 @@ import io.hedgerow.internal.cluster.HealthCheck;
 import io.hedgerow.internal.cluster.HostedGroups;
 import io.hedgerow.internal.cluster.LevelRaiser;
 import io.hedgerow.internal.cluster.MembershipUpkeep;
+import io.hedgerow.internal.cluster.PlacementUpkeep;
+import io.hedgerow.internal.cluster.Placements;
+import io.hedgerow.internal.cluster.WitnessBriefing;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.env.Loop;
-import io.hedgerow.internal.group.GroupHandle;
-import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.group.Replica;
+import io.hedgerow.internal.group.ServedGroup;
+import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.identity.PeerMarks;
@@ -40,6 +44,7 @@ import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shard.NodeParts;
+import io.hedgerow.internal.shard.Shard;
 import io.hedgerow.internal.shard.Shards;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Capacity;
@@ -54,7 +59,7 @@ import io.hedgerow.spi.MetricsSink;
 import io.hedgerow.spi.Transport;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -62,21 +67,16 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One member. It builds the parts, connects them, ticks them in order, and passes users' calls to them. Its state
  * belongs to the loop; the methods of {@link Node} are for any thread.
  */
-public final class NodeRuntime implements ServedNode {
-    private static final Logger LOG = LoggerFactory.getLogger(NodeRuntime.class);
+public final class NodeRuntime implements ServedNode, RunningNode {
     private static final int TICKS_PER_LAG_SURVEY = 10;
-    private static final long CLOSE_SECONDS = 5;
 
     private final NodeSettings settings;
     private final Environment environment;
@@ -98,7 +98,11 @@ public final class NodeRuntime implements ServedNode {
     private final Bootstrap bootstrap;
     private final LevelRaiser raiser;
     private final MembershipUpkeep upkeep;
+    private final WitnessBriefing briefing;
+    private final PlacementUpkeep placing;
+    private final Placements placements;
     private final DirectoryCalls directoryCalls;
+    private final GroupAccess access;
     private final DeclaredGroups declared;
     private final HealthCheck health;
     private final Object closing = new Object();
@@ -152,7 +156,9 @@ public final class NodeRuntime implements ServedNode {
                 shards,
                 settings,
                 directory,
+                mesh.self(),
                 loop,
+                meters,
                 stored.recovery().load(shards::journalOf, capacity.undecided, store),
                 stored.snapshots());
         retention = new Retention(environment, log, limits, meters, shards.tenants());
@@ -161,9 +167,14 @@ public final class NodeRuntime implements ServedNode {
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
         raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
         upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
+        briefing = new WitnessBriefing(mesh, directory, groups);
+        placing = new PlacementUpkeep(settings, directory, groups, mesh, loop, meters);
+        placements = new Placements(directory, groups, gauges, mesh.self(), settings.repairAfterNanos());
         directoryCalls = newDirectoryCalls();
+        access = new GroupAccess(settings, environment, directory, groups, mesh, directoryCalls::moveHome);
+        directoryCalls.openWith(access::open);
         declared = new DeclaredGroups(settings.groups(), directoryCalls, loop, environment.callbacks());
-        health = new HealthCheck(new Condition(), calls, loop, groups, declared, limits.callTimeoutNanos());
+        health = new HealthCheck(new Condition(), calls, loop, groups, declared, placements, limits.callTimeoutNanos());
     }
 
     /** Recovers on the calling thread, binds the port, and starts the node. If it throws, the caller closes the parts. */
@@ -228,22 +239,18 @@ public final class NodeRuntime implements ServedNode {
 
     @Override
     public Map<String, Long> backup(OutputStream out, Consistency consistency) throws IOException {
-        List<LocalGroup> saved;
         try {
-            saved = environment.await(directoryCalls.groupsAt(consistency));
-            if (consistency != Consistency.STALE)
-                saved.forEach(group -> environment.await(new GroupHandle(group).barrier(consistency)));
+            List<Definition> saved = environment.await(directoryCalls.definitionsAt(consistency));
+            return Backup.write(access.backupSources(saved, consistency), pinnedLevel(), out);
         } catch (CompletionException e) {
             throw new IOException(Objects.requireNonNullElse(e.getCause(), e).getMessage(), e);
         }
-        return Backup.write(saved, pinnedLevel(), out);
     }
 
     @Override
     public List<String> groups() {
-        return groups.usersGroups().stream()
-                .map(group -> group.definition().name())
-                .toList();
+        if (!directory.isReplayed()) return List.of();
+        return directory.groups().stream().map(Definition::name).toList();
     }
 
     @Override
@@ -261,7 +268,7 @@ public final class NodeRuntime implements ServedNode {
         return lifecycle.stopped.copy();
     }
 
-    /** Stops the node without waiting. The future completes once the log and the state machines are closed. */
+    @Override
     public CompletableFuture<Void> stop() {
         environment.loop().execute(() -> lifecycle.stop("it was closed", null));
         return lifecycle.partsClosed.copy();
@@ -271,35 +278,31 @@ public final class NodeRuntime implements ServedNode {
     public void close() {
         synchronized (closing) {
             if (!lifecycle.partsClosed.isDone()) stop();
-            // A state machine that is stuck must not keep the port and the directory for ever.
-            lifecycle
-                    .partsClosed
-                    .completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS)
-                    .join();
-            try {
-                transport.close();
-            } catch (IOException e) {
-                LOG.warn("Could not close the transport", e);
-            }
-            environment.close();
+            lifecycle.release(transport, environment);
         }
         lifecycle.stopped.complete(null);
     }
 
-    /** Whether no change of members and no repair is under way here, and all is saved. Only the simulator
-     * may ask, since this looks into every shard. */
+    /** Only the simulator may ask, since this looks into every shard. */
+    @Override
     public boolean isSettled() {
         return lifecycle.isReady()
                 && guard.mayReportProgress()
                 && directory.membership().retiring().isEmpty()
                 && log.isSynced()
+                && directory.groups().stream().allMatch(group -> group.assignment().isSettled())
+                && groups.hasNothingToDrop()
                 && groups.replicas().stream().allMatch(Replica::isSettled);
     }
 
     @Override
-    public @Nullable GroupHandle userGroup(long id) {
-        LocalGroup group = id == Definition.DIRECTORY ? null : groups.byId(id);
-        return group == null ? null : new GroupHandle(group);
+    public @Nullable ServedGroup userGroup(long id) {
+        return access.open(id);
+    }
+
+    @Override
+    public Whereabouts whereabouts() {
+        return access;
     }
 
     @Override
@@ -316,6 +319,7 @@ public final class NodeRuntime implements ServedNode {
     }
 
     /** The format level that this member's directory is tied to, from the first step of a raise on. For any thread. */
+    @Override
     public int pinnedLevel() {
         return identity.current().level();
     }
@@ -346,7 +350,8 @@ public final class NodeRuntime implements ServedNode {
                 groups,
                 gauges,
                 raiser,
-                mesh);
+                mesh,
+                placements);
     }
 
     private void begin() {
@@ -354,6 +359,10 @@ public final class NodeRuntime implements ServedNode {
         metrics.gauge("hedgerow.log.bytes", log::sizeBytes);
         capacity.addGauges(metrics);
         raiser.addGauges(metrics);
+        health.addGauges(metrics);
+        access.relay.addGauges(metrics);
+        access.serve(this);
+        placements.addGauges(metrics);
         lifecycle.ready.thenRun(declared::start);
         bootstrap.begin();
         tick();
@@ -375,6 +384,8 @@ public final class NodeRuntime implements ServedNode {
         if (membership.retired().containsKey(mesh.self())) lifecycle.leave(Membership.WHY_RETIRED);
         bootstrap.checkReady();
         upkeep.tick();
+        briefing.tick();
+        placing.tick();
         peerMarks.tick(membership.retired().keySet());
         if (guard.doubt() != Trust.NO_DOUBT && groups.isClearedOf(guard.doubt())) {
             guard.clear();
@@ -391,15 +402,26 @@ public final class NodeRuntime implements ServedNode {
     }
 
     private void surveyLag() {
-        for (Peer peer : mesh.peers()) {
-            long member = peer.storageId();
-            shards.ask(
-                    shard -> shard.replicas().stream()
-                            .mapToLong(replica -> replica.lagOf(member))
-                            .max()
-                            .orElse(0),
-                    lags -> peer.showLag(Collections.max(lags)));
+        shards.ask(NodeRuntime::greatestLags, byShard -> {
+            for (Peer peer : mesh.peers()) {
+                peer.showLag(byShard.stream()
+                        .mapToLong(lags -> lags.getOrDefault(peer.storageId(), 0L))
+                        .max()
+                        .orElse(0));
+            }
+        });
+    }
+
+    /** By member; each replica is asked only about those of its own group. */
+    private static Map<Long, Long> greatestLags(Shard shard) {
+        Map<Long, Long> lags = new HashMap<>();
+        for (Replica replica : shard.replicas()) {
+            Configuration current = replica.lastConfiguration();
+            for (List<Long> members : List.of(current.voters().all(), current.learners())) {
+                for (Long member : members) lags.merge(member, replica.lagOf(member), Math::max);
+            }
         }
+        return lags;
     }
 
     private void metForeignCluster(Hello other) {
@@ -411,6 +433,7 @@ public final class NodeRuntime implements ServedNode {
         public CompletableFuture<Void> close(String message) {
             calls.stop(message);
             declared.stop(message);
+            access.relay.stop(message);
             groups.stop();
             CompletableFuture<Void> groupsClosed = shards.stop(message);
             mesh.close();
@@ -421,6 +444,7 @@ public final class NodeRuntime implements ServedNode {
         public CompletableFuture<Void> abandon(String message) {
             calls.stop(message);
             declared.stop(message);
+            access.relay.abandon(message);
             groups.stop();
             return CompletableFuture.allOf(shards.abandon(message), log.abandon());
         }
@@ -487,8 +511,7 @@ public final class NodeRuntime implements ServedNode {
 
         @Override
         public void reachabilityChanged(long member) {
-            shards.updateOutlook();
-            shards.tellAll(replica -> replica.reachabilityChanged(member));
+            shards.reachabilityChanged(member);
         }
 
         @Override

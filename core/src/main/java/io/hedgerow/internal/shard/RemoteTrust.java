@@ -38,8 +38,8 @@ final class RemoteTrust implements Trust {
     }
 
     @Override
-    public boolean awaitsWitnesses() {
-        return outlook.awaitsWitnesses();
+    public boolean awaitsRecalls() {
+        return outlook.awaitsRecalls();
     }
 
     @Override
@@ -58,6 +58,11 @@ final class RemoteTrust implements Trust {
         if (member == self) return outlook.vouchesForItself();
         Outlook.Contact contact = outlook.contacts().get(member);
         return contact != null && contact.vouches();
+    }
+
+    @Override
+    public boolean isVouchedForByWitness() {
+        return !reporting && outlook.witnessVouches();
     }
 
     @Override

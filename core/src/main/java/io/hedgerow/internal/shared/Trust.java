@@ -8,7 +8,7 @@ public interface Trust {
     long NO_DOUBT = 0;
 
     /** Whether the members within reach have yet to say how far they saw this one get before it started. */
-    boolean awaitsWitnesses();
+    boolean awaitsRecalls();
 
     /** A number that names the present doubt, or {@link #NO_DOUBT}. Incarnations from then on are greater. */
     long doubt();
@@ -18,6 +18,11 @@ public interface Trust {
 
     /** Whether the member is in touch, and neither it nor any other has seen this one further on than it is. */
     boolean isVouchedForBy(long member);
+
+    /** Whether a witness, under whatever storage id, has said that it has not seen this member further on than it is. */
+    default boolean isVouchedForByWitness() {
+        return false;
+    }
 
     /** Whether another member says that it is doubted itself. */
     boolean doubts(long member);

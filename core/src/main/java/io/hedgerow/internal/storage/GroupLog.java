@@ -31,12 +31,14 @@ public final class GroupLog {
     private final Bodies bodies;
     public final Votes votes;
     public final EntryIndex index;
+    public final GrantLog grant;
 
     private long floor;
     private long floorRecord = Long.MAX_VALUE;
     private long reach;
     private long lostVotesUpTo;
     private String damage;
+    private boolean dropped;
 
     GroupLog(long group, Journal journal, Budget undecided, FoundRecords found) {
         this.group = group;
@@ -45,6 +47,7 @@ public final class GroupLog {
         bodies = new Bodies(group, journal, undecided);
         votes = new Votes(group, journal, bodies);
         index = found.index;
+        grant = new GrantLog(group, journal, found.grant);
         floor = found.floor;
         if (found.floorRecord != 0) floorRecord = found.floorRecord;
         reach = found.reach;
@@ -99,6 +102,7 @@ public final class GroupLog {
     }
 
     public void append(Entry entry) {
+        if (dropped) return; // a halted replica's entries may still be on their way back from the disk
         Decision decision = entry.decision();
         Encoder value = new Encoder();
         long oldestBody = bodies.write(decision.value(), value);
@@ -133,6 +137,7 @@ public final class GroupLog {
     /** Logs again everything but entries that depends on a record below the boundary. */
     public void moveAbove(long boundary) {
         votes.moveAbove(boundary);
+        grant.moveAbove(boundary);
         if (floorRecord < boundary) appendFloor();
     }
 
@@ -160,6 +165,13 @@ public final class GroupLog {
     /** Frees the memory of a group that was deleted. Its records go when their part of the log does. */
     public void discard() {
         votes.clear();
+    }
+
+    /** Voids all of the group's records, and runs the action once that is durable. */
+    public void drop(Runnable whenDurable) {
+        dropped = true;
+        discard();
+        journal.whenDurable(journal.append(group, RecordKind.DROPPED.tag(0), RecordKind.NO_PAYLOAD), whenDurable);
     }
 
     private static Entry readEntry(LogStore store, long record) throws IOException {

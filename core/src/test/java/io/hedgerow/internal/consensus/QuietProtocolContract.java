@@ -24,6 +24,16 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
     /** The events that the random runs must reach, for their silence to mean something. */
     protected abstract List<String> rarePaths();
 
+    /** Asks one member to make another the leader. */
+    protected void transfer(CoreCluster<M, A> cluster, long asked, long target) {
+        cluster.on(asked, core -> core.transferLeadership(target));
+    }
+
+    /** Whether a voter tells a reader of its own proposals that no other voter has answered yet. */
+    protected boolean readsWaitForUnansweredProposals() {
+        return true;
+    }
+
     /** A cluster in which every voter has had a batch decided, the first of them before the rest. */
     protected CoreCluster<M, A> warmCluster(int voters) {
         CoreCluster<M, A> cluster = new CoreCluster<>(algorithm(), voters).start();
@@ -102,7 +112,7 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
         for (int i = 0; i < 3; i++) cluster.propose(1, "lost").drop(envelope -> true);
         long read = cluster.read(3);
         cluster.deliver(3, 1).deliver(1, 3).crash(1);
-        assertThat(cluster.host(3).canRead(read)).isFalse();
+        assertThat(cluster.host(3).canRead(read)).isNotEqualTo(readsWaitForUnansweredProposals());
         cluster.runUntil(() -> cluster.host(3).canRead(read), ofSeconds(5));
         assertThat(applied(cluster, 3)).isEmpty();
     }
@@ -210,10 +220,8 @@ public abstract class QuietProtocolContract<M, A extends Agreed> {
     @Test
     void aTransferIsSeenByEveryoneLearnersIncluded() {
         CoreCluster<M, A> cluster = new CoreCluster<>(algorithm(), 3, 1, 1, 1).start();
-        cluster.propose(1, "x")
-                .settle()
-                .on(2, core -> core.transferLeadership(3))
-                .advance(ofSeconds(1));
+        transfer(cluster.propose(1, "x").settle(), 2, 3);
+        cluster.advance(ofSeconds(1));
         assertThat(cluster.members()).allMatch(member -> cluster.leader(member) == 3);
     }
 

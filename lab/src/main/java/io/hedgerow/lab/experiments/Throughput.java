@@ -1,5 +1,6 @@
 package io.hedgerow.lab.experiments;
 
+import io.hedgerow.api.Protocol;
 import io.hedgerow.lab.report.Report;
 import io.hedgerow.lab.testbed.Setup;
 import io.hedgerow.lab.testbed.Sites;
@@ -54,7 +55,7 @@ final class Throughput implements Experiment {
             trials.add(new Trial(LAN, setup, run -> play(run, Pace.LAN, lanWindow)));
         }
         for (Setup setup : options.setupsWithAndWithoutIds(options.regions())) {
-            trials.add(new Trial(WAN, setup, run -> play(run, Pace.of(setup.sites()), wanWindow)));
+            trials.add(new Trial(WAN, setup, run -> play(run, Pace.of(setup), Pace.window(setup, wanWindow))));
         }
         return trials;
     }
@@ -65,6 +66,22 @@ final class Throughput implements Experiment {
             run.clients.offer(load, pace.rampUp());
             return run.measure(() -> run.clients.offer(load, window));
         });
+    }
+
+    @Override
+    public String finding(Results results) {
+        return "in the most commands completed "
+                + Tables.byScenario(results, "", scenario -> Standings.highest(scenario, LoadSweep::peak, Unit.PER_S));
+    }
+
+    @Override
+    public Optional<String> caveat(Protocol protocol) {
+        Setup setup = Setup.of(options.regions(), protocol);
+        Duration longer = Pace.window(setup, wanWindow);
+        return longer.equals(wanWindow)
+                ? Optional.empty()
+                : Optional.of("Across regions " + setup.label() + " answers in a few large waves, so each of its steps"
+                        + " is measured for " + MethodSection.seconds(longer) + ".");
     }
 
     @Override

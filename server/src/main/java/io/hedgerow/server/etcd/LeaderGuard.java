@@ -5,6 +5,7 @@ import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupStatus;
 import io.hedgerow.api.GroupStatus.State;
+import io.hedgerow.api.Member;
 import io.hedgerow.server.rpc.Call;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -63,7 +64,7 @@ public final class LeaderGuard {
         wake();
         if (status.state() == State.HALTED) return "";
         // A member that is busy with its own trouble answers no read, whoever leads.
-        boolean stuck = cutOff && status.state() == State.SERVING && progress(status) == lastProgress;
+        boolean stuck = cutOff && status.state().serves() && progress(status) == lastProgress;
         boolean led = reachesMajority(status) ? !stuck : relayed;
         return led ? status.leader() : "";
     }
@@ -158,11 +159,14 @@ public final class LeaderGuard {
     }
 
     private boolean reachesMajority(GroupStatus status) {
-        if (status.state() == State.SERVING || status.state() == State.NO_MAJORITY)
-            return status.state() == State.SERVING;
+        if (status.state().serves() || status.state() == State.NO_MAJORITY)
+            return status.state().serves();
         long reached = cluster.members().stream()
                 .filter(member -> member.reachable() && status.voters().contains(member.name()))
                 .count();
-        return reached > status.voters().size() / 2;
+        boolean witnessed = !status.witnessIdle()
+                && cluster.members().stream()
+                        .anyMatch(member -> member.role() == Member.Role.WITNESS && member.reachable());
+        return 2 * reached + (witnessed ? 1 : 0) > status.voters().size();
     }
 }

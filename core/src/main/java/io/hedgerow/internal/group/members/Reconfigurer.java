@@ -1,7 +1,6 @@
 package io.hedgerow.internal.group.members;
 
 import io.hedgerow.internal.consensus.Core;
-import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.group.base.Progress;
 import io.hedgerow.internal.group.base.Replay;
 import io.hedgerow.internal.group.base.ReplicaLoop;
@@ -15,6 +14,7 @@ import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Reconfigurer {
     private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long FOLLOWER_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(600);
+    private static final long RESIGN_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final ReplicaLoop loop;
     private final History history;
@@ -39,6 +40,7 @@ public final class Reconfigurer {
     private final Trust trust;
     private final Progress progress;
     private final Controls controls;
+    private final boolean placed;
     private @Nullable Plan plan;
     private boolean settled = true;
     private long seenVersion;
@@ -47,6 +49,7 @@ public final class Reconfigurer {
     private long prefixAtChange;
     private long prefixAtLastCheck;
     private boolean proposing;
+    private boolean askedAgain;
 
     public Reconfigurer(
             ReplicaLoop loop,
@@ -56,7 +59,8 @@ public final class Reconfigurer {
             Replay replay,
             Trust trust,
             Progress progress,
-            Controls controls) {
+            Controls controls,
+            boolean placed) {
         this.loop = loop;
         this.history = history;
         this.peers = peers;
@@ -65,6 +69,7 @@ public final class Reconfigurer {
         this.trust = trust;
         this.progress = progress;
         this.controls = controls;
+        this.placed = placed;
     }
 
     public void follow(Plan next) {
@@ -84,7 +89,15 @@ public final class Reconfigurer {
                 || (plan.version() == current.plan()
                         && !current.voters().isJoint()
                         && sameMembers(current.voters().members(), plan.voters())
-                        && sameMembers(current.learners(), plan.learners()));
+                        && sameMembers(current.learners(), plan.learners())
+                        && current.voters().witness() == current.witnessUnder(plan));
+    }
+
+    /** Whether a placed group has let this member go, so that its replica only waits to be dropped. */
+    public boolean hasLeft() {
+        Configuration current = history.configuration();
+        if (!placed || plan == null || current.includes(role.self())) return false;
+        return !plan.includes(role.self()) || current.plan() >= plan.version();
     }
 
     public void step(long now) {
@@ -92,6 +105,7 @@ public final class Reconfigurer {
         if (current.version() != seenVersion) {
             seenVersion = current.version();
             settled = isSettled();
+            askedAgain = false;
             changedAt = now;
             checkAt = now;
             prefixAtChange = history.prefix();
@@ -100,13 +114,22 @@ public final class Reconfigurer {
         if (settled || proposing || !replay.isDone() || !loop.isDue(checkAt, now)) return;
         checkAt = now + CHECK_NANOS;
         loop.wakeBy(checkAt);
-        if (current.voters().isJoint() || !current.includes(role.self())) return;
-        if (plan != null && isMyTurn(now)) advance(current, plan);
+        if (current.voters().isJoint() || !role.isAdmitted()) return;
+        if (plan != null && isMyTurn(now) && !awaitsResignation(current, plan, now)) advance(current, plan);
         prefixAtLastCheck = history.prefix();
     }
 
     private boolean isMyTurn(long now) {
         return role.canVote() && (role.leader() == role.self() || now - changedAt >= FOLLOWER_DELAY_NANOS);
+    }
+
+    /** A master can resign only while it is a member. Otherwise the group would wait for its lease to run out. */
+    private boolean awaitsResignation(Configuration current, Plan wanted, long now) {
+        long master = history.lease().holder();
+        return current.learners().contains(master)
+                && !wanted.includes(master)
+                && peers.reachable(master)
+                && now - changedAt < RESIGN_NANOS;
     }
 
     private void advance(Configuration current, Plan wanted) {
@@ -118,11 +141,18 @@ public final class Reconfigurer {
             return;
         }
         List<Long> before = current.voters().members();
-        List<Long> voters = nextVoters(before, wanted.voters());
-        if (sameMembers(voters, before) || !Voters.of(voters).isQuorum(this::isFit)) return;
+        // The placer exchanges a newcomer that does not get there, so a placed group need never make do without it.
+        if (placed && !wanted.voters().stream().allMatch(member -> before.contains(member) || isReady(member))) return;
+        List<Long> voters = placed ? wanted.voters() : nextVoters(before, wanted.voters());
+        long witness = current.witnessUnder(wanted);
+        boolean sameWitness = witness == current.voters().witness();
+        if (sameWitness && sameMembers(voters, before)) return;
+        Configuration sealed = current.sealed(current.protocol(), voters, witness);
+        // A grant ends with its epoch, so it cannot stand in for voters here.
+        if (!sealed.voters().canRecover(List.of(), this::isFit)) return;
         Core<?> core = Objects.requireNonNull(role.votingCore());
-        if (core.changeVoters(before, voters)) loop.wake();
-        else propose(current.sealed(current.protocol(), voters));
+        if (!placed && sameWitness && core.changeVoters(before, voters)) loop.wake();
+        else propose(sealed);
     }
 
     /** The wanted voters that have the state, and for each that is still without it, one of those that are to go. */
@@ -149,12 +179,21 @@ public final class Reconfigurer {
         return peers.reachable(member) && progress.prefixOf(member) >= prefixAtChange && !trust.doubts(member);
     }
 
+    /** It must say twice that it has caught up, since its state machines may halt on what it has just copied. */
+    private boolean isReady(long newcomer) {
+        if (!isFit(newcomer) || progress.prefixOf(newcomer) < prefixAtLastCheck) return false;
+        if (askedAgain) return true;
+        askedAgain = true;
+        progress.askAfresh(newcomer);
+        return false;
+    }
+
     private void propose(Configuration next) {
         proposing = true;
         controls.submit(new Control.Reconfigure(next), accepted -> proposing = false);
     }
 
     private static boolean sameMembers(List<Long> some, List<Long> others) {
-        return some.size() == others.size() && some.containsAll(others);
+        return some.equals(others) || (some.size() == others.size() && new HashSet<>(some).containsAll(others));
     }
 }

@@ -56,7 +56,11 @@ public final class Window {
 
     /** Whether even a full batch must wait. */
     boolean isShut() {
-        return batches >= MAX_BATCHES || (bytes >= NEAR_BYTES && bytes >= farBytes());
+        return batches >= maxBatches() || (bytes >= NEAR_BYTES && bytes >= farBytes());
+    }
+
+    private int maxBatches() {
+        return Math.min(MAX_BATCHES, history.epoch().algorithm().maxBatchesInFlight());
     }
 
     /** All voters' windows together must fit in what each holds undecided, or a busy group would shed its own votes. */
@@ -73,7 +77,7 @@ public final class Window {
     int leastWorthSending(long now) {
         if (batches == 0) return 1;
         long distance = distanceNanos();
-        long allowed = Math.min(MAX_BATCHES, NEAR_BATCHES + distance / NANOS_PER_BATCH);
+        long allowed = Math.min(maxBatches(), NEAR_BATCHES + distance / NANOS_PER_BATCH);
         if (batches >= allowed) return Intake.ONLY_FULL;
         // The first few commands of a burst would take the last place, and leave the rest waiting a whole round.
         if (allowed == NEAR_BATCHES) return Math.max(1, recentLargest / 2);
@@ -94,16 +98,20 @@ public final class Window {
         recentLargest = Math.max(commands, recentLargest - recentLargest / 8 - 1);
     }
 
-    void arrived(Batch batch, long tookNanos, long now) {
+    /** Frees the place of the oldest batch that holds one. Its bytes count until it is {@link #logged}. */
+    void answered(long tookNanos, long now) {
         places.remove().release();
         batches--;
-        bytes -= batch.body().length;
         if (now >= forgetAt) {
             quickestBefore = quickest;
             quickest = Long.MAX_VALUE;
             forgetAt = now + MEMORY_NANOS;
         }
         quickest = Math.min(quickest, tookNanos);
+    }
+
+    void logged(Batch batch) {
+        bytes -= batch.body().length;
     }
 
     /** The round trip of a decision, without slow disks, and without distant members that it does not wait for. */

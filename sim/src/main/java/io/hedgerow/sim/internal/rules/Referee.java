@@ -4,7 +4,9 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Agreed;
 import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.consensus.InEpoch;
+import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.sim.hardware.Computer;
+import io.hedgerow.sim.hardware.Disk;
 import io.hedgerow.sim.internal.check.Violation;
 import io.hedgerow.sim.internal.world.SimulatedComputer;
 import io.hedgerow.sim.internal.world.Tap;
@@ -29,10 +31,12 @@ public final class Referee {
     private final Map<Name, List<Instance>> instances = new HashMap<>();
     private final List<BiConsumer<String, Moment>> listeners = new ArrayList<>();
     private final Consumer<Violation> report;
+    private final Witnesses witnesses;
 
     /** {@code report} is called from inside a node, so it must not throw. */
     public Referee(Consumer<Violation> report) {
         this.report = report;
+        witnesses = new Witnesses(report);
     }
 
     /** Watches every process that starts on the computer, and lets the meddler at its cores. */
@@ -41,11 +45,22 @@ public final class Referee {
                 .tapWith(() -> tapFor(new WatchedProcess(computer.name(), meddler, this::announce)));
     }
 
+    private void dropped(String computer, long group) {
+        instances.forEach((name, namesakes) -> {
+            if (name.group == group) namesakes.forEach(instance -> instance.droppedBy(computer));
+        });
+    }
+
     private Tap tapFor(WatchedProcess process) {
         return new Tap() {
             @Override
+            public void directorySynced(Disk disk) {
+                witnesses.directorySynced(process.computer, disk);
+            }
+
+            @Override
             public LogStore around(LogStore log) {
-                return process.around(log);
+                return process.around(log, group -> dropped(process.computer, group));
             }
 
             @Override
@@ -68,7 +83,9 @@ public final class Referee {
         for (Instance known : namesakes) {
             if (known.hasHad(agreed.voters())) return known;
         }
-        Instance begun = new Instance(where.group(), where.epoch(), protocol, agreed, report);
+        Voters voters = agreed.voters();
+        Quorums quorums = new Quorums(voters, () -> witnesses.halfOf(voters.witness(), name.group, name.epoch));
+        Instance begun = new Instance(where.group(), where.epoch(), protocol, agreed, quorums, report);
         namesakes.add(begun);
         return begun;
     }
