@@ -32,7 +32,7 @@ final class Link implements Transport.Receiver {
         HELLO,
         /**
          * The sender's clock, whether it hears the receiver, how long its syncs take and, from the second level, its time
-         * of day, whether it wants the link, and its load.
+         * of day and whether it wants the link.
          */
         PING,
         /** The clock of the ping that it answers and, from the second level, how long it may have waited at that end. */

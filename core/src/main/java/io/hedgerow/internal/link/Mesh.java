@@ -191,11 +191,6 @@ public final class Mesh implements Peers {
         wanted.release(member);
     }
 
-    /** Sets the load that this member's pings report, in bytes. */
-    public void reportLoad(long bytes) {
-        pings.load = bytes;
-    }
-
     /** Tells everybody of a change, admits those that were waiting for it, and drops those that it shuts out. */
     public void identityChanged() {
         for (Link link : List.copyOf(links)) {
@@ -303,7 +298,7 @@ public final class Mesh implements Peers {
         afterSending(peer, linkTo(peer).sendMessage(Frame.GROUP, group, message));
     }
 
-    @Override
+    /** Sends to the member itself, and returns whether that was queued. If there is no link, the member is dialled. */
     public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
         Peer peer = peers.get(member);
         if (peer == null) want(member);

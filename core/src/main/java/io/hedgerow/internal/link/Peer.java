@@ -28,7 +28,6 @@ public final class Peer {
     Hello hello;
 
     boolean reachable;
-    long load;
     long roundTrip;
 
     /** Its time of day when it last pinged, as an offset. The ping's way makes that a little early, and never late. */
@@ -73,11 +72,6 @@ public final class Peer {
     /** Whether it has answered a ping that was sent at this time or later. */
     public boolean hasAnsweredSince(long nanoTime) {
         return answeredPingOf >= nanoTime;
-    }
-
-    /** The load that it last reported, in bytes. */
-    public long load() {
-        return load;
     }
 
     public void showLag(long slots) {

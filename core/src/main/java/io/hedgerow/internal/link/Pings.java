@@ -20,9 +20,6 @@ final class Pings {
     private final LongSupplier syncNanos;
     private final LongSupplier timeOfDayMicros;
 
-    /** The load that this member reports. */
-    long load;
-
     /** {@code syncNanos} is how long this member's syncs take, which its pings report. */
     Pings(Loop loop, Turn turn, LongSupplier syncNanos, LongSupplier timeOfDayMicros) {
         this.loop = loop;
@@ -38,7 +35,7 @@ final class Pings {
         link.send(Frame.PING, out -> {
             out.varint(now).bool(hearsYou).varint(syncNanos.getAsLong());
             if (link.level() >= Levels.SECOND)
-                out.varint(timeOfDayMicros.getAsLong()).bool(wanted).varint(load);
+                out.varint(timeOfDayMicros.getAsLong()).bool(wanted);
         });
         turn.request();
     }
@@ -52,7 +49,6 @@ final class Pings {
         if (in.remaining() > 0) {
             readClock(peer, in.varint());
             link.wantedThere = in.bool();
-            peer.load = in.varint();
         }
         link.send(Frame.PONG, out -> {
             out.varint(sentAt);

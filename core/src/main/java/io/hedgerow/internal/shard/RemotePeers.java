@@ -7,7 +7,6 @@ import io.hedgerow.internal.link.Peer;
 import io.hedgerow.internal.shared.GroupsByMember;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
-import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
@@ -61,14 +60,6 @@ final class RemotePeers implements Peers {
         frames.add(group, message);
         queue.add(frames.sizeBytes() - before);
         turn.request();
-    }
-
-    @Override
-    public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
-        Encoder fields = new Encoder();
-        message.accept(fields);
-        nodeLoop.execute(() -> mesh.sendToNode(member, topic, out -> out.raw(fields.array(), 0, fields.size())));
-        return outlook.contacts().containsKey(member);
     }
 
     @Override

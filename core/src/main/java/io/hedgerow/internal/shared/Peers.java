@@ -22,13 +22,6 @@ public interface Peers {
     /** Sends to the member's replica of a group, unless there is no connection or its queue is full. */
     void send(long member, long group, Consumer<Encoder> message);
 
-    /**
-     * Sends to the member itself. If there is no connection, nothing is sent and the member is dialled.
-     *
-     * @return false if the message is known to be lost already
-     */
-    boolean sendToNode(long member, Topic topic, Consumer<Encoder> message);
-
     /** Where a replica says which members it needs links to, and news of. */
     GroupsByMember groupsByMember();
 

@@ -6,7 +6,7 @@ import java.util.List;
 public enum Topic {
     /** Calls that a member passes to one that has a replica, and their answers. */
     RELAY,
-    /** A voter's request to the witness, or the answer. */
+    /** The list of members for the witness, or the witness's word that it has a new address. */
     WITNESS;
 
     public static final List<Topic> ALL = List.of(values());

@@ -9,13 +9,15 @@ import org.junit.jupiter.api.Test;
 /** Small samples of {@code hedgerow sim capacity} and {@code hedgerow sim zone-loss}. All times are simulated. */
 class GrowthTest {
     @Test
-    void threeTimesTheMembersTakeWellOverTwiceTheLoad() {
+    void capacityStaysNearWhatTheProcessorsAllowAsMembersAreAdded() {
         Capacity three = capacityOf(3);
         Capacity nine = capacityOf(9);
 
         assertThat(three.errors() + nine.errors()).isZero();
-        assertThat(three.commandsPerS()).isPositive();
-        assertThat((double) nine.commandsPerS() / (double) three.commandsPerS()).isBetween(2.4, 3.3);
+        // Each command's bytes are sent twice and received twice, which takes 200 µs of the members' loops in all.
+        long ceilingPerMember = 5_000;
+        assertThat(three.commandsPerS()).isBetween(2 * ceilingPerMember, 3 * ceilingPerMember);
+        assertThat(nine.commandsPerS()).isBetween(8 * ceilingPerMember, 10 * ceilingPerMember);
     }
 
     @Test

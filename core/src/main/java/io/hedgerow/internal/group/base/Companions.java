@@ -7,7 +7,6 @@ import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.shared.GroupsByMember;
 import io.hedgerow.internal.shared.Peers;
-import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.wire.Encoder;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -164,11 +163,6 @@ public final class Companions implements Peers {
     @Override
     public void send(long member, long toGroup, Consumer<Encoder> message) {
         node.send(member, toGroup, message);
-    }
-
-    @Override
-    public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
-        return node.sendToNode(member, topic, message);
     }
 
     @Override

@@ -23,7 +23,6 @@ import io.hedgerow.internal.shared.GroupsByMember;
 import io.hedgerow.internal.shared.LoopWindow;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
-import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.storage.GroupLog;
@@ -182,11 +181,6 @@ public final class Bench {
             in.varint();
             in.i64();
             sent.add(new Sent(member, kind, in));
-        }
-
-        @Override
-        public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
-            throw new UnsupportedOperationException();
         }
 
         @Override

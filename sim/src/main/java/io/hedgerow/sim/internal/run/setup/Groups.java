@@ -74,7 +74,13 @@ public final class Groups {
         String name = "g" + ++made;
         live.put(name, options);
         if (options.replicas() > 0) checked.expectMoves(name);
-        checked.cluster().note(name, "is " + options);
+        checked.cluster().note(name, describe(options));
+    }
+
+    private static String describe(GroupOptions options) {
+        return "is " + options.protocol() + ", lease " + options.masterLease() + ", lease reads " + options.leaseReads()
+                + ", replicas " + options.replicas() + ", home '" + options.home() + "', commit quorum "
+                + options.commitQuorum();
     }
 
     /** The first group has the run's feature, and most others do. */
