@@ -35,7 +35,7 @@ public interface Cluster {
      */
     CompletableFuture<Member> add(String name, String address, Member.Role role);
 
-    /** Makes a learner or a host a voter. */
+    /** Makes a learner or a host a voter. A host rejects this call if any group is not placed, since it cannot follow those. */
     CompletableFuture<Void> promote(String name);
 
     /**

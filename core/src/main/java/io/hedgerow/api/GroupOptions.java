@@ -80,7 +80,8 @@ public final class GroupOptions {
     /**
      * Lets a member apply and answer its own commands once they are decided, ahead of earlier ones that are still open,
      * if the state machine {@linkplain StateMachine#conflicts declares} that they commute. With {@link Protocol#MENCIUS}
-     * that saves up to a round trip when several members write at once.
+     * that saves up to a round trip when several members write at once. With {@link Protocol#EPAXOS} every member commits
+     * such commands in one round trip, and a linearizable query costs as much as a write that conflicts with all.
      *
      * <p>Such a command's result has no position. Queries and snapshots on that member, stale ones too, wait until the
      * commands that it passed are settled. The group's machines must not {@linkplain StateMachine#durablePosition keep

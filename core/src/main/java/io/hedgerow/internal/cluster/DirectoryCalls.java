@@ -195,13 +195,20 @@ public final class DirectoryCalls implements Cluster {
 
     @Override
     public CompletableFuture<Void> promote(String name) {
-        return call(
-                "promoting '" + name + "'",
-                call -> change(call, Op.PROMOTE.begin().string(name), id -> {
-                    long member = directory.membership().require(name).storageId();
-                    awaitGroups(call, (plan, current) -> !plan.voters().contains(member)
-                            || current.voters().members().contains(member), () -> true);
-                }));
+        return call("promoting '" + name + "'", call -> afterBarrier(call, () -> {
+            if (lacksSomeGroups()) {
+                throw new RejectedException(
+                        Reason.CONFLICT, "a host cannot see when '" + name + "' votes in every group; ask a voter");
+            }
+            change(call, Op.PROMOTE.begin().string(name), id -> {
+                long member = directory.membership().require(name).storageId();
+                awaitGroups(
+                        call,
+                        (plan, current) -> !plan.voters().contains(member)
+                                || current.voters().members().contains(member),
+                        () -> true);
+            });
+        }));
     }
 
     @Override
@@ -219,7 +226,7 @@ public final class DirectoryCalls implements Cluster {
                                     id -> awaitGroups(
                                             call,
                                             (plan, current) -> !current.names(seat.storageId()),
-                                            () -> isDrained(seat.storageId()))));
+                                            () -> isDrained(seat.storageId()) && isSeenToBeGone(seat))));
                 }));
     }
 
@@ -359,6 +366,23 @@ public final class DirectoryCalls implements Cluster {
     private boolean hasArrived(long id) {
         Definition group = directory.group(id);
         return group == null || placements.isInPlace(group);
+    }
+
+    /** Whether there are groups of whose members this one knows nothing, since it is a host and they are not placed. */
+    private boolean lacksSomeGroups() {
+        return directory.membership().isHost(mesh.self())
+                && !directory.groups().stream().allMatch(Definition::isPlaced);
+    }
+
+    /**
+     * A host must take the word of those that hold every group. If it answered sooner, an operator could wipe a member whose
+     * vote a large group still needs.
+     */
+    private boolean isSeenToBeGone(Seat leaver) {
+        return !leaver.isTaken()
+                || leaver.role() == Member.Role.HOST
+                || directory.membership().retired().containsKey(leaver.storageId())
+                || !lacksSomeGroups();
     }
 
     private boolean isDrained(long member) {

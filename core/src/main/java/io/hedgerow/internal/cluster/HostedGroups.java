@@ -88,6 +88,7 @@ public final class HostedGroups {
     private long listedFor;
     private long knowsAllOlderThanDoubt;
     private long clearedDoubt;
+    private List<Long> keepingDoubt = List.of();
     private boolean stopped;
     private boolean askedIfCurrent;
     private boolean viewIsCurrent;
@@ -145,12 +146,33 @@ public final class HostedGroups {
             listedFor = doubt;
             afterBarrier(Consistency.LINEARIZABLE, () -> knowsAllOlderThanDoubt = doubt);
         }
-        if (knowsAllOlderThanDoubt == doubt && clearedDoubt != doubt) {
+        // A group that is being dropped may be opened again afterwards, and must then still find the doubt.
+        if (knowsAllOlderThanDoubt == doubt && clearedDoubt != doubt && disposal.isIdle()) {
+            shards.ask(HostedGroups::uncleared, ids -> keepingDoubt = ids.stream()
+                    .flatMap(List::stream)
+                    .toList());
             shards.ask(shard -> shard.isClearedOf(doubt), answers -> {
                 if (!answers.contains(false)) clearedDoubt = doubt;
             });
         }
+        if (clearedDoubt == doubt) keepingDoubt = List.of();
         return clearedDoubt == doubt;
+    }
+
+    /** The groups that have yet to readmit this member, which is doubted in all others too until they have. */
+    List<String> keepingDoubt() {
+        return keepingDoubt.stream()
+                .map(view::group)
+                .filter(Objects::nonNull)
+                .map(Definition::name)
+                .toList();
+    }
+
+    private static List<Long> uncleared(Shard shard) {
+        return shard.replicas().stream()
+                .filter(replica -> !replica.isCleared())
+                .map(Replica::group)
+                .toList();
     }
 
     /** Whether every group with records in the log has a replica to speak for them. */
@@ -289,12 +311,12 @@ public final class HostedGroups {
     }
 
     /**
-     * A member that has lost records, or was put back from a copy, goes through old plans again. Its replica may be one that
-     * a later plan gave it, with votes that still count. So it drops nothing until its view has once been current.
+     * A member that has lost records of the directory goes through old plans again. Its replica may be one that a later plan
+     * gave it, with votes that still count. So it drops nothing until its view has once been current.
      */
     private void dropIfPresent(long id) {
         if (!groups.containsKey(id) && !unopenedLogs.containsKey(id) && !unopenedSnapshots.containsKey(id)) return;
-        if (viewIsCurrent) {
+        if (viewIsCurrent || !stored.hasUnknownLoss()) {
             unopenedSnapshots.remove(id);
             LocalGroup group = groups.remove(id);
             disposal.drop(id, group, group != null ? placedLogs.remove(id) : unopenedLogs.remove(id));

@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Member;
+import io.hedgerow.api.Node;
 import io.hedgerow.api.Placement.State;
 import io.hedgerow.api.Protocol;
+import io.hedgerow.sim.hardware.Disk;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -80,6 +82,21 @@ class HomeZonesTest {
         script.member("e4").zone("e").start();
         script.runUntil(() -> !script.member("e3").isRunning());
         assertThat(votersOf(script)).containsExactlyInAnyOrder("e1", "e2", "e4");
+    }
+
+    @Test
+    void healthNamesAStoppedGroupThatKeepsAMemberInDoubt() {
+        ZonedScript script = new ZonedScript("s1 s2 w1 w2 w3 e1 e2 e3", "").create(PLAIN.withHome("e"));
+        Stream.of("e1", "e2").forEach(name -> script.member(name).crash());
+        Disk disk = script.member("w1").stop().disk();
+        disk.putBack(disk.copy());
+        Node moved = script.member("w1").start().node();
+        script.cluster.runFor(ofSeconds(4));
+        assertThat(script.await(moved.health()).warnings()).anyMatch(each -> each.endsWith("readmitted it: [p]"));
+
+        Stream.of("e1", "e2").forEach(name -> script.member(name).start());
+        script.runUntil(script.member("w1")::isSettled);
+        assertThat(script.await(moved.health()).warnings()).isEmpty();
     }
 
     private static List<String> votersOf(ZonedScript script) {

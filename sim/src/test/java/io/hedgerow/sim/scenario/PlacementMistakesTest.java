@@ -6,9 +6,11 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Member;
 import io.hedgerow.api.Placement.State;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.api.Result;
@@ -155,6 +157,36 @@ class PlacementMistakesTest {
 
         assertThat(tooOld.position()).isPositive();
         assertThat(script.count("replica.halted")).isZero();
+    }
+
+    @Test
+    void aRemovalAskedOfAHostWaitsForTheGroupsThatTheHostLacks() {
+        ZonedScript script = new ZonedScript("a b c", "x", builder -> {
+            Script.shortLog(builder);
+            builder.allowTinyLimits().catchUp(8 << 10, 1024);
+        });
+        script.checked.snapshotBytes(40 << 10);
+        script.create(Script.ledger(Protocol.RAFT)).write("a", 300);
+        script.cluster.runFor(ofSeconds(1));
+        script.join(Member.Role.VOTER, "d");
+        Cluster onHost = script.member("x").node().cluster();
+        assertThat(script.await(script.group("a").status()).voters()).doesNotContain("d");
+
+        script.await(onHost.remove("c"));
+
+        assertThat(script.await(script.group("a").status()).voters()).containsExactlyInAnyOrder("a", "b", "d");
+        assertThat(script.refusal(onHost.promote("x"))).contains("ask a voter");
+    }
+
+    @Test
+    void aDropIsFinishedAfterARestartThoughTheDirectoryHasNoMajority() {
+        ZonedScript script = movedWhileDiskIsSlow();
+        Stream.of("a", "b", "x1").forEach(name -> script.member(name).crash());
+        script.member("x1").disk().syncLatency(ofMillis(1));
+        script.member("x1").start();
+        script.cluster.runFor(ofSeconds(2));
+
+        assertThat(script.groupFiles("x1")).isEmpty();
     }
 
     @Test
