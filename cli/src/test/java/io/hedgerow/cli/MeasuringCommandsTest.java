@@ -54,7 +54,10 @@ class MeasuringCommandsTest {
                 .isZero();
         JsonNode files = new ObjectMapper().readTree(out.toString()).get("files");
         assertThat(files).hasSize(2);
-        assertThat(Path.of(files.get(1).asText())).content().contains(">10.5\u00a0ms<").doesNotContain(">D<");
+        assertThat(Path.of(files.get(1).asText()))
+                .content()
+                .contains(">10.5\u00a0ms<")
+                .doesNotContain(">D<");
         assertThat(err.toString()).contains("3 of 3 trials");
     }
 

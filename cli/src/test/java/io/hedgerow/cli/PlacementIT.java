@@ -67,10 +67,13 @@ class PlacementIT {
         for (String name : founders.keySet()) start(name);
         processes.values().forEach(process -> process.awaitText("ready"));
         try (Client direct = Hedgerow.client(clientAddresses.get("a")).start();
-                Client relayed =
-                        Hedgerow.client(clientAddresses.get("d")).findMembers(false).start()) {
+                Client relayed = Hedgerow.client(clientAddresses.get("d"))
+                        .findMembers(false)
+                        .start()) {
             for (String host : List.of("d", "e", "f")) {
-                direct.cluster().add(host, addresses.get(host), Member.Role.HOST).join();
+                direct.cluster()
+                        .add(host, addresses.get(host), Member.Role.HOST)
+                        .join();
                 start(host);
             }
             processes.values().forEach(process -> process.awaitText("ready"));
@@ -92,10 +95,13 @@ class PlacementIT {
                 writers.awaitProgress(WAYS, 5 * GROUPS);
             }
 
-            assertThat(WAYS).allSatisfy(way -> assertThat(writers.failuresOn(way)).isEmpty());
+            assertThat(WAYS)
+                    .allSatisfy(way -> assertThat(writers.failuresOn(way)).isEmpty());
             await().atMost(PATIENCE).untilAsserted(() -> assertThreeEqualReplicas(status()));
             List<Long> applied = groups.get("relayed").stream()
-                    .flatMap(group -> LedgerMember.numbersIn(group.query(new byte[0]).join().reply()).stream())
+                    .flatMap(group -> LedgerMember.numbersIn(
+                            group.query(new byte[0]).join().reply())
+                            .stream())
                     .sorted()
                     .toList();
             assertThat(applied).isEqualTo(List.copyOf(acknowledged));
@@ -112,7 +118,9 @@ class PlacementIT {
                 "-XX:TieredStopAtLevel=1",
                 "-Xmx256m",
                 "-cp",
-                jar.toAbsolutePath() + File.pathSeparator + Path.of("target", "test-classes").toAbsolutePath(),
+                jar.toAbsolutePath()
+                        + File.pathSeparator
+                        + Path.of("target", "test-classes").toAbsolutePath(),
                 LedgerMember.class.getName(),
                 name,
                 addresses.get(name),

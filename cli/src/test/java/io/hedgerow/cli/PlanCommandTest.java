@@ -95,10 +95,12 @@ class PlanCommandTest {
 
     @Test
     void plansFromAPartlyMeasuredTableAndSaysWhatItLeftOut(@TempDir Path folder) throws IOException {
-        Path table = Files.writeString(
-                folder.resolve("rtt.csv"), "S,A,B,C,D\nA,,10,20,0\nB,10,,30,0\nC,20,30,,0\nD,0,0,0,");
+        Path table =
+                Files.writeString(folder.resolve("rtt.csv"), "S,A,B,C,D\nA,,10,20,0\nB,10,,30,0\nC,20,30,,0\nD,0,0,0,");
         for (String flags : List.of("--sites A,B,C", "--choose 3", "--rate 5", "--choose 3 --clients A")) {
-            assertThat(json(flags + " --rtt", table).get("sites")).map(JsonNode::asText).containsExactly("A", "B", "C");
+            assertThat(json(flags + " --rtt", table).get("sites"))
+                    .map(JsonNode::asText)
+                    .containsExactly("A", "B", "C");
         }
         assertThat(plan("--choose 3 --rtt", table).out()).contains("D is left out: it has no measured round trip");
         assertThat(plan("--sites A,B,D --rtt", table).err()).contains("between 'A' and 'D' is missing");
@@ -112,7 +114,8 @@ class PlanCommandTest {
         JsonNode bySite = option(plan, "raft").get("latency_by_site_ms");
         assertThat(bySite.get("oregon").doubleValue()).isBetween(2.0, 8.0);
         assertThat(bySite.get("dublin").doubleValue()).isBetween(131.0, 150.0);
-        assertThat(plan(flags).out().replace('\n', ' ')).contains("Losing the home stops the group", "In a plain group");
+        assertThat(plan(flags).out().replace('\n', ' '))
+                .contains("Losing the home stops the group", "In a plain group");
     }
 
     @Test
@@ -123,7 +126,8 @@ class PlanCommandTest {
                 .map(field -> plan.get(field).intValue())
                 .containsExactly(5, 2, 4, 1);
         assertThat(plan.findValuesAsText("protocol")).containsOnly("quepaxa", "multi-paxos", "raft");
-        assertThat(plan(flags).out().replace('\n', ' ')).contains("the failure of 1 of them, against 2 with majorities");
+        assertThat(plan(flags).out().replace('\n', ' '))
+                .contains("the failure of 1 of them, against 2 with majorities");
     }
 
     @Test

@@ -70,11 +70,14 @@ class ReportsInABrowserTest {
             assertThat(report.get("opening").asText()).containsPattern("(Simulated:|[Pp]redicted) .*\\d");
             assertThat(report.get("text").asText()).as(name).doesNotContain("NaN", "Infinity");
             for (JsonNode line : report.get("colours")) {
-                String system = line.get(0).asText().replaceAll(" led from .*", "").toLowerCase(Locale.ROOT);
-                colours.computeIfAbsent(system, unused -> new HashSet<>()).add(line.get(1).asText());
+                String system =
+                        line.get(0).asText().replaceAll(" led from .*", "").toLowerCase(Locale.ROOT);
+                colours.computeIfAbsent(system, unused -> new HashSet<>())
+                        .add(line.get(1).asText());
             }
         }
-        for (Protocol protocol : Protocol.values()) assertThat(colours.get(protocol.toString())).hasSize(1);
+        for (Protocol protocol : Protocol.values())
+            assertThat(colours.get(protocol.toString())).hasSize(1);
         assertThat(String.join("", reports.findValuesAsText("text")))
                 .contains("<em>R&D</em>", "saturated: the backlog", "does not apply to Rabia");
     }

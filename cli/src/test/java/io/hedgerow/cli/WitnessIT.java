@@ -75,7 +75,8 @@ class WitnessIT {
             String page = name.equals(WITNESS) ? "/readyz" : "/readyz/not_degraded";
             await().atMost(PATIENCE)
                     .ignoreExceptions()
-                    .until(() -> !process.isAlive() || cluster.client(name).page(page).startsWith("ok"));
+                    .until(() -> !process.isAlive()
+                            || cluster.client(name).page(page).startsWith("ok"));
             assertThat(process.isAlive()).as(process::toString).isTrue();
         }
     }
@@ -83,9 +84,12 @@ class WitnessIT {
     private void assertWitnessServesOnlyProbes() throws IOException {
         Client witness = cluster.client(WITNESS);
         assertThat(witness.page("/health")).contains("\"true\"");
-        assertThat(witness.page("/metrics")).contains("hedgerow_server_is_witness 1").doesNotContain("etcd_");
+        assertThat(witness.page("/metrics"))
+                .contains("hedgerow_server_is_witness 1")
+                .doesNotContain("etcd_");
         assertThatThrownBy(() -> witness.get("key")).hasMessageContaining("503").hasMessageContaining("is a witness");
-        JsonNode members = cluster.client("a").call("/v3/cluster/member/list", Map.of()).path("members");
+        JsonNode members =
+                cluster.client("a").call("/v3/cluster/member/list", Map.of()).path("members");
         assertThat(members).hasSize(3).allSatisfy(member -> {
             boolean isWitness = member.path("name").asText().equals(WITNESS);
             assertThat(member.path("isLearner").asBoolean()).isEqualTo(isWitness);

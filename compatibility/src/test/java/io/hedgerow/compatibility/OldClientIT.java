@@ -34,7 +34,9 @@ class OldClientIT {
             List<Group> groups = DiaryMember.PROTOCOLS.stream()
                     .map(protocol -> a.createGroup(
                                     protocol.toString(),
-                                    GroupOptions.of("diary").withProtocol(protocol).withReplicas(3))
+                                    GroupOptions.of("diary")
+                                            .withProtocol(protocol)
+                                            .withReplicas(3))
                             .join())
                     .toList();
             a.cluster().add("h", "h:7000", Member.Role.HOST).join();

@@ -12,7 +12,6 @@ import io.hedgerow.server.client.LevelCalls;
 import io.hedgerow.server.client.Login;
 import io.hedgerow.server.proto.KeyValue;
 import io.hedgerow.server.proto.RangeResponse;
-import io.hedgerow.testing.FreePorts;
 import io.hedgerow.testing.Program;
 import java.io.File;
 import java.io.IOException;

@@ -38,7 +38,8 @@ class TutorialIT {
             useTheInstalledJars(shell);
             for (MatchResult step : steps) {
                 String printed = shell.run(step.group(1));
-                if (step.group(2) != null) assertThat(printed.strip()).isEqualTo(step.group(2).strip());
+                if (step.group(2) != null)
+                    assertThat(printed.strip()).isEqualTo(step.group(2).strip());
             }
         }
         assertThat(dir.resolve("target/surefire-reports/boxoffice.SeatsTest.txt"))

@@ -112,7 +112,9 @@ public final class GroupOptions {
      * <p><b>Losing the zone stops the group.</b> If its disks are gone, so is every write that no learner had received.
      */
     public GroupOptions withHome(String zone) {
-        if (zone.isBlank() || zone.length() > MAX_ZONE_LENGTH || zone.codePoints().anyMatch(Character::isISOControl))
+        if (zone.isBlank()
+                || zone.length() > MAX_ZONE_LENGTH
+                || zone.codePoints().anyMatch(Character::isISOControl))
             throw new IllegalArgumentException("a zone must be 1 to " + MAX_ZONE_LENGTH + " printable characters");
         return with(new Layout(layout.replicas, zone, layout.commitQuorum));
     }

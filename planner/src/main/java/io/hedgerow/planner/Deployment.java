@@ -120,7 +120,11 @@ public final class Deployment {
     /** Lets this many voters decide a command, from 2 to a majority. Only the protocols with one leader can. */
     public Deployment withCommitQuorum(int voters) {
         return new Deployment(
-                network, replicaSites, clientShares, home, Quorums.committingOn(voters, quorums.voters()).commit());
+                network,
+                replicaSites,
+                clientShares,
+                home,
+                Quorums.committingOn(voters, quorums.voters()).commit());
     }
 
     /** The same sites and clients, with a voter at each site and majorities. */

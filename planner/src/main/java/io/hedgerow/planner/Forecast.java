@@ -311,7 +311,10 @@ public final class Forecast {
                 new Limit("pipeline window", pipeline.lengthenedBy(longer).capacity() / share),
                 new Limit(
                         "pipeline window",
-                        commandsIn(Assumptions.windowBytes(way(at, round), topology.quorums().voters())) / round / share),
+                        commandsIn(Assumptions.windowBytes(
+                                        way(at, round), topology.quorums().voters()))
+                                / round
+                                / share),
                 new Limit("memory budget", inMemory / round / share),
                 new Limit("replication window", replicationRate(at)));
         return Stream.concat(replicas.get(at).limits(), inFlight)

@@ -85,7 +85,10 @@ public final class LatencyTable {
         List<String> leftOut = new ArrayList<>();
         oneSided.forEach((site, shape) -> leftOut.add(site + " is left out: it " + shape + "."));
         return new Selection(
-                trips.sites().stream().filter(site -> !oneSided.containsKey(site)).toList(), leftOut);
+                trips.sites().stream()
+                        .filter(site -> !oneSided.containsKey(site))
+                        .toList(),
+                leftOut);
     }
 
     /** Keeps every candidate, and says of each that has gaps that no plan can use those pairs. */
@@ -95,7 +98,8 @@ public final class LatencyTable {
         for (int site : all) {
             List<Integer> gaps = gaps(site, all.subList(0, all.indexOf(site)));
             if (gaps.isEmpty()) continue;
-            leftOut.add("Sets that pair " + name(site) + " with " + list(gaps) + " are left out: no round trip is measured.");
+            leftOut.add("Sets that pair " + name(site) + " with " + list(gaps)
+                    + " are left out: no round trip is measured.");
         }
         return new Selection(candidates.sites(), leftOut);
     }
@@ -110,9 +114,12 @@ public final class LatencyTable {
         List<String> leftOut = new ArrayList<>(candidates.leftOut());
         while (true) {
             int worst = Collections.max(
-                    kept, Comparator.comparing((Integer site) -> gaps(site, kept).size()).thenComparing(site -> site));
+                    kept,
+                    Comparator.comparing((Integer site) -> gaps(site, kept).size())
+                            .thenComparing(site -> site));
             List<Integer> gaps = gaps(worst, kept);
-            if (gaps.isEmpty()) return new Selection(kept.stream().map(this::name).toList(), leftOut);
+            if (gaps.isEmpty())
+                return new Selection(kept.stream().map(this::name).toList(), leftOut);
             if (kept.size() <= FEWEST_WORTH_KEEPING) trips.requireMeasured(gaps.get(0), worst);
             leftOut.add(name(worst) + " is left out: it has no measured round trip to " + list(gaps) + ".");
             kept.remove(Integer.valueOf(worst));
@@ -120,7 +127,9 @@ public final class LatencyTable {
     }
 
     private List<Integer> indexes(Selection selection) {
-        return trips.select(selection.sites()).sites().stream().map(trips::indexOf).toList();
+        return trips.select(selection.sites()).sites().stream()
+                .map(trips::indexOf)
+                .toList();
     }
 
     private String list(List<Integer> sites) {

@@ -59,13 +59,13 @@ final class MatrixReader {
     private void readHeader() {
         Row header = sheet.header();
         String corner = SiteNames.key(header.cell(labelColumn));
-        boolean cornerLeftOut =
-                sheet.rows().stream().anyMatch(row -> SiteNames.key(sheet.label(row)).equals(corner))
-                        && header.cells().stream()
-                                        .map(SiteNames::key)
-                                        .filter(corner::equals)
-                                        .count()
-                                == 1;
+        boolean cornerLeftOut = sheet.rows().stream()
+                        .anyMatch(row -> SiteNames.key(sheet.label(row)).equals(corner))
+                && header.cells().stream()
+                                .map(SiteNames::key)
+                                .filter(corner::equals)
+                                .count()
+                        == 1;
         for (int column = 0; column < header.cells().size() + (cornerLeftOut ? 1 : 0); column++) {
             if (column == labelColumn) continue;
             int shift = cornerLeftOut && column > labelColumn ? 1 : 0;
@@ -146,7 +146,10 @@ final class MatrixReader {
         for (String column : names.list().subList(0, siteByColumn.size())) {
             String key = SiteNames.key(column);
             if (SiteNames.nearlyAlike(column, label)
-                    && sheet.rows().stream().map(sheet::label).map(SiteNames::key).noneMatch(key::equals)) {
+                    && sheet.rows().stream()
+                            .map(sheet::label)
+                            .map(SiteNames::key)
+                            .noneMatch(key::equals)) {
                 throw SiteNames.unknown(label, column);
             }
         }

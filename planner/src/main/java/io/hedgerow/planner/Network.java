@@ -32,8 +32,8 @@ public record Network(RoundTrips means, RoundTrips jitter) {
 
     RoundTrip between(int from, int to) {
         if (!jitter.measured(from, to)) {
-            throw new IllegalArgumentException("the jitter between '" + means.sites().get(from) + "' and '"
-                    + means.sites().get(to) + "' is missing");
+            throw new IllegalArgumentException("the jitter between '"
+                    + means.sites().get(from) + "' and '" + means.sites().get(to) + "' is missing");
         }
         return new RoundTrip(means.millis(from, to), jitter.millis(from, to));
     }

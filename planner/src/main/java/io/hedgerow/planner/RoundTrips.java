@@ -84,9 +84,7 @@ public final class RoundTrips {
         List<String> labels = sites().stream().map(RoundTrips::siteName).toList();
         StringBuilder text = new StringBuilder(line("ms", labels.stream()));
         for (int from = 0; from < size(); from++) {
-            text.append(line(
-                    labels.get(from),
-                    Arrays.stream(millis[from]).mapToObj(RoundTrips::cell)));
+            text.append(line(labels.get(from), Arrays.stream(millis[from]).mapToObj(RoundTrips::cell)));
         }
         return text.toString();
     }
@@ -127,8 +125,8 @@ public final class RoundTrips {
 
     void requireMeasured(int from, int to) {
         if (measured(from, to)) return;
-        throw new IllegalArgumentException("the round trip between '" + sites().get(from) + "' and '"
-                + sites().get(to) + "' is missing: its cells are empty or zero");
+        throw new IllegalArgumentException("the round trip between '" + sites().get(from) + "' and '" + sites().get(to)
+                + "' is missing: its cells are empty or zero");
     }
 
     /** Finds a site, or throws an {@link IllegalArgumentException} that suggests the nearest name. */

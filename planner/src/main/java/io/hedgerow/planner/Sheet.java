@@ -39,10 +39,12 @@ record Sheet(char delimiter, Row header, int labelColumn, List<Row> rows) {
         long mostMatches = 0;
         for (char delimiter : new char[] {',', ';', '\t', MARKDOWN}) {
             List<Row> rows = split(text, delimiter);
-            List<Map<Integer, String>> names = rows.stream().map(Sheet::namesByColumn).toList();
+            List<Map<Integer, String>> names =
+                    rows.stream().map(Sheet::namesByColumn).toList();
             for (int at = 0; at < Math.min(rows.size(), MAX_TITLE_ROWS + 1); at++) {
                 List<Row> below = rows.subList(at + 1, rows.size());
-                for (Map.Entry<Integer, Integer> column : matchesByColumn(names, at).entrySet()) {
+                for (Map.Entry<Integer, Integer> column :
+                        matchesByColumn(names, at).entrySet()) {
                     if (column.getValue() <= mostMatches) continue;
                     mostMatches = column.getValue();
                     best = new Sheet(delimiter, rows.get(at), column.getKey(), below);
@@ -69,8 +71,9 @@ record Sheet(char delimiter, Row header, int labelColumn, List<Row> rows) {
     /** How many of the header's names each column repeats. One that is its own heading does not count. */
     private static Map<Integer, Integer> matchesByColumn(List<Map<Integer, String>> names, int header) {
         Map<String, Set<Integer>> headings = new HashMap<>();
-        names.get(header).forEach((column, name) -> headings.computeIfAbsent(name, unused -> new HashSet<>())
-                .add(column));
+        names.get(header)
+                .forEach((column, name) -> headings.computeIfAbsent(name, unused -> new HashSet<>())
+                        .add(column));
         Map<Integer, Set<String>> found = new HashMap<>();
         for (Map<Integer, String> row : names.subList(header + 1, names.size())) {
             row.forEach((column, name) -> {

@@ -40,7 +40,8 @@ final class SiteNames {
         if (indexes.putIfAbsent(key(name), names.size()) != null) {
             throw new IllegalArgumentException("site " + quoted(name) + " is repeated");
         }
-        names.add(CONTROL.matcher(name).replaceAll(" ").replaceAll("\\p{Z}", " ").strip());
+        names.add(
+                CONTROL.matcher(name).replaceAll(" ").replaceAll("\\p{Z}", " ").strip());
     }
 
     List<String> list() {

@@ -54,7 +54,8 @@ final class Topology {
 
     /** Clients use their own site's replicas, or else spread over the nearest ones. */
     List<Integer> originsFor(int site) {
-        List<Integer> own = live().filter(replica -> isAt(replica, site)).boxed().toList();
+        List<Integer> own =
+                live().filter(replica -> isAt(replica, site)).boxed().toList();
         double shortest =
                 live().mapToDouble(replica -> fromSite(site, replica)).min().orElseThrow();
         return own.isEmpty()

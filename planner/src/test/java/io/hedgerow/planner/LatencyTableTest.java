@@ -34,7 +34,8 @@ class LatencyTableTest {
             """)
     void keepsWhatIsMeasuredAndSaysWhatIsNot(String lines, String leftOut) throws IOException {
         LatencyTable table = read(lines.replace("n a", "NA"));
-        assertThat(table.withoutGaps(table.listed())).isEqualTo(new Selection(List.of("A", "B", "C"), List.of(leftOut)));
+        assertThat(table.withoutGaps(table.listed()))
+                .isEqualTo(new Selection(List.of("A", "B", "C"), List.of(leftOut)));
         assertThat(table.trips().select(List.of("A", "B", "C")).complete().csv())
                 .contains("A,0.000,10.000,20.000", "C,20.000,30.000,0.000");
     }

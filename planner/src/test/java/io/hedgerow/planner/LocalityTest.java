@@ -41,7 +41,8 @@ class LocalityTest {
         List<Loss> losses = plan(FIVE.withHome("b", 5, 1)).recommended().losses();
         assertThat(losses).map(Loss::site).containsExactly("b", "a", "c", "d", "e");
         assertThat(losses.get(0).recovery()).isEmpty();
-        assertThat(losses.subList(1, 5)).allMatch(loss -> loss.recovery().orElseThrow().pauseMs() == 0);
+        assertThat(losses.subList(1, 5))
+                .allMatch(loss -> loss.recovery().orElseThrow().pauseMs() == 0);
     }
 
     @Test
@@ -50,16 +51,19 @@ class LocalityTest {
         Deployment alone = Deployment.of(line(0, 2, 4, 6), List.of("a")).withHome("a", 3, 0.4);
         Deployment copied = Deployment.of(line(0, 2, 4, 6), List.of("a", "b", "c", "d"), Map.of("a", 1.0))
                 .withHome("a", 3, 0.4);
-        assertThat(Stream.of(alone, copied).map(each -> Math.round(Plan.of(each, large, Assumptions.DEFAULT)
-                        .forecast(Design.RAFT, "a")
-                        .capacityPerS())))
+        assertThat(Stream.of(alone, copied)
+                        .map(each -> Math.round(Plan.of(each, large, Assumptions.DEFAULT)
+                                .forecast(Design.RAFT, "a")
+                                .capacityPerS())))
                 .containsExactly(125_000L / 2, Math.round(125_000 / 3.0));
     }
 
     @Test
     void aCommitQuorumOfTwoWaitsForTheNearestVoterAndElectsWithFour() {
         Plan plan = plan(FIVE.withCommitQuorum(2));
-        assertThat(plan.options()).map(option -> option.forecast().design()).containsOnly(Design.QUEPAXA, Design.MULTI_PAXOS, Design.RAFT);
+        assertThat(plan.options())
+                .map(option -> option.forecast().design())
+                .containsOnly(Design.QUEPAXA, Design.MULTI_PAXOS, Design.RAFT);
         Option raft = best(plan, Design.RAFT);
         assertThat(raft.forecast().leader()).contains("b");
         assertThat(raft.forecast().networkMs()).isCloseTo((20 + 40 + 80 + 180) / 5.0 + 20, within(1e-9));
@@ -78,7 +82,8 @@ class LocalityTest {
 
     @ParameterizedTest
     @CsvSource({"5, 2, 4, 1", "5, 3, 3, 2", "4, 2, 3, 1", "4, 3, 3, 1", "7, 3, 5, 2", "2, 2, 2, 0"})
-    void aRecoveryQuorumMeetsEveryCommitQuorumAndIsAtLeastAMajority(int voters, int commit, int recovery, int survived) {
+    void aRecoveryQuorumMeetsEveryCommitQuorumAndIsAtLeastAMajority(
+            int voters, int commit, int recovery, int survived) {
         Quorums quorums = Quorums.committingOn(commit, voters);
         assertThat(List.of(quorums.recovery(), quorums.failuresSurvived())).containsExactly(recovery, survived);
     }

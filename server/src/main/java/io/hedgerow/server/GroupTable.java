@@ -39,7 +39,9 @@ public record GroupTable(Map<State, Integer> states, int found, int before, List
         private boolean matches(Placement group) {
             return text.isEmpty()
                     || group.group().toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT))
-                    || text.toUpperCase(Locale.ROOT).replace(' ', '_').startsWith(group.state().name())
+                    || text.toUpperCase(Locale.ROOT)
+                            .replace(' ', '_')
+                            .startsWith(group.state().name())
                     || group.home().equals(text)
                     || Stream.of(group.voters(), group.learners(), group.leaving())
                             .anyMatch(members -> members.contains(text));

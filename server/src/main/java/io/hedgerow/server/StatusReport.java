@@ -120,7 +120,8 @@ public record StatusReport(
                         member.zone(),
                         member.role().name().toLowerCase(Locale.ROOT),
                         member.role() == Member.Role.LEARNER,
-                        group.voters().contains(member.name()) || group.learners().contains(member.name()),
+                        group.voters().contains(member.name())
+                                || group.learners().contains(member.name()),
                         member.started(),
                         member.reachable(),
                         member.roundTrip().toNanos() / 1e6,

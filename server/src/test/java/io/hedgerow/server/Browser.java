@@ -105,9 +105,8 @@ final class Browser implements AutoCloseable {
     void photograph(String name) throws Exception {
         String folder = System.getProperty("screenshots");
         if (folder == null) return;
-        String picture = devTools("Page.captureScreenshot", Map.of())
-                .path("data")
-                .asText();
+        String picture =
+                devTools("Page.captureScreenshot", Map.of()).path("data").asText();
         Files.write(
                 Files.createDirectories(Path.of(folder)).resolve(name + ".png"),
                 Base64.getDecoder().decode(picture));

@@ -56,7 +56,8 @@ final class MadeUpCluster implements AutoCloseable {
         if (target.path().equals("/status.json")) {
             Map<String, List<String>> query = target.parameters();
             var search = new GroupTable.Search(
-                    query.get("groups").get(0), Integer.parseInt(query.get("skip").get(0)));
+                    query.get("groups").get(0),
+                    Integer.parseInt(query.get("skip").get(0)));
             return StatusPage.json(report(), search);
         }
         String file = target.path().equals("/") ? "status.html" : target.path().substring(1);

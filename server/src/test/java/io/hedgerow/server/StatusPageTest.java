@@ -70,8 +70,8 @@ class StatusPageTest {
         browser.click("#keys button");
         browser.awaitText("#entry-value", "^<b>bold</b>$");
         assertThat(browser.count("img, b")).isZero();
-        assertThat(browser.evaluate("performance.getEntriesByType('resource').every(e => e.name.startsWith('"
-                        + dev.url() + "/'))"))
+        assertThat(browser.evaluate(
+                        "performance.getEntriesByType('resource').every(e => e.name.startsWith('" + dev.url() + "/'))"))
                 .isEqualTo("true");
     }
 
@@ -234,7 +234,9 @@ class StatusPageTest {
             browser.awaitText("#health", "^Degraded: 199 of 200 up, node-1 leads$");
             assertThat(browser.text("#trouble")).contains("node-150 is out of reach", "149 groups are short");
             assertThat(browser.text("#zones")).contains("east: 66 of 67 up", MadeUpCluster.MARKUP + ": 66 of 66 up");
-            assertThat(browser.text("#members")).startsWith("node-150").containsPattern("node-4\\s+witness\\s+up, but idle");
+            assertThat(browser.text("#members"))
+                    .startsWith("node-150")
+                    .containsPattern("node-4\\s+witness\\s+up, but idle");
             assertThat(browser.text("#group-states")).contains("short of replicas: 149", "moving: 1", "settled: 9,850");
             assertThat(browser.text("#groups tr")).contains("short of replicas", "node-150 (east, down)");
             assertThat(browser.count("tbody tr")).isEqualTo(20);

@@ -213,7 +213,10 @@ public final class SimulatedMember {
 
     private NodeRuntime startWithLog(SimulatedProcess on, Tap tap) throws IOException {
         LogStore log = new SegmentedLog(
-                on.disk(), cluster.settings.segmentBytes, on.background(), on.random().nextLong());
+                on.disk(),
+                cluster.settings.segmentBytes,
+                on.background(),
+                on.random().nextLong());
         NodeRuntime running = NodeRuntime.start(nodeSettings(on), on, tap.around(log), on.transport(), tap::algorithm);
         if (cluster.servesClients) serveClients(running, on);
         return running;

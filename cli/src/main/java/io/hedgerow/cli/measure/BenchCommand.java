@@ -40,7 +40,10 @@ public final class BenchCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--protocol", paramLabel = "P", description = "quepaxa, multi-paxos, raft, mencius, rabia or epaxos.")
+    @Option(
+            names = "--protocol",
+            paramLabel = "P",
+            description = "quepaxa, multi-paxos, raft, mencius, rabia or epaxos.")
     private Protocol protocol = Protocol.QUEPAXA;
 
     @Option(names = "--replicas", paramLabel = "N", description = "How many replicas, up to 13.")

@@ -58,7 +58,8 @@ final class CapacityCommand implements Callable<Integer> {
         for (int size : sizes) {
             Capacity result = Capacity.measure(protocol, size, outstanding, window, seed);
             results.add(result);
-            double ratio = (double) result.commandsPerS() / (double) Math.max(1, results.get(0).commandsPerS());
+            double ratio = (double) result.commandsPerS()
+                    / (double) Math.max(1, results.get(0).commandsPerS());
             spec.commandLine().getOut().println(json ? asJson(result, ratio) : asText(result, ratio));
         }
         return results.stream().allMatch(result -> result.errors() == 0) ? ExitCode.OK : ExitCode.SOFTWARE;

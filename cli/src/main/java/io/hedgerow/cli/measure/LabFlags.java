@@ -121,8 +121,8 @@ final class LabFlags {
         if (!sites.isEmpty()) return Optional.of(table.trips().select(sites).complete());
         LatencyTable.Selection measured = table.withoutGaps(table.listed());
         if (measured.sites().size() > LabOptions.MAX_SITES) {
-            throw new IllegalArgumentException(matrix + " has " + measured.sites().size() + " sites: choose at most "
-                    + LabOptions.MAX_SITES + " with --sites");
+            throw new IllegalArgumentException(matrix + " has "
+                    + measured.sites().size() + " sites: choose at most " + LabOptions.MAX_SITES + " with --sites");
         }
         measured.leftOut().forEach(spec.commandLine().getErr()::println);
         return Optional.of(table.trips().select(measured.sites()));

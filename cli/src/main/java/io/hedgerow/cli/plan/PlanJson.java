@@ -63,9 +63,11 @@ final class PlanJson {
 
     private static void describe(Deployment deployment, ObjectNode json) {
         json.putNull("home");
-        deployment.home().ifPresent(home -> json.putObject("home")
-                .put("site", home.site())
-                .put("round_trip_ms", rounded(home.roundTripMs())));
+        deployment
+                .home()
+                .ifPresent(home -> json.putObject("home")
+                        .put("site", home.site())
+                        .put("round_trip_ms", rounded(home.roundTripMs())));
         Quorums quorums = deployment.quorums();
         json.put("voters", quorums.voters())
                 .put("commit_quorum", quorums.commit())

@@ -41,14 +41,17 @@ record PlanLocality(Plan plan, Forecast plain) {
         plan.deployment()
                 .home()
                 .ifPresent(home -> paragraphs.add("The home is " + home.site() + ", where all " + home.voters()
-                        + " voters are, " + PlanSummary.figure(home.roundTripMs(), 3) + " ms apart. The other sites keep"
+                        + " voters are, " + PlanSummary.figure(home.roundTripMs(), 3)
+                        + " ms apart. The other sites keep"
                         + " copies and take calls. Losing the home stops the group, and if its disks are gone, so are the"
                         + " writes that no other site had received."));
         if (plan.deployment().hasCommitQuorum()) {
             paragraphs.add("A write commits on " + quorums.commit() + " of " + quorums.voters() + " voters, so it may"
-                    + " have only that many copies, and a new leader needs " + quorums.recovery() + ". The group survives"
+                    + " have only that many copies, and a new leader needs " + quorums.recovery()
+                    + ". The group survives"
                     + " the failure of " + quorums.failuresSurvived() + " of them, against "
-                    + (quorums.voters() - quorums.majority()) + " with majorities. Mencius, Rabia and EPaxos cannot have"
+                    + (quorums.voters() - quorums.majority())
+                    + " with majorities. Mencius, Rabia and EPaxos cannot have"
                     + " a commit quorum.");
         }
         paragraphs.add("Below, the best option stands beside a plain group, which has a voter at each site and"

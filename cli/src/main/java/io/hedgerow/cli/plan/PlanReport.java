@@ -59,7 +59,10 @@ final class PlanReport {
         report.heading("Latency against load")
                 .paragraph("Each curve rises to a cross at the load that saturates its cluster. Where a window or a"
                         + " budget sets that limit, and not a queue, the curve is flat until then.")
-                .chart(chart("Each protocol with its best leader", best, forecast -> forecast.design().toString()));
+                .chart(chart(
+                        "Each protocol with its best leader",
+                        best,
+                        forecast -> forecast.design().toString()));
         Design design = plan.recommended().forecast().design();
         if (summary.leaderMatters(design)) {
             List<Option> leaders = plan.options().stream()
@@ -75,7 +78,8 @@ final class PlanReport {
         }
         add(report.heading("Round trips between replicas"), roundTrips());
         List<List<String>> costs = plan.assumptions().costs().byName().entrySet().stream()
-                .map(cost -> List.of(cost.getKey(), PlanSummary.figure(cost.getValue(), 4) + " " + unitOf(cost.getKey())))
+                .map(cost ->
+                        List.of(cost.getKey(), PlanSummary.figure(cost.getValue(), 4) + " " + unitOf(cost.getKey())))
                 .toList();
         return report.heading("Machine costs").table(List.of("Cost", "Value"), costs);
     }

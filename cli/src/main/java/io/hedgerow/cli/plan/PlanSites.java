@@ -47,7 +47,8 @@ final class PlanSites {
     @Option(
             names = "--lan-rtt",
             paramLabel = "MS",
-            description = "The round trip on the LAN, or in the home. Default: " + LAN_ROUND_TRIP_MS + ", or the matrix's diagonal.")
+            description = "The round trip on the LAN, or in the home. Default: " + LAN_ROUND_TRIP_MS
+                    + ", or the matrix's diagonal.")
     private @Nullable Double lanRoundTrip;
 
     @Option(names = "--jitter", paramLabel = "MS", description = "Every round trip's standard deviation. Default: 0.")

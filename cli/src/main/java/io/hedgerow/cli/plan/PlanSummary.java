@@ -89,10 +89,7 @@ record PlanSummary(Plan plan, List<String> leftOut) {
     }
 
     private static List<String> figures(Option option) {
-        return List.of(
-                millis(option.forecast().networkMs()),
-                latency(option.outcome()),
-                capacity(option.forecast()));
+        return List.of(millis(option.forecast().networkMs()), latency(option.outcome()), capacity(option.forecast()));
     }
 
     Table ranking() {
@@ -108,15 +105,15 @@ record PlanSummary(Plan plan, List<String> leftOut) {
                         && forecast.design().hasOneLeader()
                         && plan.deployment().home().isEmpty()
                         && option.losses().size() > 1;
-                List<String> row = new ArrayList<>(List.of(String.valueOf(rows.size() + 1), forecast.design().toString()));
+                List<String> row = new ArrayList<>(List.of(
+                        String.valueOf(rows.size() + 1), forecast.design().toString()));
                 row.add(leader(forecast) + (standsForAll ? " or any other" : ""));
                 row.addAll(figures(option));
                 row.add(forecast.bottleneck());
                 rows.add(row);
             }
         }
-        return new Table(
-                List.of("#", "Protocol", "Leader", "Network", "Latency", "Capacity", "Bottleneck"), rows);
+        return new Table(List.of("#", "Protocol", "Leader", "Network", "Latency", "Capacity", "Bottleneck"), rows);
     }
 
     Table losses(Option option) {
@@ -174,7 +171,8 @@ record PlanSummary(Plan plan, List<String> leftOut) {
         String premise = share == 1
                 ? "EPaxos is modelled with all commands in conflict, as they are unless the state machine declares"
                         + " otherwise; --conflict-rate changes that."
-                : "EPaxos is modelled with " + figure(100 * share, 3) + "% of commands on one key and the rest on keys of"
+                : "EPaxos is modelled with " + figure(100 * share, 3)
+                        + "% of commands on one key and the rest on keys of"
                         + " their own. That needs a state machine that declares its conflicts, and out-of-order commit.";
         return epaxos.outcome().latencyMs().isEmpty()
                 ? premise
@@ -207,7 +205,10 @@ record PlanSummary(Plan plan, List<String> leftOut) {
                 ? String.format(
                         Locale.ROOT,
                         "%+,.3f" + MS,
-                        Math.round(1e3 * (after.latencyMs().getAsDouble() - before.latencyMs().getAsDouble())) / 1e3)
+                        Math.round(1e3
+                                        * (after.latencyMs().getAsDouble()
+                                                - before.latencyMs().getAsDouble()))
+                                / 1e3)
                 : "-";
     }
 

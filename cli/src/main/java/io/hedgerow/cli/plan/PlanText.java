@@ -25,8 +25,9 @@ final class PlanText {
     static String of(PlanSummary summary, List<Path> files) {
         Plan.Option best = summary.plan().recommended();
         List<String> parts = new ArrayList<>();
-        parts.add(wrapped(Stream.concat(Stream.of(summary.verdict(), summary.setting()), summary.leftOutBriefly().stream())
-                .toList()));
+        parts.add(wrapped(
+                Stream.concat(Stream.of(summary.verdict(), summary.setting()), summary.leftOutBriefly().stream())
+                        .toList()));
         parts.add(aligned(summary.ranking()));
         PlanLocality.of(summary.plan()).ifPresent(locality -> {
             parts.add(wrapped(locality.paragraphs()));

@@ -47,7 +47,8 @@ public final class DevCommand implements Callable<Integer> {
     @Option(
             names = "--protocol",
             paramLabel = "PROTOCOL",
-            description = "What a new cluster starts with: quepaxa (default), multi-paxos, raft, mencius, rabia or epaxos.")
+            description =
+                    "What a new cluster starts with: quepaxa (default), multi-paxos, raft, mencius, rabia or epaxos.")
     private Protocol protocol = Protocol.QUEPAXA;
 
     @Option(

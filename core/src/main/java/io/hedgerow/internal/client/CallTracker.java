@@ -174,7 +174,11 @@ final class CallTracker implements Call.Sender {
                 }
                 case ELSEWHERE -> {
                     call.route.learn(Replicas.read(in));
-                    rejected(call, from, Reason.TIMED_OUT, "no member that was asked has a working replica of the group");
+                    rejected(
+                            call,
+                            from,
+                            Reason.TIMED_OUT,
+                            "no member that was asked has a working replica of the group");
                 }
             }
         } catch (MalformedException e) {

@@ -106,7 +106,8 @@ final class DirectLine implements FramedStream.Handler, Attempts.Line {
             if (!attempts.isEmpty()) dial();
         } else if (!connected || pinging) {
             long patience = connected ? SILENT_TICKS + open.heldBytes() / BYTES_PER_TICK : GREETING_TICKS;
-            if (++open.silentTicks > patience) open.close(connected ? "it has stopped answering" : "it does not answer");
+            if (++open.silentTicks > patience)
+                open.close(connected ? "it has stopped answering" : "it does not answer");
         } else if (++ticksSincePing >= TICKS_PER_PING && !isIdle() && (busy || ticksSincePing >= IDLE_TICKS / 2)) {
             ping();
         }
@@ -142,7 +143,8 @@ final class DirectLine implements FramedStream.Handler, Attempts.Line {
         long number = in.varint();
         Answer answer = in.choice(Answer.ALL);
         if (!connected) {
-            if (number != 0 || answer != Answer.DONE) Objects.requireNonNull(stream).close("it refuses connections");
+            if (number != 0 || answer != Answer.DONE)
+                Objects.requireNonNull(stream).close("it refuses connections");
             else greeted(Greeting.read(in));
         } else if (number != 0) {
             attempts.answered(number, answer, in);
@@ -200,7 +202,8 @@ final class DirectLine implements FramedStream.Handler, Attempts.Line {
     private void ping() {
         TreeSet<Long> overdue = new TreeSet<>();
         for (Call call : overdueCalls()) overdue.add(call.route.group());
-        List<Long> named = Stream.concat(overdue.tailSet(lastNamed, false).stream(), overdue.headSet(lastNamed, true).stream())
+        List<Long> named = Stream.concat(
+                        overdue.tailSet(lastNamed, false).stream(), overdue.headSet(lastNamed, true).stream())
                 .limit(Op.MAX_PINGED_GROUPS)
                 .toList();
         if (!named.isEmpty()) lastNamed = named.get(named.size() - 1);

@@ -27,7 +27,8 @@ final class MainRoute implements Call.Route, Uplink.Listener {
 
     void start() {
         loop.schedule(CallTracker.TICK_NANOS, this::start);
-        uplink.tick(attempts.sent().stream().findFirst().map(call -> call.number).orElse(0L));
+        uplink.tick(
+                attempts.sent().stream().findFirst().map(call -> call.number).orElse(0L));
     }
 
     void close() {

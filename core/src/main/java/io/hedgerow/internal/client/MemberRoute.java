@@ -112,7 +112,8 @@ final class MemberRoute implements Call.Route {
 
     private List<String> candidates() {
         Replicas listed = whereabouts.replicasOf(group.id());
-        if (listed == null) throw new RejectedException(Reason.STOPPED, "group '" + group.name() + "' has been deleted");
+        if (listed == null)
+            throw new RejectedException(Reason.STOPPED, "group '" + group.name() + "' has been deleted");
         List<String> members = new ArrayList<>(listed.orNewer(heard).members());
         boolean own = members.remove(self);
         if (own || members.isEmpty()) members.add(whereabouts.serves(group.id()) ? 0 : members.size(), self);

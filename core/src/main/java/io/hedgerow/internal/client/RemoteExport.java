@@ -113,7 +113,8 @@ final class RemoteExport implements Call.Route {
 
     private ReplicaExport.Piece readPiece(Decoder in) {
         ReplicaExport.Piece piece = ReplicaExport.Piece.read(in);
-        if (piece.isReady() && release == null) release = Objects.requireNonNull(line).hold();
+        if (piece.isReady() && release == null)
+            release = Objects.requireNonNull(line).hold();
         return piece;
     }
 

@@ -194,7 +194,10 @@ final class RemoteGroup implements ServedGroup {
     public CompletableFuture<Void> switchProtocol(Protocol protocol) {
         int index = ProtocolNumbers.of(protocol);
         return caller.callAtLevel(
-                Codecs.levelOf(protocol), Op.SWITCH_PROTOCOL, out -> info.address(out).u8(index), Caller::nothing);
+                Codecs.levelOf(protocol),
+                Op.SWITCH_PROTOCOL,
+                out -> info.address(out).u8(index),
+                Caller::nothing);
     }
 
     @Override

@@ -90,8 +90,7 @@ final class RequestHandler {
             case SKIP_COMMAND -> done(node.skipCommand(in.string(), in.varint()));
             case LIST_GROUPS -> giveAll(CompletableFuture.completedFuture(node.groups()), Codecs::writeString);
             case LIST_MEMBERS -> give(cluster.freshMembers(), (all, out) -> MemberCodec.writeAll(all, level, out));
-            case ADD_MEMBER ->
-                added(cluster.add(in.string(), in.string(), in.choice(MemberCodec.ROLES)), level);
+            case ADD_MEMBER -> added(cluster.add(in.string(), in.string(), in.choice(MemberCodec.ROLES)), level);
             case REPLACE_MEMBER -> added(cluster.replace(in.string(), in.string(), in.string()), level);
             case PROMOTE_MEMBER -> done(cluster.promote(in.string()));
             case REMOVE_MEMBER -> done(cluster.remove(in.string()));
@@ -255,13 +254,15 @@ final class RequestHandler {
     /** An export that has begun goes on from its open file, even if the replica is dropped. */
     private CompletableFuture<Encoder> export(
             Visitor caller, long group, String name, long id, long leastPosition, long offset) {
-        if (!caller.direct) throw new RejectedException(Reason.CONFLICT, "group '" + name + "' is exported only to members");
+        if (!caller.direct)
+            throw new RejectedException(Reason.CONFLICT, "group '" + name + "' is exported only to members");
         if (offset == Visitor.END_OF_EXPORT) {
             caller.endExport(id);
             return CompletableFuture.completedFuture(new Encoder(0));
         }
         if (offset == 0) {
-            GroupHandle own = node.whereabouts().serves(group) ? node.whereabouts().ownReplica(group) : null;
+            GroupHandle own =
+                    node.whereabouts().serves(group) ? node.whereabouts().ownReplica(group) : null;
             if (own == null) return CompletableFuture.failedFuture(new Elsewhere(replicasOf(group)));
             caller.beginExport(id, () -> own.export(leastPosition));
         }
@@ -278,7 +279,9 @@ final class RequestHandler {
                     id,
                     own == null
                             ? CompletableFuture.completedFuture(false)
-                            : own.status().handle((status, failure) -> failure == null && status.state().serves()));
+                            : own.status()
+                                    .handle((status, failure) ->
+                                            failure == null && status.state().serves()));
         }
         return CompletableFuture.allOf(fit.values().toArray(CompletableFuture[]::new))
                 .thenApply(all -> new Encoder()

@@ -133,13 +133,17 @@ public final class DirectoryCalls implements Cluster {
     /** Gives a group another home, or none if the zone is empty. It completes when the group's votes are there. */
     public CompletableFuture<Void> moveHome(long id, String zone) {
         if (!zone.isEmpty()) Names.checkZone(zone);
-        return call("moving a group's home", call -> unlessRefused(call, () -> checkLevel("a home zone"), () -> {
-            Definition group = existing(id);
-            if (zone.isEmpty() && !group.isPlaced() && directory.membership().witness() != null)
-                checkBearsWitness(group);
-            Encoder command = Op.HOME.begin().string(group.name()).varint(id).string(zone);
-            change(call, command, done -> call.when(() -> hasArrived(id), () -> call.succeed(null)));
-        }));
+        return call(
+                "moving a group's home",
+                call -> unlessRefused(call, () -> checkLevel("a home zone"), () -> {
+                    Definition group = existing(id);
+                    if (zone.isEmpty()
+                            && !group.isPlaced()
+                            && directory.membership().witness() != null) checkBearsWitness(group);
+                    Encoder command =
+                            Op.HOME.begin().string(group.name()).varint(id).string(zone);
+                    change(call, command, done -> call.when(() -> hasArrived(id), () -> call.succeed(null)));
+                }));
     }
 
     @Override
@@ -195,20 +199,23 @@ public final class DirectoryCalls implements Cluster {
 
     @Override
     public CompletableFuture<Void> promote(String name) {
-        return call("promoting '" + name + "'", call -> afterBarrier(call, () -> {
-            if (lacksSomeGroups()) {
-                throw new RejectedException(
-                        Reason.CONFLICT, "a host cannot see when '" + name + "' votes in every group; ask a voter");
-            }
-            change(call, Op.PROMOTE.begin().string(name), id -> {
-                long member = directory.membership().require(name).storageId();
-                awaitGroups(
-                        call,
-                        (plan, current) -> !plan.voters().contains(member)
-                                || current.voters().members().contains(member),
-                        () -> true);
-            });
-        }));
+        return call(
+                "promoting '" + name + "'",
+                call -> afterBarrier(call, () -> {
+                    if (lacksSomeGroups()) {
+                        throw new RejectedException(
+                                Reason.CONFLICT,
+                                "a host cannot see when '" + name + "' votes in every group; ask a voter");
+                    }
+                    change(call, Op.PROMOTE.begin().string(name), id -> {
+                        long member = directory.membership().require(name).storageId();
+                        awaitGroups(
+                                call,
+                                (plan, current) -> !plan.voters().contains(member)
+                                        || current.voters().members().contains(member),
+                                () -> true);
+                    });
+                }));
     }
 
     @Override
@@ -259,13 +266,18 @@ public final class DirectoryCalls implements Cluster {
         Names.checkAddress(address);
         Encoder command = Membership.writeRole(role, Op.ADD.begin().string(name).string(address))
                 .string(replaces);
-        return call(what, call -> unlessRefused(call, () -> checkRole(role), () -> change(call, command, id -> {
-            Member unstarted = new Member(id, name, address, role, false, false, Duration.ZERO);
-            call.succeed(members().stream()
-                    .filter(member -> member.id() == id)
-                    .findFirst()
-                    .orElse(unstarted));
-        })));
+        return call(
+                what,
+                call -> unlessRefused(
+                        call,
+                        () -> checkRole(role),
+                        () -> change(call, command, id -> {
+                            Member unstarted = new Member(id, name, address, role, false, false, Duration.ZERO);
+                            call.succeed(members().stream()
+                                    .filter(member -> member.id() == id)
+                                    .findFirst()
+                                    .orElse(unstarted));
+                        })));
     }
 
     private Member describe(Seat seat) {

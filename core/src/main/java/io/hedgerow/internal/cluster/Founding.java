@@ -177,7 +177,8 @@ public final class Founding {
         String zone = zoneAt(level, settings.zone());
         byName.put(
                 self.name(),
-                new Roster.Founder(self.name(), self.storageId(), settings.advertisedAddress(), zone, settings.witness()));
+                new Roster.Founder(
+                        self.name(), self.storageId(), settings.advertisedAddress(), zone, settings.witness()));
         for (Hello other : others) byName.put(other.name(), founderAt(level, other));
         long restoredAt =
                 others.stream().map(other -> other.seed().restoredAt()).reduce(seed.restoredAt(), Math::max);

@@ -134,12 +134,14 @@ public final class HealthCheck {
     private List<String> warnings() {
         List<String> warnings = new ArrayList<>();
         if (degradedReplicas() > 0) {
-            warnings.add("groups run on half of their voters, by leave of the witness, and stop if that half is lost too");
+            warnings.add(
+                    "groups run on half of their voters, by leave of the witness, and stop if that half is lost too");
         }
         List<String> keepingDoubt = groups.keepingDoubt();
         if (!keepingDoubt.isEmpty()) {
-            warnings.add("this member gets no new replica, and counts toward no removal, until these groups have readmitted it: "
-                    + keepingDoubt.subList(0, Math.min(keepingDoubt.size(), MOST_GROUPS_NAMED)));
+            warnings.add(
+                    "this member gets no new replica, and counts toward no removal, until these groups have readmitted it: "
+                            + keepingDoubt.subList(0, Math.min(keepingDoubt.size(), MOST_GROUPS_NAMED)));
         }
         placements.list().stream()
                 .filter(group -> group.replicas() > 0 || !group.home().isEmpty())

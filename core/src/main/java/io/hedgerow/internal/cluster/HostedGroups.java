@@ -148,9 +148,9 @@ public final class HostedGroups {
         }
         // A group that is being dropped may be opened again afterwards, and must then still find the doubt.
         if (knowsAllOlderThanDoubt == doubt && clearedDoubt != doubt && disposal.isIdle()) {
-            shards.ask(HostedGroups::uncleared, ids -> keepingDoubt = ids.stream()
-                    .flatMap(List::stream)
-                    .toList());
+            shards.ask(
+                    HostedGroups::uncleared,
+                    ids -> keepingDoubt = ids.stream().flatMap(List::stream).toList());
             shards.ask(shard -> shard.isClearedOf(doubt), answers -> {
                 if (!answers.contains(false)) clearedDoubt = doubt;
             });

@@ -50,7 +50,6 @@ public final class MembershipUpkeep {
      */
     private final Map<Long, Watch> watches = new HashMap<>();
 
-
     /** For each member, the zone that the directory has refused it, so that this is asked and logged once. */
     private final Map<Long, String> refusedZones = new HashMap<>();
 
@@ -119,7 +118,11 @@ public final class MembershipUpkeep {
         if (seat.zone().equals(zone) || directory.level() < Levels.SECOND || errand.isBusy()) return;
         if (zone.equals(refusedZones.get(seat.storageId()))) return;
         if (!seat.zone().isEmpty())
-            LOG.warn("'{}' was in the zone '{}' and now gives '{}', so replicas may move", seat.name(), seat.zone(), zone);
+            LOG.warn(
+                    "'{}' was in the zone '{}' and now gives '{}', so replicas may move",
+                    seat.name(),
+                    seat.zone(),
+                    zone);
         errand.submit(Op.ZONE.begin().i64(seat.storageId()).string(zone), refusal -> {
             refusedZones.put(seat.storageId(), zone);
             meters.count("member.zone_refused");
@@ -162,7 +165,8 @@ public final class MembershipUpkeep {
         if (directory.level() >= Levels.SECOND) vouch.string(newcomer.hello().zone());
         errand.submit(vouch, refusal -> {
             if (refusal.reason() == Reason.FORBIDDEN)
-                newcomer.dismiss("it cannot join in the zone '" + newcomer.hello().zone() + "': " + refusal.getMessage());
+                newcomer.dismiss(
+                        "it cannot join in the zone '" + newcomer.hello().zone() + "': " + refusal.getMessage());
         });
     }
 
@@ -205,7 +209,10 @@ public final class MembershipUpkeep {
                         .allMatch(group -> group.isPlaced()
                                 ? !group.assignment().holds(leaver)
                                 : membership.isHost(leaver)
-                                        || hasLeft(leaver, group.id(), membership.planOf(group).version()));
+                                        || hasLeft(
+                                                leaver,
+                                                group.id(),
+                                                membership.planOf(group).version()));
     }
 
     private boolean hasLeft(long leaver, long group, long planVersion) {

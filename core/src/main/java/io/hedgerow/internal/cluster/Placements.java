@@ -31,7 +31,8 @@ public final class Placements {
     private final long self;
     private final Duration repairAfter;
 
-    public Placements(DirectoryView directory, HostedGroups groups, PeerGauges gauges, long self, long repairAfterNanos) {
+    public Placements(
+            DirectoryView directory, HostedGroups groups, PeerGauges gauges, long self, long repairAfterNanos) {
         this.directory = directory;
         this.groups = groups;
         this.gauges = gauges;
@@ -102,7 +103,9 @@ public final class Placements {
 
     private long count(Placement.State state) {
         if (!directory.isReplayed()) return 0;
-        return directory.groups().stream().filter(group -> stateOf(group) == state).count();
+        return directory.groups().stream()
+                .filter(group -> stateOf(group) == state)
+                .count();
     }
 
     private Placement.State stateOf(Definition group) {
@@ -137,7 +140,8 @@ public final class Placements {
             if (!absent.isEmpty()) detail.add(names(absent) + " cannot be reached");
             detail.add(outlook(group, state, names(joining), candidates, paused));
         } else if (isAwayFromHome(group)) {
-            detail.add("its home has fewer than " + Membership.HOME_VOTERS + " voters, so all the cluster's voters vote");
+            detail.add(
+                    "its home has fewer than " + Membership.HOME_VOTERS + " voters, so all the cluster's voters vote");
         }
         return new Placement(
                 group.name(),
@@ -170,9 +174,11 @@ public final class Placements {
                 .filter(member -> !isUp(member))
                 .findFirst()
                 .orElseGet(() -> misplaced(group));
-        List<Long> others = now.voters().stream().filter(member -> member != going).toList();
+        List<Long> others =
+                now.voters().stream().filter(member -> member != going).toList();
         if (!candidates.hasRoom(others, home))
-            return "no other voter or host" + (home.isEmpty() ? "" : " in its home '" + home + "'") + " is up to take a replica";
+            return "no other voter or host" + (home.isEmpty() ? "" : " in its home '" + home + "'")
+                    + " is up to take a replica";
         return going == Host.NOBODY || isUp(going) || directory.membership().isRetiring(going)
                 ? "a replica is waiting for its turn to move"
                 : "a replica is rebuilt elsewhere, in its turn, after " + repairAfter.toSeconds() + " s of silence";
@@ -205,7 +211,9 @@ public final class Placements {
 
     private @Nullable Configuration configurationOf(Definition group) {
         LocalGroup local = groups.byId(group.id());
-        return local == null || local.replica().isStopped() ? null : local.replica().lastConfiguration();
+        return local == null || local.replica().isStopped()
+                ? null
+                : local.replica().lastConfiguration();
     }
 
     private List<String> names(List<Long> members) {
@@ -213,7 +221,9 @@ public final class Placements {
         return members.stream()
                 .map(member -> {
                     Seat seat = membership.seatOf(member);
-                    return seat != null ? seat.name() : membership.retired().getOrDefault(member, Long.toHexString(member));
+                    return seat != null
+                            ? seat.name()
+                            : membership.retired().getOrDefault(member, Long.toHexString(member));
                 })
                 .toList();
     }

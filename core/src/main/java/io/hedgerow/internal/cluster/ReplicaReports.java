@@ -81,9 +81,13 @@ final class ReplicaReports implements HostedGroups.Watcher {
             if (settled.size() < MAX_PER_COMMAND && hasSettled(group)) settled.add(group);
         }
         if (settled.isEmpty()) return;
-        errand.submit(Op.SETTLED.begin().list(settled, (group, out) -> out.string(group.name())
-                .varint(group.id())
-                .varint(group.assignment().version())));
+        errand.submit(Op.SETTLED
+                .begin()
+                .list(
+                        settled,
+                        (group, out) -> out.string(group.name())
+                                .varint(group.id())
+                                .varint(group.assignment().version())));
     }
 
     /** The leavers are no longer even learners, and only a decision of the new voters, who hold the history, does that. */
@@ -112,11 +116,16 @@ final class ReplicaReports implements HostedGroups.Watcher {
             Assignment now = group.assignment();
             int weight = (int) Math.min(MAX_WEIGHT, 1 + size.bytes / BYTES_PER_WEIGHT);
             boolean differs = weight >= 2 * now.weight() || 2 * weight < now.weight();
-            if (differs && now.isSettled() && now.voters().get(0) == self) changed.add(group.with(now.weighing(weight)));
+            if (differs && now.isSettled() && now.voters().get(0) == self)
+                changed.add(group.with(now.weighing(weight)));
         }
         if (changed.isEmpty() || errand.isBusy()) return;
-        errand.submit(Op.WEIGH.begin().list(changed, (group, out) -> out.string(group.name())
-                .varint(group.id())
-                .i32(group.assignment().weight())));
+        errand.submit(Op.WEIGH
+                .begin()
+                .list(
+                        changed,
+                        (group, out) -> out.string(group.name())
+                                .varint(group.id())
+                                .i32(group.assignment().weight())));
     }
 }

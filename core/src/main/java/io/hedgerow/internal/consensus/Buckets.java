@@ -118,7 +118,9 @@ public final class Buckets {
 
     @Override
     public String toString() {
-        return all ? "ALL" : Arrays.toString(IntStream.range(0, size()).map(this::get).toArray());
+        return all
+                ? "ALL"
+                : Arrays.toString(IntStream.range(0, size()).map(this::get).toArray());
     }
 
     private static char bucketOf(long key) {

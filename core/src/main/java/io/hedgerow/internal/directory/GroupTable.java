@@ -139,7 +139,8 @@ final class GroupTable {
 
     private FirstVoters firstVoters(Membership membership, Set<Long> away) {
         if (chooser == null || chooser.membership != membership || !chooser.away.equals(away)) {
-            List<Site> sites = membership.sites(member -> away.contains(member) ? Site.Presence.AWAY : Site.Presence.UP);
+            List<Site> sites =
+                    membership.sites(member -> away.contains(member) ? Site.Presence.AWAY : Site.Presence.UP);
             chooser = new Chooser(membership, away, new FirstVoters(sites, loads));
         }
         return chooser.voters;

@@ -100,7 +100,8 @@ public final class Membership {
         this(version, version, seats, retiring, retired);
     }
 
-    private Membership(long version, long planVersion, List<Seat> seats, List<Seat> retiring, Map<Long, String> retired) {
+    private Membership(
+            long version, long planVersion, List<Seat> seats, List<Seat> retiring, Map<Long, String> retired) {
         this.version = version;
         this.seats = seats;
         this.retiring = retiring;
@@ -339,7 +340,8 @@ public final class Membership {
     /** Halts the directory before every group acts on a list that no correct change leads to. */
     void checkSuccessor(Membership next) {
         // Groups tell plans apart by version alone, so two plans with one version would give them different voters.
-        if (next.version < version || (next.version == version && !next.directoryPlan().equals(directoryPlan())))
+        if (next.version < version
+                || (next.version == version && !next.directoryPlan().equals(directoryPlan())))
             throw new InvariantViolation("the members changed without a new version", plan, next.plan);
         if (next.plan.voters().isEmpty()) throw new InvariantViolation("no voter is left", next.plan);
         // A node with two seats would count twice in a quorum, and one that has retired may have lost its votes.

@@ -54,7 +54,8 @@ record Acceptor(Host<Message> host, Instances instances, ConflictFinder conflict
         Proposal wanted = request.lacksProposal() ? held : null;
         host.sendWhenDurable(
                 from,
-                new Promise(instance.id, request.ballot(), instance.accepted, instance.matched(), held != null, wanted));
+                new Promise(
+                        instance.id, request.ballot(), instance.accepted, instance.matched(), held != null, wanted));
     }
 
     /** From now on the proposal counts as a conflict here, so a later one is bound to cover it or to suspect it. */

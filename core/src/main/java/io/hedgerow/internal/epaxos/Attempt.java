@@ -21,7 +21,8 @@ abstract class Attempt {
     final Ballot ballot;
 
     /** A recoverer may have it from a promise before it holds it as a voter. */
-    @Nullable Proposal proposal;
+    @Nullable
+    Proposal proposal;
 
     private final Tally accepts;
     private @Nullable Outcome proposed;
@@ -64,7 +65,8 @@ abstract class Attempt {
     final void receive(long from, About answer) {
         if (answer instanceof Refused refusal) {
             refused |= refusal.promised().isAbove(ballot);
-            instance.rivalRound = Math.max(instance.rivalRound, refusal.promised().round());
+            instance.rivalRound =
+                    Math.max(instance.rivalRound, refusal.promised().round());
         } else if (proposed == null) {
             gather(from, answer);
         } else if (answer instanceof Accepted vote && vote.ballot().equals(ballot) && accepts.add(from)) {

@@ -42,7 +42,8 @@ final class Attempts {
         running.put(instance.id, new Recovery(rows, acceptor.learner(), acceptor.conflicts(), instance));
     }
 
-    @Nullable Attempt of(InstanceId id) {
+    @Nullable
+    Attempt of(InstanceId id) {
         Attempt attempt = running.get(id);
         return attempt == null || attempt.isOver() ? null : attempt;
     }

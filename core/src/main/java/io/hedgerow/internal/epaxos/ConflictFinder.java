@@ -31,7 +31,8 @@ record ConflictFinder(Rows rows, Instances instances) {
         // in the remainder is committed already, so nothing can truly object to it.
         if (rows.logged.isInRemainder(id)) return false;
         for (int row = 0; row < rows.count(); row++) {
-            if (rows.logged.lastConflict(row, proposal.footprint()) > proposal.initial().get(row)) return true;
+            if (rows.logged.lastConflict(row, proposal.footprint())
+                    > proposal.initial().get(row)) return true;
         }
         return false;
     }

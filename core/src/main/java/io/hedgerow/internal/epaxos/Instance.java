@@ -16,26 +16,32 @@ final class Instance {
     // These are stored.
 
     /** It stays whatever the outcome: an instance that a voter has held must go on counting as a conflict there. */
-    @Nullable Proposal proposal;
+    @Nullable
+    Proposal proposal;
 
     /** The vector with which this voter answered the owner. */
-    @Nullable RowVector answer;
+    @Nullable
+    RowVector answer;
 
     Ballot promised = Ballot.ZERO;
-    @Nullable Acceptance accepted;
+
+    @Nullable
+    Acceptance accepted;
 
     /** Set by the owner alone. It becomes the {@link #outcome} only once it is durable. */
     boolean committedFast;
 
     // These are not: a quorum's votes fix an outcome, so it can be asked for or recovered after a crash.
 
-    @Nullable Outcome outcome;
+    @Nullable
+    Outcome outcome;
 
     /** Whether this voter has begun it, and has had no message about it since. It may not even have left the disk. */
     boolean awaitsFirstWord;
 
     /** Known once the instance is ready. */
-    @Nullable RowVector closure;
+    @Nullable
+    RowVector closure;
 
     /** The rows, as bits, whose owners have asked for the outcome. */
     long askers;

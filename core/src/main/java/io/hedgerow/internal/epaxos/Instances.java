@@ -39,7 +39,8 @@ final class Instances {
         });
     }
 
-    @Nullable Instance find(InstanceId id) {
+    @Nullable
+    Instance find(InstanceId id) {
         return byRow.get(id.row()).get(id.number());
     }
 

@@ -101,7 +101,8 @@ final class Learner {
      * The instance that a request is about, if it is open. Otherwise this answers the request. A logged instance's
      * votes are gone, so to vote there as if it were new could give it a second outcome.
      */
-    @Nullable Instance openOrTell(long from, InstanceId id, boolean lacksProposal) {
+    @Nullable
+    Instance openOrTell(long from, InstanceId id, boolean lacksProposal) {
         if (rows.logged.contains(id)) {
             tellBehind(from);
             return null;

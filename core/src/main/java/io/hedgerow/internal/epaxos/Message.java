@@ -83,7 +83,11 @@ sealed interface Message {
         }
     }
 
-    record Accept(InstanceId id, Ballot ballot, Outcome outcome, @Nullable Proposal proposal) implements About {
+    record Accept(
+            InstanceId id,
+            Ballot ballot,
+            Outcome outcome,
+            @Nullable Proposal proposal) implements About {
         @Override
         public void write(Encoder out) {
             id.write(out.u8(2));

@@ -121,7 +121,8 @@ public final class Replica extends ReplicaParts {
 
     /** Rejects a switch of protocol that the format level or the group's quorums cannot bear. */
     void checkSwitch(Protocol next) {
-        definition.checkSwitch(next, peers.agreedLevel(), configuration().voters().witness() != Host.NOBODY);
+        definition.checkSwitch(
+                next, peers.agreedLevel(), configuration().voters().witness() != Host.NOBODY);
     }
 
     /** For any thread. */

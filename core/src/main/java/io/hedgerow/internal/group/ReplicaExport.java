@@ -51,7 +51,8 @@ public final class ReplicaExport {
         }
     }
 
-    private record Source(long size, long position, @Nullable DiskFile file) {}
+    private record Source(
+            long size, long position, @Nullable DiskFile file) {}
 
     private final LocalGroup group;
     private final SnapshotStore store;
@@ -97,7 +98,9 @@ public final class ReplicaExport {
                             && refusal.reason() == Reason.TIMED_OUT
                             && group.replica().snapshots.isWritingWell();
                     boolean again = slow || (mayRenew && failure instanceof IOException);
-                    return again && !closed ? prepare(prefix, slow && mayRenew) : CompletableFuture.failedFuture(failure);
+                    return again && !closed
+                            ? prepare(prefix, slow && mayRenew)
+                            : CompletableFuture.failedFuture(failure);
                 });
     }
 

@@ -49,7 +49,12 @@ public record Assignment(
 
     public void write(Encoder out) {
         Map<Long, Long> inOrder = new TreeMap<>(joined);
-        out.varint(version).varint(settled).ids(voters).i64(newcomer).ids(leavers).ids(inOrder.keySet());
+        out.varint(version)
+                .varint(settled)
+                .ids(voters)
+                .i64(newcomer)
+                .ids(leavers)
+                .ids(inOrder.keySet());
         inOrder.values().forEach(out::varint);
         out.varint(weight);
     }
@@ -73,7 +78,9 @@ public record Assignment(
     public List<Long> settledVoters() {
         return isSettled()
                 ? voters
-                : holders().stream().filter(member -> joinedAt(member) <= settled).toList();
+                : holders().stream()
+                        .filter(member -> joinedAt(member) <= settled)
+                        .toList();
     }
 
     public long joinedAt(long member) {

@@ -78,7 +78,8 @@ public record Identity(
 
     /** Until it runs, a node is pinned only to the level of the cluster that it has in mind. */
     public Identity in(Phase nextPhase, Roster nextRoster) {
-        return new Identity(name, storageId, nextPhase, nextRoster, addresses, nextRoster.level(), token, lineage, witness);
+        return new Identity(
+                name, storageId, nextPhase, nextRoster, addresses, nextRoster.level(), token, lineage, witness);
     }
 
     public Identity knowing(Map<String, String> nextAddresses) {
@@ -86,7 +87,8 @@ public record Identity(
     }
 
     public Identity pinnedTo(int nextLevel) {
-        return new Identity(name, storageId, phase, roster, addresses, Math.max(level, nextLevel), token, lineage, witness);
+        return new Identity(
+                name, storageId, phase, roster, addresses, Math.max(level, nextLevel), token, lineage, witness);
     }
 
     public Identity withToken(long nextToken) {
@@ -102,7 +104,15 @@ public record Identity(
         Identity stranger = fresh(name, random);
         Identity base = isRunning() ? this : in(Phase.EMPTY, Roster.NONE);
         return new Identity(
-                name, stranger.storageId, base.phase, base.roster, addresses, base.level, token, stranger.lineage, true);
+                name,
+                stranger.storageId,
+                base.phase,
+                base.roster,
+                addresses,
+                base.level,
+                token,
+                stranger.lineage,
+                true);
     }
 
     /** Refuses to start a member on the directory of one with another name. */

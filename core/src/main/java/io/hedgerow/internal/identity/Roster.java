@@ -37,7 +37,8 @@ public record Roster(List<Founder> founders, long seed, int level, long restored
         if (firstLevel < Levels.FIRST) throw new MalformedException("there is no format level " + firstLevel);
         long time = in.varint();
         List<Founder> whole = new ArrayList<>();
-        for (Founder each : founders) whole.add(new Founder(each.name, each.storageId, each.address, in.string(), in.bool()));
+        for (Founder each : founders)
+            whole.add(new Founder(each.name, each.storageId, each.address, in.string(), in.bool()));
         return new Roster(List.copyOf(whole), seed, firstLevel, time);
     }
 

@@ -259,7 +259,8 @@ public final class Mesh implements Peers {
     }
 
     public void flush() {
-        for (int index = 0; index < unflushed.size(); index++) unflushed.get(index).flush();
+        for (int index = 0; index < unflushed.size(); index++)
+            unflushed.get(index).flush();
         unflushed.clear();
     }
 
@@ -469,7 +470,9 @@ public final class Mesh implements Peers {
     }
 
     private void dialIfUnlinked(long member) {
-        Membership.Seat seat = closed || peers.containsKey(member) ? null : directory.membership().seatOf(member);
+        Membership.Seat seat = closed || peers.containsKey(member)
+                ? null
+                : directory.membership().seatOf(member);
         if (seat != null && !linkedNames().contains(seat.name()))
             dialer.begin(seat.name(), wanted.addressesOf(seat.name()));
     }

@@ -241,7 +241,8 @@ final class MenciusCore implements Core<Message> {
      */
     private @Nullable Range slotsToRevoke(long voter) {
         if (!learner.isWaiting()) return null;
-        boolean blocks = stall.hasTimedOut() && owners.ownerOf(learner.frontier()) == voter && (answered || needsNobody());
+        boolean blocks =
+                stall.hasTimedOut() && owners.ownerOf(learner.frontier()) == voter && (answered || needsNobody());
         if (voter == host.self()) {
             long end = blocks ? owner.next() : owner.abandonedBelow();
             if (end <= learner.frontier()) return null;

@@ -134,7 +134,8 @@ final class GrantTable {
                 obstacle = "";
                 loop.execute(() -> saved(next, news));
             } catch (DiskFullException e) {
-                if (obstacle.isEmpty()) LOG.error("{}. The witness grants nothing until space is freed.", e.getMessage());
+                if (obstacle.isEmpty())
+                    LOG.error("{}. The witness grants nothing until space is freed.", e.getMessage());
                 obstacle = String.valueOf(e.getMessage());
                 loop.execute(() -> loop.schedule(RETRY_NANOS, this::save));
             } catch (IOException e) {

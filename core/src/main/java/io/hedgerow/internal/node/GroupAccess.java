@@ -97,8 +97,8 @@ final class GroupAccess implements Whereabouts, HostedGroups.Watcher {
         Plan plan = directory.planOf(group);
         List<Long> members = new ArrayList<>(plan.voters());
         if (!members.isEmpty()) Collections.rotate(members, (int) -(id % members.size()));
-        members.sort(Comparator.comparing(
-                member -> directory.isAbsent(member) || member == group.assignment().newcomer()));
+        members.sort(Comparator.comparing(member ->
+                directory.isAbsent(member) || member == group.assignment().newcomer()));
         return new Replicas(
                 plan.version(),
                 members.stream().map(member -> mesh.nameOf(member, null)).toList());

@@ -290,7 +290,8 @@ public final class NodeRuntime implements ServedNode, RunningNode {
                 && guard.mayReportProgress()
                 && directory.membership().retiring().isEmpty()
                 && log.isSynced()
-                && directory.groups().stream().allMatch(group -> group.assignment().isSettled())
+                && directory.groups().stream()
+                        .allMatch(group -> group.assignment().isSettled())
                 && groups.hasNothingToDrop()
                 && groups.replicas().stream().allMatch(Replica::isSettled);
     }

@@ -59,7 +59,8 @@ final class ProposerDriver {
             throw new InvariantViolation("no right to propose in slot", slot.number, slots.settled());
         }
         slot.offered = value;
-        slot.proposer = new Proposer(value, voters.leading(), voters.commitQuorums(), voters.quorums(), voters.majorities());
+        slot.proposer =
+                new Proposer(value, voters.leading(), voters.commitQuorums(), voters.quorums(), voters.majorities());
         beginStep(slot, slot.proposer, bodies);
     }
 

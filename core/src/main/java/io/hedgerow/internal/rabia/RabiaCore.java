@@ -39,6 +39,7 @@ final class RabiaCore implements Core<Message> {
     private static final class Slot {
         final long number;
         final Rounds rounds;
+
         @Nullable
         Decided decision;
 

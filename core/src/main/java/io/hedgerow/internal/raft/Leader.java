@@ -307,7 +307,8 @@ final class Leader extends Role {
         FollowerProgress follower = follower(member);
         if (follower == null) return;
         if (host.reachable(member)) follower.reconnected();
-        if (host.reachable(member) || !state.commits(host::reachable) || follower.match() < log.lastIndex()) stayAwake();
+        if (host.reachable(member) || !state.commits(host::reachable) || follower.match() < log.lastIndex())
+            stayAwake();
     }
 
     @Override

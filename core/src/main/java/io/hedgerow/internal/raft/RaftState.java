@@ -83,7 +83,9 @@ final class RaftState {
 
     /** Whether they can commit an entry. They then also share a voter with any that could elect another leader. */
     boolean commits(LongPredicate agrees) {
-        return fixed == null ? log.voters().isQuorum(agrees) : fixed.commitQuorums().isQuorum(agrees);
+        return fixed == null
+                ? log.voters().isQuorum(agrees)
+                : fixed.commitQuorums().isQuorum(agrees);
     }
 
     /** Whether enough voters for an election can be reached. */

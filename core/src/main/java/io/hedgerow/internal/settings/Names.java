@@ -10,7 +10,6 @@ public final class Names {
 
     public static final int MAX_MEMBERS_WITH_HOSTS = 1000;
 
-
     private static final int MAX_LENGTH = 255;
 
     private Names() {}

@@ -148,7 +148,9 @@ public final class CoreCluster<M, A extends Agreed> {
     public CoreCluster<M, A> propose(long member, String text, Buckets footprint) {
         Batch batch = batch(member, text);
         referee.proposed(batch);
-        return act(member + " proposes " + batch + " on " + footprint, () -> host(member).propose(batch, footprint));
+        return act(
+                member + " proposes " + batch + " on " + footprint,
+                () -> host(member).propose(batch, footprint));
     }
 
     public CoreCluster<M, A> propose(long member, Batch batch) {

@@ -91,7 +91,8 @@ class ReleasedMessagesTest {
     private static String render(Object value) {
         if (value instanceof byte[] bytes) return "0x" + HEX.formatHex(bytes);
         if (value instanceof long[] numbers) return Arrays.toString(numbers);
-        if (value instanceof char[] buckets) return new String(buckets).chars().boxed().toList().toString();
+        if (value instanceof char[] buckets)
+            return new String(buckets).chars().boxed().toList().toString();
         if (value instanceof Collection<?> items)
             return items.stream().map(ReleasedMessagesTest::render).toList().toString();
         if (value == null

@@ -62,7 +62,8 @@ class VotersTest {
         assertThat(encoded(Voters.of(firstVoters(3))))
                 .isEqualTo(new Encoder().ids(firstVoters(3)).ids(List.of()).toByteArray());
         for (Voters voters : List.of(
-                new Voters(firstVoters(2), List.of(), WITNESS, 0), new Voters(firstVoters(5), List.of(), Host.NOBODY, 2)))
+                new Voters(firstVoters(2), List.of(), WITNESS, 0),
+                new Voters(firstVoters(5), List.of(), Host.NOBODY, 2)))
             assertThat(Voters.read(new Decoder(encoded(voters)))).isEqualTo(voters);
     }
 

@@ -24,7 +24,8 @@ class RefusalsTest {
         assertThatThrownBy(() -> PLAIN.withReplicas(1)).hasMessageContaining("survive no failure");
         assertThatThrownBy(() -> PLAIN.withReplicas(4)).hasMessageContaining("3 or 5");
         assertThatThrownBy(() -> PLAIN.withCommitQuorum(1)).hasMessageContaining("one disk");
-        assertThatThrownBy(() -> PLAIN.withCommitQuorum(3).withReplicas(3)).hasMessageContaining("more than a majority");
+        assertThatThrownBy(() -> PLAIN.withCommitQuorum(3).withReplicas(3))
+                .hasMessageContaining("more than a majority");
         assertThatThrownBy(() -> PLAIN.withCommitQuorum(2).withProtocol(Protocol.MENCIUS))
                 .hasMessageContaining("mencius");
         assertThatThrownBy(() -> PLAIN.withHome("a\nb")).hasMessageContaining("printable");
@@ -50,7 +51,8 @@ class RefusalsTest {
         Refusals.checkChange(two, witnessed, List.of());
         Refusals.checkNewWitness(witnessed, witnessed.require("w").id(), List.of());
 
-        assertThatThrownBy(() -> Refusals.checkNewWitness(witnessed, 0, List.of())).hasMessageContaining("'w' already");
+        assertThatThrownBy(() -> Refusals.checkNewWitness(witnessed, 0, List.of()))
+                .hasMessageContaining("'w' already");
         assertThatThrownBy(() -> witnessed.promote("w")).hasMessageContaining("can never vote");
         assertThatThrownBy(() -> Refusals.checkChange(two, withWitness(two, "east"), List.of()))
                 .hasMessageContaining("share the zone 'east'");
@@ -95,6 +97,11 @@ class RefusalsTest {
     }
 
     private static Definition group(GroupOptions options) {
-        return new Definition(1, "g", options, Configuration.first(options, voters("a", "b", "c").plan()), List.of());
+        return new Definition(
+                1,
+                "g",
+                options,
+                Configuration.first(options, voters("a", "b", "c").plan()),
+                List.of());
     }
 }

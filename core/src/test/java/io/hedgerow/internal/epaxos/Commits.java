@@ -19,10 +19,13 @@ final class Commits {
     /** Fails if an instance has two outcomes, or if neither of two that conflict covers the other. */
     Commits(CoreCluster<Message, LoggedInstances> cluster) {
         for (Envelope<Message> envelope : cluster.sent()) {
-            if (envelope.message() instanceof PreAccept begun) footprints.put(begun.id(), begun.proposal().footprint());
+            if (envelope.message() instanceof PreAccept begun)
+                footprints.put(begun.id(), begun.proposal().footprint());
             if (envelope.message() instanceof Commit commit) {
                 Outcome first = outcomes.computeIfAbsent(commit.id(), id -> commit.outcome());
-                assertThat(commit.outcome()).as("the outcome of %s", commit.id()).isEqualTo(first);
+                assertThat(commit.outcome())
+                        .as("the outcome of %s", commit.id())
+                        .isEqualTo(first);
             }
         }
         List<InstanceId> proposals = outcomes.keySet().stream()

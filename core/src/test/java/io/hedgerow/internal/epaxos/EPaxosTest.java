@@ -61,7 +61,8 @@ class EPaxosTest extends QuietProtocolContract<Message, LoggedInstances> {
             new Commits(cluster);
             cluster.advance(ofSeconds(10));
             for (long member : cluster.members()) {
-                assertThat(cluster.applied(member)).containsAll(cluster.host(member).readyTexts());
+                assertThat(cluster.applied(member))
+                        .containsAll(cluster.host(member).readyTexts());
                 assertThat(cluster.host(member).instances()).as("seed %d", seed).isEmpty();
                 ready += cluster.host(member).readyTexts().size();
             }
@@ -171,7 +172,8 @@ class EPaxosTest extends QuietProtocolContract<Message, LoggedInstances> {
             long member = 1 + random.nextInt(cluster.members().size());
             if (!cluster.host(member).isUp() || !cluster.host(member).isVoter()) continue;
             cluster.propose(member, "keyed " + random.nextLong(), key(random.nextInt(4)));
-            cluster.deliver(envelope -> random.nextInt(3) == 0).sync(1 + random.nextInt(cluster.members().size()));
+            cluster.deliver(envelope -> random.nextInt(3) == 0)
+                    .sync(1 + random.nextInt(cluster.members().size()));
         }
     }
 

@@ -55,12 +55,18 @@ class MistakesTest {
         cluster.crash(B).restart(B).settle();
         assertThat(commits().isNoOp(y)).isTrue();
         if (logged) {
-            allow(among(B, C, E).and(about(new InstanceId(y.row(), 2))).and(is(Commit.class).negate()));
+            allow(among(B, C, E)
+                    .and(about(new InstanceId(y.row(), 2)))
+                    .and(is(Commit.class).negate()));
             cluster.on(B, core -> core.reachabilityChanged(C)).on(B, core -> core.reachabilityChanged(E));
             assertThat(cluster.settle().host(B).agreed().contains(y)).isTrue();
         }
 
-        InstanceId x = propose(A, "x", KEY, among(A, B, C).and(about(firstOf(A))).and(is(Commit.class).negate()));
+        InstanceId x = propose(
+                A,
+                "x",
+                KEY,
+                among(A, B, C).and(about(firstOf(A))).and(is(Commit.class).negate()));
         assertThat(commits().isNoOp(x)).isFalse();
         allow(among(C, D, E).and(about(x)));
         cluster.crash(A).crash(B).advance(ofSeconds(3));
@@ -73,10 +79,16 @@ class MistakesTest {
         start(3);
         InstanceId y = propose(A, "y", Buckets.ALL, envelope -> false);
         InstanceId z = propose(B, "z", Buckets.ALL, among(B, C).and(is(PreAccept.class)));
-        InstanceId x = propose(C, "x", Buckets.ALL, among(B, C).and(is(Commit.class).negate()));
-        allow(among(A, B).or(envelope -> envelope.to() == C && envelope.is(Commit.class)).or(is(Ask.class)));
-        allowed = allowed.and(envelope -> !(envelope.message() instanceof About about && about.id().equals(x)));
-        cluster.on(A, core -> core.reachabilityChanged(B)).on(B, core -> core.reachabilityChanged(A)).settle();
+        InstanceId x =
+                propose(C, "x", Buckets.ALL, among(B, C).and(is(Commit.class).negate()));
+        allow(among(A, B)
+                .or(envelope -> envelope.to() == C && envelope.is(Commit.class))
+                .or(is(Ask.class)));
+        allowed = allowed.and(envelope ->
+                !(envelope.message() instanceof About about && about.id().equals(x)));
+        cluster.on(A, core -> core.reachabilityChanged(B))
+                .on(B, core -> core.reachabilityChanged(A))
+                .settle();
         assertThat(cluster.applied(C)).containsExactly("y", "z", "x");
         assertThat(commits().covers(x, z)).isTrue();
         assertThat(commits().covers(x, y)).isFalse();
@@ -172,7 +184,8 @@ class MistakesTest {
     @Test
     void aFastCommitIsNotUsedBeforeItIsDurable() {
         start(3).hold(is(PreAccepted.class));
-        InstanceId x = propose(A, "x", Buckets.ALL, among(A, B).and(is(Commit.class).negate()));
+        InstanceId x =
+                propose(A, "x", Buckets.ALL, among(A, B).and(is(Commit.class).negate()));
         cluster.stallDisk(A).deliver(is(PreAccepted.class)).settle();
         assertThat(cluster.events("epaxos.fast_path")).isOne();
         assertThat(cluster.applied(A)).isEmpty();
@@ -267,6 +280,7 @@ class MistakesTest {
 
     /** Passes every message that is not about another instance. */
     private static Predicate<Envelope<Message>> about(InstanceId id) {
-        return envelope -> !(envelope.message() instanceof About about) || about.id().equals(id);
+        return envelope ->
+                !(envelope.message() instanceof About about) || about.id().equals(id);
     }
 }

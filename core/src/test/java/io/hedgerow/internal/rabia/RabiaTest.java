@@ -135,9 +135,13 @@ class RabiaTest extends QuietProtocolContract<Message, FixedVoters> {
     @Test
     void theCoinIsFairAndChangesWithThePhase() {
         Coin coin = new Coin(List.of(7L, 8L, 9L));
-        assertThat(IntStream.range(1, 1001).filter(slot -> coin.showsOne(slot, 1)).count())
+        assertThat(IntStream.range(1, 1001)
+                        .filter(slot -> coin.showsOne(slot, 1))
+                        .count())
                 .isBetween(450L, 550L);
-        assertThat(IntStream.range(1, 1001).filter(phase -> coin.showsOne(1, phase)).count())
+        assertThat(IntStream.range(1, 1001)
+                        .filter(phase -> coin.showsOne(1, phase))
+                        .count())
                 .isBetween(450L, 550L);
     }
 }

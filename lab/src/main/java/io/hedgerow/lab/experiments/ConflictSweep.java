@@ -108,7 +108,8 @@ final class ConflictSweep implements Experiment {
         Axis share = Axis.linear(Unit.PERCENT.caption("commands on one key"));
         for (String scenario : results.scenarios()) {
             report.heading(scenario);
-            report.chart(results.in(scenario).chart("Mean latency against conflicts", share, Figure.MEAN_MS, Axis::log));
+            report.chart(
+                    results.in(scenario).chart("Mean latency against conflicts", share, Figure.MEAN_MS, Axis::log));
             Tables.bySystem(report, results.in(scenario), "on one key", Unit.PERCENT, Figure.MEAN_MS);
         }
     }

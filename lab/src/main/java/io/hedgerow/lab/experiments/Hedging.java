@@ -68,7 +68,12 @@ final class Hedging implements Experiment {
     @Override
     public String finding(Results results) {
         return "in median latency at each protocol's worst delay or timeout, "
-                + Standings.lowest(results, system -> overDelays(system, Figure.MEDIAN_MS).max().orElseThrow(), Unit.MS)
+                + Standings.lowest(
+                                results,
+                                system -> overDelays(system, Figure.MEDIAN_MS)
+                                        .max()
+                                        .orElseThrow(),
+                                Unit.MS)
                         .verdict();
     }
 

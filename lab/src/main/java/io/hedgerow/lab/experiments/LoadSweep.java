@@ -34,7 +34,8 @@ record LoadSweep(Sweep sweep, List<Integer> loads) {
                     system -> Unit.PER_S.format(peak(system)) + (bears(system) ? " (never saturated)" : "")));
             report.chart(scenario.chart("Median latency against load", LOAD, Figure.MEDIAN_MS, Axis::log));
             report.chart(scenario.chart("Throughput against load", LOAD, Figure.COMPLETED_PERCENT, Axis::linear));
-            report.paragraph("The median latency at each load. A protocol is not run past the load at which it collapsed.");
+            report.paragraph(
+                    "The median latency at each load. A protocol is not run past the load at which it collapsed.");
             Tables.bySystem(report, scenario, "load", Unit.PER_S, Figure.MEDIAN_MS);
         }
         double common = commonLoad(scenario);

@@ -48,7 +48,8 @@ final class Locality implements Experiment {
                 + " a commit quorum of " + COMMIT_QUORUM + ", which survives only one failure. A group with a home zone"
                 + " has " + HOME_VOTERS + " voters on a LAN in " + home() + ", and a copy without a vote in each other"
                 + " region; it stops if its home is lost. At first all of " + Numbers.rounded(load) + " writes a second"
-                + " come from " + home() + ", where any leader is put. Then half of them, and then all, come evenly from"
+                + " come from " + home()
+                + ", where any leader is put. Then half of them, and then all, come evenly from"
                 + " the other regions. Each share is measured for " + MethodSection.seconds(window) + ", after QuePaxa"
                 + " has had time to move its leader.";
     }
@@ -99,8 +100,10 @@ final class Locality implements Experiment {
 
     /** A leader anywhere else would flatter the home zone. */
     private static void leadFromHome(Run run) {
-        CompletableFuture<Void> moved =
-                run.bed.members().get(0).transferLeadership(LocalCluster.names(1).get(0));
+        CompletableFuture<Void> moved = run.bed
+                .members()
+                .get(0)
+                .transferLeadership(LocalCluster.names(1).get(0));
         while (!moved.isDone()) run.settle(LoadHistory.TICK);
         moved.join();
     }
@@ -112,11 +115,13 @@ final class Locality implements Experiment {
         String compared = own.scenarios().stream()
                 .map(scenario -> mean(own.in(scenario).at(0)) + " " + scenario.toLowerCase(Locale.ROOT))
                 .collect(Collectors.joining(", "));
-        double share = own.in(HOME).at(0).median(Figure.MEAN_MS) / own.in(SPANNING).at(0).median(Figure.MEAN_MS);
+        double share = own.in(HOME).at(0).median(Figure.MEAN_MS)
+                / own.in(SPANNING).at(0).median(Figure.MEAN_MS);
         String finding = "under " + system + " a write from " + home() + " takes on average " + compared;
         return Double.isFinite(share)
                 ? finding + ", so the home zone needs " + Unit.PERCENT.format(100 * share) + " of the spanning group's"
-                        + " time; from elsewhere a write takes " + mean(own.in(HOME).at(100)) + " with it and "
+                        + " time; from elsewhere a write takes "
+                        + mean(own.in(HOME).at(100)) + " with it and "
                         + mean(own.in(SPANNING).at(100)) + " without"
                 : finding;
     }
@@ -144,7 +149,11 @@ final class Locality implements Experiment {
             Chart chart = new Chart(system, elsewhere, Axis.linear(Figure.MEAN_MS.caption()));
             for (String scenario : own.scenarios()) {
                 Results line = own.in(scenario);
-                chart.line(scenario, line.xs().stream().map(x -> line.at(x).spread(Figure.MEAN_MS, x)).toList());
+                chart.line(
+                        scenario,
+                        line.xs().stream()
+                                .map(x -> line.at(x).spread(Figure.MEAN_MS, x))
+                                .toList());
             }
             report.chart(chart);
         }

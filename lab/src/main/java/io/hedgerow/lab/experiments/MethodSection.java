@@ -38,13 +38,15 @@ record MethodSection(LabOptions options) {
                 + " never answered counts as infinitely slow: tables then say “never”, and charts draw a cross on top. Settings"
                 + " are the defaults unless stated. The first seed is " + options.seed() + ". A LAN's round trip is "
                 + Numbers.rounded(Sites.LAN_MILLIS) + " ms.");
-        report.paragraph("A group has collapsed if it completes less than 90% of the commands due, or leaves half of them"
-                + " unanswered. Tables say so, and charts mark the point with a cross. Since arrivals are random, the load"
-                + " really offered differs a little from the nominal one. Answers beyond the number of commands due belong"
-                + " to an earlier backlog: they do not count as completed, and the CSV lists them apart.");
+        report.paragraph(
+                "A group has collapsed if it completes less than 90% of the commands due, or leaves half of them"
+                        + " unanswered. Tables say so, and charts mark the point with a cross. Since arrivals are random, the load"
+                        + " really offered differs a little from the nominal one. Answers beyond the number of commands due belong"
+                        + " to an earlier backlog: they do not count as completed, and the CSV lists them apart.");
         if (trials.stream().anyMatch(trial -> trial.setup().conflictShare().isPresent())) {
             report.paragraph("Under EPaxos the state machine declares each write's key, and the group commits out of"
-                    + " order. Unless stated, " + Unit.PERCENT.format(100 * LabOptions.EPAXOS_CONFLICTS) + " of commands"
+                    + " order. Unless stated, " + Unit.PERCENT.format(100 * LabOptions.EPAXOS_CONFLICTS)
+                    + " of commands"
                     + " write one and the same key, as in the QuePaxa paper. Whole batches conflict, so at thousands of"
                     + " commands a second nearly all of them do.");
         }
@@ -65,8 +67,7 @@ record MethodSection(LabOptions options) {
                             .mapToObj(from -> Tables.row(
                                     sites.sites().get(from),
                                     IntStream.range(0, sites.size())
-                                            .mapToObj(
-                                                    to -> from == to ? "-" : Unit.MS.format(sites.millis(from, to)))))
+                                            .mapToObj(to -> from == to ? "-" : Unit.MS.format(sites.millis(from, to)))))
                             .toList());
         });
     }

@@ -30,7 +30,8 @@ record PatienceSweep(LabOptions options) {
     }
 
     Chart chart(Results results, String title, Figure figure, Function<String, Axis> scale) {
-        return results.chart(title, Axis.log(Unit.MS.caption(VARIABLE + " as set")), figure, scale).marker("mean round trip", roundTripMillis());
+        return results.chart(title, Axis.log(Unit.MS.caption(VARIABLE + " as set")), figure, scale)
+                .marker("mean round trip", roundTripMillis());
     }
 
     /** Says where the value that is set is not the one that the protocol uses. */

@@ -117,8 +117,7 @@ final class Recovery implements Experiment {
                     "The pause with default settings",
                     results.in(DEFAULTS).in(scenario),
                     system -> Tables.cell(system, Figure.PAUSE_MS)));
-            Tables.atPoint(
-                    report, results.in(DEFAULTS).in(scenario), Figure.PAUSE_MS, Figure.MEDIAN_MS, Figure.P99_MS);
+            Tables.atPoint(report, results.in(DEFAULTS).in(scenario), Figure.PAUSE_MS, Figure.MEDIAN_MS, Figure.P99_MS);
             report.chart(patience.chart(set, "The pause at each setting", Figure.PAUSE_MS, Axis::log));
             Tables.bySystem(report, set, PatienceSweep.VARIABLE, Unit.MS, Figure.PAUSE_MS);
         }

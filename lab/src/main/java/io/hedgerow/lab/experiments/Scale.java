@@ -107,8 +107,9 @@ final class Scale implements Experiment {
     @Override
     public Optional<String> caveat(Protocol protocol) {
         return protocol == Protocol.RABIA
-                ? Optional.of("Rabia decides one batch at a time, so its latency grows with the group at any load. Where"
-                        + " it misses the limit even at the first load, it counts as bearing none.")
+                ? Optional.of(
+                        "Rabia decides one batch at a time, so its latency grows with the group at any load. Where"
+                                + " it misses the limit even at the first load, it counts as bearing none.")
                 : Optional.empty();
     }
 
@@ -117,9 +118,12 @@ final class Scale implements Experiment {
         Axis replicas = Axis.linear("replicas");
         Results peaks = results.in(PEAKS);
         report.heading("Capacity");
-        report.callout(Tables.sentence("Load borne, smallest group to largest", peaks, system -> ends(system)
-                .map(size -> Unit.PER_S.format(system.at(size).median(Figure.BORNE_PER_S)))
-                .collect(Collectors.joining(" to "))));
+        report.callout(Tables.sentence(
+                "Load borne, smallest group to largest",
+                peaks,
+                system -> ends(system)
+                        .map(size -> Unit.PER_S.format(system.at(size).median(Figure.BORNE_PER_S)))
+                        .collect(Collectors.joining(" to "))));
         report.chart(peaks.chart(
                         "Highest load borne with a median within " + MEDIAN_LIMIT_MS + " ms",
                         replicas,

@@ -45,7 +45,9 @@ final class Standings {
         if (winners.size() == entries.size()) return names(winners) + " are level at " + best;
         List<Entry> next = levelWith(winners.size());
         double second = next.get(0).value();
-        return names(winners) + (winners.size() == 1 ? " wins with " : " win with ") + best
+        return names(winners)
+                + (winners.size() == 1 ? " wins with " : " win with ")
+                + best
                 + (Double.isInfinite(second)
                         ? ", while " + names(next) + (next.size() == 1 ? " never gets there" : " never get there")
                         : ", against " + unit.format(second) + " for " + names(next));

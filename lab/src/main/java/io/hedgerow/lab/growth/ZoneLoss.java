@@ -57,7 +57,8 @@ public record ZoneLoss(
         SimulatedCluster cluster = large.cluster;
         progress.accept(members + " members have joined");
         large.createGroups(
-                groups, GroupOptions.of(LocalCluster.MACHINE).withProtocol(protocol).withReplicas(LargeCluster.REPLICAS));
+                groups,
+                GroupOptions.of(LocalCluster.MACHINE).withProtocol(protocol).withReplicas(LargeCluster.REPLICAS));
         progress.accept(groups + " groups have been created");
 
         List<SimulatedMember> left = new ArrayList<>(large.members);
@@ -65,7 +66,8 @@ public record ZoneLoss(
         Set<String> leftNames = left.stream().map(SimulatedMember::name).collect(Collectors.toSet());
         cluster.runFor(LOOK_EVERY);
         List<Placement> kept = large.placements(left.get(0)).stream()
-                .filter(each -> 2 * each.voters().stream().filter(leftNames::contains).count() > each.replicas())
+                .filter(each ->
+                        2 * each.voters().stream().filter(leftNames::contains).count() > each.replicas())
                 .toList();
         Writers writers = new Writers(large, left, kept);
         writers.start();

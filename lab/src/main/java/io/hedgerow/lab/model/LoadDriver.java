@@ -74,7 +74,8 @@ final class LoadDriver {
 
     /** Climbs to the group's limit, and then measures it there for two windows, to even out its stalls. */
     Level capacity(Duration window) {
-        Duration step = Collections.max(List.of(window.dividedBy(2), Duration.ofMillis(Math.round(backlogSeconds() * 1e3))));
+        Duration step =
+                Collections.max(List.of(window.dividedBy(2), Duration.ofMillis(Math.round(backlogSeconds() * 1e3))));
         double before;
         do {
             before = recentRate;

@@ -64,7 +64,8 @@ public record ModelCheck(
             throw new IllegalArgumentException("the planner does not model Rabia, so there is nothing to check");
         }
         if (parts.equals(Set.of(Part.CONFLICTS)) && !protocols.contains(Protocol.EPAXOS)) {
-            throw new IllegalArgumentException("the part on conflicts is about EPaxos, which is not among the protocols");
+            throw new IllegalArgumentException(
+                    "the part on conflicts is about EPaxos, which is not among the protocols");
         }
     }
 
@@ -99,7 +100,8 @@ public record ModelCheck(
                         + " processors and one disk. Sockets and syncs were real; distance was emulated by holding"
                         + " back bytes. Commands fell due as a Poisson process, evenly over the members, and latency"
                         + " counts from when each was due. Dashed lines are the model's.");
-        if (protocols.contains(Protocol.RABIA)) report.paragraph("The planner does not model Rabia, so it is left out.");
+        if (protocols.contains(Protocol.RABIA))
+            report.paragraph("The planner does not model Rabia, so it is left out.");
         List<Path> files = new ArrayList<>();
         for (Study study : studies) {
             study.present(report);

@@ -94,7 +94,8 @@ record QueueCurves(double capacityPerS, List<Level> levels) implements Study {
 
     private double worstError(QueueModel model) {
         return levels.stream()
-                .mapToDouble(level -> Math.abs(Accuracy.percentOff(predictedMs(model, level.offeredPerS()), level.meanMs())))
+                .mapToDouble(
+                        level -> Math.abs(Accuracy.percentOff(predictedMs(model, level.offeredPerS()), level.meanMs())))
                 .max()
                 .orElseThrow();
     }

@@ -40,7 +40,8 @@ final class ChartDrawing {
         anyEndless = shown.stream().anyMatch(Point::endless);
         DoubleStream across = DoubleStream.concat(
                 shown.stream().mapToDouble(Point::x), chart.markers.stream().mapToDouble(Marker::x));
-        DoubleStream up = shown.stream().flatMapToDouble(point -> DoubleStream.of(point.y(), point.low(), point.high()));
+        DoubleStream up =
+                shown.stream().flatMapToDouble(point -> DoubleStream.of(point.y(), point.low(), point.high()));
         x = Scale.fit(chart.x, across, 0, 100);
         y = Scale.fit(chart.y, up, 100, anyEndless ? ENDLESS_BAND : 0);
     }
@@ -135,7 +136,8 @@ final class ChartDrawing {
     private boolean coversAnother(Series series) {
         return chart.series.stream()
                 .takeWhile(earlier -> !earlier.equals(series))
-                .anyMatch(earlier -> pointsInCommon(series, earlier) > MOSTLY * series.points().size());
+                .anyMatch(earlier -> pointsInCommon(series, earlier)
+                        > MOSTLY * series.points().size());
     }
 
     private long pointsInCommon(Series one, Series other) {

@@ -176,7 +176,8 @@ public final class OpenLoop {
     }
 
     private int mostNamedLeader() {
-        List<String> views = clientSites.stream().distinct().map(leaderViews::get).toList();
+        List<String> views =
+                clientSites.stream().distinct().map(leaderViews::get).toList();
         return names.indexOf(Collections.max(names, Comparator.comparing(name -> Collections.frequency(views, name))));
     }
 }

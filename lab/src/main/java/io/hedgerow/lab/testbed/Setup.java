@@ -66,7 +66,8 @@ public record Setup(
     }
 
     GroupOptions groupOptions() {
-        GroupOptions options = layout.applyTo(GroupOptions.of(LocalCluster.MACHINE).withProtocol(protocol));
+        GroupOptions options =
+                layout.applyTo(GroupOptions.of(LocalCluster.MACHINE).withProtocol(protocol));
         return conflictShare.isPresent() ? options.withOutOfOrderCommit() : options;
     }
 

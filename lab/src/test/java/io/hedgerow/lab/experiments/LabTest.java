@@ -64,18 +64,22 @@ class LabTest {
 
     @Test
     void epaxosPaysASecondRoundOnlyForConflicts() throws Exception {
-        List<Double> means = column(run(Lab.CONFLICTS, Optional.of(SITES), Protocol.EPAXOS, 400).get(0), "mean_ms");
+        List<Double> means = column(
+                run(Lab.CONFLICTS, Optional.of(SITES), Protocol.EPAXOS, 400).get(0), "mean_ms");
         assertThat(means.get(0)).isBetween(20.0, 30.0);
         assertThat(means.get(3)).isGreaterThan(40);
     }
 
     @Test
     void overFiveRegionsAWriteAtHomeTakesUnderATenthOfTheTime() throws Exception {
-        List<Double> means = column(run(Lab.LOCALITY, Optional.empty(), Protocol.RAFT, 100).get(0), "mean_ms");
+        List<Double> means =
+                column(run(Lab.LOCALITY, Optional.empty(), Protocol.RAFT, 100).get(0), "mean_ms");
         // Three shares of writes from elsewhere, in a spanning group, with a home, and with a commit quorum.
         assertThat(means.get(0)).as("Tokyo's majority is 130 ms away").isBetween(130.0, 150.0);
         assertThat(means.get(3)).isLessThan(means.get(0) / 10);
-        assertThat(means.get(5)).as("one round trip to Tokyo, 165 ms on average").isBetween(130.0, 220.0);
+        assertThat(means.get(5))
+                .as("one round trip to Tokyo, 165 ms on average")
+                .isBetween(130.0, 220.0);
         assertThat(means.get(6)).as("Tokyo's nearest voter is 70 ms away").isBetween(70.0, 85.0);
     }
 

@@ -56,7 +56,8 @@ class ReportTest {
         Palette palette = new Palette();
         assertThat(names.stream().map(palette::classOf)).containsExactly("c0", "raft", "c1", "quepaxa", "c2");
         assertThat(Stream.of(Protocol.values()).map(ProtocolNames::of).map(new Palette()::classOf))
-                .containsExactlyElementsOf(Stream.of(Protocol.values()).map(Protocol::toString).toList());
+                .containsExactlyElementsOf(
+                        Stream.of(Protocol.values()).map(Protocol::toString).toList());
     }
 
     @Test

@@ -30,7 +30,9 @@ public enum Flag {
             "Where to serve 'hedgerow status' and 'admin'; or none. It uses the peers' TLS, or else the clients' if they"
                     + " need certificates; http://HOST:PORT asks for no TLS. Default: 127.0.0.1:2385, or none if the peer"
                     + " port is not 2380, another member is on this host, or only clients need certificates."),
-    PROTOCOL("PROTOCOL", "What a new cluster starts with: quepaxa (default), multi-paxos, raft, mencius, rabia or epaxos."),
+    PROTOCOL(
+            "PROTOCOL",
+            "What a new cluster starts with: quepaxa (default), multi-paxos, raft, mencius, rabia or epaxos."),
     HEDGING_DELAY("TIME", "Fixes QuePaxa's hedging delay, as in 5ms. Default: measured."),
     ELECTION_TIMEOUT(
             "TIME", "How long the other protocols wait for a silent leader, in ms or with a unit. Default: 1000."),

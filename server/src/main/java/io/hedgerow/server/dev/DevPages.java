@@ -49,7 +49,8 @@ final class DevPages {
 
     Map<String, Page> pages() {
         return Map.of(
-                "GET /status.json", request -> survey.take(GroupTable.Search.in(request)).thenApply(StatusPage::json),
+                "GET /status.json",
+                        request -> survey.take(GroupTable.Search.in(request)).thenApply(StatusPage::json),
                 "POST /dev/kill", request -> press(request, this::kill),
                 "POST /dev/slow", request -> press(request, cluster::slow),
                 "POST /dev/revive", request -> press(request, cluster::revive),
@@ -79,7 +80,8 @@ final class DevPages {
 
     private CompletableFuture<Response> write() {
         long start = System.nanoTime();
-        return store().thenCompose(store -> store.put("demo/clock", Instant.now().toString()))
+        return store().thenCompose(
+                        store -> store.put("demo/clock", Instant.now().toString()))
                 .orTimeout(WRITE_PATIENCE_SECONDS, TimeUnit.SECONDS)
                 .handle((put, failure) ->
                         StatusPage.json(new Write(outcome(failure), (System.nanoTime() - start) / 1e6)));

@@ -80,8 +80,7 @@ record MaintenanceService(Backend backend, LeaderGuard leaderGuard) {
             if (member.id() == backend.memberId()) status.setIsLearner(member.role() == Member.Role.LEARNER);
         }
         if (view.alarm() != 0) status.addErrors("memberID:" + Long.toUnsignedString(view.alarm()) + " alarm:NOSPACE ");
-        if (!group.state().serves())
-            status.addErrors("hedgerow: " + group.state() + ": " + group.detail());
+        if (!group.state().serves()) status.addErrors("hedgerow: " + group.state() + ": " + group.detail());
         return status.build();
     }
 

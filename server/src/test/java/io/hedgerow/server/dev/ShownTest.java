@@ -23,8 +23,7 @@ class ShownTest {
     @Test
     void bytesThatAreNoTextAreSpelledOut() {
         byte[] content = {'a', '\n', 0, (byte) 0xff, (byte) 0xc3, (byte) 0xa9, (byte) 0xe2, (byte) 0x82};
-        assertThat(Shown.whole(Bytes.copyOf(content)))
-                .isEqualTo(new Shown("a\n\\x00\\xffé\\xe2\\x82", 8, false, true));
+        assertThat(Shown.whole(Bytes.copyOf(content))).isEqualTo(new Shown("a\n\\x00\\xffé\\xe2\\x82", 8, false, true));
         assertThat(Shown.whole(Bytes.EMPTY)).isEqualTo(new Shown("", 0, false, false));
     }
 }

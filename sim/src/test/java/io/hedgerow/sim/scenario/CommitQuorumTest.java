@@ -61,7 +61,8 @@ class CommitQuorumTest {
 
     @Test
     void anElectionNeedsAMajorityEvenIfFewerWouldMeetEveryCommitQuorum() {
-        Script script = Refereed.script(Script.ledger(Protocol.RAFT).withCommitQuorum(3), builder -> builder.members(4));
+        Script script =
+                Refereed.script(Script.ledger(Protocol.RAFT).withCommitQuorum(3), builder -> builder.members(4));
         script.lead("a");
         long elections = script.cluster.events().get("raft.elected");
         script.cluster.isolate("a", "b");
@@ -83,7 +84,8 @@ class CommitQuorumTest {
         script.runFor(ofSeconds(5));
         script.cluster.heal();
         script.member("a").start();
-        assertThat(staysOpen(script, script.query("c", Consistency.LINEARIZABLE))).isTrue();
+        assertThat(staysOpen(script, script.query("c", Consistency.LINEARIZABLE)))
+                .isTrue();
         script.member("b").start();
         awaitWhole(script);
         assertThat(script.read("a")).isEqualTo(written);
@@ -99,7 +101,8 @@ class CommitQuorumTest {
         script.cluster.runUntil(master::isMine).isolate("a", "b").runFor(ofSeconds(5));
         long written = script.write("b");
         assertThat(master.isMine()).isTrue();
-        assertThat(script.await(script.query("a", Consistency.LEASE)).position()).isEqualTo(written);
+        assertThat(script.await(script.query("a", Consistency.LEASE)).position())
+                .isEqualTo(written);
     }
 
     @Test

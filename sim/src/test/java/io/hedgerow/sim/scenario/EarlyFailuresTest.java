@@ -45,8 +45,10 @@ class EarlyFailuresTest {
         for (String member : List.of("b", "c")) test.group(member).submit(Quirky.COMMUTING);
         test.pass(3);
         test.member("a").restart();
-        assertThat(List.of("b", "c")).anyMatch(member -> test.status(member).detail().contains("at position"));
-        assertThat(List.of("b", "c")).noneMatch(member -> test.status(member).detail().contains("ahead of its turn"));
+        assertThat(List.of("b", "c"))
+                .anyMatch(member -> test.status(member).detail().contains("at position"));
+        assertThat(List.of("b", "c"))
+                .noneMatch(member -> test.status(member).detail().contains("ahead of its turn"));
     }
 
     /** The command is b's, which hears nothing until a has recovered it and cut, and so meets it in its turn. */

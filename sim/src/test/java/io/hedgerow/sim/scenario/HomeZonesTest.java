@@ -73,7 +73,8 @@ class HomeZonesTest {
 
         script.member("e3").stop().zone("w").start();
         script.runUntil(() -> script.count("member.zone_refused") == 1);
-        script.await(script.admin().replace("e3", "e4", script.cluster.newMember("e4").address()));
+        script.await(script.admin()
+                .replace("e3", "e4", script.cluster.newMember("e4").address()));
         script.member("e4").zone("w").start();
         script.runUntil(() -> !script.member("e4").isRunning());
         assertThat(script.member("e4").stopCause().orElseThrow()).hasMessageContaining("in its home 'e'");

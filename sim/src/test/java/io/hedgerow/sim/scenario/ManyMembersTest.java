@@ -101,7 +101,9 @@ class ManyMembersTest {
 
         cluster.member("h1").kill();
         cluster.runFor(ofSeconds(3));
-        assertThat(voter.values().get(STEPS) - before).as("the directory's steps").isLessThan(25);
+        assertThat(voter.values().get(STEPS) - before)
+                .as("the directory's steps")
+                .isLessThan(25);
 
         cluster.member("c").kill();
         cluster.runFor(ofSeconds(3));
@@ -117,7 +119,8 @@ class ManyMembersTest {
         Map<String, Long> sent = new TreeMap<>();
         for (String voter : voters) sent.put(voter, -cluster.link(voter, "h1").bytesSent());
 
-        for (int group = 0; group < 100; group++) cluster.await(admin.createGroup("g" + group, GroupOptions.of("tally")));
+        for (int group = 0; group < 100; group++)
+            cluster.await(admin.createGroup("g" + group, GroupOptions.of("tally")));
         cluster.runFor(ofMillis(5));
         assertThat(cluster.await(host.cluster().placements())).hasSize(100);
         for (String voter : voters) sent.merge(voter, cluster.link(voter, "h1").bytesSent(), Long::sum);
@@ -134,8 +137,9 @@ class ManyMembersTest {
     @OnEveryProtocol
     void aWriteFarFromItsGroupsHomeCostsOneRoundTrip(Protocol protocol) {
         Duration oneWay = ofMillis(50);
-        Script script = new Script(Script.ledger(protocol).withHome("near"), builder -> builder.members(4)
-                .zones("near", "near", "near", "far"));
+        Script script = new Script(
+                Script.ledger(protocol).withHome("near"),
+                builder -> builder.members(4).zones("near", "near", "near", "far"));
         for (String near : List.of("a", "b", "c")) {
             script.cluster.link(near, "d").delay(oneWay);
             script.cluster.link("d", near).delay(oneWay);
@@ -152,8 +156,9 @@ class ManyMembersTest {
 
     @Test
     void aDistantLearnerThatFellBehindABusyGroupJoinsTheFeedAgain() {
-        Script script = new Script(Script.ledger(Protocol.QUEPAXA).withHome("near"), builder -> builder.members(4)
-                .zones("near", "near", "near", "far"));
+        Script script = new Script(
+                Script.ledger(Protocol.QUEPAXA).withHome("near"),
+                builder -> builder.members(4).zones("near", "near", "near", "far"));
         for (String near : List.of("a", "b", "c")) {
             script.cluster.link(near, "d").delay(ofMillis(50));
             script.cluster.link("d", near).delay(ofMillis(50));

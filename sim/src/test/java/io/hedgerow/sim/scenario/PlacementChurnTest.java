@@ -37,7 +37,9 @@ class PlacementChurnTest {
     private static void play(int seed) {
         SplittableRandom random = new SplittableRandom(seed);
         ZonedScript script = new ZonedScript("a b c", "x1 x2 x3 x4 y1 y2 y3", builder -> {
-            builder.allowTinyLimits().repairAfter(ofMillis(random.nextInt(2000))).randomShards(3);
+            builder.allowTinyLimits()
+                    .repairAfter(ofMillis(random.nextInt(2000)))
+                    .randomShards(3);
             if (random.nextBoolean()) Script.shortLog(builder);
         });
         GroupOptions options = THREE.withHome("x").withProtocol(Protocol.values()[seed % Protocol.values().length]);
@@ -64,7 +66,9 @@ class PlacementChurnTest {
 
         List<String> voters = script.placement().voters();
         assertThat(script.count("replica.dropped")).isPositive();
-        assertThat(hosts).allMatch(host -> voters.contains(host.name()) || script.groupFiles(host.name()).isEmpty());
+        assertThat(hosts)
+                .allMatch(host -> voters.contains(host.name())
+                        || script.groupFiles(host.name()).isEmpty());
         script.member(voters.get(random.nextInt(3))).crash();
         script.assertServes("b", "c");
     }
@@ -82,7 +86,8 @@ class PlacementChurnTest {
     }
 
     private static void damageLog(Disk disk, SplittableRandom random) {
-        List<String> files = disk.files().stream().filter(name -> name.startsWith("log-")).toList();
+        List<String> files =
+                disk.files().stream().filter(name -> name.startsWith("log-")).toList();
         String file = files.get(random.nextInt(files.size()));
         int length = disk.content(file).length;
         if (length > 0) disk.flip(file, random.nextInt(length));

@@ -206,7 +206,8 @@ class PlacementMistakesTest {
 
     /** The group has left x1, whose syncs take so long that it is still dropping its replica. */
     private static ZonedScript movedWhileDiskIsSlow() {
-        ZonedScript script = new ZonedScript("a b c", "x1 x2 x3 y1 y2 y3", builder -> builder.snapshotAfterBytes(32 << 10));
+        ZonedScript script =
+                new ZonedScript("a b c", "x1 x2 x3 y1 y2 y3", builder -> builder.snapshotAfterBytes(32 << 10));
         script.create(IN_X);
         script.await(script.checked.submit(script.member("x2"), script.group("x2"), 40 << 10));
         script.cluster.runFor(ofSeconds(1));

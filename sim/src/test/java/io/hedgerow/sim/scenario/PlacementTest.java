@@ -53,7 +53,8 @@ class PlacementTest {
         script.member("c2").crash();
         script.cluster.runFor(ofSeconds(3));
         assertThat(script.placements())
-                .allMatch(group -> group.state() == State.SHORT && group.detail().contains("after 4 s of silence"));
+                .allMatch(
+                        group -> group.state() == State.SHORT && group.detail().contains("after 4 s of silence"));
         assertThat(script.member("b2").meters().values()).containsEntry("hedgerow.placement.short", 12L);
         script.settle();
         assertThat(script.count("placement.repair")).isEqualTo(12);
@@ -63,7 +64,10 @@ class PlacementTest {
         script.runUntil(() -> script.placements().stream().allMatch(group -> zonesOf(group) == 3));
         script.settle();
         assertThat(script.cluster.members()).allMatch(member -> script.replicasOn(member.name()) == 6);
-        for (String group : groups) assertThat(script.read("c2", group)).isEqualTo(script.checked.history(group).completedPosition()).isPositive();
+        for (String group : groups)
+            assertThat(script.read("c2", group))
+                    .isEqualTo(script.checked.history(group).completedPosition())
+                    .isPositive();
     }
 
     @Test
@@ -228,7 +232,8 @@ class PlacementTest {
                 node.createGroup("g", plain.withHome("z")),
                 node.createGroup("g", plain.withCommitQuorum(2))));
         for (Protocol protocol : Protocol.values()) {
-            if (protocol.compareTo(Protocol.MENCIUS) > 0) calls.add(node.createGroup("g", plain.withProtocol(protocol)));
+            if (protocol.compareTo(Protocol.MENCIUS) > 0)
+                calls.add(node.createGroup("g", plain.withProtocol(protocol)));
         }
         for (CompletableFuture<?> call : calls)
             assertThatThrownBy(() -> cluster.await(call)).hasMessageContaining("hedgerow raise-level");
@@ -238,7 +243,8 @@ class PlacementTest {
         cluster.await(node.cluster().raiseFormatLevel());
         cluster.runFor(ofSeconds(2));
         assertThat(node.cluster().members()).extracting(Member::zone).containsOnly("z");
-        assertThat(cluster.await(node.createGroup("g", THREE.withHome("z"))).name()).isEqualTo("g");
+        assertThat(cluster.await(node.createGroup("g", THREE.withHome("z"))).name())
+                .isEqualTo("g");
     }
 
     private static long zonesOf(Placement group) {

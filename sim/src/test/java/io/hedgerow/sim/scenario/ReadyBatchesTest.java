@@ -37,7 +37,9 @@ class ReadyBatchesTest {
     private final SimulatedMember c = cluster.member("c");
 
     ReadyBatchesTest() {
-        cluster.createGroup("g", GroupOptions.of(Registers.NAME).withProtocol(Protocol.EPAXOS).withOutOfOrderCommit());
+        cluster.createGroup(
+                "g",
+                GroupOptions.of(Registers.NAME).withProtocol(Protocol.EPAXOS).withOutOfOrderCommit());
         cluster.await(c.group("g").transferLeadership("c"));
         for (SimulatedMember member : cluster.members()) cluster.await(submit(member, Registers.ALL_REGISTERS));
         cluster.runFor(ofSeconds(1));
@@ -63,7 +65,8 @@ class ReadyBatchesTest {
         silenceSteward();
         for (int command = 0; command < 18; command++) {
             CompletableFuture<Result> call = submit(a, 1);
-            assertThat(cluster.tryRunUntil(call::isDone, ONE_ROUND_TRIP_AND_SYNCS)).isTrue();
+            assertThat(cluster.tryRunUntil(call::isDone, ONE_ROUND_TRIP_AND_SYNCS))
+                    .isTrue();
         }
         assertThat(cluster.await(a.group("g").status()).decidedPosition()).isEqualTo(3);
         assertAllHold(18);
@@ -112,7 +115,8 @@ class ReadyBatchesTest {
         assertThat(cluster.await(snapshot)).isEqualTo(3 + 1);
 
         cluster.await(submit(a, 1));
-        assertThat(a.node().backup(OutputStream.nullOutputStream(), Consistency.STALE)).containsKey("g");
+        assertThat(a.node().backup(OutputStream.nullOutputStream(), Consistency.STALE))
+                .containsKey("g");
         assertAllHold(2);
     }
 
@@ -161,6 +165,7 @@ class ReadyBatchesTest {
     /** The count leaves out the three commands with which every test begins. */
     private void assertAllHold(long commands) {
         cluster.heal().runFor(ofSeconds(3));
-        for (SimulatedMember member : cluster.members()) assertThat(read(member)).isEqualTo(3 + commands);
+        for (SimulatedMember member : cluster.members())
+            assertThat(read(member)).isEqualTo(3 + commands);
     }
 }

@@ -58,8 +58,8 @@ final class Refereed {
     /** Runs until all that are running have settled at one instant, so that no group is degraded. */
     static void awaitWhole(Script script) {
         script.runFor(ofSeconds(1));
-        script.cluster.runUntil(() ->
-                script.cluster.members().stream().allMatch(member -> !member.isRunning() || member.isSettled()));
+        script.cluster.runUntil(
+                () -> script.cluster.members().stream().allMatch(member -> !member.isRunning() || member.isSettled()));
     }
 
     /** Whether a call is still without a result when any failover would long have been over. */

@@ -63,7 +63,8 @@ class RelayTest {
         assertThat(script.await(group.snapshot())).isEqualTo(position);
         assertThat(script.status(outsider).replicas()).isEqualTo(3);
         assertThat(script.status(placed.others.get(0)).member()).isEqualTo(placed.others.get(0));
-        assertThat(script.await(script.member(outsider).node().health()).isHealthy()).isTrue();
+        assertThat(script.await(script.member(outsider).node().health()).isHealthy())
+                .isTrue();
 
         Protocol next = protocol == Protocol.RAFT ? Protocol.QUEPAXA : Protocol.RAFT;
         script.await(group.switchProtocol(next));
@@ -90,10 +91,11 @@ class RelayTest {
                 script.group(placed.outsider).adoptStateOf(placed.outsider),
                 script.member(placed.outsider).node().skipCommand(Script.GROUP, 1));
 
-        assertThat(calls).allSatisfy(call -> assertThatThrownBy(() -> script.await(call))
-                .isInstanceOf(RejectedException.class)
-                .hasMessageContaining("has no replica")
-                .hasMessageContaining(placed.target));
+        assertThat(calls)
+                .allSatisfy(call -> assertThatThrownBy(() -> script.await(call))
+                        .isInstanceOf(RejectedException.class)
+                        .hasMessageContaining("has no replica")
+                        .hasMessageContaining(placed.target));
     }
 
     @Test
@@ -210,7 +212,8 @@ class RelayTest {
         placed.script.member(placed.target).crash();
         placed.script.runFor(ofSeconds(3));
 
-        Health health = placed.script.await(placed.script.member(placed.outsider).node().health());
+        Health health =
+                placed.script.await(placed.script.member(placed.outsider).node().health());
 
         assertThat(health.problems()).isEmpty();
         assertThat(health.warnings()).singleElement().asString().startsWith("group 'g'");
@@ -223,8 +226,7 @@ class RelayTest {
         long start = placed.cluster.nanoTime();
 
         List<CompletableFuture<Result>> calls = List.of(
-                placed.script.submit(placed.outsider),
-                placed.script.query(placed.outsider, Consistency.LINEARIZABLE));
+                placed.script.submit(placed.outsider), placed.script.query(placed.outsider, Consistency.LINEARIZABLE));
 
         calls.forEach(placed.script::await);
         assertThat(Duration.ofNanos(placed.cluster.nanoTime() - start)).isLessThan(ofSeconds(3));
@@ -271,7 +273,8 @@ class RelayTest {
                 checked -> {});
         Script script = placed.script;
         placed.cluster.createGroup("e", GroupOptions.of(Errands.NAME).withReplicas(3));
-        List<String> holders = script.await(script.admin("a").placements()).get(1).voters();
+        List<String> holders =
+                script.await(script.admin("a").placements()).get(1).voters();
         Group group = placed.cluster.members().stream()
                 .filter(member -> !holders.contains(member.name()))
                 .findFirst()
@@ -292,8 +295,8 @@ class RelayTest {
 
     @Test
     void withoutAMajorityCallsEndAndHoldBoundedMemory() {
-        PlacedScript placed =
-                new PlacedScript(LEDGER, builder -> builder.maxCommandBytes(1 << 16).memoryBudget(1 << 20), checked -> {});
+        PlacedScript placed = new PlacedScript(
+                LEDGER, builder -> builder.maxCommandBytes(1 << 16).memoryBudget(1 << 20), checked -> {});
         Script script = placed.script;
         Group group = script.group(placed.outsider);
         SimulatedMember outsider = script.member(placed.outsider);
@@ -352,7 +355,8 @@ class RelayTest {
 
     @Test
     void aHostCallsAGroupThatIsOnEveryVoter() {
-        Script script = new Script(LEDGER, builder -> {}, checked -> checked.history(Script.GROUP).expectGaps());
+        Script script = new Script(
+                LEDGER, builder -> {}, checked -> checked.history(Script.GROUP).expectGaps());
         script.join("h", Member.Role.HOST);
 
         long position = script.write("h");
@@ -378,13 +382,16 @@ class RelayTest {
         restored.inherit(script.checked, Script.GROUP, position);
         restored.history(Script.GROUP).expectGaps();
         SimulatedCluster cluster = restored.cluster();
-        for (SimulatedMember founder : cluster.members()) founder.restore(new ByteArrayInputStream(backup.toByteArray()));
+        for (SimulatedMember founder : cluster.members())
+            founder.restore(new ByteArrayInputStream(backup.toByteArray()));
         cluster.startAll();
         for (SimulatedMember member : cluster.members()) {
-            assertThat(cluster.await(restored.submit(member, member.group(Script.GROUP), 16)).position())
+            assertThat(cluster.await(restored.submit(member, member.group(Script.GROUP), 16))
+                            .position())
                     .isGreaterThan(position);
         }
-        assertThat(cluster.members().stream().filter(member -> restored.ledger(member, Script.GROUP).isPresent()))
+        assertThat(cluster.members().stream()
+                        .filter(member -> restored.ledger(member, Script.GROUP).isPresent()))
                 .hasSize(3);
     }
 
@@ -392,8 +399,12 @@ class RelayTest {
     void aBackupRestoresIntoTwoVotersAndAWitnessThatIsGivenNone() throws IOException {
         Script script = new Script(Protocol.QUEPAXA);
         ByteArrayOutputStream backup = new ByteArrayOutputStream();
-        long position = script.member("a").node().backup(backup, Consistency.LINEARIZABLE).get(Script.GROUP);
-        CheckedCluster restored = script.checked.successor(Script.builder().members(2).witness("w"));
+        long position = script.member("a")
+                .node()
+                .backup(backup, Consistency.LINEARIZABLE)
+                .get(Script.GROUP);
+        CheckedCluster restored =
+                script.checked.successor(Script.builder().members(2).witness("w"));
         restored.inherit(script.checked, Script.GROUP, position);
         SimulatedCluster cluster = restored.cluster();
         for (String voter : List.of("a", "b"))
@@ -405,7 +416,8 @@ class RelayTest {
 
         cluster.member("b").crash();
 
-        assertThat(cluster.await(restored.submit(survivor, group, 16)).position()).isEqualTo(position + 2);
+        assertThat(cluster.await(restored.submit(survivor, group, 16)).position())
+                .isEqualTo(position + 2);
         GroupStatus status = cluster.await(group.status());
         assertThat(status.state()).isEqualTo(GroupStatus.State.DEGRADED);
         assertThat(status.witness()).isEqualTo("w");

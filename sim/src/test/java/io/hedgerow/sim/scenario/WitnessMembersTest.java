@@ -108,9 +108,11 @@ class WitnessMembersTest {
         script.member("a").crash().disk().putBack(early);
         script.member("a").start();
         script.member("b").start();
-        assertThat(staysOpen(script, script.query("b", Consistency.LINEARIZABLE))).isTrue();
+        assertThat(staysOpen(script, script.query("b", Consistency.LINEARIZABLE)))
+                .isTrue();
         script.member("w").start();
-        assertThat(staysOpen(script, script.query("b", Consistency.LINEARIZABLE))).isTrue();
+        assertThat(staysOpen(script, script.query("b", Consistency.LINEARIZABLE)))
+                .isTrue();
     }
 
     @OnProtocolsWithWitness
@@ -156,7 +158,8 @@ class WitnessMembersTest {
         Script script = twoSites(Protocol.QUEPAXA);
         ByteArrayOutputStream backup = new ByteArrayOutputStream();
         script.member("a").node().backup(backup, Consistency.LINEARIZABLE);
-        CheckedCluster next = script.checked.successor(Script.builder().members("a", "b").witness("w"));
+        CheckedCluster next =
+                script.checked.successor(Script.builder().members("a", "b").witness("w"));
         next.inherit(script.checked, Script.GROUP, 1);
         for (String name : List.of("a", "b"))
             next.cluster().member(name).restore(new ByteArrayInputStream(backup.toByteArray()));
@@ -210,23 +213,27 @@ class WitnessMembersTest {
     void foundersThatAWitnessCouldNotHelpAreRefusedWithTheReason() {
         assertRefused(cluster -> cluster.member("c").witness(true), "at most one witness");
         assertRefused(
-                cluster -> List.of("a", "w").forEach(name -> cluster.member(name).zone("east")),
+                cluster ->
+                        List.of("a", "w").forEach(name -> cluster.member(name).zone("east")),
                 "both are in zone 'east'");
         assertRefused(
-                cluster -> List.of("a", "b").forEach(name -> cluster.member(name).zone("east")),
+                cluster ->
+                        List.of("a", "b").forEach(name -> cluster.member(name).zone("east")),
                 "more than half of the voters");
     }
 
     @Test
     void foundingWithAWitnessWaitsForAFounderOfTheEarlierRelease() {
-        SimulatedCluster cluster = Script.builder().members("a", "b").witness("w").build();
+        SimulatedCluster cluster =
+                Script.builder().members("a", "b").witness("w").build();
         cluster.member("b").newestLevel(1);
         cluster.members().forEach(SimulatedMember::start);
         cluster.runFor(ofSeconds(3));
         assertThat(cluster.await(cluster.member("w").node().health()).toString())
                 .contains("needs format level 2");
         cluster.member("b").stop().newestLevel(2).start();
-        for (SimulatedMember member : cluster.members()) cluster.await(member.node().ready());
+        for (SimulatedMember member : cluster.members())
+            cluster.await(member.node().ready());
         assertThat(cluster.member("b").node().cluster().members())
                 .extracting(Member::role)
                 .contains(Member.Role.WITNESS);

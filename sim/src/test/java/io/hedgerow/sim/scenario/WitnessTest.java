@@ -48,7 +48,10 @@ class WitnessTest {
     void eitherSiteOfTwoVotersCanFallSilentUnderLoad(Protocol protocol) {
         Script script = Refereed.script(
                 Script.ledger(protocol),
-                builder -> builder.members(4).zones("east", "west").witness("w").eachLink(link -> link.delay(ofMillis(5))));
+                builder -> builder.members(4)
+                        .zones("east", "west")
+                        .witness("w")
+                        .eachLink(link -> link.delay(ofMillis(5))));
         for (List<String> order : List.of(List.of("a", "c", "b", "d"), List.of("b", "d", "a", "c"))) {
             awaitWhole(script);
             Load load = script.load(ofMillis(100), order.get(2), order.get(3));

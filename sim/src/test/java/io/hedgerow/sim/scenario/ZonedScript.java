@@ -72,7 +72,8 @@ final class ZonedScript {
 
     /** Makes more groups, and writes once to each. */
     List<String> createMany(int count, GroupOptions options) {
-        List<String> names = IntStream.range(0, count).mapToObj(index -> "m" + index).toList();
+        List<String> names =
+                IntStream.range(0, count).mapToObj(index -> "m" + index).toList();
         for (String name : names) {
             checked.history(name).expectGaps();
             await(checked.submit(member(operator), await(member(operator).node().createGroup(name, options)), 16));
@@ -187,7 +188,9 @@ final class ZonedScript {
     }
 
     long replicasOn(String member) {
-        return placements().stream().filter(each -> each.voters().contains(member)).count();
+        return placements().stream()
+                .filter(each -> each.voters().contains(member))
+                .count();
     }
 
     /** Cuts each member of the first list from each of the second. */

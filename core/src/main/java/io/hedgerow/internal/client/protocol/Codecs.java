@@ -73,7 +73,10 @@ public final class Codecs {
 
     public static void writeEntry(SessionEntry entry, Encoder out) {
         ByteBuffer command = entry.command().duplicate();
-        out.varint(entry.session()).varint(entry.sequence()).varint(entry.floor()).u8(entry.machine());
+        out.varint(entry.session())
+                .varint(entry.sequence())
+                .varint(entry.floor())
+                .u8(entry.machine());
         out.varint(command.remaining()).raw(command, command.remaining());
     }
 

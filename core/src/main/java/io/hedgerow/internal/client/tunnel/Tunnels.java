@@ -141,7 +141,8 @@ public final class Tunnels implements Transport, Mesh.Listener {
     }
 
     private boolean sendFrame(long member, Kind kind, long id, Consumer<Encoder> fields) {
-        Consumer<Encoder> frame = out -> fields.accept(out.u8(Kind.ALL.indexOf(kind)).i64(id));
+        Consumer<Encoder> frame =
+                out -> fields.accept(out.u8(Kind.ALL.indexOf(kind)).i64(id));
         if (member != mesh.self()) return mesh.sendToNode(member, Topic.RELAY, frame);
         Encoder out = new Encoder();
         frame.accept(out);

@@ -33,7 +33,8 @@ public final class FirstVoters {
             if (next == Host.NOBODY) break;
             voters.add(next);
         }
-        // A group prefers the leader at the index of its id. The same voters get group after group, and must take turns.
+        // A group prefers the leader at the index of its id. The same voters get group after group, and must take
+        // turns.
         Collections.rotate(voters, (int) ((group - present.load(voters.get(0))) % voters.size()));
         for (long voter : voters) {
             present.charge(voter, 1);

@@ -54,7 +54,9 @@ public final class Placer {
             for (long voter : now.voters()) loads.merge(voter, (long) now.weight(), Long::sum);
             if (!isStuck(group)) continue;
             stuck.add(now.newcomer());
-            now.leavers().stream().filter(tried -> now.joinedAt(tried) > now.settled()).forEach(stuck::add);
+            now.leavers().stream()
+                    .filter(tried -> now.joinedAt(tried) > now.settled())
+                    .forEach(stuck::add);
         }
         List<Site> takers = all.stream()
                 .map(site -> stuck.contains(site.member()) ? site.with(Site.Presence.AWAY) : site)
@@ -71,9 +73,8 @@ public final class Placer {
             List<Site> sites, List<Definition> groups, Set<Long> overdue, Set<Long> shunned) {
         if (mostAreSilent(sites)) return List.of();
         Placer placer = new Placer(sites, groups, overdue);
-        List<Definition> working = groups.stream()
-                .filter(group -> hasQuorum(group, placer::isUp))
-                .toList();
+        List<Definition> working =
+                groups.stream().filter(group -> hasQuorum(group, placer::isUp)).toList();
         for (Definition group : working) {
             Assignment now = group.assignment();
             if (!now.isSettled() && placer.isUp(now.newcomer()) && !overdue.contains(group.id()))
@@ -121,7 +122,8 @@ public final class Placer {
 
     private void repair(Definition group) {
         Assignment now = group.assignment();
-        boolean lacksOne = now.isSettled() && now.voters().size() < group.options().replicas();
+        boolean lacksOne =
+                now.isSettled() && now.voters().size() < group.options().replicas();
         // Nobody waits for a member that has been removed to come back.
         Predicate<Site> isGone = site -> site.presence() == Site.Presence.LOST || (site.leaving() && !site.isUp());
         long from = firstMovable(now, isGone);
@@ -192,7 +194,8 @@ public final class Placer {
         Assignment now = group.assignment();
         String home = group.options().home();
         long to = now.leavers().stream()
-                .filter(leaver -> now.joinedAt(leaver) <= now.settled() && site(leaver).takesReplicas())
+                .filter(leaver ->
+                        now.joinedAt(leaver) <= now.settled() && site(leaver).takesReplicas())
                 .filter(leaver -> home.isEmpty() || home.equals(site(leaver).zone()))
                 .findFirst()
                 .orElseGet(() -> candidates.choose(othersThan(from, group), home));

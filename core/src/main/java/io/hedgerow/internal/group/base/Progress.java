@@ -181,7 +181,9 @@ public final class Progress {
     private boolean needsReminder(long member, long prefix) {
         long theirs = prefixOf(member);
         if (theirs >= prefix) return false;
-        return theirs == UNKNOWN || role.group() != Definition.DIRECTORY || peers.roleOf(role.self()) != Member.Role.HOST;
+        return theirs == UNKNOWN
+                || role.group() != Definition.DIRECTORY
+                || peers.roleOf(role.self()) != Member.Role.HOST;
     }
 
     private void send(long member, boolean wantsAnswer, boolean coreStarted) {

@@ -111,7 +111,8 @@ public final class Grants {
     public String describeLack() {
         Voters voters = history.configuration().voters();
         if (voters.commitQuorum() != 0)
-            return "this member reaches too few voters to replace a leader, given a commit quorum of " + voters.commitQuorum();
+            return "this member reaches too few voters to replace a leader, given a commit quorum of "
+                    + voters.commitQuorum();
         String lack = "this member reaches no majority of the voters";
         if (!role.grantedHalf().isEmpty()) return lack + ", and the witness has let only " + halfByName() + " go on";
         if (!voters.hasActiveWitness() || peers.reachable(voters.witness())) return lack;

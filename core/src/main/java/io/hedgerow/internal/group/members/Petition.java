@@ -86,8 +86,8 @@ final class Petition {
         List<Long> present = voters.members().stream()
                 .filter(voter -> rollCall.isPresent(voter, now))
                 .toList();
-        boolean complete = voters.members().stream()
-                .allMatch(voter -> present.contains(voter) || rollCall.isAbsent(voter, now));
+        boolean complete =
+                voters.members().stream().allMatch(voter -> present.contains(voter) || rollCall.isAbsent(voter, now));
         if (!complete || !Quorums.isHalf(voters.members(), present)) {
             halvedSince = Host.NEVER;
         } else {

@@ -268,7 +268,10 @@ public final class Submitter {
         // The first batch conflicts with everything, so that all from before a restart is applied in its turn. A
         // command that throws then has a position, and can be skipped.
         boolean first = flight.batch.id().sequence() == 1;
-        if (footprints == null || core == null || first || !history.epoch().agreed().ordersOnlyConflicts()) {
+        if (footprints == null
+                || core == null
+                || first
+                || !history.epoch().agreed().ordersOnlyConflicts()) {
             route.propose(flight.batch);
         } else if (flight.footprint != null) {
             core.propose(flight.batch, flight.footprint);

@@ -186,7 +186,8 @@ class PlacerTest {
     /** Tries every single exchange, and finds none that the placer should have made. */
     private void checkAtRest(Definition group) {
         List<Long> voters = group.assignment().voters();
-        if (!group.assignment().isSettled() || !Placer.hasQuorum(group, member -> site(member).isUp())) return;
+        if (!group.assignment().isSettled()
+                || !Placer.hasQuorum(group, member -> site(member).isUp())) return;
         String home = group.options().home();
         boolean whole = voters.stream().allMatch(voter -> site(voter).takesReplicas());
         Map<Long, Long> loads = loads();
@@ -196,10 +197,13 @@ class PlacerTest {
             assertThat(whole).as("%s is whole, since %s is spare", group, spare).isTrue();
             for (long voter : voters) {
                 if (!home.isEmpty()) assertThat(site(voter).zone()).isEqualTo(home);
-                else assertThat(sharing(spare, voter, voters)).isGreaterThanOrEqualTo(sharing(site(voter), voter, voters));
+                else
+                    assertThat(sharing(spare, voter, voters))
+                            .isGreaterThanOrEqualTo(sharing(site(voter), voter, voters));
                 long load = loads.get(voter);
                 if (spare.zone().equals(site(voter).zone()) && isHeaviestOfItsZone(voter, loads))
-                    assertThat(load - loads.getOrDefault(spare.member(), 0L)).isLessThanOrEqualTo(Math.max(1, load / 10));
+                    assertThat(load - loads.getOrDefault(spare.member(), 0L))
+                            .isLessThanOrEqualTo(Math.max(1, load / 10));
             }
         }
     }
@@ -217,7 +221,8 @@ class PlacerTest {
     }
 
     private void settle(Random random) {
-        for (int rounds = 0; round(random); rounds++) assertThat(rounds).as("rounds of moves").isLessThan(1000);
+        for (int rounds = 0; round(random); rounds++)
+            assertThat(rounds).as("rounds of moves").isLessThan(1000);
     }
 
     /** Makes the next moves, and lets some finish, or all if there are no dice. Returns whether there is more to come. */
@@ -244,7 +249,8 @@ class PlacerTest {
     private void apply(Move move) {
         Definition group = groups.get(move.id());
         Assignment now = group.assignment();
-        assertThat(site(move.to()).takesReplicas() && !now.voters().contains(move.to())).isTrue();
+        assertThat(site(move.to()).takesReplicas() && !now.voters().contains(move.to()))
+                .isTrue();
         if (!now.isSettled()) assertThat(move.from()).isEqualTo(now.newcomer());
         if (site(move.from()).presence() == Presence.AWAY && !site(move.from()).leaving())
             assertThat(move.cause()).isEqualTo(Move.Cause.HOME);

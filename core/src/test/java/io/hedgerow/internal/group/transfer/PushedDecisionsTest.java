@@ -29,7 +29,8 @@ class PushedDecisionsTest {
 
     @Test
     void theOldestGoWhenItIsFull() {
-        PushedDecisions pushed = new PushedDecisions(2L * slots(1).get(0).value().sizeBytes());
+        PushedDecisions pushed =
+                new PushedDecisions(2L * slots(1).get(0).value().sizeBytes());
         pushed.add(slots(5, 6, 7));
 
         assertThat(pushed.takeAfter(4)).isEmpty();

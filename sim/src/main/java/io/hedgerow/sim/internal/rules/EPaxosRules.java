@@ -89,15 +89,14 @@ final class EPaxosRules implements InstanceRules {
         if (tag > VALIDATED) return;
         Facts facts = factsOf(EPaxosState.Id.read(message));
         EPaxosState synced = facts.syncedBy(core.self);
-        boolean backed =
-                switch (tag) {
-                    case PRE_ACCEPT, VALIDATED -> synced.proposal() != null;
-                    case PRE_ACCEPTED -> EPaxosState.vector(message).equals(synced.answer());
-                    case ACCEPTED ->
-                        facts.acceptors.getOrDefault(Ballot.read(message), Set.of()).contains(core.self);
-                    case RECOVER, PROMISE -> !Ballot.read(message).isAbove(synced.promised());
-                    default -> true;
-                };
+        boolean backed = switch (tag) {
+            case PRE_ACCEPT, VALIDATED -> synced.proposal() != null;
+            case PRE_ACCEPTED -> EPaxosState.vector(message).equals(synced.answer());
+            case ACCEPTED ->
+                facts.acceptors.getOrDefault(Ballot.read(message), Set.of()).contains(core.self);
+            case RECOVER, PROMISE -> !Ballot.read(message).isAbove(synced.promised());
+            default -> true;
+        };
         if (!backed) core.broke(Promise.SYNCED_FIRST, "sends " + bindingName(tag) + " that it lacks in " + facts.id);
         if (tag == ACCEPT) proposes(core, facts, EPaxosState.Vote.read(message));
         if (tag == COMMIT && (facts.chosen == null || !facts.chosen.outcome().equals(EPaxosState.vector(message)))) {
@@ -111,17 +110,22 @@ final class EPaxosRules implements InstanceRules {
         boolean allowed;
         if (ballot.equals(Ballot.ZERO)) {
             allowed = core.self == voters.get(facts.id.row())
-                    && Quorums.of(voters, voter -> isWithin(facts.syncedBy(voter).answer(), vote.outcome()));
+                    && Quorums.of(
+                            voters, voter -> isWithin(facts.syncedBy(voter).answer(), vote.outcome()));
         } else {
             allowed = core.self == ballot.member()
-                    && Quorums.of(voters, voter -> !ballot.isAbove(facts.syncedBy(voter).promised()));
+                    && Quorums.of(
+                            voters,
+                            voter -> !ballot.isAbove(facts.syncedBy(voter).promised()));
         }
         EPaxosState.Vote chosen = facts.chosen;
         if (!allowed) {
             core.broke(Promise.SAFE_PROPOSALS, "proposes in " + facts.id + " without a majority's answers");
         } else if (earlier != null && !earlier.equals(vote.outcome())) {
             core.broke(Promise.SAFE_PROPOSALS, "proposes two outcomes under one ballot in " + facts.id);
-        } else if (chosen != null && !chosen.ballot().isAbove(ballot) && !chosen.outcome().equals(vote.outcome())) {
+        } else if (chosen != null
+                && !chosen.ballot().isAbove(ballot)
+                && !chosen.outcome().equals(vote.outcome())) {
             core.broke(Promise.SAFE_PROPOSALS, "proposes " + vote + " in " + facts.id + ", after " + chosen);
         }
     }
@@ -140,7 +144,9 @@ final class EPaxosRules implements InstanceRules {
             requireCover(core, facts.id, Objects.requireNonNull(next.proposal()), next.answer());
         }
         if (next.committedFast() && !before.committedFast()) {
-            long absent = voters.stream().filter(voter -> !facts.syncedBy(voter).matched()).count();
+            long absent = voters.stream()
+                    .filter(voter -> !facts.syncedBy(voter).matched())
+                    .count();
             if (promisedAlready) core.broke(Promise.KEPT_WORD, "commits " + facts.id + " fast after a promise");
             if (absent > 2 || 2 * absent >= voters.size()) {
                 core.broke(Promise.REAL_QUORUMS, "commits " + facts.id + " fast, with " + absent + " not matching");
@@ -240,7 +246,8 @@ final class EPaxosRules implements InstanceRules {
     private List<Facts> uncovered(EPaxosState.Id id, List<Long> vector) {
         List<Facts> beyond = new ArrayList<>();
         for (int row = 0; row < rows.size(); row++) {
-            if (row != id.row()) beyond.addAll(rows.get(row).tailMap(vector.get(row), false).values());
+            if (row != id.row())
+                beyond.addAll(rows.get(row).tailMap(vector.get(row), false).values());
         }
         return beyond;
     }

@@ -101,7 +101,8 @@ final class RabiaRules implements Rules {
     private boolean isAllowed(Said said, SlotState state) {
         long number = said.round.number;
         if (number == 0)
-            return state.values().size() == 1 && Objects.equals(nameOf(state.values().get(0)), said.name);
+            return state.values().size() == 1
+                    && Objects.equals(nameOf(state.values().get(0)), said.name);
         Round previous = said.round.previous();
         if (number == 1) return said.name == null || hasQuorum(previous, proposal -> proposal.isFor(said.name));
         if (!hasQuorum(previous, any -> true)) return false;

@@ -86,7 +86,9 @@ final class CommutingWorkload {
 
     /** A host's calls would travel in a session, whose own entries the history of this group does not allow for. */
     private List<SimulatedMember> callers() {
-        return roster.members().stream().filter(member -> !roster.isHost(member)).toList();
+        return roster.members().stream()
+                .filter(member -> !roster.isHost(member))
+                .toList();
     }
 
     private boolean canRead(SimulatedMember member) {

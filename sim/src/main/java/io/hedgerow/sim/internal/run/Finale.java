@@ -60,7 +60,8 @@ final class Finale {
         boolean hasConverged() {
             if (groups.isPlaced(group) || roster.isHost(member)) {
                 return checked.heldLedger(member, group)
-                        .filter(ledger -> ledger.position() != checked.history(group).lastPosition())
+                        .filter(ledger ->
+                                ledger.position() != checked.history(group).lastPosition())
                         .isEmpty();
             }
             return member.stateMachine(group, Ledger.class).position()

@@ -124,7 +124,8 @@ final class Placements implements Activity {
                     roster.members().stream().map(SimulatedMember::name).toList();
             // Nothing replaces a lost member here, so the group waits for ever if that one was to get a vote.
             boolean waits = !left.containsAll(placement.joining());
-            Set<String> voters = placement.voters().stream().filter(left::contains).collect(Collectors.toSet());
+            Set<String> voters =
+                    placement.voters().stream().filter(left::contains).collect(Collectors.toSet());
             return (waits || placement.state() != Placement.State.MOVING) && voters.equals(Set.copyOf(room));
         }
         // With a member lost for good there may be nowhere to go, and then the group must say that it is short.

@@ -65,7 +65,8 @@ final class Copies {
         work.awaitWrites(member + " has been copied");
         // It may hold none of those groups, but every member logs what the directory does.
         if (roster.layout().hosts() > 0)
-            work.change("restate an address", all -> false, admin -> admin.updateAddress(member.name(), member.address()));
+            work.change(
+                    "restate an address", all -> false, admin -> admin.updateAddress(member.name(), member.address()));
         work.awaitSettled();
         work.pause(UNTIL_PEERS_HAVE_SEEN);
         long[] before = new long[1];

@@ -28,7 +28,10 @@ final class Sites {
     List<Job> jobs() {
         return List.of(
                 new Job("fault.lose_site", anyone -> hasTwoSites(), anyone -> loseSite()),
-                new Job("fault.wipe_beside_witness", voter -> hasTwoSites() && roster.voters().contains(voter), this::wipe),
+                new Job(
+                        "fault.wipe_beside_witness",
+                        voter -> hasTwoSites() && roster.voters().contains(voter),
+                        this::wipe),
                 new Job("fault.wipe_witness", anyone -> hasTwoSites(), anyone -> wipe(witness())),
                 new Job("admin.move_witness", anyone -> true, anyone -> changes.move(witness())));
     }
@@ -56,7 +59,9 @@ final class Sites {
         if (dice.percent(50)) work.awaitWrites(wiped + " has lost its disk");
         work.then(() -> roster.release(wiped));
         // The others seem settled until they have met the empty node.
-        work.until(wiped + " to be seated again", () -> wiped.isRunning() && wiped.node().ready().isDone());
+        work.until(
+                wiped + " to be seated again",
+                () -> wiped.isRunning() && wiped.node().ready().isDone());
         work.awaitWrites(wiped + " is new");
     }
 

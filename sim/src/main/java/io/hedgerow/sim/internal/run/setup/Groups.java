@@ -68,7 +68,8 @@ public final class Groups {
     }
 
     public void add(Duration latency) {
-        GroupOptions options = withFeature(GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols)));
+        GroupOptions options =
+                withFeature(GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols)));
         Duration lease = dice.millis(400, 2_000).plus(latency.multipliedBy(40));
         if (dice.percent(25)) options = dice.percent(50) ? options.withMaster(lease) : options.withLeaseReads(lease);
         String name = "g" + ++made;

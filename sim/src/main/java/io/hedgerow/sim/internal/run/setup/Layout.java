@@ -27,7 +27,8 @@ public record Layout(
 
     public static final Set<Protocol> OF_FIRST_LEVEL =
             EnumSet.of(Protocol.QUEPAXA, Protocol.MULTI_PAXOS, Protocol.RAFT, Protocol.MENCIUS);
-    public static final Set<Protocol> WITH_COMMIT_QUORUM = EnumSet.of(Protocol.QUEPAXA, Protocol.MULTI_PAXOS, Protocol.RAFT);
+    public static final Set<Protocol> WITH_COMMIT_QUORUM =
+            EnumSet.of(Protocol.QUEPAXA, Protocol.MULTI_PAXOS, Protocol.RAFT);
 
     private static final List<Integer> SIZES = List.of(1, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 4, 4, 4, 5, 5, 5, 5, 5, 7);
 

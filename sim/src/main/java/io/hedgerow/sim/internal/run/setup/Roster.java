@@ -134,7 +134,8 @@ public final class Roster {
     public boolean canDoWithout(SimulatedMember member) {
         if (!holders().contains(member)) return true;
         if (voters().equals(List.of(member)) || holders().size() <= layout.replicas()) return false;
-        return !layout.homes().contains(member.zone()) || holdersIn(member.zone()).size() > Layout.HOME_VOTERS;
+        return !layout.homes().contains(member.zone())
+                || holdersIn(member.zone()).size() > Layout.HOME_VOTERS;
     }
 
     /** Whether a majority is left without any one voter. */

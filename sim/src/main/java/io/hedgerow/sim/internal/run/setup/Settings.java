@@ -52,9 +52,8 @@ public record Settings(
                 .replaceAfter(dice.millis(300, 2_000))
                 .repairAfter(dice.millis(200, 3_000))
                 .memoryBudget(dice.scale(32 << 10, 16 << 20))
-                .batchLimits(
-                        (int) Math.max(leastCommands, dice.scale(1, 100)),
-                        (int) Math.max(leastCommands << 10, dice.scale(100, 64 << 10)))
+                .batchLimits((int) Math.max(leastCommands, dice.scale(1, 100)), (int)
+                        Math.max(leastCommands << 10, dice.scale(100, 64 << 10)))
                 .segmentBytes(4096 * (int) dice.scale(1, 32))
                 .snapshotAfterBytes(dice.scale(2 << 10, 200 << 10))
                 .retention(dice.scale(5, 2000), dice.millis(1_000, 100_000), dice.scale(16 << 10, 2 << 20))
