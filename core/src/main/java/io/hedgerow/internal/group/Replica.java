@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group;
 
 import io.hedgerow.api.Protocol;
+import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
@@ -122,6 +123,11 @@ public final class Replica extends ReplicaParts {
     /** Rejects a switch of protocol that the format level or the group's quorums cannot bear. */
     void checkSwitch(Protocol next) {
         definition.checkSwitch(next, peers.agreedLevel(), configuration().voters().witness() != Host.NOBODY);
+        if (!role.wouldSealStopGroup(trust)) return;
+        throw new RejectedException(
+                RejectedException.Reason.CONFLICT,
+                this + " cannot switch while half of its voters and its witness are out of reach: that would end the"
+                        + " grant on which it runs");
     }
 
     /** For any thread. */

@@ -36,6 +36,11 @@ final class WitnessDesk {
         in.varint(); // the sender's prefix and checksum
         in.i64();
         Grant wanted = Grant.read(in);
+        if (wanted.equals(Grant.NONE)) {
+            Grant synced = table.grants().get(group);
+            if (synced != null) tell(from, group, synced);
+            return;
+        }
         if (!wanted.half().contains(from)) throw new MalformedException("it asks for a half that it is not in");
         // Until the voters have said how far they saw the table get, it may be an old copy.
         if (trust.awaitsRecalls() || trust.doubt() != Trust.NO_DOUBT) return;

@@ -138,6 +138,40 @@ class WitnessMembersTest {
     }
 
     @Test
+    void aDegradedGroupTakesInANewWitnessAndCanThenSeal() {
+        Script script = twoSites(Protocol.QUEPAXA);
+        script.member("b").crash();
+        script.write("a");
+        script.cluster.createGroup("gives-the-directory-a-grant", Script.ledger(Protocol.QUEPAXA));
+        script.member("w").stop().disk().moveToNewDisk();
+        script.await(script.member("w").start().node().ready());
+        script.runFor(ofSeconds(3));
+        script.await(script.group("a").switchProtocol(Protocol.RAFT));
+        assertServesInTime(script, "a");
+    }
+
+    @Test
+    void noSealEndsAGrantWhileTheWitnessIsDown() {
+        Script script = twoSites(Protocol.QUEPAXA);
+        script.join("l", Member.Role.LEARNER);
+        awaitWhole(script);
+        script.member("b").crash();
+        script.write("a");
+        script.member("w").crash();
+        script.runFor(ofSeconds(2));
+        assertThatThrownBy(() -> script.await(script.group("a").switchProtocol(Protocol.RAFT)))
+                .hasMessageContaining("would end the grant");
+        script.member("l").stop().disk().moveToNewDisk();
+        script.member("l").start();
+        script.runFor(ofSeconds(5));
+        assertServesInTime(script, "a");
+
+        script.member("w").start();
+        script.cluster.runUntil(() -> script.count("l", "repair.trusted") > 0);
+        assertServesInTime(script, "a");
+    }
+
+    @Test
     void aSiteThatIsGoneForGoodIsReplacedWhileDegraded() {
         Script script = twoSites(Protocol.RAFT);
         script.member("a").crash();

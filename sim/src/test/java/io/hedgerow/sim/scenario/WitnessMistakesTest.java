@@ -122,6 +122,24 @@ class WitnessMistakesTest {
     }
 
     @Test
+    void votersThatRestartHearOfAGrantWhoseAskerHasDied() {
+        Script script = Refereed.script(Script.ledger(Protocol.QUEPAXA), builder -> builder.members(4).witness("w"));
+        awaitWhole(script);
+        List.of("c", "d").forEach(name -> script.member(name).crash());
+        script.submit("a");
+        script.cluster.runUntil(() -> script.count("w", "witness.granted") > 0);
+        List.of("a", "b").forEach(name -> script.member(name).crash());
+        for (String name : List.of("b", "c", "d")) {
+            // A slow start has the link to the witness up before the groups are open.
+            script.member(name).computer().stalls(0.3, ofMillis(30));
+            script.member(name).start();
+        }
+        awaitWhole(script);
+        script.member("b").crash();
+        assertServesInTime(script, "c");
+    }
+
+    @Test
     void aVoterAndTheWitnessAreNoQuorumSoEveryWriteIsInBothSites() {
         Script script = twoSites(Protocol.MULTI_PAXOS);
         script.lead("a");

@@ -43,7 +43,7 @@ public enum Message {
     ROLL_ANSWER,
     /** A grant that the sender knows, and whether an answer is wanted. */
     GRANT,
-    /** To the witness: the grant that the sender would like. */
+    /** To the witness: the grant that the sender would like; or none, to hear of the last. */
     ASK_WITNESS,
     /** From the witness, which has no prefix and no checksum to send: the grant that it has synced. */
     WITNESS_GRANT,

@@ -2,10 +2,12 @@ package io.hedgerow.internal.group.base;
 
 import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
+import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Grant;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.shared.Peers;
+import io.hedgerow.internal.shared.Trust;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +78,13 @@ public final class Role {
     /** The half of the voters that this replica knows to be a quorum in the present epoch, or none. */
     public List<Long> grantedHalf() {
         return grant.halfIn(history.configuration());
+    }
+
+    /** Whether a seal now would end a grant that the group depends on, with no witness at hand to give the next. */
+    public boolean wouldSealStopGroup(Trust trust) {
+        Voters voters = history.configuration().voters();
+        if (!voters.hasActiveWitness() || peers.reachable(voters.witness())) return false;
+        return !voters.isQuorum(voter -> voter == self() || (peers.reachable(voter) && !trust.doubts(voter)));
     }
 
     /** A core's quorums are fixed, so the caller must drop one that runs. */

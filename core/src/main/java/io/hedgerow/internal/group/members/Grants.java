@@ -56,6 +56,10 @@ public final class Grants {
     /** The members that have shown that they know this epoch's grant. */
     private final Set<Long> informed = new HashSet<>();
 
+    /** A grant for an epoch that this replica has yet to reach. The witness does not repeat it. */
+    private Grant early = Grant.NONE;
+
+    private boolean enquired;
     private long epoch;
     private long remindAt = Host.NEVER;
     private long reminderNanos;
@@ -134,6 +138,8 @@ public final class Grants {
             return;
         }
         enterEpoch();
+        if (!enquired && role.canVote()) enquire(current.voters().witness());
+        if (early.epoch() == epoch) takeUpEarlyGrant();
         boolean petitioning = petition.step(now);
         boolean marked = log.markedEpoch() == epoch;
         if (!reunion.step(now, marked) && !petitioning) rollCall.close();
@@ -155,13 +161,14 @@ public final class Grants {
         Grant grant = Grant.read(in);
         boolean wantsAnswer = kind == Message.GRANT && in.bool();
         return () -> {
+            if (grant.epoch() > Math.max(early.epoch(), history.configuration().epoch())) early = grant;
             if (!learn(grant)) return;
             informed.add(from);
             if (wantsAnswer) tell(from, false);
         };
     }
 
-    /** Returns whether the grant is for the present epoch. One for a later epoch is offered again until it is. */
+    /** Returns whether the grant is for the present epoch. */
     private boolean learn(Grant grant) {
         List<Long> half = grant.halfIn(history.configuration());
         if (half.isEmpty() || grant.epoch() < log.markedEpoch()) return false;
@@ -179,6 +186,18 @@ public final class Grants {
         if (loop.isCrowded()) LOG.debug("{} is degraded: {}", loop.label(), describe());
         else LOG.warn("{} is degraded: {}", loop.label(), describe());
         return true;
+    }
+
+    /** The witness tells of its grants when a link opens, which may have been before this replica was there to listen. */
+    private void enquire(long witness) {
+        enquired = true;
+        outbox.send(witness, Message.ASK_WITNESS, Grant.NONE::write);
+    }
+
+    private void takeUpEarlyGrant() {
+        learn(early);
+        early = Grant.NONE;
+        loop.wake();
     }
 
     private List<String> halfByName() {

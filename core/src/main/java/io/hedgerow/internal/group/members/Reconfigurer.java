@@ -1,6 +1,7 @@
 package io.hedgerow.internal.group.members;
 
 import io.hedgerow.internal.consensus.Core;
+import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.group.base.Progress;
 import io.hedgerow.internal.group.base.Replay;
 import io.hedgerow.internal.group.base.ReplicaLoop;
@@ -148,11 +149,19 @@ public final class Reconfigurer {
         boolean sameWitness = witness == current.voters().witness();
         if (sameWitness && sameMembers(voters, before)) return;
         Configuration sealed = current.sealed(current.protocol(), voters, witness);
-        // A grant ends with its epoch, so it cannot stand in for voters here.
-        if (!sealed.voters().canRecover(List.of(), this::isFit)) return;
+        if (!couldGoOnWith(sealed.voters(), before)) return;
         Core<?> core = Objects.requireNonNull(role.votingCore());
         if (!placed && sameWitness && core.changeVoters(before, voters)) loop.wake();
         else propose(sealed);
+    }
+
+    /**
+     * A grant ends with its epoch, so it cannot stand in for the next voters. But where only the witness changes, the
+     * granted half can ask the new one. It must not wait for the other half, which may never come back.
+     */
+    private boolean couldGoOnWith(Voters next, List<Long> before) {
+        boolean mayAskAgain = next.hasActiveWitness() && sameMembers(next.members(), before) && peers.reachable(next.witness());
+        return next.canRecover(mayAskAgain ? role.grantedHalf() : List.of(), this::isFit);
     }
 
     /** The wanted voters that have the state, and for each that is still without it, one of those that are to go. */
