@@ -83,7 +83,7 @@ final class Instance {
 
     /** Whether this voter's answer to the owner left the initial vector as it was. */
     boolean matched() {
-        return proposal != null && proposal.initial().equals(answer);
+        return proposal != null && answer != null && proposal.initial().equals(answer);
     }
 
     /** Whether nothing is left to decide, though a fast commit may still be on its way to the disk. */

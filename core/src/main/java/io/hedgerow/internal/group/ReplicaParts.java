@@ -191,8 +191,7 @@ abstract class ReplicaParts {
         uploads = newUploads(store, limits);
         newsfeed = new Newsfeed(loop, history, peers, outbox, role, progress, limits);
         trimming = new Trimming(loop, history, log, replay, snapshots, uploads, limits);
-        readmission =
-                new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
+        readmission = newReadmission(journal);
         reconfigurer =
                 new Reconfigurer(loop, history, peers, role, replay, trust, progress, controls, definition.isPlaced());
         loop.stopQuietlyIf(reconfigurer::hasLeft);
@@ -200,20 +199,7 @@ abstract class ReplicaParts {
         skipAnswers = new SkipAnswers(
                 loop, history, outbox, role, replay, applier, submitter, earlyCommit, route, cores::drop);
         grants = new Grants(loop, history, peers, outbox, role, route, progress, controls, log.grant, cores::drop);
-        dispatcher = new Dispatcher(
-                loop,
-                peers,
-                newsfeed,
-                progress,
-                cores,
-                route,
-                reads,
-                uploads,
-                catchUp,
-                divergence,
-                versions,
-                skipAnswers,
-                grants);
+        dispatcher = newDispatcher();
     }
 
     /** Lets each part do what has become possible. */
@@ -277,6 +263,27 @@ abstract class ReplicaParts {
                 footprints,
                 node.incarnations(),
                 node.meters());
+    }
+
+    private Dispatcher newDispatcher() {
+        return new Dispatcher(
+                loop,
+                peers,
+                newsfeed,
+                progress,
+                cores,
+                route,
+                reads,
+                uploads,
+                catchUp,
+                divergence,
+                versions,
+                skipAnswers,
+                grants);
+    }
+
+    private Readmission newReadmission(Journal journal) {
+        return new Readmission(loop, history, log, journal, role, replay, right, trust, progress, submitter, controls);
     }
 
     private Reads newReads() {

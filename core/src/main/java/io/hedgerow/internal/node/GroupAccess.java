@@ -69,8 +69,8 @@ final class GroupAccess implements Whereabouts, HostedGroups.Watcher {
     /** A host that was promoted goes on relaying, since a command that took the short way could overtake earlier ones. */
     ServedGroup open(Definition group) {
         LocalGroup local = groups.byId(group.id());
-        boolean relayed = local == null || group.isPlaced() || relay.hasOpened(group.id());
-        return relayed ? relay.open(group) : new GroupHandle(local, homes);
+        if (local == null || group.isPlaced() || relay.hasOpened(group.id())) return relay.open(group);
+        return new GroupHandle(local, homes);
     }
 
     @Nullable

@@ -33,7 +33,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class WitnessNode implements RunningNode {
     private static final Logger LOG = LoggerFactory.getLogger(WitnessNode.class);
-    private static final long CLOSE_SECONDS = 5;
 
     private final NodeSettings settings;
     private final Environment environment;

@@ -83,7 +83,7 @@ final class Speaker {
     }
 
     private void store(Step step, List<Value> proposed) {
-        if (step.round() <= round()) throw new InvariantViolation("a second message in one round", latest, step);
+        if (step.round() <= round()) throw new InvariantViolation("a second message in one round", round(), step);
         Encoder out = new Encoder();
         step.write(out);
         host.store(step.slot(), new SlotState(out.toByteArray(), proposed));

@@ -65,6 +65,8 @@ public final class Placer {
     }
 
     /**
+     * The moves to begin now, the most urgent first.
+     *
      * @param groups the placed groups, oldest first
      * @param overdue the groups whose move has taken too long, as it does if the newcomer's disk is full
      * @param shunned members that were such newcomers lately, and get only replicas that must move

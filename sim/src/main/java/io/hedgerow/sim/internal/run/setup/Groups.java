@@ -27,6 +27,7 @@ public final class Groups {
     private final List<Protocol> protocols;
     private final Dice dice;
     private final Map<String, GroupOptions> live = new LinkedHashMap<>();
+    private final Map<String, GroupOptions> withMajorities = new HashMap<>();
     private final Map<String, Handles> handles = new HashMap<>();
     private int made;
 
@@ -68,11 +69,12 @@ public final class Groups {
     }
 
     public void add(Duration latency) {
-        GroupOptions options =
-                withFeature(GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols)));
+        GroupOptions plain = GroupOptions.of(CheckedCluster.LEDGER).withProtocol(dice.pick(protocols));
         Duration lease = dice.millis(400, 2_000).plus(latency.multipliedBy(40));
-        if (dice.percent(25)) options = dice.percent(50) ? options.withMaster(lease) : options.withLeaseReads(lease);
+        if (dice.percent(25)) plain = dice.percent(50) ? plain.withMaster(lease) : plain.withLeaseReads(lease);
+        GroupOptions options = withFeature(plain);
         String name = "g" + ++made;
+        if (options.commitQuorum() > 0 && options.replicas() == 0) withMajorities.put(name, plain);
         live.put(name, options);
         if (options.replicas() > 0) checked.expectMoves(name);
         checked.cluster().note(name, describe(options));
@@ -121,11 +123,19 @@ public final class Groups {
         CompletableFuture<Group> call = exists ? known.node.group(name) : known.node.createGroup(name, options(name));
         checked.watch(member, "opening of " + name, call).whenComplete((group, failure) -> {
             known.opening.remove(name);
+            if (failure != null && String.valueOf(failure.getMessage()).contains("is more than a majority of its"))
+                doWithoutCommitQuorum(name);
             if (failure != null || !member.isRunning() || member.node() != known.node) return;
             if (!live.containsKey(name)) return; // a slow creation may have made a namesake of the deleted group
             known.open.put(name, group);
             if (hasMaster) checked.watchMaster(member, group);
             if (checked.mustSee(member, name, Consistency.STALE) > 0) checked.query(member, group, Consistency.STALE);
         });
+    }
+
+    /** The voters shrank before the group was made, so its commit quorum is rightly refused, and would be for ever. */
+    private void doWithoutCommitQuorum(String name) {
+        GroupOptions plain = withMajorities.remove(name);
+        if (plain != null) live.replace(name, plain);
     }
 }
