@@ -330,7 +330,10 @@ class AuthTest {
 
     @Test
     void theDevelopmentPagesReachNoKey() throws Exception {
-        assertThat(List.of(send("a", "", "/dev/keys", ""), send("a", "", "/dev/write", "")))
+        assertThat(List.of(
+                        send("a", "", "/dev/keys", ""),
+                        send("a", "", "/dev/entry?at=YQ.0&revision=1", ""),
+                        send("a", "", "/dev/write", "")))
                 .allMatch(answer -> answer.contains("auth is on"));
     }
 

@@ -40,7 +40,8 @@ final class DevPages {
         UNKNOWN
     }
 
-    record Write(Outcome outcome, double millis) {}
+    /** {@code reason} says why it failed, and is empty if it did not. */
+    record Write(Outcome outcome, double millis, String reason) {}
 
     DevPages(DevCluster cluster) {
         this.cluster = cluster;
@@ -83,17 +84,16 @@ final class DevPages {
         return store().thenCompose(
                         store -> store.put("demo/clock", Instant.now().toString()))
                 .orTimeout(WRITE_PATIENCE_SECONDS, TimeUnit.SECONDS)
-                .handle((put, failure) ->
-                        StatusPage.json(new Write(outcome(failure), (System.nanoTime() - start) / 1e6)));
+                .handle((put, failure) -> StatusPage.json(ended(failure, (System.nanoTime() - start) / 1e6)));
     }
 
-    private static Outcome outcome(@Nullable Throwable failure) {
-        if (failure == null) return Outcome.WRITTEN;
+    private static Write ended(@Nullable Throwable failure, double millis) {
+        if (failure == null) return new Write(Outcome.WRITTEN, millis, "");
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         if (cause instanceof Error fatal) throw fatal;
         return cause instanceof RejectedException || cause instanceof StoreException
-                ? Outcome.REFUSED
-                : Outcome.UNKNOWN;
+                ? new Write(Outcome.REFUSED, millis, String.valueOf(cause.getMessage()))
+                : new Write(Outcome.UNKNOWN, millis, "no answer came in time");
     }
 
     private CompletableFuture<Response> keys(Exchange request) {
