@@ -16,7 +16,7 @@
   <dependencies>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-bom</artifactId><version>${project.version}</version><type>pom</type></dependency>
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-cli</artifactId><version>${project.version}</version></dependency>
-    <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-jackson</artifactId><scope>test</scope></dependency> <!-- so that it is installed for the tutorial -->
+    <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-jackson</artifactId></dependency> <!-- so that it is installed for the tutorial -->
     <dependency><groupId>io.hedgerow</groupId><artifactId>hedgerow-testing</artifactId><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
