@@ -1,5 +1,7 @@
 package io.hedgerow.internal.consensus;
 
+import java.util.concurrent.TimeUnit;
+
 /**
  * Notices that work has stopped moving, by counting the retry intervals that pass without progress. A member that was
  * frozen for many intervals counts only one, so it reads what has arrived meanwhile before it blames anybody.
@@ -7,6 +9,7 @@ package io.hedgerow.internal.consensus;
 public final class StallDetector {
     private static final int MAX_INTERVALS_PER_RESEND = 16;
     private static final int MAX_INTERVALS_BEFORE_RESEND = 8;
+    private static final long LONGEST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final int CHEAP_BYTES = 4 << 10;
 
     private final Host<?> host;
@@ -52,7 +55,10 @@ public final class StallDetector {
      * busy with the first copy, and repeats at a steady pace would queue up until nothing else got through.
      */
     public boolean isResendDue(long bytes) {
-        if (bytes < CHEAP_BYTES || intervalsAtThisProgress % MAX_INTERVALS_PER_RESEND == 0) return true;
+        // How soon a link drains has nothing to do with the timeout, so a short one must not shorten the longest pause.
+        long longest =
+                Math.max(MAX_INTERVALS_PER_RESEND, Long.highestOneBit(LONGEST_PAUSE_NANOS / electorate.retryNanos()));
+        if (bytes < CHEAP_BYTES || intervalsAtThisProgress % longest == 0) return true;
         long first = Math.min(MAX_INTERVALS_BEFORE_RESEND, 1 + bytes / Value.FULL_BYTES);
         return intervalsAtThisProgress % first == 0 && Long.bitCount(intervalsAtThisProgress / first) == 1;
     }

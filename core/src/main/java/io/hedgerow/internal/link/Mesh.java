@@ -240,6 +240,12 @@ public final class Mesh implements Peers {
         return peer != null && peer.reachable && peer.hasRecalled();
     }
 
+    /** Whether the member has said that its own directory may lack votes. */
+    public boolean isDoubted(long member) {
+        Peer peer = peers.get(member);
+        return peer != null && peer.hello.standing().doubted();
+    }
+
     /** Tells the other members why this one would not pin a higher format level. */
     public void announceObjections(List<String> objections) {
         handshake.objections = objections;

@@ -39,6 +39,7 @@ final class Lifecycle implements DirectoryCalls.NodeStatus {
     private final Parts parts;
     private final Loop loop;
     private final Executor callbacks;
+    private final Object closing = new Object();
     private boolean isReady;
     private boolean removed;
     private boolean stopping;
@@ -114,8 +115,22 @@ final class Lifecycle implements DirectoryCalls.NodeStatus {
         announceStop(message, failure);
     }
 
+    /** For any thread. The future completes once the parts are closed. */
+    CompletableFuture<Void> requestStop() {
+        loop.execute(() -> stop("it was closed", null));
+        return partsClosed.copy();
+    }
+
     /** Waits, on a user's thread, for the parts to close, and then lets go of the port, the files and the threads. */
-    void release(Transport transport, Environment environment) {
+    void close(Transport transport, Environment environment) {
+        synchronized (closing) {
+            if (!partsClosed.isDone()) requestStop();
+            release(transport, environment);
+        }
+        stopped.complete(null);
+    }
+
+    private void release(Transport transport, Environment environment) {
         // A state machine that is stuck must not keep the port and the directory for ever.
         partsClosed.completeOnTimeout(null, CLOSE_SECONDS, TimeUnit.SECONDS).join();
         try {

@@ -105,7 +105,6 @@ public final class NodeRuntime implements ServedNode, RunningNode {
     private final GroupAccess access;
     private final DeclaredGroups declared;
     private final HealthCheck health;
-    private final Object closing = new Object();
     private long ticks;
 
     private NodeRuntime(
@@ -270,17 +269,12 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
     @Override
     public CompletableFuture<Void> stop() {
-        environment.loop().execute(() -> lifecycle.stop("it was closed", null));
-        return lifecycle.partsClosed.copy();
+        return lifecycle.requestStop();
     }
 
     @Override
     public void close() {
-        synchronized (closing) {
-            if (!lifecycle.partsClosed.isDone()) stop();
-            lifecycle.release(transport, environment);
-        }
-        lifecycle.stopped.complete(null);
+        lifecycle.close(transport, environment);
     }
 
     /** Only the simulator may ask, since this looks into every shard. */
@@ -488,8 +482,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
         @Override
         public boolean isDoubted(long member) {
-            Peer peer = mesh.peer(member);
-            return peer != null && peer.hello().standing().doubted();
+            return mesh.isDoubted(member);
         }
 
         @Override

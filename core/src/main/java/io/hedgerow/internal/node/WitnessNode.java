@@ -43,7 +43,6 @@ public final class WitnessNode implements RunningNode {
     private final PeerGauges gauges;
     private final Calls calls;
     private final WitnessCluster cluster;
-    private final Object closing = new Object();
     private volatile WitnessPost post;
     private boolean renewing;
 
@@ -139,17 +138,12 @@ public final class WitnessNode implements RunningNode {
 
     @Override
     public CompletableFuture<Void> stop() {
-        environment.loop().execute(() -> lifecycle.stop("it was closed", null));
-        return lifecycle.partsClosed.copy();
+        return lifecycle.requestStop();
     }
 
     @Override
     public void close() {
-        synchronized (closing) {
-            if (!lifecycle.partsClosed.isDone()) stop();
-            lifecycle.release(transport, environment);
-        }
-        lifecycle.stopped.complete(null);
+        lifecycle.close(transport, environment);
     }
 
     @Override

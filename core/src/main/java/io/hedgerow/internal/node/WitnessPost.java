@@ -15,7 +15,6 @@ import io.hedgerow.internal.link.CertificateGuard;
 import io.hedgerow.internal.link.Handshake;
 import io.hedgerow.internal.link.MarkExchange;
 import io.hedgerow.internal.link.Mesh;
-import io.hedgerow.internal.link.Peer;
 import io.hedgerow.internal.link.PeerGauges;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.shared.Meters;
@@ -185,8 +184,7 @@ final class WitnessPost {
 
         @Override
         public boolean isDoubted(long member) {
-            Peer peer = mesh.peer(member);
-            return peer != null && peer.hello().standing().doubted();
+            return mesh.isDoubted(member);
         }
     }
 

@@ -4,6 +4,7 @@ import io.hedgerow.spi.Transport;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
@@ -146,7 +147,16 @@ final class Socket implements Transport.Connection {
         if (closed) return;
         end("closed");
         if (owner.computer.powered) sendEnd();
-        else underWay.removeIf(segment -> segment.arrival > timeline.now() + link.nextDelay());
+        else loseWhatHasNotLeft();
+    }
+
+    /** The stream may end anywhere, but TCP never delivers what comes after a hole. */
+    private void loseWhatHasNotLeft() {
+        boolean cut = false;
+        for (Iterator<Segment> segments = underWay.iterator(); segments.hasNext(); ) {
+            cut |= segments.next().arrival > timeline.now() + link.nextDelay();
+            if (cut) segments.remove();
+        }
     }
 
     void resetBothEnds() {

@@ -131,6 +131,20 @@ class NetworkTest {
     }
 
     @Test
+    void aPowerCutEndsAStreamButLeavesNoHoleInIt() {
+        network.link(a, b).jitter(ofMillis(50));
+        StringBuilder sent = new StringBuilder();
+        for (int word = 0; word < 100; word++) {
+            send(word + " ");
+            sent.append(word + " ");
+        }
+        client.cutPower();
+        runFor(1000);
+        assertThat(receiver.text.length()).isLessThan(sent.length());
+        assertThat(sent).startsWith(receiver.text);
+    }
+
+    @Test
     void aBusyLoopQueuesItsSends() {
         a.processorCost(ofMillis(5), 0);
         long start = timeline.now();
