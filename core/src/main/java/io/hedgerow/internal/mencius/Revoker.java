@@ -13,6 +13,8 @@ final class Revoker {
     /** The paper's β: a block ends twice this far ahead, and the next is begun when less than this is left. */
     static final long LEAD_SLOTS = 100_000;
 
+    private static final int MAX_PATIENCE_DOUBLINGS = 4;
+
     private final Host<Message> host;
     private final SlotOwners owners;
     private final Electorate<Message> electorate;
@@ -67,9 +69,11 @@ final class Revoker {
     /** A rival that is getting through many pages of votes would have to start again if it were outbid, and so on for ever. */
     void onPrepare(Ballot ballot, long pageFrom) {
         if (!ballot.equals(latest) || ballot.member() == host.self() || pageFrom <= rivalsPage) return;
+        // On a slow link its pages, and the proposals after them, come slowly. So each lost duel doubles the patience.
+        int doublings = rivalsPage == 0 ? 0 : Math.min(attempts, MAX_PATIENCE_DOUBLINGS);
         rivalsPage = pageFrom;
         startAt = Host.NEVER;
-        yieldUntil = Math.max(yieldUntil, host.now() + electorate.retryNanos());
+        yieldUntil = Math.max(yieldUntil, host.now() + (electorate.retryNanos() << doublings));
     }
 
     /**

@@ -22,6 +22,30 @@ class SkipWithQuorumsTest {
     }
 
     @Test
+    void norIsItOnceTheGrantedHalfHasSealedBehindTheCommand() {
+        QuirkyCluster test = twoSites();
+        test.member("b").stop();
+        test.send("a", PLAIN);
+        test.member("a").disk().syncLatency(ofMillis(20));
+        test.member("a").computer().threadDelay(ofMillis(3));
+        test.member("b").start();
+        test.cluster.runFor(ofMillis(28)); // so that the command goes just before the seal
+        test.group("a").submit(RISKY);
+        test.cluster.runFor(ofMillis(25));
+        test.cluster.link("a", "b").block();
+        test.pass(6);
+        test.cluster.heal();
+        test.pass(2);
+        assertThat(test.status("a").configuration())
+                .isGreaterThan(test.status("b").configuration());
+
+        test.cluster.await(test.member("a").node().skipCommand(GROUP, 3));
+        test.pass(4);
+
+        test.assertServing(2, "a", "b");
+    }
+
+    @Test
     void anIdleHalfThatCouldGetAGrantIsMadeToTryTheCommand() {
         QuirkyCluster test = twoSites();
         test.cluster.link("b", "a").delay(ofMillis(20));

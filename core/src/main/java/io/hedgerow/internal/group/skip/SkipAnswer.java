@@ -14,7 +14,9 @@ enum SkipAnswer {
     /** It is on its way to the command. */
     WORKING,
     /** It has halted before the command, or at no known position. */
-    HALTED_ELSEWHERE;
+    HALTED_ELSEWHERE,
+    /** As {@link #NOT_REACHED}, and the witness has granted its epoch to a half that it is not in. */
+    SHUT_OUT;
 
     /** The order that numbers them on the wire. */
     static final List<SkipAnswer> ALL = List.of(values());

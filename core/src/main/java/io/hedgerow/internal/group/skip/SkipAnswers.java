@@ -2,6 +2,7 @@ package io.hedgerow.internal.group.skip;
 
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.group.apply.Applier;
 import io.hedgerow.internal.group.apply.ApplyWorker;
 import io.hedgerow.internal.group.base.Message;
@@ -16,7 +17,9 @@ import io.hedgerow.internal.group.propose.Submitter;
 import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.wire.Decoder;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 
 /**
  * Says what became of a command on this replica, and gathers what the others say, before an operator may skip it. It
@@ -99,9 +102,11 @@ public final class SkipAnswers {
 
     /** Whether the voters that have not reached the command could carry the group on, and so have yet to try it. */
     boolean mayOthersGoOn() {
-        return history.configuration()
-                .voters()
-                .mightRecover(role.grantedHalf(), voter -> answerOf(voter) == SkipAnswer.NOT_REACHED);
+        Voters voters = history.configuration().voters();
+        LongPredicate free = voter -> answerOf(voter) == SkipAnswer.NOT_REACHED;
+        // This member may have passed the seal that ends a grant, while those that are shut out are still before it.
+        return voters.mightRecover(role.grantedHalf(), free)
+                || voters.canRecover(role.grantedHalf(), free.or(voter -> answerOf(voter) == SkipAnswer.SHUT_OUT));
     }
 
     /**
@@ -125,11 +130,16 @@ public final class SkipAnswers {
         if (!replay.isDone() || applier.isRestoring() || reached >= position) return SkipAnswer.WORKING;
         if (!applier.canFreezeAt(position - 1)) return SkipAnswer.APPLIED; // a machine's own disk has it
         if (earlyCommit.hasOffered(batch)) return SkipAnswer.UNSURE;
-        if (batch.origin() != role.self()) return SkipAnswer.NOT_REACHED;
+        if (batch.origin() != role.self()) return notReached();
         if (!submitter.isOwn(batch)) return SkipAnswer.UNSURE;
         // It might yet learn of the decision, and succeed, before it learns of the skip.
         Commands callers = submitter.callersOf(batch.sequence());
         if (callers != null) callers.fail(Reason.STOPPED, loop.label() + " has halted on other members");
-        return SkipAnswer.NOT_REACHED;
+        return notReached();
+    }
+
+    private SkipAnswer notReached() {
+        List<Long> half = role.grantedHalf();
+        return half.isEmpty() || half.contains(role.self()) ? SkipAnswer.NOT_REACHED : SkipAnswer.SHUT_OUT;
     }
 }
