@@ -108,8 +108,13 @@ public final class Electorate<M> {
 
     /** A random pause of two to four round trips, doubled for each attempt that failed, up to four timeouts. */
     public long backOffNanos(int failures) {
+        return backOffNanos(failures, 0);
+    }
+
+    /** The same, but it may grow to {@code reachNanos} even if four timeouts are less. */
+    public long backOffNanos(int failures, long reachNanos) {
         long first = Math.max(MIN_BACK_OFF_NANOS, 2 * roundTripNanos());
-        long least = Math.min(first << Math.min(failures, MAX_DOUBLINGS), 2 * timeoutNanos());
+        long least = Math.min(first << Math.min(failures, MAX_DOUBLINGS), Math.max(2 * timeoutNanos(), reachNanos / 2));
         return least + host.random().nextLong(least);
     }
 }

@@ -8,6 +8,7 @@ import io.hedgerow.internal.consensus.Forwarder.Status;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.paxos.Message.Forward;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * What a voter does with its work while it has no ballot: hand it to the latest leader, or to a voter that can pass it
@@ -16,6 +17,9 @@ import java.util.List;
  * <p>There are no heartbeats. A leader is judged only by those who wait for something, so an idle group is silent.
  */
 final class Follower {
+    /** Promises on a slow link can take longer than a few short timeouts, and rivals would outbid each other for ever. */
+    private static final long BACK_OFF_REACH_NANOS = TimeUnit.SECONDS.toNanos(2);
+
     private final Host<Message> host;
     private final Electorate<Message> electorate;
     private final Backlog backlog;
@@ -86,12 +90,12 @@ final class Follower {
 
     /** Waits a random time, longer after each failure, so that of two rivals one gets through both phases. */
     void backOff() {
-        backOffUntil = Math.max(backOffUntil, host.now() + electorate.backOffNanos(failures++));
+        backOffUntil = Math.max(backOffUntil, host.now() + electorate.backOffNanos(failures++, BACK_OFF_REACH_NANOS));
     }
 
     /** Leaves a candidate that has this member's promise the time to finish. */
     void awaitElection() {
-        backOffUntil = host.now() + electorate.retryNanos() + electorate.backOffNanos(failures);
+        backOffUntil = host.now() + electorate.retryNanos() + electorate.backOffNanos(failures, BACK_OFF_REACH_NANOS);
     }
 
     /** Whether there is work, nobody to take it, and a fair chance of winning a ballot. */
