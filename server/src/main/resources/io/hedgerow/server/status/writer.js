@@ -31,7 +31,7 @@ async function write() {
   }
 }
 
-function record({outcome, millis: latency, reason}) {
+function record({outcome, millis: latency}) {
   outcomes[outcome]++;
   if (outcome === 'WRITTEN') {
     slowest = Math.max(slowest, latency);
@@ -40,7 +40,7 @@ function record({outcome, millis: latency, reason}) {
   show('writes', [
     `${number(outcomes.WRITTEN)} written`,
     outcomes.UNKNOWN && `${number(outcomes.UNKNOWN)} with outcome unknown`,
-    `${number(outcomes.REFUSED)} refused${outcome === 'REFUSED' && reason ? ` (${reason})` : ''}`,
+    `${number(outcomes.REFUSED)} refused`,
     outcomes.WRITTEN && `the slowest in ${millis(slowest)}`,
   ].filter(Boolean).join(', '));
 }
