@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.hedgerow</groupId>
   <artifactId>hedgerow-parent</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
   <name>Hedgerow</name>
   <description>Keeps an application's state identical on several machines, whatever fails.</description>

@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.hedgerow</groupId>
   <artifactId>hedgerow-bom</artifactId>
-  <version>1.0.0</version>
+  <version>2.0.0</version>
   <packaging>pom</packaging>
   <description>The versions of Hedgerow's libraries that belong together.</description>
 

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.hedgerow</groupId>
     <artifactId>hedgerow-parent</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
   <artifactId>hedgerow-rocksdb</artifactId>
   <description>State machines and a key-value store that keep their state in RocksDB.</description>

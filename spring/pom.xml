@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.hedgerow</groupId>
     <artifactId>hedgerow-parent</artifactId>
-    <version>1.0.0</version>
+    <version>2.0.0</version>
   </parent>
   <artifactId>hedgerow-spring-boot-starter</artifactId>
   <description>Runs a node in a Spring Boot application.</description>

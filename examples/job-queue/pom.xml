@@ -12,7 +12,7 @@
   <version>2</version>
 
   <properties>
-    <hedgerow.version>1.0.0</hedgerow.version>
+    <hedgerow.version>2.0.0</hedgerow.version>
   </properties>
 
   <dependencies>
