@@ -118,14 +118,14 @@ public final class Forecast {
     double slotWaitMs(double ratePerS) {
         return switch (design) {
             case MENCIUS -> menciusWait(ratePerS);
-            case EPAXOS -> conflictWait(ratePerS / 1e3, load.conflictShare());
+            case EPAXOS -> EPaxosOrder.meanAddedDelay(owners(ratePerS / 1e3), fastQuorum(), load.conflictShare());
             case QUEPAXA, MULTI_PAXOS, RAFT -> 0;
         };
     }
 
-    private double conflictWait(double rate, double conflictShare) {
+    private List<EPaxosOrder.Owner> owners(double rate) {
         double sync = assumed.costs().syncMs();
-        List<EPaxosOrder.Owner> owners = topology.voters()
+        return topology.voters()
                 .mapToObj(at -> new EPaxosOrder.Owner(
                         rate * ledShare(at),
                         pipeline(at).spacing(),
@@ -133,8 +133,10 @@ public final class Forecast {
                         topology.majorityDelay(at) + sync,
                         tripsToVoters(at)))
                 .toList();
-        int fastQuorum = EPaxos.fastQuorum(topology.quorums().voters());
-        return EPaxosOrder.meanAddedDelay(owners, fastQuorum, conflictShare);
+    }
+
+    private int fastQuorum() {
+        return EPaxos.fastQuorum(topology.quorums().voters());
     }
 
     private double[] tripsToVoters(int from) {
@@ -236,7 +238,7 @@ public final class Forecast {
 
     private double durableQuorum(int at, double rate, double batch) {
         double disk = replicas.get(at).diskTime(rate, batch);
-        // How many of EPaxos's batches take a second round depends on the load, so that is left to conflictWait.
+        // How many of EPaxos's batches take a second round depends on the load, so that is left to slotWaitMs.
         if (design == Design.EPAXOS) return topology.fastQuorumDelay(at) + EPaxos.SYNCS * disk;
         // A Mencius owner, too, may send before it has synced, because it reserves its slots ahead.
         return DiskOrder.PARALLEL.durableQuorum(
@@ -287,10 +289,10 @@ public final class Forecast {
     }
 
     private Limit tightestLimit() {
-        // Near its limit all of EPaxos's batches conflict, and each keeps its place in the window for longer.
-        double longer = design == Design.EPAXOS ? conflictWait(BUSY_RATE, 1) : 0;
-        List<Limit> tightest =
-                topology.live().mapToObj(at -> tightestLimitAt(at, longer)).toList();
+        IntToDoubleFunction longer = design == Design.EPAXOS ? conflictWaitsAtLimit() : at -> 0;
+        List<Limit> tightest = topology.live()
+                .mapToObj(at -> tightestLimitAt(at, longer.applyAsDouble(leaderFor(at))))
+                .toList();
         Limit first = Collections.min(tightest, Comparator.comparingDouble(Limit::rate));
         if (assumed.oneMachine() && sharedCores().capacity() <= first.rate()) {
             return new Limit("shared cores", sharedCores().capacity());
@@ -301,6 +303,21 @@ public final class Forecast {
                 first.resource() + (everywhere ? " everywhere" : " at " + topology.nameOf(place)), first.rate());
     }
 
+    /** Near its limit all of EPaxos's batches are full and conflict, so each keeps its place in the window for longer. */
+    private IntToDoubleFunction conflictWaitsAtLimit() {
+        double batchBytes = (double) assumed.commandsPerBatch(load.commandBytes()) * load.commandBytes();
+        double windowBytes = meanOverLeaders(at -> windowBytes(at, pipeline(at).round()));
+        int places = (int) Math.min(assumed.window(), Math.ceil(windowBytes / Math.max(1, batchBytes)));
+        List<EPaxosOrder.Owner> owners = owners(BUSY_RATE);
+        double[] rounds = EPaxosOrder.conflictingRounds(owners, fastQuorum(), places);
+        List<Integer> voters = topology.voters().boxed().toList();
+        return voter -> rounds[voters.indexOf(voter)] - owners.get(voters.indexOf(voter)).fastDelay();
+    }
+
+    private double windowBytes(int at, double round) {
+        return Assumptions.windowBytes(way(at, round), topology.quorums().voters());
+    }
+
     private Limit tightestLimitAt(int at, double longer) {
         Pipeline pipeline = pipeline(at);
         double round = pipeline.round() + longer;
@@ -309,12 +326,7 @@ public final class Forecast {
                 Math.max(1, LibraryDefaults.MEMORY_BYTES / ((double) load.commandBytes() + LibraryDefaults.CALL_BYTES));
         Stream<Limit> inFlight = Stream.of(
                 new Limit("pipeline window", pipeline.lengthenedBy(longer).capacity() / share),
-                new Limit(
-                        "pipeline window",
-                        commandsIn(Assumptions.windowBytes(
-                                        way(at, round), topology.quorums().voters()))
-                                / round
-                                / share),
+                new Limit("pipeline window", commandsIn(windowBytes(at, round)) / round / share),
                 new Limit("memory budget", inMemory / round / share),
                 new Limit("replication window", replicationRate(at)));
         return Stream.concat(replicas.get(at).limits(), inFlight)

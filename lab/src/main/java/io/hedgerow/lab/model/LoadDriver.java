@@ -23,6 +23,7 @@ final class LoadDriver {
     private static final double MAX_SURGE = 2;
     private static final double STILL_CLIMBING = 1.2;
     private static final int RECENT_TICKS = 5;
+    private static final int MAX_ATTEMPTS = 4;
 
     /** Slow enough that a pause does not pass for the limit. */
     private static final double FORGETTING = 0.97;
@@ -36,7 +37,6 @@ final class LoadDriver {
     private final double longestMs;
     private double backlogRoundTrips = BACKLOG_ROUND_TRIPS;
     private double recentRate = LEAST_RATE;
-    private long failed;
 
     LoadDriver(Testbed bed, RoundTrips sites, int commandBytes) {
         this.bed = bed;
@@ -72,7 +72,10 @@ final class LoadDriver {
         while (clients.tick() < end && bed.count("log.trimmed") < bed.members().size()) saturate(LoadHistory.TICK);
     }
 
-    /** Climbs to the group's limit, and then measures it there for two windows, to even out its stalls. */
+    /**
+     * Climbs to the group's limit, and then measures it there for two windows, to even out its stalls. QuePaxa tries out
+     * leaders when its load changes, and the model is of a steady state, so it measures again if the lead moved.
+     */
     Level capacity(Duration window) {
         Duration step =
                 Collections.max(List.of(window.dividedBy(2), Duration.ofMillis(Math.round(backlogSeconds() * 1e3))));
@@ -81,7 +84,12 @@ final class LoadDriver {
             before = recentRate;
             saturate(step);
         } while (recentRate > STILL_CLIMBING * before);
-        return level(measure(() -> saturate(window.multipliedBy(2))));
+        Span span;
+        int attempts = 0;
+        do {
+            span = measure(() -> saturate(window.multipliedBy(2)));
+        } while (clients.leaderChanges(span.from(), span.to()) > 0 && ++attempts < MAX_ATTEMPTS);
+        return level(span);
     }
 
     /** Offers a steady load until the pipelines are full, and then measures it. */
@@ -93,14 +101,16 @@ final class LoadDriver {
 
     /**
      * Tops up a backlog that outlasts any commit, so that the group always has work and never drowns. Past its limit an
-     * open loop would measure how it copes with overload.
+     * open loop would measure how it copes with overload. The member with the longest backlog sets the pace, or the near
+     * ones would run ahead until a distant one fell out of its window, and the rate would swing between flood and drought.
      */
     private void saturate(Duration time) {
         for (int end = clients.tick() + LoadHistory.ticksIn(time); clients.tick() < end; ) {
             int tick = clients.tick();
             double lately = tick < RECENT_TICKS ? 0 : history().completedPerSecond(tick - RECENT_TICKS, tick);
             recentRate = Math.max(LEAST_RATE, Math.max(lately, FORGETTING * recentRate));
-            double room = (recentRate * backlogSeconds() - open()) / LoadHistory.seconds(1);
+            double backlog = (double) clients.longestBacklog() * bed.members().size();
+            double room = (recentRate * backlogSeconds() - backlog) / LoadHistory.seconds(1);
             boolean late = presentTick() > tick;
             clients.offer(late ? 0 : Math.max(0, Math.min(room, MAX_SURGE * recentRate)), LoadHistory.TICK);
         }
@@ -110,15 +120,10 @@ final class LoadDriver {
         return (int) ((bed.now() - origin) / LoadHistory.TICK.toNanos());
     }
 
-    private long open() {
-        return clients.sent() - failed - history().acknowledgements(0, presentTick() + 1);
-    }
-
     /** Twice, which outlasts a call's timeout, so that what is still unanswered has failed. */
     private void drain() {
         clients.drain();
         clients.drain();
-        failed += open();
     }
 
     private Span measure(Runnable load) {

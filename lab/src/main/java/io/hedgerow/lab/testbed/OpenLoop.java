@@ -82,6 +82,11 @@ public final class OpenLoop {
         return sent;
     }
 
+    /** The most submissions that are still open at any one member. */
+    public long longestBacklog() {
+        return Stream.of(open).mapToLong(AtomicLong::get).max().orElseThrow();
+    }
+
     /** Offers this many commands a second, for a time rounded up to whole ticks. */
     public void offer(double rate, Duration time) {
         for (int left = LoadHistory.ticksIn(time); left > 0; left--) runTick(rate);

@@ -19,7 +19,6 @@ public final class EPaxosOrder {
     /** The library hashes keys to this many buckets, so that large batches conflict even if no two keys are equal. */
     private static final double BUCKETS = 65_536;
 
-    private static final int WINDOW = LibraryDefaults.WINDOW_BATCHES;
     private static final int BATCHES_TIMES_OWNERS = 100_000;
     private static final long SEED = 1;
 
@@ -67,6 +66,7 @@ public final class EPaxosOrder {
     private final List<Owner> owners;
     private final int fastQuorum;
     private final double hotShare;
+    private final int window;
     private final List<Row> rows;
     private final PriorityQueue<Event> events = new PriorityQueue<>(Comparator.comparingDouble(Event::time));
     private final RandomGenerator random = new SplittableRandom(SEED);
@@ -74,10 +74,11 @@ public final class EPaxosOrder {
     private double commands;
     private double added;
 
-    private EPaxosOrder(List<Owner> owners, int fastQuorum, double hotShare) {
+    private EPaxosOrder(List<Owner> owners, int fastQuorum, double hotShare, int window) {
         this.owners = owners;
         this.fastQuorum = fastQuorum;
         this.hotShare = hotShare;
+        this.window = window;
         rows = owners.stream().map(Row::new).toList();
     }
 
@@ -87,18 +88,36 @@ public final class EPaxosOrder {
      * @param hotShare the share of commands that write one and the same key; no two of the others do
      */
     public static double meanAddedDelay(List<Owner> owners, int fastQuorum, double hotShare) {
-        return new EPaxosOrder(owners, fastQuorum, hotShare).replay();
+        EPaxosOrder order = new EPaxosOrder(owners, fastQuorum, hotShare, LibraryDefaults.WINDOW_BATCHES);
+        order.replay();
+        return order.commands == 0 ? 0 : order.added / order.commands;
     }
 
-    private double replay() {
+    /**
+     * For each owner, the mean time from a batch's leaving until it is applied, when all batches conflict. A small window
+     * shortens that, since it leaves fewer batches to depend on.
+     *
+     * @param window how many batches an owner may have in flight
+     */
+    public static double[] conflictingRounds(List<Owner> owners, int fastQuorum, int window) {
+        EPaxosOrder order = new EPaxosOrder(owners, fastQuorum, 1, window);
+        order.replay();
+        return order.rows.stream()
+                .mapToDouble(row -> row.batches.subList(0, row.resolved).stream()
+                        .mapToDouble(batch -> batch.ready - batch.start)
+                        .average()
+                        .orElse(row.owner.fastDelay()))
+                .toArray();
+    }
+
+    private void replay() {
         for (int owner = 0; owner < rows.size(); owner++) {
             surveyQuorum(owner);
             if (owners.get(owner).rate() > 0) scheduleNext(owner);
         }
         // A batch costs more to replay in a large group, which so gets fewer.
-        int wanted = BATCHES_TIMES_OWNERS / (rows.size() + WINDOW);
+        int wanted = BATCHES_TIMES_OWNERS / (rows.size() + window);
         while (applied < wanted && !events.isEmpty()) events.remove().action().run();
-        return commands == 0 ? 0 : added / commands;
     }
 
     /** Finds how long after a batch each rival's may start, and still reach one of its quorum first. */
@@ -119,13 +138,13 @@ public final class EPaxosOrder {
     private void scheduleNext(int owner) {
         Row row = rows.get(owner);
         int number = row.batches.size();
-        row.blocked = number - row.resolved >= WINDOW;
+        row.blocked = number - row.resolved >= window;
         if (row.blocked) return;
         double previous = number == 0 ? 0 : row.batches.get(number - 1).start;
         double first = previous + random.nextExponential() / row.owner.rate();
         double due = Math.max(first, previous + row.owner.spacing());
         Batch batch = new Batch();
-        batch.start = number < WINDOW ? due : Math.max(due, row.batches.get(number - WINDOW).ready);
+        batch.start = number < window ? due : Math.max(due, row.batches.get(number - window).ready);
         batch.commands = 1 + row.owner.rate() * (batch.start - first);
         batch.heldUp = (batch.start - due) * (1 + 1 / batch.commands) / 2;
         batch.hot = random.nextDouble() >= Math.pow(1 - hotShare, batch.commands);
@@ -154,7 +173,7 @@ public final class EPaxosOrder {
 
     /** Counts from 1. Those more than two windows back were applied long ago. */
     private int latestConflict(Batch batch, List<Batch> rivals, double startedBy) {
-        for (int at = rivals.size() - 1; at >= Math.max(0, rivals.size() - 2 * WINDOW); at--) {
+        for (int at = rivals.size() - 1; at >= Math.max(0, rivals.size() - 2 * window); at--) {
             Batch rival = rivals.get(at);
             if (rival.start > startedBy) continue;
             double collision = -Math.expm1(-batch.commands * rival.commands / BUCKETS);
