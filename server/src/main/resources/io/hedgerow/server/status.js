@@ -4,7 +4,7 @@ import {groupQuery, showGroups} from './status/groups.js';
 import {describeLevel, healthOf} from './status/health.js';
 import {markKeysStale, refreshKeys} from './status/keys.js';
 import {markMembersStale, membersIn, showMembers} from './status/members.js';
-import {Refusal, call, signIn} from './status/server.js';
+import {Refusal, Silence, call, signIn} from './status/server.js';
 import {markTilesStale, showTiles} from './status/tiles.js';
 import {number, sentence} from './status/words.js';
 import {allowWrites, takeLatencies} from './status/writer.js';
@@ -65,7 +65,8 @@ function markStale(tone, headline, advice) {
 }
 
 function showFailure(failure) {
-  if (!(failure instanceof Refusal)) markStale('bad', 'Cannot reach the server', `${sentence(failure.message)} This page keeps trying.`);
+  if (failure instanceof Silence) markStale('bad', 'Cannot reach the server', `${sentence(failure.message)} This page keeps trying.`);
+  else if (!(failure instanceof Refusal)) markStale('bad', 'This page cannot show the report', `${sentence(failure.message)} Try reloading it.`);
   else if (failure.status === 401) markStale('warning', 'Not signed in', sentence(failure.message));
   else markStale('bad', 'The server gives no report', sentence(failure.message));
 }

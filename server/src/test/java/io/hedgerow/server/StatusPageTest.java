@@ -19,6 +19,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The page of one development cluster, in a browser. Every state is also checked at 390 px. */
@@ -32,6 +34,12 @@ class StatusPageTest {
     private static DevProcess dev;
     private static Browser browser;
     private static String buttons;
+
+    /** An element that never changed does not say why. The page's own advice and the server's log may. */
+    @RegisterExtension
+    static final TestExecutionExceptionHandler EXPLAIN = (test, failure) -> {
+        throw new AssertionError("the page says '" + browser.text("#banner") + "' of " + dev.program, failure);
+    };
 
     @BeforeAll
     static void start(@TempDir Path dir) throws Exception {

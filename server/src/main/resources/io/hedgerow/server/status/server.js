@@ -12,12 +12,15 @@ export class Refusal extends Error {
   }
 }
 
+/** No answer came. */
+export class Silence extends Error {}
+
 async function exchange(path, options, patience) {
   try {
     const response = await fetch(path, {...options, signal: AbortSignal.timeout(patience)});
     return {response, text: await response.text()};
   } catch (failure) {
-    throw new Error(failure instanceof TypeError ? 'the connection failed' : `no answer came in ${patience / 1000} s`);
+    throw new Silence(failure instanceof TypeError ? 'the connection failed' : `no answer came in ${patience / 1000} s`);
   }
 }
 
