@@ -370,7 +370,7 @@ public final class DirectoryCalls implements Cluster {
         LocalGroup local = groups.byId(group.id());
         if (local != null) return local;
         List<String> voters =
-                directory.planOf(group).voters().stream().map(mesh::nameOf).toList();
+                directory.planOf(group).voters().stream().map(mesh.peers()::nameOf).toList();
         throw new RejectedException(
                 Reason.CONFLICT, "this member has no replica of group '" + group.name() + "'; ask one of " + voters);
     }

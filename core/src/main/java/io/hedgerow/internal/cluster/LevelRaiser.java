@@ -65,9 +65,9 @@ public final class LevelRaiser {
         List<String> waitingFor = new ArrayList<>(objections);
         int attainable = objections.isEmpty() ? newest : current;
         for (Seat seat : others()) {
-            Peer peer = mesh.peer(seat.storageId());
+            Peer peer = mesh.peers().peer(seat.storageId());
             boolean present = peer != null && peer.isReachable();
-            int offered = present ? Math.max(current, mesh.levelOf(seat.storageId())) : current;
+            int offered = present ? Math.max(current, mesh.peers().levelOf(seat.storageId())) : current;
             if (offered < newest)
                 waitingFor.add("'" + seat.name() + "' " + (present ? "runs an older release" : "cannot be reached"));
             List<String> theirs =
@@ -101,7 +101,7 @@ public final class LevelRaiser {
             shownAttainable = shownLevel == newest ? newest : status().attainable();
         }
         int asked = ordered;
-        for (Peer peer : mesh.peers())
+        for (Peer peer : mesh.peers().all())
             asked = Math.max(asked, peer.hello().offer().pinned());
         int wanted = objections.isEmpty() ? Math.max(asked, directory.level()) : directory.level();
         if (wanted > identity.current().level())
@@ -114,7 +114,7 @@ public final class LevelRaiser {
         int pinned = identity.current().level();
         if (pinned <= directory.level()) return null;
         for (Seat seat : others()) {
-            Peer peer = mesh.peer(seat.storageId());
+            Peer peer = mesh.peers().peer(seat.storageId());
             if (peer == null || peer.hello().offer().pinned() < pinned) return null;
         }
         return Op.RAISE.begin().varint(pinned).varint(directory.membership().version());

@@ -9,8 +9,8 @@ import io.hedgerow.internal.directory.Membership.Seat;
 import io.hedgerow.internal.group.LocalGroup;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Definition;
-import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.link.PeerTable;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shared.Meters;
@@ -41,7 +41,7 @@ public final class MembershipUpkeep {
     private final Trust trust;
     private final DirectoryView directory;
     private final HostedGroups groups;
-    private final Mesh mesh;
+    private final PeerTable peers;
     private final LevelRaiser raiser;
 
     /**
@@ -61,7 +61,7 @@ public final class MembershipUpkeep {
             NodeSettings settings,
             DirectoryView directory,
             HostedGroups groups,
-            Mesh mesh,
+            PeerTable peers,
             LevelRaiser raiser,
             Trust trust,
             Executor loop,
@@ -73,19 +73,19 @@ public final class MembershipUpkeep {
         errand = new Errand(groups, loop);
         this.meters = meters;
         this.groups = groups;
-        this.mesh = mesh;
+        this.peers = peers;
     }
 
     public void tick() {
         Membership membership = directory.membership();
         List<Peer> newcomers = new ArrayList<>();
-        for (Peer peer : mesh.peers()) {
+        for (Peer peer : peers.all()) {
             if (membership.retired().containsKey(peer.storageId())) peer.dismiss(Membership.WHY_RETIRED);
             else if (membership.seatOf(peer.storageId()) == null) newcomers.add(peer);
         }
         watches.keySet().removeIf(id -> newcomers.stream().noneMatch(peer -> peer.storageId() == id));
-        Seat own = membership.seatOf(mesh.self());
-        if (own == null || membership.isRetiring(mesh.self())) return;
+        Seat own = membership.seatOf(peers.self());
+        if (own == null || membership.isRetiring(peers.self())) return;
         if (own.holdsAll()) tendOthers(membership, newcomers);
         if (trust.doubt() == Trust.NO_DOUBT) reportZone(own, settings.zone());
         // Once for each start, so that it does not undo an address that an operator sets ahead of a move.
@@ -94,7 +94,7 @@ public final class MembershipUpkeep {
             addressChecked = false;
         } else if (!addressChecked) {
             errand.afterBarrier(() -> {
-                Seat seat = directory.membership().seatOf(mesh.self());
+                Seat seat = directory.membership().seatOf(peers.self());
                 addressChecked = seat == null || seat.address().equals(settings.advertisedAddress());
                 if (!addressChecked)
                     errand.submit(Op.MOVE.begin().string(settings.name()).string(settings.advertisedAddress()));
@@ -109,7 +109,7 @@ public final class MembershipUpkeep {
         Encoder raise = errand.isBusy() ? null : raiser.decision();
         if (raise != null) errand.submit(raise);
         // The witness has no replica of the directory through which to speak for itself.
-        Peer witness = mesh.peer(membership.plan().witness());
+        Peer witness = peers.peer(membership.plan().witness());
         Seat seat = membership.seatOf(membership.plan().witness());
         if (witness != null && seat != null) reportZone(seat, witness.hello().zone());
     }
@@ -161,7 +161,7 @@ public final class MembershipUpkeep {
                 .string(newcomer.address())
                 .i64(newcomer.storageId())
                 .i64(seat.storageId())
-                .i64(mesh.self());
+                .i64(peers.self());
         if (directory.level() >= Levels.SECOND) vouch.string(newcomer.hello().zone());
         errand.submit(vouch, refusal -> {
             if (refusal.reason() == Reason.FORBIDDEN)
@@ -193,7 +193,7 @@ public final class MembershipUpkeep {
     }
 
     private boolean isHolderHeard(Seat seat) {
-        return seat.storageId() == mesh.self() || mesh.hears(seat.storageId());
+        return seat.storageId() == peers.self() || peers.hears(seat.storageId());
     }
 
     private void forgetRetired(Membership membership) {

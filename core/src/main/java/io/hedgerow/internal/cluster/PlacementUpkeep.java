@@ -9,7 +9,7 @@ import io.hedgerow.internal.directory.placement.Placer;
 import io.hedgerow.internal.directory.placement.Site;
 import io.hedgerow.internal.history.Assignment;
 import io.hedgerow.internal.history.Definition;
-import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.link.PeerTable;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.settings.Ticks;
 import io.hedgerow.internal.shared.Meters;
@@ -63,15 +63,15 @@ public final class PlacementUpkeep {
             NodeSettings settings,
             DirectoryView directory,
             HostedGroups groups,
-            Mesh mesh,
+            PeerTable peers,
             Executor loop,
             Meters meters) {
         this.directory = directory;
         this.meters = meters;
-        self = mesh.self();
+        self = peers.self();
         patienceTicks = Math.max(TICKS_PER_MINUTE, settings.repairAfterNanos() / Ticks.NANOS);
         errand = new Errand(groups, loop);
-        silences = new Silences(directory, mesh, new Errand(groups, loop), settings.repairAfterNanos());
+        silences = new Silences(directory, peers, new Errand(groups, loop), settings.repairAfterNanos());
         reports = new ReplicaReports(directory, groups, self, new Errand(groups, loop));
         groups.watch(reports);
         groups.watch(new HostedGroups.Watcher() {

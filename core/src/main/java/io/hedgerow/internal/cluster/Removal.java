@@ -38,7 +38,7 @@ final class Removal {
         if (hasQuorum(Removal::isFit)) return false;
         List<String> absent = remaining.stream()
                 .filter(voter -> !passes(voter, Removal::isFit))
-                .map(mesh::nameOf)
+                .map(mesh.peers()::nameOf)
                 .toList();
         throw new RejectedException(
                 Reason.CONFLICT,
@@ -51,7 +51,7 @@ final class Removal {
     }
 
     private boolean passes(long voter, Predicate<Peer> test) {
-        Peer peer = mesh.peer(voter);
+        Peer peer = mesh.peers().peer(voter);
         return voter == mesh.self() || (peer != null && test.test(peer));
     }
 

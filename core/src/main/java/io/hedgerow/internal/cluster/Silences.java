@@ -4,7 +4,7 @@ import io.hedgerow.internal.directory.Directory.Op;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.directory.placement.Site;
-import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.link.PeerTable;
 import io.hedgerow.internal.settings.Ticks;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,15 +20,15 @@ final class Silences {
     private static final int TICKS_TO_REPORT = 3;
 
     private final DirectoryView directory;
-    private final Mesh mesh;
+    private final PeerTable peers;
     private final Errand errand;
     private final long repairAfterNanos;
     private Map<Long, Long> silentTicks = Map.of();
     private long ticksWatched;
 
-    Silences(DirectoryView directory, Mesh mesh, Errand errand, long repairAfterNanos) {
+    Silences(DirectoryView directory, PeerTable peers, Errand errand, long repairAfterNanos) {
         this.directory = directory;
-        this.mesh = mesh;
+        this.peers = peers;
         this.errand = errand;
         this.repairAfterNanos = repairAfterNanos;
     }
@@ -38,7 +38,7 @@ final class Silences {
         Map<Long, Long> next = new TreeMap<>();
         if (directory.hasPlacedGroups() || membership.hasHosts()) {
             Stream.concat(membership.seats().stream(), membership.retiring().stream())
-                    .filter(seat -> seat.isTaken() && !mesh.reachable(seat.storageId()))
+                    .filter(seat -> seat.isTaken() && !peers.reachable(seat.storageId()))
                     .forEach(seat -> next.put(seat.storageId(), silentTicks.getOrDefault(seat.storageId(), 0L) + 1));
         }
         silentTicks = next;
@@ -48,8 +48,8 @@ final class Silences {
         next.forEach((member, ticks) -> {
             if (ticks >= TICKS_TO_REPORT) unheard.add(member);
         });
-        if (!unheard.equals(directory.absences().reportOf(mesh.self())))
-            errand.submit(Op.UNHEARD.begin().i64(mesh.self()).ids(unheard));
+        if (!unheard.equals(directory.absences().reportOf(peers.self())))
+            errand.submit(Op.UNHEARD.begin().i64(peers.self()).ids(unheard));
     }
 
     /**

@@ -34,7 +34,7 @@ public final class WitnessBriefing {
     public void tick() {
         Membership membership = directory.membership();
         Membership.Seat seat = membership.witness();
-        Peer witness = seat == null ? null : mesh.peer(seat.storageId());
+        Peer witness = seat == null ? null : mesh.peers().peer(seat.storageId());
         if (witness == null || !witness.isReachable()) return;
         if (++ticks < TICKS_PER_REPEAT && witness.equals(briefed) && membership.equals(told)) return;
         ticks = 0;
@@ -46,7 +46,7 @@ public final class WitnessBriefing {
     /** The witness asks again until a briefing shows the address, so the outcome does not matter here. */
     private void move(long member, HostedGroups groups) {
         Membership.Seat seat = directory.membership().witness();
-        Peer witness = mesh.peer(member);
+        Peer witness = mesh.peers().peer(member);
         if (!directory.isReplayed() || seat == null || seat.storageId() != member || witness == null) return;
         if (seat.address().equals(witness.address())) return;
         Encoder command = Directory.Op.MOVE.begin().string(seat.name()).string(witness.address());

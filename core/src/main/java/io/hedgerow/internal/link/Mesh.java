@@ -1,7 +1,5 @@
 package io.hedgerow.internal.link;
 
-import io.hedgerow.api.Member;
-import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Loop;
@@ -10,21 +8,17 @@ import io.hedgerow.internal.link.Link.Frame;
 import io.hedgerow.internal.shared.ClusterClock;
 import io.hedgerow.internal.shared.GroupsByMember;
 import io.hedgerow.internal.shared.Meters;
-import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Topic;
 import io.hedgerow.internal.shared.Turn;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
-import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.Transport;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
@@ -35,11 +29,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The node's links to the others that it {@linkplain WantedLinks wants}. Nothing but greetings passes over a link until the {@link Handshake} admits it.
- * Liveness and round trips are tracked here, once for all groups, which are told whenever messages to a member may have
- * been lost with a link. It belongs to the loop.
+ * Tends the node's links to the others that it {@linkplain WantedLinks wants}: it opens, pings and closes them, and passes
+ * on what arrives. Nothing but greetings passes over a link until the {@link Handshake} admits it, and only then does it
+ * enter the {@link PeerTable}. Liveness and round trips are tracked here, once for all groups, which are told whenever
+ * messages to a member may have been lost with a link. It belongs to the loop.
  */
-public final class Mesh implements Peers {
+public final class Mesh {
     private static final Logger LOG = LoggerFactory.getLogger(Mesh.class);
     private static final int DEAD_TICKS = 20;
     private static final int MAX_STRANGERS = 256;
@@ -85,23 +80,19 @@ public final class Mesh implements Peers {
     private final IdentityKeeper identity;
     private final DirectoryView directory;
     private final Loop loop;
-    private final Turn turn;
     private final Meters meters;
     private final PeerGauges gauges;
     private final WantedLinks wanted;
-    private final GroupsByMember groupsByMember;
+    private final PeerTable peers;
     private final Dialer dialer;
     private final Pings pings;
     private final MarkExchange marks;
     private final CloneGuard clones;
     private final Handshake handshake;
     private final ClusterClock clock = new ClusterClock();
-    private final long self;
     private final List<Link> links = new ArrayList<>();
-    private final Map<Long, Peer> peers = new LinkedHashMap<>();
     private final List<Link> unflushed = new ArrayList<>();
     private final Map<Topic, Listener> listeners = new EnumMap<>(Topic.class);
-    private List<Long> reachable = List.of();
     private boolean closed;
 
     public Mesh(
@@ -122,15 +113,14 @@ public final class Mesh implements Peers {
         this.handshake = handshake;
         this.marks = marks;
         this.loop = loop;
-        this.turn = turn;
         this.meters = meters;
         this.gauges = gauges;
         pings = new Pings(loop, turn, owner::syncNanos, owner::timeOfDayMicros);
         clones = new CloneGuard(meters);
         wanted = new WantedLinks(givenAddresses, identity, directory, marks::awaitsRecalls);
-        groupsByMember = new GroupsByMember(this::hold, this::release);
+        GroupsByMember groupsByMember = new GroupsByMember(this::hold, this::release);
+        peers = new PeerTable(identity, directory, handshake, marks, groupsByMember, turn, meters);
         dialer = new Dialer(transport, this::open, marks::unreachable);
-        self = identity.current().storageId();
     }
 
     /** Turns away a connection that came before the node had read its log. The other end dials again. */
@@ -163,8 +153,8 @@ public final class Mesh implements Peers {
             tend(link);
             link.tick();
         }
-        List.copyOf(peers.values()).forEach(this::updateReachability);
-        gauges.tick(wanted.listed(), peers.values());
+        peers.all().forEach(this::updateReachability);
+        gauges.tick(wanted.listed(), peers.view());
         compareClocks();
         clones.tick();
         dialer.tick(wanted.missing(linkedNames()), identity.current().roster());
@@ -214,36 +204,18 @@ public final class Mesh implements Peers {
         return clock;
     }
 
-    public List<Peer> peers() {
-        return List.copyOf(peers.values());
+    public PeerTable peers() {
+        return peers;
     }
 
-    public @Nullable Peer peer(long member) {
-        return peers.get(member);
-    }
-
-    /** Whether anything has arrived from the member lately, even if it cannot hear this one. */
-    public boolean hears(long member) {
-        Peer peer = peers.get(member);
-        return peer != null && peer.isHeard();
+    public long self() {
+        return peers.self();
     }
 
     /** Whether a running member of this name has greeted on a link that is still open. */
     public boolean isInTouchWith(String member) {
         return Stream.concat(greetings(true).stream(), greetings(false).stream())
                 .anyMatch(hello -> hello.isRunning() && hello.name().equals(member));
-    }
-
-    /** Whether the member is reachable and has said how far it saw this one get. */
-    public boolean hasRecalled(long member) {
-        Peer peer = peers.get(member);
-        return peer != null && peer.reachable && peer.hasRecalled();
-    }
-
-    /** Whether the member has said that its own directory may lack votes. */
-    public boolean isDoubted(long member) {
-        Peer peer = peers.get(member);
-        return peer != null && peer.hello.standing().doubted();
     }
 
     /** Tells the other members why this one would not pin a higher format level. */
@@ -254,7 +226,7 @@ public final class Mesh implements Peers {
 
     /** Asks every peer for a sign of life now. */
     public void pingAll() {
-        for (Peer peer : peers.values()) {
+        for (Peer peer : peers.view()) {
             for (Link link : peer.links) ping(link, peer);
         }
     }
@@ -275,123 +247,23 @@ public final class Mesh implements Peers {
         reconnect();
     }
 
-    @Override
-    public long self() {
-        return self;
-    }
-
-    @Override
-    public List<Long> reachable() {
-        return reachable;
-    }
-
-    @Override
-    public boolean reachable(long member) {
-        if (member == self) return true;
-        Peer peer = peers.get(member);
-        return peer != null && peer.reachable;
-    }
-
-    @Override
-    public long roundTrip(long member) {
-        Peer peer = peers.get(member);
-        return peer == null ? 0 : peer.roundTrip;
-    }
-
-    @Override
-    public void send(long member, long group, Consumer<Encoder> message) {
-        Peer peer = peers.get(member);
-        if (peer == null) return;
-        afterSending(peer, linkTo(peer).sendMessage(Frame.GROUP, group, message));
-    }
-
     /** Sends to the member itself, and returns whether that was queued. If there is no link, the member is dialled. */
     public boolean sendToNode(long member, Topic topic, Consumer<Encoder> message) {
-        Peer peer = peers.get(member);
-        if (peer == null) want(member);
-        if (peer == null || levelOf(member) < Levels.SECOND) return false;
-        boolean queued = linkTo(peer).sendMessage(Frame.NODE, Topic.ALL.indexOf(topic), message);
-        afterSending(peer, queued);
-        return queued;
-    }
-
-    @Override
-    public GroupsByMember groupsByMember() {
-        return groupsByMember;
-    }
-
-    /** For any thread. */
-    @Override
-    public Member.@Nullable Role roleOf(long member) {
-        Membership.Seat seat = directory.membership().seatOf(member);
-        return seat == null ? null : seat.role();
-    }
-
-    /**
-     * Sends what a shard made for a peer, unless all links to that peer have closed since. The member may have come back
-     * as an older release, which would take some messages for garbage.
-     */
-    public void send(Peer peer, GroupFrames frames) {
-        if (!peer.links.isEmpty()) afterSending(peer, linkTo(peer).sendFrames(frames.bytes));
-    }
-
-    /** Hangs up on a member whose message a shard could not read. */
-    public void hangUp(long member) {
-        Peer peer = peers.get(member);
-        if (peer != null) List.copyOf(peer.links).forEach(Link::close);
-    }
-
-    @Override
-    public int levelOf(long member) {
-        Peer peer = peers.get(member);
-        if (member == self) return handshake.offer().newest();
-        return peer == null ? Levels.FIRST : peer.links.get(0).level();
-    }
-
-    @Override
-    public int agreedLevel() {
-        return directory.level();
-    }
-
-    @Override
-    public long restoredAt() {
-        return identity.current().roster().restoredAt();
-    }
-
-    @Override
-    public String nameOf(long member) {
-        Peer peer = peers.get(member);
-        return nameOf(member, peer == null ? null : peer.name);
-    }
-
-    /** For any thread, given the name with which the member greeted, if it has. */
-    public String nameOf(long member, @Nullable String greetedAs) {
-        Membership.Seat seat = directory.membership().seatOf(member);
-        if (seat != null) return seat.name();
-        String former = directory.membership().retired().get(member);
-        if (former != null) return former;
-        if (member == self) return identity.current().name(); // it has yet to learn of its seat
-        return greetedAs != null ? greetedAs : Long.toHexString(member);
-    }
-
-    @Override
-    public long named(String name) {
-        Membership.Seat seat = directory.membership().find(name);
-        return seat == null ? Host.NOBODY : seat.storageId();
+        if (peers.peer(member) != null) return peers.sendToNode(member, topic, message);
+        want(member);
+        return false;
     }
 
     /** Admits the link if the handshake allows it, unless it comes from a clone of a node that is being heard. */
     private void consider(Link link, Hello hello) {
         if (!handshake.admits(link, hello)) return;
-        Peer holder = peers.get(hello.storageId());
+        Peer holder = peers.peer(hello.storageId());
         if (holder != null && holder.hello.standing().run() != hello.standing().run()) {
             if (clones.turnsAway(link, hello, holder)) return;
             List.copyOf(holder.links).forEach(Link::close);
         }
-        Peer peer = peers.computeIfAbsent(hello.storageId(), id -> new Peer(hello, gauges.of(hello.name())));
-        peer.hello = hello;
+        Peer peer = peers.add(link, hello, gauges);
         link.admit(new FromPeer(peer), peer.meters);
-        peer.links.add(link);
         handshake.greet(link);
         marks.opened(link, peer);
         ping(link, peer);
@@ -399,23 +271,8 @@ public final class Mesh implements Peers {
         updateReachability(peer);
     }
 
-    /** The link to send on. This member's mark goes first, ahead of the votes that rest on it. */
-    private Link linkTo(Peer peer) {
-        Link link = Objects.requireNonNullElse(peer.healthyLink(), peer.links.get(0));
-        marks.report(link);
-        link.quietTicks = 0;
-        return link;
-    }
-
-    private void afterSending(Peer peer, boolean queued) {
-        turn.request(); // a full queue may still have taken some of a shard's frames
-        if (queued) return;
-        meters.count("link.queue_full");
-        peer.meters.unsent.accept(1);
-    }
-
     private void compareClocks() {
-        long[] others = peers.values().stream()
+        long[] others = peers.view().stream()
                 .mapToLong(peer -> peer.clockOffset)
                 .filter(offset -> offset != ClusterClock.UNKNOWN)
                 .toArray();
@@ -423,7 +280,7 @@ public final class Mesh implements Peers {
     }
 
     private void tend(Link link) {
-        Peer peer = link.isAdmitted() && link.hello != null ? peers.get(link.hello.storageId()) : null;
+        Peer peer = link.isAdmitted() && link.hello != null ? peers.peer(link.hello.storageId()) : null;
         boolean resting = ++link.quietTicks > RESTING_TICKS
                 && peer != null
                 && link.silentTicks == 0
@@ -448,20 +305,11 @@ public final class Mesh implements Peers {
     }
 
     private void updateReachability(Peer peer) {
-        boolean now = peer.healthyLink() != null;
-        if (now == peer.reachable) return;
-        peer.reachable = now;
-        reachable = peers.values().stream()
-                .filter(each -> each.reachable)
-                .map(each -> each.storageId)
-                .toList();
-        // The gauges go by name, and a member's successor may be reached before the member itself is lost.
-        boolean byName = peers.values().stream().anyMatch(each -> each.reachable && each.name.equals(peer.name));
-        peer.meters.reachable.set(byName ? 1 : 0);
+        if (!peers.updateReachability(peer)) return;
         if (closed) return;
-        if (!now) marks.lost();
+        if (!peer.reachable) marks.lost();
         if (wanted.wants(peer.storageId))
-            LOG.info("'{}' {} '{}'", identity.current().name(), now ? "reaches" : "has lost", peer.name);
+            LOG.info("'{}' {} '{}'", identity.current().name(), peer.reachable ? "reaches" : "has lost", peer.name);
         tellOfChange(peer.storageId);
     }
 
@@ -476,9 +324,8 @@ public final class Mesh implements Peers {
     }
 
     private void dialIfUnlinked(long member) {
-        Membership.Seat seat = closed || peers.containsKey(member)
-                ? null
-                : directory.membership().seatOf(member);
+        if (closed || peers.peer(member) != null) return;
+        Membership.Seat seat = directory.membership().seatOf(member);
         if (seat != null && !linkedNames().contains(seat.name()))
             dialer.begin(seat.name(), wanted.addressesOf(seat.name()));
     }
@@ -548,11 +395,8 @@ public final class Mesh implements Peers {
         public void closed(Link link) {
             links.remove(link);
             boolean carriedTraffic = peer.healthyLink() == link;
-            peer.links.remove(link);
-            if (peer.links.isEmpty()) {
-                peers.remove(peer.storageId);
-                gauges.disconnected();
-            }
+            peers.remove(link, peer);
+            if (peer.links.isEmpty()) gauges.disconnected();
             updateReachability(peer);
             // What was under way is lost, though another link carries on.
             if (carriedTraffic && peer.reachable && !closed) tellOfChange(peer.storageId);

@@ -39,6 +39,7 @@ import io.hedgerow.internal.link.MarkExchange;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
 import io.hedgerow.internal.link.PeerGauges;
+import io.hedgerow.internal.link.PeerTable;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
@@ -165,9 +166,9 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         Founding founding = new Founding(settings, stored.seed());
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
         raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
-        upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
+        upkeep = new MembershipUpkeep(settings, directory, groups, mesh.peers(), raiser, guard, loop, meters);
         briefing = new WitnessBriefing(mesh, directory, groups);
-        placing = new PlacementUpkeep(settings, directory, groups, mesh, loop, meters);
+        placing = new PlacementUpkeep(settings, directory, groups, mesh.peers(), loop, meters);
         placements = new Placements(directory, groups, gauges, mesh.self(), settings.repairAfterNanos());
         directoryCalls = newDirectoryCalls();
         access = new GroupAccess(settings, environment, directory, groups, mesh, directoryCalls::moveHome);
@@ -303,7 +304,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
     @Override
     public Map<String, String> clientAddresses() {
         Map<String, String> addresses = new TreeMap<>();
-        for (Peer peer : mesh.peers()) {
+        for (Peer peer : mesh.peers().all()) {
             if (peer.isReachable() && directory.membership().seatOf(peer.storageId()) != null) {
                 addresses.put(peer.name(), peer.hello().clientAddress());
             }
@@ -398,7 +399,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
     private void surveyLag() {
         shards.ask(NodeRuntime::greatestLags, byShard -> {
-            for (Peer peer : mesh.peers()) {
+            for (Peer peer : mesh.peers().all()) {
                 peer.showLag(byShard.stream()
                         .mapToLong(lags -> lags.getOrDefault(peer.storageId(), 0L))
                         .max()
@@ -458,7 +459,8 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
         @Override
         public long longestRoundTrip() {
-            return mesh.reachable().stream().mapToLong(mesh::roundTrip).max().orElse(0);
+            PeerTable peers = mesh.peers();
+            return peers.reachable().stream().mapToLong(peers::roundTrip).max().orElse(0);
         }
     }
 
@@ -477,12 +479,12 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
         @Override
         public boolean hasRecalled(long member) {
-            return mesh.hasRecalled(member);
+            return mesh.peers().hasRecalled(member);
         }
 
         @Override
         public boolean isDoubted(long member) {
-            return mesh.isDoubted(member);
+            return mesh.peers().isDoubted(member);
         }
 
         @Override

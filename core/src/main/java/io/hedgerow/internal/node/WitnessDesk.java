@@ -3,7 +3,7 @@ package io.hedgerow.internal.node;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.base.Message;
 import io.hedgerow.internal.history.Grant;
-import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.link.PeerTable;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.wire.Decoder;
@@ -12,19 +12,19 @@ import java.util.function.Consumer;
 
 /** Answers the replicas' requests from the {@link GrantTable}, and tells the voters of grants. It belongs to the loop. */
 final class WitnessDesk {
-    private final Mesh mesh;
+    private final PeerTable peers;
     private final Trust trust;
     private final Meters meters;
     final GrantTable table;
 
     WitnessDesk(
-            Mesh mesh,
+            PeerTable peers,
             Trust trust,
             GrantTable.Image saved,
             Environment environment,
             Meters meters,
             Consumer<Exception> onFailure) {
-        this.mesh = mesh;
+        this.peers = peers;
         this.trust = trust;
         this.meters = meters;
         table = new GrantTable(saved, environment, this::announce, onFailure);
@@ -55,10 +55,10 @@ final class WitnessDesk {
 
     private void announce(long group, Grant grant) {
         meters.count("witness.granted");
-        for (long member : mesh.reachable()) tell(member, group, grant);
+        for (long member : peers.reachable()) tell(member, group, grant);
     }
 
     private void tell(long member, long group, Grant grant) {
-        mesh.send(member, group, out -> grant.write(out.u8(Message.ALL.indexOf(Message.WITNESS_GRANT))));
+        peers.send(member, group, out -> grant.write(out.u8(Message.ALL.indexOf(Message.WITNESS_GRANT))));
     }
 }

@@ -83,7 +83,7 @@ final class WitnessPost {
                 gauges);
         mesh.listen(Topic.WITNESS, (from, in) -> briefed(from, Membership.read(in, Levels.SECOND)));
         turn.onEnd(mesh::flush);
-        desk = new WitnessDesk(mesh, guard, stored.table(), environment, meters, lifecycle::storageFailed);
+        desk = new WitnessDesk(mesh.peers(), guard, stored.table(), environment, meters, lifecycle::storageFailed);
     }
 
     void tick() {
@@ -121,7 +121,8 @@ final class WitnessPost {
         if (!identity.current().isRunning()) return "is waiting for " + founding.waitingFor();
         if (!isSeated()) return "is waiting for the voters to admit it";
         if (!desk.table.obstacle().isEmpty()) return "can grant nothing: " + desk.table.obstacle();
-        return directory.membership().plan().voters().stream().anyMatch(mesh::reachable) ? "" : "reaches no voter";
+        boolean reachesVoter = directory.membership().plan().voters().stream().anyMatch(mesh.peers()::reachable);
+        return reachesVoter ? "" : "reaches no voter";
     }
 
     /** The future completes once all that it has seen of the others is saved. */
@@ -179,12 +180,12 @@ final class WitnessPost {
 
         @Override
         public boolean hasRecalled(long member) {
-            return mesh.hasRecalled(member);
+            return mesh.peers().hasRecalled(member);
         }
 
         @Override
         public boolean isDoubted(long member) {
-            return mesh.isDoubted(member);
+            return mesh.peers().isDoubted(member);
         }
     }
 
@@ -201,7 +202,7 @@ final class WitnessPost {
 
         @Override
         public void reachabilityChanged(long member) {
-            if (mesh.reachable(member)) desk.reached(member);
+            if (mesh.peers().reachable(member)) desk.reached(member);
         }
 
         @Override

@@ -5,6 +5,7 @@ import io.hedgerow.internal.consensus.Algorithm;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.group.Services;
 import io.hedgerow.internal.link.Mesh;
+import io.hedgerow.internal.link.PeerTable;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.shared.Calls;
@@ -33,6 +34,10 @@ public record NodeParts(
         Capacity capacity,
         Function<Protocol, Algorithm<?, ?>> algorithms,
         LongSupplier incarnations) {
+
+    PeerTable peers() {
+        return mesh.peers();
+    }
 
     /**
      * Makes what belongs to one shard. A turn ends with its work going to the apply threads and then to the log. The

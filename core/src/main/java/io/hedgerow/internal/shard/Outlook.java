@@ -1,7 +1,7 @@
 package io.hedgerow.internal.shard;
 
-import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.link.PeerTable;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import java.util.HashMap;
@@ -25,28 +25,28 @@ record Outlook(
     /** A member with an open link. A shard must not look inside {@code peer}, and only hands it back to send. */
     record Contact(Peer peer, String name, long roundTrip, int level, boolean vouches, boolean doubted) {}
 
-    static Outlook of(Mesh mesh, Trust trust) {
+    static Outlook of(PeerTable peers, Trust trust) {
         Map<Long, Contact> contacts = new HashMap<>();
-        for (Peer peer : mesh.peers()) {
+        for (Peer peer : peers.all()) {
             long id = peer.storageId();
             contacts.put(
                     id,
                     new Contact(
                             peer,
                             peer.name(),
-                            mesh.roundTrip(id),
-                            mesh.levelOf(id),
+                            peers.roundTrip(id),
+                            peers.levelOf(id),
                             trust.isVouchedForBy(id),
                             trust.doubts(id)));
         }
         return new Outlook(
-                mesh.reachable(),
+                peers.reachable(),
                 contacts,
-                mesh.levelOf(mesh.self()),
+                peers.levelOf(peers.self()),
                 trust.awaitsRecalls(),
                 trust.doubt(),
                 trust.reason(),
-                trust.isVouchedForBy(mesh.self()),
+                trust.isVouchedForBy(peers.self()),
                 trust.isVouchedForByWitness());
     }
 }

@@ -35,9 +35,9 @@ final class RemoteMailbox implements Mailbox {
         Environment own = node.environment().startShard(index);
         loop = own.loop();
         Turn turn = new Turn(loop);
-        Outlook first = Outlook.of(node.mesh(), node.trust());
+        Outlook first = Outlook.of(node.peers(), node.trust());
         peers = new RemotePeers(node.mesh(), first, nodeLoop, turn, node.meters());
-        trust = new RemoteTrust(node.mesh().self(), first, later -> nodeLoop.execute(() -> superseded(later)));
+        trust = new RemoteTrust(node.peers().self(), first, later -> nodeLoop.execute(() -> superseded(later)));
         shard = node.newShard(own, turn, peers, trust);
         turn.onEnd(peers::flush);
     }
@@ -106,14 +106,14 @@ final class RemoteMailbox implements Mailbox {
                         "Dropped the connection with '{}' after a malformed message: {}",
                         peers.nameOf(from),
                         e.getMessage());
-                nodeLoop.execute(() -> node.mesh().hangUp(from));
+                nodeLoop.execute(() -> node.peers().hangUp(from));
             }
         }
     }
 
     private void superseded(long later) {
         node.trust().superseded(later);
-        update(Outlook.of(node.mesh(), node.trust()));
+        update(Outlook.of(node.peers(), node.trust()));
         run(() -> {
             trust.reported();
             shard.trustChanged();

@@ -4,6 +4,7 @@ import io.hedgerow.api.Member;
 import io.hedgerow.internal.link.GroupFrames;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
+import io.hedgerow.internal.link.PeerTable;
 import io.hedgerow.internal.shared.GroupsByMember;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Peers;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * It belongs to the shard's loop.
  */
 final class RemotePeers implements Peers {
-    private final Mesh mesh;
+    private final PeerTable table;
     private final Executor nodeLoop;
     private final Turn turn;
     private final Meters meters;
@@ -33,7 +34,7 @@ final class RemotePeers implements Peers {
     private final GroupsByMember groupsByMember;
 
     RemotePeers(Mesh mesh, Outlook outlook, Executor nodeLoop, Turn turn, Meters meters) {
-        this.mesh = mesh;
+        table = mesh.peers();
         this.outlook = outlook;
         this.nodeLoop = nodeLoop;
         this.turn = turn;
@@ -69,7 +70,7 @@ final class RemotePeers implements Peers {
 
     @Override
     public Member.@Nullable Role roleOf(long member) {
-        return mesh.roleOf(member);
+        return table.roleOf(member);
     }
 
     void flush() {
@@ -79,14 +80,14 @@ final class RemotePeers implements Peers {
         int bytes = queue.handOver();
         expectedBytes = QueueBudget.expectedAfter(bytes / bundle.size());
         nodeLoop.execute(() -> {
-            bundle.forEach(mesh::send);
+            bundle.forEach(table::send);
             queue.done(bytes);
         });
     }
 
     @Override
     public long self() {
-        return mesh.self();
+        return table.self();
     }
 
     @Override
@@ -114,22 +115,22 @@ final class RemotePeers implements Peers {
 
     @Override
     public int agreedLevel() {
-        return mesh.agreedLevel();
+        return table.agreedLevel();
     }
 
     @Override
     public long restoredAt() {
-        return mesh.restoredAt();
+        return table.restoredAt();
     }
 
     @Override
     public String nameOf(long member) {
         Outlook.Contact contact = outlook.contacts().get(member);
-        return mesh.nameOf(member, contact == null ? null : contact.name());
+        return table.nameOf(member, contact == null ? null : contact.name());
     }
 
     @Override
     public long named(String name) {
-        return mesh.named(name);
+        return table.named(name);
     }
 }

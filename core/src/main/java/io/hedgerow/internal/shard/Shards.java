@@ -31,7 +31,7 @@ public final class Shards {
         this.node = node;
         sharding = node.settings().sharding();
         byIndex = new Mailbox[sharding.count()];
-        Mailbox own = new Mailbox.Direct(node.newShard(node.environment(), node.turn(), node.mesh(), node.trust()));
+        Mailbox own = new Mailbox.Direct(node.newShard(node.environment(), node.turn(), node.peers(), node.trust()));
         byIndex[0] = own;
         started.add(own);
         node.turn().onEnd(this::flush);
@@ -94,7 +94,7 @@ public final class Shards {
     /** Tells the remote shards how things stand now with the other members, and with this one. */
     public void updateOutlook() {
         if (started.size() == 1) return;
-        Outlook outlook = Outlook.of(node.mesh(), node.trust());
+        Outlook outlook = Outlook.of(node.peers(), node.trust());
         for (Mailbox mailbox : started) mailbox.update(outlook);
     }
 

@@ -60,7 +60,7 @@ public final class Tunnels implements Transport, Mesh.Listener {
     @Override
     public void connect(String name, Function<Connection, Receiver> onOpened, Consumer<IOException> onFailed) {
         loop.execute(() -> {
-            long member = mesh.named(name);
+            long member = mesh.peers().named(name);
             if (member == Host.NOBODY) {
                 onFailed.accept(new IOException("it is no member"));
                 return;
@@ -93,7 +93,7 @@ public final class Tunnels implements Transport, Mesh.Listener {
         for (Map<Long, Tunnel> tunnels : List.of(outgoing, incoming)) {
             Tunnel tunnel = tunnels.get(member);
             if (tunnel == null) continue;
-            if (mesh.reachable(member)) tunnel.linkChanged();
+            if (mesh.peers().reachable(member)) tunnel.linkChanged();
             else tunnel.end("the link to it is lost");
         }
     }
@@ -119,7 +119,7 @@ public final class Tunnels implements Transport, Mesh.Listener {
         Tunnel former = tunnels.get(member);
         if (former != null) former.end("a new connection has replaced it");
         Kind data = calling ? Kind.DATA_FROM_CALLER : Kind.DATA_FROM_CALLED;
-        Tunnel tunnel = new Tunnel(id, "'" + mesh.nameOf(member) + "'", loop, new Tunnel.Outlet() {
+        Tunnel tunnel = new Tunnel(id, "'" + mesh.peers().nameOf(member) + "'", loop, new Tunnel.Outlet() {
             @Override
             public boolean send(Consumer<Encoder> fields) {
                 return sendFrame(member, data, id, fields);
@@ -136,7 +136,7 @@ public final class Tunnels implements Transport, Mesh.Listener {
     }
 
     private void hangUp(long member, long id, boolean calling) {
-        if (mesh.reachable(member))
+        if (mesh.peers().reachable(member))
             sendFrame(member, calling ? Kind.CLOSED_BY_CALLER : Kind.CLOSED_BY_CALLED, id, out -> {});
     }
 
