@@ -31,15 +31,13 @@ import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.identity.PeerMarks;
 import io.hedgerow.internal.identity.RollbackGuard;
-import io.hedgerow.internal.identity.Seed;
 import io.hedgerow.internal.link.CertificateGuard;
-import io.hedgerow.internal.link.Handshake;
 import io.hedgerow.internal.link.Hello;
-import io.hedgerow.internal.link.MarkExchange;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
 import io.hedgerow.internal.link.PeerGauges;
 import io.hedgerow.internal.link.PeerTable;
+import io.hedgerow.internal.node.NodeLinks.Memory;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
@@ -127,24 +125,14 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         identity = new IdentityKeeper(stored.identity(), loop, files, environment.disk(), lifecycle::storageFailed);
         peerMarks = new PeerMarks(stored.marks(), loop, files, environment.disk(), lifecycle::storageFailed);
         log = new SharedLog(environment, store, stored.nextRecord(), limits, meters, lifecycle::storageFailed);
-        guard = new RollbackGuard(new GuardOwner(), identity, environment.random(), meters);
 
         gauges = new PeerGauges(settings.metrics(), settings.name());
-        certificates = new CertificateGuard(settings.peers(), identity, directory, meters);
-        Handshake handshake = newHandshake(stored.seed(), turn, meters);
-        MarkExchange marks = new MarkExchange(peerMarks, guard, log::durableRecord);
-        mesh = new Mesh(
-                new MeshOwner(),
-                settings.peers(),
-                identity,
-                directory,
-                handshake,
-                marks,
-                transport,
-                loop,
-                turn,
-                meters,
-                gauges);
+        Memory memory = new Memory(identity, peerMarks, directory, stored.seed(), log::durableRecord);
+        NodeLinks links =
+                new NodeLinks(new LinksOwner(), settings, environment, transport, memory, turn, meters, gauges);
+        guard = links.guard;
+        certificates = links.certificates;
+        mesh = links.mesh;
 
         calls = new Calls(environment, limits.callTimeoutNanos(), log::whyLate);
         capacity = new Capacity(limits);
@@ -330,11 +318,6 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         return settings.newestLevel();
     }
 
-    private Handshake newHandshake(Seed seed, Turn turn, Meters meters) {
-        return new Handshake(
-                settings, seed, identity, directory, guard, certificates, turn, meters, this::metForeignCluster);
-    }
-
     private DirectoryCalls newDirectoryCalls() {
         return new DirectoryCalls(
                 lifecycle,
@@ -420,10 +403,6 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         return lags;
     }
 
-    private void metForeignCluster(Hello other) {
-        bootstrap.metForeignCluster(other);
-    }
-
     private final class Shutdown implements Lifecycle.Parts {
         @Override
         public CompletableFuture<Void> close(String message) {
@@ -464,7 +443,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         }
     }
 
-    private final class GuardOwner implements RollbackGuard.Owner {
+    private final class LinksOwner implements NodeLinks.Owner {
         @Override
         public void doubted() {
             shards.updateOutlook();
@@ -473,28 +452,16 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         }
 
         @Override
-        public boolean isInTouchWith(String member) {
-            return mesh.isInTouchWith(member);
-        }
-
-        @Override
-        public boolean hasRecalled(long member) {
-            return mesh.peers().hasRecalled(member);
-        }
-
-        @Override
-        public boolean isDoubted(long member) {
-            return mesh.peers().isDoubted(member);
-        }
-
-        @Override
         public void mayVote() {
             shards.updateOutlook();
             shards.tellAll(Replica::trustChanged);
         }
-    }
 
-    private final class MeshOwner implements Mesh.Owner {
+        @Override
+        public void metForeignCluster(Hello other) {
+            bootstrap.metForeignCluster(other);
+        }
+
         @Override
         public void greeted() {
             bootstrap.advance();

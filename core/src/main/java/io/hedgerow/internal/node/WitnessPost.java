@@ -12,10 +12,10 @@ import io.hedgerow.internal.identity.PeerMarks;
 import io.hedgerow.internal.identity.RollbackGuard;
 import io.hedgerow.internal.identity.Seed;
 import io.hedgerow.internal.link.CertificateGuard;
-import io.hedgerow.internal.link.Handshake;
-import io.hedgerow.internal.link.MarkExchange;
+import io.hedgerow.internal.link.Hello;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.PeerGauges;
+import io.hedgerow.internal.node.NodeLinks.Memory;
 import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.shared.Meters;
 import io.hedgerow.internal.shared.Topic;
@@ -63,24 +63,13 @@ final class WitnessPost {
         Turn turn = new Turn(loop);
         identity = new IdentityKeeper(stored.identity(), loop, files, environment.disk(), lifecycle::storageFailed);
         peerMarks = new PeerMarks(stored.marks(), loop, files, environment.disk(), lifecycle::storageFailed);
-        guard = new RollbackGuard(new GuardOwner(), identity, environment.random(), meters);
-        certificates = new CertificateGuard(settings.peers(), identity, directory, meters);
         founding = new Founding(settings, Seed.NONE);
-        Handshake handshake =
-                new Handshake(settings, Seed.NONE, identity, directory, guard, certificates, turn, meters, other -> {});
-        MarkExchange marks = new MarkExchange(peerMarks, guard, this::syncs);
-        mesh = new Mesh(
-                new MeshOwner(),
-                settings.peers(),
-                identity,
-                directory,
-                handshake,
-                marks,
-                transport,
-                loop,
-                turn,
-                meters,
-                gauges);
+        Memory memory = new Memory(identity, peerMarks, directory, Seed.NONE, this::syncs);
+        NodeLinks links =
+                new NodeLinks(new LinksOwner(), settings, environment, transport, memory, turn, meters, gauges);
+        guard = links.guard;
+        certificates = links.certificates;
+        mesh = links.mesh;
         mesh.listen(Topic.WITNESS, (from, in) -> briefed(from, Membership.read(in, Levels.SECOND)));
         turn.onEnd(mesh::flush);
         desk = new WitnessDesk(mesh.peers(), guard, stored.table(), environment, meters, lifecycle::storageFailed);
@@ -166,7 +155,7 @@ final class WitnessPost {
         });
     }
 
-    private final class GuardOwner implements RollbackGuard.Owner {
+    private final class LinksOwner implements NodeLinks.Owner {
         @Override
         public void doubted() {}
 
@@ -174,22 +163,8 @@ final class WitnessPost {
         public void mayVote() {}
 
         @Override
-        public boolean isInTouchWith(String member) {
-            return mesh.isInTouchWith(member);
-        }
+        public void metForeignCluster(Hello other) {}
 
-        @Override
-        public boolean hasRecalled(long member) {
-            return mesh.peers().hasRecalled(member);
-        }
-
-        @Override
-        public boolean isDoubted(long member) {
-            return mesh.peers().isDoubted(member);
-        }
-    }
-
-    private final class MeshOwner implements Mesh.Owner {
         @Override
         public void greeted() {
             advance();
