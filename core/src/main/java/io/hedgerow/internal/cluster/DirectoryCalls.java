@@ -1,6 +1,5 @@
 package io.hedgerow.internal.cluster;
 
-import io.hedgerow.api.Cluster;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Group;
@@ -26,7 +25,6 @@ import io.hedgerow.internal.link.PeerGauges;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Calls.Call;
-import io.hedgerow.internal.shared.Listeners;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
 import java.time.Duration;
@@ -46,7 +44,7 @@ import java.util.function.Predicate;
  * Users' calls that read or change the directory: on groups, and on members. Any thread may make one. Each then runs on
  * the loop, and first waits for the node to be ready.
  */
-public final class DirectoryCalls implements Cluster {
+public final class DirectoryCalls extends ClusterView {
     /** Where this node stands in its cluster. */
     public interface NodeStatus {
         boolean isReady();
@@ -64,7 +62,6 @@ public final class DirectoryCalls implements Cluster {
     private final LevelRaiser raiser;
     private final Mesh mesh;
     private final Placements placements;
-    private final Listeners<List<Member>> listeners;
     private Function<Definition, Group> handles = group -> new GroupHandle(replicaOf(group));
 
     /** {@code machines} are the names under which this node has registered state machines. */
@@ -80,6 +77,7 @@ public final class DirectoryCalls implements Cluster {
             LevelRaiser raiser,
             Mesh mesh,
             Placements placements) {
+        super(directory, callbacks);
         this.node = node;
         this.machines = machines;
         this.calls = calls;
@@ -90,8 +88,6 @@ public final class DirectoryCalls implements Cluster {
         this.raiser = raiser;
         this.mesh = mesh;
         this.placements = placements;
-        listeners = new Listeners<>(callbacks, this::members);
-        directory.onSeatsChanged(listeners::changed);
     }
 
     /** Sets what gives a user the handle on a group. It is called on the loop. */
@@ -164,21 +160,6 @@ public final class DirectoryCalls implements Cluster {
                     Op.SKIP.begin().string(name).varint(group.definition().id()).varint(position);
             call.after(group.pollBeforeSkip(position), allowed -> changeGroup(call, skip));
         });
-    }
-
-    @Override
-    public long id() {
-        return directory.clusterId();
-    }
-
-    @Override
-    public List<Member> members() {
-        return directory.membership().seats().stream().map(this::describe).toList();
-    }
-
-    @Override
-    public Runnable onChange(Consumer<List<Member>> listener) {
-        return listeners.add(listener);
     }
 
     @Override
@@ -261,6 +242,16 @@ public final class DirectoryCalls implements Cluster {
                 }));
     }
 
+    @Override
+    protected boolean isReachable(Seat seat) {
+        return seat.isTaken() && placements.isUp(seat.storageId());
+    }
+
+    @Override
+    protected Duration roundTripTo(Seat seat) {
+        return seat.storageId() == mesh.self() ? Duration.ZERO : gauges.roundTrip(seat.name());
+    }
+
     private CompletableFuture<Member> add(String what, String name, String address, Member.Role role, String replaces) {
         if (!name.isEmpty()) Names.checkMember(name);
         Names.checkAddress(address);
@@ -278,14 +269,6 @@ public final class DirectoryCalls implements Cluster {
                                     .findFirst()
                                     .orElse(unstarted));
                         })));
-    }
-
-    private Member describe(Seat seat) {
-        boolean self = seat.storageId() == mesh.self();
-        boolean reachable = seat.isTaken() && placements.isUp(seat.storageId());
-        Duration roundTrip = reachable && !self ? gauges.roundTrip(seat.name()) : Duration.ZERO;
-        return new Member(
-                seat.id(), seat.name(), seat.address(), seat.role(), seat.isTaken(), reachable, roundTrip, seat.zone());
     }
 
     private void create(Call<Group> call, String name, GroupOptions options) {

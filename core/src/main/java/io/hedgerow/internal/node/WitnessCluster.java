@@ -1,33 +1,27 @@
 package io.hedgerow.internal.node;
 
-import io.hedgerow.api.Cluster;
 import io.hedgerow.api.FormatLevel;
 import io.hedgerow.api.Member;
 import io.hedgerow.api.Placement;
 import io.hedgerow.api.RejectedException;
+import io.hedgerow.internal.cluster.ClusterView;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.link.PeerGauges;
-import io.hedgerow.internal.shared.Listeners;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
 
 /** The cluster as a witness sees it: the members that the voters last told it of. It changes nothing. Thread-safe. */
-final class WitnessCluster implements Cluster {
+final class WitnessCluster extends ClusterView {
     private final String name;
-    private final DirectoryView directory;
     private final PeerGauges gauges;
-    private final Listeners<List<Member>> listeners;
 
     WitnessCluster(String name, DirectoryView directory, PeerGauges gauges, Executor callbacks) {
+        super(directory, callbacks);
         this.name = name;
-        this.directory = directory;
         this.gauges = gauges;
-        listeners = new Listeners<>(callbacks, this::members);
-        directory.onSeatsChanged(listeners::changed);
     }
 
     /** The answer to any call that needs a replica. */
@@ -39,21 +33,6 @@ final class WitnessCluster implements Cluster {
 
     <T> CompletableFuture<T> refuse() {
         return CompletableFuture.failedFuture(refusal());
-    }
-
-    @Override
-    public long id() {
-        return directory.clusterId();
-    }
-
-    @Override
-    public List<Member> members() {
-        return directory.membership().seats().stream().map(this::describe).toList();
-    }
-
-    @Override
-    public Runnable onChange(Consumer<List<Member>> listener) {
-        return listeners.add(listener);
     }
 
     @Override
@@ -101,10 +80,13 @@ final class WitnessCluster implements Cluster {
         return refuse();
     }
 
-    private Member describe(Membership.Seat seat) {
-        boolean reachable = seat.name().equals(name) || gauges.isReachable(seat.name());
-        Duration roundTrip = reachable ? gauges.roundTrip(seat.name()) : Duration.ZERO;
-        return new Member(
-                seat.id(), seat.name(), seat.address(), seat.role(), seat.isTaken(), reachable, roundTrip, seat.zone());
+    @Override
+    protected boolean isReachable(Membership.Seat seat) {
+        return seat.name().equals(name) || gauges.isReachable(seat.name());
+    }
+
+    @Override
+    protected Duration roundTripTo(Membership.Seat seat) {
+        return gauges.roundTrip(seat.name());
     }
 }
