@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -41,11 +42,8 @@ final class CapacityCommand implements Callable<Integer> {
     @Option(names = "--seconds", paramLabel = "S", description = "Simulated time for which to measure each size.")
     private double seconds = 2;
 
-    @Option(names = "--seed", paramLabel = "S", description = "Decides the timing of messages and threads.")
-    private long seed = 1;
-
-    @Option(names = "--json", description = "Prints JSON alone on standard output.")
-    private boolean json;
+    @Mixin
+    private SimulationFlags flags = new SimulationFlags();
 
     @Override
     public Integer call() {
@@ -56,11 +54,11 @@ final class CapacityCommand implements Callable<Integer> {
         Duration window = ranges.seconds("--seconds", seconds, 0.1, 600);
         List<Capacity> results = new ArrayList<>();
         for (int size : sizes) {
-            Capacity result = Capacity.measure(protocol, size, outstanding, window, seed);
+            Capacity result = Capacity.measure(protocol, size, outstanding, window, flags.seed);
             results.add(result);
             double ratio = (double) result.commandsPerS()
                     / (double) Math.max(1, results.get(0).commandsPerS());
-            spec.commandLine().getOut().println(json ? asJson(result, ratio) : asText(result, ratio));
+            spec.commandLine().getOut().println(flags.json ? asJson(result, ratio) : asText(result, ratio));
         }
         return results.stream().allMatch(result -> result.errors() == 0) ? ExitCode.OK : ExitCode.SOFTWARE;
     }

@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -30,11 +31,8 @@ final class ZoneLossCommand implements Callable<Integer> {
     @Option(names = "--groups", paramLabel = "G", description = "How many groups of three replicas.")
     private int groups = 10_000;
 
-    @Option(names = "--seed", paramLabel = "S", description = "Decides the timing of messages and threads.")
-    private long seed = 1;
-
-    @Option(names = "--json", description = "Prints JSON alone on standard output.")
-    private boolean json;
+    @Mixin
+    private SimulationFlags flags = new SimulationFlags();
 
     @Override
     public Integer call() {
@@ -44,9 +42,9 @@ final class ZoneLossCommand implements Callable<Integer> {
                 protocol,
                 ranges.check("--members", members, ZoneLoss.VOTERS + 1, 1000),
                 ranges.check("--groups", groups, 1, 10_000),
-                seed,
+                flags.seed,
                 spec.commandLine().getErr()::println);
-        String text = json ? Figures.asJson(result).put("simulated", true).toString() : asText(result);
+        String text = flags.json ? Figures.asJson(result).put("simulated", true).toString() : asText(result);
         spec.commandLine().getOut().println(text);
         return result.isClean() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
