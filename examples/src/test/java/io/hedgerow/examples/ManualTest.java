@@ -34,7 +34,7 @@ class ManualTest {
             import java.util.*; import org.junit.jupiter.api.io.TempDir;
             import io.hedgerow.sim.kit.*; import io.hedgerow.typed.*; import io.hedgerow.jackson.*; import io.hedgerow.spring.*;
             import org.springframework.context.annotation.Bean; import org.springframework.context.annotation.Configuration;
-            import org.springframework.stereotype.Component; import io.hedgerow.rocksdb.RocksEngine;
+            import org.springframework.stereotype.Component; import io.hedgerow.rocksdb.*;
             %s
             abstract class Page {
                 Path dir; Map<String, String> addresses, peers; byte[] bytes, add, get; Node node;
