@@ -327,7 +327,10 @@ public final class NodeBuilder {
         return this;
     }
 
-    /** How long Raft, Multi-Paxos and Mencius wait for a silent leader or owner; 1 s by default. */
+    /**
+     * How long every protocol but QuePaxa waits for a silent member; 1 s by default. QuePaxa uses it only to repeat a
+     * read whose messages were lost.
+     */
     public NodeBuilder electionTimeout(Duration timeout) {
         options.electionTimeout(timeout);
         return this;

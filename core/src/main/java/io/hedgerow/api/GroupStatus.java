@@ -48,7 +48,10 @@ public record GroupStatus(
         CATCHING_UP,
         /** Some of its storage was damaged. It casts no vote until the group has readmitted it. */
         REPAIRING,
-        /** This member has no room for its log, and casts no vote until it has. Calls wait. */
+        /**
+         * This member's disk has no room, and it casts no vote until there is some. Calls wait if the log is what does
+         * not fit, and are rejected if a state machine's own files do not.
+         */
         DISK_FULL,
         /** Its state machine threw or is too old, or its history or its state differs from the others'. Calls are rejected. */
         HALTED,

@@ -49,7 +49,8 @@ public enum Flag {
     CERT_FILE("FILE", "The certificate for https client URLs."),
     KEY_FILE("FILE", "Its key."),
     TRUSTED_CA_FILE("FILE", "Admits only clients whose certificates these authorities signed."),
-    CLIENT_CERT_AUTH("", "Insists on --trusted-ca-file."),
+    CLIENT_CERT_AUTH(
+            "", "Needs --trusted-ca-file. With auth on, a call without a token is by its certificate's common name."),
     CLIENT_CRL_FILE("FILE", "Refuses the clients' certificates that are on this revocation list."),
     CLIENT_CERT_ALLOWED_CN("NAME,...", "Admits only clients whose certificates have one of these common names."),
     CLIENT_CERT_ALLOWED_HOSTNAME("HOST,...", "The same for certificates that name one of these hosts."),
