@@ -1,5 +1,6 @@
 package io.hedgerow.internal.mencius;
 
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -138,6 +139,35 @@ class RevocationRulesTest {
         assertThatThrownBy(() -> tell(2, new Suggest(new Range(2, 7), command)))
                 .isInstanceOf(InvariantViolation.class)
                 .hasMessageContaining("two values");
+    }
+
+    /** Outbidding the rival would make it start again from its first page, and it would do the same in return. */
+    @Test
+    void aRevokerThatKeepsLosingDuelsWaitsForARivalWhosePagesComeSlowly() {
+        Prepare own = revoke();
+        for (int duel = 0; duel < 3; duel++) {
+            tell(2, new Prepare(new Ballot(own.ballot().round() + 1, 2), own.range()));
+            own = awaitNextPrepare();
+        }
+        Ballot rival = new Ballot(own.ballot().round() + 1, 2);
+        long end = own.range().to();
+        tell(2, new Prepare(rival, own.range()));
+        cluster.resetCounts();
+
+        for (long pageFrom = 10; pageFrom <= 50; pageFrom += 10) {
+            tell(2, new Prepare(rival, new Range(pageFrom, end)));
+            cluster.advance(ofSeconds(2));
+        }
+
+        assertThat(sent(Prepare.class)).isEmpty();
+        assertThat(awaitNextPrepare().ballot().isAbove(rival))
+                .as("it takes over once the rival falls silent")
+                .isTrue();
+    }
+
+    private Prepare awaitNextPrepare() {
+        cluster.resetCounts().runUntil(() -> !sent(Prepare.class).isEmpty(), ofSeconds(10));
+        return sent(Prepare.class).get(0);
     }
 
     /** Makes member 1 revoke the slots of member 5, under a ballot above those in the script. */

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.paxos;
 
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.hedgerow.internal.consensus.Ballot;
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.Envelope;
+import io.hedgerow.internal.consensus.Tuning;
 import io.hedgerow.internal.consensus.Value;
 import io.hedgerow.internal.consensus.Vote;
 import io.hedgerow.internal.invariant.InvariantViolation;
@@ -16,6 +18,7 @@ import io.hedgerow.internal.paxos.Message.Chosen;
 import io.hedgerow.internal.paxos.Message.Nack;
 import io.hedgerow.internal.paxos.Message.Prepare;
 import io.hedgerow.internal.paxos.Message.Promise;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +42,27 @@ class BallotRulesTest {
         assertThat(sent(Accept.class)).isEmpty();
         promise(new Promise(current, 1, 0, List.of(), false));
         assertThat(sent(Accept.class)).isNotEmpty();
+    }
+
+    /** On a slow link the rival's promises take many timeouts, and outbidding it would make it start again. */
+    @Test
+    void aCandidateThatKeepsLosingDuelsLeavesItsRivalFarLongerThanAShortTimeout() {
+        cluster.tuning(new Tuning(Tuning.MEASURED, ofMillis(20).toNanos(), true));
+        cluster.propose(1, "w");
+        for (int duel = 0; duel < 10; duel++) {
+            Ballot rival = new Ballot(awaitNextBallot().round() + 1, 2);
+            cluster.deliver(List.of(new Envelope<>(2, 1, new Prepare(rival, 1, false), 0)));
+        }
+        long outbidAt = cluster.now();
+
+        awaitNextBallot();
+
+        assertThat(Duration.ofNanos(cluster.now() - outbidAt)).isBetween(ofSeconds(1), ofSeconds(3));
+    }
+
+    private Ballot awaitNextBallot() {
+        cluster.resetCounts().runUntil(() -> !sent(Prepare.class).isEmpty(), ofSeconds(10));
+        return sent(Prepare.class).get(0).ballot();
     }
 
     @Test
