@@ -9,19 +9,13 @@ import io.hedgerow.kv.auth.Permission;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.server.auth.Passwords;
 import io.hedgerow.server.auth.Tokens;
-import io.hedgerow.server.client.Gateway;
-import io.hedgerow.server.client.Keys;
 import io.hedgerow.server.proto.AuthenticateRequest;
 import io.hedgerow.server.proto.AuthenticateResponse;
 import io.hedgerow.testing.FreePorts;
-import io.hedgerow.testing.Program;
-import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import java.net.URI;
 import java.net.http.HttpRequest;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
@@ -38,42 +32,32 @@ class IdentityTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aCertificateNamesAUserOnlyWithClientCertAuthAndATokenComesFirst(boolean clientCertAuth) throws Exception {
-        X509Bundle authority = new CertificateBuilder()
-                .subject("CN=ca")
-                .setIsCertificateAuthority(true)
-                .buildSelfSigned();
-        Files.writeString(dir.resolve("ca.crt"), authority.getCertificatePEM());
-        issue("server", "CN=server", authority);
-        issue("ann", "CN=ann,O=app", authority);
-        issue("impostor", "CN=Ann,O=x\\,CN=root", authority);
+        TlsFiles tls = new TlsFiles(dir);
+        X509Bundle authority = tls.authority("ca");
+        tls.issue("server", "CN=server", authority);
+        tls.issue("ann", "CN=ann,O=app", authority);
+        tls.issue("impostor", "CN=Ann,O=x\\,CN=root", authority);
         int port = FreePorts.next();
         String url = "https://127.0.0.1:" + port;
-        try (Server server = Solo.start(
-                dir,
-                "https",
+        try (Server server = tls.startServer(
                 port,
-                "cert-file",
-                file("server.crt"),
-                "key-file",
-                file("server.key"),
-                "trusted-ca-file",
-                file("ca.crt"),
                 "client-cert-auth",
                 Boolean.toString(clientCertAuth),
                 "auth-token",
-                "jwt,sign-method=ES256,ttl=1h,pub-key=" + file("server.crt") + ",priv-key=" + file("server.key"))) {
+                "jwt,sign-method=ES256,ttl=1h,pub-key=" + tls.path("server.crt")
+                        + ",priv-key=" + tls.path("server.key"))) {
             enableAuth(server);
 
-            assertThat(etcdctl(url, "--user=root:pw", "put", "secret", "v").awaitSuccess())
+            assertThat(tls.etcdctl(url, "ann", "--user=root:pw", "put", "secret", "v").awaitSuccess())
                     .contains("OK");
             if (!clientCertAuth) {
-                assertThatThrownBy(() -> read(url, "ann", "ann/k")).hasMessageContaining("user name is empty");
+                assertThatThrownBy(() -> tls.read(url, "ca", "ann", "ann/k")).hasMessageContaining("user name is empty");
                 return;
             }
-            etcdctl(url, "put", "ann/k", "mine").awaitSuccess();
-            assertThat(read(url, "ann", "ann/k")).isEqualTo("mine");
-            assertThatThrownBy(() -> read(url, "ann", "secret")).hasMessageContaining("permission denied");
-            assertThatThrownBy(() -> read(url, "impostor", "ann/k")).hasMessageContaining("permission denied");
+            tls.etcdctl(url, "ann", "put", "ann/k", "mine").awaitSuccess();
+            assertThat(tls.read(url, "ca", "ann", "ann/k")).isEqualTo("mine");
+            assertThatThrownBy(() -> tls.read(url, "ca", "ann", "secret")).hasMessageContaining("permission denied");
+            assertThatThrownBy(() -> tls.read(url, "ca", "impostor", "ann/k")).hasMessageContaining("permission denied");
         }
     }
 
@@ -134,34 +118,5 @@ class IdentityTest {
                 AccountChange.grantRole("ann", "app"),
                 AccountChange.grantRole("root", "root"),
                 AccountChange.enable(Tokens.newSecret()))) store.change(change).get();
-    }
-
-    private Program etcdctl(String url, String... command) {
-        List<String> arguments = new ArrayList<>(List.of("--cacert=ca.crt", "--cert=ann.crt", "--key=ann.key"));
-        arguments.addAll(List.of(command));
-        return Program.etcdctl(dir, url, arguments.toArray(String[]::new));
-    }
-
-    private String read(String url, String client, String key) throws Exception {
-        Gateway gateway = new Gateway(
-                List.of(url), dir.resolve("ca.crt"), dir.resolve(client + ".crt"), dir.resolve(client + ".key"));
-        return new Keys(gateway)
-                .get(KeyRange.key(key), 0, 0)
-                .getKvs(0)
-                .getValue()
-                .toStringUtf8();
-    }
-
-    private void issue(String name, String subject, X509Bundle authority) throws Exception {
-        X509Bundle issued = new CertificateBuilder()
-                .subject(subject)
-                .addSanIpAddress("127.0.0.1")
-                .buildIssuedBy(authority);
-        Files.writeString(dir.resolve(name + ".crt"), issued.getCertificatePEM());
-        Files.writeString(dir.resolve(name + ".key"), issued.getPrivateKeyPEM());
-    }
-
-    private String file(String name) {
-        return dir.resolve(name).toString();
     }
 }
