@@ -162,6 +162,39 @@ class ClientPortTest extends ClientFixture {
                 .withMessageContaining("admin port");
     }
 
+    /** The links between members take every call, so the port must refuse before it passes one on. */
+    @Test
+    void norDoesItPassSuchACallOnToAMemberThatHasTheGroup() throws IOException {
+        plan("a", "b", "c", "d");
+        for (String name : clientPorts.keySet()) start(memberWithDefaults(name));
+        GroupOptions placed = GroupOptions.of("diary").withReplicas(3).withMaster(Duration.ofSeconds(1));
+        nodes.get("a").createGroup("g", placed).join();
+        List<String> holders = nodes.get("a").cluster().placements().join().get(0).voters();
+        String holder = holders.get(0);
+        String outsider = nodes.keySet().stream()
+                .filter(name -> !holders.contains(name))
+                .findFirst()
+                .orElseThrow();
+        Client client = start(Hedgerow.client(clientPorts.get(outsider)));
+        Group group = client.group("g").join();
+
+        assertThat(group.status().join().member()).isIn(holders);
+        Stream.of(
+                        group.snapshot(),
+                        group.switchProtocol(Protocol.RAFT),
+                        group.transferLeadership(holder),
+                        group.master().handOver(holder),
+                        group.adoptStateOf(holder),
+                        group.clearHome(),
+                        client.skipCommand("g", 1),
+                        client.deleteGroup("g"))
+                .forEach(call -> assertRejected(call, Reason.FORBIDDEN, "admin port"));
+        assertThatIOException()
+                .isThrownBy(() -> client.backup(OutputStream.nullOutputStream(), Consistency.STALE))
+                .withMessageContaining("admin port");
+        assertThat(client.member().join()).isEqualTo(outsider);
+    }
+
     @Test
     void theAdminPortAdministersBesideAClientPortThatDoesNot() throws IOException {
         plan("a");
