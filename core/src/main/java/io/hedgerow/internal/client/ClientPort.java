@@ -130,6 +130,7 @@ public final class ClientPort implements ServedClient.Port {
         if (!clients.isEmpty()) tickSoon();
         warned = false;
         for (ServedClient client : List.copyOf(clients)) {
+            client.visitor.secondPassed();
             if (++client.stream.silentTicks > SILENT_TICKS) client.stream.close("it has fallen silent");
             else dropIfRefused(client);
         }

@@ -50,7 +50,7 @@ final class ServedClient implements Transport.Receiver, FramedStream.Handler {
     final FramedStream stream;
     final @Nullable PeerCertificate certificate;
 
-    private final Visitor visitor;
+    final Visitor visitor;
     private final Port port;
     private final @Nullable RequestHandler requests;
     private final AtomicInteger unbudgetedCalls = new AtomicInteger();

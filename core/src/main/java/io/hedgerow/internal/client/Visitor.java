@@ -18,6 +18,18 @@ final class Visitor {
 
     private static final int MAX_EXPORTS = 4;
 
+    /** Longer than a {@link BackupFeed} waits for its client, so that only an export that nobody wants any more ends. */
+    private static final int MAX_UNREAD_SECONDS = 90;
+
+    private static final class Export {
+        final ReplicaExport state;
+        int unreadSeconds;
+
+        Export(ReplicaExport state) {
+            this.state = state;
+        }
+    }
+
     final FramedStream stream;
 
     /** The highest format level that the caller knows. */
@@ -27,7 +39,7 @@ final class Visitor {
     boolean direct;
 
     /** By the caller's number for each, the oldest first. */
-    private final Map<Long, ReplicaExport> exports = new LinkedHashMap<>();
+    private final Map<Long, Export> exports = new LinkedHashMap<>();
 
     Visitor(FramedStream stream) {
         this.stream = stream;
@@ -37,18 +49,34 @@ final class Visitor {
     void beginExport(long id, Supplier<ReplicaExport> begin) {
         if (exports.containsKey(id)) return;
         if (exports.size() == MAX_EXPORTS) endExport(exports.keySet().iterator().next());
-        exports.put(id, begin.get());
+        exports.put(id, new Export(begin.get()));
     }
 
     CompletableFuture<ReplicaExport.Piece> readExport(long id, long offset) {
-        ReplicaExport export = exports.get(id);
-        if (export == null || offset < 0) throw new RejectedException(Reason.NOT_FOUND, "the connection broke partway");
-        return export.read(offset);
+        Export export = exports.get(id);
+        if (export == null || offset < 0) {
+            throw new RejectedException(
+                    Reason.NOT_FOUND,
+                    "the connection broke partway, or nothing was read for " + MAX_UNREAD_SECONDS + " s");
+        }
+        export.unreadSeconds = 0;
+        return export.state.read(offset);
     }
 
     void endExport(long id) {
-        ReplicaExport export = exports.remove(id);
-        if (export != null) export.close();
+        Export export = exports.remove(id);
+        if (export != null) export.state.close();
+    }
+
+    /**
+     * Ends the exports that are no longer read. A caller that stalls, or turns to another replica, does not say so, and its
+     * other calls can keep the connection open for ever.
+     */
+    void secondPassed() {
+        for (long id : List.copyOf(exports.keySet())) {
+            Export export = exports.get(id);
+            if (export != null && ++export.unreadSeconds > MAX_UNREAD_SECONDS) endExport(id);
+        }
     }
 
     void left() {

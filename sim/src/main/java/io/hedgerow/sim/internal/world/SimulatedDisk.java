@@ -53,6 +53,7 @@ public final class SimulatedDisk implements Disk {
     private final NavigableMap<String, Inode> files = new TreeMap<>();
     private final NavigableMap<String, Inode> durableFiles = new TreeMap<>();
     private final List<Relink> unsyncedRelinks = new ArrayList<>();
+    private final List<Mount.Handle> openHandles = new ArrayList<>();
     private long syncNanos = 200_000;
     private long capacity = UNLIMITED;
     private boolean lying;
@@ -219,6 +220,11 @@ public final class SimulatedDisk implements Disk {
         return refusedWrites;
     }
 
+    /** The names under which the latest process opened the files that it has yet to close. */
+    public List<String> openFiles() {
+        return openHandles.stream().map(handle -> handle.name).toList();
+    }
+
     private Inode inode(String file) {
         Inode inode = files.get(file);
         if (inode == null) throw new IllegalArgumentException(owner + " has no file " + file + ", only " + files());
@@ -254,6 +260,7 @@ public final class SimulatedDisk implements Disk {
     }
 
     Mount mount(BooleanSupplier dead) {
+        openHandles.clear();
         return new Mount(dead, "");
     }
 
@@ -337,7 +344,7 @@ public final class SimulatedDisk implements Disk {
 
         @Override
         public Mount createFolder(String name) throws IOException {
-            if (!files.containsKey(name + "/")) create(name + "/");
+            if (!files.containsKey(name + "/")) create(name + "/").close();
             return folder(name);
         }
 
@@ -421,6 +428,7 @@ public final class SimulatedDisk implements Disk {
             Handle(String name, Inode inode) {
                 this.name = name;
                 this.inode = inode;
+                openHandles.add(this);
             }
 
             private void checkOpen() throws IOException {
@@ -475,6 +483,7 @@ public final class SimulatedDisk implements Disk {
             @Override
             public void close() {
                 closed = true;
+                openHandles.remove(this);
             }
         }
     }
