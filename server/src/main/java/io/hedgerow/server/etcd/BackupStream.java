@@ -5,6 +5,7 @@ import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.View;
 import io.hedgerow.kv.model.Lease;
+import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.server.proto.AuthState;
 import io.hedgerow.server.proto.KeyValue;
 import io.hedgerow.server.proto.SnapshotResponse;
@@ -13,22 +14,28 @@ import io.hedgerow.server.rpc.Code;
 import io.hedgerow.server.snapshot.ScratchFile;
 import io.hedgerow.server.snapshot.SnapshotWriter;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** One Snapshot call: etcd's snapshot file, made off the event loop and only as fast as the client takes it. */
 final class BackupStream implements Call.Listener {
+    /** A client that stops reading would otherwise pin the view and the scratch files for as long as it stays connected. */
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+
     private final Backend backend;
     private final Call call;
+    private final Duration patience;
     private volatile boolean ended;
-    private @Nullable Runnable paused;
+    private CompletableFuture<Boolean> clientReads = new CompletableFuture<>();
 
-    BackupStream(Backend backend, Call call) {
+    BackupStream(Backend backend, Call call, Duration patience) {
         this.backend = backend;
         this.call = call;
+        this.patience = patience;
     }
 
     @Override
@@ -38,6 +45,7 @@ final class BackupStream implements Call.Listener {
         CompletableFuture<View> frozen = backend.store().view(Consistency.STALE);
         call.onEnd(() -> {
             ended = true;
+            clientReads.complete(false);
             frozen.thenAccept(View::close);
         });
         Service.then(call, frozen, this::send);
@@ -45,14 +53,11 @@ final class BackupStream implements Call.Listener {
 
     @Override
     public void writable() {
-        Runnable resume = paused;
-        paused = null;
-        if (resume != null) resume.run();
+        clientReads.complete(true);
     }
 
     private void send(View view) {
-        // The view may be newer than the accounts by which the call was let in.
-        view.accounts().requireRoot(call.caller());
+        requireRoot(view);
         SnapshotResponse.Builder response = SnapshotResponse.newBuilder()
                 .setHeader(backend.header(view.revision()))
                 .setVersion(Backend.ETCD_VERSION);
@@ -62,6 +67,15 @@ final class BackupStream implements Call.Listener {
             call.memory().takeForReply(prepared.largestNodeBytes());
             sendNext(prepared, response);
         });
+    }
+
+    /** The view may be newer than the accounts by which the call was let in. */
+    private void requireRoot(View view) {
+        try {
+            view.accounts().requireRoot(call.caller());
+        } catch (StoreException refusal) {
+            throw Errors.translate(refusal);
+        }
     }
 
     private SnapshotWriter prepare(View view) {
@@ -83,7 +97,20 @@ final class BackupStream implements Call.Listener {
             }
             call.send(response.setBlob(blob).setRemainingBytes(file.remaining()).build());
             if (call.isWritable()) sendNext(file, response);
-            else paused = () -> sendNext(file, response);
+            else awaitClient(() -> sendNext(file, response));
+        });
+    }
+
+    private void awaitClient(Runnable resume) {
+        if (ended) return;
+        clientReads = new CompletableFuture<>();
+        clientReads.completeOnTimeout(false, patience.toMillis(), TimeUnit.MILLISECONDS);
+        Service.then(call, clientReads, reads -> {
+            if (!reads) {
+                throw Code.DEADLINE_EXCEEDED.because(
+                        "hedgerow: the client took no more of the snapshot for " + patience.toSeconds() + " s");
+            }
+            resume.run();
         });
     }
 

@@ -58,7 +58,7 @@ record MaintenanceService(Backend backend, LeaderGuard leaderGuard) {
                                 "Snapshot",
                                 Method.Shape.SERVER_STREAM,
                                 SnapshotRequest.getDefaultInstance(),
-                                call -> new BackupStream(backend, call),
+                                call -> new BackupStream(backend, call, BackupStream.PATIENCE),
                                 "maintenance/snapshot");
     }
 

@@ -3,14 +3,16 @@ package io.hedgerow.server.etcd;
 import com.google.protobuf.ByteString;
 import io.hedgerow.kv.View;
 import io.hedgerow.server.proto.Part;
+import io.hedgerow.server.rpc.Call;
 import io.hedgerow.server.snapshot.ScratchFile;
 import io.hedgerow.server.snapshot.SnapshotWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 
-/** Makes the files of {@code etcdctl snapshot save} without a server. */
+/** Makes the files of {@code etcdctl snapshot save} without a server, or with only its stream. */
 public final class Backups {
     private Backups() {}
 
@@ -24,6 +26,11 @@ public final class Backups {
             for (ByteString piece = writer.next(); !piece.isEmpty(); piece = writer.next()) file = file.concat(piece);
             return file.toByteArray();
         }
+    }
+
+    /** What serves a Snapshot call once it has been let in. */
+    public static Call.Listener stream(Backend backend, Call call, Duration patience) {
+        return new BackupStream(backend, call, patience);
     }
 
     /** One key and its lease as release 1.0.0 saved them, less the checksum. */
