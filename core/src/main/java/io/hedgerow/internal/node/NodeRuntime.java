@@ -31,14 +31,13 @@ import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.identity.IdentityKeeper;
 import io.hedgerow.internal.identity.PeerMarks;
 import io.hedgerow.internal.identity.RollbackGuard;
-import io.hedgerow.internal.identity.Seed;
 import io.hedgerow.internal.link.CertificateGuard;
-import io.hedgerow.internal.link.Handshake;
 import io.hedgerow.internal.link.Hello;
-import io.hedgerow.internal.link.MarkExchange;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.Peer;
 import io.hedgerow.internal.link.PeerGauges;
+import io.hedgerow.internal.link.PeerTable;
+import io.hedgerow.internal.node.NodeLinks.Memory;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.settings.Names;
 import io.hedgerow.internal.settings.NodeSettings;
@@ -126,24 +125,14 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         identity = new IdentityKeeper(stored.identity(), loop, files, environment.disk(), lifecycle::storageFailed);
         peerMarks = new PeerMarks(stored.marks(), loop, files, environment.disk(), lifecycle::storageFailed);
         log = new SharedLog(environment, store, stored.nextRecord(), limits, meters, lifecycle::storageFailed);
-        guard = new RollbackGuard(new GuardOwner(), identity, environment.random(), meters);
 
         gauges = new PeerGauges(settings.metrics(), settings.name());
-        certificates = new CertificateGuard(settings.peers(), identity, directory, meters);
-        Handshake handshake = newHandshake(stored.seed(), turn, meters);
-        MarkExchange marks = new MarkExchange(peerMarks, guard, log::durableRecord);
-        mesh = new Mesh(
-                new MeshOwner(),
-                settings.peers(),
-                identity,
-                directory,
-                handshake,
-                marks,
-                transport,
-                loop,
-                turn,
-                meters,
-                gauges);
+        Memory memory = new Memory(identity, peerMarks, directory, stored.seed(), log::durableRecord);
+        NodeLinks links =
+                new NodeLinks(new LinksOwner(), settings, environment, transport, memory, turn, meters, gauges);
+        guard = links.guard;
+        certificates = links.certificates;
+        mesh = links.mesh;
 
         calls = new Calls(environment, limits.callTimeoutNanos(), log::whyLate);
         capacity = new Capacity(limits);
@@ -165,9 +154,9 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         Founding founding = new Founding(settings, stored.seed());
         bootstrap = new Bootstrap(founding, identity, directory, mesh, groups, lifecycle, meters);
         raiser = new LevelRaiser(settings.newestLevel(), identity, directory, mesh, certificates);
-        upkeep = new MembershipUpkeep(settings, directory, groups, mesh, raiser, guard, loop, meters);
+        upkeep = new MembershipUpkeep(settings, directory, groups, mesh.peers(), raiser, guard, loop, meters);
         briefing = new WitnessBriefing(mesh, directory, groups);
-        placing = new PlacementUpkeep(settings, directory, groups, mesh, loop, meters);
+        placing = new PlacementUpkeep(settings, directory, groups, mesh.peers(), loop, meters);
         placements = new Placements(directory, groups, gauges, mesh.self(), settings.repairAfterNanos());
         directoryCalls = newDirectoryCalls();
         access = new GroupAccess(settings, environment, directory, groups, mesh, directoryCalls::moveHome);
@@ -303,7 +292,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
     @Override
     public Map<String, String> clientAddresses() {
         Map<String, String> addresses = new TreeMap<>();
-        for (Peer peer : mesh.peers()) {
+        for (Peer peer : mesh.peers().all()) {
             if (peer.isReachable() && directory.membership().seatOf(peer.storageId()) != null) {
                 addresses.put(peer.name(), peer.hello().clientAddress());
             }
@@ -327,11 +316,6 @@ public final class NodeRuntime implements ServedNode, RunningNode {
     @Override
     public int newestLevel() {
         return settings.newestLevel();
-    }
-
-    private Handshake newHandshake(Seed seed, Turn turn, Meters meters) {
-        return new Handshake(
-                settings, seed, identity, directory, guard, certificates, turn, meters, this::metForeignCluster);
     }
 
     private DirectoryCalls newDirectoryCalls() {
@@ -398,7 +382,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
     private void surveyLag() {
         shards.ask(NodeRuntime::greatestLags, byShard -> {
-            for (Peer peer : mesh.peers()) {
+            for (Peer peer : mesh.peers().all()) {
                 peer.showLag(byShard.stream()
                         .mapToLong(lags -> lags.getOrDefault(peer.storageId(), 0L))
                         .max()
@@ -417,10 +401,6 @@ public final class NodeRuntime implements ServedNode, RunningNode {
             }
         }
         return lags;
-    }
-
-    private void metForeignCluster(Hello other) {
-        bootstrap.metForeignCluster(other);
     }
 
     private final class Shutdown implements Lifecycle.Parts {
@@ -458,11 +438,12 @@ public final class NodeRuntime implements ServedNode, RunningNode {
 
         @Override
         public long longestRoundTrip() {
-            return mesh.reachable().stream().mapToLong(mesh::roundTrip).max().orElse(0);
+            PeerTable peers = mesh.peers();
+            return peers.reachable().stream().mapToLong(peers::roundTrip).max().orElse(0);
         }
     }
 
-    private final class GuardOwner implements RollbackGuard.Owner {
+    private final class LinksOwner implements NodeLinks.Owner {
         @Override
         public void doubted() {
             shards.updateOutlook();
@@ -471,28 +452,16 @@ public final class NodeRuntime implements ServedNode, RunningNode {
         }
 
         @Override
-        public boolean isInTouchWith(String member) {
-            return mesh.isInTouchWith(member);
-        }
-
-        @Override
-        public boolean hasRecalled(long member) {
-            return mesh.hasRecalled(member);
-        }
-
-        @Override
-        public boolean isDoubted(long member) {
-            return mesh.isDoubted(member);
-        }
-
-        @Override
         public void mayVote() {
             shards.updateOutlook();
             shards.tellAll(Replica::trustChanged);
         }
-    }
 
-    private final class MeshOwner implements Mesh.Owner {
+        @Override
+        public void metForeignCluster(Hello other) {
+            bootstrap.metForeignCluster(other);
+        }
+
         @Override
         public void greeted() {
             bootstrap.advance();
