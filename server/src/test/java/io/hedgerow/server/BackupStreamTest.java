@@ -85,6 +85,7 @@ class BackupStreamTest {
             long remaining = stream.next().getRemainingBytes();
             while (remaining > 0) remaining = stream.next().getRemainingBytes();
 
+            assertThat(stream.next().getBlob()).as("the checksum").hasSize(32);
             assertThatThrownBy(stream::next).hasMessage("OK");
         }
     }
