@@ -7,13 +7,9 @@ import io.hedgerow.internal.node.Algorithms;
 import io.hedgerow.internal.wire.Decoder;
 import io.hedgerow.internal.wire.Encoder;
 import java.io.IOException;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +71,7 @@ class ReleasedMessagesTest {
                 Map<String, String> byShape = found.computeIfAbsent(kind, key -> new TreeMap<>());
                 if (byShape.size() == SHAPES_OF_A_KIND) continue;
                 byShape.putIfAbsent(
-                        render(sent.message()).replaceAll("-?[1-9a-f][0-9a-f]*", "n"), line(algorithm, sent.message()));
+                        Rendering.render(sent.message()).replaceAll("-?[1-9a-f][0-9a-f]*", "n"), line(algorithm, sent.message()));
             }
         }
         found.values().forEach(byShape -> lines.addAll(byShape.values()));
@@ -85,31 +81,6 @@ class ReleasedMessagesTest {
     private static <M> String line(Algorithm<M, ?> algorithm, M message) {
         Encoder out = new Encoder();
         algorithm.write(message, out);
-        return HEX.formatHex(out.toByteArray()) + " " + render(message);
-    }
-
-    private static String render(Object value) {
-        if (value instanceof byte[] bytes) return "0x" + HEX.formatHex(bytes);
-        if (value instanceof long[] numbers) return Arrays.toString(numbers);
-        if (value instanceof char[] buckets)
-            return new String(buckets).chars().boxed().toList().toString();
-        if (value instanceof Collection<?> items)
-            return items.stream().map(ReleasedMessagesTest::render).toList().toString();
-        if (value == null
-                || value instanceof Enum
-                || !value.getClass().getName().startsWith("io.hedgerow.")) return String.valueOf(value);
-        return Stream.of(value.getClass().getDeclaredFields())
-                .filter(field -> !Modifier.isStatic(field.getModifiers()))
-                .map(field -> field.getName() + "=" + render(read(field, value)))
-                .collect(Collectors.joining(", ", value.getClass().getSimpleName() + "(", ")"));
-    }
-
-    private static Object read(Field field, Object owner) {
-        try {
-            field.setAccessible(true);
-            return field.get(owner);
-        } catch (IllegalAccessException e) {
-            throw new AssertionError(e);
-        }
+        return HEX.formatHex(out.toByteArray()) + " " + Rendering.render(message);
     }
 }
