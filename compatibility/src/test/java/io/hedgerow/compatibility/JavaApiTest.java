@@ -7,7 +7,6 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
@@ -54,7 +53,7 @@ class JavaApiTest {
 
     @Test
     void theCheckTellsABreakFromAnAddition() {
-        Baseline released = new Baseline(asReleased(Released.class), Signatures::nameOf, new Changelog(Set.of()));
+        Baseline released = Baseline.parse(asReleased(Released.class), Signatures::nameOf, new Changelog(List.of()));
 
         assertThatThrownBy(() -> released.check(asReleased(Widened.class)))
                 .hasMessageContaining("`JavaApiTest.Released.take`");

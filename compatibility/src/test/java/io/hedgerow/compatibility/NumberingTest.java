@@ -7,6 +7,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -26,9 +27,19 @@ class NumberingTest {
         List<String> lists = listsInTheCode();
         Baseline.writeCandidates("numbers", lists);
 
-        assertThat(renumbered(Baseline.linesOf("numbers"), lists))
+        assertThat(renumbered(Files.readAllLines(Baseline.fileOf("numbers")), lists))
                 .as("released, and now numbered otherwise")
                 .isEmpty();
+    }
+
+    @Test
+    void aLongerListReplacesTheOneThatItBeginsWith() {
+        List<String> released = List.of("stored: A B", "# 2.0.0", "stored: A B C");
+
+        assertThat(renumbered(released, List.of("A B C D"))).isEmpty();
+        assertThat(renumbered(released, List.of("A B D C"))).containsExactly("stored: A B C");
+        assertThat(renumbered(List.of("stored: A B", "stored: B A C"), List.of("B A C")))
+                .containsExactly("stored: A B");
     }
 
     @Test
@@ -46,6 +57,7 @@ class NumberingTest {
         unclaimed.sort(Comparator.comparingInt(String::length));
         List<String> missing = new ArrayList<>();
         for (String line : released) {
+            if (line.startsWith("#") || released.stream().anyMatch(longer -> longer.startsWith(line + " "))) continue;
             String constants = line.substring(line.indexOf(": ") + 2);
             unclaimed.stream()
                     .filter(list -> (list + " ").startsWith(constants + " "))
