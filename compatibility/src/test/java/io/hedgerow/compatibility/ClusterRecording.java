@@ -14,7 +14,6 @@ import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,7 +22,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 
 /** One protocol's fixture: three directories after a power cut, then what c hears as it returns, and a backup. */
 record ClusterRecording(Protocol protocol, Path kept, Path scratch) {
@@ -31,7 +29,7 @@ record ClusterRecording(Protocol protocol, Path kept, Path scratch) {
 
     void record() throws IOException {
         cutThePowerAfterAnEventfulLife();
-        Fixture.copy(kept, scratch);
+        Directories.copyUnnoticed(kept, scratch);
         listenAsAMemberReturns();
         try (InputStream backup = Files.newInputStream(kept.resolve("backup"))) {
             Hedgerow.restore(backup, kept.resolve("restored"));
@@ -72,12 +70,7 @@ record ClusterRecording(Protocol protocol, Path kept, Path scratch) {
         cluster.await(group.master().handOver("a"));
         write(cluster, group, "before the power cut", acknowledged);
 
-        founders.forEach(SimulatedMember::crash);
-        for (SimulatedMember member : founders) {
-            Path dir = Files.createDirectory(kept.resolve(member.name()));
-            for (String file : member.disk().files())
-                Files.write(dir.resolve(file), member.disk().content(file));
-        }
+        Directories.cutThePower(founders, kept);
         Files.write(kept.resolve("acknowledged.txt"), acknowledged);
     }
 
@@ -88,10 +81,10 @@ record ClusterRecording(Protocol protocol, Path kept, Path scratch) {
         }
     }
 
-    /** Two of the protocols make c fetch a snapshot, and two the log; the way is the same for all. */
+    /** Two of the protocols make c fetch a snapshot, and the others the log; the way is the same for all. */
     private void listenAsAMemberReturns() throws IOException {
         boolean trimming = protocol == Protocol.QUEPAXA || protocol == Protocol.RAFT;
-        List<ByteArrayOutputStream> heard = new CopyOnWriteArrayList<>();
+        Overheard overheard = new Overheard();
         try (Members members = new Members(scratch, "a", "b", "c")) {
             List<Node> others = new ArrayList<>();
             for (String name : List.of("a", "b")) {
@@ -104,8 +97,7 @@ record ClusterRecording(Protocol protocol, Path kept, Path scratch) {
                 Diary.write(group, "x".repeat(50_000));
             }
 
-            Node c = members.start(
-                    members.describe("c").transport(loop -> new PeerTap(members.network.open(loop), heard)));
+            Node c = members.start(overheard.tap(members, "c"));
             Group onC = c.group(GROUP).join();
             List<String> missedLines = Diary.read(group, Consistency.LINEARIZABLE);
             await().until(() -> Diary.read(onC, Consistency.STALE).equals(missedLines));
@@ -119,11 +111,7 @@ record ClusterRecording(Protocol protocol, Path kept, Path scratch) {
                 others.get(0).backup(backup, Consistency.LINEARIZABLE);
             }
         }
-        Path streams = Files.createDirectory(kept.resolve("heard-by-c"));
-        for (int index = 0; index < heard.size(); index++) {
-            byte[] stream = heard.get(index).toByteArray();
-            if (stream.length > 0) Files.write(streams.resolve("connection-" + index), stream);
-        }
+        overheard.save(kept);
     }
 
     private static boolean hasTrimmed(Node node, long position) {

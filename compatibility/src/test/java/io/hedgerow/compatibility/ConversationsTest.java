@@ -1,7 +1,6 @@
 package io.hedgerow.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Consistency;
@@ -15,8 +14,6 @@ import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -41,20 +38,15 @@ class ConversationsTest {
     void aMemberCatchesUpWithOlderPeersAndFollowsThem(Fixture fixture) throws IOException {
         fixture.unpackInto(dir);
         List<String> expected = Files.readAllLines(dir.resolve("final.txt"));
-        List<List<byte[]>> streams = new ArrayList<>();
-        for (Path file : Fixture.filesUnder(dir.resolve("heard-by-c")))
-            streams.add(Frames.of(Files.readAllBytes(file)));
-        PeerPlayback peers = new PeerPlayback(streams);
+        PeerPlayback peers = new PeerPlayback(Overheard.heardBy("c", dir), frame -> true);
 
         try (Members members = new Members(dir, "a", "b", "c")) {
             Node c = members.start(members.describe("c").transport(peers::on));
             Group group = c.group(Members.GROUP).join();
-            await().pollInterval(Duration.ofMillis(25))
-                    .atMost(Duration.ofMinutes(1))
-                    .untilAsserted(() -> {
-                        peers.play();
-                        assertThat(Diary.read(group, Consistency.STALE)).isEqualTo(expected);
-                    });
+            Members.soon().untilAsserted(() -> {
+                peers.play();
+                assertThat(Diary.read(group, Consistency.STALE)).isEqualTo(expected);
+            });
             assertThat(peers.hangUps).hasValue(0);
         }
     }

@@ -28,13 +28,17 @@ record Fixture(Path archive) {
         }
     }
 
+    /** Those of these names, from every release but the first. */
+    static List<Fixture> ofLevelTwo(String... names) throws IOException {
+        return named(names).stream().filter(Fixture::hasLevelTwo).toList();
+    }
+
     /** Those of every protocol, from every release that has it. */
     static List<Fixture> ofEachProtocol() throws IOException {
         List<Fixture> fixtures = new ArrayList<>();
         for (Protocol protocol : Protocol.values()) {
             for (Fixture fixture : named(protocol.toString())) {
-                boolean firstRelease = fixture.archive.startsWith(ROOT.resolve("1.0.0"));
-                if (!firstRelease || DiaryMember.PROTOCOLS.contains(protocol)) fixtures.add(fixture);
+                if (fixture.hasLevelTwo() || DiaryMember.PROTOCOLS.contains(protocol)) fixtures.add(fixture);
             }
         }
         return fixtures;
@@ -44,7 +48,19 @@ record Fixture(Path archive) {
         return archive.getFileName().toString().replace(".zip", "");
     }
 
+    boolean hasLevelTwo() {
+        return !archive.startsWith(ROOT.resolve("1.0.0"));
+    }
+
+    /** As after an upgrade, where the members find their files as they left them. */
     void unpackInto(Path dir) throws IOException {
+        try (FileSystem zip = FileSystems.newFileSystem(archive)) {
+            Directories.copyUnnoticed(zip.getPath("/"), dir);
+        }
+    }
+
+    /** As after a move to new disks. */
+    void unpackAsACopy(Path dir) throws IOException {
         try (FileSystem zip = FileSystems.newFileSystem(archive)) {
             copy(zip.getPath("/"), dir);
         }

@@ -1,5 +1,7 @@
 package io.hedgerow.compatibility;
 
+import static org.awaitility.Awaitility.await;
+
 import io.hedgerow.Hedgerow;
 import io.hedgerow.NodeBuilder;
 import io.hedgerow.api.Node;
@@ -13,9 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
 
 /** Real nodes on real files, each in the folder of its name. The addresses in their data lead to no socket. */
 final class Members implements AutoCloseable {
@@ -26,20 +30,43 @@ final class Members implements AutoCloseable {
     private final Path dir;
     private final Map<String, String> founders;
     private final List<Node> started = new ArrayList<>();
+    private BiFunction<String, NodeBuilder, NodeBuilder> adjustment = (name, builder) -> builder;
 
     Members(Path dir, String... names) {
         this.dir = dir;
         founders = Stream.of(names).collect(Collectors.toMap(name -> name, name -> name + ":7000"));
     }
 
+    /** Waits for what real nodes do in their own time. */
+    static ConditionFactory soon() {
+        return await().pollInterval(Duration.ofMillis(25)).atMost(Duration.ofMinutes(1));
+    }
+
+    /** Gives members settings of their own, by name. */
+    Members adjusting(BiFunction<String, NodeBuilder, NodeBuilder> byName) {
+        adjustment = byName;
+        return this;
+    }
+
+    /** The signs that a member found its data damaged or out of date. */
+    List<String> repairs() {
+        return events.stream().filter(event -> event.startsWith("repair.")).toList();
+    }
+
     NodeBuilder describe(String name) {
-        return Hedgerow.node(name)
+        NodeBuilder builder = Hedgerow.node(name);
+        if (founders.containsKey(name)) builder.founders(founders);
+        else builder.join(founders).listen(name + ":7000");
+        return adjustment
+                .apply(name, builder)
                 .dataDir(dir.resolve(name))
-                .founders(founders)
                 .transport(network)
                 .callTimeout(Duration.ofMinutes(1))
                 .stateMachine("diary", Diary::new)
                 .stateMachine("notes", Diary::new)
+                .stateMachine("agenda", Agenda.TYPE)
+                .stateMachine("shelf", Shelf::new)
+                .stateMachinePerGroup("awkward", group -> TroubleRecording.machine(name, group, 2))
                 .metrics(new MetricsSink() {
                     @Override
                     public LongConsumer counter(String meter, String... tags) {

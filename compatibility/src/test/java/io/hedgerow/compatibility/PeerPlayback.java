@@ -1,29 +1,36 @@
 package io.hedgerow.compatibility;
 
 import io.hedgerow.spi.Transport;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
-/** A transport whose other ends say what was recorded, and listen to nothing. */
+/** A transport whose other ends say what was recorded, whatever they are told. */
 final class PeerPlayback implements Transport {
-    /** It answers a ping of the recorded run, and would give the node a senseless round trip. */
-    private static final int PONG = 2;
-
     final AtomicInteger hangUps = new AtomicInteger();
-    private final List<List<byte[]>> streams;
+    private final List<List<PeerFrame>> streams;
+    private final Predicate<PeerFrame> played;
+    private final ByteArrayOutputStream said = new ByteArrayOutputStream();
     private final List<Receiver> receivers = new ArrayList<>();
     private int plays;
     private Executor loop;
     private Function<Connection, Receiver> acceptor;
 
-    PeerPlayback(List<List<byte[]>> streams) {
+    PeerPlayback(List<List<PeerFrame>> streams, Predicate<PeerFrame> played) {
         this.streams = streams;
+        // A pong answers a ping of the recorded run, and would give the node a senseless round trip.
+        this.played = played.and(frame -> frame.kind() != PeerFrame.PONG);
+    }
+
+    /** What the node has said so far. */
+    List<PeerFrame> said() throws IOException {
+        return PeerFrame.allIn(said.toByteArray());
     }
 
     Transport on(Executor nodeLoop) {
@@ -43,15 +50,22 @@ final class PeerPlayback implements Transport {
         int longest = streams.stream().mapToInt(List::size).max().orElseThrow();
         for (int step = 0; step < longest; step++) {
             for (int stream = 0; stream < streams.size(); stream++)
-                deliver(stream, plays % streams.get(stream).size() + step);
+                deliver(stream, plays % streams.get(stream).size() + step, played);
         }
         plays++;
     }
 
-    private void deliver(int stream, int index) {
-        List<byte[]> frames = streams.get(stream);
-        if (index >= frames.size() || frames.get(index)[Integer.BYTES] == PONG) return;
-        loop.execute(() -> receivers.get(stream).received(ByteBuffer.wrap(frames.get(index))));
+    /** Says these frames once and in order, after {@link #play} has opened the connections. */
+    void playOnce(Predicate<PeerFrame> wanted) {
+        for (int stream = 0; stream < streams.size(); stream++) {
+            for (int index = 0; index < streams.get(stream).size(); index++) deliver(stream, index, wanted);
+        }
+    }
+
+    private void deliver(int stream, int index, Predicate<PeerFrame> wanted) {
+        List<PeerFrame> frames = streams.get(stream);
+        if (index >= frames.size() || !wanted.test(frames.get(index))) return;
+        loop.execute(() -> receivers.get(stream).received(frames.get(index).bytes()));
     }
 
     @Override
@@ -69,7 +83,9 @@ final class PeerPlayback implements Transport {
 
     private final class DeafEnd implements Connection {
         @Override
-        public void send(byte[] bytes, int offset, int length) {}
+        public void send(byte[] bytes, int offset, int length) {
+            said.write(bytes, offset, length);
+        }
 
         @Override
         public long queuedBytes() {

@@ -8,16 +8,17 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** A transport that keeps what its node hears on each connection. */
-record PeerTap(Transport real, List<ByteArrayOutputStream> heard) implements Transport {
+/** A transport that keeps what its node hears on each connection, and what it says on all. */
+record PeerTap(Transport real, List<ByteArrayOutputStream> heard, ByteArrayOutputStream said)
+        implements Transport {
     @Override
     public void listen(String address, Function<Connection, Receiver> onAccepted) throws IOException {
-        real.listen(address, onAccepted.andThen(this::tapped));
+        real.listen(address, tapped(onAccepted));
     }
 
     @Override
     public void connect(String address, Function<Connection, Receiver> onOpened, Consumer<IOException> onFailed) {
-        real.connect(address, onOpened.andThen(this::tapped), onFailed);
+        real.connect(address, tapped(onOpened), onFailed);
     }
 
     @Override
@@ -25,7 +26,36 @@ record PeerTap(Transport real, List<ByteArrayOutputStream> heard) implements Tra
         real.close();
     }
 
-    private Receiver tapped(Receiver node) {
+    private Function<Connection, Receiver> tapped(Function<Connection, Receiver> node) {
+        return connection -> listeningTo(node.apply(speakingOn(connection)));
+    }
+
+    private Connection speakingOn(Connection connection) {
+        return new Connection() {
+            @Override
+            public void send(byte[] bytes, int offset, int length) {
+                said.write(bytes, offset, length);
+                connection.send(bytes, offset, length);
+            }
+
+            @Override
+            public long queuedBytes() {
+                return connection.queuedBytes();
+            }
+
+            @Override
+            public String remote() {
+                return connection.remote();
+            }
+
+            @Override
+            public void close() {
+                connection.close();
+            }
+        };
+    }
+
+    private Receiver listeningTo(Receiver node) {
         ByteArrayOutputStream stream = new ByteArrayOutputStream();
         heard.add(stream);
         return new Receiver() {

@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writes this version's fixtures. It runs only by name, once for each release that changes a format. */
 class RecordFixtures {
@@ -33,6 +34,37 @@ class RecordFixtures {
     void server() throws Exception {
         new ServerRecording(kept, scratch).record();
         pack("server");
+    }
+
+    @Test
+    void services() throws IOException {
+        new ServicesRecording(kept, scratch).record();
+        pack("services");
+    }
+
+    @Test
+    void rocksDb() throws IOException {
+        new CheckpointRecording(kept, scratch).record();
+        pack("rocksdb");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void placed(boolean snapshots) throws IOException {
+        new PlacementRecording(snapshots, kept, scratch).record();
+        pack(snapshots ? "placed-with-snapshots" : "placed");
+    }
+
+    @Test
+    void witness() throws IOException {
+        new WitnessRecording(kept, scratch).record();
+        pack("witness");
+    }
+
+    @Test
+    void troubled() throws IOException {
+        new TroubleRecording(kept, scratch).record();
+        pack("troubled");
     }
 
     private void pack(String name) throws IOException {

@@ -20,7 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
-/** A server's directory, with the store's commands before and after a snapshot, and what etcdctl saved of it. */
+/** A server's directory, with the store's commands and accounts before and after a snapshot, and what etcdctl saved of it. */
 record ServerRecording(Path kept, Path scratch) {
     static final long LOADED_LEASE = 5;
     private static final Duration LASTING = Duration.ofDays(365);
@@ -38,16 +38,21 @@ record ServerRecording(Path kept, Path scratch) {
             store.finishLoad(token, 10).join();
             use(store, "before/");
             store.compact(12).join();
+            AccountsRecording.beforeTheSnapshot(server, scratch);
             admin.group("etcd").join().snapshot().join();
             use(store, "after/");
             store.compact(14).join();
+            AccountsRecording.afterTheSnapshot(server, scratch);
             await().atMost(Duration.ofMinutes(2))
                     .until(() -> server.ageOfLease(LOADED_LEASE).compareTo(UNTIL_AGES_ARE_LOGGED) > 0);
 
             Files.write(kept.resolve("contents.txt"), server.contents());
             Files.write(kept.resolve("history.txt"), server.history());
+            Files.write(kept.resolve("accounts.txt"), AccountsRecording.describe(store.localAccounts()));
+            Files.write(kept.resolve("tokens.txt"), AccountsRecording.describeTokens(store.localAccounts()));
             String saved = kept.resolve("keys.db").toString();
-            Program.etcdctl(scratch, server.url, "snapshot", "save", saved).awaitSuccess();
+            Program.etcdctl(scratch, server.url, "--user", AccountsRecording.ROOT_LOGIN, "snapshot", "save", saved)
+                    .awaitSuccess();
         }
     }
 

@@ -3,6 +3,7 @@ package io.hedgerow.compatibility;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.View;
 import io.hedgerow.kv.Watch;
+import io.hedgerow.kv.auth.Caller;
 import io.hedgerow.kv.model.KeyRange;
 import io.hedgerow.kv.model.KeyValue;
 import io.hedgerow.kv.model.Lease;
@@ -36,7 +37,7 @@ final class SoloServer implements AutoCloseable {
                 "http://127.0.0.1:" + FreePorts.next());
         server = Server.start(ServerConfig.read(Settings.of(flags, Map.of())), Map.of());
         server.ready().get(1, TimeUnit.MINUTES);
-        store = server.store().join();
+        store = server.store().join().as(Caller.OWNER);
     }
 
     /** The revision, and every lease and key. */

@@ -32,6 +32,14 @@ class StoredDataTest {
         return Fixture.named("server");
     }
 
+    static List<Fixture> copies() throws IOException {
+        return Fixture.ofLevelTwo("quepaxa");
+    }
+
+    static List<Fixture> troubled() throws IOException {
+        return Fixture.ofLevelTwo("troubled");
+    }
+
     /** Without a, the last command is known only from votes, so it is lost unless those are understood. */
     @ParameterizedTest
     @MethodSource(PROTOCOLS)
@@ -57,6 +65,41 @@ class StoredDataTest {
                     .startsWith(acknowledged.toArray(String[]::new))
                     .endsWith(added);
             assertThat(members.events).isNotEmpty().noneMatch(event -> event.startsWith("repair."));
+        }
+    }
+
+    /** The members notice that their files are copies, and go on once all of them are up. */
+    @ParameterizedTest
+    @MethodSource("copies")
+    void dataDirectoriesOpenOnNewDisks(Fixture fixture) throws IOException {
+        fixture.unpackAsACopy(dir);
+
+        try (Members members = new Members(dir, "a", "b", "c")) {
+            members.start("a");
+            members.start("b");
+            assertThat(Diary.read(members.start("c").group(Members.GROUP).join(), Consistency.LINEARIZABLE))
+                    .isEqualTo(Files.readAllLines(dir.resolve("acknowledged.txt")));
+            assertThat(members.repairs()).contains("repair.copied");
+        }
+    }
+
+    /** Only their notes tell the members that they never applied it, without which the skip is refused. */
+    @ParameterizedTest
+    @MethodSource("troubled")
+    void aCommandThatHaltedItsGroupCanBeSkipped(Fixture fixture) throws IOException {
+        fixture.unpackInto(dir);
+        assertThat(Fixture.filesUnder(dir)).anyMatch(file -> file.toString().endsWith("-halt"));
+
+        try (Members members = new Members(dir, "a", "b", "c")) {
+            members.start("c");
+            members.start("b");
+            Node a = members.start("a");
+            Members.soon()
+                    .ignoreExceptions()
+                    .untilAsserted(() -> a.skipCommand(TroubleRecording.POISONED, 1).join());
+            Members.soon()
+                    .ignoreExceptions()
+                    .until(() -> Diary.write(a.group(TroubleRecording.POISONED).join(), "on"), "usual"::equals);
         }
     }
 
@@ -99,6 +142,10 @@ class StoredDataTest {
             assertThat(server.history()).isEqualTo(Files.readAllLines(dir.resolve("history.txt")));
             assertThat(server.ageOfLease(ServerRecording.LOADED_LEASE))
                     .isBetween(Duration.ofSeconds(30), Duration.ofMinutes(3));
+            if (!fixture.hasLevelTwo()) return;
+            assertHasTheAccounts(server);
+            assertThat(AccountsRecording.describeTokens(server.store.localAccounts()))
+                    .isEqualTo(Files.readAllLines(dir.resolve("tokens.txt")));
         }
     }
 
@@ -111,6 +158,13 @@ class StoredDataTest {
             new FileImport(dir.resolve("keys.db"))
                     .into(new Gateway(List.of(server.url), null, null, null), OptionalLong.of(0));
             assertThat(server.contents()).isEqualTo(Files.readAllLines(dir.resolve("contents.txt")));
+            if (fixture.hasLevelTwo()) assertHasTheAccounts(server);
         }
+    }
+
+    private void assertHasTheAccounts(SoloServer server) throws IOException {
+        assertThat(AccountsRecording.describe(server.store.localAccounts()))
+                .isEqualTo(Files.readAllLines(dir.resolve("accounts.txt")))
+                .contains("enabled true", "role saved role WRITE 'write' to ''");
     }
 }
