@@ -311,7 +311,8 @@ public final class Forecast {
         List<EPaxosOrder.Owner> owners = owners(BUSY_RATE);
         double[] rounds = EPaxosOrder.conflictingRounds(owners, fastQuorum(), places);
         List<Integer> voters = topology.voters().boxed().toList();
-        return voter -> rounds[voters.indexOf(voter)] - owners.get(voters.indexOf(voter)).fastDelay();
+        return voter -> rounds[voters.indexOf(voter)]
+                - owners.get(voters.indexOf(voter)).fastDelay();
     }
 
     private double windowBytes(int at, double round) {

@@ -44,20 +44,23 @@ class IdentityTest {
                 "client-cert-auth",
                 Boolean.toString(clientCertAuth),
                 "auth-token",
-                "jwt,sign-method=ES256,ttl=1h,pub-key=" + tls.path("server.crt")
-                        + ",priv-key=" + tls.path("server.key"))) {
+                "jwt,sign-method=ES256,ttl=1h,pub-key=" + tls.path("server.crt") + ",priv-key="
+                        + tls.path("server.key"))) {
             enableAuth(server);
 
-            assertThat(tls.etcdctl(url, "ann", "--user=root:pw", "put", "secret", "v").awaitSuccess())
+            assertThat(tls.etcdctl(url, "ann", "--user=root:pw", "put", "secret", "v")
+                            .awaitSuccess())
                     .contains("OK");
             if (!clientCertAuth) {
-                assertThatThrownBy(() -> tls.read(url, "ca", "ann", "ann/k")).hasMessageContaining("user name is empty");
+                assertThatThrownBy(() -> tls.read(url, "ca", "ann", "ann/k"))
+                        .hasMessageContaining("user name is empty");
                 return;
             }
             tls.etcdctl(url, "ann", "put", "ann/k", "mine").awaitSuccess();
             assertThat(tls.read(url, "ca", "ann", "ann/k")).isEqualTo("mine");
             assertThatThrownBy(() -> tls.read(url, "ca", "ann", "secret")).hasMessageContaining("permission denied");
-            assertThatThrownBy(() -> tls.read(url, "ca", "impostor", "ann/k")).hasMessageContaining("permission denied");
+            assertThatThrownBy(() -> tls.read(url, "ca", "impostor", "ann/k"))
+                    .hasMessageContaining("permission denied");
         }
     }
 

@@ -24,10 +24,14 @@ final class LoneNode {
 
     LoneNode(Path dir) {
         Map<String, String> flags = Map.of(
-                "data-dir", dir.resolve("data").toString(),
-                "listen-client-urls", "http://127.0.0.1:" + FreePorts.next(),
-                "listen-peer-urls", "http://127.0.0.1:" + FreePorts.next(),
-                "listen-admin-addr", adminAddress);
+                "data-dir",
+                dir.resolve("data").toString(),
+                "listen-client-urls",
+                "http://127.0.0.1:" + FreePorts.next(),
+                "listen-peer-urls",
+                "http://127.0.0.1:" + FreePorts.next(),
+                "listen-admin-addr",
+                adminAddress);
         config = ServerConfig.read(Settings.of(flags, Map.of()));
     }
 

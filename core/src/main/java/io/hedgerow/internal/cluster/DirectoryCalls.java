@@ -352,8 +352,9 @@ public final class DirectoryCalls extends ClusterView {
     private LocalGroup replicaOf(Definition group) {
         LocalGroup local = groups.byId(group.id());
         if (local != null) return local;
-        List<String> voters =
-                directory.planOf(group).voters().stream().map(mesh.peers()::nameOf).toList();
+        List<String> voters = directory.planOf(group).voters().stream()
+                .map(mesh.peers()::nameOf)
+                .toList();
         throw new RejectedException(
                 Reason.CONFLICT, "this member has no replica of group '" + group.name() + "'; ask one of " + voters);
     }

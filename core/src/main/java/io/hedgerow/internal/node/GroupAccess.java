@@ -101,7 +101,9 @@ final class GroupAccess implements Whereabouts, HostedGroups.Watcher {
                 directory.isAbsent(member) || member == group.assignment().newcomer()));
         return new Replicas(
                 plan.version(),
-                members.stream().map(member -> mesh.peers().nameOf(member, null)).toList());
+                members.stream()
+                        .map(member -> mesh.peers().nameOf(member, null))
+                        .toList());
     }
 
     @Override

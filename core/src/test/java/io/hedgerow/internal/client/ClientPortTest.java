@@ -169,7 +169,8 @@ class ClientPortTest extends ClientFixture {
         for (String name : clientPorts.keySet()) start(memberWithDefaults(name));
         GroupOptions placed = GroupOptions.of("diary").withReplicas(3).withMaster(Duration.ofSeconds(1));
         nodes.get("a").createGroup("g", placed).join();
-        List<String> holders = nodes.get("a").cluster().placements().join().get(0).voters();
+        List<String> holders =
+                nodes.get("a").cluster().placements().join().get(0).voters();
         String holder = holders.get(0);
         String outsider = nodes.keySet().stream()
                 .filter(name -> !holders.contains(name))
