@@ -1,5 +1,6 @@
 package io.hedgerow.compatibility;
 
+import io.hedgerow.internal.group.base.Message;
 import io.hedgerow.spi.Transport;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** A transport whose other ends say what was recorded, whatever they are told. */
 final class PeerPlayback implements Transport {
@@ -48,9 +50,9 @@ final class PeerPlayback implements Transport {
             while (receivers.size() < streams.size()) receivers.add(acceptor.apply(new DeafEnd()));
         });
         int longest = streams.stream().mapToInt(List::size).max().orElseThrow();
+        List<Integer> starts = streams.stream().map(this::nextStart).toList();
         for (int step = 0; step < longest; step++) {
-            for (int stream = 0; stream < streams.size(); stream++)
-                deliver(stream, plays % streams.get(stream).size() + step, played);
+            for (int stream = 0; stream < streams.size(); stream++) deliver(stream, starts.get(stream) + step, played);
         }
         plays++;
     }
@@ -60,6 +62,15 @@ final class PeerPlayback implements Transport {
         for (int stream = 0; stream < streams.size(); stream++) {
             for (int index = 0; index < streams.get(stream).size(); index++) deliver(stream, index, wanted);
         }
+    }
+
+    /** Marks and votes are most of a stream, and gain nothing by coming first. */
+    private int nextStart(List<PeerFrame> frames) {
+        int[] starts = IntStream.range(0, frames.size())
+                .filter(index -> frames.get(index).kind() != PeerFrame.MARK
+                        && !frames.get(index).is(Message.CORE))
+                .toArray();
+        return starts[plays % starts.length];
     }
 
     private void deliver(int stream, int index, Predicate<PeerFrame> wanted) {
