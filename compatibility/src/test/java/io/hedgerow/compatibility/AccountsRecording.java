@@ -24,7 +24,8 @@ final class AccountsRecording {
     /** Leaves auth off, since the admin port takes no snapshot while it is on. */
     static void beforeTheSnapshot(SoloServer server, Path scratch) {
         Program.etcdctl(scratch, server.url, "user", "add", ROOT_LOGIN).awaitSuccess();
-        Program.etcdctl(scratch, server.url, "user", "grant-role", "root", "root").awaitSuccess();
+        Program.etcdctl(scratch, server.url, "user", "grant-role", "root", "root")
+                .awaitSuccess();
         use(server.store, "saved");
         server.store.change(AccountChange.enable(Bytes.of("first secret"))).join();
         server.store.change(AccountChange.disable()).join();
@@ -54,7 +55,10 @@ final class AccountsRecording {
     /** What decides whether a token is still good. */
     static List<String> describeTokens(Accounts accounts) {
         List<String> lines = new ArrayList<>(List.of("revision %d oldest %d secret %d"
-                .formatted(accounts.revision(), accounts.oldestTokenRevision(), accounts.secret().length())));
+                .formatted(
+                        accounts.revision(),
+                        accounts.oldestTokenRevision(),
+                        accounts.secret().length())));
         accounts.users().forEach(user -> lines.add(user.name() + " " + user.passwordRevision()));
         return lines;
     }

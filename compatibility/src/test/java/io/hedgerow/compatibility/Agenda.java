@@ -81,7 +81,8 @@ final class Agenda implements StateHooks<Agenda> {
         public List<String> ask(Agenda agenda) {
             List<String> lines = new ArrayList<>(agenda.log);
             agenda.meetings.forEach((name, meeting) -> lines.add(name + " " + meeting));
-            lines.add("tallies " + agenda.sameTallies.stream().map(each -> each.count).toList());
+            lines.add("tallies "
+                    + agenda.sameTallies.stream().map(each -> each.count).toList());
             lines.add("called " + agenda.called);
             return lines;
         }

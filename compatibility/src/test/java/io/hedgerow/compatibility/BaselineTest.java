@@ -45,8 +45,8 @@ class BaselineTest {
 
         List<String> announced = new ArrayList<>(List.of("## Unreleased", Changelog.HEADING, "| `a` | Call `a3`. |"));
         announced.addAll(released);
-        assertThatCode(() -> byFirstLetter(List.of("a1", "# 2.0.0", "a2"), announced)
-                        .check(List.of("a3")))
+        assertThatCode(() ->
+                        byFirstLetter(List.of("a1", "# 2.0.0", "a2"), announced).check(List.of("a3")))
                 .doesNotThrowAnyException();
     }
 

@@ -51,8 +51,10 @@ record ClientRecording(Path kept, Path scratch) {
         try (Members members = new Members(kept, "solo")) {
             Node node = members.startServing("solo", port);
             node.createGroup(GROUP, GroupOptions.of("diary", "notes")).join();
-            TypedGroup<Agenda> agenda = Agenda.TYPE.on(node.createGroup("agenda", "agenda").join());
-            agenda.submit(new Agenda.Plan("early", Duration.ofDays(1), new Agenda.Room(1))).join();
+            TypedGroup<Agenda> agenda =
+                    Agenda.TYPE.on(node.createGroup("agenda", "agenda").join());
+            agenda.submit(new Agenda.Plan("early", Duration.ofDays(1), new Agenda.Room(1)))
+                    .join();
             agenda.submit(new Agenda.Call("early")).join();
             agenda.submit(new Agenda.Cancel("early")).join();
             try (Client first = connect(port);
@@ -94,11 +96,13 @@ record ClientRecording(Path kept, Path scratch) {
     }
 
     private static void converseAtLevelTwo(Client client, Group group) {
-        for (int attempt = 0; attempt < 2; attempt++) group.submitOnce("key", new byte[1]).join();
+        for (int attempt = 0; attempt < 2; attempt++)
+            group.submitOnce("key", new byte[1]).join();
         group.clearHome().join();
         client.cluster().formatLevel().join();
         client.cluster().raiseFormatLevel().join();
-        client.createGroup("later", GroupOptions.of("diary").withProtocol(Protocol.RABIA)).join();
+        client.createGroup("later", GroupOptions.of("diary").withProtocol(Protocol.RABIA))
+                .join();
         client.cluster().placements().join();
         Group agenda = client.group("agenda").join();
         agenda.version().join();

@@ -40,7 +40,8 @@ final class Overheard {
             }
         }
         for (var member : said.entrySet())
-            Files.write(dir.resolve("said-by-" + member.getKey()), member.getValue().toByteArray());
+            Files.write(
+                    dir.resolve("said-by-" + member.getKey()), member.getValue().toByteArray());
     }
 
     static List<List<PeerFrame>> heardBy(String name, Path dir) throws IOException {

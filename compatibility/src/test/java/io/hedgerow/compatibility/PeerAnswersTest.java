@@ -61,7 +61,9 @@ class PeerAnswersTest {
         // Votes and decisions are about the batches of the recorded run, which this one does not make.
         PeerPlayback peers = new PeerPlayback(
                 Overheard.heardBy(name, dir),
-                frame -> withheld.stream().noneMatch(frame::is) && !frame.is(Message.CORE) && !frame.is(Message.DECISIONS));
+                frame -> withheld.stream().noneMatch(frame::is)
+                        && !frame.is(Message.CORE)
+                        && !frame.is(Message.DECISIONS));
 
         boolean witnessed = fixture.name().equals("witness");
         try (Members members = witnessed ? WitnessRecording.members(dir) : new Members(dir, "a", "b", "c")) {
@@ -104,7 +106,8 @@ class PeerAnswersTest {
         Predicate<PeerFrame> isRelayed = frame -> frame.kind() == PeerFrame.NODE && frame.subject() == RELAY;
         String holder = null;
         for (String name : List.of("d", "e", "h1")) {
-            if (Overheard.saidBy(name, dir).stream().anyMatch(isRelayed.and(frame -> frame.holds(state)))) holder = name;
+            if (Overheard.saidBy(name, dir).stream().anyMatch(isRelayed.and(frame -> frame.holds(state))))
+                holder = name;
         }
         List<List<PeerFrame>> heard = Overheard.heardBy(Objects.requireNonNull(holder), dir);
         PeerPlayback peers = new PeerPlayback(heard, isRelayed.negate());

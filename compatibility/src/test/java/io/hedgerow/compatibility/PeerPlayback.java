@@ -41,7 +41,7 @@ final class PeerPlayback implements Transport {
     }
 
     /**
-     * Says it all again, from one frame further on each time. Members bear with repeats, but take only the first answer
+     * Says it all again, from one answer further on each time. Members bear with repeats, but take only the first answer
      * that follows a question, so each answer must have its turn to come first. Each stream goes round at its own length:
      * one that fell silent would count as lost, and nothing would be asked of it.
      */
@@ -64,11 +64,12 @@ final class PeerPlayback implements Transport {
         }
     }
 
-    /** Marks and votes are most of a stream, and gain nothing by coming first. */
+    /** The beginning, or an answer to a member that is catching up. */
     private int nextStart(List<PeerFrame> frames) {
         int[] starts = IntStream.range(0, frames.size())
-                .filter(index -> frames.get(index).kind() != PeerFrame.MARK
-                        && !frames.get(index).is(Message.CORE))
+                .filter(index -> index == 0
+                        || frames.get(index).is(Message.CHUNK)
+                        || frames.get(index).is(Message.DECISIONS))
                 .toArray();
         return starts[plays % starts.length];
     }

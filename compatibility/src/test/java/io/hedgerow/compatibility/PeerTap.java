@@ -9,8 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A transport that keeps what its node hears on each connection, and what it says on all. */
-record PeerTap(Transport real, List<ByteArrayOutputStream> heard, ByteArrayOutputStream said)
-        implements Transport {
+record PeerTap(Transport real, List<ByteArrayOutputStream> heard, ByteArrayOutputStream said) implements Transport {
     @Override
     public void listen(String address, Function<Connection, Receiver> onAccepted) throws IOException {
         real.listen(address, tapped(onAccepted));

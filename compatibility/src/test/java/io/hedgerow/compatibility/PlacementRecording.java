@@ -29,8 +29,8 @@ import java.util.TreeMap;
  */
 record PlacementRecording(boolean snapshots, Path kept, Path scratch) {
     static final String[] VOTERS = {"a", "b", "c", "d", "e"};
-    static final Map<String, String> ZONES = new TreeMap<>(Map.of(
-            "a", "east", "b", "east", "c", "east", "d", "west", "e", "west", "h1", "west", "h2", "north"));
+    static final Map<String, String> ZONES = new TreeMap<>(
+            Map.of("a", "east", "b", "east", "c", "east", "d", "west", "e", "west", "h1", "west", "h2", "north"));
     static final Map<String, GroupOptions> GROUPS = new TreeMap<>(Map.of(
             "spread", GroupOptions.of("diary").withReplicas(3),
             "near", GroupOptions.of("diary").withHome("east"),
@@ -79,7 +79,9 @@ record PlacementRecording(boolean snapshots, Path kept, Path scratch) {
             Files.write(kept.resolve(name + ".txt"), all.reply());
         }
         cluster.runFor(Duration.ofSeconds(5));
-        Files.write(kept.resolve("placements.txt"), describe(cluster.await(a.cluster().placements())));
+        Files.write(
+                kept.resolve("placements.txt"),
+                describe(cluster.await(a.cluster().placements())));
         Directories.cutThePower(cluster.members(), kept);
     }
 
@@ -95,7 +97,8 @@ record PlacementRecording(boolean snapshots, Path kept, Path scratch) {
         try (Members members = members(scratch);
                 OutputStream backup = Files.newOutputStream(kept.resolve("backup"))) {
             Map<String, Node> nodes = new TreeMap<>();
-            for (String name : List.of("h2", "h1", "e", "d")) nodes.put(name, members.start(overheard.tap(members, name)));
+            for (String name : List.of("h2", "h1", "e", "d"))
+                nodes.put(name, members.start(overheard.tap(members, name)));
             members.start("c");
             members.start("b");
             Node a = members.start("a");

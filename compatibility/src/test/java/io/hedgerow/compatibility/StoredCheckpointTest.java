@@ -30,7 +30,8 @@ class StoredCheckpointTest {
         fixture.unpackInto(dir);
         assertThat(Fixture.filesUnder(dir))
                 .anyMatch(file -> file.toString().endsWith(".sst"))
-                .anyMatch(file -> file.endsWith("recent-writes.1") && file.toFile().length() > 100);
+                .anyMatch(file ->
+                        file.endsWith("recent-writes.1") && file.toFile().length() > 100);
 
         assertHasTheRows("solo");
     }

@@ -96,7 +96,8 @@ class StoredDataTest {
             Node a = members.start("a");
             Members.soon()
                     .ignoreExceptions()
-                    .untilAsserted(() -> a.skipCommand(TroubleRecording.POISONED, 1).join());
+                    .untilAsserted(
+                            () -> a.skipCommand(TroubleRecording.POISONED, 1).join());
             Members.soon()
                     .ignoreExceptions()
                     .until(() -> Diary.write(a.group(TroubleRecording.POISONED).join(), "on"), "usual"::equals);

@@ -74,7 +74,10 @@ class StoredPlacementTest {
         assertThat(node.cluster().placements().join())
                 .map(each -> each.group() + " " + each.replicas() + " " + each.home())
                 .contains("spread 3 ", "near 0 east", "moved 3 west");
-        assertThatThrownBy(() -> node.group("quick").join().switchProtocol(Protocol.MENCIUS).join())
+        assertThatThrownBy(() -> node.group("quick")
+                        .join()
+                        .switchProtocol(Protocol.MENCIUS)
+                        .join())
                 .hasMessageContaining("commit quorum");
     }
 }

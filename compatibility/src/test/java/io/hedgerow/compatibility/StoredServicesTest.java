@@ -37,7 +37,8 @@ class StoredServicesTest {
         try (Members members = new Members(dir, "a", "b", "c")) {
             members.start("b");
             Node c = members.start("c");
-            TypedGroup<Agenda> future = Agenda.TYPE.on(c.group(ServicesRecording.FUTURE).join());
+            TypedGroup<Agenda> future =
+                    Agenda.TYPE.on(c.group(ServicesRecording.FUTURE).join());
             assertThat(future.query(new Agenda.Show()).join()).isEqualTo(lines("future.txt"));
             assertThat(c.cluster().formatLevel().join().current()).isEqualTo(2);
             // With a away, the group could not agree on it anew.
@@ -46,11 +47,14 @@ class StoredServicesTest {
                     .map(stage -> repeat(future, stage).join())
                     .isEqualTo(lines("future-replies.txt"));
 
-            TypedGroup<Agenda> past = Agenda.TYPE.on(c.group(ServicesRecording.PAST).join());
+            TypedGroup<Agenda> past =
+                    Agenda.TYPE.on(c.group(ServicesRecording.PAST).join());
             List<String> events = follow(past);
             Members.soon().until(() -> events.size() >= 4);
             List<String> shown = past.query(new Agenda.Show()).join();
-            assertThat(shown).containsAll(commandsIn(lines("past.txt"))).endsWith("tallies [1, 0, 1, 1, 0, 1]", ALL_CALLED);
+            assertThat(shown)
+                    .containsAll(commandsIn(lines("past.txt")))
+                    .endsWith("tallies [1, 0, 1, 1, 0, 1]", ALL_CALLED);
             assertThat(events).isEqualTo(callsIn(shown));
             assertThat(members.repairs()).isEmpty();
         }
@@ -91,7 +95,10 @@ class StoredServicesTest {
 
     private static List<String> follow(TypedGroup<Agenda> agenda) {
         List<String> events = new CopyOnWriteArrayList<>();
-        agenda.subscribe(1, Agenda.Called.class, each -> events.add(each.position() + " " + each.event().name()));
+        agenda.subscribe(
+                1,
+                Agenda.Called.class,
+                each -> events.add(each.position() + " " + each.event().name()));
         return events;
     }
 

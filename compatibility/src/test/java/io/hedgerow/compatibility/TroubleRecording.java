@@ -41,10 +41,14 @@ record TroubleRecording(Path kept, Path scratch) {
             Node a = members.start(overheard.tap(members, "a"));
             members.start(overheard.tap(members, "b"));
             members.start(overheard.tap(members, "c"));
-            Members.soon().ignoreExceptions().untilAsserted(() -> a.skipCommand(POISONED, 1).join());
+            Members.soon()
+                    .ignoreExceptions()
+                    .untilAsserted(() -> a.skipCommand(POISONED, 1).join());
             Members.soon().until(() -> overheard.hasSaid("b", Message.VERSIONS));
             Group differing = a.group(DIFFERING).join();
-            Members.soon().ignoreExceptions().untilAsserted(() -> differing.adoptStateOf("a").join());
+            Members.soon()
+                    .ignoreExceptions()
+                    .untilAsserted(() -> differing.adoptStateOf("a").join());
             Members.soon().until(() -> overheard.hasSaid("a", Message.CHUNK));
             overheard.save(kept);
         }

@@ -71,7 +71,8 @@ class ReleasedMessagesTest {
                 Map<String, String> byShape = found.computeIfAbsent(kind, key -> new TreeMap<>());
                 if (byShape.size() == SHAPES_OF_A_KIND) continue;
                 byShape.putIfAbsent(
-                        Rendering.render(sent.message()).replaceAll("-?[1-9a-f][0-9a-f]*", "n"), line(algorithm, sent.message()));
+                        Rendering.render(sent.message()).replaceAll("-?[1-9a-f][0-9a-f]*", "n"),
+                        line(algorithm, sent.message()));
             }
         }
         found.values().forEach(byShape -> lines.addAll(byShape.values()));
