@@ -40,6 +40,7 @@ public final class Replica implements AutoCloseable {
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final Engine.@Nullable Opener engine;
     private final Published published;
+    private volatile @Nullable Group served;
 
     public Replica() {
         this(null, null, Replica::usualRoom);
@@ -106,6 +107,7 @@ public final class Replica implements AutoCloseable {
      *
      * @param group the group that runs {@link #newMachine}
      * @param quota writes through this member are refused if they would make the store larger, in bytes
+     * @throws IllegalStateException if this replica was opened for another group
      */
     public KeyValueStore open(Group group, long quota) {
         if (quota <= 0) throw new IllegalArgumentException("the quota must be positive, not " + quota);
@@ -114,10 +116,21 @@ public final class Replica implements AutoCloseable {
 
     /** The same, with a quota that may change. Any thread asks for it, at each write. */
     public KeyValueStore open(Group group, LongSupplier quota) {
+        serveOnly(group);
         Access access = new Access(group, quota, published, answers, states, stopped, Caller.ANONYMOUS);
         leaseTimers.start(access);
         watches.haltCheck.start(group);
         return new KeyValueStore(access, watches, listings, new Leases(access, leaseTimers, scheduler), scheduler);
+    }
+
+    /** The machines of two groups would publish to the same readers, who would see each other's keys. */
+    private void serveOnly(Group group) {
+        Group first = served;
+        if (first != null && !first.name().equals(group.name())) {
+            throw new IllegalStateException("this Replica holds the store of the group '" + first.name()
+                    + "'. Make another for '" + group.name() + "', and register both with stateMachinePerGroup");
+        }
+        served = group;
     }
 
     /**

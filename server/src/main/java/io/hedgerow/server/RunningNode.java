@@ -9,6 +9,7 @@ import io.hedgerow.api.Member;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.OutcomeUnknownException;
 import io.hedgerow.api.RejectedException;
+import io.hedgerow.api.StateMachine;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
 import io.hedgerow.server.config.ConfigException;
@@ -88,7 +89,7 @@ final class RunningNode implements AutoCloseable {
     private NodeBuilder describe(ServerConfig config, Replica replica) {
         try {
             NodeBuilder builder = PeerSetup.builderFor(config)
-                    .stateMachine(STORE_MACHINE, replica::newMachine)
+                    .stateMachinePerGroup(STORE_MACHINE, group -> storeMachine(group, replica))
                     .stateMachine(ClientUrls.MACHINE, ClientUrls::new)
                     .callTimeout(CALL_TIMEOUT);
             config.heap().limit(builder, config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
@@ -103,6 +104,11 @@ final class RunningNode implements AutoCloseable {
         } catch (IllegalArgumentException wrong) {
             throw new ConfigException(String.valueOf(wrong.getMessage()));
         }
+    }
+
+    /** An operator can create more groups of this kind. Their keys must never reach etcd's clients. */
+    private static StateMachine storeMachine(String group, Replica served) {
+        return (group.equals(GROUP) ? served : new Replica()).newMachine();
     }
 
     /** The store is read from this member's own replica, and a host would have none. */

@@ -31,7 +31,7 @@ final class DevProcess implements AutoCloseable {
     public static void main(String[] arguments) throws Exception {
         try (DevCluster cluster = DevCluster.start(Path.of("data"), 0, Map.of())) {
             cluster.ready().join();
-            System.out.println(cluster.clientUrl("a") + " is ready");
+            System.out.println("admin " + cluster.adminAddress("a") + " and " + cluster.clientUrl("a") + " is ready");
             // The input ends if the test's process dies.
             System.in.transferTo(OutputStream.nullOutputStream());
         }
@@ -40,6 +40,10 @@ final class DevProcess implements AutoCloseable {
     /** Member a's address, once the cluster is ready. */
     String url() {
         return program.awaitText(" is ready").output().replaceFirst("(?s).*(http\\S+) is ready.*", "$1");
+    }
+
+    String adminAddress() {
+        return program.awaitText(" is ready").output().replaceFirst("(?s).*admin (\\S+) and .*", "$1");
     }
 
     /** Writes up to 128 keys in one transaction. */

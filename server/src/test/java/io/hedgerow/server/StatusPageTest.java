@@ -3,6 +3,9 @@ package io.hedgerow.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.hedgerow.Hedgerow;
+import io.hedgerow.api.Client;
+import io.hedgerow.api.GroupOptions;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -233,6 +236,19 @@ class StatusPageTest {
         browser.click("#keys-previous");
         browser.awaitText("#matches", "^401–450 of 500$");
         checkScreens("paged");
+    }
+
+    @Test
+    void aPlacedGroupIsShownWithItsVotersAndTheOneThatItLacks() throws Exception {
+        try (Client admin = Hedgerow.client(dev.adminAddress()).start()) {
+            admin.createGroup("orders", GroupOptions.of("kv").withReplicas(3)).join();
+            browser.awaitText("#groups", "^orders\\s+settled\\s+[abc], [abc], [abc]");
+
+            browser.click("#kill-c");
+            browser.awaitText("#groups", "(?s)^orders\\s+short of replicas.*c \\(down\\)");
+            Screens.check(browser, "placed");
+            admin.deleteGroup("orders").join();
+        }
     }
 
     @Test
