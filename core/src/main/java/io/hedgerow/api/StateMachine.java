@@ -58,6 +58,14 @@ public interface StateMachine {
     }
 
     /**
+     * Tells a new instance which history it will follow, before any other call. A machine that feeds something which
+     * outlives it, such as a cache, can so make sure that no other group feeds the same. Throwing halts the replica.
+     *
+     * @param history as for {@link #durablePosition}
+     */
+    default void belongTo(long history) {}
+
+    /**
      * For a machine that keeps its own disk: the position of the last command whose effect it has saved. It is asked
      * once, of a new instance. Commands up to that position are not applied again, and older snapshots not restored.
      *

@@ -101,19 +101,26 @@ record Access(
      * @param brief whether the reader looks up only a few rows
      */
     <R> CompletableFuture<R> read(Consistency consistency, boolean brief, Function<State, R> reader) {
+        boolean ordered = consistency == Consistency.LINEARIZABLE || consistency == Consistency.LEASE;
+        return query(consistency).thenCompose(answered -> {
+            State state = ordered ? answered : newest(answered);
+            return local.read(brief, () -> reader.apply(state.loaded()), state::release);
+        });
+    }
+
+    /** Waits until this member's copy is that fresh. It fails with {@link NoLocalCopyException} if another's answered. */
+    CompletableFuture<Void> awaitLocalCopy(Consistency consistency) {
+        return query(consistency).thenAccept(State::release);
+    }
+
+    private CompletableFuture<State> query(Consistency consistency) {
         if (stopped.isCompletedExceptionally()) return closed();
         Handoff<State>.Slot slot = states.open();
         byte[] ticket = ByteBuffer.allocate(Long.BYTES).putLong(slot.ticket()).array();
-        boolean ordered = consistency == Consistency.LINEARIZABLE || consistency == Consistency.LEASE;
         return collect(
-                        slot,
-                        () -> group.query(ticket, consistency)
-                                .thenApply(result ->
-                                        ByteBuffer.wrap(result.reply()).getLong()))
-                .thenCompose(answered -> {
-                    State state = ordered ? answered : newest(answered);
-                    return local.read(brief, () -> reader.apply(state.loaded()), state::release);
-                });
+                slot,
+                () -> group.query(ticket, consistency)
+                        .thenApply(result -> ByteBuffer.wrap(result.reply()).getLong()));
     }
 
     /** A node that repairs itself answers from a new machine, which is behind what readers have seen. */
@@ -143,7 +150,7 @@ record Access(
 
     private static <T> T leftOrThrow(@Nullable T left, @Nullable Throwable failure) {
         if (failure != null) throw new CompletionException(causeOf(failure));
-        if (left == null) throw new IllegalStateException("the group does not run this replica's state machine");
+        if (left == null) throw new NoLocalCopyException();
         return left;
     }
 

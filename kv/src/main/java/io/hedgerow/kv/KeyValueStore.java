@@ -62,7 +62,7 @@ public final class KeyValueStore {
 
     /** The users and roles. They can be read during a load too. */
     public CompletableFuture<Accounts> accounts() {
-        return access.group().barrier(Consistency.LINEARIZABLE).thenApply(position -> localAccounts());
+        return access.awaitLocalCopy(Consistency.LINEARIZABLE).thenApply(fresh -> localAccounts());
     }
 
     /** The users and roles as this member knows them, which may be arbitrarily old. */

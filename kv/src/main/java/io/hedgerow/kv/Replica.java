@@ -12,6 +12,7 @@ import io.hedgerow.kv.internal.Machine;
 import io.hedgerow.kv.internal.State;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,7 @@ public final class Replica implements AutoCloseable {
     private final CompletableFuture<Void> stopped = new CompletableFuture<>();
     private final Engine.@Nullable Opener engine;
     private final Published published;
+    private final AtomicReference<@Nullable Long> history = new AtomicReference<>();
     private volatile @Nullable Group served;
 
     public Replica() {
@@ -90,7 +92,7 @@ public final class Replica implements AutoCloseable {
         return Math.min(DEFAULT_QUOTA, Runtime.getRuntime().maxMemory() / 2);
     }
 
-    /** The state machine to register with the node, for one group only. */
+    /** The state machine to register with the node. It serves one group, and halts the replica of any other. */
     public StateMachine newMachine() {
         return engine == null
                 ? new Machine(new Publisher(), answers, states)
@@ -119,7 +121,7 @@ public final class Replica implements AutoCloseable {
         serveOnly(group);
         Access access = new Access(group, quota, published, answers, states, stopped, Caller.ANONYMOUS);
         leaseTimers.start(access);
-        watches.haltCheck.start(group);
+        watches.haltCheck.start(access);
         return new KeyValueStore(access, watches, listings, new Leases(access, leaseTimers, scheduler), scheduler);
     }
 
@@ -161,6 +163,14 @@ public final class Replica implements AutoCloseable {
      */
     private final class Publisher implements Machine.Observer {
         private boolean caughtUp;
+
+        @Override
+        public void belongTo(long followed) {
+            Long first = history.compareAndExchange(null, followed);
+            if (first == null || first == followed) return;
+            throw new IllegalStateException("its Replica holds the keys of another group, or of a deleted one of the"
+                    + " same name. Give each group a new Replica, or restart the node if the other is gone");
+        }
 
         @Override
         public void applied(State next, List<Long> touchedLeases) {

@@ -1,9 +1,7 @@
 package io.hedgerow.kv;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Protocol;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.internal.Machine;
@@ -39,18 +37,6 @@ class KeyValueStoreTest {
         assertThat(again.succeeded()).isFalse();
         assertThat(((Get.Result) again.outcomes().get(0)).first().orElseThrow().value())
                 .hasToString("2");
-    }
-
-    @Test
-    void aReplicaOpensForOneGroupOnly() {
-        stores.cluster.createGroup("other", GroupOptions.of("kv"));
-        try (Replica replica = new Replica()) {
-            replica.open(stores.cluster.member("a").group(SimulatedStores.GROUP));
-
-            assertThatThrownBy(() -> replica.open(stores.cluster.member("a").group("other")))
-                    .isInstanceOf(IllegalStateException.class)
-                    .hasMessageContainingAll(SimulatedStores.GROUP, "'other'", "stateMachinePerGroup");
-        }
     }
 
     @Test

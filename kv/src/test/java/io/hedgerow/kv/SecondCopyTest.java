@@ -3,6 +3,7 @@ package io.hedgerow.kv;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hedgerow.api.Group;
 import io.hedgerow.api.StateMachine;
 import io.hedgerow.kv.internal.Command;
 import io.hedgerow.kv.model.Changes;
@@ -14,6 +15,7 @@ import io.hedgerow.kv.model.StoreException.Reason;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -27,8 +29,11 @@ class SecondCopyTest implements StoreMemory, Scheduler {
 
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private final Replica replica = new Replica(null, this, this);
-    /** Nothing here goes through a group. */
-    private final KeyValueStore store = replica.open(null);
+    /** Nothing here waits for the group, which never answers. */
+    private final KeyValueStore store = replica.open((Group) Proxy.newProxyInstance(
+            Group.class.getClassLoader(),
+            new Class<?>[] {Group.class},
+            (group, call, with) -> new CompletableFuture<>()));
 
     private final StateMachine machine = replica.newMachine();
     private long mostHeld;

@@ -5,6 +5,7 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.kv.engine.Engine;
 import io.hedgerow.kv.engine.MemoryEngine;
 import io.hedgerow.sim.SimulatedCluster;
+import io.hedgerow.sim.SimulatedMember;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,12 @@ final class SimulatedStores {
         cluster.startAll().createGroup(GROUP, options);
         MEMBERS.forEach(name ->
                 open.put(name, replicas.get(name).open(cluster.member(name).group(GROUP))));
+    }
+
+    /** Adds a member that holds no replica of the group, and opens a store there. */
+    KeyValueStore onNewHost() {
+        SimulatedMember host = cluster.addHosts(1).get(0);
+        return new Replica(new Timers(host.name())).open(host.group(GROUP));
     }
 
     private Replica newReplica(String member) {

@@ -36,6 +36,11 @@ public final class DiskMachine implements DiskStateMachine {
     }
 
     @Override
+    public void belongTo(long history) {
+        observer.belongTo(history);
+    }
+
+    @Override
     public long open(Optional<Folder> checkpoint, Folder work) throws IOException {
         Engine engine = opener.open(checkpoint, work);
         try {

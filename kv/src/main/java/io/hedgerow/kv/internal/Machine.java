@@ -46,6 +46,9 @@ public final class Machine implements StateMachine {
 
     /** The replica that the machine serves. It is called with the machine's lock held, and must retain a state to keep it. */
     public interface Observer {
+        /** The machine will follow this history. Throwing refuses it. */
+        default void belongTo(long history) {}
+
         /** Commands led to this state, and granted, renewed, aged or ended these leases. */
         void applied(State state, List<Long> touchedLeases);
 
@@ -89,6 +92,11 @@ public final class Machine implements StateMachine {
         this.states = states;
         this.writer = writer;
         sweeper = new Sweeper(this, observer::sweepLater, this::state, this::deleteSwept);
+    }
+
+    @Override
+    public synchronized void belongTo(long history) {
+        observer.belongTo(history);
     }
 
     @Override

@@ -22,7 +22,7 @@ public final class StoreException extends RuntimeException {
         REPLY_TOO_LARGE("the reply would be too large: ask for fewer keys at a time, or not for the previous ones"),
         TOO_MUCH_WORK("the transaction would go over the store too many times: split it, or narrow its ranges"),
         INSTALLING("this member is replacing its copy of the store: ask again in a moment"),
-        HALTED("this member's replica has halted: resume the watch on another member"),
+        HALTED("this member's replica has halted, or it has none: resume the watch on another member"),
         DAMAGED("this member's copy of the store is damaged, and is being repaired: ask another member"),
         ANONYMOUS("auth is on, and the caller is not named"),
         TOKEN_OBSOLETE("the caller's password was checked before it changed, or before auth was last turned on"),

@@ -71,7 +71,7 @@ public final class Machines {
     void make(
             List<Supplier<StateMachine>> factories, long history, Checkpoints checkpoints, Consumer<String> onDamage) {
         for (Supplier<StateMachine> factory : factories)
-            machines.add(new HostedMachine(machines.size(), factory, checkpoints, onDamage));
+            machines.add(new HostedMachine(machines.size(), () -> newMachine(factory, history), checkpoints, onDamage));
         onDisk = machines.stream().filter(HostedMachine::isOnDisk).toList();
         durablePositions = machines.stream()
                 .mapToLong(machine -> machine.isOnDisk()
@@ -84,6 +84,12 @@ public final class Machines {
         }
         state.open(options.machines(), each(StateMachine::version));
         trail.open(each(StateMachine::comparisonVersion).hashCode(), furthestDurablePosition());
+    }
+
+    private static StateMachine newMachine(Supplier<StateMachine> factory, long history) {
+        StateMachine machine = factory.get();
+        machine.belongTo(history);
+        return machine;
     }
 
     private List<Integer> each(Function<StateMachine, Integer> number) {
