@@ -313,6 +313,7 @@ abstract class ReplicaParts {
                 results,
                 master,
                 divergence::isSuspect,
+                submitter::isSuperseded,
                 definition.options());
     }
 

@@ -208,6 +208,28 @@ class CopiedDirectoryTest {
                 .isFalse();
     }
 
+    @OnEveryProtocol
+    void anOriginalThatRestartsDoesNotTakeItsClonesLeaseForItsOwn(Protocol protocol) {
+        Script script = new Script(Script.ledger(protocol).withMaster(ofSeconds(4)), builder -> {});
+        script.await(script.group("a").master().handOver("b"));
+        script.runFor(ofSeconds(2));
+        // All count the lease anew from their starts, so the clone is the first to bid.
+        script.cluster.members().forEach(SimulatedMember::crash);
+        SimulatedMember clone = startCloneOfB(script);
+        script.member("a").start();
+        script.member("c").start();
+        script.runFor(ofSeconds(1));
+        Master copy = clone.group(Script.GROUP).master();
+        script.cluster.runUntil(() -> copy.isMine() || script.count("b2", "repair.trusted") > 0);
+
+        script.cluster.isolate("b2");
+        script.member("b").start();
+        script.runFor(ofMillis(500));
+        Master original = script.group("b").master();
+        assertThat(script.cluster.tryRunUntil(() -> original.isMine() && copy.isMine(), ofSeconds(10)))
+                .isFalse();
+    }
+
     private static SimulatedMember startCloneOfB(Script script) {
         SimulatedMember original = script.member("b");
         return script.cluster.cloneOf(original, original.disk().copy(), "b2").start();

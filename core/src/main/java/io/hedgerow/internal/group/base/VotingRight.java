@@ -48,14 +48,18 @@ public final class VotingRight {
         clearedDoubt = doubt;
     }
 
-    /** Whether this member may be a clone, and the master's lease is in the name of another run of it. */
-    public boolean originalMayHoldLease() {
+    /**
+     * Whether the master's lease is in the name of another run of this member that may still be alive. That is any other
+     * run if this one may be a clone, and otherwise a later one, since that cannot lie in this one's past.
+     */
+    public boolean twinMayHoldLease() {
         Lease lease = history.lease();
-        return isDoubted() && lease.holder() == role.self() && lease.incarnation() != role.incarnation();
+        if (lease.holder() != role.self()) return false;
+        return isDoubted() ? lease.incarnation() != role.incarnation() : lease.incarnation() > role.incarnation();
     }
 
     /** Whether a member may be a clone whose original holds the lease. Its progress then says nothing of the master's. */
     public boolean mayBeCloneOfMaster(long holder) {
-        return holder == role.self() ? originalMayHoldLease() : trust.doubts(holder);
+        return holder == role.self() ? twinMayHoldLease() : trust.doubts(holder);
     }
 }

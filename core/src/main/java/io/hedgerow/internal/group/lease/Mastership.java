@@ -15,6 +15,7 @@ import io.hedgerow.internal.history.History;
 import io.hedgerow.internal.history.Lease;
 import io.hedgerow.internal.shared.Peers;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 
 /**
@@ -44,6 +45,7 @@ public final class Mastership {
     private final HeldResults results;
     private final MasterHandle handle;
     private final LongPredicate isSuspect;
+    private final BooleanSupplier isSuperseded;
     private final long leaseNanos;
     private final boolean leaseReads;
     private Lease lease = Lease.NONE;
@@ -53,7 +55,10 @@ public final class Mastership {
     private long mineUntil;
     private boolean proposing;
 
-    /** {@code isSuspect} says whether a member's state may be wrong, as far as this one knows. */
+    /**
+     * {@code isSuspect} says whether a member's state may be wrong, as far as this one knows, and {@code isSuperseded}
+     * whether the history shows that another run has taken this member's place.
+     */
     public Mastership(
             ReplicaLoop loop,
             History history,
@@ -66,6 +71,7 @@ public final class Mastership {
             HeldResults results,
             MasterHandle handle,
             LongPredicate isSuspect,
+            BooleanSupplier isSuperseded,
             GroupOptions options) {
         this.loop = loop;
         this.history = history;
@@ -78,6 +84,7 @@ public final class Mastership {
         this.results = results;
         this.handle = handle;
         this.isSuspect = isSuspect;
+        this.isSuperseded = isSuperseded;
         leaseNanos = options.masterLease().toNanos();
         leaseReads = options.leaseReads();
         learnedAt = loop.now();
@@ -120,9 +127,12 @@ public final class Mastership {
         return new Master.Tenure(peers.nameOf(lease.holder()), token);
     }
 
-    /** A master acts on its state, so a replica whose state is not borne out must not be one. */
+    /**
+     * A master acts on its state, so a replica whose state is not borne out must not be one. Nor must one that may have a
+     * twin, which would take the lease for its own from before a restart, and so for void.
+     */
     private boolean isSuspended() {
-        return isSuspect.test(role.self());
+        return isSuspect.test(role.self()) || right.isDoubted() || isSuperseded.getAsBoolean();
     }
 
     private boolean isHolder() {
@@ -142,7 +152,7 @@ public final class Mastership {
         } else if (voters.contains(role.self()) && !isSuspended()) {
             // A lease in this member's name from before a restart is void: nobody is left to act on it.
             boolean vacant =
-                    lease.holder() == Host.NOBODY || (lease.holder() == role.self() && !right.originalMayHoldLease());
+                    lease.holder() == Host.NOBODY || (lease.holder() == role.self() && !right.twinMayHoldLease());
             int rank = Math.floorMod(voters.indexOf(role.self()) - voters.indexOf(preferred), voters.size());
             long stagger = rank * (leaseNanos / STAGGER_DIVISOR + 2 * role.longestRoundTrip());
             if (loop.isDue(learnedAt + (vacant ? 0 : leaseNanos) + stagger, now)) bid(now);

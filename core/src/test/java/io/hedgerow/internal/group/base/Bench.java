@@ -62,7 +62,8 @@ public final class Bench {
     public final ManualLoop clock = new ManualLoop();
     public final Meters meters = new Meters(MetricsSink.NONE);
     public final Peers peers = new Members();
-    public final Trust trust = stub(Trust.class, Map.of("doubt", any -> Trust.NO_DOUBT, "doubts", any -> false));
+    public long doubt = Trust.NO_DOUBT;
+    public final Trust trust = stub(Trust.class, Map.of("doubt", any -> doubt, "doubts", any -> false));
     public final History history = new History(
             protocol -> new MultiPaxos(),
             Configuration.first(Protocol.MULTI_PAXOS, new Plan(1, List.of(1L, 2L, 3L), List.of())),

@@ -25,6 +25,7 @@ class MastershipTest {
             (count, step) -> IntStream.range(0, count).forEach(step);
     private final MasterHandle master = new MasterHandle(bench.clock, callbacks, member -> null);
     private boolean suspect;
+    private boolean superseded;
     private final Mastership mastership = new Mastership(
             bench.loop,
             bench.history,
@@ -37,6 +38,7 @@ class MastershipTest {
             results,
             master,
             member -> suspect,
+            () -> superseded,
             GroupOptions.of("machine").withLeaseReads(ofSeconds(10)));
 
     @Test
@@ -88,6 +90,37 @@ class MastershipTest {
         bench.turn();
         assertThat(master.isMine()).isFalse();
         assertThat(lastProposal()).isInstanceOf(Control.Resign.class);
+    }
+
+    @Test
+    void aMemberThatMayBeACloneDoesNotBid() {
+        bench.doubt = Bench.INCARNATION;
+        bench.drive(mastership::step);
+        bench.clock.pass(ofSeconds(30));
+        assertThat(bench.proposed).isEmpty();
+
+        bench.right.clear(bench.doubt);
+        bench.turn();
+        assertThat(lastProposal()).isInstanceOf(Control.Bid.class);
+    }
+
+    @Test
+    void aBidThatWinsAfterATwinHasTakenOverMakesNoMaster() {
+        bench.drive(mastership::step);
+        superseded = true;
+        decideOwn();
+        assertThat(master.isMine()).isFalse();
+    }
+
+    @Test
+    void aLeaseOfALaterRunOfThisMemberIsWaitedOut() {
+        bench.decide(new Batch(new BatchId(Bench.SELF, Bench.INCARNATION + 1, -1), new Control.Bid(0, 0).encode()));
+        bench.drive(mastership::step);
+        bench.clock.pass(ofMillis(9_999));
+        assertThat(bench.proposed).isEmpty();
+
+        bench.clock.pass(ofMillis(1));
+        assertThat(lastProposal()).isInstanceOf(Control.Bid.class);
     }
 
     private void letMemberTwoWin() {
