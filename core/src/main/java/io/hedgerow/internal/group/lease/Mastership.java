@@ -145,6 +145,7 @@ public final class Mastership {
         if (isHolder()) {
             boolean successorReady = preferred != role.self()
                     && !isSuspect.test(preferred)
+                    && !right.mayBeCloneOfMaster(preferred)
                     && previousVersion >= lease.token()
                     && progress.prefixOf(preferred) >= previousVersion;
             if (successorReady || isSuspended() || !voters.contains(role.self())) resign();

@@ -35,9 +35,11 @@ import io.hedgerow.internal.wire.Levels;
 import io.hedgerow.spi.MetricsSink;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -62,8 +64,9 @@ public final class Bench {
     public final ManualLoop clock = new ManualLoop();
     public final Meters meters = new Meters(MetricsSink.NONE);
     public final Peers peers = new Members();
+    public final Set<Object> doubted = new HashSet<>();
     public long doubt = Trust.NO_DOUBT;
-    public final Trust trust = stub(Trust.class, Map.of("doubt", any -> doubt, "doubts", any -> false));
+    public final Trust trust = stub(Trust.class, Map.of("doubt", any -> doubt, "doubts", doubted::contains));
     public final History history = new History(
             protocol -> new MultiPaxos(),
             Configuration.first(Protocol.MULTI_PAXOS, new Plan(1, List.of(1L, 2L, 3L), List.of())),

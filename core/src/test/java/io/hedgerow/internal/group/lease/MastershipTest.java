@@ -123,13 +123,31 @@ class MastershipTest {
         assertThat(lastProposal()).isInstanceOf(Control.Bid.class);
     }
 
+    @Test
+    void aMasterDoesNotMakeWayForAMemberThatMayBeAClone() {
+        bench.drive(mastership::step);
+        decideOwn();
+        bench.clock.pass(ofMillis(2_500));
+        decideOwn();
+        bench.doubted.add(2L);
+        bench.decide(new Batch(
+                new BatchId(2, 1, -1), new Control.Favour(bench.history.favour().version(), 2).encode()));
+        bench.progress.heard(2, bench.history.prefix(), bench.history.checksum());
+        bench.turn();
+        assertThat(master.isMine()).isTrue();
+
+        bench.doubted.clear();
+        bench.turn();
+        assertThat(lastProposal()).isInstanceOf(Control.Resign.class);
+    }
+
     private void letMemberTwoWin() {
         bench.decide(new Batch(new BatchId(2, 1, -1), new Control.Bid(0, 0).encode()));
         bench.drive(mastership::step);
     }
 
     private void decideOwn() {
-        Batch bid = bench.proposed.get(0);
+        Batch bid = bench.proposed.get(bench.proposed.size() - 1);
         controls.decided(bid.id(), bench.decide(bid).accepted().get(0));
         bench.turn();
     }
