@@ -96,6 +96,12 @@ public final class Relay {
         }
 
         @Override
+        public void handlerAdded(ChannelHandlerContext context) {
+            // A loop that shuts down runs no more timers, so nothing else would release what is held.
+            target.closeFuture().addListener(closed -> forwardDue(context.channel()));
+        }
+
+        @Override
         public void channelRead(ChannelHandlerContext context, Object message) {
             ByteBuf bytes = (ByteBuf) message;
             if (fromDialler) delay.observe(bytes);
