@@ -2,8 +2,10 @@ package io.hedgerow.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Protocol;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -63,6 +65,14 @@ record Fixture(Path archive) {
     void unpackAsACopy(Path dir) throws IOException {
         try (FileSystem zip = FileSystems.newFileSystem(archive)) {
             copy(zip.getPath("/"), dir);
+        }
+    }
+
+    /** Unpacks it, and restores its backup as the data directory of this member. */
+    void restoreInto(Path dir, String member) throws IOException {
+        unpackInto(dir);
+        try (InputStream backup = Files.newInputStream(dir.resolve("backup"))) {
+            Hedgerow.restore(backup, dir.resolve(member));
         }
     }
 

@@ -3,11 +3,9 @@ package io.hedgerow.compatibility;
 import static io.hedgerow.compatibility.Members.GROUP;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,10 +37,7 @@ class StoredCheckpointTest {
     @ParameterizedTest
     @MethodSource("fixtures")
     void aMachineReadsItsRowsFromABackup(Fixture fixture) throws IOException {
-        fixture.unpackInto(dir);
-        try (InputStream backup = Files.newInputStream(dir.resolve("backup"))) {
-            Hedgerow.restore(backup, dir.resolve("new"));
-        }
+        fixture.restoreInto(dir, "new");
 
         assertHasTheRows("new");
     }

@@ -2,7 +2,6 @@ package io.hedgerow.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Member;
@@ -11,7 +10,6 @@ import io.hedgerow.api.Protocol;
 import io.hedgerow.server.client.FileImport;
 import io.hedgerow.server.client.Gateway;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -107,10 +105,7 @@ class StoredDataTest {
     @ParameterizedTest
     @MethodSource(PROTOCOLS)
     void aBackupFoundsACluster(Fixture fixture) throws IOException {
-        fixture.unpackInto(dir);
-        try (InputStream backup = Files.newInputStream(dir.resolve("backup"))) {
-            Hedgerow.restore(backup, dir.resolve("new"));
-        }
+        fixture.restoreInto(dir, "new");
 
         assertFounds("new", fixture);
     }

@@ -3,12 +3,10 @@ package io.hedgerow.compatibility;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.hedgerow.Hedgerow;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Node;
 import io.hedgerow.api.Protocol;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,10 +53,7 @@ class StoredPlacementTest {
     @ParameterizedTest
     @MethodSource("fixtures")
     void aBackupKeepsTheGroupsAndTheirOptions(Fixture fixture) throws IOException {
-        fixture.unpackInto(dir);
-        try (InputStream backup = Files.newInputStream(dir.resolve("backup"))) {
-            Hedgerow.restore(backup, dir.resolve("new"));
-        }
+        fixture.restoreInto(dir, "new");
 
         try (Members members = new Members(dir, "new")) {
             assertHasEveryGroup(members.start("new"));
