@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
  *
  * @param retentionMicros for how long the key is kept; 0 if there is none
  */
-public record Envelope(int machine, int version, KeyHash key, long retentionMicros, ByteBuffer command) {
+public record Envelope(int machine, int version, Digest key, long retentionMicros, ByteBuffer command) {
     /** Stands in a batch, or in a {@link SessionEntry}, where the index of a state machine would. */
     public static final int ROUTE = 254;
 
@@ -30,24 +30,29 @@ public record Envelope(int machine, int version, KeyHash key, long retentionMicr
 
     private static final long MAX_RETENTION_MICROS = TimeUnit.DAYS.toMicros(3650);
 
-    /** Half of the SHA-256 of an idempotency key, so that all keys take the same room. */
-    public record KeyHash(long high, long low) implements Comparable<KeyHash> {
-        static final KeyHash NONE = new KeyHash(0, 0);
+    /** Half of a SHA-256. It stands in for an idempotency key or a command, so that all take the same room. */
+    public record Digest(long high, long low) implements Comparable<Digest> {
+        static final Digest NONE = new Digest(0, 0);
 
-        static KeyHash of(String text) {
+        static Digest of(String text) {
             ByteBuffer chars = ByteBuffer.allocate(text.length() * Character.BYTES);
             chars.asCharBuffer().put(text); // UTF-8 would make two keys one if each has half of a surrogate pair
+            return of(chars);
+        }
+
+        private static Digest of(ByteBuffer... parts) {
             try {
-                ByteBuffer hash =
-                        ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(chars.array()));
-                return new KeyHash(hash.getLong(), hash.getLong());
+                MessageDigest sha = MessageDigest.getInstance("SHA-256");
+                for (ByteBuffer part : parts) sha.update(part);
+                ByteBuffer hash = ByteBuffer.wrap(sha.digest());
+                return new Digest(hash.getLong(), hash.getLong());
             } catch (NoSuchAlgorithmException e) {
                 throw new IllegalStateException("every JDK has SHA-256", e);
             }
         }
 
         @Override
-        public int compareTo(KeyHash other) {
+        public int compareTo(Digest other) {
             return high != other.high ? Long.compare(high, other.high) : Long.compare(low, other.low);
         }
     }
@@ -69,7 +74,7 @@ public record Envelope(int machine, int version, KeyHash key, long retentionMicr
         return new Envelope(
                 machine,
                 options.version(),
-                options.key().map(KeyHash::of).orElse(KeyHash.NONE),
+                options.key().map(Digest::of).orElse(Digest.NONE),
                 TimeUnit.MICROSECONDS.convert(options.keyRetention()),
                 ByteBuffer.wrap(command));
     }
@@ -78,7 +83,7 @@ public record Envelope(int machine, int version, KeyHash key, long retentionMicr
     public static Envelope read(ByteBuffer bytes) {
         ByteBuffer rest = bytes.duplicate();
         Decoder in = new Decoder(rest);
-        Envelope read = new Envelope(in.u8(), in.i32(), new KeyHash(in.i64(), in.i64()), in.i64(), rest.slice());
+        Envelope read = new Envelope(in.u8(), in.i32(), new Digest(in.i64(), in.i64()), in.i64(), rest.slice());
         if (read.retentionMicros < 0 || read.retentionMicros > MAX_RETENTION_MICROS) {
             throw new MalformedException("a key cannot be kept for " + read.retentionMicros + " microseconds");
         }
@@ -98,6 +103,11 @@ public record Envelope(int machine, int version, KeyHash key, long retentionMicr
 
     public boolean hasKey() {
         return retentionMicros > 0;
+    }
+
+    /** Tells a repeat from another use of the key. With a mere checksum, one command could get another's reply. */
+    public Digest commandDigest() {
+        return Digest.of(ByteBuffer.wrap(new byte[] {(byte) machine}), command.duplicate());
     }
 
     public static byte[] done(long position, byte[] reply) {

@@ -3,7 +3,7 @@ package io.hedgerow.internal.group.context;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Snapshot;
 import io.hedgerow.internal.history.Envelope;
-import io.hedgerow.internal.history.Envelope.KeyHash;
+import io.hedgerow.internal.history.Envelope.Digest;
 import io.hedgerow.internal.history.Stamp;
 import io.hedgerow.internal.shared.ClusterClock;
 import io.hedgerow.internal.wire.Decoder;
@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,27 +38,27 @@ public final class IdempotencyKeys {
     private static final long MIN_GRACE_MICROS = 2 * ClusterClock.TOLERANCE_MICROS;
     private static final long MAX_GRACE_MICROS = TimeUnit.MINUTES.toMicros(1);
 
-    /** {@code checksum} is of the command, and tells a repeat from another use of the key. */
-    private record Use(KeyHash key, long position, int checksum, long heldUntil) {
+    private record Use(Digest key, long position, Digest command, long heldUntil) {
         static Use read(Decoder in) {
-            return new Use(readKey(in), in.varint(), in.i32(), in.varint());
+            return new Use(readDigest(in), in.varint(), readDigest(in), in.varint());
         }
 
         Use timedFrom(long micros) {
-            return new Use(key, position, checksum, micros + heldUntil);
+            return new Use(key, position, command, micros + heldUntil);
         }
 
         void writeTo(Encoder out) {
-            write(key, out).varint(position).i32(checksum).varint(heldUntil);
+            write(key, out).varint(position);
+            write(command, out).varint(heldUntil);
         }
     }
 
-    private final Map<KeyHash, Use> uses = new HashMap<>();
+    private final Map<Digest, Use> uses = new HashMap<>();
     private final Queue<Use> byExpiry = new PriorityQueue<>(1, Comparator.comparingLong(Use::heldUntil));
     /** Those whose retention has yet to begin. Their times count from that beginning. */
     private final List<Use> untimed = new ArrayList<>();
     /** Oldest first. */
-    private final Map<KeyHash, byte[]> replies = new LinkedHashMap<>();
+    private final Map<Digest, byte[]> replies = new LinkedHashMap<>();
 
     private long replyBytes;
 
@@ -67,7 +66,7 @@ public final class IdempotencyKeys {
     public byte @Nullable [] answerRepeat(Envelope envelope) {
         Use use = uses.get(envelope.key());
         if (use == null) return null;
-        if (use.checksum != checksumOf(envelope)) {
+        if (!use.command.equals(envelope.commandDigest())) {
             return Envelope.rejected(
                     Reason.CONFLICT, "its idempotency key was used for another command, at position " + use.position);
         }
@@ -92,13 +91,13 @@ public final class IdempotencyKeys {
                     "the group holds " + MAX_KEYS
                             + " idempotency keys; try again later, or give keys a shorter retention");
         }
-        Use use = new Use(envelope.key(), position, checksumOf(envelope), envelope.retentionMicros() + grace);
+        Use use = new Use(envelope.key(), position, envelope.commandDigest(), envelope.retentionMicros() + grace);
         if (stamp.disputed()) hold(use, untimed);
         else hold(use.timedFrom(now), byExpiry);
         return null;
     }
 
-    public void keepReply(KeyHash key, byte[] reply) {
+    public void keepReply(Digest key, byte[] reply) {
         replies.put(key, reply);
         replyBytes += reply.length + REPLY_OVERHEAD_BYTES;
         while (replyBytes > MAX_REPLY_BYTES)
@@ -112,7 +111,7 @@ public final class IdempotencyKeys {
             untimed.clear();
         }
         while (!byExpiry.isEmpty() && byExpiry.element().heldUntil < now) {
-            KeyHash key = byExpiry.remove().key;
+            Digest key = byExpiry.remove().key;
             uses.remove(key);
             forgetReply(key);
         }
@@ -121,7 +120,7 @@ public final class IdempotencyKeys {
     Snapshot freeze() {
         List<Use> frozen = List.copyOf(byExpiry);
         List<Use> waiting = List.copyOf(untimed);
-        List<Map.Entry<KeyHash, byte[]>> answered = replies.entrySet().stream()
+        List<Map.Entry<Digest, byte[]>> answered = replies.entrySet().stream()
                 .map(entry -> Map.entry(entry.getKey(), entry.getValue()))
                 .toList();
         return stream -> {
@@ -142,7 +141,7 @@ public final class IdempotencyKeys {
     void restore(Decoder in) {
         for (int left = in.length(); left > 0; left--) hold(Use.read(in), byExpiry);
         for (int left = in.length(); left > 0; left--) hold(Use.read(in), untimed);
-        for (int left = in.length(); left > 0; left--) keepReply(readKey(in), in.bytes());
+        for (int left = in.length(); left > 0; left--) keepReply(readDigest(in), in.bytes());
     }
 
     private void hold(Use use, Collection<Use> among) {
@@ -150,23 +149,16 @@ public final class IdempotencyKeys {
         among.add(use);
     }
 
-    private void forgetReply(KeyHash key) {
+    private void forgetReply(Digest key) {
         byte[] reply = replies.remove(key);
         if (reply != null) replyBytes -= reply.length + REPLY_OVERHEAD_BYTES;
     }
 
-    private static int checksumOf(Envelope envelope) {
-        CRC32C crc = new CRC32C();
-        crc.update(envelope.machine());
-        crc.update(envelope.command().duplicate());
-        return (int) crc.getValue();
+    private static Encoder write(Digest digest, Encoder out) {
+        return out.i64(digest.high()).i64(digest.low());
     }
 
-    private static Encoder write(KeyHash key, Encoder out) {
-        return out.i64(key.high()).i64(key.low());
-    }
-
-    private static KeyHash readKey(Decoder in) {
-        return new KeyHash(in.i64(), in.i64());
+    private static Digest readDigest(Decoder in) {
+        return new Digest(in.i64(), in.i64());
     }
 }

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 
 class IdempotencyKeysTest {
@@ -46,8 +47,35 @@ class IdempotencyKeysTest {
                 .hasMessageContaining("position 1,");
     }
 
+    @Test
+    void anotherCommandIsRefusedEvenIfItsCrcIsTheSame() throws Throwable {
+        Envelope first = envelope(1, withCrc((byte) 1));
+        keys.admit(first, 7, at(1), 1);
+        keys.keepReply(first.key(), new byte[0]);
+
+        assertThat(outcome(keys.answerRepeat(envelope(1, withCrc((byte) 1)))).position())
+                .isEqualTo(7);
+        assertThatThrownBy(() -> outcome(keys.answerRepeat(envelope(1, withCrc((byte) 2)))))
+                .isInstanceOf(RejectedException.class)
+                .hasMessageContaining("another command");
+    }
+
+    /** Bytes of one length that end with their own CRC32C all have the same one. */
+    private static ByteBuffer withCrc(byte content) {
+        CRC32C crc = new CRC32C();
+        crc.update(content);
+        return ByteBuffer.allocate(1 + Integer.BYTES)
+                .put(content)
+                .putInt(Integer.reverseBytes((int) crc.getValue()))
+                .flip();
+    }
+
     private static Envelope envelope(long key) {
-        return new Envelope(0, 1, new Envelope.KeyHash(0, key), RETENTION, ByteBuffer.allocate(0));
+        return envelope(key, ByteBuffer.allocate(0));
+    }
+
+    private static Envelope envelope(long key, ByteBuffer command) {
+        return new Envelope(0, 1, new Envelope.Digest(0, key), RETENTION, command);
     }
 
     private static Result outcome(byte[] reply) throws Throwable {
