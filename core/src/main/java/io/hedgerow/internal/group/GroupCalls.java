@@ -14,6 +14,7 @@ import io.hedgerow.internal.group.skip.SkipPoll;
 import io.hedgerow.internal.group.transfer.Snapshots;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Control;
+import io.hedgerow.internal.history.Lease;
 import io.hedgerow.internal.settings.Limits;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Calls.Call;
@@ -124,11 +125,13 @@ final class GroupCalls {
     CompletableFuture<Void> handOver(String member) {
         return change(
                 "making " + member + " master",
-                call -> favour(
-                        call,
-                        member,
-                        target -> call.when(
-                                () -> running().history.lease().holder() == target, () -> call.succeed(null))));
+                call -> favour(call, member, target -> call.when(() -> isMaster(target), () -> call.succeed(null))));
+    }
+
+    private boolean isMaster(long member) {
+        Replica replica = running();
+        Lease lease = replica.history.lease();
+        return lease.holder() == member && !replica.progress.masterHasRestarted(lease);
     }
 
     CompletableFuture<Void> pollBeforeSkip(long position) {

@@ -14,6 +14,7 @@ import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.sim.SimulatedCluster;
 import io.hedgerow.sim.SimulatedMember;
 import io.hedgerow.sim.hardware.Disk;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A directory that goes back in time has forgotten votes. One that only moves has not, and must not get stuck. */
@@ -228,6 +229,47 @@ class CopiedDirectoryTest {
         Master original = script.group("b").master();
         assertThat(script.cluster.tryRunUntil(() -> original.isMine() && copy.isMine(), ofSeconds(10)))
                 .isFalse();
+    }
+
+    @OnEveryProtocol
+    void aCloneThatPassesForARestartWaitsOutItsOriginalsLease(Protocol protocol) {
+        Script script = new Script(Script.ledger(protocol).withMaster(ofSeconds(20)), builder -> {});
+        SimulatedMember clone = replaceMasterByCloneOfItsVolume(script);
+        Master original = script.group("b").master();
+        Master copy = clone.group(Script.GROUP).master();
+
+        script.cluster.runUntil(copy::isMine);
+        assertThat(original.isMine()).isFalse();
+        assertThat(script.count("b2", "repair.behind") + script.count("b2", "repair.copied"))
+                .isZero();
+    }
+
+    @OnEveryProtocol
+    void norDoesItsProgressReleaseAWriteThatItsOriginalsLeaseReadsWouldMiss(Protocol protocol) {
+        for (String writer : List.of("a", "b2")) {
+            Script script = new Script(Script.ledger(protocol).withLeaseReads(ofSeconds(8)), builder -> {});
+            replaceMasterByCloneOfItsVolume(script);
+            Master original = script.group("b").master();
+
+            script.write(writer);
+            assertThat(original.isMine()).isFalse();
+        }
+    }
+
+    /** The copy is current and keeps its files' identity, so nothing raises a doubt. The original goes on, cut off. */
+    private static SimulatedMember replaceMasterByCloneOfItsVolume(Script script) {
+        SimulatedMember original = script.member("b");
+        script.await(script.group("a").master().handOver("b"));
+        script.cluster.runUntil(script.group("b").master()::isMine);
+        script.runFor(ofMillis(200));
+        script.cluster.isolate("b").runFor(ofSeconds(2));
+        Disk.Copy volume = original.disk().copy();
+        SimulatedMember clone = script.cluster.cloneOf(original, volume, "b2");
+        clone.disk().rollBack(volume);
+        script.cluster.cut("b", "b2");
+        clone.start().group(Script.GROUP);
+        assertThat(script.group("b").master().isMine()).isTrue();
+        return clone;
     }
 
     private static SimulatedMember startCloneOfB(Script script) {

@@ -141,6 +141,29 @@ class MastersTest {
     }
 
     @Test
+    void aHandOverToAMasterThatHasRestartedEndsWhenItHasANewLease() {
+        for (String caller : List.of("a", "b")) {
+            start(Script.ledger(Protocol.QUEPAXA).withMaster(ofSeconds(4)));
+            long token = masters.get("a").current().orElseThrow().token();
+            script.member("a").crash().start();
+            script.write("a");
+
+            Master asked = script.group(caller).master();
+            script.await(asked.handOver("a"));
+            assertThat(asked.current().orElseThrow().token()).isGreaterThan(token);
+        }
+    }
+
+    @Test
+    void aSoleVoterIsMasterAgainAsSoonAsItHasRestarted() {
+        script = new Script(Script.ledger(Protocol.QUEPAXA).withMaster(ofSeconds(30)), builder -> builder.members(1));
+        script.cluster.runUntil(script.group("a").master()::isMine);
+        script.member("a").crash().start();
+        assertThat(script.cluster.tryRunUntil(script.group("a").master()::isMine, ofSeconds(1)))
+                .isTrue();
+    }
+
+    @Test
     void aRemovedMasterKeepsItsNameUntilItIsSucceeded() {
         start(Script.ledger(Protocol.QUEPAXA).withMaster(ofSeconds(30)));
         Set<String> names = new TreeSet<>();

@@ -6,7 +6,10 @@ import java.util.List;
 public enum Message {
     /** An epoch, and a message of its protocol. */
     CORE,
-    /** Whether an answer is wanted, whether the sender's core has just started, and who leads. */
+    /**
+     * Whether an answer is wanted, whether the sender's core has just started, and who leads. The sender's
+     * incarnation follows, which release 1.0.0 neither writes nor reads.
+     */
     PROGRESS,
     /** A batch to propose for a member that has no vote. */
     FORWARD,

@@ -5,11 +5,14 @@ import io.hedgerow.internal.consensus.Core;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.history.Definition;
 import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.history.Lease;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.wire.Decoder;
+import io.hedgerow.internal.wire.Levels;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,10 +27,15 @@ public final class Progress {
     private static final long LAST_REMINDER_NANOS = TimeUnit.SECONDS.toNanos(3);
     private static final long CONFIRMATION_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long UNKNOWN = -1;
+    private static final long UNSTATED = 0;
 
     private static final class Other {
         long prefix = UNKNOWN;
         boolean differs;
+        /** These two are from one message, since a clone and its original may take turns under one name. */
+        long incarnation = UNSTATED;
+
+        long prefixOfIncarnation = UNKNOWN;
     }
 
     private final ReplicaLoop loop;
@@ -67,12 +75,18 @@ public final class Progress {
         return !other.differs;
     }
 
-    /** Reads a {@link Message#PROGRESS}, and returns what acts on it. */
+    /** Reads a {@link Message#PROGRESS}, and returns what acts on it once its front has been {@link #heard}. */
     public Runnable decode(long from, Decoder in) {
         boolean wantsAnswer = in.bool();
         boolean coreStarted = in.bool();
         long leader = in.i64();
-        return () -> onMessage(from, wantsAnswer, coreStarted, leader);
+        long incarnation = in.remaining() == 0 ? UNSTATED : in.varint();
+        return () -> {
+            Other other = Objects.requireNonNull(others.get(from));
+            other.incarnation = incarnation;
+            other.prefixOfIncarnation = other.prefix;
+            onMessage(from, wantsAnswer, coreStarted, leader);
+        };
     }
 
     private void onMessage(long from, boolean wantsAnswer, boolean coreStarted, long leader) {
@@ -156,6 +170,26 @@ public final class Progress {
         return other == null || other.differs ? UNKNOWN : other.prefix;
     }
 
+    /**
+     * The same for the very incarnation that holds the master's lease. Another may be a clone, whose progress says nothing
+     * of what its original still reads. Release 1.0.0 names no incarnation, so there the member has to do.
+     */
+    public long prefixOfMaster(Lease lease) {
+        long member = lease.holder();
+        if (member == role.self()) return role.holds(lease) ? history.prefix() : UNKNOWN;
+        Other other = others.get(member);
+        if (other == null || other.differs) return UNKNOWN;
+        if (other.incarnation == lease.incarnation()) return other.prefixOfIncarnation;
+        return peers.levelOf(member) < Levels.SECOND ? other.prefix : UNKNOWN;
+    }
+
+    /** Whether the lease's holder is known to run as another incarnation than the one that won it. */
+    public boolean masterHasRestarted(Lease lease) {
+        if (lease.holder() == role.self()) return !role.holds(lease);
+        Other other = others.get(lease.holder());
+        return other != null && other.incarnation != UNSTATED && other.incarnation != lease.incarnation();
+    }
+
     /** How many slots the member was behind this one when last heard, or 0 if it may only be news that is late. */
     public long lagOf(long member) {
         long theirs = prefixOf(member);
@@ -173,8 +207,7 @@ public final class Progress {
 
     /** Tells everybody at once if their results wait for this master. */
     private void announce() {
-        if (leaseReads && role.canVote() && history.lease().holder() == role.self())
-            peers.reachable().forEach(this::tell);
+        if (leaseReads && role.holds(history.lease())) peers.reachable().forEach(this::tell);
     }
 
     /** A host hears of the directory from one voter, so the others always seem behind to it. */
@@ -192,7 +225,7 @@ public final class Progress {
         outbox.send(
                 member,
                 Message.PROGRESS,
-                out -> out.bool(wantsAnswer).bool(coreStarted).i64(leader));
+                out -> out.bool(wantsAnswer).bool(coreStarted).i64(leader).varint(role.incarnation()));
     }
 
     /** Which side is wrong cannot be seen from here, so the side that is left without a majority stops. */

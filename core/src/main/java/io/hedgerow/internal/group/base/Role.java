@@ -6,6 +6,7 @@ import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Grant;
 import io.hedgerow.internal.history.History;
+import io.hedgerow.internal.history.Lease;
 import io.hedgerow.internal.shared.Peers;
 import io.hedgerow.internal.shared.Trust;
 import java.util.List;
@@ -41,6 +42,11 @@ public final class Role {
     /** Tells this replica from every earlier one of the group on this member, across restarts. It only grows. */
     public long incarnation() {
         return incarnation;
+    }
+
+    /** Whether this very incarnation won the lease. */
+    public boolean holds(Lease lease) {
+        return lease.holder() == self() && lease.incarnation() == incarnation;
     }
 
     /** Notes the version of the plan that gave this member its replica. */

@@ -1,7 +1,6 @@
 package io.hedgerow.internal.group.base;
 
 import io.hedgerow.internal.history.History;
-import io.hedgerow.internal.history.Lease;
 import io.hedgerow.internal.shared.Trust;
 import io.hedgerow.internal.storage.GroupLog;
 
@@ -48,18 +47,8 @@ public final class VotingRight {
         clearedDoubt = doubt;
     }
 
-    /**
-     * Whether the master's lease is in the name of another run of this member that may still be alive. That is any other
-     * run if this one may be a clone, and otherwise a later one, since that cannot lie in this one's past.
-     */
-    public boolean twinMayHoldLease() {
-        Lease lease = history.lease();
-        if (lease.holder() != role.self()) return false;
-        return isDoubted() ? lease.incarnation() != role.incarnation() : lease.incarnation() > role.incarnation();
-    }
-
-    /** Whether a member may be a clone whose original holds the lease. Its progress then says nothing of the master's. */
-    public boolean mayBeCloneOfMaster(long holder) {
-        return holder == role.self() ? twinMayHoldLease() : trust.doubts(holder);
+    /** Whether another member says that it is doubted. */
+    public boolean doubts(long member) {
+        return trust.doubts(member);
     }
 }

@@ -22,6 +22,9 @@ import java.util.function.LongPredicate;
  * This member's part in the master lease. A bidder counts its lease from before it proposed, less a margin; everybody
  * else counts it in full from when they learned of it. So the holder's ends first, and only clock rates matter.
  *
+ * <p>A lease belongs to one incarnation of a member. A later one waits it out like anybody else, because a clone of a
+ * whole volume looks just like a restart, while its original may be cut off and still act as master.
+ *
  * <p>With lease reads the master answers from its own prefix. Nobody else may then reveal a slot that the master has
  * not reached, so their results are held until it has, or until a decision ends its tenure.
  *
@@ -98,7 +101,7 @@ public final class Mastership {
             lease = current;
             learnedAt = now;
         }
-        if (!isHolder() || isSuspended() || loop.isDue(mineUntil, now)) mineUntil = 0;
+        if (!role.holds(lease) || isSuspended() || loop.isDue(mineUntil, now)) mineUntil = 0;
         if (!proposing && replay.isDone()) act(now);
         handle.publish(lease.holder() == Host.NOBODY ? null : tenure(), mineUntil);
         results.release(this::mayReveal);
@@ -114,9 +117,7 @@ public final class Mastership {
     }
 
     private boolean mayReveal(long slot) {
-        return lease.holder() == Host.NOBODY
-                || slot <= lease.confirmed()
-                || (slot <= progress.prefixOf(lease.holder()) && !right.mayBeCloneOfMaster(lease.holder()));
+        return lease.holder() == Host.NOBODY || slot <= lease.confirmed() || slot <= progress.prefixOfMaster(lease);
     }
 
     private Master.Tenure tenure() {
@@ -129,31 +130,30 @@ public final class Mastership {
 
     /**
      * A master acts on its state, so a replica whose state is not borne out must not be one. Nor must one that may have a
-     * twin, which would take the lease for its own from before a restart, and so for void.
+     * twin, since either of the two may be told to stop.
      */
     private boolean isSuspended() {
         return isSuspect.test(role.self()) || right.isDoubted() || isSuperseded.getAsBoolean();
     }
 
-    private boolean isHolder() {
-        return lease.holder() == role.self() && lease.incarnation() == role.incarnation();
+    /** A sole voter gains nothing by waiting for its earlier self: if that is alive, it decides alone too. */
+    private boolean isVacant(List<Long> voters) {
+        return lease.holder() == Host.NOBODY || voters.equals(List.of(lease.holder()));
     }
 
     private void act(long now) {
         List<Long> voters = history.configuration().voters().members();
         long preferred = role.preferredMember();
-        if (isHolder()) {
+        if (role.holds(lease)) {
             boolean successorReady = preferred != role.self()
                     && !isSuspect.test(preferred)
-                    && !right.mayBeCloneOfMaster(preferred)
+                    && !right.doubts(preferred)
                     && previousVersion >= lease.token()
                     && progress.prefixOf(preferred) >= previousVersion;
             if (successorReady || isSuspended() || !voters.contains(role.self())) resign();
             else if (loop.isDue(lastBidAt + leaseNanos / RENEWALS_PER_LEASE, now)) bid(now);
         } else if (voters.contains(role.self()) && !isSuspended()) {
-            // A lease in this member's name from before a restart is void: nobody is left to act on it.
-            boolean vacant =
-                    lease.holder() == Host.NOBODY || (lease.holder() == role.self() && !right.twinMayHoldLease());
+            boolean vacant = isVacant(voters);
             int rank = Math.floorMod(voters.indexOf(role.self()) - voters.indexOf(preferred), voters.size());
             long stagger = rank * (leaseNanos / STAGGER_DIVISOR + 2 * role.longestRoundTrip());
             if (loop.isDue(learnedAt + (vacant ? 0 : leaseNanos) + stagger, now)) bid(now);

@@ -93,7 +93,7 @@ public final class Readmission {
             loop.count("repair.doubt_dropped");
             loop.wake();
         } else if (!proposing && !current.voters().isJoint() && progress.furthest() >= 0) {
-            if (right.twinMayHoldLease() || role.wouldSealStopGroup(trust)) return;
+            if (role.wouldSealStopGroup(trust)) return;
             // If this is a clone, its original must stop voting before the new epoch, and does on seeing a later batch.
             if (!right.isDoubted() || submitter.claimOrigin(now)) askForNewEpoch(current);
         }

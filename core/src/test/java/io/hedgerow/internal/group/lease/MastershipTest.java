@@ -16,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MastershipTest {
     private final Bench bench = new Bench();
@@ -77,8 +79,10 @@ class MastershipTest {
         bench.turn();
         assertThat(revealed).isEmpty();
 
-        bench.progress.heard(2, 2, bench.history.checksum());
-        bench.turn();
+        hearProgressOfMemberTwo(2);
+        assertThat(revealed).as("from another incarnation").isEmpty();
+
+        hearProgressOfMemberTwo(1);
         assertThat(revealed).containsExactly(2L);
     }
 
@@ -112,9 +116,10 @@ class MastershipTest {
         assertThat(master.isMine()).isFalse();
     }
 
-    @Test
-    void aLeaseOfALaterRunOfThisMemberIsWaitedOut() {
-        bench.decide(new Batch(new BatchId(Bench.SELF, Bench.INCARNATION + 1, -1), new Control.Bid(0, 0).encode()));
+    @ParameterizedTest
+    @ValueSource(longs = {Bench.INCARNATION - 1, Bench.INCARNATION + 1})
+    void aLeaseOfAnotherRunOfThisMemberIsWaitedOut(long incarnation) {
+        bench.decide(new Batch(new BatchId(Bench.SELF, incarnation, -1), new Control.Bid(0, 0).encode()));
         bench.drive(mastership::step);
         bench.clock.pass(ofMillis(9_999));
         assertThat(bench.proposed).isEmpty();
@@ -144,6 +149,14 @@ class MastershipTest {
     private void letMemberTwoWin() {
         bench.decide(new Batch(new BatchId(2, 1, -1), new Control.Bid(0, 0).encode()));
         bench.drive(mastership::step);
+    }
+
+    private void hearProgressOfMemberTwo(long incarnation) {
+        Runnable action = bench.progress.decode(
+                2, Bench.fields(out -> out.bool(false).bool(false).i64(2).varint(incarnation)));
+        bench.progress.heard(2, bench.history.prefix(), bench.history.checksum());
+        action.run();
+        bench.turn();
     }
 
     private void decideOwn() {
