@@ -63,9 +63,24 @@ public interface Group {
      * listener that is too slow, or begins too far back, has its subscription {@linkplain Subscription#ended ended}. It
      * never misses an event and goes on.
      *
-     * @param fromPosition to follow a state, one more than the position of the query that read it
+     * @param fromPosition to follow a state, one more than the position of the query that read it. One beyond the group's
+     *     next ends the subscription. To go on after a restart, save a {@linkplain #resume bookmark} and not a position.
      */
     Subscription subscribe(long fromPosition, Consumer<Published<byte[]>> listener);
+
+    /**
+     * Subscribes from a saved place, on any member or client. The subscription ends with {@code NOT_FOUND} if that place is
+     * in another history: if the cluster has since been restored from a backup, or the group deleted and created again.
+     *
+     * @throws IllegalArgumentException if the text is not a bookmark
+     */
+    Subscription resume(String bookmark, Consumer<Published<byte[]>> listener);
+
+    /** A short text to save, with which to {@link #resume} just after an event that this handle gave. */
+    String bookmarkAfter(Published<?> event);
+
+    /** The same for the place after a state, given the position of the query on this handle that read it. */
+    String bookmarkAfter(long position);
 
     /** The {@linkplain StateMachine#version version} of this handle's machine that the group has agreed on. */
     CompletableFuture<Integer> version();

@@ -16,7 +16,7 @@ public final class RejectedException extends HedgerowException {
         TIMED_OUT,
         /** The node is closed, or this replica has halted or been deleted. */
         STOPPED,
-        /** No group or member has that name. */
+        /** No group or member has that name, or a subscriber's next events are gone. */
         NOT_FOUND,
         /** The request contradicts the present state of the cluster. */
         CONFLICT,

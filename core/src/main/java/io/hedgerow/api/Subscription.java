@@ -7,7 +7,8 @@ public interface Subscription extends AutoCloseable {
     /**
      * Completes when the listener will get no more events: normally after {@link #close}, and otherwise with the cause.
      * That is what the listener threw, or a {@link RejectedException}: {@code NOT_FOUND} if the next events are no longer
-     * kept, and {@code STOPPED} if the node, the client or the replica has stopped.
+     * kept or the subscriber's place is in another history, and {@code STOPPED} if the node, the client or the
+     * replica has stopped.
      */
     CompletableFuture<Void> ended();
 

@@ -68,11 +68,30 @@ public final class TypedGroup<S> {
      * know ends the subscription, since it might be one of those that are wanted.
      */
     public <E> Subscription subscribe(long fromPosition, Class<E> type, Consumer<Published<E>> listener) {
-        return group.subscribe(fromPosition, published -> {
+        return group.subscribe(fromPosition, only(type, listener));
+    }
+
+    /** As {@link Group#resume}, for the events of one type. */
+    public <E> Subscription resume(String bookmark, Class<E> type, Consumer<Published<E>> listener) {
+        return group.resume(bookmark, only(type, listener));
+    }
+
+    /** As {@link Group#bookmarkAfter(Published)}. */
+    public String bookmarkAfter(Published<?> event) {
+        return group.bookmarkAfter(event);
+    }
+
+    /** As {@link Group#bookmarkAfter(long)}. */
+    public String bookmarkAfter(long position) {
+        return group.bookmarkAfter(position);
+    }
+
+    private <E> Consumer<Published<byte[]>> only(Class<E> type, Consumer<Published<E>> listener) {
+        return published -> {
             Kinds.Kind kind = messages.kinds().named(Messages.nameIn(published.event()));
             if (kind == null ? type.isRecord() : !type.isAssignableFrom(kind.type())) return;
             listener.accept(new Published<>(published.position(), published.index(), type.cast(decode(published))));
-        });
+        };
     }
 
     private CompletableFuture<Result> send(Command<S, ?> command, SubmitOptions options) {

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -59,16 +60,39 @@ final class DeferredGroup implements Group {
 
     @Override
     public Subscription subscribe(long fromPosition, Consumer<Published<byte[]>> listener) {
-        Group open = opening.group();
-        if (open != null) return open.subscribe(fromPosition, listener);
         if (fromPosition < 0) throw new IllegalArgumentException("a position cannot be " + fromPosition);
+        return onceOpen(group -> group.subscribe(fromPosition, listener));
+    }
+
+    @Override
+    public Subscription resume(String bookmark, Consumer<Published<byte[]>> listener) {
+        return onceOpen(group -> group.resume(bookmark, listener));
+    }
+
+    @Override
+    public String bookmarkAfter(Published<?> event) {
+        return opening.requireOpen().bookmarkAfter(event);
+    }
+
+    @Override
+    public String bookmarkAfter(long position) {
+        return opening.requireOpen().bookmarkAfter(position);
+    }
+
+    private Subscription onceOpen(Function<Group, Subscription> subscribe) {
+        Group open = opening.group();
+        if (open != null) return subscribe.apply(open);
         CompletableFuture<Void> ended = opening.newFuture();
         opening.whenSettled((group, failure) -> {
             if (failure != null) ended.completeExceptionally(failure);
             if (ended.isDone()) return;
-            Subscription real = group.subscribe(fromPosition, listener);
-            Opening.relay(real.ended(), ended);
-            ended.thenRun(real::close);
+            try {
+                Subscription real = subscribe.apply(group);
+                Opening.relay(real.ended(), ended);
+                ended.thenRun(real::close);
+            } catch (RuntimeException e) {
+                ended.completeExceptionally(e);
+            }
         });
         return new Subscription() {
             @Override

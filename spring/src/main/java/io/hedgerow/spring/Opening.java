@@ -51,6 +51,12 @@ final class Opening {
         return group;
     }
 
+    /** The group, for what need not keep its order with the calls that wait. */
+    Group requireOpen() {
+        if (!opened.isDone()) throw new IllegalStateException(notOpen("it has given out no position"));
+        return opened.join();
+    }
+
     /** Calls back when the group is open or never will be, however long that takes. */
     void whenSettled(BiConsumer<Group, @Nullable Throwable> callback) {
         opened.whenComplete((open, failure) -> callback.accept(open, failure == null ? null : unwrap(failure)));

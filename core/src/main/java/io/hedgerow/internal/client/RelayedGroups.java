@@ -31,6 +31,7 @@ public final class RelayedGroups {
 
     private final String self;
     private final Whereabouts whereabouts;
+    private final LongSupplier clusterId;
     private final Environment environment;
     private final CallTracker tracker;
     private final DirectLines lines;
@@ -49,6 +50,7 @@ public final class RelayedGroups {
             Limits limits) {
         this.self = self;
         this.whereabouts = whereabouts;
+        this.clusterId = clusterId;
         this.environment = environment;
         // Apart from the budget of this member's replicas: calls that had spent that could never be served here.
         CallTracker.Allowance allowance = new CallTracker.Allowance(
@@ -114,7 +116,7 @@ public final class RelayedGroups {
         Caller caller = new Caller(tracker, route(info, true));
         RemoteMaster asked = new RemoteMaster(info, caller, () -> !whereabouts.serves(info.id()));
         PlacedMaster master = new PlacedMaster(info.id(), whereabouts, asked, tracker);
-        return new Opened(new RemoteGroup(info, caller, master::followed), master);
+        return new Opened(new RemoteGroup(clusterId.getAsLong(), info, caller, master::followed), master);
     }
 
     private MemberRoute route(GroupInfo info, boolean waitsForOwnReplica) {

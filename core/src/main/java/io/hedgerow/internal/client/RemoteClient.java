@@ -174,7 +174,7 @@ public final class RemoteClient implements Client {
         boolean placed = !info.replicas().members().isEmpty();
         Caller toGroup = placed ? new Caller(tracker, new ClientRoute(info, main, lines, tracker)) : caller;
         RemoteMaster master = new RemoteMaster(info, toGroup, () -> true);
-        return new Opened(new RemoteGroup(info, toGroup, master::followed), master);
+        return new Opened(new RemoteGroup(main.greeting().clusterId(), info, toGroup, master::followed), master);
     }
 
     private static Consumer<Encoder> strings(String... fields) {

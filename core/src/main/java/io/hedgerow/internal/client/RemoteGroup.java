@@ -19,6 +19,7 @@ import io.hedgerow.internal.client.protocol.StatusCodec;
 import io.hedgerow.internal.consensus.ProtocolNumbers;
 import io.hedgerow.internal.future.Futures;
 import io.hedgerow.internal.group.ServedGroup;
+import io.hedgerow.internal.group.events.Bookmark;
 import io.hedgerow.internal.group.events.EventCursor;
 import io.hedgerow.internal.group.events.EventPage;
 import io.hedgerow.internal.group.events.Subscriber;
@@ -38,17 +39,20 @@ import java.util.function.Supplier;
 
 /** A handle on one state machine of a group, whose calls travel: a remote client's, or a member's on a placed group. */
 final class RemoteGroup implements ServedGroup {
+    private final long clusterId;
     private final GroupInfo info;
     private final Caller caller;
     private final Session session;
     private final Supplier<Master> master;
     private final int machine;
 
-    RemoteGroup(GroupInfo info, Caller caller, Supplier<Master> master) {
-        this(info, caller, new Session(info, caller), master, 0);
+    RemoteGroup(long clusterId, GroupInfo info, Caller caller, Supplier<Master> master) {
+        this(clusterId, info, caller, new Session(info, caller), master, 0);
     }
 
-    private RemoteGroup(GroupInfo info, Caller caller, Session session, Supplier<Master> master, int machine) {
+    private RemoteGroup(
+            long clusterId, GroupInfo info, Caller caller, Session session, Supplier<Master> master, int machine) {
+        this.clusterId = clusterId;
         this.info = info;
         this.caller = caller;
         this.session = session;
@@ -59,6 +63,11 @@ final class RemoteGroup implements ServedGroup {
     @Override
     public long id() {
         return info.id();
+    }
+
+    @Override
+    public long clusterId() {
+        return clusterId;
     }
 
     @Override
@@ -101,10 +110,18 @@ final class RemoteGroup implements ServedGroup {
 
     @Override
     public Subscription subscribe(long fromPosition, Consumer<Published<byte[]>> listener) {
+        return subscriber(listener).start(fromPosition);
+    }
+
+    @Override
+    public Subscription resume(String bookmark, Consumer<Published<byte[]>> listener) {
+        return subscriber(listener).resume(Bookmark.parse(bookmark), clusterId(), id());
+    }
+
+    private Subscriber subscriber(Consumer<Published<byte[]>> listener) {
         CallTracker tracker = caller.tracker();
         return new Subscriber(
-                        name(), from -> readEvents(from, Long.MAX_VALUE), listener, tracker.loop(), tracker.callbacks())
-                .start(fromPosition);
+                this, from -> readEvents(from, Long.MAX_VALUE), listener, tracker.loop(), tracker.callbacks());
     }
 
     /** A subscription outlasts an outage, so a call that has timed out counts as an empty page. */
@@ -165,7 +182,7 @@ final class RemoteGroup implements ServedGroup {
             throw new IllegalArgumentException(
                     "group '" + name() + "' has no machine '" + name + "', only " + machines);
         }
-        return new RemoteGroup(info, caller, session, master, machines.indexOf(name));
+        return new RemoteGroup(clusterId, info, caller, session, master, machines.indexOf(name));
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.hedgerow.api.SubmitOptions;
 import io.hedgerow.api.Subscription;
 import io.hedgerow.internal.env.Environment;
 import io.hedgerow.internal.future.Futures;
+import io.hedgerow.internal.group.events.Bookmark;
 import io.hedgerow.internal.group.events.EventCursor;
 import io.hedgerow.internal.group.events.EventPage;
 import io.hedgerow.internal.group.events.EventReads;
@@ -98,14 +99,22 @@ public final class GroupHandle implements ServedGroup {
 
     @Override
     public Subscription subscribe(long fromPosition, Consumer<Published<byte[]>> listener) {
+        return subscriber(listener).start(fromPosition);
+    }
+
+    @Override
+    public Subscription resume(String bookmark, Consumer<Published<byte[]>> listener) {
+        return subscriber(listener).resume(Bookmark.parse(bookmark), clusterId(), id());
+    }
+
+    private Subscriber subscriber(Consumer<Published<byte[]>> listener) {
         Environment environment = group.services.environment();
         return new Subscriber(
-                        name(),
-                        from -> readEvents(from, EventReads.FOR_EVER),
-                        listener,
-                        environment.loop(),
-                        environment.callbacks())
-                .start(fromPosition);
+                this,
+                from -> readEvents(from, EventReads.FOR_EVER),
+                listener,
+                environment.loop(),
+                environment.callbacks());
     }
 
     @Override
@@ -127,6 +136,11 @@ public final class GroupHandle implements ServedGroup {
     @Override
     public long id() {
         return group.definition().id();
+    }
+
+    @Override
+    public long clusterId() {
+        return group.services.peers().clusterId();
     }
 
     @Override

@@ -3,7 +3,9 @@ package io.hedgerow.internal.group;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
 import io.hedgerow.api.Master;
+import io.hedgerow.api.Published;
 import io.hedgerow.api.Result;
+import io.hedgerow.internal.group.events.Bookmark;
 import io.hedgerow.internal.group.events.EventCursor;
 import io.hedgerow.internal.group.events.EventPage;
 import io.hedgerow.internal.history.SessionEntry;
@@ -13,6 +15,8 @@ import java.util.concurrent.CompletableFuture;
 /** What a member needs of a group to serve a remote client, besides the calls that any user has. */
 public interface ServedGroup extends Group {
     long id();
+
+    long clusterId();
 
     GroupOptions options();
 
@@ -27,4 +31,15 @@ public interface ServedGroup extends Group {
 
     @Override
     ServedGroup machine(String name);
+
+    @Override
+    default String bookmarkAfter(long position) {
+        return Bookmark.after(clusterId(), id(), position).text();
+    }
+
+    @Override
+    default String bookmarkAfter(Published<?> event) {
+        return Bookmark.after(clusterId(), id(), event.position(), event.index())
+                .text();
+    }
 }

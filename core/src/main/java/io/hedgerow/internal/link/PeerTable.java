@@ -156,6 +156,11 @@ public final class PeerTable implements Peers {
     }
 
     @Override
+    public long clusterId() {
+        return identity.current().roster().clusterId();
+    }
+
+    @Override
     public long restoredAt() {
         return identity.current().roster().restoredAt();
     }

@@ -119,6 +119,11 @@ final class RemotePeers implements Peers {
     }
 
     @Override
+    public long clusterId() {
+        return table.clusterId();
+    }
+
+    @Override
     public long restoredAt() {
         return table.restoredAt();
     }

@@ -37,6 +37,9 @@ public interface Peers {
      */
     int agreedLevel();
 
+    /** For any thread. */
+    long clusterId();
+
     /** When this cluster was restored from a backup, in microseconds since 1970, or 0. All its members agree on it. */
     long restoredAt();
 

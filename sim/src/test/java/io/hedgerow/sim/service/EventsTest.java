@@ -4,12 +4,17 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Node;
 import io.hedgerow.api.Published;
 import io.hedgerow.api.RejectedException.Reason;
 import io.hedgerow.api.Subscription;
 import io.hedgerow.sim.SimulatedMember;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -129,6 +134,73 @@ class EventsTest {
         Subscription subscription = stage.group("b").subscribe(1, this::hear);
         stage.member("b").stop();
         stage.assertRejected(subscription.ended(), Reason.STOPPED, "closed");
+    }
+
+    @Test
+    void aBookmarkResumesJustAfterItsEventOrStateOnAnyMemberOrClient() {
+        Stage stage = new Stage().start();
+        stage.order("a", "say one; say two");
+        stage.order("a", "say three");
+        Group remote = stage.remote("a");
+        List<String> bookmarks = new ArrayList<>();
+        remote.subscribe(1, event -> bookmarks.add(remote.bookmarkAfter(event)));
+        stage.cluster.runUntil(() -> bookmarks.size() == 3);
+        stage.cluster.members().forEach(member -> member.crash().start());
+
+        stage.group("b").resume(bookmarks.get(0), this::hear);
+        stage.cluster.runFor(ofSeconds(5));
+        remote.resume(stage.group("c").bookmarkAfter(1), this::hear);
+        stage.cluster.runFor(ofSeconds(5));
+        assertThat(heard).containsExactly("1.1 two", "2.0 three", "2.0 three");
+    }
+
+    @Test
+    void aPlaceFromBeforeARestoreIsRefused() throws IOException {
+        Stage old = new Stage().start();
+        old.order("a", "say kept");
+        ByteArrayOutputStream backup = new ByteArrayOutputStream();
+        old.member("a").node().backup(backup, Consistency.LINEARIZABLE);
+        old.order("a", "say lost");
+        String bookmark = old.group("a").bookmarkAfter(2);
+
+        Stage restored = new Stage();
+        for (SimulatedMember member : restored.cluster.members())
+            member.restore(new ByteArrayInputStream(backup.toByteArray()));
+        List<Group> handles = List.of(restored.start().group("b"), restored.remote("a"));
+        for (Group group : handles)
+            restored.assertRejected(group.subscribe(3, this::hear).ended(), Reason.NOT_FOUND, "only reached position 1");
+
+        restored.order("a", "say other");
+        restored.order("a", "say later");
+        for (Group group : handles)
+            restored.assertRejected(group.resume(bookmark, this::hear).ended(), Reason.NOT_FOUND, "another cluster");
+        assertThat(heard).isEmpty();
+    }
+
+    @Test
+    void soIsABookmarkOfADeletedGroupWithTheSameName() {
+        Stage stage = new Stage().start();
+        Node node = stage.member("a").node();
+        String bookmark = stage.await(node.createGroup("twice", Stage.GROUP)).bookmarkAfter(0);
+        stage.await(node.deleteGroup("twice"));
+        Group again = stage.await(node.createGroup("twice", Stage.GROUP));
+        stage.assertRejected(again.resume(bookmark, this::hear).ended(), Reason.NOT_FOUND, "another group");
+    }
+
+    @Test
+    void aMemberThatIsBehindTakesAPositionThatOthersHaveReachedAndNoLaterOne() {
+        Stage stage = new Stage().start();
+        stage.cluster.isolate("c");
+        stage.order("a", "say one");
+        Subscription next = stage.group("c").subscribe(2, this::hear);
+        Subscription beyond = stage.group("c").subscribe(3, this::hear);
+        stage.cluster.runFor(ofSeconds(40)).heal();
+        stage.assertRejected(beyond.ended(), Reason.NOT_FOUND, "another history");
+
+        stage.order("a", "say two");
+        stage.cluster.runFor(ofSeconds(1));
+        assertThat(heard).containsExactly("2.0 two");
+        assertThat(next.ended()).isNotDone();
     }
 
     private void hear(Published<byte[]> event) {

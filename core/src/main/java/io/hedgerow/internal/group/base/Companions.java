@@ -186,6 +186,11 @@ public final class Companions implements Peers {
     }
 
     @Override
+    public long clusterId() {
+        return node.clusterId();
+    }
+
+    @Override
     public long restoredAt() {
         return node.restoredAt();
     }

@@ -1,5 +1,7 @@
 package io.hedgerow.internal.group.events;
 
+import io.hedgerow.api.Consistency;
+import io.hedgerow.api.Group;
 import io.hedgerow.api.Published;
 import io.hedgerow.api.RejectedException;
 import io.hedgerow.api.Subscription;
@@ -21,7 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class Subscriber implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Subscriber.class);
 
-    private final String group;
+    private final Group group;
     private final Function<EventCursor, CompletableFuture<EventPage>> pages;
     private final Consumer<Published<byte[]>> listener;
     private final Executor callbacks;
@@ -30,7 +32,7 @@ public final class Subscriber implements Subscription {
 
     /** {@code pages} gives the page at a cursor, and waits for one rather than give empty ones without a pause. */
     public Subscriber(
-            String group,
+            Group group,
             Function<EventCursor, CompletableFuture<EventPage>> pages,
             Consumer<Published<byte[]>> listener,
             Loop loop,
@@ -44,6 +46,19 @@ public final class Subscriber implements Subscription {
 
     public Subscription start(long fromPosition) {
         fetch(EventCursor.startingAt(fromPosition));
+        if (fromPosition > 1) requireReached(fromPosition - 1);
+        return this;
+    }
+
+    /** {@code cluster} and {@code groupId} name the history that the pages come from. */
+    public Subscription resume(Bookmark saved, long cluster, long groupId) {
+        if (saved.cluster() != cluster) {
+            refuse("the bookmark is from another cluster, such as the one whose backup this was restored from");
+        } else if (saved.group() != groupId) {
+            refuse("the bookmark is from another group, such as a deleted one of the same name");
+        } else {
+            fetch(saved.next());
+        }
         return this;
     }
 
@@ -55,6 +70,30 @@ public final class Subscriber implements Subscription {
     @Override
     public void close() {
         ended.complete(null);
+        awaited.cancel(false);
+    }
+
+    /** A position that the group has yet to reach was seen in another history, and waiting for it would skip events. */
+    private void requireReached(long position) {
+        group.barrier(Consistency.LINEARIZABLE)
+                .whenCompleteAsync((reached, failure) -> judge(position, reached, failure), callbacks);
+    }
+
+    private void judge(long position, @Nullable Long reached, @Nullable Throwable failure) {
+        if (ended.isDone()) return;
+        if (reached != null && reached < position) {
+            refuse("the group has only reached position " + reached + ", so position " + position
+                    + " is from another history, such as that before a restore");
+        } else if (failure != null
+                && Futures.unwrap(failure) instanceof RejectedException refusal
+                && refusal.reason() == RejectedException.Reason.TIMED_OUT) {
+            requireReached(position);
+        }
+    }
+
+    private void refuse(String why) {
+        fail(new RejectedException(
+                RejectedException.Reason.NOT_FOUND, why + "; read the state again and subscribe after its position"));
         awaited.cancel(false);
     }
 
@@ -82,9 +121,9 @@ public final class Subscriber implements Subscription {
     private void fail(Throwable cause) {
         if (!ended.completeExceptionally(cause)) return;
         if (!(cause instanceof RejectedException refusal)) {
-            LOG.error("A subscription to group '{}' has ended", group, cause);
+            LOG.error("A subscription to group '{}' has ended", group.name(), cause);
         } else if (refusal.reason() != RejectedException.Reason.STOPPED) {
-            LOG.warn("A subscription to group '{}' has ended: {}", group, cause.getMessage());
+            LOG.warn("A subscription to group '{}' has ended: {}", group.name(), cause.getMessage());
         }
     }
 }

@@ -208,6 +208,11 @@ public final class Bench {
         }
 
         @Override
+        public long clusterId() {
+            return 1;
+        }
+
+        @Override
         public long restoredAt() {
             return 0;
         }

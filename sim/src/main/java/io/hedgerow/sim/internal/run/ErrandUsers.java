@@ -216,7 +216,7 @@ final class ErrandUsers implements Activity {
     private void subscribe(Place place) {
         if (subscribers.size() == MAX_SUBSCRIBERS)
             subscribers.remove(0).subscription.close();
-        long from = Math.max(0, history.lastPosition() + 3 - dice.scale(1, 300));
+        long from = Math.max(0, history.lastPosition() + 2 - dice.scale(1, 300));
         ErrandHistory.Reader reader = history.newReader(place.name, from);
         Subscription subscription = place.group.subscribe(from, reader.andThen(event -> count.accept("errand.event")));
         subscribers.add(new Subscriber(place, reader, subscription));
