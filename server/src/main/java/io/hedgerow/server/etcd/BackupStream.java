@@ -5,7 +5,6 @@ import com.google.protobuf.Message;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.kv.View;
 import io.hedgerow.kv.model.Lease;
-import io.hedgerow.kv.model.StoreException;
 import io.hedgerow.server.proto.AuthState;
 import io.hedgerow.server.proto.KeyValue;
 import io.hedgerow.server.proto.SnapshotResponse;
@@ -57,7 +56,8 @@ final class BackupStream implements Call.Listener {
     }
 
     private void send(View view) {
-        requireRoot(view);
+        // The view may be newer than the accounts by which the call was let in.
+        view.accounts().requireRoot(call.caller());
         SnapshotResponse.Builder response = SnapshotResponse.newBuilder()
                 .setHeader(backend.header(view.revision()))
                 .setVersion(Backend.ETCD_VERSION);
@@ -67,15 +67,6 @@ final class BackupStream implements Call.Listener {
             call.memory().takeForReply(prepared.largestNodeBytes());
             sendNext(prepared, response);
         });
-    }
-
-    /** The view may be newer than the accounts by which the call was let in. */
-    private void requireRoot(View view) {
-        try {
-            view.accounts().requireRoot(call.caller());
-        } catch (StoreException refusal) {
-            throw Errors.translate(refusal);
-        }
     }
 
     private SnapshotWriter prepare(View view) {

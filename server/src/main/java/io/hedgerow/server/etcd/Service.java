@@ -78,11 +78,16 @@ final class Service {
         });
     }
 
-    /** Goes on with a call on its loop once a step is done, or fails it if the step fails. */
+    /** Goes on with a call on its loop once a step is done, or fails it with etcd's status for what either throws. */
     static <T> void then(Call call, CompletableFuture<T> step, Consumer<T> next) {
         call.after(step, (value, failure) -> {
-            if (failure == null) next.accept(value);
-            else call.fail(Errors.translate(failure));
+            if (failure != null) throw Errors.translate(failure);
+            try {
+                next.accept(value);
+            } catch (RuntimeException thrown) {
+                call.exchange().stopOnError(thrown);
+                throw Errors.translate(thrown);
+            }
         });
     }
 }

@@ -57,8 +57,7 @@ final class WatchStream implements Call.Listener {
         // A watch notices a halt only after a moment, in which it would report a history that may be wrong.
         pumpDue = true;
         Service.then(call, backend.group().status(), status -> {
-            if (status.state() == GroupStatus.State.HALTED)
-                throw Errors.translate(new StoreException(StoreException.Reason.HALTED));
+            if (status.state() == GroupStatus.State.HALTED) throw new StoreException(StoreException.Reason.HALTED);
             pump();
         });
     }
