@@ -50,6 +50,18 @@ class CapacityTest {
         assertThat(capacity.borrowChunks(100)).isEqualTo(Limits.DEFAULT.maxChunks() - 1);
     }
 
+    @Test
+    void aShareShrinksOnlyForThoseWhoHoldOneAndIsWholeOnceTheyHaveGone() {
+        long bytes = 1200;
+        FairShares shares = new FairShares(bytes);
+        onEachThread(() -> {
+            FairShares.Share share = shares.newShare();
+            assertThat(share.claim()).isBetween(bytes / THREADS, bytes);
+            share.release();
+        });
+        assertThat(shares.newShare().claim()).isEqualTo(bytes);
+    }
+
     private static void onEachThread(Runnable round) {
         Runnable all = () -> IntStream.range(0, ROUNDS).forEach(count -> round.run());
         IntStream.range(0, THREADS)
