@@ -153,6 +153,18 @@ public final class NodeBuilder {
     }
 
     /**
+     * Protects a group that the cluster has from its founding on. This member refuses to delete it, whoever asks. If a member
+     * without this setting has deleted it, this one refuses to create it again, from format level 2. The cluster keeps no
+     * names of deleted groups, so it takes a missing one for deleted once any group has been.
+     *
+     * @param contents what the group holds, for the refusals to name, such as {@code "the accounts"}
+     */
+    public NodeBuilder protectGroup(String groupName, String contents) {
+        options.protectGroup(groupName, contents);
+        return this;
+    }
+
+    /**
      * Has members prove who they are and encrypt all that they send. A certificate opens the peer port if a trusted
      * authority signed it and it names a listed member's host, or has an {@linkplain #allowCertificateName allowed
      * name}. A cluster at format level 1 only {@linkplain io.hedgerow.api.FormatLevel reports} those that do not.
@@ -397,6 +409,7 @@ public final class NodeBuilder {
                 joining,
                 new TreeMap<>(machines),
                 options.groups(),
+                options.protectedGroups(),
                 options.limits(),
                 options.tuning(),
                 sharding,

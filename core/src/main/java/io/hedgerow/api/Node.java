@@ -30,7 +30,10 @@ public interface Node extends AutoCloseable {
      */
     CompletableFuture<Group> group(String name);
 
-    /** Deletes a group and its data on every member. Deleting one that does not exist does nothing. */
+    /**
+     * Deletes a group and its data on every member, unless this node's builder protects it. Deleting one that does not
+     * exist does nothing.
+     */
     CompletableFuture<Void> deleteGroup(String name);
 
     /**

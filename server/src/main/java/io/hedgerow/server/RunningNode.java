@@ -91,6 +91,7 @@ final class RunningNode implements AutoCloseable {
             NodeBuilder builder = PeerSetup.builderFor(config)
                     .stateMachinePerGroup(STORE_MACHINE, group -> storeMachine(group, replica))
                     .stateMachine(ClientUrls.MACHINE, ClientUrls::new)
+                    .protectGroup(GROUP, "the server's keys, users and roles")
                     .callTimeout(CALL_TIMEOUT);
             config.heap().limit(builder, config.api().maxRequestBytes() + COMMAND_HEADROOM_BYTES);
             config.hedgingDelay().ifPresent(builder::hedgingDelay);

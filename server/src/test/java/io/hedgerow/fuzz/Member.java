@@ -110,6 +110,7 @@ final class Member {
                 false,
                 machines,
                 Map.of(),
+                Map.of(),
                 Limits.DEFAULT,
                 Tuning.DEFAULT,
                 Sharding.ONE,

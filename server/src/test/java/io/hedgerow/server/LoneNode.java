@@ -2,6 +2,7 @@ package io.hedgerow.server;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.hedgerow.api.Node;
 import io.hedgerow.kv.KeyValueStore;
 import io.hedgerow.kv.Replica;
 import io.hedgerow.kv.auth.AccountChange;
@@ -37,6 +38,11 @@ final class LoneNode {
 
     RunningNode start(Replica replica) throws IOException {
         return new RunningNode(config, MetricsSink.NONE, replica, Memory.ofHeap());
+    }
+
+    /** The same member as a program that only uses the library would run it, with no state machines. */
+    Node startBare() throws IOException {
+        return PeerSetup.builderFor(config).start();
     }
 
     /** Root is the only user. */

@@ -246,6 +246,7 @@ public final class SimulatedMember {
                 joining,
                 machines,
                 settings.options.groups(),
+                settings.options.protectedGroups(),
                 settings.options.limits(),
                 settings.options.tuning(),
                 settings.sharding.apply(on.random()),

@@ -23,12 +23,14 @@ import io.hedgerow.internal.history.Plan;
 import io.hedgerow.internal.link.Mesh;
 import io.hedgerow.internal.link.PeerGauges;
 import io.hedgerow.internal.settings.Names;
+import io.hedgerow.internal.settings.NodeSettings;
 import io.hedgerow.internal.shared.Calls;
 import io.hedgerow.internal.shared.Calls.Call;
 import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.internal.wire.Levels;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -54,6 +56,7 @@ public final class DirectoryCalls extends ClusterView {
 
     private final NodeStatus node;
     private final Set<String> machines;
+    private final Map<String, String> protectedGroups;
     private final Calls calls;
     private final LongSupplier clock;
     private final DirectoryView directory;
@@ -64,10 +67,9 @@ public final class DirectoryCalls extends ClusterView {
     private final Placements placements;
     private Function<Definition, Group> handles = group -> new GroupHandle(replicaOf(group));
 
-    /** {@code machines} are the names under which this node has registered state machines. */
     public DirectoryCalls(
             NodeStatus node,
-            Set<String> machines,
+            NodeSettings settings,
             Calls calls,
             LongSupplier clock,
             Executor callbacks,
@@ -79,7 +81,8 @@ public final class DirectoryCalls extends ClusterView {
             Placements placements) {
         super(directory, callbacks);
         this.node = node;
-        this.machines = machines;
+        machines = settings.machines().keySet();
+        protectedGroups = settings.protectedGroups();
         this.calls = calls;
         this.clock = clock;
         this.directory = directory;
@@ -106,6 +109,7 @@ public final class DirectoryCalls extends ClusterView {
 
         return call("creating group '" + name + "'", call -> {
             if (directory.group(name) != null) call.succeed(openLike(name, options));
+            else if (protectedGroups.containsKey(name)) createProtected(call, name, options);
             else unlessRefused(call, () -> checkNew(name, options), () -> create(call, name, options));
         });
     }
@@ -148,9 +152,14 @@ public final class DirectoryCalls extends ClusterView {
     }
 
     public CompletableFuture<Void> deleteGroup(String name) {
-        return call(
-                "deleting group '" + name + "'",
-                call -> changeGroup(call, Op.DELETE_GROUP.begin().string(name)));
+        return call("deleting group '" + name + "'", call -> {
+            if (protectedGroups.containsKey(name)) {
+                throw new RejectedException(
+                        Reason.CONFLICT,
+                        "group '" + name + "' cannot be deleted, because it holds " + protectedGroups.get(name));
+            }
+            changeGroup(call, Op.DELETE_GROUP.begin().string(name));
+        });
     }
 
     public CompletableFuture<Void> skipCommand(String name, long position) {
@@ -285,6 +294,21 @@ public final class DirectoryCalls extends ClusterView {
                     .toList());
         }
         change(call, command, id -> call.succeed(openLike(name, options)));
+    }
+
+    /** The barrier comes first, since a member that lags may have heard neither of the group nor of its deletion. */
+    private void createProtected(Call<Group> call, String name, GroupOptions options) {
+        afterBarrier(call, () -> {
+            // A directory that the previous release stored must open, whatever was deleted from it.
+            if (directory.group(name) == null && groups.wasAnyDeleted() && directory.level() >= Levels.SECOND) {
+                throw new RejectedException(
+                        Reason.CONFLICT,
+                        "group '" + name + "', which held " + protectedGroups.get(name) + ", has been deleted, and an"
+                                + " empty one will not take its place; restore a backup, or found a new cluster");
+            }
+            checkNew(name, options);
+            create(call, name, options);
+        });
     }
 
     /** The check reads this member's view, which may lag. So it refuses a call only if it does again after a barrier. */

@@ -370,6 +370,11 @@ public final class HostedGroups {
         });
     }
 
+    /** Ids are given out in order, so a deletion leaves fewer groups than there have been ids. */
+    boolean wasAnyDeleted() {
+        return view.groups().size() < nextGroupId - (Definition.DIRECTORY + 1);
+    }
+
     private boolean wasDeleted(long id) {
         return id < nextGroupId && view.group(id) == null;
     }

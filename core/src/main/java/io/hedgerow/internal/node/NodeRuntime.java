@@ -321,7 +321,7 @@ public final class NodeRuntime implements ServedNode, RunningNode {
     private DirectoryCalls newDirectoryCalls() {
         return new DirectoryCalls(
                 lifecycle,
-                settings.machines().keySet(),
+                settings,
                 calls,
                 environment.loop()::nanoTime,
                 environment.callbacks(),

@@ -45,6 +45,7 @@ public final class NodeOptions {
     private boolean witness;
     private boolean tinyAllowed;
     private final Map<String, GroupOptions> groups = new LinkedHashMap<>();
+    private final Map<String, String> protectedGroups = new LinkedHashMap<>();
 
     /** Lifts the minimums that keep a real node usable, for simulations that want rare paths to be common. */
     public void allowTinyLimits() {
@@ -130,6 +131,10 @@ public final class NodeOptions {
         }
     }
 
+    public void protectGroup(String name, String contents) {
+        protectedGroups.put(Names.checkGroup(name), contents);
+    }
+
     /** Refuses settings that are each valid but do not fit together, or with the registered state machines. */
     public void check(Set<String> machines) {
         groups.forEach((name, options) -> {
@@ -163,6 +168,10 @@ public final class NodeOptions {
     /** The declared groups, in the order of their declaration. */
     public Map<String, GroupOptions> groups() {
         return new LinkedHashMap<>(groups);
+    }
+
+    public Map<String, String> protectedGroups() {
+        return new LinkedHashMap<>(protectedGroups);
     }
 
     public Tuning tuning() {

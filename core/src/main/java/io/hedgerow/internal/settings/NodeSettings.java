@@ -17,6 +17,7 @@ import java.util.function.Function;
  * @param joining whether an empty node only ever joins, and never founds
  * @param machines by name, what makes a state machine for the group whose name it is given
  * @param groups those that the node creates if they do not exist
+ * @param protectedGroups by name, what each group holds that the node neither deletes nor creates a second time
  * @param replaceAfterNanos how long a member must be unheard before an empty node of its name takes its place
  * @param clusterToken what tells this cluster from another whose members have the same names; may be empty
  * @param newestLevel the highest format level to offer; the simulator lowers it to stand in for an older release
@@ -32,6 +33,7 @@ public record NodeSettings(
         boolean joining,
         Map<String, Function<String, StateMachine>> machines,
         Map<String, GroupOptions> groups,
+        Map<String, String> protectedGroups,
         Limits limits,
         Tuning tuning,
         Sharding sharding,
