@@ -21,6 +21,16 @@
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.awaitility</groupId><artifactId>awaitility</artifactId><scope>test</scope></dependency>
     <dependency><groupId>io.netty</groupId><artifactId>netty-pkitesting</artifactId><scope>test</scope></dependency>
+    <dependency>
+      <groupId>io.hedgerow</groupId><artifactId>hedgerow-spring-boot-starter</artifactId><scope>test</scope>
+      <exclusions>
+        <!-- It would bring a second logger. -->
+        <exclusion><groupId>org.springframework.boot</groupId><artifactId>spring-boot-starter-logging</artifactId></exclusion>
+        <!-- The command's own dependencies decide these. -->
+        <exclusion><groupId>io.hedgerow</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.yaml</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>

@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 class JavaApiTest {
-    private static final Pattern NOT_API =
-            Pattern.compile(".*/io/hedgerow/((\\w+/)?internal|server|lab|cli|testing|compatibility)/.*");
+    private static final Pattern NOT_API = Pattern.compile(
+            ".*/io/hedgerow/(((\\w+/)?internal|server|lab|cli|testing|compatibility)/|spring/\\w+AutoConfiguration).*");
     private static final List<String> OFFERED = new ClassFileImporter()
             .withImportOption(location -> !location.matches(NOT_API)).importPackages("io.hedgerow").stream()
                     .map(JavaClass::reflect)
