@@ -168,7 +168,7 @@ class EventsTest {
             member.restore(new ByteArrayInputStream(backup.toByteArray()));
         List<Group> handles = List.of(restored.start().group("b"), restored.remote("a"));
         for (Group group : handles)
-            restored.assertRejected(group.subscribe(3, this::hear).ended(), Reason.NOT_FOUND, "only reached position 1");
+            restored.assertRejected(group.subscribe(3, this::hear).ended(), Reason.NOT_FOUND, "reached position 1");
 
         restored.order("a", "say other");
         restored.order("a", "say later");
