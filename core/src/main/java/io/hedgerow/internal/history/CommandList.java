@@ -24,6 +24,12 @@ public final class CommandList {
     private static final int STAMPED = Integer.MIN_VALUE;
     private static final int DISPUTED = 0x80;
 
+    /**
+     * This many commands are decoded and then visited. State machines mostly wait for memory, and the processor overlaps
+     * those waits only if few instructions lie between one command and the next.
+     */
+    private static final int RUN = 64;
+
     /** Receives each command of a body in turn. */
     public interface Visitor {
         void command(int index, int route, ByteBuffer command);
@@ -70,12 +76,17 @@ public final class CommandList {
         ByteBuffer bytes = ByteBuffer.wrap(body).asReadOnlyBuffer();
         Decoder in = new Decoder(bytes);
         int count = in.i32() & ~STAMPED;
-        for (int index = 0; index < count; index++) {
-            int route = in.u8();
-            int length = in.length();
-            int start = bytes.position();
-            bytes.position(start + length);
-            visitor.command(index, route, bytes.slice(start, length));
+        int[] routes = new int[Math.min(count, RUN)];
+        ByteBuffer[] commands = new ByteBuffer[routes.length];
+        for (int first = 0; first < count; first += RUN) {
+            int run = Math.min(RUN, count - first);
+            for (int index = 0; index < run; index++) {
+                routes[index] = in.u8();
+                int length = in.length();
+                int start = bytes.position();
+                commands[index] = bytes.position(start + length).slice(start, length);
+            }
+            for (int index = 0; index < run; index++) visitor.command(first + index, routes[index], commands[index]);
         }
     }
 }

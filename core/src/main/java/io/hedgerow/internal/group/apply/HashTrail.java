@@ -53,6 +53,7 @@ public final class HashTrail {
     }
 
     long hash(byte[] reply) {
+        if (reply.length == 0) return 1L << Integer.SIZE; // as below, and common enough to save the call
         crc.reset();
         crc.update(reply, 0, reply.length);
         return ((reply.length + 1L) << Integer.SIZE) | crc.getValue();
