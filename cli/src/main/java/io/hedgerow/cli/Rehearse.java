@@ -11,7 +11,9 @@ final class Rehearse {
 
     public static void main(String[] args) throws IOException {
         Logs.install();
-        Main.commandLine().parseArgs("serve", "--name", "rehearsal");
+        // Only these two are described, since all of an archive stays in a server's memory.
+        Main.commandLine("serve").parseArgs("serve", "--name", "rehearsal");
+        Main.commandLine("put").parseArgs("put", "key", "value");
         Rehearsal.run(Path.of(args[0]));
     }
 }

@@ -387,7 +387,10 @@ public final class Membership {
     }
 
     private static @Nullable Seat first(List<Seat> among, Predicate<Seat> test) {
-        return among.stream().filter(test).findFirst().orElse(null);
+        for (Seat seat : among) {
+            if (test.test(seat)) return seat;
+        }
+        return null;
     }
 
     private static <T> List<T> plus(List<T> list, T item) {

@@ -1,5 +1,6 @@
 package io.hedgerow.internal.link;
 
+import java.util.Arrays;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Loop;
@@ -39,7 +40,7 @@ public final class Mesh {
     private static final int DEAD_TICKS = 20;
     private static final int MAX_STRANGERS = 256;
 
-    /** A host may have hundreds of links that are not standing. While those are quiet, they are pinged this seldom. */
+    /** A quiet link whose last ping was answered is pinged this seldom, since pings are most of what an idle member does. */
     private static final int RESTING_TICKS = 5;
 
     /** A link that neither end wants is closed after this many ticks of quiet. */
@@ -272,20 +273,18 @@ public final class Mesh {
     }
 
     private void compareClocks() {
-        long[] others = peers.view().stream()
-                .mapToLong(peer -> peer.clockOffset)
-                .filter(offset -> offset != ClusterClock.UNKNOWN)
-                .toArray();
-        clock.update(ClusterClock.offsetOf(owner.timeOfDayMicros(), loop.nanoTime()), others);
+        long[] others = new long[peers.view().size()];
+        int known = 0;
+        for (Peer peer : peers.view()) {
+            if (peer.clockOffset != ClusterClock.UNKNOWN) others[known++] = peer.clockOffset;
+        }
+        clock.update(ClusterClock.offsetOf(owner.timeOfDayMicros(), loop.nanoTime()), Arrays.copyOf(others, known));
     }
 
     private void tend(Link link) {
         Peer peer = link.isAdmitted() && link.hello != null ? peers.peer(link.hello.storageId()) : null;
-        boolean resting = ++link.quietTicks > RESTING_TICKS
-                && peer != null
-                && link.silentTicks == 0
-                && !link.owesGreeting
-                && !wanted.isStanding(peer.storageId);
+        boolean resting =
+                ++link.quietTicks > RESTING_TICKS && peer != null && link.silentTicks == 0 && !link.owesGreeting;
         if (resting && link.quietTicks % RESTING_TICKS != 0) return;
         if (++link.silentTicks > DEAD_TICKS) {
             link.close();

@@ -103,7 +103,9 @@ public final class Peer {
     }
 
     long queuedBytes() {
-        return links.stream().mapToLong(Link::queuedBytes).sum();
+        long bytes = 0;
+        for (Link link : links) bytes += link.queuedBytes();
+        return bytes;
     }
 
     /**

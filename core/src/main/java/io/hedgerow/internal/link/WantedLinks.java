@@ -76,10 +76,7 @@ final class WantedLinks {
     }
 
     boolean wants(long member) {
-        return holds.containsKey(member) || demands.containsKey(member) || isStanding(member);
-    }
-
-    boolean isStanding(long member) {
+        if (holds.containsKey(member) || demands.containsKey(member)) return true;
         Membership membership = directory.membership();
         return stands(membership.seatOf(self), membership.seatOf(member));
     }

@@ -180,7 +180,8 @@ public final class Progress {
         Other other = others.get(member);
         if (other == null || other.differs) return UNKNOWN;
         if (other.incarnation == lease.incarnation()) return other.prefixOfIncarnation;
-        return peers.levelOf(member) < Levels.SECOND ? other.prefix : UNKNOWN;
+        boolean namesNone = other.incarnation == UNSTATED && peers.levelOf(member) < Levels.SECOND;
+        return namesNone ? other.prefix : UNKNOWN;
     }
 
     /** Whether the lease's holder is known to run as another incarnation than the one that won it. */

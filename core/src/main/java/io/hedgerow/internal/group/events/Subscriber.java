@@ -1,5 +1,6 @@
 package io.hedgerow.internal.group.events;
 
+import java.util.concurrent.TimeUnit;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Published;
@@ -22,10 +23,12 @@ import org.slf4j.LoggerFactory;
  */
 public final class Subscriber implements Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Subscriber.class);
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Group group;
     private final Function<EventCursor, CompletableFuture<EventPage>> pages;
     private final Consumer<Published<byte[]>> listener;
+    private final Loop loop;
     private final Executor callbacks;
     private final CompletableFuture<Void> ended;
     private volatile CompletableFuture<EventPage> awaited = new CompletableFuture<>();
@@ -40,6 +43,7 @@ public final class Subscriber implements Subscription {
         this.group = group;
         this.pages = pages;
         this.listener = Objects.requireNonNull(listener);
+        this.loop = loop;
         this.callbacks = callbacks;
         ended = loop.newFuture();
     }
@@ -84,10 +88,9 @@ public final class Subscriber implements Subscription {
         if (reached != null && reached < position) {
             refuse("the group has only reached position " + reached + ", so position " + position
                     + " is from another history, such as that before a restore");
-        } else if (failure != null
-                && Futures.unwrap(failure) instanceof RejectedException refusal
-                && refusal.reason() == RejectedException.Reason.TIMED_OUT) {
-            requireReached(position);
+        } else if (failure != null) {
+            // A failure that lasts ends the pages too, and with them the subscription.
+            loop.execute(() -> loop.schedule(RETRY_NANOS, () -> requireReached(position)));
         }
     }
 

@@ -137,8 +137,9 @@ public final class Mastership {
     }
 
     /** A sole voter gains nothing by waiting for its earlier self: if that is alive, it decides alone too. */
-    private boolean isVacant(List<Long> voters) {
-        return lease.holder() == Host.NOBODY || voters.equals(List.of(lease.holder()));
+    private boolean isVacant() {
+        return lease.holder() == Host.NOBODY
+                || history.configuration().voters().all().equals(List.of(lease.holder()));
     }
 
     private void act(long now) {
@@ -153,7 +154,7 @@ public final class Mastership {
             if (successorReady || isSuspended() || !voters.contains(role.self())) resign();
             else if (loop.isDue(lastBidAt + leaseNanos / RENEWALS_PER_LEASE, now)) bid(now);
         } else if (voters.contains(role.self()) && !isSuspended()) {
-            boolean vacant = isVacant(voters);
+            boolean vacant = isVacant();
             int rank = Math.floorMod(voters.indexOf(role.self()) - voters.indexOf(preferred), voters.size());
             long stagger = rank * (leaseNanos / STAGGER_DIVISOR + 2 * role.longestRoundTrip());
             if (loop.isDue(learnedAt + (vacant ? 0 : leaseNanos) + stagger, now)) bid(now);
