@@ -79,7 +79,7 @@ final class NettyConnection extends ChannelInboundHandlerAdapter implements Conn
     public void send(byte[] bytes, int offset, int length) {
         if (reason != null || !channel.isActive() || loop.fuse().isBlown()) return;
         queuedBytes += length;
-        channel.writeAndFlush(channel.alloc().ioBuffer(length).writeBytes(bytes, offset, length))
+        channel.writeAndFlush(loop.sendBuffer.copy(bytes, offset, length, channel.alloc()))
                 .addListener(written -> {
                     queuedBytes -= length;
                     if (!written.isSuccess()) abort(written.cause());

@@ -19,6 +19,8 @@ public final class NettyLoop implements Loop, AutoCloseable {
     private static final long ORIGIN = System.nanoTime() - TimeUnit.DAYS.toNanos(1);
     private static final long CLOSE_MILLIS = 2_000;
 
+    final SendBuffer sendBuffer = new SendBuffer();
+
     private final String name;
     private final Sockets sockets;
     private final SingleThreadEventLoop events;
