@@ -95,6 +95,7 @@ public final class LevelRaiser {
 
     /** Pins the highest level that the operator, the directory or another member has asked for. */
     public void tick() {
+        if (shownLevel == newest && identity.current().level() == newest && objections.isEmpty()) return;
         updateObjections();
         if (directory.isReplayed()) {
             shownLevel = directory.level();

@@ -45,9 +45,9 @@ final class Silences {
         // A voter that has just started would take back its last report, and make it again a moment later.
         if (++ticksWatched < TICKS_TO_REPORT || errand.isBusy()) return;
         List<Long> unheard = new ArrayList<>();
-        next.forEach((member, ticks) -> {
-            if (ticks >= TICKS_TO_REPORT) unheard.add(member);
-        });
+        for (Map.Entry<Long, Long> silence : next.entrySet()) {
+            if (silence.getValue() >= TICKS_TO_REPORT) unheard.add(silence.getKey());
+        }
         if (!unheard.equals(directory.absences().reportOf(peers.self())))
             errand.submit(Op.UNHEARD.begin().i64(peers.self()).ids(unheard));
     }

@@ -74,7 +74,7 @@ public final class PeerMarks {
     }
 
     public void tick(Set<Long> retired) {
-        marks.keySet().removeIf(retired::contains);
+        marks.keySet().removeAll(retired);
         if (changed && !saving && ++ticksUnsaved >= TICKS_PER_SAVE) save();
     }
 

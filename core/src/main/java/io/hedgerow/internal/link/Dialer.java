@@ -41,6 +41,7 @@ final class Dialer {
      *     cluster before it founds another
      */
     void tick(Map<String, List<String>> unlinked, Roster roster) {
+        if (targets.isEmpty() && unlinked.isEmpty()) return;
         targets.entrySet().removeIf(entry -> !entry.getValue().dialling && !unlinked.containsKey(entry.getKey()));
         unlinked.forEach((name, addresses) -> {
             Target target = targets.computeIfAbsent(name, key -> new Target());

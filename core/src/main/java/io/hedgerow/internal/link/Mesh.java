@@ -154,7 +154,7 @@ public final class Mesh {
             tend(link);
             link.tick();
         }
-        peers.all().forEach(this::updateReachability);
+        for (Peer peer : peers.all()) updateReachability(peer);
         gauges.tick(wanted.listed(), peers.view());
         compareClocks();
         clones.tick();

@@ -96,6 +96,7 @@ final class WantedLinks {
     /** The addresses of each wanted member that is not among those with links. */
     Map<String, List<String>> missing(Set<String> linked) {
         refresh();
+        if (linked.containsAll(addresses.keySet())) return Map.of();
         Map<String, List<String>> missing = new TreeMap<>();
         Consumer<String> consider = name -> {
             List<String> known = linked.contains(name) ? null : addresses.get(name);
