@@ -17,7 +17,8 @@ class SpringSettingsTest {
     @Test
     void keepsEverySettingThatAReleasedManualShows() throws IOException {
         Class<?> root = HedgerowProperties.class;
-        List<String> offered = describe(root.getAnnotation(ConfigurationProperties.class).prefix(), root)
+        List<String> offered = describe(
+                        root.getAnnotation(ConfigurationProperties.class).prefix(), root)
                 .toList();
         Baseline.writeCandidates("spring-settings", offered);
         Baseline.named("spring-settings", line -> line.substring(0, line.indexOf(' ')))
@@ -33,8 +34,7 @@ class SpringSettingsTest {
                     : describe(name + "[]", arguments[0]);
         }
         Class<?> plain = (Class<?>) type;
-        if (plain.isRecord())
-            return Stream.of(plain.getRecordComponents()).flatMap(field -> describe(name, field));
+        if (plain.isRecord()) return Stream.of(plain.getRecordComponents()).flatMap(field -> describe(name, field));
         if (!plain.isEnum()) return Stream.of(name + " is of type " + plain.getSimpleName());
         return Stream.of(plain.getEnumConstants())
                 .map(constant -> ((Enum<?>) constant).name().toLowerCase(Locale.ROOT))

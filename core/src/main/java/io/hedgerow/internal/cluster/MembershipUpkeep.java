@@ -83,7 +83,8 @@ public final class MembershipUpkeep {
             if (membership.retired().containsKey(peer.storageId())) peer.dismiss(Membership.WHY_RETIRED);
             else if (membership.seatOf(peer.storageId()) == null) newcomers.add(peer);
         }
-        if (!watches.isEmpty()) watches.keySet().removeIf(id -> newcomers.stream().noneMatch(peer -> peer.storageId() == id));
+        if (!watches.isEmpty())
+            watches.keySet().removeIf(id -> newcomers.stream().noneMatch(peer -> peer.storageId() == id));
         Seat own = membership.seatOf(peers.self());
         if (own == null || membership.isRetiring(peers.self())) return;
         if (own.holdsAll()) tendOthers(membership, newcomers);

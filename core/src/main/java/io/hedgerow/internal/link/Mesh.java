@@ -1,6 +1,5 @@
 package io.hedgerow.internal.link;
 
-import java.util.Arrays;
 import io.hedgerow.internal.directory.DirectoryView;
 import io.hedgerow.internal.directory.Membership;
 import io.hedgerow.internal.env.Loop;
@@ -16,6 +15,7 @@ import io.hedgerow.internal.wire.Encoder;
 import io.hedgerow.spi.Transport;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,7 +40,7 @@ public final class Mesh {
     private static final int DEAD_TICKS = 20;
     private static final int MAX_STRANGERS = 256;
 
-    /** A quiet link whose last ping was answered is pinged this seldom, since pings are most of what an idle member does. */
+    /** A quiet peer that answers is pinged this seldom, since pings are much of what an idle member does. */
     private static final int RESTING_TICKS = 5;
 
     /** A link that neither end wants is closed after this many ticks of quiet. */
@@ -283,8 +283,9 @@ public final class Mesh {
 
     private void tend(Link link) {
         Peer peer = link.isAdmitted() && link.hello != null ? peers.peer(link.hello.storageId()) : null;
+        link.quietTicks++;
         boolean resting =
-                ++link.quietTicks > RESTING_TICKS && peer != null && link.silentTicks == 0 && !link.owesGreeting;
+                peer != null && peer.quietTicks() > RESTING_TICKS && link.silentTicks == 0 && !link.owesGreeting;
         if (resting && link.quietTicks % RESTING_TICKS != 0) return;
         if (++link.silentTicks > DEAD_TICKS) {
             link.close();

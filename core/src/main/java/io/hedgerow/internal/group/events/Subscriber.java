@@ -1,6 +1,5 @@
 package io.hedgerow.internal.group.events;
 
-import java.util.concurrent.TimeUnit;
 import io.hedgerow.api.Consistency;
 import io.hedgerow.api.Group;
 import io.hedgerow.api.Published;
@@ -11,6 +10,7 @@ import io.hedgerow.internal.future.Futures;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -66,6 +66,7 @@ public final class Bench {
     public final Peers peers = new Members();
     public final Set<Object> doubted = new HashSet<>();
     public long doubt = Trust.NO_DOUBT;
+    public int levelOfOthers = Levels.NEWEST;
     public final Trust trust = stub(Trust.class, Map.of("doubt", any -> doubt, "doubts", doubted::contains));
     public final History history = new History(
             protocol -> new MultiPaxos(),
@@ -199,7 +200,7 @@ public final class Bench {
 
         @Override
         public int levelOf(long member) {
-            return Levels.NEWEST;
+            return levelOfOthers;
         }
 
         @Override

@@ -12,6 +12,7 @@ import io.hedgerow.internal.group.base.Bench;
 import io.hedgerow.internal.group.intake.HeldResults;
 import io.hedgerow.internal.group.propose.Controls;
 import io.hedgerow.internal.history.Control;
+import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -81,6 +82,12 @@ class MastershipTest {
 
         hearProgressOfMemberTwo(2);
         assertThat(revealed).as("from another incarnation").isEmpty();
+
+        bench.levelOfOthers = Levels.FIRST;
+        bench.turn();
+        assertThat(revealed)
+                .as("from one whose link has closed, so that its release is unknown")
+                .isEmpty();
 
         hearProgressOfMemberTwo(1);
         assertThat(revealed).containsExactly(2L);
