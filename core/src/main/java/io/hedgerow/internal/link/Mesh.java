@@ -40,7 +40,7 @@ public final class Mesh {
     private static final int DEAD_TICKS = 20;
     private static final int MAX_STRANGERS = 256;
 
-    /** A quiet peer that answers is pinged this seldom, since pings are much of what an idle member does. */
+    /** A host may have hundreds of links that are not standing. While those are quiet, they are pinged this seldom. */
     private static final int RESTING_TICKS = 5;
 
     /** A link that neither end wants is closed after this many ticks of quiet. */
@@ -283,9 +283,11 @@ public final class Mesh {
 
     private void tend(Link link) {
         Peer peer = link.isAdmitted() && link.hello != null ? peers.peer(link.hello.storageId()) : null;
-        link.quietTicks++;
-        boolean resting =
-                peer != null && peer.quietTicks() > RESTING_TICKS && link.silentTicks == 0 && !link.owesGreeting;
+        boolean resting = ++link.quietTicks > RESTING_TICKS
+                && peer != null
+                && link.silentTicks == 0
+                && !link.owesGreeting
+                && !wanted.isStanding(peer.storageId);
         if (resting && link.quietTicks % RESTING_TICKS != 0) return;
         if (++link.silentTicks > DEAD_TICKS) {
             link.close();

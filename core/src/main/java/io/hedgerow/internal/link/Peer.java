@@ -102,13 +102,6 @@ public final class Peer {
         return links.stream().anyMatch(link -> link.recalled || link.level() == Levels.FIRST);
     }
 
-    /** For how many ticks none of its links has carried a message. A spare link must be watched like the one in use. */
-    int quietTicks() {
-        int ticks = Integer.MAX_VALUE;
-        for (Link link : links) ticks = Math.min(ticks, link.quietTicks);
-        return ticks;
-    }
-
     long queuedBytes() {
         long bytes = 0;
         for (Link link : links) bytes += link.queuedBytes();

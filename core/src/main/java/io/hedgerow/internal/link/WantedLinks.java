@@ -76,7 +76,10 @@ final class WantedLinks {
     }
 
     boolean wants(long member) {
-        if (holds.containsKey(member) || demands.containsKey(member)) return true;
+        return holds.containsKey(member) || demands.containsKey(member) || isStanding(member);
+    }
+
+    boolean isStanding(long member) {
         Membership membership = directory.membership();
         return stands(membership.seatOf(self), membership.seatOf(member));
     }
