@@ -134,11 +134,11 @@ final class GroupCalls {
         return lease.holder() == member && !replica.progress.masterHasRestarted(lease);
     }
 
-    CompletableFuture<Void> pollBeforeSkip(long position) {
-        return call("skipping a command", call -> pollBeforeSkip(position, call));
+    CompletableFuture<Void> pollBeforeSkip(long position, Supplier<List<Long>> leavers) {
+        return call("skipping a command", call -> pollBeforeSkip(position, leavers, call));
     }
 
-    private void pollBeforeSkip(long position, Call<Void> call) {
+    private void pollBeforeSkip(long position, Supplier<List<Long>> leavers, Call<Void> call) {
         Replica halted = replica();
         ApplyWorker.Failure failure = halted.applier.failure();
         if (failure == null || failure.position() != position) {
@@ -151,6 +151,7 @@ final class GroupCalls {
                 halted.peers,
                 halted.skipAnswers,
                 halted.reconfigurer::plan,
+                leavers,
                 failure,
                 limits.callTimeoutNanos());
         // If the replica has started over, another call has had the command skipped meanwhile.

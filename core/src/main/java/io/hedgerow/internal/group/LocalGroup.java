@@ -94,7 +94,7 @@ public final class LocalGroup {
 
     /** Completes if the command at this position may be skipped, and is rejected otherwise. */
     public CompletableFuture<Void> pollBeforeSkip(long position) {
-        return calls.pollBeforeSkip(position);
+        return calls.pollBeforeSkip(position, () -> definition.assignment().leavers());
     }
 
     SnapshotStore store() {

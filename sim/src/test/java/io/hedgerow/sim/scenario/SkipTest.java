@@ -18,6 +18,8 @@ class SkipTest {
     private static final List<String> ALL = List.of("a", "b", "c");
 
     private QuirkyCluster test;
+    /** In a placed group, sessions take positions too. */
+    private long riskyPosition;
 
     private void start(Protocol protocol, List<String> allergic) {
         test = new QuirkyCluster(protocol);
@@ -89,6 +91,44 @@ class SkipTest {
         for (String member : ALL) test.quirks(member).allergic = true;
         restartAll();
         test.assertRejected(skip("b", 2), "may have applied it before it was restarted");
+    }
+
+    @Test
+    void norOneThatWasAppliedOnlyWhereAReplicaIsBeingMovedAway() {
+        List<String> holders = startPlaced(Protocol.QUEPAXA);
+        test.quirks(holders.get(2)).allergic = false;
+        sendRisky(holders.get(0));
+        moveAwayFrom(holders.get(2));
+        test.assertRejected(skip(holders.get(1), riskyPosition), "'" + holders.get(2) + "' has applied it");
+    }
+
+    @OnEveryProtocol
+    void butAMoveThatTheHaltHoldsUpDoesNotPreventASkip(Protocol protocol) {
+        List<String> holders = startPlaced(protocol);
+        sendRisky(holders.get(0));
+        moveAwayFrom(holders.get(0));
+        test.cluster.await(skip(holders.get(1), riskyPosition));
+        test.cluster.runUntil(() -> !test.member(holders.get(0)).isRunning());
+        test.assertServing(1, holders.get(1), holders.get(2));
+    }
+
+    /** Starts a group with three replicas among four allergic members, and names those that have one. */
+    private List<String> startPlaced(Protocol protocol) {
+        test = new QuirkyCluster(
+                QuirkyCluster.options(protocol).withReplicas(3),
+                builder -> builder.members(4),
+                quirks -> quirks.allergic = true);
+        List<String> holders = test.cluster
+                .await(test.member("a").node().cluster().placements())
+                .get(0)
+                .voters();
+        riskyPosition = test.send(holders.get(0), PLAIN) + 1;
+        return holders;
+    }
+
+    private void moveAwayFrom(String member) {
+        test.member(member).node().cluster().remove(member); // it ends only when the move does
+        test.pass(2);
     }
 
     @Test

@@ -30,6 +30,7 @@ public final class SkipPoll {
     private final Peers peers;
     private final SkipAnswers answers;
     private final Supplier<@Nullable Plan> plans;
+    private final Supplier<List<Long>> leavers;
     private final ApplyWorker.Failure failure;
     private final long giveUpAt;
     private long askAt;
@@ -40,6 +41,7 @@ public final class SkipPoll {
             Peers peers,
             SkipAnswers answers,
             Supplier<@Nullable Plan> plans,
+            Supplier<List<Long>> leavers,
             ApplyWorker.Failure failure,
             long callTimeoutNanos) {
         this.loop = loop;
@@ -47,6 +49,7 @@ public final class SkipPoll {
         this.peers = peers;
         this.answers = answers;
         this.plans = plans;
+        this.leavers = leavers;
         this.failure = failure;
         answers.beginPoll();
         giveUpAt = loop.now() + Math.min(PATIENCE_NANOS, callTimeoutNanos / 2);
@@ -72,12 +75,18 @@ public final class SkipPoll {
         return obstacle == null;
     }
 
-    /** By the directory, since a halted group cannot drop a member that has been removed. */
+    /**
+     * By the directory, since a halted group cannot drop a member that has been removed. Nor can it finish a move, so the
+     * member that a replica is leaving still has it, and is asked unless it is lost.
+     */
     private List<Long> members() {
         Plan plan = plans.get();
         List<Long> members = new ArrayList<>(
                 plan != null ? plan.voters() : history.configuration().voters().all());
         members.addAll(plan != null ? plan.learners() : history.configuration().learners());
+        for (long leaver : leavers.get()) {
+            if (!members.contains(leaver) && (leaver == peers.self() || peers.reachable(leaver))) members.add(leaver);
+        }
         return members;
     }
 
