@@ -8,6 +8,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
@@ -55,6 +56,15 @@ class ArchiveIT {
             assertThat(dev.errors()).doesNotContain("building");
         }
         assertThat(home.resolve("share/hedgerow.service")).content().contains("bin/hedgerow serve");
+    }
+
+    @Test
+    void aServerStartsFromTheJvmsOwnArchiveOfClasses() {
+        Map<String, String> logLoading = Map.of("HEDGEROW_OPTS", "-Xlog:class+load:file=loaded.log");
+        Program.start(dir, logLoading, List.of(home.resolve("bin/hedgerow").toString(), "serve", "--help"))
+                .awaitSuccess();
+
+        assertThat(dir.resolve("loaded.log")).content().contains("java.lang.Object source: shared objects file");
     }
 
     @Test

@@ -5,12 +5,15 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.hedgerow.api.GroupOptions;
+import io.hedgerow.api.Protocol;
 import io.hedgerow.internal.consensus.Batch;
 import io.hedgerow.internal.consensus.BatchId;
+import io.hedgerow.internal.consensus.Voters;
 import io.hedgerow.internal.env.Callbacks;
 import io.hedgerow.internal.group.base.Bench;
 import io.hedgerow.internal.group.intake.HeldResults;
 import io.hedgerow.internal.group.propose.Controls;
+import io.hedgerow.internal.history.Configuration;
 import io.hedgerow.internal.history.Control;
 import io.hedgerow.internal.wire.Levels;
 import java.util.ArrayList;
@@ -136,6 +139,22 @@ class MastershipTest {
     }
 
     @Test
+    void aSoleVoterDoesNotWaitForItsEarlierRun() {
+        inheritLeaseAmong(Voters.of(List.of(Bench.SELF)));
+        assertThat(lastProposal()).isInstanceOf(Control.Bid.class);
+    }
+
+    @Test
+    void butItDoesWhileOthersAreStillGivingUpTheirVotes() {
+        inheritLeaseAmong(new Voters(List.of(Bench.SELF), List.of(Bench.SELF, 2L, 3L)));
+        bench.clock.pass(ofMillis(9_999));
+        assertThat(bench.proposed).isEmpty();
+
+        bench.clock.pass(ofMillis(1));
+        assertThat(lastProposal()).isInstanceOf(Control.Bid.class);
+    }
+
+    @Test
     void aMasterDoesNotMakeWayForAMemberThatMayBeAClone() {
         bench.drive(mastership::step);
         decideOwn();
@@ -151,6 +170,15 @@ class MastershipTest {
         bench.doubted.clear();
         bench.turn();
         assertThat(lastProposal()).isInstanceOf(Control.Resign.class);
+    }
+
+    private void inheritLeaseAmong(Voters voters) {
+        long earlier = Bench.INCARNATION - 1;
+        Configuration next = new Configuration(1, 2, Protocol.MULTI_PAXOS, voters, List.of(), 1);
+        bench.decide(new Batch(new BatchId(Bench.SELF, earlier, -1), new Control.Bid(0, 0).encode()));
+        bench.decide(new Batch(new BatchId(Bench.SELF, earlier, -2), new Control.Reconfigure(next).encode()));
+        assertThat(bench.history.configuration().voters()).isEqualTo(voters);
+        bench.drive(mastership::step);
     }
 
     private void letMemberTwoWin() {
