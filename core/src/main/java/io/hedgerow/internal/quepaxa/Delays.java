@@ -100,9 +100,14 @@ final class Delays {
         return lastLatency;
     }
 
-    /** The usual time for one step of a proposer here. */
+    /** The mean time for one step of a proposer here. */
     long step() {
         return Math.max(step.mean(), quorumTrip());
+    }
+
+    /** The same without the delays that the links have met lately. */
+    long usualStep() {
+        return step() - quorumTrip() + distances.usualQuorumTrip();
     }
 
     /** How long a batch may take before the leader is at fault. */
@@ -171,7 +176,7 @@ final class Delays {
      * before it hears of that.
      */
     long silenceBeforeBid() {
-        long trip = distances.tripWithoutLeader();
+        long trip = distances.hopedTripWithoutLeader();
         return isFixed() || trip < FLOOR ? 0 : trip * 3 / 4;
     }
 }

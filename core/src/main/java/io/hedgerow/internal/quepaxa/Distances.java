@@ -18,6 +18,7 @@ final class Distances {
     private final long[] usualTrips;
     private long quorumTrip;
     private long tripWithoutLeader;
+    private long hopedTripWithoutLeader;
     private boolean leaderReceded;
     private long refreshedAt;
     private long expiresAt;
@@ -38,10 +39,25 @@ final class Distances {
         return quorumTrip;
     }
 
-    /** The same if the leader stays silent. */
+    /** The same without the delays that links have met lately. */
+    long usualQuorumTrip() {
+        refresh();
+        return usualQuorumTripWithout(Host.NOBODY);
+    }
+
+    /** The round trip to the nearest quorum if the leader stays silent. */
     long tripWithoutLeader() {
         refresh();
         return tripWithoutLeader;
+    }
+
+    /**
+     * The same without the delays that links have met lately, unless all of them have. An attack that has just moved on
+     * to the leader still shows in the round trips of its earlier victims.
+     */
+    long hopedTripWithoutLeader() {
+        refresh();
+        return hopedTripWithoutLeader;
     }
 
     /** Whether the way to the leader has lately grown much longer, and is now far longer than that to a quorum without it. */
@@ -54,19 +70,29 @@ final class Distances {
         long now = host.now();
         if (now < expiresAt) return;
         long leader = voters.expectedLeader();
-        quorumTrip = voters.quorumRoundTripWithout(Host.NOBODY);
-        tripWithoutLeader = voters.quorumRoundTripWithout(leader);
+        quorumTrip = voters.quorumRoundTripWithout(Host.NOBODY, host::roundTrip);
+        tripWithoutLeader = voters.quorumRoundTripWithout(leader, host::roundTrip);
         leaderReceded = false;
+        boolean allReceded = true;
         for (long member : voters.others()) {
             int index = voters.indexOf(member);
             long trip = host.roundTrip(member);
             long usual = usualTrips[index];
             usualTrips[index] = usual == 0 ? trip : Math.min(trip, usual + (now - refreshedAt) / HABITUATION);
-            if (member == leader && tripWithoutLeader != 0)
-                leaderReceded = isFarLonger(trip, usualTrips[index]) && isFarLonger(trip, tripWithoutLeader);
+            boolean receded = isFarLonger(trip, usualTrips[index]);
+            if (member == leader) {
+                leaderReceded = receded && tripWithoutLeader != 0 && isFarLonger(trip, tripWithoutLeader);
+            } else if (host.reachable(member)) {
+                allReceded &= receded;
+            }
         }
+        hopedTripWithoutLeader = allReceded ? tripWithoutLeader : usualQuorumTripWithout(leader);
         refreshedAt = now;
         expiresAt = now + REFRESH_NANOS;
+    }
+
+    private long usualQuorumTripWithout(long silent) {
+        return voters.quorumRoundTripWithout(silent, member -> usualTrips[voters.indexOf(member)]);
     }
 
     private static boolean isFarLonger(long trip, long other) {

@@ -11,10 +11,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class LeaderElection {
     /** A term of fewer round trips than this loses more time in its takeover than it saves on the fast path. */
-    private static final int SHORT_TERM_STEPS = 14;
+    private static final int SHORT_TERM_STEPS = 8;
 
     private static final int SHORT_TERMS_BEFORE_LEADERLESS = 3;
-    private static final int LEADERLESS_PATIENCES = 16;
+
+    /** The first spell without a leader is brief, since bad luck can bring down three in a row. Each next one doubles. */
+    private static final int LEADERLESS_PATIENCES = 4;
+
+    private static final int MAX_DOUBLINGS = 6;
     private static final int PLAN_PATIENCES = 4;
 
     private final Host<Message> host;
@@ -80,7 +84,7 @@ final class LeaderElection {
         Arrays.fill(complainsUntil, 0);
         if (schedule.isLeaderless()) {
             host.count(Events.LEADERLESS);
-            int doublings = Math.max(0, Math.min(shortTerms - SHORT_TERMS_BEFORE_LEADERLESS, 4));
+            int doublings = Math.max(0, Math.min(shortTerms - SHORT_TERMS_BEFORE_LEADERLESS, MAX_DOUBLINGS));
             long pause = (LEADERLESS_PATIENCES * delays.patience()) << doublings;
             leaderlessUntil = now + pause + host.random().nextLong(pause);
         } else if (voters.leading()) {
@@ -132,7 +136,9 @@ final class LeaderElection {
                 new Message.Volunteer(schedule.term(), reason, host.incarnation(), voters.reach()));
     }
 
+    /** In usual steps, or a delayed member would find every term short. */
     private boolean isShort(long now) {
-        return termBeganAt != 0 && now - termBeganAt < SHORT_TERM_STEPS * Math.max(delays.step(), Delays.FLOOR / 4);
+        return termBeganAt != 0
+                && now - termBeganAt < SHORT_TERM_STEPS * Math.max(delays.usualStep(), Delays.FLOOR / 4);
     }
 }

@@ -3,6 +3,7 @@ package io.hedgerow.internal.quepaxa;
 import io.hedgerow.internal.consensus.Electorate;
 import io.hedgerow.internal.consensus.Host;
 import io.hedgerow.internal.quorum.Quorums;
+import java.util.function.LongUnaryOperator;
 
 /** The voters as this replica sees them: who they are, who can be reached, and who is first in line. */
 final class VoterOrder {
@@ -56,13 +57,13 @@ final class VoterOrder {
         return leading() ? commitQuorums().isQuorum(host::reachable) : electorate.isQuorumReachable();
     }
 
-    /** The network's round trip to the nearest quorum that does without one voter, or 0 if unknown. */
-    long quorumRoundTripWithout(long silent) {
+    /** The round trip to the nearest quorum that does without one voter, given that to each member, or 0 if unknown. */
+    long quorumRoundTripWithout(long silent, LongUnaryOperator trips) {
         // The round trips are negated, so that the highest number is the nearest. This replica's own stays 0.
         long[] nearness = new long[size()];
         for (long member : others()) {
             nearness[indexOf(member)] =
-                    member != silent && host.reachable(member) ? -host.roundTrip(member) : Long.MIN_VALUE;
+                    member != silent && host.reachable(member) ? -trips.applyAsLong(member) : Long.MIN_VALUE;
         }
         long nearest = quorums().highestReached(nearness);
         return nearest == Long.MIN_VALUE ? 0 : -nearest;

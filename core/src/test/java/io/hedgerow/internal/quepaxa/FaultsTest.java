@@ -156,15 +156,7 @@ class FaultsTest {
     @Test
     void anAttackerWhoFindsEachLeaderAtOnceIsLeftWithNoneUntilItStops() {
         CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
-        Load load = Load.everywhere(cluster, WAN_GAP).with(() -> {
-            long victim = cluster.members().stream()
-                    .map(member -> cluster.host(member).agreed())
-                    .max(Comparator.comparingLong(Schedule::term))
-                    .orElseThrow()
-                    .leader();
-            cluster.linkDelay(ofMillis(90));
-            if (victim != Host.NOBODY) delayOutput(cluster, victim, ofMillis(2000));
-        });
+        Load load = Load.everywhere(cluster, WAN_GAP).with(() -> delayNewestLeader(cluster));
 
         load.run(ofSeconds(30));
         assertThat(cluster.events(Events.LEADERLESS)).isPositive();
@@ -173,6 +165,42 @@ class FaultsTest {
         cluster.linkDelay(ofMillis(90));
         Load quiet = Load.everywhere(cluster, ofMillis(200)).run(ofSeconds(60));
         assertThat(quiet.reset().run(ofSeconds(5)).median()).isLessThanOrEqualTo(ofMillis(400));
+    }
+
+    @Test
+    void theFirstSpellWithoutALeaderIsBrief() {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        Load attacked = Load.everywhere(cluster, WAN_GAP).with(() -> delayNewestLeader(cluster));
+        for (int tries = 0; tries < 1000 && newestLeader(cluster) != Host.NOBODY; tries++) attacked.run(WAN_GAP);
+        assertThat(newestLeader(cluster)).isEqualTo(Host.NOBODY);
+
+        Load.everywhere(cluster.linkDelay(ofMillis(90)), WAN_GAP).run(ofSeconds(8));
+
+        assertThat(newestLeader(cluster)).isNotEqualTo(Host.NOBODY);
+    }
+
+    @Test
+    void anAttackerWhoNeedsSecondsToFindEachLeaderCausesOnlyTakeovers() {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        Load load = Load.everywhere(cluster, WAN_GAP).run(ofSeconds(15));
+
+        for (int round = 0; round < 12; round++) {
+            long leader = newestLeader(cluster);
+            delayOutput(cluster.linkDelay(ofMillis(90)), leader, ofMillis(590));
+            delayOutput(cluster, leader % 5 + 1, ofMillis(590));
+            load.run(ofSeconds(2));
+            assertThat(newestLeader(cluster)).isNotIn(leader, Host.NOBODY);
+        }
+    }
+
+    @Test
+    void delaysAtOtherFollowersDoNotHoldUpAClaimAgainstASilentLeader() {
+        assertThat(claimsSoonWhileTwoAndThreeAreDelayed(4)).isTrue();
+    }
+
+    @Test
+    void butADelayedFollowerLetsTheOthersGoFirst() {
+        assertThat(claimsSoonWhileTwoAndThreeAreDelayed(2)).isFalse();
     }
 
     @ParameterizedTest
@@ -196,6 +224,40 @@ class FaultsTest {
 
         assertThat(cluster.applied(2)).contains("x");
         assertThat(cluster.events(Events.HEDGE) + cluster.events(Events.PLEA)).isZero();
+    }
+
+    private static boolean claimsSoonWhileTwoAndThreeAreDelayed(long origin) {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        Load load = new Load(cluster, WAN_GAP, origin).run(ofMillis(500));
+        delayOutput(cluster, 2, ofMillis(590));
+        delayOutput(cluster, 3, ofMillis(590));
+        load.run(ofSeconds(1));
+
+        cluster.isolate(1);
+        long end = cluster.now() + ofMillis(400).toNanos();
+        while (cluster.now() < end && !isClaiming(cluster, origin)) load.run(WAN_GAP);
+        return isClaiming(cluster, origin);
+    }
+
+    private static boolean isClaiming(CoreCluster<Message, Schedule> cluster, long member) {
+        return cluster.inFlight().stream()
+                .anyMatch(envelope -> envelope.from() == member
+                        && envelope.message() instanceof Message.Record request
+                        && LeaderChange.in(request.value().id().note()) != null);
+    }
+
+    private static long newestLeader(CoreCluster<Message, Schedule> cluster) {
+        return cluster.members().stream()
+                .map(member -> cluster.host(member).agreed())
+                .max(Comparator.comparingLong(Schedule::term))
+                .orElseThrow()
+                .leader();
+    }
+
+    private static void delayNewestLeader(CoreCluster<Message, Schedule> cluster) {
+        long victim = newestLeader(cluster);
+        cluster.linkDelay(ofMillis(90));
+        if (victim != Host.NOBODY) delayOutput(cluster, victim, ofMillis(2000));
     }
 
     private static void delayOutput(CoreCluster<Message, Schedule> cluster, long member, Duration delay) {
