@@ -170,13 +170,14 @@ final class Delays {
     }
 
     /**
-     * How long a leader that was proposing steadily must be silent before this replica bids, or 0 if the voters are too
-     * near for it to matter who does. A takeover costs its bidder three round trips to a quorum without the leader, so
-     * each waits for most of one such trip. Whoever would finish first thus starts first, though a rival may start too
-     * before it hears of that.
+     * How long a leader that was proposing at least every {@code gap} must be silent before this replica bids. It is 0 if
+     * that is not steady enough, or if the voters are too near for it to matter who bids. A takeover costs its bidder three
+     * round trips to a quorum without the leader, so each waits for most of one such trip. Whoever would finish first thus
+     * starts first, though a rival may start too before it hears of that.
      */
-    long silenceBeforeBid() {
-        long trip = distances.hopedTripWithoutLeader();
-        return isFixed() || trip < FLOOR ? 0 : trip * 3 / 4;
+    long silenceBeforeBid(long gap) {
+        long trip = distances.tripWithoutLeader();
+        if (isFixed() || trip < FLOOR || gap > trip * 3 / 4) return 0;
+        return Math.max(gap, Math.max(FLOOR, distances.hopedTripWithoutLeader()) * 3 / 4);
     }
 }

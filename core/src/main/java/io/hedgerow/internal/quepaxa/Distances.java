@@ -80,11 +80,9 @@ final class Distances {
             long usual = usualTrips[index];
             usualTrips[index] = usual == 0 ? trip : Math.min(trip, usual + (now - refreshedAt) / HABITUATION);
             boolean receded = isFarLonger(trip, usualTrips[index]);
-            if (member == leader) {
-                leaderReceded = receded && tripWithoutLeader != 0 && isFarLonger(trip, tripWithoutLeader);
-            } else if (host.reachable(member)) {
-                allReceded &= receded;
-            }
+            if (member == leader && tripWithoutLeader != 0)
+                leaderReceded = receded && isFarLonger(trip, tripWithoutLeader);
+            if (host.reachable(member)) allReceded &= receded;
         }
         hopedTripWithoutLeader = allReceded ? tripWithoutLeader : usualQuorumTripWithout(leader);
         refreshedAt = now;

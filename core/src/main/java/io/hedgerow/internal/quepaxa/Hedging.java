@@ -161,8 +161,8 @@ final class Hedging {
      * propose. That shows a fault sooner than latencies do, which an earlier attack may have inflated.
      */
     private long silentAt() {
-        long silence = delays.silenceBeforeBid();
-        if (silence == 0 || leaderOpenedSlotAt == 0 || !gaps.isKnown() || gaps.bound() > silence) return Host.NEVER;
+        long silence = gaps.isKnown() ? delays.silenceBeforeBid(gaps.bound()) : 0;
+        if (silence == 0 || leaderOpenedSlotAt == 0) return Host.NEVER;
         BatchPool.Entry waiting = pool.oldestNotProposedAfter(slots.settled());
         if (waiting == null || delays.outpacesLeader()) return Host.NEVER;
         long expectedAt = waiting.since + host.roundTrip(voters.expectedLeader()) + Delays.FLOOR;

@@ -10,8 +10,11 @@ import org.jspecify.annotations.Nullable;
  * knows a better leader.
  */
 final class LeaderElection {
-    /** A term of fewer round trips than this loses more time in its takeover than it saves on the fast path. */
+    /** A term that is claimed within so many round trips loses more time in its takeover than it saves on the fast path. */
     private static final int SHORT_TERM_STEPS = 8;
+
+    /** From a claim until all have learned that it won. */
+    private static final int TAKEOVER_STEPS = 4;
 
     private static final int SHORT_TERMS_BEFORE_LEADERLESS = 3;
 
@@ -60,7 +63,8 @@ final class LeaderElection {
     LeaderChange claim(long now) {
         if (schedule.isLeaderless() && now < leaderlessUntil) return null;
         // When each new leader is brought down at once, it is quicker to have none for an attacker to aim at.
-        boolean futile = hadLeader && isShort(now) && shortTerms + 1 >= SHORT_TERMS_BEFORE_LEADERLESS;
+        boolean futile =
+                hadLeader && beganWithin(SHORT_TERM_STEPS, now) && shortTerms + 1 >= SHORT_TERMS_BEFORE_LEADERLESS;
         return futile
                 ? new LeaderChange(schedule.term(), Host.NOBODY, 0, LeaderChange.Reason.TAKEOVER, 0)
                 : new LeaderChange(schedule.term(), host.self(), host.incarnation(), LeaderChange.Reason.TAKEOVER, 0);
@@ -76,7 +80,8 @@ final class LeaderElection {
 
     void onNewTerm(long now) {
         boolean takeover = schedule.reason() == LeaderChange.Reason.TAKEOVER;
-        if (hadLeader) shortTerms = takeover && isShort(now) ? shortTerms + 1 : 0;
+        boolean wasShort = schedule.isLeaderless() || beganWithin(SHORT_TERM_STEPS + TAKEOVER_STEPS, now);
+        if (hadLeader) shortTerms = takeover && wasShort ? shortTerms + 1 : 0;
         hadLeader = !schedule.isLeaderless();
         termBeganAt = now;
         boycottUntil = 0;
@@ -137,8 +142,7 @@ final class LeaderElection {
     }
 
     /** In usual steps, or a delayed member would find every term short. */
-    private boolean isShort(long now) {
-        return termBeganAt != 0
-                && now - termBeganAt < SHORT_TERM_STEPS * Math.max(delays.usualStep(), Delays.FLOOR / 4);
+    private boolean beganWithin(int steps, long now) {
+        return termBeganAt != 0 && now - termBeganAt < steps * Math.max(delays.usualStep(), Delays.FLOOR / 4);
     }
 }

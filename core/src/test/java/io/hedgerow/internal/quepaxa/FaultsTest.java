@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.hedgerow.internal.consensus.CoreCluster;
 import io.hedgerow.internal.consensus.Host;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -188,19 +189,40 @@ class FaultsTest {
             long leader = newestLeader(cluster);
             delayOutput(cluster.linkDelay(ofMillis(90)), leader, ofMillis(590));
             delayOutput(cluster, leader % 5 + 1, ofMillis(590));
-            load.run(ofSeconds(2));
+            load.run(ofMillis(2300));
             assertThat(newestLeader(cluster)).isNotIn(leader, Host.NOBODY);
         }
     }
 
-    @Test
-    void delaysAtOtherFollowersDoNotHoldUpAClaimAgainstASilentLeader() {
-        assertThat(claimsSoonWhileTwoAndThreeAreDelayed(4)).isTrue();
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4, 5})
+    void spellsWithoutALeaderGrowWhileEveryLeaderIsCutOff(long firstOrigin) {
+        CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
+        Load load = new Load(cluster, ofMillis(100), firstOrigin, firstOrigin % 5 + 1);
+        List<Long> spells = new ArrayList<>();
+
+        for (int term = 0; term < 12 && spells.size() < 3; term++) {
+            long leader = newestLeader(cluster);
+            long since = cluster.now();
+            if (leader != Host.NOBODY) cluster.isolate(leader);
+            for (int tries = 0; tries < 600 && newestLeader(cluster) == leader; tries++) load.run(ofMillis(100));
+            if (leader == Host.NOBODY) spells.add(cluster.now() - since);
+            else cluster.members().forEach(other -> cluster.connect(leader, other));
+        }
+
+        assertThat(spells).hasSize(3);
+        assertThat(spells.get(2)).isGreaterThan(spells.get(0) * 3 / 2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {20, 200})
+    void delaysAtOtherFollowersDoNotHoldUpAClaimAgainstASilentLeader(long gapMillis) {
+        assertThat(claimsSoonWhileTwoAndThreeAreDelayed(4, ofMillis(gapMillis))).isTrue();
     }
 
     @Test
     void butADelayedFollowerLetsTheOthersGoFirst() {
-        assertThat(claimsSoonWhileTwoAndThreeAreDelayed(2)).isFalse();
+        assertThat(claimsSoonWhileTwoAndThreeAreDelayed(2, WAN_GAP)).isFalse();
     }
 
     @ParameterizedTest
@@ -226,16 +248,17 @@ class FaultsTest {
         assertThat(cluster.events(Events.HEDGE) + cluster.events(Events.PLEA)).isZero();
     }
 
-    private static boolean claimsSoonWhileTwoAndThreeAreDelayed(long origin) {
+    private static boolean claimsSoonWhileTwoAndThreeAreDelayed(long origin, Duration gap) {
         CoreCluster<Message, Schedule> cluster = Clusters.wan(5);
-        Load load = new Load(cluster, WAN_GAP, origin).run(ofMillis(500));
+        Load load = new Load(cluster, gap, origin).run(ofMillis(600));
         delayOutput(cluster, 2, ofMillis(590));
         delayOutput(cluster, 3, ofMillis(590));
         load.run(ofSeconds(1));
+        assertThat(newestLeader(cluster)).isEqualTo(1);
 
-        cluster.isolate(1);
+        cluster.isolate(1).propose(origin, "unheard");
         long end = cluster.now() + ofMillis(400).toNanos();
-        while (cluster.now() < end && !isClaiming(cluster, origin)) load.run(WAN_GAP);
+        while (cluster.now() < end && !isClaiming(cluster, origin)) cluster.advance(WAN_GAP);
         return isClaiming(cluster, origin);
     }
 
