@@ -44,7 +44,7 @@ public record Limits(
             100 << 20,
             1 << 20,
             32 << 20,
-            8);
+            16);
 
     /** What a node that is behind holds of batches that are not in its prefix, before it refuses more. */
     public long undecidedBytes() {
