@@ -156,7 +156,6 @@ abstract class ReplicaParts {
         GroupState state = new GroupState(new EventLog(node.capacity().events.newShare()));
         clock = new GroupClock(history, peers, role, node.clock(), state);
         versions = new VersionPoll(loop, history, peers, outbox, role, clock, state);
-        timers = new TimerFiring(loop, role, replay, clock, state.timers, intake);
         events = new EventReads(loop, intake, state.events::latest);
         ApplyWorker worker = new ApplyWorker(
                 loop,
@@ -171,6 +170,7 @@ abstract class ReplicaParts {
                 this::preserve,
                 troubles);
         applier = newApplier(node, worker);
+        timers = new TimerFiring(loop, role, replay, clock, state.timers, intake, applier::afterApplying);
         divergence = new DivergenceCheck(
                 loop, history, peers, outbox, replay, applier, calls, definition, this::takeSnapshot);
 

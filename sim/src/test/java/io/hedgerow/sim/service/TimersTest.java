@@ -1,5 +1,6 @@
 package io.hedgerow.sim.service;
 
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -74,6 +75,19 @@ class TimersTest {
         stage.cluster.members().forEach(SimulatedMember::crash);
         stage.cluster.runFor(ofSeconds(30)).startAll().runFor(ofSeconds(3));
         assertThat(stage.puppet("b").notes).containsExactly("fired", "saved", "logged");
+    }
+
+    @Test
+    void aRestartAsksForNoneThatHaveSinceBeenCancelled() {
+        Stage stage = new Stage(builder -> builder.members("a")).start();
+        for (int id = 0; id < 50; id++) stage.order("a", "set " + id + " PT1H note " + id);
+        stage.await(stage.group("a").snapshot());
+        for (int id = 0; id < 50; id++) stage.order("a", "cancel " + id);
+        for (int restart = 0; restart < 10; restart++) {
+            stage.member("a").stop();
+            stage.cluster.runFor(ofHours(2)).startAll().runFor(ofSeconds(3));
+            assertThat(stage.status("a").decidedPosition()).isEqualTo(100);
+        }
     }
 
     @Test

@@ -139,6 +139,11 @@ public final class Applier {
         });
     }
 
+    /** Runs a task on the loop, once all that was added before it has been applied. */
+    public void afterApplying(Runnable task) {
+        add("catching up with its log", () -> loop.post(task));
+    }
+
     public void answer(Queries queries) {
         long slot = history.prefix();
         add("answering a query", () -> worker.answer(queries, slot));

@@ -10,6 +10,7 @@ import io.hedgerow.internal.history.CommandList;
 import io.hedgerow.internal.shared.ClusterClock;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -30,6 +31,7 @@ public final class TimerFiring {
     private final GroupClock clock;
     private final Timers timers;
     private final Intake intake;
+    private final Executor afterApplying;
 
     private boolean requesting;
     private long retryAt;
@@ -37,13 +39,22 @@ public final class TimerFiring {
     /** Since when some timer has been due and none has fired. */
     private long neglectedSince = Host.NEVER;
 
-    public TimerFiring(ReplicaLoop loop, Role role, Replay replay, GroupClock clock, Timers timers, Intake intake) {
+    /** {@code afterApplying} runs a task on the loop, once the batches that are in the history by now have been applied. */
+    public TimerFiring(
+            ReplicaLoop loop,
+            Role role,
+            Replay replay,
+            GroupClock clock,
+            Timers timers,
+            Intake intake,
+            Executor afterApplying) {
         this.loop = loop;
         this.role = role;
         this.replay = replay;
         this.clock = clock;
         this.timers = timers;
         this.intake = intake;
+        this.afterApplying = afterApplying;
     }
 
     public void step(long now) {
@@ -62,13 +73,15 @@ public final class TimerFiring {
         if (neglectedSince == Host.NEVER || timers.fired() != seenFired) neglectedSince = now;
         seenFired = timers.fired();
         long patience = role.leader() == role.self() ? 0 : PATIENCE_NANOS + 4 * role.longestRoundTrip();
-        if (loop.isDue(Math.max(neglectedSince + patience, retryAt), now)) request(micros);
+        if (!loop.isDue(Math.max(neglectedSince + patience, retryAt), now)) return;
+        requesting = true;
+        // A batch that waits to be applied, as many do after a restart, may have fired or cancelled the timer long ago.
+        afterApplying.execute(() -> request(micros));
     }
 
     private void request(long micros) {
-        requesting = true;
-        loop.count("timer.requested");
         CompletableFuture<?>[] requests = new CompletableFuture<?>[timers.countDue(micros, MOST_AT_ONCE)];
+        if (requests.length > 0) loop.count("timer.requested");
         Arrays.setAll(requests, index -> intake.submit(CommandList.FIRE_TIMER, NO_BYTES));
         CompletableFuture.allOf(requests)
                 .whenComplete((done, failure) -> loop.post(() -> {
