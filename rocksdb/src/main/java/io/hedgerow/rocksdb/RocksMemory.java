@@ -20,7 +20,8 @@ public final class RocksMemory {
     private static final int ROW_OVERHEAD = 32;
 
     private static final int CHECKS_PER_BUDGET = 64;
-    private static final int CACHE_SHARD_BITS = 3;
+    private static final int MAX_CACHE_SHARD_BITS = 3;
+    private static final long MIN_CACHE_SHARD_BYTES = 32L << 20;
     private static final double SHARE_FOR_INDEXES = 0.5;
 
     private final long bytes;
@@ -66,13 +67,23 @@ public final class RocksMemory {
 
     synchronized Share borrow() {
         if (share == null) {
-            Cache cache = new LRUCache(bytes, CACHE_SHARD_BITS, false, SHARE_FOR_INDEXES);
+            Cache cache = new LRUCache(bytes, cacheShardBits(), false, SHARE_FOR_INDEXES);
             // With no limit, the manager only charges the buffers to the cache. With one it would flush the database
             // that is being written, in ever smaller files, while idle ones kept the memory.
             share = new Share(cache, new WriteBufferManager(0, cache));
         }
         borrowers++;
         return share;
+    }
+
+    /**
+     * Each shard of the cache keeps to its own part of the budget. The write buffers are charged to shards at random, in
+     * pieces of 256 KiB that cannot be evicted, so a small shard would overflow while the others stayed full.
+     */
+    private int cacheShardBits() {
+        int bits = 0;
+        while (bits < MAX_CACHE_SHARD_BITS && bytes >> (bits + 1) >= MIN_CACHE_SHARD_BYTES) bits++;
+        return bits;
     }
 
     synchronized void giveBack() {

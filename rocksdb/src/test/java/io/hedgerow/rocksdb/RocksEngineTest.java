@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 
 /** The contract, and what is particular to RocksDB. */
@@ -146,7 +147,8 @@ class RocksEngineTest extends EngineContract {
         assertThatThrownBy(() -> view.get(new byte[1])).isInstanceOf(IllegalStateException.class);
     }
 
-    @Test
+    /** Repeated, because how much the buffers hold depends on how far the flushes lag. */
+    @RepeatedTest(5)
     void manyEnginesStayWithinOneBudgetAndGiveItBack() throws IOException {
         RocksMemory memory = RocksMemory.ofBytes(8 * MIB);
         List<Engine> engines = new ArrayList<>();
@@ -154,7 +156,10 @@ class RocksEngineTest extends EngineContract {
             for (int count = 0; count < 6; count++) {
                 engine = RocksEngine.opener(memory).open(Optional.empty(), folders.next());
                 engines.add(engine);
-                for (int write = 0; write < 48; write++) append(64 << 10);
+                for (int write = 0; write < 48; write++) {
+                    append(64 << 10);
+                    assertThat(memory.usedBytes()).isLessThanOrEqualTo(memory.limitBytes());
+                }
                 assertThat(countValues(engine)).isEqualTo(3 << 10);
                 assertThat(memory.usedBytes()).isPositive().isLessThanOrEqualTo(memory.limitBytes());
             }
