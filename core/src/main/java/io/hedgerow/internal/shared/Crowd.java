@@ -31,6 +31,11 @@ public final class Crowd {
         return round;
     }
 
+    /** Whether more are at work than one group and the directory. */
+    public boolean hasSeveral() {
+        return Math.max(present, presentBefore) > 2;
+    }
+
     public boolean isLarge() {
         return Math.max(present, presentBefore) > GROUPS_AT_FULL_PACE;
     }

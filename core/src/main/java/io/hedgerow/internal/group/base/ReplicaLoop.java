@@ -116,6 +116,10 @@ public final class ReplicaLoop {
         return crowd.stretch(periodNanos);
     }
 
+    public boolean hasBusyNeighbours() {
+        return crowd.hasSeveral();
+    }
+
     public boolean isCrowded() {
         return crowd.isLarge();
     }

@@ -23,6 +23,8 @@ public final class Commands extends PendingCalls {
     /** In place of the position before a batch that is applied ahead of its turn. */
     public static final long NO_POSITION = -1;
 
+    private static final int READ_AHEAD = 32;
+
     private final Meters meters;
     private final AtomicBoolean answered = new AtomicBoolean();
     private @Nullable Encoder body;
@@ -37,6 +39,7 @@ public final class Commands extends PendingCalls {
     private int pending;
 
     private boolean proposed;
+    private boolean scattered;
 
     Commands(long deadline, Budget budget, Callbacks callbacks, Meters meters, int expectedCount, int expectedBytes) {
         super(deadline, budget, callbacks);
@@ -65,6 +68,11 @@ public final class Commands extends PendingCalls {
         Objects.requireNonNull(body).raw(theirs.array(), Integer.BYTES, theirs.size() - Integer.BYTES);
         next.body = null;
         count += next.count;
+    }
+
+    /** Says that other groups are busy too, so that their futures may lie between this batch's in memory. */
+    void expectScatteredFutures() {
+        scattered = true;
     }
 
     List<Commands> merged() {
@@ -104,6 +112,7 @@ public final class Commands extends PendingCalls {
         refund();
         markAnswered();
         callbacks.forEach(waiting.size(), index -> {
+            if (scattered && index % READ_AHEAD == 0) readAhead(waiting, index);
             byte[] reply = replies[first + index];
             if (reply != null) {
                 long position = positionBefore == NO_POSITION ? 0 : positionBefore + first + index + 1;
@@ -114,6 +123,15 @@ public final class Commands extends PendingCalls {
         });
         futures = List.of();
         finish();
+    }
+
+    /**
+     * Brings the next futures and their callbacks into the processor's cache. Plain reads can wait for many cache misses
+     * at once. Completing a future is an atomic write, so it would wait for them one by one.
+     */
+    private static void readAhead(List<CompletableFuture<Result>> futures, int from) {
+        int to = Math.min(futures.size(), from + READ_AHEAD);
+        for (int index = from; index < to; index++) futures.get(index).getNumberOfDependents();
     }
 
     @Override

@@ -172,7 +172,10 @@ public final class Intake {
         if (loop.fuse().isBlown()) return null;
         if (full.isEmpty() && open != null && open.count() >= atLeast) closeOpen();
         Commands taken = full.poll();
-        if (taken != null) mergeInto(taken);
+        if (taken != null) {
+            mergeInto(taken);
+            if (loop.hasBusyNeighbours()) taken.expectScatteredFutures();
+        }
 
         hasCommands = open != null || !full.isEmpty();
         wakeAtCount = taken == null ? atLeast : ONLY_FULL;
